@@ -1,0 +1,1 @@
+//! A 3D scene and camera editor, and the engine under it.

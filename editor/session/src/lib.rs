@@ -1,0 +1,1 @@
+//! The editor without its window: document, history, selection, camera, tools and commands.

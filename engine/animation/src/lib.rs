@@ -1,0 +1,1 @@
+//! Clocks, tracks, camera rigs, skeletal poses and state machines.

@@ -1,0 +1,1 @@
+//! A flecs-style world over hecs.

@@ -1,0 +1,1 @@
+//! Model and image files in and out.

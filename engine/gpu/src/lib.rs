@@ -1,0 +1,1 @@
+//! Longshot's Vulkan backend.

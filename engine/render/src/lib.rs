@@ -1,0 +1,1 @@
+//! The resident GPU scene and the passes that draw it.

@@ -1,0 +1,1 @@
+//! Authored components, CPU assets, ray queries, the scene file and extraction.

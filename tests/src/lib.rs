@@ -1,0 +1,1 @@
+//! Drives the built program: command line, windows, pictures and benchmarks.
