@@ -1,1 +1,13 @@
-//! Authored components, CPU assets, ray queries, the scene file and extraction.
+//! What a Longshot scene is made of: authored components, CPU assets, binary64 transforms, ray queries,
+//! and the plain data that a renderer is given.
+
+pub mod asset;
+mod bounds;
+pub mod components;
+pub mod frame;
+mod ray;
+mod view;
+
+pub use bounds::Bounds;
+pub use ray::Ray;
+pub use view::{Projection, View};

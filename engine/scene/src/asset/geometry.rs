@@ -1,0 +1,143 @@
+//! Vertices and indices, checked once so that nothing downstream has to.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::Bounds;
+
+/// What consecutive indices make. Strips, loops and fans are unrolled at import.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    Points,
+    Lines,
+    #[default]
+    Triangles,
+}
+
+impl Topology {
+    /// Indices in one point, line or triangle.
+    pub fn corners(self) -> usize {
+        self as usize + 1
+    }
+}
+
+/// Per-vertex offsets, scaled by a weight. Each list is empty or as long as the positions.
+#[derive(Clone, Debug, Default)]
+pub struct MorphTarget {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
+}
+
+/// Fewer triangles over the same vertices.
+#[derive(Clone, Debug, Default)]
+pub struct Lod {
+    pub indices: Vec<u32>,
+    /// How far it strays from the full surface, in the geometry's units.
+    pub error: f32,
+}
+
+/// The parts of a [`Geometry`]. Each attribute is empty or as long as `positions`.
+#[derive(Clone, Debug, Default)]
+pub struct GeometryData {
+    pub topology: Topology,
+    pub positions: Vec<Vec3>,
+    /// Triangles always have them; points and lines without them are drawn unlit.
+    pub normals: Vec<Vec3>,
+    /// `w` is the bitangent's sign.
+    pub tangents: Vec<Vec4>,
+    /// (0, 0) is an image's top left corner.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear RGBA.
+    pub colors: Vec<Vec4>,
+    pub joints: Vec<[u16; 4]>,
+    pub weights: Vec<Vec4>,
+    pub morph_targets: Vec<MorphTarget>,
+    /// Front faces wind anticlockwise.
+    pub indices: Vec<u32>,
+    /// Ever coarser levels of detail, after `indices`.
+    pub lods: Vec<Lod>,
+}
+
+/// Why some vertices cannot be a [`Geometry`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GeometryError {
+    #[error("{found} {attribute} for {vertices} vertices")]
+    AttributeCount { attribute: &'static str, found: usize, vertices: usize },
+    #[error("index {index} is past the last of {vertices} vertices")]
+    IndexOutOfRange { index: u32, vertices: usize },
+    #[error("{0} indices do not make whole primitives")]
+    PartialPrimitive(usize),
+    #[error("vertex {0} has a position that is not a finite number")]
+    NotFinite(usize),
+}
+
+/// Valid vertices and indices, with their bounds.
+#[derive(Debug)]
+pub struct Geometry {
+    data: GeometryData,
+    bounds: Bounds,
+}
+
+impl Geometry {
+    pub fn new(data: GeometryData) -> Result<Self, GeometryError> {
+        data.check()?;
+        let mut used = vec![false; data.positions.len()];
+        data.indices.iter().for_each(|&index| used[index as usize] = true);
+        let drawn = data.positions.iter().zip(used).filter(|(_, used)| *used);
+        Ok(Self { bounds: Bounds::of_points(drawn.map(|(position, _)| position.as_dvec3())), data })
+    }
+
+    /// Tight round the indexed vertices, at rest.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// At full detail; zero for points and lines.
+    pub fn triangle_count(&self) -> usize {
+        if self.topology == Topology::Triangles { self.indices.len() / 3 } else { 0 }
+    }
+}
+
+impl std::ops::Deref for Geometry {
+    type Target = GeometryData;
+
+    fn deref(&self) -> &GeometryData {
+        &self.data
+    }
+}
+
+impl GeometryData {
+    fn check(&self) -> Result<(), GeometryError> {
+        let vertices = self.positions.len();
+        let needs_normals = self.topology == Topology::Triangles;
+        let attributes = [
+            ("normals", self.normals.len(), needs_normals),
+            ("tangents", self.tangents.len(), false),
+            ("texture coordinates", self.uvs[0].len(), false),
+            ("second texture coordinates", self.uvs[1].len(), false),
+            ("colours", self.colors.len(), false),
+            ("joints", self.joints.len(), !self.weights.is_empty()),
+            ("joint weights", self.weights.len(), !self.joints.is_empty()),
+        ];
+        let offsets = self.morph_targets.iter().flat_map(|t| [&t.positions, &t.normals, &t.tangents]);
+        let offsets = offsets.map(|list| ("morph offsets", list.len(), false));
+        for (attribute, found, required) in attributes.into_iter().chain(offsets) {
+            if found != vertices && (required || found != 0) {
+                return Err(GeometryError::AttributeCount { attribute, found, vertices });
+            }
+        }
+        for indices in std::iter::once(&self.indices).chain(self.lods.iter().map(|lod| &lod.indices)) {
+            if indices.len() % self.topology.corners() != 0 {
+                return Err(GeometryError::PartialPrimitive(indices.len()));
+            }
+            if let Some(&index) = indices.iter().find(|&&index| index as usize >= vertices) {
+                return Err(GeometryError::IndexOutOfRange { index, vertices });
+            }
+        }
+        match self.positions.iter().position(|position| !position.is_finite()) {
+            Some(vertex) => Err(GeometryError::NotFinite(vertex)),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Meshes, materials, images and models on the CPU: immutable once made, and shared through handles.
+
+mod geometry;
+mod handle;
+mod image;
+mod material;
+mod model;
+
+pub use geometry::{Geometry, GeometryData, GeometryError, Lod, MorphTarget, Topology};
+pub use handle::{Handle, HandleKey, WeakHandle};
+pub use image::{BlockFormat, CompressedImage, Filter, HdrImage, Image, Sampler, Texture, UvTransform, Wrap};
+pub use material::{AlphaMode, Material, TextureSlot};
+pub use model::{
+    Animation, Channel, ChannelTarget, Interpolation, Mesh, Model, Node, NodeCamera, NodeLight,
+    NodeLightKind, Primitive, Skin,
+};

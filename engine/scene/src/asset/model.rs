@@ -1,0 +1,165 @@
+//! An imported file as plain data, in metres with +Y up. Indices refer to the model's own lists.
+
+use std::path::PathBuf;
+
+use glam::{DAffine3, Vec3};
+use smol_str::SmolStr;
+
+use super::{Geometry, Handle, Material};
+use crate::Bounds;
+use crate::components::Transform;
+
+/// One geometry with one material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Primitive {
+    pub geometry: Handle<Geometry>,
+    pub material: Handle<Material>,
+    /// Materials to use instead, by index into [`Model::variants`].
+    pub variants: Vec<(u32, Handle<Material>)>,
+}
+
+impl Primitive {
+    pub fn new(geometry: Handle<Geometry>, material: Handle<Material>) -> Self {
+        Self { geometry, material, variants: Vec::new() }
+    }
+}
+
+/// What one entity draws.
+#[derive(Clone, Debug, Default)]
+pub struct Mesh {
+    pub name: String,
+    pub primitives: Vec<Primitive>,
+    /// The weight of each morph target at rest.
+    pub morph_weights: Vec<f32>,
+    /// Empty, or a name for each morph target.
+    pub morph_names: Vec<String>,
+}
+
+impl Mesh {
+    /// At rest, with no morph applied.
+    pub fn bounds(&self) -> Bounds {
+        self.primitives.iter().map(|primitive| primitive.geometry.bounds()).collect()
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.primitives.iter().map(|primitive| primitive.geometry.triangle_count()).sum()
+    }
+}
+
+/// One entity of a model. Kept small, since there may be millions.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// May be empty or repeated.
+    pub name: SmolStr,
+    /// Always an earlier node.
+    pub parent: Option<u32>,
+    pub transform: Transform,
+    pub mesh: Option<u32>,
+    pub skin: Option<u32>,
+    pub camera: Option<u32>,
+    pub light: Option<u32>,
+}
+
+/// Joints that deform a mesh.
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// Nodes.
+    pub joints: Vec<u32>,
+    /// For each joint, from the mesh's space to the joint's at bind time.
+    pub inverse_binds: Vec<DAffine3>,
+}
+
+/// A camera as the file has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NodeCamera {
+    /// Vertical, in degrees.
+    pub fov: f64,
+    pub near: f64,
+    /// Metres from bottom to top, if it is orthographic.
+    pub orthographic_height: Option<f64>,
+}
+
+/// A light as the file has it. It shines along its node's −Z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NodeLight {
+    pub kind: NodeLightKind,
+    pub color: Vec3,
+    /// Lux if directional, else candela.
+    pub intensity: f32,
+    pub range: Option<f32>,
+}
+
+/// The shape of a [`NodeLight`]. Angles are degrees from the axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NodeLightKind {
+    Directional,
+    Point,
+    Spot { inner_angle: f32, outer_angle: f32 },
+}
+
+/// How a channel gets from one key to the next, as in glTF.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    /// Each key holds an in-tangent, a value and an out-tangent.
+    CubicSpline,
+}
+
+/// What a channel moves.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ChannelTarget {
+    Translation {
+        node: u32,
+    },
+    Rotation {
+        node: u32,
+    },
+    Scale {
+        node: u32,
+    },
+    MorphWeights {
+        node: u32,
+    },
+    /// `property` is glTF's pointer below the material, such as `pbrMetallicRoughness/baseColorFactor`.
+    Material {
+        material: u32,
+        property: String,
+    },
+}
+
+/// One animated value.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    pub target: ChannelTarget,
+    pub interpolation: Interpolation,
+    /// Seconds, rising.
+    pub times: Vec<f64>,
+    /// The same count of numbers for each key.
+    pub values: Vec<f64>,
+}
+
+/// A glTF animation or an FBX take.
+#[derive(Clone, Debug, Default)]
+pub struct Animation {
+    pub name: String,
+    pub channels: Vec<Channel>,
+}
+
+/// Everything read from a model file.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// Parents come before their children, and siblings are in order.
+    pub nodes: Vec<Node>,
+    pub meshes: Vec<Handle<Mesh>>,
+    pub materials: Vec<Handle<Material>>,
+    pub skins: Vec<Skin>,
+    pub cameras: Vec<NodeCamera>,
+    pub lights: Vec<NodeLight>,
+    pub animations: Vec<Animation>,
+    /// Names of material variants.
+    pub variants: Vec<String>,
+    /// Other files that it was read from, or that it wants and were missing.
+    pub dependencies: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}

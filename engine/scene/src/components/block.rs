@@ -1,0 +1,78 @@
+//! Simple solids with editable parameters.
+
+use glam::{DVec2, DVec3};
+
+/// A solid centred on its entity.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    /// Which solid it is.
+    pub shape: Shape,
+    /// Its extent along each axis.
+    pub size: DVec3,
+    /// How many steps a flight of stairs has.
+    pub steps: u32,
+    /// How thick a room's walls, floor and ceiling are.
+    pub wall_thickness: f64,
+    /// A room's doors and windows.
+    pub openings: Vec<Opening>,
+}
+
+/// The form of a [`Block`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shape {
+    #[default]
+    Box,
+    /// A ramp that rises toward −Z.
+    Wedge,
+    /// Its axis is Y.
+    Cylinder,
+    Sphere,
+    /// They rise toward −Z.
+    Stairs,
+    /// A hollow box with openings.
+    Room,
+}
+
+/// A rectangular hole through one side of a room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Opening {
+    /// The side that it goes through.
+    pub wall: Wall,
+    /// In a wall: its middle along the wall, and its sill above the floor. Otherwise its middle in X and Z.
+    pub offset: DVec2,
+    /// Its width and height; in the floor or ceiling, its extent in X and Z.
+    pub size: DVec2,
+}
+
+/// A side of a room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wall {
+    /// Toward +Z.
+    #[default]
+    Front,
+    Back,
+    /// Toward −X.
+    Left,
+    Right,
+    Floor,
+    Ceiling,
+}
+
+impl Block {
+    pub fn new(shape: Shape, size: DVec3) -> Self {
+        Self { shape, size, steps: 8, wall_thickness: 0.2, openings: Vec::new() }
+    }
+}
+
+impl Default for Block {
+    fn default() -> Self {
+        Self::new(Shape::Box, DVec3::ONE)
+    }
+}
+
+impl Default for Opening {
+    /// A door.
+    fn default() -> Self {
+        Self { wall: Wall::Front, offset: DVec2::ZERO, size: DVec2::new(1.0, 2.1) }
+    }
+}

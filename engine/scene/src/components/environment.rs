@@ -1,0 +1,163 @@
+//! The sky, the sun, the ground and the exposure.
+
+use glam::Vec3;
+
+/// What surrounds and lights the scene. The default suits a model opened by itself: 1 nit is about white.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Environment {
+    /// What is seen behind everything, and lights it from all round.
+    pub backdrop: Backdrop,
+    /// The mean luminance of the upper half of a procedural sky, or of a white colour backdrop.
+    pub brightness: f32,
+    /// The colour of a colour backdrop.
+    pub color: Vec3,
+    /// How much of the sky is cloud.
+    pub cloud_cover: f32,
+    /// The equirectangular HDR or EXR picture of a file backdrop.
+    pub file: Option<std::path::PathBuf>,
+    /// Scales a file backdrop to this part of a correct exposure. Without it, the file's values are nits.
+    pub file_exposure: Option<f32>,
+    /// Turns the backdrop about +Y.
+    pub rotation: f32,
+    /// How sharp the backdrop is.
+    pub resolution: SkyResolution,
+    /// The sun. A file backdrop brings its own instead.
+    pub sun: Sun,
+    /// An endless floor.
+    pub ground: Ground,
+    /// How much light makes a white pixel.
+    pub exposure: Exposure,
+}
+
+/// A kind of sky.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backdrop {
+    /// A plain gradient from blue overhead to grey below.
+    #[default]
+    Gradient,
+    /// A daylight sky with clouds, which follows the sun.
+    Clouds,
+    /// A starfield.
+    Stars,
+    /// One colour all round.
+    Color,
+    /// A picture.
+    File,
+    /// Darkness.
+    None,
+}
+
+/// How finely a backdrop is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum SkyResolution {
+    Low,
+    #[default]
+    Medium,
+    High,
+}
+
+/// A distant light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// Its bearing: 0° is −Z and 90° is +X.
+    pub azimuth: f32,
+    /// Its height above the horizon.
+    pub elevation: f32,
+    /// The illuminance on a surface that faces it.
+    pub lux: f32,
+    /// Scales the illuminance.
+    pub multiplier: f32,
+    /// The colour of its light.
+    pub tint: Vec3,
+    /// How wide it looks, which sets how soft its shadows are.
+    pub diameter: f32,
+    /// Whether it is seen in the sky.
+    pub disc: bool,
+    /// Whether it casts shadows.
+    pub shadows: bool,
+}
+
+/// A level plane that reaches the horizon and takes shadows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ground {
+    /// Whether there is one.
+    pub enabled: bool,
+    /// Its place along +Y.
+    pub height: f64,
+    /// Its base colour.
+    pub color: Vec3,
+}
+
+/// The camera's response to light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Exposure {
+    /// The exposure value at ISO 100: 15 for midday, 8 indoors. Higher is darker.
+    pub ev100: f32,
+    /// The f-number. It sets the depth of field; the shutter makes up the exposure.
+    pub aperture: f32,
+}
+
+impl Sun {
+    /// A unit vector that points at it.
+    pub fn toward(&self) -> Vec3 {
+        let (azimuth, elevation) = (self.azimuth.to_radians(), self.elevation.to_radians());
+        Vec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), -azimuth.cos() * elevation.cos())
+    }
+
+    /// Lux in each channel.
+    pub fn illuminance(&self) -> Vec3 {
+        self.tint * self.lux * self.multiplier
+    }
+}
+
+impl Exposure {
+    /// The luminance that saturates the sensor, in nits.
+    pub fn white(&self) -> f32 {
+        1.2 * self.ev100.exp2()
+    }
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            backdrop: Backdrop::default(),
+            brightness: 0.5,
+            color: Vec3::ONE,
+            cloud_cover: 0.4,
+            file: None,
+            file_exposure: None,
+            rotation: 0.0,
+            resolution: SkyResolution::default(),
+            sun: Sun::default(),
+            ground: Ground::default(),
+            exposure: Exposure::default(),
+        }
+    }
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self {
+            azimuth: 210.0,
+            elevation: 50.0,
+            lux: 2.2,
+            multiplier: 1.0,
+            tint: Vec3::new(1.0, 0.97, 0.92),
+            diameter: 0.53,
+            disc: true,
+            shadows: true,
+        }
+    }
+}
+
+impl Default for Ground {
+    fn default() -> Self {
+        Self { enabled: false, height: 0.0, color: Vec3::splat(0.25) }
+    }
+}
+
+impl Default for Exposure {
+    fn default() -> Self {
+        Self { ev100: -0.25, aperture: 4.0 }
+    }
+}

@@ -1,0 +1,59 @@
+//! The lens and the finish.
+
+/// How the scene's light becomes a picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rendering {
+    /// How much work a frame gets.
+    pub quality: Quality,
+    /// How bright light is fitted to the display.
+    pub tone_mapping: ToneMapping,
+    /// How much creases and corners are shaded from the sky.
+    pub ambient_occlusion: f32,
+    /// The part of the light that is spread into a glow.
+    pub bloom: f32,
+    /// Whether edges are smoothed.
+    pub anti_aliasing: bool,
+    /// Whether fine noise hides bands in gradients.
+    pub dithering: bool,
+    /// Scales the blur that the aperture gives. At 0 everything is sharp.
+    pub depth_of_field: f32,
+    /// How far away things are sharp.
+    pub focus_distance: f32,
+}
+
+/// A trade of speed for looks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Quality {
+    /// Sun, sky and lights; no shadows or anti-aliasing.
+    Low,
+    Medium,
+    #[default]
+    High,
+    /// Many jittered samples a frame.
+    Ultra,
+}
+
+/// A curve from scene light to display light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ToneMapping {
+    /// Khronos PBR Neutral, which keeps base colours true.
+    #[default]
+    Neutral,
+    /// AgX, which fades bright colours to white as film does.
+    Agx,
+}
+
+impl Default for Rendering {
+    fn default() -> Self {
+        Self {
+            quality: Quality::default(),
+            tone_mapping: ToneMapping::default(),
+            ambient_occlusion: 1.0,
+            bloom: 0.03,
+            anti_aliasing: true,
+            dithering: true,
+            depth_of_field: 0.0,
+            focus_distance: 5.0,
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What a renderer is given: plain data on what changed, with no trace of the world it came from.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
+
+use crate::Bounds;
+use crate::asset::{Handle, HdrImage, Mesh};
+use crate::components::{Environment, Fog, Rendering};
+
+/// Names a drawn entity while it lives: its dense index in the world. Ids are reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(pub u32);
+
+/// A mesh at a place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    /// With any material overrides already in it.
+    pub mesh: Handle<Mesh>,
+    /// May scale unevenly, shear and mirror.
+    pub transform: DAffine3,
+    pub deformation: Option<Arc<Deformation>>,
+}
+
+impl Instance {
+    /// Holds the deformed mesh, in its own space.
+    pub fn local_bounds(&self) -> Bounds {
+        self.deformation.as_ref().map_or_else(|| self.mesh.bounds(), |deformation| deformation.bounds)
+    }
+
+    /// Holds the deformed mesh, in world space.
+    pub fn bounds(&self) -> Bounds {
+        self.local_bounds().transformed(&self.transform)
+    }
+}
+
+/// The pose of a morphed or skinned mesh. Morphs apply first, then joints, then the instance's transform.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Deformation {
+    /// Empty, or one for each morph target.
+    pub morph_weights: Vec<f32>,
+    /// Empty, or one for each joint index that the vertices use; from the mesh's space to itself.
+    pub joints: Vec<Affine3A>,
+    /// Holds the posed vertices, in the mesh's space.
+    pub bounds: Bounds,
+}
+
+/// The shape of a [`Light`]. Angles are degrees from the axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LightKind {
+    Directional,
+    Point,
+    Spot { inner_angle: f32, outer_angle: f32 },
+}
+
+/// A light in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Light {
+    pub kind: LightKind,
+    pub position: DVec3,
+    /// The way that it shines.
+    pub direction: Vec3,
+    /// Colour times lux if directional, else times candela.
+    pub intensity: Vec3,
+    /// Where it has faded to nothing, by glTF's window; finite for points and spots.
+    pub range: f32,
+    pub shadows: bool,
+}
+
+/// Everything that is not at a place: sky, sun, fog, lens and finish.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look {
+    pub environment: Environment,
+    /// The equirectangular picture of a file backdrop, once it is loaded.
+    pub sky_image: Option<Handle<HdrImage>>,
+    pub fog: Fog,
+    pub rendering: Rendering,
+}
+
+/// What changed since the last delta. Apply the fields in the order written.
+#[derive(Clone, Debug, Default)]
+pub struct Delta {
+    /// Forget all instances and lights first.
+    pub reset: bool,
+    pub removed: Vec<InstanceId>,
+    /// New, or changed in any way.
+    pub instances: Vec<(InstanceId, Instance)>,
+    /// Changed only in their transform.
+    pub moved: Vec<(InstanceId, DAffine3)>,
+    /// `None` for a light that is gone.
+    pub lights: Vec<(InstanceId, Option<Light>)>,
+    pub look: Option<Look>,
+}
+
+impl Delta {
+    pub fn is_empty(&self) -> bool {
+        !self.reset
+            && self.removed.is_empty()
+            && self.instances.is_empty()
+            && self.moved.is_empty()
+            && self.lights.is_empty()
+            && self.look.is_none()
+    }
+}
