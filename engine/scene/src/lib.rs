@@ -5,7 +5,9 @@ pub mod asset;
 mod bounds;
 pub mod components;
 pub mod frame;
+pub mod presets;
 mod ray;
+pub mod sky;
 mod view;
 
 pub use bounds::Bounds;

@@ -33,6 +33,9 @@ impl Ray {
 
     /// Where the ray enters `bounds`: zero if it starts inside.
     pub fn enters(&self, bounds: &Bounds) -> Option<f64> {
+        if bounds.is_empty() {
+            return None;
+        }
         let (mut near, mut far) = (0.0_f64, f64::INFINITY);
         for axis in 0..3 {
             let (low, high) = (bounds.min[axis] - self.origin[axis], bounds.max[axis] - self.origin[axis]);

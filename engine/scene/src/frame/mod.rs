@@ -1,12 +1,14 @@
 //! What a renderer is given: plain data on what changed, with no trace of the world it came from.
 
+mod look;
+
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use crate::Bounds;
-use crate::asset::{Handle, HdrImage, Mesh};
-use crate::components::{Environment, Fog, Rendering};
+use crate::asset::{Handle, Mesh};
+pub use look::{DistantLight, Look};
 
 /// Names a drawn entity while it lives: its dense index in the world. Ids are reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -65,16 +67,6 @@ pub struct Light {
     /// Where it has faded to nothing, by glTF's window; finite for points and spots.
     pub range: f32,
     pub shadows: bool,
-}
-
-/// Everything that is not at a place: sky, sun, fog, lens and finish.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Look {
-    pub environment: Environment,
-    /// The equirectangular picture of a file backdrop, once it is loaded.
-    pub sky_image: Option<Handle<HdrImage>>,
-    pub fog: Fog,
-    pub rendering: Rendering,
 }
 
 /// What changed since the last delta. Apply the fields in the order written.
