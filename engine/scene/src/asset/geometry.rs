@@ -108,7 +108,7 @@ impl std::ops::Deref for Geometry {
 }
 
 impl GeometryData {
-    fn check(&self) -> Result<(), GeometryError> {
+    pub(super) fn check(&self) -> Result<(), GeometryError> {
         let vertices = self.positions.len();
         let needs_normals = self.topology == Topology::Triangles;
         let attributes = [

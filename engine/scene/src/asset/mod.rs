@@ -3,6 +3,8 @@
 mod geometry;
 mod handle;
 mod image;
+mod lod;
+mod lod_cache;
 mod material;
 mod model;
 
