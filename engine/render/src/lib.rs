@@ -1,1 +1,3 @@
 //! The resident GPU scene and the passes that draw it.
+
+pub mod visibility;

@@ -1,0 +1,81 @@
+//! What to cull for, and which stages take part.
+
+use longshot_scene::View;
+
+/// The stages of culling. Each can be switched off, to measure it or to rule it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stages {
+    /// Drops what is outside the view. Never changes the picture.
+    pub frustum: bool,
+    /// Drops what is behind opaque surfaces. Never changes the picture.
+    pub occlusion: bool,
+    /// Drops what falls between pixel centres or, with anti-aliasing, a bounded amount of what is under a pixel.
+    pub small_objects: bool,
+    /// Draws the coarsest level whose error is too small to see.
+    pub levels_of_detail: bool,
+}
+
+impl Stages {
+    pub const ALL: Self =
+        Self { frustum: true, occlusion: true, small_objects: true, levels_of_detail: true };
+    /// Only the stages that never change the picture.
+    pub const EXACT: Self = Self { small_objects: false, levels_of_detail: false, ..Self::ALL };
+    pub const NONE: Self = Self { frustum: false, occlusion: false, ..Self::EXACT };
+
+    /// These stages, less those that may change the picture.
+    pub fn exact(self) -> Self {
+        Self { small_objects: false, levels_of_detail: false, ..self }
+    }
+}
+
+impl Default for Stages {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// Where in a pixel the rasteriser looks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sampling {
+    /// One sample, in the middle.
+    #[default]
+    PixelCentres,
+    /// Multisampling, or a projection jittered by up to half a pixel.
+    Anywhere,
+}
+
+/// How much processor time occlusion culling may spend to spare the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// A small depth buffer and only large occluders: for a GPU, where triangles are cheap.
+    #[default]
+    Light,
+    /// A depth buffer as fine as the picture, and every occluder: for a software driver.
+    Thorough,
+}
+
+/// One picture to cull for: a camera's, or a shadow map.
+#[derive(Clone, Copy, Debug)]
+pub struct CullView {
+    pub view: View,
+    /// In pixels.
+    pub size: [u32; 2],
+    pub sampling: Sampling,
+    /// Keeps what is before an orthographic view's near plane, as a sun's shadow map does.
+    pub depth_clamp: bool,
+    pub effort: Effort,
+    pub stages: Stages,
+}
+
+impl CullView {
+    pub fn new(view: View, size: [u32; 2]) -> Self {
+        Self {
+            view,
+            size,
+            sampling: Sampling::default(),
+            depth_clamp: false,
+            effort: Effort::default(),
+            stages: Stages::ALL,
+        }
+    }
+}
