@@ -39,7 +39,11 @@ impl DepthBuffer {
         self.written = 0..0;
         let most = if view.effort == Effort::Thorough { MAX_THOROUGH_CELLS } else { MAX_LIGHT_CELLS };
         self.cell = (f64::from(view.size[0]) * f64::from(view.size[1]) / most).sqrt().ceil().max(1.0);
-        self.spread = if view.sampling == Sampling::PixelCentres { 0.5 - 0.5 / self.cell } else { 0.5 };
+        self.spread = if view.sampling == Sampling::PixelCentres {
+            0.5 - 0.5 / self.cell
+        } else {
+            0.5 + 0.5 / self.cell
+        };
         self.size = view.size.map(|pixels| (f64::from(pixels) / self.cell).ceil() as usize);
         self.quads_per_row = self.size[0].div_ceil(4);
     }

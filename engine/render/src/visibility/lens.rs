@@ -92,8 +92,15 @@ impl Lens {
         let [x, y, z, constant] = self.sides;
         let reach = x.abs() * half_size.x + y.abs() * half_size.y + z.abs() * half_size.z;
         let farthest_in = x * centre.x + y * centre.y + z * centre.z + constant + reach;
-        let (along, depth) = (self.forward.dot(centre), self.forward.abs().dot(half_size));
-        farthest_in.cmplt(Vec4::ZERO).any() || along + depth < self.range[0] || along - depth > self.range[1]
+        let [near, far] = self.depths(centre, half_size);
+        farthest_in.cmplt(Vec4::ZERO).any() || far < self.range[0] || near > self.range[1]
+    }
+
+    /// The box's least and greatest distance along the view axis.
+    #[inline]
+    pub(super) fn depths(&self, centre: Vec3, half_size: Vec3) -> [f32; 2] {
+        let (along, reach) = (self.forward.dot(centre), self.forward.abs().dot(half_size));
+        [along - reach, along + reach]
     }
 
     /// Orders boxes from near to far.
@@ -102,7 +109,7 @@ impl Lens {
         if self.perspective {
             (centre.abs() - half_size).max(Vec3::ZERO).length()
         } else {
-            self.forward.dot(centre) - self.forward.abs().dot(half_size)
+            self.depths(centre, half_size)[0]
         }
     }
 

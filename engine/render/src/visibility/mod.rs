@@ -16,15 +16,21 @@ mod tree;
 mod visible;
 mod walk;
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 use longshot_scene::Bounds;
-use longshot_scene::frame::{Delta, Instance, InstanceId};
+use longshot_scene::asset::{Handle, Mesh};
+use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId};
 use rustc_hash::FxHashMap;
 
 pub use options::{CullView, Effort, Sampling, Stages};
 use shape::Shapes;
 use tree::{Item, Tree};
 pub use visible::{Batch, Counters, Visible};
+
+/// Past this many, changed boxes are merged.
+const MAX_CHANGED: usize = 32;
 
 /// Where every instance of a scene is, arranged for culling.
 #[derive(Default)]
@@ -33,8 +39,8 @@ pub struct Visibility {
     shapes: Shapes,
     /// By instance id.
     records: Vec<Option<Record>>,
-    /// The local bounds of instances that are skinned or morphed.
-    deformed: FxHashMap<u32, Bounds>,
+    deformed: FxHashMap<u32, Arc<Deformation>>,
+    changed: Vec<Bounds>,
 }
 
 /// What is needed of an instance only once it is known to be visible, or when it moves.
@@ -49,8 +55,9 @@ impl Visibility {
     /// Follows a change of the scene, at a cost in proportion to the change.
     pub fn apply(&mut self, delta: &Delta) {
         let _span = tracing::debug_span!("update visibility").entered();
+        self.changed.clear();
         if delta.reset {
-            *self = Self::default();
+            *self = Self { changed: Vec::from_iter(self.bounds().non_empty()), ..Self::default() };
         }
         delta.removed.iter().for_each(|id| self.remove(id.0));
         delta.instances.iter().for_each(|(id, instance)| self.insert(id.0, instance));
@@ -61,7 +68,26 @@ impl Visibility {
     /// Fills `visible` with what `view` must draw. Once `visible` has grown to fit, this allocates nothing.
     pub fn cull(&self, view: &CullView, visible: &mut Visible) {
         let _span = tracing::debug_span!("cull").entered();
-        walk::walk(self, view, visible);
+        walk::walk(self, view, None, visible);
+    }
+
+    /// As [`cull`](Self::cull), as if the scene held only the instances that `only` accepts.
+    pub fn cull_only(&self, view: &CullView, only: &dyn Fn(InstanceId) -> bool, visible: &mut Visible) {
+        walk::walk(self, view, Some(only), visible);
+    }
+
+    /// A few boxes that hold where everything that the last delta changed was, and is.
+    pub fn changed(&self) -> &[Bounds] {
+        &self.changed
+    }
+
+    pub fn mesh(&self, id: InstanceId) -> Option<&Handle<Mesh>> {
+        let record = self.records.get(id.0 as usize)?.as_ref()?;
+        Some(&self.shapes.get(record.shape).mesh)
+    }
+
+    pub fn deformation(&self, id: InstanceId) -> Option<&Arc<Deformation>> {
+        self.deformed.get(&id.0)
     }
 
     /// Holds every instance.
@@ -85,7 +111,7 @@ impl Visibility {
             self.forget(id, old);
         }
         if let Some(deformation) = &instance.deformation {
-            self.deformed.insert(id, deformation.bounds);
+            self.deformed.insert(id, deformation.clone());
         }
         self.place(id, &instance.transform);
     }
@@ -93,6 +119,7 @@ impl Visibility {
     fn remove(&mut self, id: u32) {
         if let Some(old) = self.records.get_mut(id as usize).and_then(Option::take) {
             self.forget(id, old);
+            self.note_change(id);
             self.tree.remove(id);
         }
     }
@@ -104,16 +131,26 @@ impl Visibility {
         }
     }
 
+    fn note_change(&mut self, id: u32) {
+        let Some(bounds) = self.bounds_of(InstanceId(id)) else { return };
+        match self.changed.get_mut(MAX_CHANGED - 1) {
+            Some(last) => *last = last.union(bounds),
+            None => self.changed.push(bounds),
+        }
+    }
+
     fn place(&mut self, id: u32, transform: &DAffine3) {
+        self.note_change(id);
         let Some(Some(record)) = self.records.get_mut(id as usize) else { return };
         record.linear = transform.matrix3.as_mat3();
         let shape = self.shapes.get(record.shape);
-        let local = if record.deformed { self.deformed[&id] } else { shape.bounds };
+        let local = if record.deformed { self.deformed[&id].bounds } else { shape.bounds };
         let centre: DVec3 = transform.transform_point3(local.centre());
         // Rounded up, so that the shorter number still holds the box.
         let half_size: Vec3 = (transform.matrix3.abs() * local.size() * 0.500_000_1).as_vec3();
         if !local.is_empty() && centre.is_finite() && half_size.is_finite() {
             self.tree.set(Item { centre, half_size, id, spills: shape.spills });
+            self.note_change(id);
         } else {
             self.tree.remove(id);
         }

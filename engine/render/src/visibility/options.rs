@@ -40,7 +40,7 @@ pub enum Sampling {
     /// One sample, in the middle.
     #[default]
     PixelCentres,
-    /// Multisampling, or a projection jittered by up to half a pixel.
+    /// Multisampling, a projection jittered by up to half a pixel, or both.
     Anywhere,
 }
 

@@ -237,6 +237,21 @@ fn specks_are_dropped_but_never_a_crowd_of_them_nor_points() {
 }
 
 #[test]
+fn a_move_reports_where_it_was_and_is_and_a_filter_leaves_the_rest_out() {
+    let mut scene = scene_of(&field(30));
+    let moved = vec![(InstanceId(0), DAffine3::from_translation(DVec3::NEG_Z * 200.0))];
+    scene.apply(&Delta { moved, ..Delta::default() });
+    assert_eq!(
+        Vec::from_iter(scene.changed().iter().map(Bounds::centre)),
+        [DVec3::ZERO, DVec3::NEG_Z * 200.0]
+    );
+    let mut visible = Visible::default();
+    scene.cull_only(&CullView::new(View::default(), [1001, 1001]), &|id| id.0 == 0, &mut visible);
+    assert_eq!(visible.instances(), [0]);
+    assert_eq!(visible.depth_range().unwrap().map(|metres| (metres * 2.0).round()), [399.0, 401.0]);
+}
+
+#[test]
 fn a_clamped_view_keeps_casters_before_its_near_plane() {
     let scene = scene_of(&[500.0, -5.0, -50.0].map(|z| placed(&cube(), DVec3::Z * z, DVec3::ONE)));
     let projection = Projection::Orthographic { height: 10.0, near: 0.0, far: 20.0 };

@@ -21,7 +21,7 @@ pub struct Batch {
     pub mesh: Handle<Mesh>,
     /// Their transforms turn front faces clockwise.
     pub mirrored: bool,
-    /// They are skinned or morphed.
+    /// It is one skinned or morphed instance.
     pub deformed: bool,
     /// Within [`Visible::instances`].
     pub instances: Range<u32>,
@@ -85,6 +85,7 @@ pub struct Visible {
     /// The first batch of the current band, and the count of instances at which the band ends.
     band: (u32, usize),
     pub(super) counters: Counters,
+    pub(super) depths: [f32; 2],
     pub(super) queue: BinaryHeap<Pending>,
     pub(super) depth: DepthBuffer,
     pub(super) projected: Vec<DVec4>,
@@ -101,6 +102,11 @@ impl Visible {
         &self.batches
     }
 
+    /// The least and greatest distance along the view axis of the bounds of what is drawn, if anything is.
+    pub fn depth_range(&self) -> Option<[f64; 2]> {
+        (!self.kept.is_empty()).then(|| self.depths.map(f64::from))
+    }
+
     pub fn counters(&self) -> Counters {
         self.counters
     }
@@ -111,6 +117,7 @@ impl Visible {
         self.latest.resize(shapes.capacity() * Kind::PER_SHAPE, 0);
         self.band = (0, FIRST_BAND);
         self.counters = Counters::default();
+        self.depths = [f32::INFINITY, f32::NEG_INFINITY];
     }
 
     pub(super) fn keep(&mut self, id: u32, kind: Kind, shapes: &Shapes) {
@@ -119,7 +126,7 @@ impl Visible {
         }
         let shape = shapes.get(kind.shape);
         let latest = &mut self.latest[kind.index()];
-        if *latest <= self.band.0 {
+        if *latest <= self.band.0 || kind.deformed {
             let Kind { mirrored, deformed, level, .. } = kind;
             let error = shape.levels[level].error;
             self.batches.push(Batch { mesh: shape.mesh.clone(), mirrored, deformed, instances: 0..0, error });

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use glam::{DAffine3, DMat4, Mat3, Vec3};
+use longshot_scene::frame::InstanceId;
 use smallvec::SmallVec;
 
 use super::lens::{Footprint, Lens, SNAP, rounding};
@@ -40,6 +41,7 @@ fn largest_scale(linear: &Mat3) -> f32 {
 struct Walk<'a> {
     scene: &'a Visibility,
     view: &'a CullView,
+    only: Option<&'a dyn Fn(InstanceId) -> bool>,
     lens: Lens,
     out: &'a mut Visible,
     /// In pixels.
@@ -49,7 +51,12 @@ struct Walk<'a> {
     droppable_area: f32,
 }
 
-pub(super) fn walk(scene: &Visibility, view: &CullView, out: &mut Visible) {
+pub(super) fn walk(
+    scene: &Visibility,
+    view: &CullView,
+    only: Option<&dyn Fn(InstanceId) -> bool>,
+    out: &mut Visible,
+) {
     out.begin(&scene.shapes);
     out.depth.reset(view);
     let [width, height] = view.size.map(|pixels| pixels as f32);
@@ -61,7 +68,7 @@ pub(super) fn walk(scene: &Visibility, view: &CullView, out: &mut Visible) {
     };
     let droppable_area = MOST_DROPPED_AREA * width * height;
     let lens = Lens::new(view);
-    let mut walk = Walk { scene, view, lens, out, least_occluder, occluder_faces_left, droppable_area };
+    let mut walk = Walk { scene, view, only, lens, out, least_occluder, occluder_faces_left, droppable_area };
     walk.offer(Tree::ROOT);
     while let Some(Pending(_, index)) = walk.out.queue.pop() {
         walk.visit(scene.tree.node(index));
@@ -117,7 +124,7 @@ impl Walk<'_> {
     fn visit_items(&mut self, items: &[Item]) {
         self.out.counters.instances_visited += items.len() as u32;
         let mut inside = SmallVec::<[(i32, &Item); 32]>::new();
-        for item in items {
+        for item in items.iter().filter(|item| self.only.is_none_or(|only| only(InstanceId(item.id)))) {
             let (centre, half_size) = self.lens.relative(item.centre, item.half_size);
             if self.view.stages.frustum && self.lens.excludes(centre, half_size) {
                 self.out.counters.outside += 1;
@@ -149,6 +156,8 @@ impl Walk<'_> {
         let mirrored = record.linear.determinant() < 0.0;
         let kind = Kind { shape: record.shape, level, mirrored, deformed: record.deformed };
         self.out.keep(item.id, kind, &self.scene.shapes);
+        let ([near, far], [nearest, farthest]) = (self.lens.depths(centre, half_size), self.out.depths);
+        self.out.depths = [nearest.min(near), farthest.max(far)];
 
         // The occluder is part of the surface at rest and in full detail, and stands for no other.
         if self.occluder_faces_left > 0
