@@ -1,0 +1,83 @@
+//! Bringing results back to the host.
+
+use ash::vk;
+use bytemuck::Pod;
+use gpu_allocator::MemoryLocation;
+
+use super::barrier::{COPY_FROM, HOST_READ, TRANSFER_READ, TRANSFER_WRITE};
+use super::{Frame, Region};
+use crate::{Buffer, Error, Image, Result};
+
+/// Bytes on their way from the device. They arrive when their frame has been submitted and has finished.
+#[must_use]
+pub struct Readback {
+    buffer: Buffer,
+    size: usize,
+    frame: u64,
+    gpu: crate::Gpu,
+}
+
+impl Readback {
+    /// Whether [`wait`](Self::wait) would return at once.
+    pub fn is_ready(&self) -> bool {
+        self.gpu.device.finished_frame().map_or(true, |finished| finished >= self.frame)
+    }
+
+    /// Waits for the bytes: an image's rows are tightly packed, top first.
+    pub fn wait(self) -> Result<Vec<u8>> {
+        self.wait_as()
+    }
+
+    /// Waits for the bytes, and reads them as `T`s.
+    pub fn wait_as<T: Pod>(self) -> Result<Vec<T>> {
+        if self.gpu.slots.lock().is_recording() && self.gpu.device.latest_frame() == self.frame {
+            return Err(Error::Invalid("a readback arrives only after its frame is submitted".into()));
+        }
+        self.gpu.device.wait_for_frame(self.frame)?;
+        // SAFETY: the mapping holds `size` bytes, which the device has finished writing.
+        let bytes = unsafe { std::slice::from_raw_parts(self.buffer.mapped()?.as_ptr(), self.size) };
+        Ok(bytemuck::pod_collect_to_vec(bytes))
+    }
+}
+
+impl Frame {
+    /// Reads the first level and layer of `image`, as it is at this point of the frame.
+    pub fn read_image(&mut self, image: &Image) -> Result<Readback> {
+        self.read_region(image, Region::default())
+    }
+
+    /// Reads a region of `image`.
+    pub fn read_region(&mut self, image: &Image, region: Region) -> Result<Readback> {
+        let (copy, size) = region.copy(image)?;
+        self.read(size, |frame, target| {
+            frame.prepare_image(image, copy.image_subresource, COPY_FROM);
+            frame.flush_barriers();
+            let (device, source) = (&frame.device().raw, image.storage().raw);
+            // SAFETY: no pass is open, the region was checked, and `target` has room for it.
+            unsafe {
+                device.cmd_copy_image_to_buffer(frame.commands, source, COPY_FROM.layout, target, &[copy])
+            };
+        })
+    }
+
+    /// Reads the whole of `buffer`.
+    pub fn read_buffer(&mut self, buffer: &Buffer) -> Result<Readback> {
+        self.read(buffer.size(), |frame, target| {
+            frame.slot().barriers.buffer(buffer, TRANSFER_READ);
+            frame.flush_barriers();
+            let copy = vk::BufferCopy::default().size(buffer.size());
+            // SAFETY: no pass is open, and both buffers hold that many bytes.
+            unsafe { frame.device().raw.cmd_copy_buffer(frame.commands, *buffer.0.raw, target, &[copy]) };
+        })
+    }
+
+    fn read(&mut self, size: u64, copy: impl FnOnce(&mut Self, vk::Buffer)) -> Result<Readback> {
+        let usage = vk::BufferUsageFlags::TRANSFER_DST;
+        let buffer = Buffer::new(&self.gpu.device, "Readback", size, usage, MemoryLocation::GpuToCpu)?;
+        self.slot().barriers.buffer(&buffer, TRANSFER_WRITE);
+        copy(self, *buffer.0.raw);
+        self.slot().barriers.buffer(&buffer, HOST_READ);
+        self.flush_barriers();
+        Ok(Readback { buffer, size: size as usize, frame: self.number, gpu: self.gpu.clone() })
+    }
+}

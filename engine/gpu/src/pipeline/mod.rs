@@ -1,0 +1,161 @@
+//! Graphics and compute pipelines.
+
+mod cache;
+mod desc;
+mod recipe;
+#[cfg(feature = "shader-reload")]
+mod reload;
+
+use std::path::Path;
+use std::sync::{Arc, Weak};
+
+use ash::vk;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use cache::DiskCache;
+pub use desc::{Blend, ComputeDesc, Depth, GraphicsDesc, PUSH_CONSTANT_BYTES, Shader, VertexBuffer};
+use recipe::Recipe;
+
+use crate::device::{Device, Owned};
+use crate::{Error, Gpu, Result, SetLayout};
+
+pub(crate) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
+);
+
+/// A graphics or compute pipeline. It follows its shaders when they are reloaded.
+#[derive(Clone)]
+pub struct Pipeline(Arc<PipelineCore>);
+
+struct PipelineCore {
+    #[cfg(feature = "shader-reload")]
+    name: String,
+    raw: Mutex<Owned<vk::Pipeline>>,
+    layout: Owned<vk::PipelineLayout>,
+    sets: Vec<SetLayout>,
+    recipe: Recipe,
+}
+
+/// What a device's pipelines share.
+pub(crate) struct Pipelines {
+    cache: DiskCache,
+    live: Mutex<Vec<Weak<PipelineCore>>>,
+    sources: Mutex<Sources>,
+}
+
+type ShaderKey = (&'static str, &'static [&'static str]);
+
+/// Code that takes the place of what is built in.
+#[derive(Default)]
+struct Sources {
+    #[cfg(feature = "shader-reload")]
+    folder: Option<std::path::PathBuf>,
+    compiled: FxHashMap<ShaderKey, Arc<[u8]>>,
+}
+
+impl Shader {
+    fn key(&self) -> ShaderKey {
+        (self.file, self.defines)
+    }
+}
+
+impl Sources {
+    fn code(&mut self, shader: &Shader) -> &[u8] {
+        #[cfg(feature = "shader-reload")]
+        if let Some(folder) = self.folder.as_ref().filter(|_| !self.compiled.contains_key(&shader.key())) {
+            let code = reload::compile(folder, shader).inspect_err(|error| tracing::error!("{error}"));
+            self.compiled.insert(shader.key(), code.as_deref().unwrap_or(shader.spirv).into());
+        }
+        self.compiled.get(&shader.key()).map_or(shader.spirv, |code| code)
+    }
+}
+
+impl Pipelines {
+    pub(crate) fn new(device: &Arc<Device>, cache_folder: Option<&Path>) -> Result<Self> {
+        Ok(Self {
+            cache: DiskCache::open(device, cache_folder)?,
+            live: Mutex::default(),
+            sources: Mutex::default(),
+        })
+    }
+}
+
+impl Gpu {
+    /// Builds a graphics pipeline, through the cache.
+    pub fn graphics_pipeline(&self, name: &str, desc: &GraphicsDesc<'_>) -> Result<Pipeline> {
+        self.pipeline(name, desc.sets, Recipe::graphics(desc, self.features()))
+    }
+
+    /// Builds a compute pipeline, through the cache.
+    pub fn compute_pipeline(&self, name: &str, desc: &ComputeDesc<'_>) -> Result<Pipeline> {
+        self.pipeline(name, desc.sets, Recipe::compute(desc))
+    }
+
+    fn pipeline(&self, name: &str, sets: &[&SetLayout], recipe: Recipe) -> Result<Pipeline> {
+        let layouts: Vec<_> = sets.iter().map(|set| set.raw()).collect();
+        let ranges =
+            [vk::PushConstantRange { stage_flags: ALL_STAGES, offset: 0, size: PUSH_CONSTANT_BYTES as u32 }];
+        let info =
+            vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&ranges);
+        // SAFETY: the set layouts are alive, and every device has this many bytes of push constants.
+        let layout = self.device.own(name, unsafe { self.device.raw.create_pipeline_layout(&info, None) }?);
+        let pipeline = Arc::new(PipelineCore {
+            #[cfg(feature = "shader-reload")]
+            name: name.into(),
+            raw: Mutex::new(self.build(name, &recipe, *layout)?),
+            layout,
+            sets: sets.iter().map(|&set| set.clone()).collect(),
+            recipe,
+        });
+        let mut live = self.pipelines.live.lock();
+        live.retain(|other| other.strong_count() > 0);
+        live.push(Arc::downgrade(&pipeline));
+        Ok(Pipeline(pipeline))
+    }
+
+    fn build(&self, name: &str, recipe: &Recipe, layout: vk::PipelineLayout) -> Result<Owned<vk::Pipeline>> {
+        let _span = tracing::info_span!("Build pipeline").entered();
+        let modules =
+            recipe.stages.iter().map(|(_, shader)| self.module(shader)).collect::<Result<Vec<_>>>()?;
+        let raw: Vec<_> = modules.iter().map(|module| **module).collect();
+        Ok(self.device.own(name, recipe.build(&self.device, *self.pipelines.cache.raw, layout, &raw)?))
+    }
+
+    fn module(&self, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
+        let words =
+            ash::util::read_spv(&mut std::io::Cursor::new(self.pipelines.sources.lock().code(shader)))
+                .map_err(|error| Error::Shader(format!("{}: {error}", shader.file)))?;
+        let info = vk::ShaderModuleCreateInfo::default().code(&words);
+        // SAFETY: the words are SPIR-V from shaderc.
+        Ok(self.device.own(shader.file, unsafe { self.device.raw.create_shader_module(&info, None) }?))
+    }
+}
+
+impl Pipeline {
+    pub(crate) fn raw(&self) -> vk::Pipeline {
+        **self.0.raw.lock()
+    }
+
+    pub(crate) fn layout(&self) -> vk::PipelineLayout {
+        *self.0.layout
+    }
+
+    pub(crate) fn set_layout(&self, index: u32) -> &SetLayout {
+        &self.0.sets[index as usize]
+    }
+
+    pub(crate) fn culling(&self) -> Option<(vk::CullModeFlags, vk::FrontFace)> {
+        self.0.recipe.graphics.as_ref().map(|state| state.culling)
+    }
+
+    pub(crate) fn bind_point(&self) -> vk::PipelineBindPoint {
+        if self.culling().is_some() {
+            vk::PipelineBindPoint::GRAPHICS
+        } else {
+            vk::PipelineBindPoint::COMPUTE
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! Descriptor sets. Binding `n` of a set is entry `n` of the list that describes it.
+
+use std::sync::Arc;
+
+use ash::vk::{self, DescriptorType as Type};
+use smallvec::SmallVec;
+
+use crate::device::{Device, Garbage, Owned};
+use crate::{Buffer, BufferSlice, Error, Gpu, Image, Result, Sampler};
+
+/// The bindings of a set.
+#[derive(Clone)]
+pub struct SetLayout(Arc<(Owned<vk::DescriptorSetLayout>, Vec<Type>)>);
+
+impl SetLayout {
+    pub(crate) fn raw(&self) -> vk::DescriptorSetLayout {
+        *self.0.0
+    }
+
+    fn types(&self) -> &[Type] {
+        &self.0.1
+    }
+}
+
+/// What one binding refers to.
+#[derive(Clone, Copy)]
+pub enum Bind<'a> {
+    /// For `UNIFORM_BUFFER` and `STORAGE_BUFFER`.
+    Buffer(BufferSlice<'a>),
+    /// For `COMBINED_IMAGE_SAMPLER`.
+    Texture(&'a Image, &'a Sampler),
+    /// For `SAMPLED_IMAGE` and `STORAGE_IMAGE`.
+    Image(&'a Image),
+    /// For `SAMPLER`.
+    Sampler(&'a Sampler),
+    /// Leaves out a binding that no shader drawn with this set mentions.
+    Unused,
+}
+
+/// A descriptor set that lasts, such as a material's. It keeps what it binds alive.
+///
+/// For bindings that change, or buffers that grow, use [`Frame::set`](crate::Frame::set).
+#[derive(Clone)]
+pub struct DescriptorSet(Arc<LastingSet>);
+
+struct LastingSet {
+    device: Arc<Device>,
+    raw: vk::DescriptorSet,
+    pool: usize,
+    _layout: SetLayout,
+    _bound: (Vec<Buffer>, Vec<Image>, Vec<Sampler>),
+}
+
+impl DescriptorSet {
+    pub(crate) fn raw(&self) -> vk::DescriptorSet {
+        self.0.raw
+    }
+}
+
+impl Drop for LastingSet {
+    fn drop(&mut self) {
+        self.device.discard(Garbage::Set(self.pool, self.raw));
+    }
+}
+
+impl Gpu {
+    /// Describes a set whose bindings every shader stage can see.
+    pub fn set_layout(&self, name: &str, bindings: &[Type]) -> Result<SetLayout> {
+        self.set_layout_for(name, bindings, crate::pipeline::ALL_STAGES)
+    }
+
+    pub(crate) fn set_layout_for(
+        &self,
+        name: &str,
+        types: &[Type],
+        stages: vk::ShaderStageFlags,
+    ) -> Result<SetLayout> {
+        if let Some(other) = types.iter().find(|kind| !POOLED.contains(kind)) {
+            return Err(Error::Unsupported(format!("set layout \"{name}\" has a {other:?}")));
+        }
+        let binding = |(index, &kind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(index)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(stages)
+        };
+        let bindings: Vec<_> = (0..).zip(types).map(binding).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: `info` points at `bindings`, whose numbers are distinct.
+        let raw = unsafe { self.device.raw.create_descriptor_set_layout(&info, None) }?;
+        Ok(SetLayout(Arc::new((self.device.own(name, raw), types.to_vec()))))
+    }
+
+    /// Creates a lasting set, with one [`Bind`] for each binding of `layout`.
+    pub fn descriptor_set(
+        &self,
+        name: &str,
+        layout: &SetLayout,
+        binds: &[Bind<'_>],
+    ) -> Result<DescriptorSet> {
+        let (mut buffers, mut images, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
+        for bind in binds {
+            match *bind {
+                Bind::Buffer(slice) => buffers.extend(slice.owner().cloned()),
+                Bind::Texture(image, sampler) => {
+                    images.push(image.clone());
+                    samplers.push(sampler.clone());
+                }
+                Bind::Image(image) => images.push(image.clone()),
+                Bind::Sampler(sampler) => samplers.push(sampler.clone()),
+                Bind::Unused => {}
+            }
+        }
+        let device = &self.device;
+        let (pool, raw) = device.lasting_sets.lock().allocate(device, layout)?;
+        device.counters.created();
+        device.name(raw, name);
+        let _bound = (buffers, images, samplers);
+        let set = LastingSet { device: device.clone(), raw, pool, _layout: layout.clone(), _bound };
+        device.write_set(raw, layout, binds, None)?;
+        Ok(DescriptorSet(Arc::new(set)))
+    }
+}
+
+impl Device {
+    /// Fills a set that no command refers to yet. `frame` is the one frame that it is for, if any.
+    pub(crate) fn write_set(
+        &self,
+        set: vk::DescriptorSet,
+        layout: &SetLayout,
+        binds: &[Bind<'_>],
+        frame: Option<u64>,
+    ) -> Result<()> {
+        if binds.len() != layout.types().len() {
+            return Err(Error::Invalid(format!(
+                "{} bindings for a set of {:?}",
+                binds.len(),
+                layout.types()
+            )));
+        }
+        let mut infos = SmallVec::<[_; 32]>::new();
+        for (index, (bind, &kind)) in (0..).zip(binds.iter().zip(layout.types())) {
+            let (mut buffer, mut image) =
+                (vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default());
+            let sampled =
+                |view: &Image| image.image_view(view.raw_view()).image_layout(view.sampled_layout());
+            match (*bind, kind) {
+                (Bind::Unused, _) => continue,
+                (Bind::Buffer(slice), Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER) => {
+                    self.check_binding(&slice, kind)?;
+                    buffer = buffer.buffer(slice.handle(frame)).offset(slice.offset).range(slice.size);
+                }
+                (Bind::Texture(view, sampler), Type::COMBINED_IMAGE_SAMPLER) => {
+                    image = sampled(view).sampler(**sampler.0);
+                }
+                (Bind::Image(view), Type::SAMPLED_IMAGE) => image = sampled(view),
+                (Bind::Image(view), Type::STORAGE_IMAGE) => {
+                    image = sampled(view).image_layout(vk::ImageLayout::GENERAL);
+                }
+                (Bind::Sampler(sampler), Type::SAMPLER) => image.sampler = **sampler.0,
+                _ => return Err(Error::Invalid(format!("binding {index} needs a {kind:?}"))),
+            }
+            infos.push((index, kind, [buffer], [image]));
+        }
+        let mut writes = SmallVec::<[_; 32]>::new();
+        for (index, kind, buffer, image) in &infos {
+            let write =
+                vk::WriteDescriptorSet::default().dst_set(set).dst_binding(*index).descriptor_type(*kind);
+            let is_buffer = matches!(*kind, Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER);
+            writes.push(if is_buffer { write.buffer_info(buffer) } else { write.image_info(image) });
+        }
+        // SAFETY: the set is not in use, and each write matches its binding's type and names a live object.
+        unsafe { self.raw.update_descriptor_sets(&writes, &[]) };
+        Ok(())
+    }
+
+    /// Holds offsets to the strictest alignment of any driver, so that a lenient one hides no mistake.
+    fn check_binding(&self, slice: &BufferSlice<'_>, kind: Type) -> Result<()> {
+        let limits = &self.adapter.properties.limits;
+        let uniform = kind == Type::UNIFORM_BUFFER;
+        let most = if uniform { limits.max_uniform_buffer_range } else { limits.max_storage_buffer_range };
+        let name = slice.owner().map_or("transient data", |buffer| &buffer.0.name);
+        if slice.size == 0 || !slice.offset.is_multiple_of(crate::frame::BINDING_ALIGNMENT) {
+            return Err(Error::Invalid(format!(
+                "{name}: a bound range starts at a multiple of 256 and is not empty"
+            )));
+        }
+        if slice.size > u64::from(most) {
+            return Err(Error::Unsupported(format!(
+                "{name}: this device binds {most} bytes, not {}",
+                slice.size
+            )));
+        }
+        Ok(())
+    }
+}
+
+const POOLED: [Type; 6] = [
+    Type::UNIFORM_BUFFER,
+    Type::STORAGE_BUFFER,
+    Type::COMBINED_IMAGE_SAMPLER,
+    Type::SAMPLED_IMAGE,
+    Type::STORAGE_IMAGE,
+    Type::SAMPLER,
+];
+const SETS_PER_POOL: u32 = 128;
+const DESCRIPTORS_PER_TYPE: u32 = 1024;
+
+/// As many descriptor pools as it takes. Their owner calls [`destroy`](Self::destroy).
+pub(crate) struct DescriptorPools {
+    flags: vk::DescriptorPoolCreateFlags,
+    pools: Vec<Pool>,
+}
+
+/// Room is counted here because drivers differ in whether they report a full pool.
+struct Pool {
+    raw: vk::DescriptorPool,
+    sets: u32,
+    descriptors: u32,
+}
+
+impl DescriptorPools {
+    pub(crate) fn new(flags: vk::DescriptorPoolCreateFlags) -> Self {
+        Self { flags, pools: Vec::new() }
+    }
+
+    /// A new set, and the index of its pool.
+    pub(crate) fn allocate(
+        &mut self,
+        device: &Device,
+        layout: &SetLayout,
+    ) -> Result<(usize, vk::DescriptorSet)> {
+        let needed = layout.types().len() as u32;
+        let has_room =
+            |pool: &Pool| pool.sets < SETS_PER_POOL && pool.descriptors + needed <= DESCRIPTORS_PER_TYPE;
+        let index = match self.pools.iter().position(has_room) {
+            Some(index) => index,
+            None => self.grow(device)?,
+        };
+        let pool = &mut self.pools[index];
+        let layouts = [layout.raw()];
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.raw).set_layouts(&layouts);
+        let mut set = vk::DescriptorSet::null();
+        // SAFETY: the pool is borrowed exclusively, and `set` has room for the one set asked for. The raw
+        // call avoids the `Vec` of ash's wrapper.
+        unsafe { (device.raw.fp_v1_0().allocate_descriptor_sets)(device.raw.handle(), &info, &mut set) }
+            .result()?;
+        pool.sets += 1;
+        pool.descriptors += needed;
+        Ok((index, set))
+    }
+
+    fn grow(&mut self, device: &Device) -> Result<usize> {
+        let sizes = POOLED.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS_PER_TYPE });
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .flags(self.flags)
+            .max_sets(SETS_PER_POOL)
+            .pool_sizes(&sizes);
+        // SAFETY: `info` points at `sizes`.
+        let raw = unsafe { device.raw.create_descriptor_pool(&info, None) }?;
+        device.name(raw, "Descriptor pool");
+        self.pools.push(Pool { raw, sets: 0, descriptors: 0 });
+        Ok(self.pools.len() - 1)
+    }
+
+    /// Gives a set back. Its room returns once its pool is empty, which rules out fragmentation.
+    ///
+    /// # Safety
+    /// The set came from pool `index`, and no unfinished command uses it.
+    pub(crate) unsafe fn free(&mut self, device: &ash::Device, index: usize, set: vk::DescriptorSet) {
+        let pool = &mut self.pools[index];
+        pool.sets -= 1;
+        // SAFETY: the caller's promise; neither call can fail.
+        unsafe {
+            _ = device.free_descriptor_sets(pool.raw, &[set]);
+            if pool.sets == 0 {
+                _ = device.reset_descriptor_pool(pool.raw, vk::DescriptorPoolResetFlags::empty());
+                pool.descriptors = 0;
+            }
+        }
+    }
+
+    /// # Safety
+    /// No unfinished command uses any of the sets.
+    pub(crate) unsafe fn reset(&mut self, device: &ash::Device) {
+        for pool in self.pools.iter_mut().filter(|pool| pool.sets > 0) {
+            // SAFETY: the caller's promise; the call cannot fail.
+            _ = unsafe { device.reset_descriptor_pool(pool.raw, vk::DescriptorPoolResetFlags::empty()) };
+            (pool.sets, pool.descriptors) = (0, 0);
+        }
+    }
+
+    /// # Safety
+    /// No unfinished command uses any of the sets.
+    pub(crate) unsafe fn destroy(&mut self, device: &ash::Device) {
+        for pool in self.pools.drain(..) {
+            // SAFETY: the caller's promise.
+            unsafe { device.destroy_descriptor_pool(pool.raw, None) };
+        }
+    }
+}
