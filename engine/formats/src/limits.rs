@@ -1,0 +1,14 @@
+//! The sizes past which a file is refused. `docs/formats.md` states them.
+
+pub(crate) const FILE_BYTES: u64 = 8 << 30;
+pub(crate) const NODES: usize = 20_000_000;
+pub(crate) const IMAGE_SIDE: u32 = 16_384;
+
+/// Geometry and animation may decode to this many bytes, and [`EXPANSION`] more for each byte read.
+pub(crate) const FREE_BYTES: u64 = 64 << 20;
+pub(crate) const EXPANSION: u64 = 1_000;
+
+/// An image may have this many pixels, however small its file.
+pub(crate) const FREE_PIXELS: u64 = 4096 * 4096;
+/// Deflate at its best, over one bit a pixel.
+pub(crate) const PIXELS_PER_BYTE: u64 = 1032 * 8;

@@ -1,0 +1,67 @@
+//! Completes the geometry that a reader found: normals, tangents and levels of detail.
+
+mod normals;
+mod tangents;
+mod vertices;
+
+use glam::{Vec3, Vec4};
+use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, TextureSlot, Topology};
+
+use crate::error::{Cause, Parsed};
+use crate::source::Source;
+
+/// Checks `data` and adds what it lacks. Tangents are made for the UV set `tangent_set`, if there is one.
+pub(crate) fn finish(
+    mut data: GeometryData,
+    tangent_set: Option<u8>,
+    source: &Source,
+) -> Parsed<Handle<Geometry>> {
+    let _span = tracing::info_span!("finish geometry").entered();
+    vertices::check(&data)?;
+    if vertices::zero_non_finite(&mut data) {
+        source.warn("some texture coordinates, colours or weights are not finite numbers and were set to 0");
+    }
+    if data.topology == Topology::Triangles {
+        if data.normals.is_empty() {
+            data.tangents.clear();
+            normals::make_flat(&mut data);
+        } else {
+            normals::repair(&mut data);
+        }
+        if !data.tangents.iter().all(|tangent| tangent.is_finite() && tangent.truncate() != Vec3::ZERO) {
+            data.tangents.clear();
+        }
+        if let Some(set) = tangent_set.filter(|_| data.tangents.is_empty()) {
+            tangents::generate(&mut data, set.into());
+        }
+    } else {
+        data.tangents.clear();
+        data.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+    }
+    for weights in &mut data.weights {
+        let positive = weights.max(Vec4::ZERO);
+        let sum = positive.element_sum();
+        *weights = if sum > 0.0 && sum.is_finite() { positive / sum } else { Vec4::X };
+    }
+    match &source.options.cache {
+        _ if source.options.full_detail_only => {}
+        Some(folder) => data.build_lods_cached(folder),
+        None => data.build_lods(),
+    }
+    Ok(Handle::new(Geometry::new(data).map_err(Cause::invalid)?))
+}
+
+/// The UV set that `material` needs tangents for, if it needs any.
+pub(crate) fn tangent_set(material: &Material) -> Option<u8> {
+    let slots = [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Anisotropy];
+    let textured = slots.iter().find_map(|slot| material.textures.get(slot)).map(|texture| texture.uv_set);
+    textured.or((material.anisotropy != 0.0).then_some(0))
+}
+
+pub(crate) fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(crate) fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+}

@@ -1,0 +1,52 @@
+//! Normals for triangles that have none, or broken ones.
+
+use glam::{DVec3, Vec3};
+use longshot_scene::asset::GeometryData;
+
+use super::vertices;
+
+/// Gives every triangle its own normal, as glTF asks, in each morph target too.
+pub(super) fn make_flat(data: &mut GeometryData) {
+    let triangles = data.indices.as_chunks().0;
+    let faces: Vec<_> = triangles.iter().map(|&t| unit(area(t, |vertex| data.positions[vertex]))).collect();
+    let morphs = !data.morph_targets.is_empty();
+    // Triangles that share a plane at rest need not share one when morphed.
+    let key =
+        |corner: usize| (faces[corner / 3].to_array().map(f32::to_bits), if morphs { corner / 3 } else { 0 });
+    let corners = vertices::split(data, key);
+    data.normals = corners.iter().map(|corner| faces[corner / 3]).collect();
+
+    let triangles = data.indices.as_chunks().0;
+    for target in data.morph_targets.iter_mut().filter(|target| !target.positions.is_empty()) {
+        let morphed = |vertex: usize| data.positions[vertex] + target.positions[vertex];
+        let offset = |corner: &usize| unit(area(triangles[corner / 3], morphed)) - faces[corner / 3];
+        target.normals = corners.iter().map(offset).collect();
+    }
+}
+
+/// Makes every normal of unit length; one that is zero or NaN is taken from the triangles round it.
+pub(super) fn repair(data: &mut GeometryData) {
+    data.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    if !data.normals.contains(&Vec3::ZERO) {
+        return;
+    }
+    let mut sums = vec![DVec3::ZERO; data.positions.len()];
+    for &triangle in data.indices.as_chunks().0 {
+        let area = area(triangle, |vertex| data.positions[vertex]);
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += area);
+    }
+    for (normal, sum) in data.normals.iter_mut().zip(sums).filter(|(normal, _)| **normal == Vec3::ZERO) {
+        *normal = unit(sum);
+    }
+}
+
+/// Along the normal and as long as twice the area; in binary64, where tiny triangles do not vanish.
+fn area(triangle: [u32; 3], position: impl Fn(usize) -> Vec3) -> DVec3 {
+    let [a, b, c] = triangle.map(|vertex| position(vertex as usize).as_dvec3());
+    (b - a).cross(c - a)
+}
+
+fn unit(direction: DVec3) -> Vec3 {
+    // Adding zero turns −0 into 0, so that equal normals have equal bits.
+    direction.normalize_or(DVec3::Y).as_vec3() + Vec3::ZERO
+}

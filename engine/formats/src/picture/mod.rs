@@ -1,0 +1,48 @@
+//! Image files: textures, skies and heightmaps in, and rendered frames out.
+
+mod float;
+mod ktx2;
+mod texture;
+mod write;
+
+pub use float::{Heightmap, load_hdr_image, load_heightmap};
+pub use texture::load_image;
+pub(crate) use texture::{decode_texture, derive_image, placeholder};
+pub use write::{save_exr, save_heightmap, save_image};
+
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+use crate::error::{Cause, Parsed, contain, ensure};
+use crate::limits;
+
+/// Refuses a size that is past the limit, or that a file of `length` bytes cannot hold.
+fn check_size(width: u64, height: u64, length: usize) -> Parsed<()> {
+    ensure!(width > 0 && height > 0, "the image has no pixels");
+    let side = limits::IMAGE_SIDE;
+    if width.max(height) > side.into() {
+        return Err(Cause::TooLarge(format!("{width}x{height} pixels is past the limit of {side} a side")));
+    }
+    if width * height > limits::FREE_PIXELS.max(length as u64 * limits::PIXELS_PER_BYTE) {
+        return Err(Cause::TooLarge(format!("{width}x{height} pixels cannot fit in {length} bytes")));
+    }
+    Ok(())
+}
+
+/// Decodes by content, since extensions are often wrong. TGA alone has no signature, and goes by `name`.
+fn decode(name: &str, bytes: &[u8]) -> Parsed<(DynamicImage, ImageFormat)> {
+    let by_name = name.to_lowercase().ends_with(".tga").then_some(ImageFormat::Tga);
+    let format = by_name.or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
+    let format = format.ok_or_else(|| {
+        Cause::Unsupported("not a PNG, JPEG, WebP, KTX2, TGA, BMP, HDR or EXR image".into())
+    })?;
+    contain(|| {
+        let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
+        let mut allowed = image::Limits::default();
+        allowed.max_alloc = Some(16 * u64::from(limits::IMAGE_SIDE).pow(2));
+        reader.limits(allowed);
+        let decoder = reader.into_decoder().map_err(Cause::invalid)?;
+        let (width, height) = decoder.dimensions();
+        check_size(width.into(), height.into(), bytes.len())?;
+        Ok((DynamicImage::from_decoder(decoder).map_err(Cause::invalid)?, format))
+    })
+}

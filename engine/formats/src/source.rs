@@ -1,0 +1,123 @@
+//! What every reader shares while it reads one model: its other files, warnings, progress and memory budget.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use longshot_scene::asset::{Handle, Image, Model};
+use parking_lot::Mutex;
+
+use crate::error::{Cause, Parsed, ensure};
+use crate::{LoadOptions, Progress, limits, locate, picture};
+
+/// One model being read. Shared by the threads that read it.
+pub(crate) struct Source<'a> {
+    path: &'a Path,
+    pub(crate) options: &'a LoadOptions,
+    pub(crate) progress: &'a Progress,
+    warnings: Mutex<BTreeSet<String>>,
+    dependencies: Mutex<BTreeSet<PathBuf>>,
+    bytes_read: AtomicU64,
+    bytes_decoded: AtomicU64,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn new(path: &'a Path, length: usize, options: &'a LoadOptions) -> Self {
+        Self {
+            path,
+            options,
+            progress: &options.progress,
+            warnings: Mutex::default(),
+            dependencies: Mutex::default(),
+            bytes_read: AtomicU64::new(length as u64),
+            bytes_decoded: AtomicU64::new(0),
+        }
+    }
+
+    /// Notes something that will not look as its author saw it. Repeats are dropped.
+    pub(crate) fn warn(&self, warning: impl Into<String>) {
+        self.warnings.lock().insert(warning.into());
+    }
+
+    /// Call before allocating for a count that the file states.
+    pub(crate) fn reserve(&self, count: usize, bytes_each: usize) -> Parsed<()> {
+        let allowed = limits::FREE_BYTES + limits::EXPANSION * self.bytes_read.load(Relaxed);
+        let bytes = (count as u64).saturating_mul(bytes_each as u64);
+        if bytes > allowed || self.bytes_decoded.fetch_add(bytes, Relaxed) + bytes > allowed {
+            return Err(Cause::TooLarge(format!("{count} elements are more than the file can hold")));
+        }
+        Ok(())
+    }
+
+    /// Where a file that the model names is, or else where it should be.
+    pub(crate) fn locate(&self, reference: &str) -> Result<PathBuf, PathBuf> {
+        locate::find(self.path.parent().unwrap_or(Path::new("")), reference)
+    }
+
+    /// Reads a file that the model names, and records that the model depends on it.
+    pub(crate) fn read(&self, reference: &str) -> Parsed<Vec<u8>> {
+        let found = self.locate(reference);
+        let (Ok(path) | Err(path)) = &found;
+        self.dependencies.lock().insert(path.clone());
+        ensure!(
+            found.is_ok() || !locate::is_remote(reference),
+            "{reference} is on a network and is never fetched; put a copy beside the model"
+        );
+        ensure!(found.is_ok(), "{reference} was not found");
+        let bytes = read_file(path).map_err(|cause| cause.within(reference))?;
+        self.bytes_read.fetch_add(bytes.len() as u64, Relaxed);
+        Ok(bytes)
+    }
+
+    /// Decodes a texture. One that is missing or broken is a warning, and `None`.
+    pub(crate) fn image(&self, name: &str, bytes: Parsed<Vec<u8>>) -> Parsed<Option<Handle<Image>>> {
+        let named = |cause: Cause| cause.within(name);
+        match bytes.and_then(|bytes| picture::decode_texture(name, bytes).map_err(named)) {
+            Ok(image) => Ok(Some(Handle::new(image))),
+            Err(cause @ (Cause::TooLarge(_) | Cause::Cancelled)) => Err(cause.within("texture")),
+            Err(cause) => {
+                self.warn(format!("texture {cause}"));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Hands the warnings and dependencies over to the finished model.
+    pub(crate) fn finish(self, mut model: Model) -> Model {
+        model.warnings = self.warnings.into_inner().into_iter().collect();
+        model.dependencies = self.dependencies.into_inner().into_iter().collect();
+        model
+    }
+}
+
+/// Reads a whole file, unless it is too large or could block for ever, as a pipe or a device can.
+pub(crate) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
+    let metadata = path.metadata()?;
+    ensure!(!metadata.is_dir(), "this is a folder, not a file");
+    ensure!(metadata.is_file(), "this is not an ordinary file");
+    if metadata.len() > limits::FILE_BYTES {
+        return Err(Cause::TooLarge(format!("the file is larger than {} GiB", limits::FILE_BYTES >> 30)));
+    }
+    let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(metadata.len() as usize)
+        .map_err(|_| Cause::TooLarge("the file does not fit in memory".into()))?;
+    std::fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    ensure!(!bytes.is_empty(), "the file is empty");
+    Ok(bytes)
+}
+
+/// Writes a whole file or leaves the old one as it was. Missing folders are created.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Parsed<()> {
+    use std::io::Write;
+    std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
+    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+    file.write_all(bytes)?;
+    Ok(file.commit()?)
+}
+
+/// A path's extension in lower case, or nothing.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

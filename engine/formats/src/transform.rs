@@ -1,0 +1,33 @@
+//! Checks on the matrices and quaternions that files hold.
+
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
+use longshot_scene::components::Transform;
+
+use crate::error::{Parsed, ensure};
+
+/// Far past the edge of the world, and small enough for binary32.
+const LARGEST: f64 = 1e30;
+/// The cosine between two axes up to which they count as square. Matrices are often written with few digits.
+const SHEAR_TOLERANCE: f64 = 1e-3;
+
+pub(crate) fn affine(matrix: DMat4) -> DAffine3 {
+    DAffine3::from_mat3_translation(DMat3::from_mat4(matrix), matrix.w_axis.truncate())
+}
+
+pub(crate) fn unit_rotation(xyzw: [f64; 4]) -> DQuat {
+    DVec4::from(xyzw).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
+
+/// Whether a [`Transform`] cannot hold `matrix`.
+pub(crate) fn has_shear(matrix: &DAffine3) -> bool {
+    let axes = [0, 1, 2].map(|axis| matrix.matrix3.col(axis).normalize_or_zero());
+    (0..3).any(|axis| axes[axis].dot(axes[(axis + 1) % 3]).abs() > SHEAR_TOLERANCE)
+}
+
+pub(crate) fn check(transform: &Transform) -> Parsed<()> {
+    let is_sane = |vector: DVec3| vector.abs().cmple(DVec3::splat(LARGEST)).all();
+    let is_finite =
+        is_sane(transform.translation) && is_sane(transform.scale) && transform.rotation.is_finite();
+    ensure!(is_finite, "its transform is not a finite number below {LARGEST:e}");
+    Ok(())
+}
