@@ -1,0 +1,159 @@
+//! Reflection for numbers, vectors and rotations.
+
+use glam::{DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
+use smol_str::format_smolstr;
+
+use crate::{Range, Reflect, Schema, Value, ValueError};
+
+/// How far the squared length of a quaternion may be from 1 before reading normalises it.
+const UNIT_TOLERANCE: f64 = 1e-6;
+
+impl Reflect for f64 {
+    fn schema() -> Schema {
+        Schema::Float
+    }
+
+    fn to_value(&self) -> Value {
+        (*self).into()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, ValueError> {
+        value.as_f64().ok_or_else(|| ValueError::expected("a number", value))
+    }
+
+    #[inline]
+    fn check(&self, range: Range) -> Result<(), ValueError> {
+        range.check(*self)
+    }
+}
+
+/// Widens through the shortest decimal, so that 0.1 stays 0.1 and not 0.10000000149.
+fn widen(number: f32) -> f64 {
+    if number.fract() == 0.0 && number.abs() < 1e7 {
+        return number.into();
+    }
+    format_smolstr!("{number:e}").parse().unwrap_or(number.into())
+}
+
+impl Reflect for f32 {
+    fn schema() -> Schema {
+        Schema::Float
+    }
+
+    fn to_value(&self) -> Value {
+        widen(*self).into()
+    }
+
+    fn from_value(value: &Value) -> Result<Self, ValueError> {
+        Ok(f64::from_value(value)? as f32)
+    }
+
+    #[inline]
+    fn check(&self, range: Range) -> Result<(), ValueError> {
+        // A limit such as 0.1 must admit the nearest f32.
+        let narrow = Range { min: (range.min as f32).into(), max: (range.max as f32).into(), ..range };
+        narrow.check((*self).into()).or_else(|_| range.check(widen(*self)))
+    }
+}
+
+macro_rules! reflect_integers {
+    ($($ty:ty),*) => {$(
+        impl Reflect for $ty {
+            fn schema() -> Schema {
+                Schema::Integer { min: Self::MIN as i128, max: Self::MAX as i128 }
+            }
+
+            fn to_value(&self) -> Value {
+                (*self).into()
+            }
+
+            fn from_value(value: &Value) -> Result<Self, ValueError> {
+                whole_number(value).and_then(|number| number.try_into().ok()).ok_or_else(|| {
+                    ValueError::expected(&format!("a whole number from {} to {}", Self::MIN, Self::MAX), value)
+                })
+            }
+
+            #[inline]
+            fn check(&self, range: Range) -> Result<(), ValueError> {
+                range.check(*self as f64)
+            }
+        }
+    )*};
+}
+
+reflect_integers!(u8, u16, u32, u64, usize, i8, i16, i32, i64);
+
+fn whole_number(value: &Value) -> Option<i128> {
+    let number = value.as_number()?;
+    number
+        .as_i128()
+        .or_else(|| number.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i128))
+}
+
+macro_rules! reflect_vectors {
+    ($($ty:ty: $array:ty => $schema:expr;)*) => {$(
+        impl Reflect for $ty {
+            fn schema() -> Schema {
+                $schema
+            }
+
+            fn to_value(&self) -> Value {
+                self.to_array().to_value()
+            }
+
+            fn from_value(value: &Value) -> Result<Self, ValueError> {
+                <$array>::from_value(value).map(Self::from_array)
+            }
+
+            #[inline]
+            fn check(&self, range: Range) -> Result<(), ValueError> {
+                self.to_array().check(range)
+            }
+        }
+    )*};
+}
+
+reflect_vectors! {
+    Vec2: [f32; 2] => Schema::Vector(2);
+    Vec3: [f32; 3] => Schema::Vector(3);
+    Vec4: [f32; 4] => Schema::Vector(4);
+    DVec2: [f64; 2] => Schema::Vector(2);
+    DVec3: [f64; 3] => Schema::Vector(3);
+    DVec4: [f64; 4] => Schema::Vector(4);
+    IVec2: [i32; 2] => <[i32; 2]>::schema();
+    IVec3: [i32; 3] => <[i32; 3]>::schema();
+    UVec2: [u32; 2] => <[u32; 2]>::schema();
+    UVec3: [u32; 3] => <[u32; 3]>::schema();
+}
+
+macro_rules! reflect_rotations {
+    ($($ty:ty: $scalar:ty),*) => {$(
+        impl Reflect for $ty {
+            fn schema() -> Schema {
+                Schema::Rotation
+            }
+
+            fn to_value(&self) -> Value {
+                self.to_array().to_value()
+            }
+
+            fn from_value(value: &Value) -> Result<Self, ValueError> {
+                let rotation = Self::from_array(<[$scalar; 4]>::from_value(value)?);
+                rotation.check(Range::ANY)?;
+                let is_unit = (f64::from(rotation.length_squared()) - 1.0).abs() <= UNIT_TOLERANCE;
+                Ok(if is_unit { rotation } else { rotation.normalize() })
+            }
+
+            #[inline]
+            fn check(&self, _: Range) -> Result<(), ValueError> {
+                if self.length_squared().is_normal() {
+                    Ok(())
+                } else {
+                    Err(ValueError::new("must be a finite quaternion other than zero"))
+                }
+            }
+        }
+    )*};
+}
+
+reflect_rotations!(Quat: f32, DQuat: f64);

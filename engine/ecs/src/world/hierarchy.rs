@@ -1,0 +1,199 @@
+//! ChildOf: ordered children, and moving an entity. Nothing here recurses.
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::node::{NONE, index_of};
+use super::{MAX_DEPTH, Template, World};
+use crate::{ChangeKind, Entity, Error, Place, Prefab, Result, Uuid};
+
+/// What was authored for entities that cannot have it at present. Saving writes this, so that opening a
+/// scene whose model is missing or has changed loses nothing.
+#[derive(Clone, Default)]
+pub(super) struct Parking {
+    /// Names that a sibling had first.
+    pub(super) names: FxHashMap<Entity, SmolStr>,
+    /// Places whose parent does not exist.
+    pub(super) places: FxHashMap<Entity, Place>,
+    /// The entities in `places`, by the instance that may bring their parent back.
+    pub(super) waiting: FxHashMap<Uuid, Vec<Entity>>,
+}
+
+impl World {
+    /// The entity's parent. O(1).
+    #[inline]
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.nodes.at(self.nodes.get(entity)?.parent)
+    }
+
+    /// The entity's children, in order. O(1).
+    #[inline]
+    pub fn children(&self, entity: Entity) -> &[Entity] {
+        if self.contains(entity) { self.nodes.children(entity.id()) } else { &[] }
+    }
+
+    /// The entities without a parent, in order, templates included. O(1).
+    pub fn roots(&self) -> &[Entity] {
+        self.nodes.children(NONE)
+    }
+
+    /// The children of `parent`, or the roots.
+    pub fn children_of(&self, parent: Option<Entity>) -> &[Entity] {
+        parent.map_or(self.roots(), |parent| self.children(parent))
+    }
+
+    /// The entity's position among its siblings. O(log siblings).
+    pub fn sibling_index(&self, entity: Entity) -> usize {
+        if self.contains(entity) { self.nodes.position(entity.id()) } else { 0 }
+    }
+
+    /// How many ancestors the entity has. O(1).
+    #[inline]
+    pub fn depth(&self, entity: Entity) -> usize {
+        self.nodes.get(entity).map_or(0, |node| node.depth as usize)
+    }
+
+    /// The entity's parent, that one's parent, and so on.
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(self.parent(entity), |&ancestor| self.parent(ancestor))
+    }
+
+    /// Whether `entity` is `top` or under it.
+    pub fn is_within(&self, entity: Entity, top: Entity) -> bool {
+        let Some(levels) = self.depth(entity).checked_sub(self.depth(top)) else { return false };
+        std::iter::once(entity).chain(self.ancestors(entity)).nth(levels) == Some(top)
+    }
+
+    /// The entity and everything under it, depth first and in order.
+    pub fn subtree(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let top = self.nodes.get(entity).map_or(&[][..], |node| std::slice::from_ref(&node.entity));
+        self.depth_first(top)
+    }
+
+    /// Every entity, templates included, depth first and in order.
+    pub fn iter(&self) -> impl Iterator<Item = Entity> {
+        self.depth_first(self.roots())
+    }
+
+    fn depth_first<'w>(&'w self, tops: &'w [Entity]) -> impl Iterator<Item = Entity> {
+        let mut stack: smallvec::SmallVec<[_; 8]> = smallvec::smallvec![tops.iter()];
+        std::iter::from_fn(move || {
+            loop {
+                if let Some(&entity) = stack.last_mut()?.next() {
+                    let children = self.nodes.children(entity.id());
+                    if !children.is_empty() {
+                        stack.push(children.iter());
+                    }
+                    return Some(entity);
+                }
+                stack.pop();
+            }
+        })
+    }
+
+    /// A place under `parent`.
+    pub(crate) fn place_under(&self, parent: Option<Entity>, order: f64) -> Place {
+        let part = parent.map(|parent| &self.nodes[parent]).filter(|node| node.is_part());
+        Place {
+            parent: parent.map(|parent| self.id(parent)),
+            within: part.map(|part| self.nodes[part.root].id),
+            order,
+        }
+    }
+
+    /// The place that was asked for, which is not the present one while its parent is missing.
+    pub(crate) fn authored_place(&self, entity: Entity) -> Place {
+        let parked = self.parking.places.get(&entity).copied();
+        parked.unwrap_or_else(|| self.place_under(self.parent(entity), self.nodes[entity].order))
+    }
+
+    /// Refuses a parent that would make a cycle, or a hierarchy that is too deep.
+    pub(crate) fn check_parent(&self, entity: Entity, parent: Entity) -> Result<()> {
+        if self.is_within(parent, entity) {
+            return Err(Error::Cycle { relation: super::CHILD_OF.to_owned(), entity: self.path(entity) });
+        }
+        let sinks = (self.depth(parent) + 1).saturating_sub(self.depth(entity));
+        if sinks > 0 && self.subtree(entity).any(|below| self.depth(below) + sinks > MAX_DEPTH) {
+            return Err(Error::TooDeep);
+        }
+        Ok(())
+    }
+
+    /// Moves the entity to `place`, or parks it if that cannot be done.
+    pub(crate) fn write_place(&mut self, entity: Entity, place: Place) {
+        let usable = |id: Option<Uuid>| {
+            let fits = |&parent: &Entity| !self.nodes[parent].doomed && !self.is_within(parent, entity);
+            self.entity(id?).filter(fits)
+        };
+        let wanted = usable(place.parent);
+        let parent = wanted.or_else(|| usable(place.within));
+        self.parking.places.remove(&entity);
+        if wanted.is_none() && place.parent.is_some() {
+            self.park(entity, place);
+        }
+
+        let old_parent = self.parent(entity);
+        let name = self.release_name(entity);
+        self.leave_siblings(entity);
+        let node = &mut self.nodes[entity];
+        (node.parent, node.order) = (index_of(parent), place.order);
+        self.join_siblings(entity);
+        self.claim_name(entity, name);
+        self.changed(entity, ChangeKind::Moved);
+        self.refresh_subtree(entity);
+        self.structure_changed_under(old_parent);
+        self.structure_changed_under(parent);
+    }
+
+    pub(super) fn park(&mut self, entity: Entity, place: Place) {
+        self.parking.places.insert(entity, place);
+        if let Some(within) = place.within {
+            self.parking.waiting.entry(within).or_default().push(entity);
+        }
+    }
+
+    /// Gives the entities that wait for a part of `instance` their places, if those now exist.
+    pub(super) fn unpark(&mut self, instance: Uuid) {
+        for entity in self.parking.waiting.remove(&instance).unwrap_or_default() {
+            if let Some(&place) = self.parking.places.get(&entity) {
+                self.write_place(entity, place);
+            }
+        }
+    }
+
+    pub(super) fn join_siblings(&mut self, entity: Entity) {
+        let (position, parent) = (self.nodes.position(entity.id()), self.nodes[entity].parent);
+        self.nodes.children_mut(parent).insert(position, entity);
+    }
+
+    pub(super) fn leave_siblings(&mut self, entity: Entity) {
+        let (position, parent) = (self.nodes.position(entity.id()), self.nodes[entity].parent);
+        self.nodes.children_mut(parent).remove(position);
+    }
+
+    /// Brings depths and template marks up to date, going down only as far as they changed.
+    pub(crate) fn refresh_subtree(&mut self, top: Entity) {
+        let mut pending: smallvec::SmallVec<[Entity; 8]> = smallvec::smallvec![top];
+        while let Some(entity) = pending.pop() {
+            let parent = self.parent(entity).map(|parent| &self.nodes[parent]);
+            let depth = parent.map_or(0, |parent| parent.depth + 1);
+            let template = parent.is_some_and(|parent| parent.template) || self.has::<Prefab>(entity);
+            let node = &mut self.nodes[entity];
+            if (node.depth, node.template) == (depth, template) {
+                continue;
+            }
+            node.depth = depth;
+            if std::mem::replace(&mut node.template, template) != template {
+                if template {
+                    self.storage.insert_one(entity, Template(())).ok();
+                    self.templates += 1;
+                } else {
+                    self.storage.remove_one::<Template>(entity).ok();
+                    self.templates -= 1;
+                }
+                self.changed(entity, ChangeKind::Template);
+            }
+            pending.extend_from_slice(self.children(entity));
+        }
+    }
+}

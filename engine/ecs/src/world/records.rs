@@ -1,0 +1,37 @@
+//! The authored state of the world as [`Record`]s, for files, the journal and the clipboard.
+
+use super::World;
+use crate::{Record, Uuid};
+
+impl World {
+    /// Every UUID that has a record, in no order.
+    pub fn authored_ids(&self) -> Vec<Uuid> {
+        let authored =
+            self.nodes.table.iter().filter(|node| node.alive && !node.generated && !node.is_part());
+        let parts = self.overrides.iter().filter(|(id, overrides)| **id != overrides.instance);
+        authored.map(|node| node.id).chain(parts.map(|(&id, _)| id)).collect()
+    }
+
+    /// What was authored about the entity `id`, if anything. A part's overrides count even while the part
+    /// does not exist.
+    pub fn record(&self, id: Uuid) -> Option<Record> {
+        let mut record = Record::new(id);
+        record.overrides = self.overrides.get(&id).cloned();
+        record.unknown = self.unknown.get(&id).cloned();
+        let Some(entity) =
+            self.entity(id).filter(|&entity| !self.is_part(entity) && !self.is_generated(entity))
+        else {
+            return record.overrides.is_some().then_some(record);
+        };
+        record.own = Some((self.authored_name(entity), self.authored_place(entity)));
+        record.is_a = self.instances.base_id(id);
+        if record.is_a.is_none() {
+            // Borrowing the descriptions, not cloning them, lets many threads do this without contention.
+            let types = self.storage.entity(entity).ok()?.component_types();
+            let known = types.filter_map(|rust_type| self.registry.by_type(rust_type));
+            record.components = known.filter_map(|info| info.default.0.read(&self.storage, entity)).collect();
+            record.components.sort_unstable_by_key(|component| component.name());
+        }
+        Some(record)
+    }
+}
