@@ -19,6 +19,7 @@ struct Variant {
     read: Tokens,
     check: Tokens,
     visit: Tokens,
+    numbers: Tokens,
     has_data: bool,
 }
 
@@ -34,6 +35,7 @@ pub(crate) fn reflect(data: &DataEnum, options: &TypeOptions) -> syn::Result<Tok
         variants.iter().map(arm).collect()
     };
     let (values, checks, visits) = (arms(|v| &v.value), arms(|v| &v.check), arms(|v| &v.visit));
+    let numbers = arms(|v| &v.numbers);
     let schemas = variants.iter().map(|variant| &variant.schema);
     let readers =
         variants.iter().map(|Variant { name, has_data, read, .. }| quote!((#name, #has_data, |value| #read)));
@@ -53,6 +55,10 @@ pub(crate) fn reflect(data: &DataEnum, options: &TypeOptions) -> syn::Result<Tok
         fn check(&self, range: __ecs::Range) -> __support::Result<()> {
             match self { #checks }
             Ok(())
+        }
+
+        fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+            match self { #numbers }
         }
 
         fn visit_links(&mut self, visit: &mut dyn FnMut(__ecs::Link<'_>)) {
@@ -75,6 +81,7 @@ fn variant(source: &syn::Variant, untagged: bool) -> syn::Result<Variant> {
             read: quote!(Ok(Self::#ident)),
             check: Tokens::new(),
             visit: Tokens::new(),
+            numbers: Tokens::new(),
             has_data: false,
             name,
         },
@@ -88,6 +95,7 @@ fn variant(source: &syn::Variant, untagged: bool) -> syn::Result<Variant> {
                 read: quote!(__ecs::Reflect::from_value(value).map(Self::#ident)),
                 check: quote!(__support::check(data, range)?;),
                 visit: quote!(__ecs::Reflect::visit_links(data, visit);),
+                numbers: quote!(__ecs::Reflect::visit_numbers(data, visit);),
                 has_data: true,
                 name,
             }
@@ -109,6 +117,7 @@ fn variant(source: &syn::Variant, untagged: bool) -> syn::Result<Variant> {
                 }),
                 check: fields.check(),
                 visit: fields.visit_links(),
+                numbers: fields.visit_numbers(),
                 has_data: true,
                 pattern,
                 name,

@@ -87,6 +87,10 @@ impl Fields {
         self.each(|Field { binding, .. }| quote!(__ecs::Reflect::visit_links(#binding, visit);))
     }
 
+    pub(crate) fn visit_numbers(&self) -> Tokens {
+        self.each(|Field { binding, .. }| quote!(__ecs::Reflect::visit_numbers(#binding, visit);))
+    }
+
     fn each(&self, code: impl Fn(&Field) -> Tokens) -> Tokens {
         self.reflected.iter().map(code).collect()
     }

@@ -16,6 +16,7 @@ pub(crate) fn reflect(fields: &syn::Fields, options: &TypeOptions) -> syn::Resul
     let fields = Fields::parse(fields)?;
     let (pattern, schema) = (fields.pattern(), fields.schema(&options.name, &options.doc));
     let (value, patch, check, visit) = (fields.value(), fields.patch(), fields.check(), fields.visit_links());
+    let numbers = fields.visit_numbers();
     Ok(quote! {
         fn schema() -> __ecs::Schema {
             let Self #pattern = &<Self as ::core::default::Default>::default();
@@ -46,6 +47,11 @@ pub(crate) fn reflect(fields: &syn::Fields, options: &TypeOptions) -> syn::Resul
             Ok(())
         }
 
+        fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+            let Self #pattern = self;
+            #numbers
+        }
+
         fn visit_links(&mut self, visit: &mut dyn FnMut(__ecs::Link<'_>)) {
             let Self #pattern = self;
             #visit
@@ -70,6 +76,10 @@ fn newtype(inner: &syn::Type) -> Tokens {
 
         fn check(&self, range: __ecs::Range) -> __support::Result<()> {
             __support::check(&self.0, range)
+        }
+
+        fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+            __ecs::Reflect::visit_numbers(&mut self.0, visit);
         }
 
         fn visit_links(&mut self, visit: &mut dyn FnMut(__ecs::Link<'_>)) {

@@ -53,7 +53,18 @@ impl DynComponent {
         self.0.relinked(visit)
     }
 
-    pub(crate) fn rust_type(&self) -> TypeId {
+    /// A copy of the value that can be changed in place.
+    pub fn to_any(&self) -> Box<dyn Any + Send + Sync> {
+        self.0.to_any()
+    }
+
+    /// Calls [`visit_numbers`](crate::Reflect::visit_numbers) on `value`, if it has this component's type.
+    pub fn visit_numbers_of(&self, value: &mut dyn Any, visit: &mut dyn FnMut(&mut f64)) {
+        self.0.visit_numbers_of(value, visit);
+    }
+
+    /// The type that it hides.
+    pub fn rust_type(&self) -> TypeId {
         (&*self.0 as &dyn Any).type_id()
     }
 }
@@ -79,6 +90,8 @@ pub(crate) trait Erased: Any + Send + Sync {
     fn patched(&self, fields: &Value) -> Result<DynComponent, ValueError>;
     fn check_all(&self) -> Result<(), ValueError>;
     fn relinked(&self, visit: &mut dyn FnMut(Link<'_>)) -> DynComponent;
+    fn to_any(&self) -> Box<dyn Any + Send + Sync>;
+    fn visit_numbers_of(&self, value: &mut dyn Any, visit: &mut dyn FnMut(&mut f64));
     fn differing(&self, other: &DynComponent) -> u64;
     fn with_fields(&self, source: &DynComponent, fields: u64) -> DynComponent;
     fn read(&self, storage: &hecs::World, entity: Entity) -> Option<DynComponent>;
@@ -128,6 +141,16 @@ impl<T: Component> Erased for T {
         let mut copy = self.clone();
         copy.visit_links(visit);
         DynComponent::new(copy)
+    }
+
+    fn to_any(&self) -> Box<dyn Any + Send + Sync> {
+        Box::new(self.clone())
+    }
+
+    fn visit_numbers_of(&self, value: &mut dyn Any, visit: &mut dyn FnMut(&mut f64)) {
+        if let Some(value) = value.downcast_mut::<T>() {
+            value.visit_numbers(visit);
+        }
     }
 
     fn differing(&self, other: &DynComponent) -> u64 {

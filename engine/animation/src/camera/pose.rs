@@ -96,19 +96,37 @@ impl PoseProvider for CameraPose {
     }
 }
 
-/// A pose that its owner keeps moving while rigs follow it. Clones are the same pose.
+/// A pose that its owner keeps moving while rigs follow it, such as that of an entity or of an editor's
+/// camera. Clones are the same pose.
 #[derive(Clone, Debug, Default)]
-pub struct SharedPose(Arc<RwLock<CameraPose>>);
+pub struct SharedPose(Arc<RwLock<Shared>>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    pose: CameraPose,
+    targets: Vec<Option<DVec3>>,
+}
 
 impl SharedPose {
     /// Moves every rig that follows it.
     pub fn set(&self, pose: CameraPose) {
-        *self.0.write() = pose;
+        self.0.write().pose = pose;
+    }
+
+    /// Says where a [`LookAt::Target`] is now.
+    pub fn set_target(&self, target: usize, position: Option<DVec3>) {
+        let targets = &mut self.0.write().targets;
+        targets.resize(targets.len().max(target + 1), None);
+        targets[target] = position;
     }
 }
 
 impl PoseProvider for SharedPose {
     fn pose(&self) -> CameraPose {
-        *self.0.read()
+        self.0.read().pose
+    }
+
+    fn locate(&self, target: usize, _time: f64) -> Option<DVec3> {
+        *self.0.read().targets.get(target)?
     }
 }

@@ -58,6 +58,10 @@ impl<T: Reflect> Reflect for Option<T> {
         self.as_ref().map_or(Ok(()), |inner| check(inner, range))
     }
 
+    fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        self.iter_mut().for_each(|inner| inner.visit_numbers(visit));
+    }
+
     fn visit_links(&mut self, visit: &mut dyn FnMut(Link<'_>)) {
         if let Some(inner) = self {
             inner.visit_links(visit);
@@ -97,6 +101,10 @@ macro_rules! reflect_lists {
                 check_items(self, range)
             }
 
+            fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+                $items_mut(self).iter_mut().for_each(|item| item.visit_numbers(visit));
+            }
+
             fn visit_links(&mut self, visit: &mut dyn FnMut(Link<'_>)) {
                 $items_mut(self).iter_mut().for_each(|item| item.visit_links(visit));
             }
@@ -129,6 +137,10 @@ impl<T: Reflect, const N: usize> Reflect for [T; N] {
     #[inline]
     fn check(&self, range: Range) -> Result<(), ValueError> {
         check_items(self, range)
+    }
+
+    fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        self.iter_mut().for_each(|item| item.visit_numbers(visit));
     }
 
     fn visit_links(&mut self, visit: &mut dyn FnMut(Link<'_>)) {

@@ -57,6 +57,9 @@ pub trait Reflect: Sized {
         Ok(())
     }
 
+    /// Calls `visit` with each number, in the order of [`to_value`](Self::to_value), to change it in place.
+    fn visit_numbers(&mut self, _visit: &mut dyn FnMut(&mut f64)) {}
+
     /// Calls `visit` with each reference to an entity or a file.
     fn visit_links(&mut self, _visit: &mut dyn FnMut(Link<'_>)) {}
 }

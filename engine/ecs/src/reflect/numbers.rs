@@ -13,6 +13,10 @@ impl Reflect for f64 {
         Schema::Float
     }
 
+    fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        visit(self);
+    }
+
     fn to_value(&self) -> Value {
         (*self).into()
     }
@@ -40,6 +44,12 @@ impl Reflect for f32 {
         Schema::Float
     }
 
+    fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+        let mut number = *self as f64;
+        visit(&mut number);
+        *self = number as f32;
+    }
+
     fn to_value(&self) -> Value {
         widen(*self).into()
     }
@@ -61,6 +71,15 @@ macro_rules! reflect_integers {
         impl Reflect for $ty {
             fn schema() -> Schema {
                 Schema::Integer { min: Self::MIN as i128, max: Self::MAX as i128 }
+            }
+
+            fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+                let mut number = *self as f64;
+                visit(&mut number);
+                // Large whole numbers do not survive the round trip.
+                if number != *self as f64 {
+                    *self = number.round() as Self;
+                }
             }
 
             fn to_value(&self) -> Value {
@@ -97,6 +116,12 @@ macro_rules! reflect_vectors {
                 $schema
             }
 
+            fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+                let mut numbers = self.to_array();
+                numbers.visit_numbers(visit);
+                *self = Self::from_array(numbers);
+            }
+
             fn to_value(&self) -> Value {
                 self.to_array().to_value()
             }
@@ -131,6 +156,12 @@ macro_rules! reflect_rotations {
         impl Reflect for $ty {
             fn schema() -> Schema {
                 Schema::Rotation
+            }
+
+            fn visit_numbers(&mut self, visit: &mut dyn FnMut(&mut f64)) {
+                let mut numbers = self.to_array();
+                numbers.visit_numbers(visit);
+                *self = Self::from_array(numbers);
             }
 
             fn to_value(&self) -> Value {
