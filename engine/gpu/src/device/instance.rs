@@ -68,9 +68,8 @@ impl Instance {
             .application_name(c"Longshot")
             .engine_name(c"Longshot")
             .api_version(vk::API_VERSION_1_3);
-        let mut info = vk::InstanceCreateInfo::default()
-            .application_info(&application)
-            .enabled_layer_names(&layers);
+        let mut info =
+            vk::InstanceCreateInfo::default().application_info(&application).enabled_layer_names(&layers);
         if has_settings {
             info = info.push_next(&mut settings);
         }
@@ -78,10 +77,13 @@ impl Instance {
             info = info.push_next(&mut features);
         }
         // SAFETY: everything that `info` points at is alive.
-        let create = |extensions| unsafe { entry.create_instance(&info.enabled_extension_names(extensions), None) };
+        let create =
+            |extensions| unsafe { entry.create_instance(&info.enabled_extension_names(extensions), None) };
         let created = match create(&extensions) {
             // A loader older than the layer refuses the settings extension, which is last, yet passes them on.
-            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if has_settings => create(&extensions[..extensions.len() - 1]),
+            Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT) if has_settings => {
+                create(&extensions[..extensions.len() - 1])
+            }
             created => created,
         };
         let raw = created.map_err(|error| match error {

@@ -1,0 +1,3 @@
+//! Tests of the built program, a module for each topic.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
