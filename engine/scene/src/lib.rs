@@ -1,15 +1,48 @@
 //! What a Longshot scene is made of: authored components, CPU assets, binary64 transforms, ray queries,
 //! and the plain data that a renderer is given.
+//!
+//! ```
+//! use glam::DVec3;
+//! use longshot_scene::components::{Block, Transform};
+//! use longshot_scene::{Ray, Scene};
+//!
+//! let mut scene = Scene::new();
+//! let far = DVec3::new(1e9, 0.0, 0.0);
+//! scene.world_mut().edit().spawn("Crate", None, (Transform::at(far), Block::default()))?;
+//! assert_eq!(scene.take_delta().instances.len(), 1);
+//!
+//! let hit = scene.cast_ray(&Ray::new(far + DVec3::Y * 3.0, DVec3::NEG_Y), |_| true);
+//! assert_eq!(hit.map(|hit| hit.distance), Some(2.5));
+//! # Ok::<(), longshot_ecs::Error>(())
+//! ```
 
 pub mod asset;
+mod assets;
+mod blocks;
 mod bounds;
+mod bvh;
 pub mod components;
 pub mod frame;
+mod frames;
+mod frustum;
+mod measure;
+mod models;
+mod pages;
+mod picking;
+mod pose;
 pub mod presets;
 mod ray;
+mod scene;
 pub mod sky;
+mod stage;
 mod view;
 
+pub use assets::Assets;
 pub use bounds::Bounds;
+pub use frames::{Kept, keeping_pose, relative_to, reparent, world_transform};
+pub use models::{ModelInstance, ModelPrefab};
+pub use picking::Hit;
+pub use pose::{PoseLayer, PosedMaterials};
 pub use ray::Ray;
+pub use scene::{Posed, Scene};
 pub use view::{Projection, View};

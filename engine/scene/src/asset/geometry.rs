@@ -1,8 +1,11 @@
 //! Vertices and indices, checked once so that nothing downstream has to.
 
+use std::sync::OnceLock;
+
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::Bounds;
+use crate::bvh::Bvh;
 
 /// What consecutive indices make. Strips, loops and fans are unrolled at import.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -77,6 +80,17 @@ pub enum GeometryError {
 pub struct Geometry {
     data: GeometryData,
     bounds: Bounds,
+    tree: OnceLock<Bvh>,
+    reach: OnceLock<Reach>,
+}
+
+/// How far a pose can move a geometry's vertices.
+#[derive(Debug)]
+pub(super) struct Reach {
+    /// Round the offsets of each morph target.
+    pub(super) morphs: Vec<Bounds>,
+    /// Round the vertices that each joint has a say in.
+    pub(super) joints: Vec<Bounds>,
 }
 
 impl Geometry {
@@ -85,7 +99,34 @@ impl Geometry {
         let mut used = vec![false; data.positions.len()];
         data.indices.iter().for_each(|&index| used[index as usize] = true);
         let drawn = data.positions.iter().zip(used).filter(|(_, used)| *used);
-        Ok(Self { bounds: Bounds::of_points(drawn.map(|(position, _)| position.as_dvec3())), data })
+        let bounds = Bounds::of_points(drawn.map(|(position, _)| position.as_dvec3()));
+        Ok(Self { data, bounds, tree: OnceLock::new(), reach: OnceLock::new() })
+    }
+
+    /// Its points, lines or triangles at rest, sorted by place on first use.
+    pub(crate) fn tree(&self) -> &Bvh {
+        let corners =
+            |index| self.element(index).iter().map(|&vertex| self.positions[vertex as usize].as_dvec3());
+        self.tree.get_or_init(|| {
+            Bvh::build((0..self.element_count()).collect(), |i| Bounds::of_points(corners(i)))
+        })
+    }
+
+    pub(super) fn reach(&self) -> &Reach {
+        self.reach.get_or_init(|| {
+            let mut joints = Vec::new();
+            for ((position, indices), weights) in self.positions.iter().zip(&self.joints).zip(&self.weights) {
+                for (&joint, _) in indices.iter().zip(weights.to_array()).filter(|(_, weight)| *weight != 0.0)
+                {
+                    let joint = usize::from(joint);
+                    joints.resize(joints.len().max(joint + 1), Bounds::EMPTY);
+                    joints[joint] = joints[joint].union(Bounds::of_points([position.as_dvec3()]));
+                }
+            }
+            let offsets =
+                |target: &MorphTarget| Bounds::of_points(target.positions.iter().map(|p| p.as_dvec3()));
+            Reach { morphs: self.morph_targets.iter().map(offsets).collect(), joints }
+        })
     }
 
     /// Tight round the indexed vertices, at rest.

@@ -7,6 +7,7 @@ mod lod;
 mod lod_cache;
 mod material;
 mod model;
+mod surface;
 
 pub use geometry::{Geometry, GeometryData, GeometryError, Lod, MorphTarget, Topology};
 pub use handle::{Handle, HandleKey, WeakHandle};

@@ -1,24 +1,28 @@
 //! Simple solids with editable parameters.
 
 use glam::{DVec2, DVec3};
+use longshot_ecs::{Component, Reflect};
 
 /// A solid centred on its entity.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq)]
 pub struct Block {
     /// Which solid it is.
     pub shape: Shape,
     /// Its extent along each axis.
+    #[reflect(unit = "m", min = 1e-6, max = 1e13)]
     pub size: DVec3,
     /// How many steps a flight of stairs has.
+    #[reflect(min = 1.0, max = 1000.0)]
     pub steps: u32,
     /// How thick a room's walls, floor and ceiling are.
+    #[reflect(unit = "m", min = 1e-6, max = 1e13)]
     pub wall_thickness: f64,
     /// A room's doors and windows.
     pub openings: Vec<Opening>,
 }
 
 /// The form of a [`Block`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Shape {
     #[default]
     Box,
@@ -34,18 +38,20 @@ pub enum Shape {
 }
 
 /// A rectangular hole through one side of a room.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub struct Opening {
     /// The side that it goes through.
     pub wall: Wall,
     /// In a wall: its middle along the wall, and its sill above the floor. Otherwise its middle in X and Z.
+    #[reflect(unit = "m")]
     pub offset: DVec2,
     /// Its width and height; in the floor or ceiling, its extent in X and Z.
+    #[reflect(unit = "m", min = 0.0, max = 1e13)]
     pub size: DVec2,
 }
 
 /// A side of a room.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Wall {
     /// Toward +Z.
     #[default]

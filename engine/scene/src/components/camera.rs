@@ -1,20 +1,25 @@
 //! Cameras that belong to the scene.
 
 use glam::DAffine3;
+use longshot_ecs::Component;
 
 use super::Transform;
 use crate::{Projection, View};
 
 /// A point of view that looks along its −Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// The vertical field of view.
+    #[reflect(unit = "°", min = 0.01, max = 179.0)]
     pub fov: f64,
     /// Magnifies the picture: the tangent of half the field of view is divided by it.
+    #[reflect(min = 1e-3, max = 1e6)]
     pub zoom: f64,
     /// Nothing nearer than this is drawn.
+    #[reflect(unit = "m", min = 1e-6, max = 1e9)]
     pub near: f64,
     /// Makes it orthographic, showing this much from bottom to top.
+    #[reflect(unit = "m", min = 1e-6, max = 1e13)]
     pub orthographic_height: Option<f64>,
 }
 

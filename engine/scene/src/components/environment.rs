@@ -1,23 +1,29 @@
 //! The sky, the sun, the ground and the exposure.
 
 use glam::Vec3;
+use longshot_ecs::{AssetRef, Component, Reflect};
 
 /// What surrounds and lights the scene. The default suits a model opened by itself: 1 nit is about white.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq)]
 pub struct Environment {
     /// What is seen behind everything, and lights it from all round.
     pub backdrop: Backdrop,
     /// The mean luminance of the upper half of a procedural sky, or of a white colour backdrop.
+    #[reflect(unit = "nit", min = 0.0, max = 1e6)]
     pub brightness: f32,
     /// The colour of a colour backdrop.
+    #[reflect(color)]
     pub color: Vec3,
     /// How much of the sky is cloud.
+    #[reflect(min = 0.0, max = 1.0)]
     pub cloud_cover: f32,
     /// The equirectangular HDR or EXR picture of a file backdrop.
-    pub file: Option<std::path::PathBuf>,
+    pub file: Option<AssetRef>,
     /// Scales a file backdrop to this part of a correct exposure. Without it, the file's values are nits.
+    #[reflect(unit = "%", min = 0.0, max = 10000.0)]
     pub file_exposure: Option<f32>,
     /// Turns the backdrop about +Y.
+    #[reflect(unit = "°", min = -360.0, max = 360.0)]
     pub rotation: f32,
     /// How sharp the backdrop is.
     pub resolution: SkyResolution,
@@ -30,7 +36,7 @@ pub struct Environment {
 }
 
 /// A kind of sky.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Backdrop {
     /// A plain gradient from blue overhead to grey below.
     #[default]
@@ -48,7 +54,7 @@ pub enum Backdrop {
 }
 
 /// How finely a backdrop is stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum SkyResolution {
     Low,
     #[default]
@@ -57,19 +63,25 @@ pub enum SkyResolution {
 }
 
 /// A distant light.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
     /// Its bearing: 0° is −Z and 90° is +X.
+    #[reflect(unit = "°", min = -360.0, max = 360.0)]
     pub azimuth: f32,
     /// Its height above the horizon.
+    #[reflect(unit = "°", min = -90.0, max = 90.0)]
     pub elevation: f32,
     /// The illuminance on a surface that faces it.
+    #[reflect(unit = "lx", min = 0.0, max = 1e7)]
     pub lux: f32,
     /// Scales the illuminance.
+    #[reflect(min = 0.0, max = 1000.0)]
     pub multiplier: f32,
     /// The colour of its light.
+    #[reflect(color)]
     pub tint: Vec3,
     /// How wide it looks, which sets how soft its shadows are.
+    #[reflect(unit = "°", min = 0.01, max = 45.0)]
     pub diameter: f32,
     /// Whether it is seen in the sky.
     pub disc: bool,
@@ -78,22 +90,26 @@ pub struct Sun {
 }
 
 /// A level plane that reaches the horizon and takes shadows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub struct Ground {
     /// Whether there is one.
     pub enabled: bool,
     /// Its place along +Y.
+    #[reflect(unit = "m")]
     pub height: f64,
     /// Its base colour.
+    #[reflect(color)]
     pub color: Vec3,
 }
 
 /// The camera's response to light.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub struct Exposure {
     /// The exposure value at ISO 100: 15 for midday, 8 indoors. Higher is darker.
+    #[reflect(unit = "EV", min = -10.0, max = 24.0)]
     pub ev100: f32,
     /// The f-number. It sets the depth of field; the shutter makes up the exposure.
+    #[reflect(min = 0.5, max = 64.0)]
     pub aperture: f32,
 }
 

@@ -1,47 +1,60 @@
 //! Lights in physical units.
 
 use glam::Vec3;
+use longshot_ecs::Component;
 
 /// Shines equally in all directions.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct PointLight {
     /// All the light that it gives: 12 for a candle, 800 for a bulb.
+    #[reflect(unit = "lm", min = 0.0, max = 1e30)]
     pub lumens: f32,
     /// Scales the lumens.
+    #[reflect(min = 0.0, max = 1e6)]
     pub multiplier: f32,
     /// The colour of its light.
+    #[reflect(color)]
     pub color: Vec3,
     /// Where it has faded to nothing. At 0 it reaches as far as it can be seen.
+    #[reflect(unit = "m", min = 0.0, max = 1e13)]
     pub range: f32,
     /// Whether it casts shadows.
     pub shadows: bool,
 }
 
 /// Shines in a cone along its −Z.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct SpotLight {
     /// All the light that it gives. A narrower cone is brighter.
+    #[reflect(unit = "lm", min = 0.0, max = 1e30)]
     pub lumens: f32,
     /// Scales the lumens.
+    #[reflect(min = 0.0, max = 1e6)]
     pub multiplier: f32,
     /// The colour of its light.
+    #[reflect(color)]
     pub color: Vec3,
     /// Where it has faded to nothing. At 0 it reaches as far as it can be seen.
+    #[reflect(unit = "m", min = 0.0, max = 1e13)]
     pub range: f32,
     /// Whether it casts shadows.
     pub shadows: bool,
     /// From the axis to where the beam starts to fade. It is never wider than the cone.
+    #[reflect(unit = "°", min = 0.0, max = 90.0)]
     pub inner_angle: f32,
     /// From the axis to the edge of the cone.
+    #[reflect(unit = "°", min = 0.01, max = 90.0)]
     pub outer_angle: f32,
 }
 
 /// Shines along its −Z from far away, beside the environment's sun.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct DirectionalLight {
     /// The illuminance on a surface that faces it.
+    #[reflect(unit = "lx", min = 0.0, max = 1e30)]
     pub lux: f32,
     /// The colour of its light.
+    #[reflect(color)]
     pub color: Vec3,
     /// Whether it casts shadows.
     pub shadows: bool,

@@ -10,12 +10,32 @@ mod model;
 mod rendering;
 mod transform;
 
+use longshot_ecs::Registry;
+
 pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
 pub use environment::{Backdrop, Environment, Exposure, Ground, SkyResolution, Sun};
 pub use fog::Fog;
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
-pub use model::{Hidden, Locked, Mesh, Model, Morph, Skin};
+pub use model::{Hidden, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
+
+/// The built-in components. Register your own on top.
+pub fn registry() -> Registry {
+    let mut registry = Registry::new();
+    register(&mut registry).expect("built-in components have names of their own");
+    registry
+}
+
+fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
+    registry.register::<Transform>()?.register::<Hidden>()?.register::<Locked>()?;
+    registry.register::<Block>()?.register::<Camera>()?;
+    registry.register::<Model>()?.register::<ModelNode>()?.register::<Mesh>()?;
+    registry.register::<Skin>()?.register::<Morph>()?;
+    registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
+    registry.register::<PointLight>()?.register::<SpotLight>()?.register::<DirectionalLight>()?;
+    registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
+    Ok(())
+}

@@ -1,39 +1,49 @@
 //! What ties entities to imported models, and the tags that hide and lock them.
 
+use longshot_ecs::{AssetRef, Component};
+
 /// Marks the root of a prefab whose children are made from a model file each time it is read.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq)]
 pub struct Model {
     /// The model's file.
-    pub path: std::path::PathBuf,
+    pub path: AssetRef,
 }
 
 /// Draws one of a model's meshes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// The model's file.
-    pub model: std::path::PathBuf,
+    pub model: AssetRef,
     /// Which of its meshes.
     pub index: u32,
 }
 
+/// Says which node of an animated or skinned model the entity is.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(hidden)]
+pub struct ModelNode {
+    /// Its place among the model's nodes.
+    pub index: u32,
+}
+
 /// Deforms the entity's mesh by the joints of the model instance that it belongs to.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Skin {
     /// Which of the model's skins.
     pub index: u32,
 }
 
 /// Blends the morph targets of the entity's mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, Default, PartialEq)]
 pub struct Morph {
     /// How much of each target.
     pub weights: Vec<f32>,
 }
 
 /// The entity and those below it are not drawn, give no light and cannot be picked.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Hidden;
 
 /// The entity and those below it cannot be picked or dragged in a viewport.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Locked;

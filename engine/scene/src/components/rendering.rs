@@ -1,28 +1,34 @@
 //! The lens and the finish.
 
+use longshot_ecs::{Component, Reflect};
+
 /// How the scene's light becomes a picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Rendering {
     /// How much work a frame gets.
     pub quality: Quality,
     /// How bright light is fitted to the display.
     pub tone_mapping: ToneMapping,
     /// How much creases and corners are shaded from the sky.
+    #[reflect(min = 0.0, max = 1.0)]
     pub ambient_occlusion: f32,
     /// The part of the light that is spread into a glow.
+    #[reflect(min = 0.0, max = 1.0)]
     pub bloom: f32,
     /// Whether edges are smoothed.
     pub anti_aliasing: bool,
     /// Whether fine noise hides bands in gradients.
     pub dithering: bool,
     /// Scales the blur that the aperture gives. At 0 everything is sharp.
+    #[reflect(min = 0.0, max = 100.0)]
     pub depth_of_field: f32,
     /// How far away things are sharp.
+    #[reflect(unit = "m", min = 1e-4, max = 1e13)]
     pub focus_distance: f32,
 }
 
 /// A trade of speed for looks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Quality {
     /// Sun, sky and lights; no shadows or anti-aliasing.
     Low,
@@ -34,7 +40,7 @@ pub enum Quality {
 }
 
 /// A curve from scene light to display light.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum ToneMapping {
     /// Khronos PBR Neutral, which keeps base colours true.
     #[default]

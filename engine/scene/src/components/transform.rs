@@ -1,15 +1,18 @@
 //! Where an entity is.
 
 use glam::{DAffine3, DQuat, DVec3};
+use longshot_ecs::Component;
 
 /// Places an entity relative to its parent: scaled, then rotated, then moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// The position in the parent's frame.
+    #[reflect(unit = "m", min = -1e15, max = 1e15)]
     pub translation: DVec3,
     /// The orientation in the parent's frame.
     pub rotation: DQuat,
     /// The size along each of its own axes. A negative value mirrors.
+    #[reflect(min = -1e15, max = 1e15)]
     pub scale: DVec3,
 }
 

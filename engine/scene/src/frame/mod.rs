@@ -74,6 +74,7 @@ pub struct Light {
 pub struct Delta {
     /// Forget all instances and lights first.
     pub reset: bool,
+    /// May name instances that were never sent.
     pub removed: Vec<InstanceId>,
     /// New, or changed in any way.
     pub instances: Vec<(InstanceId, Instance)>,
@@ -85,6 +86,15 @@ pub struct Delta {
 }
 
 impl Delta {
+    /// Empties it, keeping the room in its lists.
+    pub fn clear(&mut self) {
+        (self.reset, self.look) = (false, None);
+        self.removed.clear();
+        self.instances.clear();
+        self.moved.clear();
+        self.lights.clear();
+    }
+
     pub fn is_empty(&self) -> bool {
         !self.reset
             && self.removed.is_empty()

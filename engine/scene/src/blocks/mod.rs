@@ -1,0 +1,130 @@
+//! The triangles of a [`Block`].
+//!
+//! Blocks that abut meet at T-junctions, and their corners are rounded separately, so a rasteriser would
+//! leave stray pixels between them. Each is therefore drawn a little larger than its nominal size.
+
+mod builder;
+mod cells;
+mod round;
+
+use glam::DVec3;
+
+use crate::asset::{Geometry, GeometryError};
+use crate::components::{Block, Shape};
+use builder::Builder;
+
+/// How far each face is moved outward. It closes cracks; a hundred times more would spoil corners.
+const GROWTH: f64 = 1e-4;
+/// A tiny block grows by at most this part of its size.
+const GREATEST_RELATIVE_GROWTH: f64 = 0.01;
+
+/// What decides a block's triangles. Blocks with equal forms share one geometry, scaled to their sizes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Form {
+    shape: Shape,
+    /// The bits of the parameters that this shape uses.
+    parameters: Vec<u64>,
+}
+
+/// The size that a block is drawn at.
+pub(crate) fn grown(size: DVec3) -> DVec3 {
+    size + 2.0 * (size * GREATEST_RELATIVE_GROWTH).min(DVec3::splat(GROWTH))
+}
+
+impl Block {
+    pub(crate) fn form(&self) -> Form {
+        let parameters = match self.shape {
+            Shape::Stairs => vec![self.steps.into()],
+            Shape::Room => {
+                let openings = self.openings.iter().flat_map(|opening| {
+                    let (offset, size) = (opening.offset, opening.size);
+                    [f64::from(opening.wall as u8), offset.x, offset.y, size.x, size.y]
+                });
+                let numbers = self.size.to_array().into_iter().chain([self.wall_thickness]).chain(openings);
+                numbers.map(f64::to_bits).collect()
+            }
+            _ => Vec::new(),
+        };
+        Form { shape: self.shape, parameters }
+    }
+
+    /// Its triangles, filling the cube from −0.5 to 0.5: scale them by its size.
+    pub(crate) fn unit_geometry(&self) -> Result<Geometry, GeometryError> {
+        let mut builder = Builder::default();
+        match self.shape {
+            Shape::Box => cells::solid(&mut builder),
+            Shape::Wedge => wedge(&mut builder),
+            Shape::Cylinder => round::cylinder(&mut builder),
+            Shape::Sphere => round::sphere(&mut builder),
+            Shape::Stairs => cells::stairs(&mut builder, self.steps.max(1) as usize),
+            Shape::Room => cells::room(&mut builder, self),
+        }
+        builder.finish()
+    }
+}
+
+fn wedge(builder: &mut Builder) {
+    let side = |x| [DVec3::new(x, -0.5, 0.5), DVec3::new(x, -0.5, -0.5), DVec3::new(x, 0.5, -0.5)];
+    let (left, right) = (side(-0.5), side(0.5));
+    builder.polygon(&right);
+    builder.polygon(&[left[2], left[1], left[0]]);
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        builder.polygon(&[right[to], right[from], left[from], left[to]]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use glam::DVec2;
+
+    use super::*;
+    use crate::Bounds;
+    use crate::components::{Opening, Wall};
+
+    fn triangles(block: &Block) -> Vec<[DVec3; 3]> {
+        let geometry = block.unit_geometry().unwrap();
+        assert_eq!(geometry.bounds(), Bounds::around(DVec3::ZERO, DVec3::splat(0.5)), "{:?}", block.shape);
+        let corners = geometry.indices.as_chunks().0.iter();
+        corners
+            .map(|triangle| triangle.map(|i| geometry.positions[i as usize].as_dvec3() * block.size))
+            .collect()
+    }
+
+    #[test]
+    fn every_shape_is_closed_faces_outward_and_has_its_volume() {
+        use std::f64::consts::PI;
+        let size = DVec3::new(4.0, 3.0, 5.0);
+        let window = Opening { wall: Wall::Left, offset: DVec2::new(0.5, 1.0), size: DVec2::ONE };
+        let room = Block { openings: vec![Opening::default(), window], ..Block::new(Shape::Room, size) };
+        let cases = [
+            (Block::new(Shape::Box, size), 60.0),
+            (Block::new(Shape::Wedge, size), 30.0),
+            (Block::new(Shape::Cylinder, size), 15.0 * PI),
+            (Block::new(Shape::Sphere, size), 10.0 * PI),
+            (Block::new(Shape::Stairs, size), 60.0 * 36.0 / 64.0),
+            (room, 60.0 - 3.6 * 2.6 * 4.6 - 0.2 * 3.1),
+        ];
+        for (block, expected) in cases {
+            let triangles = triangles(&block);
+            let volume: f64 = triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
+            assert!((volume / expected - 1.0).abs() < 0.01, "{:?}: {volume}", block.shape);
+
+            let mut edges = HashMap::<_, i32>::new();
+            for corners in triangles.iter().map(|t| t.map(|p| (p + 0.0).to_array().map(f64::to_bits))) {
+                for (from, to) in [0, 1, 2].map(|i| (corners[i], corners[(i + 1) % 3])) {
+                    *edges.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
+                }
+            }
+            assert!(edges.values().all(|&balance| balance == 0), "{:?} has an open edge", block.shape);
+        }
+    }
+
+    #[test]
+    fn a_room_with_walls_thicker_than_itself_is_solid() {
+        let block = Block { wall_thickness: 9.0, ..Block::new(Shape::Room, DVec3::ONE) };
+        let volume: f64 = triangles(&block).iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
+        assert!((volume - 1.0).abs() < 1e-6);
+    }
+}

@@ -1,0 +1,209 @@
+//! Imported models as prefabs: a saved root that names the file, and a subtree generated from it.
+
+use std::sync::Arc;
+
+use longshot_ecs::{AssetRef, Batch, Edit, Entity, Prefab, Result, Uuid, World};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::Scene;
+use crate::asset::{self, NodeCamera, NodeLight, NodeLightKind};
+use crate::components::*;
+use crate::scene::Source;
+
+/// A model's entities, ready to be put into a world. It needs no world, so a worker thread can make it.
+pub struct ModelPrefab {
+    root: Uuid,
+    path: AssetRef,
+    batch: Batch,
+}
+
+impl ModelPrefab {
+    /// `root` is the UUID of the prefab's root: a new one, or that of the prefab to refill.
+    pub fn new(root: Uuid, path: &AssetRef, model: &asset::Model) -> Self {
+        let _span = tracing::info_span!("prepare model").entered();
+        let moves = !model.animations.is_empty() || !model.skins.is_empty();
+        let mut batch = Batch::with_capacity(model.nodes.len());
+        for (node, id) in model.nodes.iter().zip(node_ids(root, model)) {
+            let name =
+                if node.name.is_empty() { stand_in_name(model, node).into() } else { node.name.clone() };
+            let row = batch.push(id, name, node.parent);
+            batch.set(row, node.transform);
+            if moves {
+                batch.set(row, ModelNode { index: row });
+            }
+            if let Some((index, mesh)) = node.mesh.and_then(|i| Some((i, model.meshes.get(i as usize)?))) {
+                batch.set(row, Mesh { model: path.clone(), index });
+                if !mesh.morph_weights.is_empty() {
+                    batch.set(row, Morph { weights: mesh.morph_weights.clone() });
+                }
+            }
+            if let Some(index) = node.skin {
+                batch.set(row, Skin { index });
+            }
+            if let Some(camera) = node.camera.and_then(|index| model.cameras.get(index as usize)) {
+                batch.set(row, camera_from(camera));
+            }
+            if let Some(light) = node.light.and_then(|index| model.lights.get(index as usize)) {
+                add_light(&mut batch, row, light);
+            }
+        }
+        Self { root, path: path.clone(), batch }
+    }
+
+    /// Spawns the root unless it exists, and generates the rest under it. Instances keep their overrides.
+    /// The scene also needs the model itself, from [`Scene::insert_model`].
+    pub fn spawn(self, edit: &mut Edit) -> Result<Entity> {
+        let _span = tracing::info_span!("spawn model").entered();
+        let root = match edit.entity(self.root) {
+            Some(root) => root,
+            None => {
+                let file = self.path.path().file_name().unwrap_or_default().to_string_lossy();
+                let components = (Prefab, Transform::IDENTITY, Model { path: self.path.clone() });
+                edit.spawn_with_id(self.root, &file, None, components)?
+            }
+        };
+        edit.generate(root, self.batch)?;
+        Ok(root)
+    }
+}
+
+/// Each follows from the names above it, so overrides still fit after nodes are added to the file or reordered.
+fn node_ids(root: Uuid, model: &asset::Model) -> Vec<Uuid> {
+    let mut repeats =
+        FxHashMap::<u128, u128>::with_capacity_and_hasher(model.nodes.len(), Default::default());
+    let (mut ids, mut bytes) = (Vec::<Uuid>::with_capacity(model.nodes.len()), Vec::new());
+    for node in &model.nodes {
+        bytes.clear();
+        bytes.extend(node.parent.and_then(|parent| ids.get(parent as usize)).unwrap_or(&root).as_bytes());
+        bytes.extend(node.name.as_bytes());
+        let hash = xxh3_128(&bytes);
+        let repeat = repeats.entry(hash).or_default();
+        ids.push(uuid::Builder::from_custom_bytes(hash.wrapping_add(*repeat).to_be_bytes()).into_uuid());
+        *repeat += 1;
+    }
+    ids
+}
+
+fn stand_in_name<'a>(model: &'a asset::Model, node: &asset::Node) -> &'a str {
+    match node.mesh.and_then(|index| model.meshes.get(index as usize)) {
+        Some(mesh) if !mesh.name.is_empty() => &mesh.name,
+        Some(_) => "Mesh",
+        None if node.camera.is_some() => "Camera",
+        None if node.light.is_some() => "Light",
+        None => "Node",
+    }
+}
+
+fn camera_from(&NodeCamera { fov, near, orthographic_height }: &NodeCamera) -> Camera {
+    let orthographic_height = orthographic_height.map(|height| height.abs().clamp(1e-6, 1e13));
+    Camera { fov: fov.clamp(0.01, 179.0), zoom: 1.0, near: near.clamp(1e-6, 1e9), orthographic_height }
+}
+
+fn add_light(batch: &mut Batch, row: u32, light: &NodeLight) {
+    let (color, intensity) = (light.color.max(glam::Vec3::ZERO), light.intensity.clamp(0.0, 1e28));
+    let range = light.range.unwrap_or(0.0).clamp(0.0, 1e12);
+    match light.kind {
+        NodeLightKind::Directional => {
+            batch.set(row, DirectionalLight { lux: intensity, color, shadows: true })
+        }
+        NodeLightKind::Point => {
+            let lumens = intensity * PointLight::SOLID_ANGLE;
+            batch.set(row, PointLight { lumens, color, range, ..PointLight::default() });
+        }
+        NodeLightKind::Spot { inner_angle, outer_angle } => {
+            let (inner_angle, outer_angle) = (inner_angle.clamp(0.0, 90.0), outer_angle.clamp(0.02, 90.0));
+            let spot = SpotLight { color, range, inner_angle, outer_angle, ..SpotLight::default() };
+            batch.set(row, SpotLight { lumens: intensity * spot.solid_angle(), ..spot });
+        }
+    }
+}
+
+/// One placed copy of a model, with the entity of each node if the model is animated or skinned.
+#[derive(Clone, Debug)]
+pub struct ModelInstance {
+    pub root: Entity,
+    pub model: Arc<asset::Model>,
+    nodes: Vec<Option<Entity>>,
+}
+
+impl ModelInstance {
+    pub fn node(&self, index: u32) -> Option<Entity> {
+        *self.nodes.get(index as usize)?
+    }
+
+    /// The nearest entity at or above `entity` that is a copy of a model.
+    pub fn root_of(world: &World, entity: Entity) -> Option<Entity> {
+        std::iter::once(entity).chain(world.ancestors(entity)).find(|&above| world.has::<Model>(above))
+    }
+
+    pub(crate) fn at(source: &Source, root: Entity) -> Option<Self> {
+        let world = &source.world;
+        let model = source.assets.model(&world.get::<Model>(root)?.path)?.clone();
+        let mut nodes = Vec::new();
+        if !model.animations.is_empty() || !model.skins.is_empty() {
+            nodes.resize(model.nodes.len(), None);
+            let mut unvisited: Vec<_> = world.children(root).iter().rev().copied().collect();
+            while let Some(entity) = unvisited.pop() {
+                if world.has::<Model>(entity) {
+                    continue;
+                }
+                if let Some(slot) =
+                    world.get::<ModelNode>(entity).and_then(|node| nodes.get_mut(node.index as usize))
+                {
+                    slot.get_or_insert(entity);
+                }
+                unvisited.extend(world.children(entity).iter().rev());
+            }
+        }
+        Some(Self { root, model, nodes })
+    }
+}
+
+impl Scene {
+    /// Makes a model's meshes available under `path`, in place of any that were.
+    pub fn insert_model(&mut self, path: AssetRef, model: Arc<asset::Model>) {
+        let world = &self.source.world;
+        for (entity, mesh) in &mut world.query::<(Entity, &Mesh)>() {
+            if mesh.model == path {
+                self.stage.restyle_later(world, entity);
+            }
+        }
+        self.source.assets.models.insert(path, model);
+    }
+
+    /// The roots that are generated from the file at `path`. There is one, unless scenes were merged.
+    pub fn model_prefabs(&self, path: &AssetRef) -> Vec<Entity> {
+        let world = self.world();
+        let mut roots = world.query_with_templates::<(Entity, &Model)>();
+        let roots = roots.iter().filter(|(root, model)| model.path == *path && world.base(*root).is_none());
+        let mut roots: Vec<_> = roots.map(|(root, _)| root).collect();
+        roots.sort_by_key(|&root| world.id(root));
+        roots
+    }
+
+    /// Loads or reloads a model, outside undo, and returns its prefab.
+    pub fn add_model(&mut self, path: AssetRef, model: Arc<asset::Model>) -> Result<Entity> {
+        let roots: Vec<_> = self.model_prefabs(&path).iter().map(|&root| self.world().id(root)).collect();
+        self.insert_model(path.clone(), model.clone());
+        let mut edit = self.source.world.edit();
+        let mut fill = |root| ModelPrefab::new(root, &path, &model).spawn(&mut edit);
+        let first = fill(roots.first().copied().unwrap_or_else(Uuid::new_v4))?;
+        roots.iter().skip(1).try_for_each(|&root| fill(root).map(drop))?;
+        Ok(first)
+    }
+
+    /// Adds a model and one instance of it at its true size and place, outside undo. Returns the instance.
+    pub fn place_model(&mut self, path: AssetRef, model: Arc<asset::Model>) -> Result<Entity> {
+        let name = path.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let prefab = self.add_model(path, model)?;
+        let instance = self.source.world.edit().instantiate(&name, None, prefab)?;
+        self.update();
+        Ok(instance)
+    }
+
+    /// The copy of a model that `entity` is, or is under. It costs that copy's size if the model moves.
+    pub fn model_instance(&self, entity: Entity) -> Option<ModelInstance> {
+        ModelInstance::at(&self.source, ModelInstance::root_of(self.world(), entity)?)
+    }
+}

@@ -1,0 +1,35 @@
+//! A side table by entity index, in pages that are made when first written and shared between copies.
+
+use std::sync::Arc;
+
+const PAGE: usize = 256;
+
+/// Long runs of entities that have no entry, such as a model's template, cost nothing.
+#[derive(Clone, Default)]
+pub(crate) struct Pages<T>(Vec<Option<Arc<[T]>>>);
+
+impl<T: Clone + Default> Pages<T> {
+    pub(crate) fn get(&self, index: u32) -> Option<&T> {
+        Some(&self.0.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE])
+    }
+
+    pub(crate) fn entry(&mut self, index: u32) -> &mut T {
+        let page = index as usize / PAGE;
+        if page >= self.0.len() {
+            self.0.resize(page + 1, None);
+        }
+        let page = self.0[page].get_or_insert_with(|| std::iter::repeat_n(T::default(), PAGE).collect());
+        &mut Arc::make_mut(page)[index as usize % PAGE]
+    }
+
+    /// One more than the greatest index that may have an entry.
+    pub(crate) fn capacity(&self) -> usize {
+        self.0.len() * PAGE
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        let pages =
+            self.0.iter().enumerate().filter_map(|(number, page)| Some((number * PAGE, page.as_ref()?)));
+        pages.flat_map(|(first, page)| (first as u32..).zip(page.iter()))
+    }
+}

@@ -1,0 +1,140 @@
+//! What lies along a ray or behind a part of the picture, to the triangle.
+
+use glam::{DVec2, DVec3};
+use longshot_ecs::Entity;
+
+use crate::asset::{Primitive, Topology};
+use crate::frustum::Frustum;
+use crate::stage::Placed;
+use crate::{Ray, Scene, View};
+
+/// Points and lines are picked from this many pixels away.
+const THIN_REACH: f64 = 3.0;
+
+/// Where a ray met something that is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    pub entity: Entity,
+    pub position: DVec3,
+    /// A unit vector on the ray's side of the surface.
+    pub normal: DVec3,
+    pub distance: f64,
+}
+
+impl Scene {
+    /// Starts sorting a large scene by place in the background, so that the first query does not stall.
+    /// It costs nothing when there is no need.
+    pub fn prepare_queries(&self) {
+        self.stage.prepare_index();
+    }
+
+    /// The nearest drawn triangle on `ray`, among the entities that `accept` lets through.
+    pub fn cast_ray(&self, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
+        let mut nearest = None;
+        self.stage.with_index(|tree| {
+            tree.cast(ray, f64::INFINITY, |index, reach| {
+                let placed = self.stage.drawn_at(index)?;
+                ray.enters(&placed.bounds()).filter(|&entry| entry <= reach && accept(placed.entity))?;
+                nearest = Some(cast_at(placed, ray, reach)?);
+                nearest.map(|hit| hit.distance)
+            });
+        });
+        nearest
+    }
+
+    /// What is drawn at `pixel` of a picture of `size`. Unlike a bare ray, it ignores what the near plane
+    /// cuts off, and finds points and lines that are close by.
+    pub fn pick(
+        &self,
+        view: &View,
+        size: DVec2,
+        pixel: DVec2,
+        accept: impl Fn(Entity) -> bool,
+    ) -> Option<Hit> {
+        let ray = view.ray(pixel, size);
+        let skipped = (view.near() + view.to_view(ray.origin).z) / ray.direction.dot(view.forward());
+        let surface = self.cast_ray(&Ray { origin: ray.at(skipped), ..ray }, &accept);
+        let surface = surface.map(|hit| Hit { distance: hit.distance + skipped, ..hit });
+
+        let frustum = Frustum::behind(view, size, [pixel - THIN_REACH, pixel + THIN_REACH]);
+        let is_thin = |primitive: &Primitive| primitive.geometry.topology != Topology::Triangles;
+        let mut nearest = surface;
+        self.each_near(&frustum, |placed| {
+            for position in corners_inside(placed, &frustum, is_thin).filter(|_| accept(placed.entity)) {
+                let distance = (position - ray.origin).dot(ray.direction);
+                if nearest.is_none_or(|hit| distance < hit.distance) {
+                    nearest = Some(Hit { entity: placed.entity, position, normal: -ray.direction, distance });
+                }
+            }
+        });
+        nearest
+    }
+
+    /// Every drawn entity with a point, line or triangle behind the rectangle between two pixels.
+    pub fn entities_in_rect(&self, view: &View, size: DVec2, corners: [DVec2; 2]) -> Vec<Entity> {
+        let frustum = Frustum::behind(view, size, corners);
+        let mut found = Vec::new();
+        self.each_near(&frustum, |placed| {
+            if frustum.contains(&placed.bounds())
+                || corners_inside(placed, &frustum, |_| true).next().is_some()
+            {
+                found.push(placed.entity);
+            }
+        });
+        found
+    }
+
+    fn each_near(&self, frustum: &Frustum, visit: impl FnMut(&Placed)) {
+        self.stage.with_index(|tree| {
+            let near = tree.search(|bounds| frustum.may_touch(bounds)).filter_map(|i| self.stage.drawn_at(i));
+            near.filter(|placed| frustum.may_touch(&placed.bounds())).for_each(visit);
+        });
+    }
+}
+
+fn cast_at(placed: &Placed, ray: &Ray, reach: f64) -> Option<Hit> {
+    let transform = placed.nominal_transform();
+    // A mesh that is scaled flat is still drawn, so it is given a little depth rather than skipped.
+    let transform = glam::DAffine3 { matrix3: invertible(transform.matrix3)?, ..transform };
+    let local = ray.to_local(&transform);
+    let primitives = placed.mesh.as_ref()?.primitives.iter();
+    let (distance, normal) = primitives.fold(None, |nearest: Option<(f64, DVec3)>, primitive| {
+        primitive.cast(&local, nearest.map_or(reach, |hit| hit.0), placed.deformation.as_deref()).or(nearest)
+    })?;
+    let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
+    Some(Hit { entity: placed.entity, position: ray.at(distance), normal, distance })
+}
+
+fn invertible(mut matrix: glam::DMat3) -> Option<glam::DMat3> {
+    for axis in 0..3 {
+        if matrix.col(axis) == DVec3::ZERO {
+            let across = matrix.col((axis + 1) % 3).cross(matrix.col((axis + 2) % 3));
+            *matrix.col_mut(axis) = across / across.length().sqrt() * 1e-9;
+        }
+    }
+    Some(matrix).filter(|matrix| matrix.determinant().is_normal())
+}
+
+/// The corners, in world space, of the parts of an entity's chosen primitives that are inside `frustum`.
+fn corners_inside<'a>(
+    placed: &'a Placed,
+    frustum: &'a Frustum,
+    choose: impl Fn(&Primitive) -> bool + 'a,
+) -> impl Iterator<Item = DVec3> + 'a {
+    let primitives =
+        placed.mesh.iter().flat_map(|mesh| &mesh.primitives).filter(move |primitive| choose(primitive));
+    primitives.flat_map(move |Primitive { geometry, .. }| {
+        let transform = placed.nominal_transform();
+        let local = frustum.to_local(&transform);
+        let positions = geometry.posed_positions(placed.deformation.as_deref());
+        let elements: Box<dyn Iterator<Item = u32>> = match placed.deformation {
+            Some(_) => Box::new(0..geometry.element_count()),
+            None => Box::new(geometry.tree().search(move |bounds| local.may_touch(bounds))),
+        };
+        let inside = elements.flat_map(move |element| {
+            local.clip(geometry.element(element).iter().map(|&vertex| positions[vertex as usize].as_dvec3()))
+        });
+        inside.map(move |corner| transform.transform_point3(corner))
+    })
+}

@@ -1,0 +1,108 @@
+//! Morph weights and joint matrices, for the meshes that have them.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DAffine3};
+use longshot_ecs::Entity;
+use rustc_hash::FxHashMap;
+
+use super::Stage;
+use super::outbox::Owed;
+use crate::asset::{self, Handle};
+use crate::components::{Mesh, Morph, Skin};
+use crate::frame::Deformation;
+use crate::scene::Source;
+use crate::{ModelInstance, relative_to};
+
+#[derive(Clone, Default)]
+pub(super) struct Deformer {
+    /// Whether its own components changed.
+    stale: bool,
+    /// Each joint's entity, if it still has one, and its inverse bind matrix.
+    joints: Vec<(Option<Entity>, DAffine3)>,
+    /// Earlier poses. One that the renderer has let go of is written again, so playback allocates nothing.
+    spares: Vec<Arc<Deformation>>,
+}
+
+impl Stage {
+    /// Returns whether the entity, which now draws `mesh`, is morphed or skinned.
+    pub(super) fn review_deformer(
+        &mut self,
+        source: &Source,
+        entity: Entity,
+        mesh: Option<&Handle<asset::Mesh>>,
+    ) -> bool {
+        let morphs =
+            |mesh: &asset::Mesh| mesh.primitives.iter().any(|p| !p.geometry.morph_targets.is_empty());
+        let deforms = mesh.is_some_and(|mesh| morphs(mesh) || source.world.has::<Skin>(entity));
+        if deforms {
+            self.deformers.entry(entity).or_default().stale = true;
+        } else if !self.deformers.is_empty() {
+            self.deformers.remove(&entity);
+        }
+        deforms
+    }
+
+    pub(super) fn deform(&mut self, source: &Source) {
+        let (moved, changed) =
+            (std::mem::take(&mut self.work.joints_moved), std::mem::take(&mut self.work.joints_changed));
+        let mut deformers = std::mem::take(&mut self.deformers);
+        let mut instances = FxHashMap::default();
+        for (&entity, deformer) in &mut deformers {
+            if changed || deformer.stale {
+                deformer.bind(source, entity, &mut instances);
+            }
+            if std::mem::take(&mut deformer.stale) || ((moved || changed) && !deformer.joints.is_empty()) {
+                self.pose_mesh(source, entity, deformer);
+            }
+        }
+        self.deformers = deformers;
+    }
+
+    fn pose_mesh(&mut self, source: &Source, entity: Entity, deformer: &mut Deformer) -> Option<()> {
+        let placed = self.placed(entity)?;
+        let mesh = placed.mesh.as_ref()?;
+        let free = deformer.spares.iter().position(|spare| Arc::strong_count(spare) == 1);
+        let mut shared = free.map(|index| deformer.spares.swap_remove(index)).unwrap_or_default();
+        let pose = Arc::make_mut(&mut shared);
+
+        let targets = mesh.primitives.iter().map(|primitive| primitive.geometry.morph_targets.len()).max()?;
+        let morph = source.get::<Morph>(entity);
+        pose.morph_weights.clone_from(morph.as_ref().map_or(&mesh.morph_weights, |morph| &morph.weights));
+        pose.morph_weights.resize(targets, 0.0);
+        pose.joints.clear();
+        pose.joints.extend(deformer.joints.iter().map(|(joint, inverse_bind)| {
+            let local =
+                joint.and_then(|joint| relative_to(&placed.transform, &self.placed(joint)?.transform));
+            local.map_or(Affine3A::IDENTITY, |local| (local * *inverse_bind).as_affine3a())
+        }));
+        pose.bounds = mesh.posed_bounds(pose);
+
+        if placed.deformation.as_deref() == Some(pose) {
+            deformer.spares.push(shared);
+        } else {
+            deformer.spares.extend(self.table.entry(entity.id()).deformation.replace(shared));
+            self.instance_changed(entity, Owed::Instance);
+        }
+        Some(())
+    }
+}
+
+impl Deformer {
+    /// Finds the joints. `instances` spares the meshes of one model from each searching it.
+    fn bind(
+        &mut self,
+        source: &Source,
+        entity: Entity,
+        instances: &mut FxHashMap<Entity, Option<ModelInstance>>,
+    ) -> Option<()> {
+        self.joints.clear();
+        let index = source.get::<Skin>(entity)?.index as usize;
+        let skin = source.assets.model(&source.get::<Mesh>(entity)?.model)?.skins.get(index)?;
+        let root = ModelInstance::root_of(&source.world, entity)?;
+        let instance = instances.entry(root).or_insert_with(|| ModelInstance::at(source, root)).as_ref()?;
+        let inverse_binds = skin.inverse_binds.iter().copied().chain(std::iter::repeat(DAffine3::IDENTITY));
+        self.joints.extend(skin.joints.iter().map(|&node| instance.node(node)).zip(inverse_binds));
+        Some(())
+    }
+}

@@ -1,0 +1,92 @@
+//! Keeps the [`Look`] in step with the environment, and paints a sky only when its pixels would change.
+
+use glam::Vec3;
+use longshot_ecs::{AssetRef, Component, Entity, World};
+
+use super::Stage;
+use crate::asset::Handle;
+use crate::components::{Backdrop, Environment, Fog, Rendering, SkyResolution};
+use crate::frame::Look;
+use crate::scene::Source;
+use crate::sky::Sky;
+
+#[derive(Clone, Default)]
+pub(super) struct Scenery {
+    look: Look,
+    painted: Option<(Recipe, Handle<Sky>)>,
+    wanted: Option<(AssetRef, SkyResolution)>,
+}
+
+/// All that a built-in sky's pixels depend on.
+#[derive(Clone, Copy, PartialEq)]
+enum Recipe {
+    Daylight { toward_sun: Vec3, cloud_cover: f32 },
+    White,
+}
+
+/// Of several entities with a `T`, the one with the least UUID, so that the choice survives saving.
+pub(crate) fn holder_of<T: Component>(world: &World) -> Option<Entity> {
+    world.query::<(Entity, &T)>().iter().map(|(entity, _)| entity).min_by_key(|&entity| world.id(entity))
+}
+
+fn only<T: Component>(source: &Source) -> T {
+    holder_of::<T>(&source.world)
+        .and_then(|entity| source.get::<T>(entity))
+        .map(|v| v.clone())
+        .unwrap_or_default()
+}
+
+impl Stage {
+    pub(crate) fn look(&self) -> &Look {
+        &self.scenery.look
+    }
+
+    pub(crate) fn wanted_sky(&self) -> Option<&(AssetRef, SkyResolution)> {
+        self.scenery.wanted.as_ref()
+    }
+
+    pub(crate) fn review_look(&mut self, source: &Source) {
+        let environment: Environment = only(source);
+        let scenery = &mut self.scenery;
+        let lit = match scenery.sky_for(&environment, source) {
+            Some(sky) => Look::new(&environment, sky),
+            None => {
+                let ground = environment.ground.enabled.then_some(environment.ground);
+                Look { ground, exposure: environment.exposure, ..scenery.look.clone() }
+            }
+        };
+        let look = Look { fog: only::<Fog>(source), rendering: only::<Rendering>(source), ..lit };
+        if look != scenery.look {
+            scenery.look = look;
+            self.outbox.owe_look();
+        }
+    }
+}
+
+impl Scenery {
+    /// `None` while a file is not loaded.
+    fn sky_for(&mut self, environment: &Environment, source: &Source) -> Option<Handle<Sky>> {
+        self.wanted = None;
+        let recipe = match environment.backdrop {
+            Backdrop::Gradient => return Some(Look::default().sky),
+            Backdrop::Clouds => Recipe::Daylight {
+                toward_sun: environment.sun.toward(),
+                cloud_cover: environment.cloud_cover,
+            },
+            Backdrop::Stars | Backdrop::Color | Backdrop::None => Recipe::White,
+            Backdrop::File => {
+                let file =
+                    (environment.file.clone().filter(|path| !path.is_empty())?, environment.resolution);
+                let sky = source.assets.skies.get(&file).cloned();
+                self.wanted = sky.is_none().then_some(file);
+                return sky;
+            }
+        };
+        self.painted.take_if(|(painted, _)| *painted != recipe);
+        let paint = || match recipe {
+            Recipe::Daylight { toward_sun, cloud_cover } => Sky::daylight(toward_sun, cloud_cover),
+            Recipe::White => Sky::white(),
+        };
+        Some(self.painted.get_or_insert_with(|| (recipe, Handle::new(paint()))).1.clone())
+    }
+}

@@ -1,0 +1,236 @@
+//! From the change log down through the changed subtrees.
+
+use std::any::TypeId;
+
+use glam::{DAffine3, DVec3};
+use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
+use rayon::prelude::*;
+
+use super::outbox::Owed;
+use super::style::Style;
+use super::{Placed, Stage, lights};
+use crate::asset::{self, Handle};
+use crate::components::*;
+use crate::scene::Source;
+
+/// Entities whose transforms are worked out together: few enough to stay in cache.
+const RUN: usize = 4096;
+/// Fewer than this are not worth another thread.
+const PARALLEL_RUN: usize = 512;
+
+/// Components other than `Transform` that decide what an entity draws.
+const STYLING: [ComponentId; 13] = [
+    Mesh::ID,
+    Block::ID,
+    Skin::ID,
+    Morph::ID,
+    Model::ID,
+    ModelNode::ID,
+    MaterialOverride::ID,
+    MaterialVariant::ID,
+    Hidden::ID,
+    Locked::ID,
+    PointLight::ID,
+    SpotLight::ID,
+    DirectionalLight::ID,
+];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    #[default]
+    Nothing,
+    Move,
+    Restyle,
+}
+
+/// Lists that are kept between updates only so that a steady frame allocates nothing.
+#[derive(Default)]
+pub(super) struct Work {
+    needs: Vec<Need>,
+    marked: Vec<Entity>,
+    queue: Vec<(Entity, Need)>,
+    transforms: Vec<DAffine3>,
+    /// Whether any model's node moved, and whether any came, went or changed its parent.
+    pub(super) joints_moved: bool,
+    pub(super) joints_changed: bool,
+}
+
+impl Work {
+    pub(super) fn is_idle(&self) -> bool {
+        self.marked.is_empty()
+    }
+
+    fn need(&self, entity: Entity) -> Need {
+        self.needs.get(entity.id() as usize).copied().unwrap_or_default()
+    }
+}
+
+impl Stage {
+    pub(super) fn note_changes(&mut self, source: &Source, changes: &[Change]) {
+        let world = &source.world;
+        for &Change { entity, kind } in changes {
+            match kind {
+                ChangeKind::Component(Transform::ID) => self.mark(world, entity, Need::Move),
+                ChangeKind::Component(id) if !STYLING.contains(&id) => {}
+                ChangeKind::Despawned => self.drop_entity(entity),
+                ChangeKind::Template if world.is_template(entity) => self.drop_entity(entity),
+                ChangeKind::Spawned | ChangeKind::Moved | ChangeKind::Template | ChangeKind::Component(_) => {
+                    self.mark(world, entity, Need::Restyle);
+                }
+                _ => {}
+            }
+        }
+        for &(entity, kind) in &source.pose.touched {
+            self.mark(
+                world,
+                entity,
+                if kind == TypeId::of::<Transform>() { Need::Move } else { Need::Restyle },
+            );
+        }
+    }
+
+    fn drop_entity(&mut self, entity: Entity) {
+        self.work.joints_changed |= self.placed(entity).is_some_and(|placed| placed.is_model_node);
+        self.forget(entity);
+    }
+
+    pub(crate) fn restyle_later(&mut self, world: &World, entity: Entity) {
+        self.mark(world, entity, Need::Restyle);
+    }
+
+    fn mark(&mut self, world: &World, entity: Entity, need: Need) {
+        if !world.contains(entity) || world.is_template(entity) {
+            return;
+        }
+        let (work, index) = (&mut self.work, entity.id() as usize);
+        if index >= work.needs.len() {
+            work.needs.resize(index + 1, Need::Nothing);
+        }
+        if work.needs[index] == Need::Nothing {
+            work.marked.push(entity);
+        }
+        work.needs[index] = work.needs[index].max(need);
+    }
+
+    pub(super) fn propagate(&mut self, source: &Source) {
+        let world = &source.world;
+        let (mut queue, mut transforms) =
+            (std::mem::take(&mut self.work.queue), std::mem::take(&mut self.work.transforms));
+        let is_topmost = |entity| world.ancestors(entity).all(|above| self.work.need(above) == Need::Nothing);
+        queue.extend(self.work.marked.iter().filter(|&&e| is_topmost(e)).map(|&e| (e, self.work.need(e))));
+
+        let mut done = 0;
+        while done < queue.len() {
+            let run = done..queue.len().min(done + RUN);
+            let place = |&(entity, _): &(Entity, Need)| match self.parent_of(world, entity) {
+                Some(parent) => parent.transform * source.local_transform(entity),
+                None => source.local_transform(entity),
+            };
+            if run.len() < 2 * PARALLEL_RUN {
+                transforms.extend(queue[run.clone()].iter().map(place));
+            } else {
+                queue[run.clone()]
+                    .par_iter()
+                    .with_min_len(PARALLEL_RUN)
+                    .map(place)
+                    .collect_into_vec(&mut transforms);
+            }
+            done = run.end;
+            for (position, transform) in run.zip(transforms.drain(..)) {
+                let (entity, need) = queue[position];
+                match need {
+                    Need::Restyle => self.restyle(source, entity, transform),
+                    _ => self.shift(source, entity, transform),
+                }
+                let children = world.children(entity).iter().filter(|&&child| !world.is_template(child));
+                queue.extend(children.map(|&child| (child, need.max(self.work.need(child)))));
+            }
+        }
+        self.visited += queue.len() as u64;
+        queue.clear();
+        for entity in self.work.marked.drain(..) {
+            self.work.needs[entity.id() as usize] = Need::Nothing;
+        }
+        (self.work.queue, self.work.transforms) = (queue, transforms);
+    }
+
+    fn parent_of(&self, world: &World, entity: Entity) -> Option<&Placed> {
+        self.placed(world.parent(entity)?)
+    }
+
+    fn shift(&mut self, source: &Source, entity: Entity, transform: DAffine3) {
+        let placed = self.table.entry(entity.id());
+        placed.transform = transform;
+        self.work.joints_moved |= placed.is_model_node;
+        let (is_drawn, has_light) = (placed.mesh.is_some(), placed.has_light);
+        if is_drawn {
+            self.instance_changed(entity, Owed::Transform);
+        }
+        if has_light {
+            self.set_light(entity, lights::of(source, entity, &transform));
+        }
+    }
+
+    fn restyle(&mut self, source: &Source, entity: Entity, transform: DAffine3) {
+        let world = &source.world;
+        let parent = self.parent_of(world, entity);
+        let hidden = parent.is_some_and(|parent| parent.hidden) || world.has::<Hidden>(entity);
+        let locked = parent.is_some_and(|parent| parent.locked) || world.has::<Locked>(entity);
+        let style = Style::below(
+            parent.and_then(|parent| parent.style.as_ref()),
+            source.get::<MaterialOverride>(entity).as_deref(),
+            source.get::<MaterialVariant>(entity).as_deref(),
+            source.pose.get(entity),
+        );
+        let drawn = if hidden { None } else { self.drawn_by(source, entity, style.as_deref()) };
+        let (mesh, block_size) = drawn.map_or((None, DVec3::ZERO), |(mesh, size)| (Some(mesh), size));
+        let deforms =
+            self.review_deformer(source, entity, mesh.as_ref().filter(|_| block_size == DVec3::ZERO));
+        let light = if hidden { None } else { lights::of(source, entity, &transform) };
+        self.set_light(entity, light);
+
+        let slot = self.table.entry(entity.id());
+        let deformation = slot.deformation.clone().filter(|_| deforms);
+        let (has_light, is_model_node) = (light.is_some(), world.has::<ModelNode>(entity));
+        let new = Placed {
+            entity,
+            transform,
+            hidden,
+            locked,
+            has_light,
+            is_model_node,
+            style,
+            mesh,
+            block_size,
+            deformation,
+        };
+        let owed = if new.mesh != slot.mesh || new.deformation.is_some() != slot.deformation.is_some() {
+            Some(Owed::Instance)
+        } else {
+            (new.mesh.is_some() && new.drawn_transform() != slot.drawn_transform()).then_some(Owed::Transform)
+        };
+        self.work.joints_moved |= is_model_node;
+        self.work.joints_changed |= is_model_node != slot.is_model_node;
+        *slot = new;
+        if let Some(owed) = owed {
+            self.instance_changed(entity, owed);
+        }
+    }
+
+    /// The entity's mesh, and its size if it is a block.
+    fn drawn_by(
+        &mut self,
+        source: &Source,
+        entity: Entity,
+        style: Option<&Style>,
+    ) -> Option<(Handle<asset::Mesh>, DVec3)> {
+        let (mesh, size, variants) = if let Some(block) = source.get::<Block>(entity) {
+            (self.wardrobe.block(&block), block.size, &[][..])
+        } else {
+            let wanted = source.get::<Mesh>(entity)?;
+            let model = source.assets.model(&wanted.model)?;
+            (model.meshes.get(wanted.index as usize)?.clone(), DVec3::ZERO, &model.variants[..])
+        };
+        Some((if let Some(style) = style { self.wardrobe.dress(&mesh, style, variants) } else { mesh }, size))
+    }
+}
