@@ -35,6 +35,8 @@ mod ray;
 mod scene;
 pub mod sky;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use assets::Assets;
