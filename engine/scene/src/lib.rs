@@ -22,6 +22,7 @@ mod blocks;
 mod bounds;
 mod bvh;
 pub mod components;
+pub mod demo;
 pub mod frame;
 mod frames;
 mod frustum;

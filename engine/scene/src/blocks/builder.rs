@@ -36,7 +36,8 @@ impl Builder {
         self.0.indices.extend(corners);
     }
 
-    pub(super) fn finish(self) -> Result<Geometry, GeometryError> {
+    pub(super) fn finish(mut self) -> Result<Geometry, GeometryError> {
+        self.0.build_lods();
         Geometry::new(self.0)
     }
 }

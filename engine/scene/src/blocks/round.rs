@@ -1,4 +1,4 @@
-//! Cylinders and spheres.
+//! Cylinders, cones and spheres.
 
 use std::f64::consts::TAU;
 
@@ -50,9 +50,18 @@ fn lathe(builder: &mut Builder, profile: &[[f64; 4]]) {
 
 pub(super) fn cylinder(builder: &mut Builder) {
     lathe(builder, &[[0.5, 0.5, 1.0, 0.0], [0.5, -0.5, 1.0, 0.0]]);
-    let rim = |height: f64| (0..SEGMENTS).map(move |step| outward(step) * 0.5 + DVec3::Y * height);
     builder.polygon(&rim(0.5).collect::<Vec<_>>());
     builder.polygon(&rim(-0.5).rev().collect::<Vec<_>>());
+}
+
+pub(super) fn cone(builder: &mut Builder) {
+    let (out, up) = (0.8_f64.sqrt(), 0.2_f64.sqrt());
+    lathe(builder, &[[0.0, 0.5, out, up], [0.5, -0.5, out, up]]);
+    builder.polygon(&rim(-0.5).rev().collect::<Vec<_>>());
+}
+
+fn rim(height: f64) -> impl DoubleEndedIterator<Item = DVec3> {
+    (0..SEGMENTS).map(move |step| outward(step) * 0.5 + DVec3::Y * height)
 }
 
 pub(super) fn sphere(builder: &mut Builder) {

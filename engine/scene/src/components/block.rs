@@ -30,6 +30,8 @@ pub enum Shape {
     Wedge,
     /// Its axis is Y.
     Cylinder,
+    /// Its point is up.
+    Cone,
     Sphere,
     /// They rise toward −Z.
     Stairs,
