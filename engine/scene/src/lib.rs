@@ -30,6 +30,7 @@ mod measure;
 mod models;
 mod pages;
 mod picking;
+pub mod play;
 mod pose;
 pub mod presets;
 mod ray;
@@ -38,6 +39,7 @@ pub mod sky;
 mod stage;
 #[cfg(test)]
 mod tests;
+pub mod timeline;
 mod view;
 
 pub use assets::Assets;

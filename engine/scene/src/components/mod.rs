@@ -37,5 +37,7 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
     registry.register::<PointLight>()?.register::<SpotLight>()?.register::<DirectionalLight>()?;
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
+    crate::timeline::register(registry)?;
+    crate::play::register(registry)?;
     Ok(())
 }

@@ -1,0 +1,322 @@
+//! Keeps a driver for each animated entity in step with the change log, and runs them in order.
+
+use std::sync::{Arc, Weak};
+
+use indexmap::{IndexMap, IndexSet};
+use longshot_animation::Clip;
+use longshot_animation::machine::LayerStatus;
+use longshot_ecs::{AssetRef, ChangeCursor, ChangeKind, Component, Entity};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::cameras::CameraDriver;
+use super::models::ModelDriver;
+use super::properties::PropertyDriver;
+use super::skeleton::Skeleton;
+use super::{Animation, CameraTrack, Keyframes, Shot, StateMachine};
+use crate::components::Model;
+use crate::{Scene, asset};
+
+/// The times that a scene is posed at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Times {
+    /// That of the shared timeline.
+    pub timeline: f64,
+    /// That of state machines with a clock of their own.
+    pub own: f64,
+}
+
+impl From<f64> for Times {
+    fn from(time: f64) -> Self {
+        Self { timeline: time, own: time }
+    }
+}
+
+type Drivers<T> = IndexMap<Entity, T, FxBuildHasher>;
+
+/// Poses one scene. Once it has seen the scene, posing allocates nothing unless a material is animated.
+#[derive(Default)]
+pub struct Animator {
+    cursor: Option<ChangeCursor>,
+    times: Option<Times>,
+    /// Whether what state machines have been through is kept when their parameters change.
+    live: bool,
+    /// Whether a driver was replaced since the last pose.
+    stale: bool,
+    audition: Option<(Entity, Animation)>,
+    skeletons: FxHashMap<AssetRef, (Weak<asset::Model>, Arc<Skeleton>)>,
+    models: Drivers<ModelDriver>,
+    /// The root of the model that each bone belongs to.
+    owners: FxHashMap<Entity, Entity>,
+    properties: Drivers<PropertyDriver>,
+    cameras: Drivers<CameraDriver>,
+}
+
+impl Animator {
+    /// An animator whose poses depend on the time alone.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An animator for a running game, whose state machines follow parameters as systems change them.
+    pub fn live() -> Self {
+        Self { live: true, ..Self::default() }
+    }
+
+    /// Poses `scene` and brings it up to date. It costs next to nothing if neither it nor the time has changed.
+    pub fn pose(&mut self, scene: &mut Scene, times: impl Into<Times>) {
+        let times = times.into();
+        let edited = self.follow_changes(scene);
+        let moved = self.times.replace(times) != Some(times);
+        let replay = std::mem::take(&mut self.stale) || moved;
+        if replay {
+            self.cameras.keys().for_each(|&camera| CameraDriver::restore(camera, scene));
+            if moved {
+                self.properties.values_mut().for_each(PropertyDriver::let_go);
+            }
+            for (&root, driver) in &mut self.models {
+                driver.pose(root, times, self.properties.get(&root), scene.pose_mut());
+            }
+            for (&entity, driver) in &mut self.properties {
+                driver.pose(entity, times.timeline, scene.pose_mut());
+            }
+            self.cameras.iter_mut().for_each(|(&camera, driver)| driver.read_base(camera, scene.pose_mut()));
+        }
+        scene.update();
+        if (replay || edited) && !self.cameras.is_empty() {
+            // Cameras come last, since they may ride on, or look at, anything else.
+            self.cameras.iter_mut().for_each(|(&camera, driver)| driver.pose(camera, times.timeline, scene));
+            scene.update();
+        }
+    }
+
+    /// What `camera` sees as the scene was last posed; `None` if it is no Camera.
+    pub fn shot(&self, scene: &Scene, camera: Entity) -> Option<Shot> {
+        let view = scene.view_of(camera)?;
+        Some(self.cameras.get(&camera).map_or(view.into(), |driver| driver.shot(view)))
+    }
+
+    /// The time by which every track and clip has played once.
+    pub fn duration(&self) -> f64 {
+        let cameras = self.cameras.values().map(|driver| driver.duration);
+        let properties = self.properties.values().map(|driver| driver.duration);
+        cameras.chain(properties).chain(self.clip_spans().map(|(_, _, span)| span.end)).fold(0.0, f64::max)
+    }
+
+    /// The length of a film seen through `camera`: that of its track, or of everything if it has none.
+    pub fn film_duration(&self, camera: Option<Entity>) -> f64 {
+        let track = camera.and_then(|camera| self.cameras.get(&camera)).map(|driver| driver.duration);
+        track.filter(|duration| *duration > 0.0).unwrap_or_else(|| self.duration())
+    }
+
+    /// The entities with keyed properties.
+    pub fn keyed(&self) -> impl Iterator<Item = Entity> {
+        self.properties.keys().copied()
+    }
+
+    /// The entities with a camera track that has keys.
+    pub fn tracked(&self) -> impl Iterator<Item = Entity> {
+        self.cameras.keys().copied()
+    }
+
+    /// The root of each model that plays something, what that is, and when.
+    pub fn clip_spans(&self) -> impl Iterator<Item = (Entity, &str, std::ops::Range<f64>)> {
+        self.models
+            .iter()
+            .filter_map(|(&root, driver)| driver.span().map(|(name, start, end)| (root, name, start..end)))
+    }
+
+    /// The clips of the model at `root`.
+    pub fn clips(&self, root: Entity) -> &[Arc<Clip>] {
+        self.models.get(&root).map_or(&[], ModelDriver::clips)
+    }
+
+    /// The live state of each layer of the state machine at `root`.
+    pub fn status(&self, root: Entity) -> &[LayerStatus] {
+        self.models.get(&root).map_or(&[], ModelDriver::status)
+    }
+
+    /// Whether a keyed property shows a value that was just set by hand, as it does until the time moves.
+    pub fn holds(&self, entity: Entity, property: &str) -> bool {
+        self.properties.get(&entity).is_some_and(|driver| driver.holds(property))
+    }
+
+    /// What cannot be played as authored, such as the name of a clip that is not there.
+    pub fn problems(&self) -> impl Iterator<Item = (Entity, &str)> {
+        let models = self.models.iter().map(|(entity, driver)| (*entity, &driver.problems));
+        let properties = self.properties.iter().map(|(entity, driver)| (*entity, &driver.problems));
+        models
+            .chain(properties)
+            .flat_map(|(entity, problems)| problems.iter().map(move |problem| (entity, problem.as_str())))
+    }
+
+    /// Has one model play an animation in place of its own, without editing the scene.
+    pub fn audition(&mut self, scene: &mut Scene, audition: Option<(Entity, Animation)>) {
+        if self.audition != audition {
+            let before = std::mem::replace(&mut self.audition, audition);
+            for (root, _) in before.into_iter().chain(self.audition.clone()) {
+                self.rebuild_model(scene, root);
+            }
+        }
+    }
+
+    /// Returns whether the world has changed at all.
+    fn follow_changes(&mut self, scene: &mut Scene) -> bool {
+        let world = scene.world();
+        let changes =
+            self.cursor.replace(world.change_cursor()).and_then(|cursor| world.changes_since(cursor));
+        let edited = changes.is_none_or(|changes| !changes.is_empty());
+        let mut rescan = self.forget_reloaded_models(scene);
+        let mut touched = IndexSet::<_, FxBuildHasher>::default();
+        for change in changes.unwrap_or_default() {
+            let entity = change.entity;
+            match change.kind {
+                ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template => rescan = true,
+                ChangeKind::Component(id) => {
+                    let drives = [CameraTrack::ID, Keyframes::ID, Animation::ID, StateMachine::ID, Model::ID]
+                        .contains(&id);
+                    if drives
+                        || self.cameras.contains_key(&entity)
+                        || self.properties.contains_key(&entity)
+                        || self.owners.contains_key(&entity)
+                    {
+                        touched.insert((entity, id));
+                    }
+                }
+                _ => {}
+            }
+        }
+        if changes.is_none() {
+            scene.pose_mut().clear();
+            *self = Self {
+                cursor: self.cursor,
+                live: self.live,
+                audition: self.audition.take(),
+                ..Self::default()
+            };
+            rescan = true;
+        }
+        for (entity, id) in touched {
+            self.follow_component(scene, entity, id);
+        }
+        if rescan {
+            self.rescan(scene);
+        }
+        edited
+    }
+
+    fn follow_component(&mut self, scene: &mut Scene, entity: Entity, id: longshot_ecs::ComponentId) {
+        self.stale = true;
+        if scene.world().is_template(entity) {
+            return;
+        }
+        let steered = id == StateMachine::ID && {
+            let (driver, machine) = (self.models.get_mut(&entity), scene.world().get::<StateMachine>(entity));
+            driver.zip(machine).is_some_and(|(driver, machine)| driver.take_parameters(&machine))
+        };
+        if !steered && [Animation::ID, StateMachine::ID, Model::ID].contains(&id) {
+            self.rebuild_model(scene, entity);
+        } else if let Some(&root) = self.owners.get(&entity) {
+            self.rebuild_model(scene, root);
+        }
+        if let Some(driver) = self.models.get_mut(&entity).filter(|_| !self.live) {
+            driver.rewind();
+        }
+        if id == CameraTrack::ID {
+            self.rebuild_camera(scene, entity);
+        }
+        // New keys end the showing of a value set by hand.
+        self.rebuild_properties(scene, entity, id != Keyframes::ID && !self.live);
+    }
+
+    fn forget_reloaded_models(&mut self, scene: &Scene) -> bool {
+        let known = self.skeletons.len();
+        self.skeletons.retain(|path, (model, _)| {
+            scene.assets().model(path).is_some_and(|now| Arc::as_ptr(now) == model.as_ptr())
+        });
+        self.skeletons.len() != known
+    }
+
+    /// Adds the drivers that are missing, and drops those whose entity is gone.
+    fn rescan(&mut self, scene: &mut Scene) {
+        let world = scene.world();
+        let (mut models, mut cameras, mut keyed) = (Vec::new(), Vec::new(), Vec::new());
+        for (root, model) in &mut world.query::<(Entity, &Model)>() {
+            if let Some(skeleton) = self.skeleton(scene, &model.path)
+                && !self.models.get(&root).is_some_and(|driver| driver.fits(scene, root, &skeleton))
+            {
+                models.push(root);
+            }
+        }
+        cameras.extend(world.query::<(Entity, &CameraTrack)>().iter().map(|(entity, _)| entity));
+        keyed.extend(world.query::<(Entity, &Keyframes)>().iter().map(|(entity, _)| entity));
+        cameras.retain(|entity| !self.cameras.contains_key(entity));
+        keyed.retain(|entity| !self.properties.contains_key(entity));
+
+        let gone = |entity: &Entity| !world.contains(*entity) || world.is_template(*entity);
+        let still = |root: &Entity| {
+            world.get::<Model>(*root).is_none_or(|model| {
+                self.skeletons.get(&model.path).is_none_or(|(_, skeleton)| skeleton.clips.is_empty())
+            })
+        };
+        models.extend(self.models.keys().copied().filter(|root| gone(root) || still(root)));
+        cameras.extend(self.cameras.keys().copied().filter(gone));
+        keyed.extend(self.properties.keys().copied().filter(gone));
+
+        models.into_iter().for_each(|root| self.rebuild_model(scene, root));
+        cameras.into_iter().for_each(|camera| self.rebuild_camera(scene, camera));
+        keyed.into_iter().for_each(|entity| self.rebuild_properties(scene, entity, false));
+    }
+
+    /// `None` if the model is missing or has no animation.
+    fn skeleton(&mut self, scene: &Scene, path: &AssetRef) -> Option<Arc<Skeleton>> {
+        if !self.skeletons.contains_key(path) {
+            let model = scene.assets().model(path)?;
+            self.skeletons.insert(path.clone(), (Arc::downgrade(model), Arc::new(Skeleton::new(model))));
+        }
+        self.skeletons
+            .get(path)
+            .map(|(_, skeleton)| skeleton)
+            .filter(|skeleton| !skeleton.clips.is_empty())
+            .cloned()
+    }
+
+    fn rebuild_model(&mut self, scene: &mut Scene, root: Entity) {
+        self.stale = true;
+        if let Some(old) = self.models.swap_remove(&root) {
+            old.release(root, scene.pose_mut());
+            old.parts().for_each(|part| _ = self.owners.remove(&part));
+        }
+        let path = scene
+            .world()
+            .get::<Model>(root)
+            .filter(|_| !scene.world().is_template(root))
+            .map(|model| model.path.clone());
+        let Some(skeleton) = path.and_then(|path| self.skeleton(scene, &path)) else { return };
+        let audition =
+            self.audition.as_ref().filter(|(entity, _)| *entity == root).map(|(_, animation)| animation);
+        if let Some(driver) = ModelDriver::new(scene, root, skeleton, audition) {
+            self.owners.extend(driver.parts().map(|part| (part, root)));
+            self.models.insert(root, driver);
+        }
+    }
+
+    fn rebuild_camera(&mut self, scene: &mut Scene, entity: Entity) {
+        self.stale = true;
+        if self.cameras.swap_remove(&entity).is_some() {
+            CameraDriver::release(entity, scene.pose_mut());
+        }
+        let driver = CameraDriver::new(scene.world(), entity).filter(|_| !scene.world().is_template(entity));
+        self.cameras.extend(driver.map(|driver| (entity, driver)));
+    }
+
+    fn rebuild_properties(&mut self, scene: &mut Scene, entity: Entity, hold_edits: bool) {
+        self.stale = true;
+        let old = self.properties.swap_remove(&entity);
+        if let Some(old) = &old {
+            old.release(entity, scene.pose_mut());
+        }
+        let driver = PropertyDriver::new(scene.world(), entity, old.as_ref().filter(|_| hold_edits));
+        self.properties
+            .extend(driver.filter(|_| !scene.world().is_template(entity)).map(|driver| (entity, driver)));
+    }
+}

@@ -1,0 +1,194 @@
+//! The components that choose what an animated model plays.
+
+use longshot_ecs::{Component, Reflect};
+
+use super::Wrap;
+
+/// Plays one of a model's clips on the timeline. A model without it plays its first clip once.
+#[derive(Component, Clone, Debug, PartialEq)]
+pub struct Animation {
+    /// Whether it plays at all, or stays in its rest pose.
+    pub enabled: bool,
+    /// The clip's name; empty for the first.
+    pub clip: String,
+    /// When the clip begins on the timeline.
+    #[reflect(unit = "s", min = -1e6, max = 1e6)]
+    pub start: f64,
+    /// A factor on the clip's own pace.
+    #[reflect(min = 0.0, max = 1000.0)]
+    pub speed: f64,
+    /// What happens at the clip's end.
+    pub wrap: Wrap,
+}
+
+impl Default for Animation {
+    fn default() -> Self {
+        Self { enabled: true, clip: String::new(), start: 0.0, speed: 1.0, wrap: Wrap::Once }
+    }
+}
+
+/// Mixes a model's clips in layers of states. It overrules Animation.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct StateMachine {
+    /// Where its time comes from.
+    pub clock: MachineClock,
+    /// Numbers that choose blends and trigger transitions. Their values can be keyed.
+    pub parameters: Vec<Parameter>,
+    /// The lowest first.
+    pub layers: Vec<Layer>,
+}
+
+/// Where a state machine's time comes from.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MachineClock {
+    /// During Play it runs on, whatever the timeline does. Otherwise it follows the playhead.
+    #[default]
+    Own,
+    /// It pauses, seeks and loops with the timeline, during Play too.
+    Timeline,
+}
+
+/// A named number.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub struct Parameter {
+    /// What states and conditions call it.
+    pub name: String,
+    /// Its value, unless that is keyed.
+    pub value: f64,
+}
+
+/// One state at a time, laid over the layers below.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+pub struct Layer {
+    /// What it is called.
+    pub name: String,
+    /// How much say it has.
+    #[reflect(min = 0.0, max = 1.0)]
+    pub weight: f64,
+    /// A parameter that multiplies the weight; empty for none.
+    pub weight_parameter: String,
+    /// How it combines with the layers below.
+    pub mode: LayerMode,
+    /// Names of the bones that it moves, each with all below it; empty for every bone.
+    pub mask: Vec<String>,
+    /// It starts in the first.
+    pub states: Vec<State>,
+    /// The first that is ready is taken.
+    pub transitions: Vec<Transition>,
+}
+
+impl Default for Layer {
+    fn default() -> Self {
+        Self {
+            name: "Layer".into(),
+            weight: 1.0,
+            weight_parameter: String::new(),
+            mode: LayerMode::Override,
+            mask: Vec::new(),
+            states: Vec::new(),
+            transitions: Vec::new(),
+        }
+    }
+}
+
+/// How a layer combines with those below.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum LayerMode {
+    /// Replaces what its clips key.
+    #[default]
+    Override,
+    /// Adds how its clips differ from their first frame.
+    Additive,
+}
+
+/// Plays a clip, or blends several by a parameter.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+pub struct State {
+    /// What transitions call it.
+    pub name: String,
+    /// One to play, several to blend, or none to leave the pose alone.
+    pub clips: Vec<BlendClip>,
+    /// The parameter that chooses among the clips.
+    pub parameter: String,
+    /// A factor on the clips' own pace.
+    #[reflect(min = -1000.0, max = 1000.0)]
+    pub speed: f64,
+    /// Whether it starts again at its end, or waits there.
+    pub looping: bool,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self { name: "State".into(), clips: Vec::new(), parameter: String::new(), speed: 1.0, looping: true }
+    }
+}
+
+/// A clip in a state.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub struct BlendClip {
+    /// The clip's name; empty for the first.
+    pub clip: String,
+    /// The value of the parameter at which it plays alone.
+    pub at: f64,
+}
+
+/// A way from one state to another.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+pub struct Transition {
+    /// The state that it leaves; empty for any other.
+    pub from: String,
+    /// The state that it enters.
+    pub to: String,
+    /// All must hold.
+    pub conditions: Vec<Condition>,
+    /// How much of the state must have played first; 1 is once through.
+    #[reflect(min = 0.0)]
+    pub exit_time: Option<f64>,
+    /// How long the cross-fade takes.
+    #[reflect(unit = "s", min = 0.0, max = 1e6)]
+    pub fade: f64,
+}
+
+impl Default for Transition {
+    fn default() -> Self {
+        Self { from: String::new(), to: String::new(), conditions: Vec::new(), exit_time: None, fade: 0.25 }
+    }
+}
+
+/// A test of a parameter.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub struct Condition {
+    /// The parameter's name.
+    pub parameter: String,
+    /// How it must compare.
+    pub is: Comparison,
+    /// What it is compared with.
+    pub value: f64,
+}
+
+/// How a parameter must compare with a value.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Comparison {
+    /// More than the value.
+    #[default]
+    Above,
+    /// Less than the value.
+    Below,
+    /// Exactly the value.
+    Equal,
+}
+
+impl StateMachine {
+    /// The property to key for the value of the parameter at `index`.
+    pub fn parameter_property(index: usize) -> String {
+        format!("StateMachine.parameters[{index}].value")
+    }
+
+    /// The value of the parameter named `name`, for a system to drive.
+    pub fn parameter_mut(&mut self, name: &str) -> Option<&mut f64> {
+        self.parameters
+            .iter_mut()
+            .find(|parameter| parameter.name == name)
+            .map(|parameter| &mut parameter.value)
+    }
+}

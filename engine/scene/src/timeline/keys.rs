@@ -1,0 +1,240 @@
+//! The components that hold authored keys.
+
+use glam::{DQuat, DVec3};
+use longshot_animation as kernel;
+use longshot_ecs::{Component, EntityRef, Reflect};
+
+/// Flies a Camera through keys on the timeline. Places are in the frame of the camera's parent.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct CameraTrack {
+    /// What happens after the last key.
+    pub wrap: Wrap,
+    /// In the order in which they are passed.
+    pub keys: Vec<CameraKey>,
+}
+
+/// A place on a camera track, and the way there from the key before. What is left out stays as it was.
+#[derive(Reflect, Clone, Debug, PartialEq)]
+pub struct CameraKey {
+    /// Where the camera is.
+    #[reflect(unit = "m", min = -1e15, max = 1e15)]
+    pub position: DVec3,
+    /// Which way it faces.
+    pub rotation: Option<DQuat>,
+    /// What it looks at all the way here, in place of the rotation.
+    pub look_at: Option<LookAt>,
+    /// A point to sweep round by the shortest arc.
+    #[reflect(unit = "m", min = -1e15, max = 1e15)]
+    pub pivot: Option<DVec3>,
+    /// Replaces the Camera's vertical field of view.
+    #[reflect(unit = "°", min = 0.01, max = 179.0)]
+    pub fov: Option<f64>,
+    /// Replaces the scene's focus distance.
+    #[reflect(unit = "m", min = 1e-4, max = 1e13)]
+    pub focus_distance: Option<f64>,
+    /// Replaces the scene's exposure.
+    #[reflect(unit = "EV", min = -30.0, max = 40.0)]
+    pub exposure: Option<f64>,
+    /// The time from the key before; 0 is a cut. The first key is always at 0.
+    #[reflect(unit = "s", min = 0.0, max = 1e6)]
+    pub duration: f64,
+    /// How the speed changes on the way here. A smooth run takes that of its last key.
+    pub easing: Easing,
+    /// The shape of the way here.
+    pub path: PathShape,
+}
+
+impl CameraKey {
+    /// The time between keys unless another is given.
+    pub const DEFAULT_DURATION: f64 = 3.0;
+}
+
+impl Default for CameraKey {
+    fn default() -> Self {
+        Self {
+            position: DVec3::ZERO,
+            rotation: None,
+            look_at: None,
+            pivot: None,
+            fov: None,
+            focus_distance: None,
+            exposure: None,
+            duration: Self::DEFAULT_DURATION,
+            easing: Easing::default(),
+            path: PathShape::default(),
+        }
+    }
+}
+
+/// What a camera key looks at.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(untagged)]
+pub enum LookAt {
+    /// A fixed point.
+    Point(DVec3),
+    /// The centre of an entity, wherever it moves.
+    Entity(EntityRef),
+}
+
+/// The shape of the way between two camera keys.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PathShape {
+    /// A line, or an arc round the pivot.
+    #[default]
+    Straight,
+    /// A curve that passes through its keys without stopping.
+    Smooth,
+}
+
+/// What a track does after its last key.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    /// Waits at the end.
+    #[default]
+    Once,
+    /// Starts again.
+    Loop,
+    /// Runs back to the start, then forward again.
+    PingPong,
+}
+
+impl Wrap {
+    /// The time that one cycle takes, for keys that span `duration`.
+    pub fn cycle(self, duration: f64) -> f64 {
+        if self == Self::PingPong { 2.0 * duration } else { duration }
+    }
+}
+
+impl From<Wrap> for kernel::Wrap {
+    fn from(wrap: Wrap) -> Self {
+        match wrap {
+            Wrap::Once => Self::Once,
+            Wrap::Loop => Self::Loop,
+            Wrap::PingPong => Self::PingPong,
+        }
+    }
+}
+
+/// How the speed changes between two keys.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Easing {
+    /// Constant speed.
+    #[default]
+    Linear,
+    /// Starts and ends at rest.
+    Natural,
+    /// Starts and ends at rest, very gently.
+    ExtraSmooth,
+    /// Starts at rest.
+    EaseIn,
+    /// Ends at rest.
+    EaseOut,
+    /// Runs past the key and settles back.
+    Overshoot,
+    /// A cubic Bézier curve with the control points x1, y1, x2, y2.
+    Bezier([f64; 4]),
+    /// Holds, then jumps.
+    Step,
+}
+
+impl From<Easing> for kernel::Easing {
+    fn from(easing: Easing) -> Self {
+        match easing {
+            Easing::Linear => Self::Linear,
+            Easing::Natural => Self::Natural,
+            Easing::ExtraSmooth => Self::ExtraSmooth,
+            Easing::EaseIn => Self::EaseIn,
+            Easing::EaseOut => Self::EaseOut,
+            Easing::Overshoot => Self::Overshoot,
+            Easing::Bezier(points) => Self::Bezier(points),
+            Easing::Step => Self::Step,
+        }
+    }
+}
+
+/// Changes numbers, vectors, colours and rotations of the entity's other components along the timeline.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct Keyframes {
+    /// One for each keyed property.
+    pub tracks: Vec<PropertyTrack>,
+}
+
+/// The keys of one property.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub struct PropertyTrack {
+    /// Such as `PointLight.lumens` or `Transform.translation.y`.
+    pub property: String,
+    /// What happens after the last key.
+    pub wrap: Wrap,
+    /// In any order.
+    pub keys: Vec<PropertyKey>,
+}
+
+impl PropertyTrack {
+    /// The time of the last key.
+    pub fn duration(&self) -> f64 {
+        self.keys.iter().map(|key| key.time).fold(0.0, f64::max)
+    }
+}
+
+/// The value of a property at a time.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub struct PropertyKey {
+    /// When.
+    #[reflect(unit = "s", min = 0.0, max = 1e6)]
+    pub time: f64,
+    /// The property's numbers: one, or those of a vector, colour or quaternion.
+    pub value: Vec<f64>,
+    /// How the speed changes on the way here.
+    pub easing: Easing,
+}
+
+impl CameraTrack {
+    /// The time of the last key.
+    pub fn duration(&self) -> f64 {
+        self.keys.iter().skip(1).map(|key| key.duration).sum()
+    }
+
+    /// The track prepared for sampling. A look-at entity is numbered by the first key that names it.
+    pub fn path(&self) -> kernel::camera::CameraPath {
+        kernel::camera::CameraPath::new(self.path_keys(), self.wrap.into())
+    }
+
+    /// Retimes the keys so that the camera moves at one speed, and takes as long as before.
+    pub fn even_speed(&mut self) {
+        let mut even = self.path_keys();
+        kernel::camera::CameraPath::even_speed(&mut even, self.wrap.into());
+        for (key, even) in self.keys.iter_mut().zip(even) {
+            key.duration = even.duration;
+            key.easing = Easing::Linear;
+            key.path = if even.smooth { PathShape::Smooth } else { PathShape::Straight };
+        }
+    }
+
+    fn path_keys(&self) -> Vec<kernel::camera::PathKey> {
+        let convert = |key: &CameraKey| kernel::camera::PathKey {
+            position: key.position,
+            orientation: key.rotation.map(DQuat::normalize),
+            look_at: key.look_at.map(|look_at| match look_at {
+                LookAt::Point(point) => kernel::camera::LookAt::Point(point),
+                LookAt::Entity(_) => {
+                    let first = self.keys.iter().take_while(|other| other.look_at != key.look_at).count();
+                    kernel::camera::LookAt::Target(first)
+                }
+            }),
+            pivot: key.pivot,
+            fov: key.fov,
+            focus_distance: key.focus_distance,
+            exposure: key.exposure,
+            duration: key.duration,
+            easing: key.easing.into(),
+            smooth: key.path == PathShape::Smooth,
+        };
+        self.keys.iter().map(convert).collect()
+    }
+}
+
+/// Among several cameras, this is the one that Play, Preview and `render` use unless told otherwise.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct MainCamera;

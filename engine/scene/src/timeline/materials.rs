@@ -1,0 +1,111 @@
+//! The numbers of a material, by the glTF pointers that animate them.
+
+use std::slice::from_mut;
+
+use crate::asset::{AlphaMode, Material, TextureSlot};
+
+/// Emission is stored with its strength multiplied in, so the two are taken apart by its brightest channel.
+const EMISSIVE_STRENGTH: &str = "extensions/KHR_materials_emissive_strength/emissiveStrength";
+const EMISSIVE_FACTOR: &str = "emissiveFactor";
+
+/// The numbers at `pointer`; none if it names nothing that can be animated.
+pub(super) fn read(material: &Material, pointer: &str) -> Vec<f64> {
+    match pointer {
+        EMISSIVE_STRENGTH => vec![strength(material).into()],
+        EMISSIVE_FACTOR => (material.emissive / strength(material)).as_dvec3().to_array().into(),
+        _ => numbers(&mut material.clone(), pointer)
+            .into_iter()
+            .flatten()
+            .map(|number| f64::from(*number))
+            .collect(),
+    }
+}
+
+/// `rest` with each pointer set to its values.
+pub(super) fn posed<'a>(rest: &Material, values: impl Iterator<Item = (&'a str, &'a [f64])>) -> Material {
+    let mut material = rest.clone();
+    let mut strength = strength(rest);
+    material.emissive /= strength;
+    for (pointer, values) in values {
+        let place = if pointer == EMISSIVE_STRENGTH {
+            Some(from_mut(&mut strength))
+        } else {
+            numbers(&mut material, pointer)
+        };
+        place.into_iter().flatten().zip(values).for_each(|(number, value)| *number = *value as f32);
+    }
+    material.emissive *= strength;
+    material
+}
+
+fn strength(material: &Material) -> f32 {
+    material.emissive.max_element().max(1.0)
+}
+
+fn numbers<'m>(material: &'m mut Material, pointer: &str) -> Option<&'m mut [f32]> {
+    let (owner, name) = pointer.rsplit_once('/').unwrap_or(("", pointer));
+    if let Some(texture) = owner.strip_suffix("/extensions/KHR_texture_transform") {
+        let transform = &mut material.textures.get_mut(&slot(texture.rsplit('/').next()?)?)?.transform;
+        return match name {
+            "offset" => Some(transform.offset.as_mut()),
+            "scale" => Some(transform.scale.as_mut()),
+            "rotation" => Some(from_mut(&mut transform.rotation)),
+            _ => None,
+        };
+    }
+    Some(from_mut(match name {
+        "baseColorFactor" => return Some(material.base_color.as_mut()),
+        EMISSIVE_FACTOR => return Some(material.emissive.as_mut()),
+        "specularColorFactor" => return Some(material.specular_color.as_mut()),
+        "sheenColorFactor" => return Some(material.sheen_color.as_mut()),
+        "attenuationColor" => return Some(material.attenuation_color.as_mut()),
+        "alphaCutoff" => match &mut material.alpha_mode {
+            AlphaMode::Mask { cutoff } => cutoff,
+            _ => return None,
+        },
+        "scale" if owner == "normalTexture" => &mut material.normal_scale,
+        "scale" if owner.ends_with("clearcoatNormalTexture") => &mut material.clearcoat_normal_scale,
+        "strength" => &mut material.occlusion_strength,
+        "metallicFactor" => &mut material.metallic,
+        "roughnessFactor" => &mut material.roughness,
+        "ior" => &mut material.ior,
+        "specularFactor" => &mut material.specular,
+        "clearcoatFactor" => &mut material.clearcoat,
+        "clearcoatRoughnessFactor" => &mut material.clearcoat_roughness,
+        "sheenRoughnessFactor" => &mut material.sheen_roughness,
+        "transmissionFactor" => &mut material.transmission,
+        "thicknessFactor" => &mut material.thickness,
+        "attenuationDistance" => &mut material.attenuation_distance,
+        "dispersion" => &mut material.dispersion,
+        "anisotropyStrength" => &mut material.anisotropy,
+        "anisotropyRotation" => &mut material.anisotropy_rotation,
+        "iridescenceFactor" => &mut material.iridescence,
+        "iridescenceIor" => &mut material.iridescence_ior,
+        "iridescenceThicknessMinimum" => &mut material.iridescence_thickness[0],
+        "iridescenceThicknessMaximum" => &mut material.iridescence_thickness[1],
+        _ => return None,
+    }))
+}
+
+fn slot(texture: &str) -> Option<TextureSlot> {
+    Some(match texture.strip_suffix("Texture")? {
+        "baseColor" => TextureSlot::BaseColor,
+        "metallicRoughness" => TextureSlot::MetallicRoughness,
+        "normal" => TextureSlot::Normal,
+        "occlusion" => TextureSlot::Occlusion,
+        "emissive" => TextureSlot::Emissive,
+        "clearcoat" => TextureSlot::Clearcoat,
+        "clearcoatRoughness" => TextureSlot::ClearcoatRoughness,
+        "clearcoatNormal" => TextureSlot::ClearcoatNormal,
+        "sheenColor" => TextureSlot::SheenColor,
+        "sheenRoughness" => TextureSlot::SheenRoughness,
+        "specular" => TextureSlot::Specular,
+        "specularColor" => TextureSlot::SpecularColor,
+        "transmission" => TextureSlot::Transmission,
+        "thickness" => TextureSlot::Thickness,
+        "anisotropy" => TextureSlot::Anisotropy,
+        "iridescence" => TextureSlot::Iridescence,
+        "iridescenceThickness" => TextureSlot::IridescenceThickness,
+        _ => return None,
+    })
+}

@@ -1,0 +1,38 @@
+//! Keys, clips and state machines as components, and posing a scene at a time.
+//!
+//! An [`Animator`] prepares these components for the animation kernel, and writes what it samples into the
+//! scene's pose layer. The authored world is never written, and a pose depends on the time alone.
+
+mod animator;
+mod bake;
+mod cameras;
+mod character;
+mod keys;
+mod machines;
+mod materials;
+mod models;
+mod properties;
+mod skeleton;
+#[cfg(test)]
+mod tests;
+
+pub use animator::{Animator, Times};
+pub use bake::{Baked, BakedEntity, bake};
+pub use cameras::{Shot, centre_of, main_camera, parent_frame, point_in};
+pub use character::{
+    Animation, BlendClip, Comparison, Condition, Layer, LayerMode, MachineClock, Parameter, State,
+    StateMachine, Transition,
+};
+pub use keys::{
+    CameraKey, CameraTrack, Easing, Keyframes, LookAt, MainCamera, PathShape, PropertyKey, PropertyTrack,
+    Wrap,
+};
+pub use properties::{KeyedProperty, keyable_properties};
+pub use skeleton::clip_names;
+
+use longshot_ecs::{Registry, Result};
+
+pub(crate) fn register(registry: &mut Registry) -> Result<()> {
+    registry.register::<CameraTrack>()?.register::<MainCamera>()?.register::<Keyframes>()?;
+    registry.register::<Animation>()?.register::<StateMachine>().map(drop)
+}

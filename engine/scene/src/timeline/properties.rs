@@ -1,0 +1,267 @@
+//! Keyed properties of any component.
+//!
+//! Reflection is used once, to find which of a component's numbers a property is. Posing then writes those
+//! numbers in place, with no dynamic value and no allocation.
+
+use glam::{DQuat, DVec4};
+use longshot_animation::{self as kernel, Track};
+use longshot_ecs::{
+    Component, DynComponent, Entity, PropertyPath, Range, Schema, Step, StructSchema, Value, World,
+};
+
+use super::{CameraTrack, Keyframes, PropertyTrack, StateMachine};
+use crate::PoseLayer;
+use crate::components::{Camera, Mesh, ModelNode, Morph, Skin, Transform};
+
+/// A number, vector, colour or rotation of an entity's component.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct KeyedProperty {
+    /// The authored numbers.
+    pub value: Vec<f64>,
+    /// Whether they are a quaternion.
+    pub is_rotation: bool,
+    /// Whether they are a linear colour.
+    pub is_color: bool,
+    /// What each number is kept within.
+    pub range: Range,
+    component: DynComponent,
+    /// How many of the component's numbers come before.
+    first: usize,
+}
+
+impl KeyedProperty {
+    /// Looks up `property`, or says why it cannot be keyed.
+    pub fn find(world: &World, entity: Entity, property: &str) -> Result<Self, String> {
+        let path = PropertyPath::parse(property).map_err(|error| error.to_string())?;
+        let info = world.registry().require(path.component).map_err(|error| error.to_string())?;
+        let component =
+            world.component(entity, info.name).ok_or_else(|| format!("there is no {} to key", info.name))?;
+        let not_keyable = || format!("{property} is not a number, vector, colour or rotation");
+        let mut whole = component.to_value();
+        // A mark in the property's place shows how many numbers come before it.
+        let value = std::mem::replace(path.locate(&mut whole).ok_or_else(not_keyable)?, MARK.into());
+        let value = numbers(&value).ok_or_else(not_keyable)?;
+        let mut first = 0;
+        count_to_mark(&whole, &mut first);
+        let is_rotation = match path.schema(&info.schema) {
+            Some(Schema::Option(inner)) => **inner == Schema::Rotation,
+            schema => schema == Some(&Schema::Rotation),
+        };
+        let (range, is_color) = annotations(&info.schema, &path.steps);
+        Ok(Self { is_color: is_color && value.len() >= 3, value, is_rotation, range, component, first })
+    }
+
+    /// What `track` makes of it at `time`.
+    pub fn sample(&self, track: &PropertyTrack, time: f64) -> Vec<f64> {
+        let sampled = Channel::new(self, track).ok().and_then(|channel| channel.sample(time));
+        sampled.map_or_else(|| self.value.clone(), |value| value.to_array()[..self.value.len()].to_vec())
+    }
+}
+
+const MARK: &str = "\0keyed";
+
+fn numbers(value: &Value) -> Option<Vec<f64>> {
+    match value {
+        Value::Array(items) if (1..=4).contains(&items.len()) => items.iter().map(Value::as_f64).collect(),
+        _ => value.as_f64().map(|number| vec![number]),
+    }
+}
+
+/// Returns whether the mark was reached.
+fn count_to_mark(value: &Value, count: &mut usize) -> bool {
+    *count += usize::from(value.is_number());
+    match value {
+        Value::Array(items) => items.iter().any(|item| count_to_mark(item, count)),
+        Value::Object(fields) => fields.values().any(|field| count_to_mark(field, count)),
+        _ => value.as_str() == Some(MARK),
+    }
+}
+
+/// The range and colour flag of the innermost field on the way.
+fn annotations(component: &StructSchema, steps: &[Step]) -> (Range, bool) {
+    let (mut owner, mut found) = (Some(component), (Range::ANY, false));
+    for step in steps {
+        let Step::Field(name) = step else { continue };
+        let Some(field) = owner.and_then(|owner| owner.field(name)) else { continue };
+        found = (field.range, field.color);
+        let mut schema = &field.schema;
+        while let Schema::Option(inner) | Schema::List(inner) | Schema::Array(inner, _) = schema {
+            schema = inner;
+        }
+        owner = if let Schema::Struct(inner) = schema { Some(inner) } else { None };
+    }
+    found
+}
+
+/// The paths of the entity's properties that are worth offering to key.
+pub fn keyable_properties(world: &World, entity: Entity) -> Vec<String> {
+    fn gather(schema: &Schema, value: &Value, path: String, found: &mut Vec<String>) {
+        match (schema, value) {
+            (_, Value::Null) => {}
+            (Schema::Float | Schema::Integer { .. } | Schema::Vector(_) | Schema::Rotation, _) => {
+                found.push(path)
+            }
+            (Schema::Option(inner), _) => gather(inner, value, path, found),
+            (Schema::List(item) | Schema::Array(item, _), Value::Array(items)) => {
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, value)| gather(item, value, format!("{path}[{index}]"), found));
+            }
+            (Schema::Struct(schema), _) => {
+                for field in schema.fields.iter().filter(|field| !field.hidden) {
+                    gather(&field.schema, &value[field.name], format!("{path}.{}", field.name), found);
+                }
+            }
+            _ => {}
+        }
+    }
+    let structural =
+        [Keyframes::ID, CameraTrack::ID, super::Animation::ID, Mesh::ID, ModelNode::ID, Skin::ID];
+    let mut found = Vec::new();
+    for info in world.registry().iter().filter(|info| !info.hidden && !structural.contains(&info.id)) {
+        if let Some(component) = world.component(entity, info.name) {
+            gather(&Schema::Struct(info.schema.clone()), &component.to_value(), info.name.into(), &mut found);
+        }
+    }
+    found.retain(|path| !path.starts_with("StateMachine.layers"));
+    found
+}
+
+/// One property's keys, ready to sample.
+#[derive(Clone)]
+pub(super) struct Channel {
+    keys: Keys,
+    wrap: kernel::Wrap,
+    duration: f64,
+    range: Range,
+}
+
+#[derive(Clone)]
+enum Keys {
+    Numbers(Track<DVec4>),
+    Rotations(Track<DQuat>),
+}
+
+impl Channel {
+    pub(super) fn new(property: &KeyedProperty, track: &PropertyTrack) -> Result<Self, String> {
+        let width = property.value.len();
+        if let Some(key) = track.keys.iter().find(|key| key.value.len() != width) {
+            return Err(format!("the key of {} at {} s needs {width} numbers", track.property, key.time));
+        }
+        let keys = track.keys.iter().map(|key| {
+            let value =
+                DVec4::from_array(std::array::from_fn(|index| key.value.get(index).copied().unwrap_or(0.0)));
+            kernel::Key { time: key.time, value, easing: key.easing.into() }
+        });
+        let keys = if property.is_rotation {
+            Keys::Rotations(Track::new(keys.map(|kernel::Key { time, value, easing }| kernel::Key {
+                time,
+                value: DQuat::from_vec4(value.normalize_or(DVec4::W)),
+                easing,
+            })))
+        } else {
+            Keys::Numbers(Track::new(keys))
+        };
+        Ok(Self { keys, wrap: track.wrap.into(), duration: track.duration(), range: property.range })
+    }
+
+    pub(super) fn sample(&self, time: f64) -> Option<DVec4> {
+        let time = self.wrap.apply(time, self.duration);
+        let Range { min, max, excludes_min } = self.range;
+        let least = if excludes_min { min + 1e-9 * min.abs().max(1.0) } else { min };
+        match &self.keys {
+            Keys::Numbers(track) => Some(track.sample(time)?.max(DVec4::splat(least)).min(DVec4::splat(max))),
+            Keys::Rotations(track) => track.sample(time).map(DVec4::from),
+        }
+    }
+}
+
+struct Binding {
+    path: String,
+    property: KeyedProperty,
+    channel: Channel,
+    /// The user has just changed the property, and sees that value until the time moves, so as to key it.
+    held: bool,
+    shown: Option<DVec4>,
+}
+
+/// Poses the keyed properties of one entity.
+#[derive(Default)]
+pub(super) struct PropertyDriver {
+    bindings: Vec<Binding>,
+    pub(super) duration: f64,
+    pub(super) problems: Vec<String>,
+}
+
+impl PropertyDriver {
+    /// Properties whose authored value is not as `before` had it are held.
+    pub(super) fn new(world: &World, entity: Entity, before: Option<&Self>) -> Option<Self> {
+        let mut driver = Self::default();
+        for track in &world.get::<Keyframes>(entity)?.tracks {
+            driver.duration = driver.duration.max(track.wrap.cycle(track.duration()));
+            let found = KeyedProperty::find(world, entity, &track.property)
+                .and_then(|property| Ok((Channel::new(&property, track)?, property)));
+            match found {
+                Ok((channel, property)) => {
+                    let earlier = before
+                        .and_then(|before| before.bindings.iter().find(|old| old.path == track.property));
+                    let held = earlier.is_some_and(|old| old.held || old.property.value != property.value);
+                    driver.bindings.push(Binding {
+                        path: track.property.clone(),
+                        property,
+                        channel,
+                        held,
+                        shown: None,
+                    });
+                }
+                Err(problem) => driver.problems.push(problem),
+            }
+        }
+        Some(driver)
+    }
+
+    pub(super) fn holds(&self, property: &str) -> bool {
+        self.bindings.iter().any(|binding| binding.held && binding.path == property)
+    }
+
+    pub(super) fn let_go(&mut self) {
+        self.bindings.iter_mut().for_each(|binding| binding.held = false);
+    }
+
+    /// The keys that drive `property` now.
+    pub(super) fn channel(&self, property: &str) -> Option<&Channel> {
+        self.bindings
+            .iter()
+            .find(|binding| !binding.held && binding.path == property)
+            .map(|binding| &binding.channel)
+    }
+
+    pub(super) fn pose(&mut self, entity: Entity, time: f64, layer: &mut PoseLayer) {
+        for binding in self.bindings.iter_mut().filter(|binding| !binding.held) {
+            let KeyedProperty { component, first, value: authored, .. } = &binding.property;
+            let Some(value) = binding.channel.sample(time) else { continue };
+            // Clips and camera tracks write these too, so they are written again whether or not they moved.
+            let shared = [Transform::ID, Camera::ID, Morph::ID].contains(&component.id());
+            let unchanged = binding.shown.replace(value) == Some(value);
+            if (unchanged && !shared) || component.id() == StateMachine::ID {
+                continue;
+            }
+            let mut index = 0;
+            component.visit_numbers_of(
+                layer.edit(entity, component.rust_type(), || component.to_any()),
+                &mut |number| {
+                    if (*first..first + authored.len()).contains(&index) {
+                        *number = value[index - first];
+                    }
+                    index += 1;
+                },
+            );
+        }
+    }
+
+    pub(super) fn release(&self, entity: Entity, layer: &mut PoseLayer) {
+        self.bindings.iter().for_each(|binding| layer.remove(entity, binding.property.component.rust_type()));
+    }
+}
