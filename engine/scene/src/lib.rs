@@ -21,6 +21,7 @@ mod assets;
 mod blocks;
 mod bounds;
 mod bvh;
+mod cache;
 pub mod components;
 pub mod demo;
 pub mod frame;

@@ -6,7 +6,8 @@ use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{GeometryData, Lod, Topology, lod_cache};
+use super::{GeometryData, Lod, Topology};
+use crate::cache::Entry;
 
 /// A geometry of fewer triangles is cheap enough as it is.
 const LEAST_TRIANGLES: usize = 128;
@@ -37,12 +38,10 @@ impl GeometryData {
         hash.update(bytemuck::cast_slice(&self.indices));
         hash.update(bytemuck::cast_slice(&self.positions));
         hash.update(bytemuck::cast_slice(&self.attributes().0));
-        let path = folder.join(format!("{:032x}.{}", hash.digest128(), lod_cache::EXTENSION));
-        self.lods = lod_cache::read(&path).unwrap_or_else(|| {
+        let entry = Entry::new(folder, hash.digest128());
+        self.lods = entry.read().and_then(from_words).unwrap_or_else(|| {
             let lods = self.simplified();
-            if let Err(error) = lod_cache::write(&path, &lods) {
-                tracing::debug!("cannot cache {}: {error}", path.display());
-            }
+            entry.write(&to_words(&lods));
             lods
         });
     }
@@ -130,6 +129,21 @@ impl GeometryData {
     }
 }
 
+/// For each level its error, its count of indices and the indices.
+fn to_words(lods: &[Lod]) -> Vec<u32> {
+    let header = |lod: &Lod| [lod.error.to_bits(), lod.indices.len() as u32];
+    lods.iter().flat_map(|lod| header(lod).into_iter().chain(lod.indices.iter().copied())).collect()
+}
+
+fn from_words(words: Vec<u32>) -> Option<Vec<Lod>> {
+    let (mut words, mut lods) = (words.into_iter(), Vec::new());
+    while let Some(error) = words.next() {
+        let count = words.next()? as usize;
+        lods.push(Lod { indices: words.by_ref().take(count).collect(), error: f32::from_bits(error) });
+    }
+    Some(lods)
+}
+
 #[cfg(test)]
 mod tests {
     use std::f32::consts::TAU;
@@ -193,7 +207,8 @@ mod tests {
         };
         let made = levels();
         let path = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
-        lod_cache::write(&path, &[Lod { indices: vec![0, 1, 2], error: 7.0 }]).unwrap();
+        let key = u128::from_str_radix(path.file_stem().unwrap().to_str().unwrap(), 16).unwrap();
+        Entry::new(folder.path(), key).write(&to_words(&[Lod { indices: vec![0, 1, 2], error: 7.0 }]));
         assert_eq!(levels(), [(vec![0, 1, 2], 7.0)]);
         std::fs::write(&path, [1; 64]).unwrap();
         assert_eq!(levels(), made);

@@ -4,7 +4,6 @@ mod geometry;
 mod handle;
 mod image;
 mod lod;
-mod lod_cache;
 mod material;
 mod model;
 mod surface;

@@ -6,10 +6,13 @@ mod sampling;
 mod sun;
 
 use std::f32::consts::PI;
+use std::path::Path;
 
 use glam::Vec3;
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::asset::HdrImage;
+use crate::cache::Entry;
 use crate::components::SkyResolution;
 use crate::frame::DistantLight;
 pub use equirect::{direction_at, luminance};
@@ -45,6 +48,27 @@ impl Sky {
         let mut light = equirect::shrink(&backdrop, LIGHT_WIDTH);
         let sun = sun::take_out(&mut light);
         Self { backdrop: Some(backdrop), sun, ..Self::of_light(light) }
+    }
+
+    /// As [`Sky::from_image`] of what `decode` makes of `file`, which is skipped if `cache` has the result.
+    pub fn from_file<E>(
+        file: &Path,
+        resolution: SkyResolution,
+        cache: &Path,
+        decode: impl FnOnce(&Path) -> Result<HdrImage, E>,
+    ) -> Result<Self, E> {
+        let key = std::fs::read(file).map(|bytes| xxh3_128_with_seed(&bytes, resolution as u64));
+        let entry = key.ok().map(|key| Entry::new(cache, key));
+        if let Some([width, height, texels @ ..]) = entry.as_ref().and_then(Entry::read).as_deref() {
+            let image =
+                HdrImage { width: *width, height: *height, rgb: bytemuck::pod_collect_to_vec(texels) };
+            return Ok(Self::from_image(&image, resolution));
+        }
+        let sky = Self::from_image(&decode(file)?, resolution);
+        if let (Some(entry), Some(image)) = (entry, &sky.backdrop) {
+            entry.write(&[&[image.width, image.height], bytemuck::cast_slice(&image.rgb)].concat());
+        }
+        Ok(sky)
     }
 
     /// One nit all round.
@@ -119,6 +143,21 @@ mod tests {
         assert!(sun.direction.angle_between(toward) < 0.005);
         assert!(near(sun.lux, 1e6 * disc, 0.01));
         assert!(sky.light.rgb.iter().all(|rgb| rgb[0] < 100.0));
+    }
+
+    #[test]
+    fn a_file_is_decoded_once_for_each_content() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, mut decodes) = (folder.path().join("sky.hdr"), 0);
+        for content in [1, 1, 2] {
+            std::fs::write(&file, [content]).unwrap();
+            let sky = Sky::from_file(&file, SkyResolution::Low, &folder.path().join("cache"), |_| {
+                decodes += 1;
+                Ok::<_, ()>(equirect::paint(8, |_| Vec3::splat(content.into())))
+            });
+            assert_eq!(sky.unwrap().light.rgb, [[f32::from(content); 3]; 32]);
+        }
+        assert_eq!(decodes, 2);
     }
 
     #[test]
