@@ -38,6 +38,7 @@ mod ray;
 mod scene;
 pub mod sky;
 mod stage;
+pub mod terrain;
 #[cfg(test)]
 mod tests;
 pub mod timeline;

@@ -1,9 +1,11 @@
 //! How large things are.
 
+use glam::DAffine3;
 use longshot_ecs::Entity;
 use rayon::prelude::*;
 
 use crate::stage::Placed;
+use crate::terrain::Land;
 use crate::{Bounds, Scene};
 
 impl Scene {
@@ -14,17 +16,20 @@ impl Scene {
             .par_chunks(1024)
             .map(|run| tight_bounds(run.iter().copied()))
             .reduce(Bounds::default, Bounds::union)
+            .union(self.lands().map(|(_, land, transform)| land.tight_bounds(transform)).collect())
     }
 
     /// Round what an entity and those below it draw, in world space. It visits no vertices, so it is loose
     /// round turned and posed meshes.
     pub fn bounds_of(&self, entity: Entity) -> Bounds {
-        self.placed_below(entity).map(Placed::bounds).collect()
+        let lands = self.lands_below(entity).map(|(land, transform)| land.bounds().transformed(transform));
+        self.placed_below(entity).map(Placed::bounds).chain(lands).collect()
     }
 
     /// As [`Scene::bounds_of`], but tight round the vertices.
     pub fn tight_bounds_of(&self, entity: Entity) -> Bounds {
-        tight_bounds(self.placed_below(entity))
+        let lands = self.lands_below(entity).map(|(land, transform)| land.tight_bounds(transform));
+        tight_bounds(self.placed_below(entity)).union(lands.collect())
     }
 
     /// Of every instance, at full detail.
@@ -33,7 +38,14 @@ impl Scene {
             .all()
             .filter_map(|placed| placed.mesh.as_ref())
             .map(|mesh| mesh.triangle_count() as u64)
+            .chain(self.lands().map(|(_, land, _)| land.triangle_count() as u64))
             .sum()
+    }
+
+    fn lands_below(&self, entity: Entity) -> impl Iterator<Item = (&Land, &DAffine3)> {
+        let is_below =
+            move |own: Entity| own == entity || self.world().ancestors(own).any(|above| above == entity);
+        self.lands().filter(move |(own, ..)| is_below(*own)).map(|(_, land, transform)| (&**land, transform))
     }
 
     fn placed_below(&self, entity: Entity) -> impl Iterator<Item = &Placed> {

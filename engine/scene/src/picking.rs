@@ -40,7 +40,13 @@ impl Scene {
                 nearest.map(|hit| hit.distance)
             });
         });
-        nearest
+        let on_land =
+            self.lands().filter(|(entity, ..)| accept(*entity)).filter_map(|(entity, land, transform)| {
+                let (distance, normal) = land.cast_ray(&ray.to_local(transform))?;
+                let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
+                Some(Hit { entity, position: ray.at(distance), normal, distance })
+            });
+        nearest.into_iter().chain(on_land).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// What is drawn at `pixel` of a picture of `size`. Unlike a bare ray, it ignores what the near plane
@@ -82,6 +88,11 @@ impl Scene {
                 found.push(placed.entity);
             }
         });
+        // The ground is behind nearly every box that is dragged, so it is found only when wholly inside.
+        let inside = self
+            .lands()
+            .filter(|(_, land, transform)| frustum.contains(&land.bounds().transformed(transform)));
+        found.extend(inside.map(|(entity, ..)| entity));
         found
     }
 

@@ -22,6 +22,8 @@ pub use model::{Hidden, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
 
+pub use crate::terrain::Terrain;
+
 /// The built-in components. Register your own on top.
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
@@ -31,6 +33,7 @@ pub fn registry() -> Registry {
 
 fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Transform>()?.register::<Hidden>()?.register::<Locked>()?;
+    registry.register::<Terrain>()?;
     registry.register::<Block>()?.register::<Camera>()?;
     registry.register::<Model>()?.register::<ModelNode>()?.register::<Mesh>()?;
     registry.register::<Skin>()?.register::<Morph>()?;

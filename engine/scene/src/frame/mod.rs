@@ -8,6 +8,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use crate::Bounds;
 use crate::asset::{Handle, Mesh};
+use crate::terrain::Land;
 pub use look::{DistantLight, Look};
 
 /// Names a drawn entity while it lives: its dense index in the world. Ids are reused.
@@ -47,6 +48,14 @@ pub struct Deformation {
     pub bounds: Bounds,
 }
 
+/// A terrain at a place.
+#[derive(Clone, Debug)]
+pub struct LandInstance {
+    pub id: InstanceId,
+    pub land: Handle<Land>,
+    pub transform: DAffine3,
+}
+
 /// The shape of a [`Light`]. Angles are degrees from the axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LightKind {
@@ -83,12 +92,14 @@ pub struct Delta {
     /// `None` for a light that is gone.
     pub lights: Vec<(InstanceId, Option<Light>)>,
     pub look: Option<Look>,
+    /// Every terrain, if any of them changed.
+    pub lands: Option<Vec<LandInstance>>,
 }
 
 impl Delta {
     /// Empties it, keeping the room in its lists.
     pub fn clear(&mut self) {
-        (self.reset, self.look) = (false, None);
+        (self.reset, self.look, self.lands) = (false, None, None);
         self.removed.clear();
         self.instances.clear();
         self.moved.clear();
@@ -102,5 +113,6 @@ impl Delta {
             && self.moved.is_empty()
             && self.lights.is_empty()
             && self.look.is_none()
+            && self.lands.is_none()
     }
 }

@@ -5,6 +5,7 @@
 
 mod deform;
 mod index;
+mod lands;
 mod lights;
 mod look;
 mod outbox;
@@ -29,6 +30,7 @@ pub(crate) struct Stage {
     table: Pages<Placed>,
     lights: FxHashMap<Entity, Light>,
     deformers: FxHashMap<Entity, deform::Deformer>,
+    lands: lands::Lands,
     scenery: look::Scenery,
     wardrobe: style::Wardrobe,
     work: propagate::Work,
@@ -50,13 +52,16 @@ impl Stage {
         }
         self.cursor = cursor;
         self.propagate(source);
+        self.lands.retired.clear();
         self.deform(source);
         self.review_look(source);
     }
 
     fn start_over(&mut self, source: &Source) {
         let (scenery, wardrobe) = (std::mem::take(&mut self.scenery), std::mem::take(&mut self.wardrobe));
-        *self = Self { scenery, wardrobe, visited: self.visited, ..Self::default() };
+        self.lands.remove_all();
+        let lands = std::mem::take(&mut self.lands);
+        *self = Self { lands, scenery, wardrobe, visited: self.visited, ..Self::default() };
         for &root in source.world.roots() {
             self.restyle_later(&source.world, root);
         }
@@ -70,6 +75,7 @@ impl Stage {
             table: self.table.clone(),
             lights: self.lights.clone(),
             deformers: self.deformers.clone(),
+            lands: self.lands.clone(),
             scenery: self.scenery.clone(),
             wardrobe: self.wardrobe.clone(),
             ..Self::default()
@@ -96,6 +102,7 @@ impl Stage {
         }
         self.set_light(entity, None);
         self.deformers.remove(&entity);
+        self.lands.remove(entity);
         *self.table.entry(entity.id()) = Placed::default();
     }
 

@@ -46,13 +46,14 @@ impl Stage {
     }
 
     pub(crate) fn has_delta(&self) -> bool {
-        !self.outbox.started || self.outbox.look || !self.outbox.creditors.is_empty()
+        !self.outbox.started || self.outbox.look || self.lands.owed || !self.outbox.creditors.is_empty()
     }
 
     pub(crate) fn take_delta(&mut self, delta: &mut Delta) {
         delta.clear();
         delta.reset = !std::mem::replace(&mut self.outbox.started, true);
         delta.look = (std::mem::take(&mut self.outbox.look) || delta.reset).then(|| self.look().clone());
+        delta.lands = (std::mem::take(&mut self.lands.owed) || delta.reset).then(|| self.land_instances());
         if delta.reset {
             let instances =
                 self.table.iter().filter_map(|(i, placed)| Some((InstanceId(i), placed.drawn_instance()?)));

@@ -18,6 +18,7 @@ pub(crate) struct Placed {
     pub(crate) hidden: bool,
     pub(crate) locked: bool,
     pub(super) has_light: bool,
+    pub(super) has_land: bool,
     /// Whether it is a joint that some skin may follow.
     pub(super) is_model_node: bool,
     pub(super) style: Option<Arc<Style>>,
@@ -36,6 +37,7 @@ impl Default for Placed {
             hidden: false,
             locked: false,
             has_light: false,
+            has_land: false,
             is_model_node: false,
             style: None,
             mesh: None,

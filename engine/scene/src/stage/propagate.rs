@@ -19,7 +19,8 @@ const RUN: usize = 4096;
 const PARALLEL_RUN: usize = 512;
 
 /// Components other than `Transform` that decide what an entity draws.
-const STYLING: [ComponentId; 13] = [
+const STYLING: [ComponentId; 14] = [
+    Terrain::ID,
     Mesh::ID,
     Block::ID,
     Skin::ID,
@@ -162,6 +163,7 @@ impl Stage {
         let placed = self.table.entry(entity.id());
         placed.transform = transform;
         self.work.joints_moved |= placed.is_model_node;
+        self.lands.owed |= placed.has_land;
         let (is_drawn, has_light) = (placed.mesh.is_some(), placed.has_light);
         if is_drawn {
             self.instance_changed(entity, Owed::Transform);
@@ -190,6 +192,7 @@ impl Stage {
         self.set_light(entity, light);
 
         let slot = self.table.entry(entity.id());
+        let has_land = self.lands.review(source, entity, slot.has_land);
         let deformation = slot.deformation.clone().filter(|_| deforms);
         let (has_light, is_model_node) = (light.is_some(), world.has::<ModelNode>(entity));
         let new = Placed {
@@ -198,6 +201,7 @@ impl Stage {
             hidden,
             locked,
             has_light,
+            has_land,
             is_model_node,
             style,
             mesh,

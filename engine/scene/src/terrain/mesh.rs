@@ -1,0 +1,53 @@
+//! A terrain as an ordinary mesh, for export.
+
+use glam::{UVec2, Vec3, Vec3Swizzles, Vec4};
+use rayon::prelude::*;
+
+use super::Land;
+use crate::asset::{Geometry, GeometryData, GeometryError, Handle, Image, Material, Mesh, Primitive};
+
+impl Land {
+    /// An exported terrain has at most this many samples a side, which keeps a `.glb` well under its 4 GiB.
+    pub const MAX_EXPORTED_SAMPLES: u32 = 2049;
+
+    /// [`to_mesh`](Self::to_mesh) takes every so manyth sample: 1 unless the terrain is very large.
+    pub fn export_stride(&self) -> u32 {
+        (self.heights().size().max_element() - 1).div_ceil(Self::MAX_EXPORTED_SAMPLES - 1)
+    }
+
+    /// The surface, with the layers' colours blended into its vertices.
+    pub fn to_mesh(&self) -> Result<Mesh, GeometryError> {
+        let (stride, edge, layers) = (self.export_stride(), self.heights().size() - 1, &self.terrain.layers);
+        let size = edge.map(|cells| cells.div_ceil(stride) + 1);
+        let tints = self.textures.each_ref().map(|texture| texture.as_deref().map_or(Vec3::ONE, mean_color));
+        let vertex = |index: u32| {
+            let sample = (UVec2::new(index % size.x, index / size.x) * stride).min(edge);
+            let position = self.vertex(sample);
+            let normal = self.normal_at(position.xz());
+            let weights = self.weights(sample, normal);
+            let color: Vec3 = (0..4).map(|layer| layers[layer].color * tints[layer] * weights[layer]).sum();
+            (position.as_vec3(), (normal.as_vec3(), color.min(Vec3::ONE).extend(1.0)))
+        };
+        let (positions, (normals, colors)) = (0..size.element_product()).into_par_iter().map(vertex).unzip();
+        let cells = (0..size.y - 1).flat_map(|row| (0..size.x - 1).map(move |column| row * size.x + column));
+        let indices = cells.flat_map(|a| [a, a + size.x, a + size.x + 1, a, a + size.x + 1, a + 1]).collect();
+        let geometry =
+            Geometry::new(GeometryData { positions, normals, colors, indices, ..Default::default() })?;
+        let material = Material {
+            name: "Terrain".into(),
+            base_color: Vec4::ONE,
+            roughness: layers.iter().map(|layer| layer.roughness).sum::<f32>() / 4.0,
+            ..Material::clay()
+        };
+        let primitives = vec![Primitive::new(Handle::new(geometry), Handle::new(material))];
+        Ok(Mesh { name: "Terrain".into(), primitives, ..Mesh::default() })
+    }
+}
+
+/// About the mean of an sRGB picture, in linear light.
+fn mean_color(image: &Image) -> Vec3 {
+    let texels = image.rgba.as_chunks::<4>().0;
+    let some = texels.iter().step_by(texels.len() / 4093 + 1);
+    let count = some.len().max(1) as f32;
+    some.map(|texel| (Vec4::from(texel.map(f32::from)).truncate() / 255.0).powf(2.2)).sum::<Vec3>() / count
+}

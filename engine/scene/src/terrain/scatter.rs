@@ -1,0 +1,71 @@
+//! Where a scatter brush plants things.
+//!
+//! The ground is cut into squares of one thing each, and a square's thing always has the same place.
+//! So going over ground twice never crowds it, and the result does not depend on the frame rate.
+
+use fastrand::Rng;
+use glam::{DQuat, DVec2, DVec3, I64Vec2};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Brush, Land};
+use crate::components::Transform;
+
+/// How things are strewn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scatter {
+    /// Things to a hundred square metres, under a brush at full strength.
+    pub density: f64,
+    /// The least and greatest slope, in degrees.
+    pub slopes: [f64; 2],
+    /// Sizes differ by up to this part, either way.
+    pub size_variation: f64,
+    /// From upright at 0 to square to the ground at 1.
+    pub lean: f64,
+    /// Gives each kind of thing its own places.
+    pub seed: u64,
+}
+
+impl Scatter {
+    /// The most things that one dab may consider.
+    pub const MAX_PER_DAB: f64 = 100_000.0;
+
+    fn square_size(&self) -> f64 {
+        (100.0 / self.density).sqrt()
+    }
+
+    /// The square that an X and Z is in.
+    pub fn square_of(&self, at: DVec2) -> I64Vec2 {
+        (at / self.square_size()).floor().as_i64vec2()
+    }
+
+    /// Whether a brush this large is within [`MAX_PER_DAB`](Self::MAX_PER_DAB).
+    pub fn fits(&self, brush: &Brush) -> bool {
+        (2.0 * brush.radius / self.square_size()).powi(2) <= Self::MAX_PER_DAB
+    }
+
+    /// The things under a brush at `at`, each with its square; none unless the brush [`fits`](Self::fits).
+    pub fn under(&self, land: &Land, brush: &Brush, at: DVec2) -> Vec<(I64Vec2, Transform)> {
+        if !self.fits(brush) {
+            return Vec::new();
+        }
+        let (first, last) = (self.square_of(at - brush.radius), self.square_of(at + brush.radius));
+        let squares = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2 { x, y }));
+        squares.filter_map(|square| Some((square, self.thing_in(square, land, brush, at)?))).collect()
+    }
+
+    fn thing_in(&self, square: I64Vec2, land: &Land, brush: &Brush, middle: DVec2) -> Option<Transform> {
+        let mut rng = Rng::with_seed(xxh3_64_with_seed(bytemuck::bytes_of(&square), self.seed));
+        let at = (square.as_dvec2() + 0.1 + DVec2::new(rng.f64(), rng.f64()) * 0.8) * self.square_size();
+        if rng.f64() >= brush.weight(at.distance(middle)) || !land.covers(at) {
+            return None;
+        }
+        let normal = land.normal_at(at);
+        let lean = DQuat::from_rotation_arc(DVec3::Y, DVec3::Y.lerp(normal, self.lean).normalize());
+        let slope = normal.y.min(1.0).acos().to_degrees();
+        (self.slopes[0]..=self.slopes[1]).contains(&slope).then(|| Transform {
+            translation: land.point_at(at),
+            rotation: lean * DQuat::from_rotation_y(rng.f64() * std::f64::consts::TAU),
+            scale: DVec3::splat(1.0 + (rng.f64() * 2.0 - 1.0) * self.size_variation),
+        })
+    }
+}
