@@ -1,0 +1,54 @@
+// The switches that specialise a pipeline; mirrors `features.rs`. The driver removes what is switched off.
+#ifndef FEATURES_GLSL
+#define FEATURES_GLSL
+
+layout(constant_id = 0) const uint SURFACE = 0u;
+// A bit for each texture slot that the material fills.
+layout(constant_id = 1) const uint TEXTURES = 0u;
+layout(constant_id = 2) const uint LIGHTING = 0u;
+layout(constant_id = 3) const uint SUN_COUNT = 0u;
+
+#define HAS(flags, bit) ((flags & (1u << bit)) != 0u)
+
+#define HAS_NORMALS HAS(SURFACE, 0)
+#define HAS_TANGENTS HAS(SURFACE, 1)
+#define HAS_SECOND_UVS HAS(SURFACE, 2)
+#define HAS_COLORS HAS(SURFACE, 3)
+#define IS_SKINNED HAS(SURFACE, 4)
+#define IS_POINTS HAS(SURFACE, 5)
+#define IS_MASKED HAS(SURFACE, 6)
+#define IS_BLENDED HAS(SURFACE, 7)
+#define IS_DOUBLE_SIDED HAS(SURFACE, 8)
+#define IS_UNLIT HAS(SURFACE, 9)
+#define IS_MATTE HAS(SURFACE, 10)
+#define HAS_UV_TRANSFORMS HAS(SURFACE, 11)
+#define HAS_CLEARCOAT HAS(SURFACE, 12)
+#define HAS_SHEEN HAS(SURFACE, 13)
+#define HAS_TRANSMISSION HAS(SURFACE, 14)
+#define HAS_VOLUME HAS(SURFACE, 15)
+#define HAS_DISPERSION HAS(SURFACE, 16)
+#define HAS_ANISOTROPY HAS(SURFACE, 17)
+#define HAS_IRIDESCENCE HAS(SURFACE, 18)
+
+#define IS_CHEAP HAS(LIGHTING, 0)
+#define HAS_SUN_SHADOWS HAS(LIGHTING, 1)
+#define HAS_LOCAL_LIGHTS HAS(LIGHTING, 2)
+#define HAS_LOCAL_SHADOWS HAS(LIGHTING, 3)
+#define HAS_WIDE_PENUMBRAS HAS(LIGHTING, 4)
+#define HAS_AMBIENT_OCCLUSION HAS(LIGHTING, 5)
+#define HAS_SKY_SHADOWS HAS(LIGHTING, 6)
+#define HAS_FOG HAS(LIGHTING, 7)
+#define HAS_GROUND HAS(LIGHTING, 8)
+#define HAS_CLOUDS HAS(LIGHTING, 9)
+#define HAS_STARS HAS(LIGHTING, 10)
+#define HAS_SKY_PICTURE HAS(LIGHTING, 11)
+#define IS_ACCUMULATED HAS(LIGHTING, 12)
+#define HAS_FULL_RANGE HAS(LIGHTING, 13)
+
+#define DEBUG_VIEW (LIGHTING >> 16)
+const uint DEBUG_WIREFRAME = 1u, DEBUG_NORMALS = 2u, DEBUG_BASE_COLOR = 3u, DEBUG_DEPTH = 4u, DEBUG_OVERDRAW = 5u;
+
+// The most that the picture can hold: a little under the largest half or full float.
+float brightest() { return HAS_FULL_RANGE ? 1e30 : 65000.0; }
+
+#endif

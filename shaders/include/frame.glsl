@@ -1,0 +1,114 @@
+// What is the same for every pixel of a view; mirrors `uniforms.rs`.
+// Positions are in world axes, relative to the eye. All light is already multiplied by the exposure.
+#ifndef FRAME_GLSL
+#define FRAME_GLSL
+
+#include "math.glsl"
+
+const int MAX_SUNS = 4;
+const int MAX_CASCADES = 8;
+const int SKY_SAMPLES = 16;
+
+// An orthographic shadow map: one tile of an atlas.
+struct ShadowMap {
+    // Rows of the map from a position to the tile's own 0..1 square, and to depth.
+    vec4 rows[3];
+    // The tile's corner and side, in the atlas's 0..1 square.
+    vec2 corner;
+    float side;
+    // In metres.
+    float texel;
+};
+
+struct Sun {
+    vec3 toward;
+    float angular_radius;
+    vec3 illuminance;
+    uint cascade_count;
+    vec3 disc_radiance;
+    uint first_cascade;
+};
+
+// One direction that the sky shines from.
+struct SkySample {
+    vec3 toward;
+    float solid_angle;
+    vec3 illuminance;
+    ShadowMap shadow;
+};
+
+layout(set = 0, binding = 0) uniform Frame {
+    mat4 clip_from_relative;
+    mat4 relative_from_clip;
+    vec3 forward;
+    // 1 for a perspective view, 0 for an orthographic one.
+    float perspective;
+    vec2 pixel_size;
+    float exposure;
+    uint sample_index;
+
+    // Spherical harmonics of the sky's irradiance over pi, in world axes.
+    vec4 irradiance[9];
+    vec3 sky_scale;
+    float sky_last_level;
+    vec3 backdrop_scale;
+    float stars;
+    // The cosine and sine of the sky's rotation.
+    vec2 sky_turn;
+    float cloud_cover;
+    float ground_height;
+    vec3 ground_color;
+    float ambient_occlusion;
+    vec3 ground_radiance;
+    // The angle that one pixel covers.
+    float pixel_angle;
+
+    vec3 fog_radiance;
+    float fog_opacity;
+    vec3 fog_sun;
+    float fog_over_backdrop;
+    float fog_density;
+    float fog_start;
+    float fog_falloff;
+    // How far the eye is above the top of the ground layer.
+    float fog_eye_height;
+
+    // A cluster's slice is log2(depth) * x + y.
+    vec2 cluster_slicing;
+    // The nearest and farthest depth of anything drawn.
+    vec2 depth_range;
+
+    Sun suns[MAX_SUNS];
+    // The depth at which each cascade ends.
+    vec4 cascade_ends[MAX_CASCADES / 4];
+    ShadowMap cascades[MAX_SUNS * MAX_CASCADES];
+
+    // The sphere that the sky's shadow maps cover.
+    vec4 sky_shadow_sphere;
+    SkySample sky_samples[SKY_SAMPLES];
+} frame;
+
+// The position of a point of the picture (0..1) at a depth buffer's value, which must be above 0.
+vec3 position_at(vec2 uv, float depth) {
+    vec4 position = frame.relative_from_clip * vec4(uv * 2.0 - 1.0, depth, 1.0);
+    return position.xyz / position.w;
+}
+
+// The direction of the ray through a point of the picture.
+vec3 ray_through(vec2 uv) {
+    vec3 far = (frame.relative_from_clip * vec4(uv * 2.0 - 1.0, 0.0, 1.0)).xyz;
+    return frame.perspective > 0.0 ? normalize(far) : frame.forward;
+}
+
+// The unit vector from a position to the viewer.
+vec3 toward_eye(vec3 position) {
+    return frame.perspective > 0.0 ? -normalize(position) : -frame.forward;
+}
+
+// A world direction in the sky's own axes.
+vec3 to_sky(vec3 d) {
+    vec2 turn = frame.sky_turn;
+    return vec3(turn.x * d.x - turn.y * d.z, d.y, turn.y * d.x + turn.x * d.z);
+}
+
+#endif

@@ -1,0 +1,57 @@
+#version 450
+// Ambient occlusion from depth: how high the neighbours rise over each pixel's tangent plane. The radius is a
+// part of the picture, so it suits a coin and a mountain alike. Each pixel of a 4x4 block looks in other directions.
+#include "../include/frame.glsl"
+
+layout(set = 0, binding = 1) uniform sampler2D depth_buffer;
+
+layout(constant_id = 0) const uint DIRECTIONS = 4u;
+const uint STEPS = 4u;
+// As a part of the picture's height.
+const float RADIUS = 0.09;
+
+layout(location = 0) in vec2 uv;
+layout(location = 0) out float out_open;
+
+vec3 position_of(ivec2 pixel) {
+    float depth = texelFetch(depth_buffer, clamp(pixel, ivec2(0), textureSize(depth_buffer, 0) - 1), 0).r;
+    return position_at((vec2(pixel) + 0.5) * frame.pixel_size, max(depth, 1e-15));
+}
+
+// The step to the neighbour that lies on the same surface: the nearer of the two.
+vec3 along_surface(vec3 centre, ivec2 pixel, ivec2 axis) {
+    vec3 after = position_of(pixel + axis) - centre, before = centre - position_of(pixel - axis);
+    return dot(after, after) < dot(before, before) ? after : before;
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    float depth = texelFetch(depth_buffer, pixel, 0).r;
+    out_open = 1.0;
+    if (depth < 1e-15) return;
+    vec3 centre = position_at(uv, depth);
+    float reach = distance(centre, position_at(uv + vec2(0.0, RADIUS), depth));
+    vec3 across = along_surface(centre, pixel, ivec2(1, 0)) / reach, down = along_surface(centre, pixel, ivec2(0, 1)) / reach;
+    vec3 normal = normalize_or(cross(down, across), -frame.forward);
+
+    uint turn = uint((pixel.x & 3) + (pixel.y & 3) * 4);
+    vec2 random = fract(hammersley(turn, 16u) + float(frame.sample_index) * vec2(0.7548777, 0.5698403));
+    float hidden = 0.0;
+    for (uint i = 0u; i < DIRECTIONS; i++) {
+        float angle = (float(i) + random.x) * (2.0 * PI / float(DIRECTIONS));
+        vec2 direction = vec2(cos(angle), sin(angle));
+        float horizon = 0.0;
+        for (uint j = 0u; j < STEPS; j++) {
+            float pixels = 1.5 + square((float(j) + random.y) / float(STEPS)) * RADIUS / frame.pixel_size.y;
+            vec2 at = gl_FragCoord.xy + direction * pixels;
+            vec3 offset = (position_of(ivec2(at)) - centre) / reach;
+            float squared = dot(offset, offset);
+            bool seen = at * frame.pixel_size == saturate(at * frame.pixel_size);
+            float rise = saturate(dot(offset, normal) * inversesqrt(squared) * 1.1 - 0.1);
+            // A horizon at elevation e hides sin(e) squared of the cosine-weighted sky.
+            horizon = max(horizon, seen ? rise * rise * saturate(1.5 - 0.25 * squared) : 0.0);
+        }
+        hidden += horizon;
+    }
+    out_open = saturate(1.0 - frame.ambient_occlusion * 1.3 * hidden / float(DIRECTIONS));
+}

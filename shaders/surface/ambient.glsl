@@ -1,0 +1,80 @@
+// Light from the sky: spherical harmonics for the diffuse base, a prefiltered cube for reflections.
+#include "../include/brdf.glsl"
+
+// Each level is the sky as a rougher surface reflects it.
+layout(set = 0, binding = 7) uniform samplerCube sky_reflection;
+layout(set = 0, binding = 11) uniform sampler2D ambient_occlusion;
+
+// The light that arrives for each lobe, after occlusion.
+struct SkyLight {
+    vec3 diffuse;
+    vec3 specular;
+    // The part of the reflection that sees the sky.
+    float open;
+};
+
+// The mean radiance over the hemisphere round `n`, weighted by the cosine.
+vec3 sky_diffuse(vec3 n) {
+    vec3 sum = frame.irradiance[0].rgb
+        + frame.irradiance[1].rgb * n.y + frame.irradiance[2].rgb * n.z + frame.irradiance[3].rgb * n.x
+        + frame.irradiance[4].rgb * (n.x * n.y) + frame.irradiance[5].rgb * (n.y * n.z)
+        + frame.irradiance[6].rgb * (3.0 * n.z * n.z - 1.0) + frame.irradiance[7].rgb * (n.x * n.z)
+        + frame.irradiance[8].rgb * (n.x * n.x - n.y * n.y);
+    return max(sum, 0.0);
+}
+
+// Hides the sky under the horizon with the ground, over an edge `blur` wide.
+vec3 over_ground(vec3 sky, vec3 direction, float blur) {
+    return HAS_GROUND ? mix(frame.ground_radiance, sky, smoothstep(-blur, blur, direction.y)) : sky;
+}
+
+vec3 sky_specular(vec3 normal, vec3 to_eye, float roughness) {
+    // A rough lobe leans from the mirror direction toward the normal.
+    float alpha = roughness * roughness;
+    vec3 direction = mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
+    vec3 sky = textureLod(sky_reflection, to_sky(direction), roughness * frame.sky_last_level).rgb;
+    return over_ground(sky * frame.sky_scale, direction, alpha + 0.01);
+}
+
+// The normal bent so that an isotropic reflection looks stretched along the anisotropy.
+vec3 reflecting_normal(Surface s) {
+    if (!HAS_ANISOTROPY) return s.normal;
+    vec3 across = cross(s.normal, s.anisotropy_tangent);
+    vec3 bent = normalize_or(cross(cross(across, s.to_eye), across), s.normal);
+    return normalize(mix(bent, s.normal, square(square(1.0 - s.anisotropy * (1.0 - s.roughness)))));
+}
+
+// What hides the sky is itself lit, and taken to have this surface's colour: the sum of all those bounces.
+vec3 with_bounces(float open, vec3 albedo) {
+    return open / max(1.0 - albedo * (1.0 - open), 1e-3);
+}
+
+SkyLight filtered_sky_light(Surface s, Response r) {
+    float open = s.occlusion;
+    if (HAS_AMBIENT_OCCLUSION) open = min(open, texelFetch(ambient_occlusion, ivec2(gl_FragCoord.xy), 0).r);
+    SkyLight sky;
+    sky.diffuse = sky_diffuse(s.normal);
+    sky.specular = IS_CHEAP && IS_MATTE ? sky.diffuse : sky_specular(reflecting_normal(s), s.to_eye, s.roughness);
+    sky.open = 1.0;
+    if (HAS_AMBIENT_OCCLUSION || HAS(TEXTURES, 3)) {
+        // A narrow lobe that looks straight out escapes a crease more easily.
+        sky.open = mix(saturate(open * (1.0 + r.n_v * open)), open, s.roughness);
+        sky.diffuse *= with_bounces(open, r.base);
+        sky.specular *= with_bounces(sky.open, r.specular + r.base);
+    }
+    return sky;
+}
+
+#include "sky_shadows.glsl"
+
+vec3 sky_light(Surface s, Response r) {
+    SkyLight sky = filtered_sky_light(s, r);
+    if (HAS_SKY_SHADOWS) sky = sampled_sky_light(s, r, sky);
+    vec3 color = r.base * (HAS_TRANSMISSION ? mix(sky.diffuse, s.behind, s.transmission) : sky.diffuse);
+    color += r.specular * sky.specular;
+    if (HAS_SHEEN) color = color * r.under_sheen + r.sheen * sky.diffuse;
+    if (HAS_CLEARCOAT) {
+        color = mix(color, sky_specular(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness) * sky.open, r.clearcoat);
+    }
+    return color;
+}

@@ -1,0 +1,10 @@
+#version 450
+// Writes which instance is seen, plus one.
+#include "material.glsl"
+
+layout(location = 0) out uint out_id;
+
+void main() {
+    if (is_cut_out(base_color().a)) discard;
+    out_id = v_instance + 1u;
+}

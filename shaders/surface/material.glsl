@@ -1,0 +1,82 @@
+// A material's values and textures; mirrors `resident/material.rs`.
+#include "../include/features.glsl"
+#include "../include/math.glsl"
+
+#define VARYING in
+#include "varyings.glsl"
+
+const int SLOT_COUNT = 17;
+
+layout(set = 1, binding = 0) uniform Material {
+    vec4 base_color;
+    vec3 emissive;
+    float alpha_cutoff;
+    float metallic;
+    float roughness;
+    float normal_scale;
+    float occlusion_strength;
+    // The reflectance of the dielectric at normal incidence, before `specular` scales it.
+    vec3 dielectric_f0;
+    float specular;
+    float clearcoat;
+    float clearcoat_roughness;
+    float clearcoat_normal_scale;
+    float ior;
+    vec3 sheen_color;
+    float sheen_roughness;
+    // Of the volume, per metre.
+    vec3 absorption;
+    float thickness;
+    vec2 anisotropy_direction;
+    float anisotropy;
+    float transmission;
+    float iridescence;
+    float iridescence_ior;
+    vec2 iridescence_thickness;
+    float dispersion;
+    // Two rows for each slot; the first's `w` is the set of coordinates.
+    vec4 uv_rows[SLOT_COUNT * 2];
+} material;
+
+vec2 slot_uv(int slot) {
+    if (!HAS_UV_TRANSFORMS) return v_uvs.xy;
+    vec4 row = material.uv_rows[slot * 2];
+    vec3 uv = vec3(row.w > 0.0 ? v_uvs.zw : v_uvs.xy, 1.0);
+    return vec2(dot(row.xyz, uv), dot(material.uv_rows[slot * 2 + 1].xyz, uv));
+}
+
+// Declares a slot's texture, and a function that reads it: white if the material has none.
+// Accumulated samples each cover a point, not a pixel, so they read sharper levels.
+#define SLOT(name, slot) \
+    layout(set = 1, binding = slot + 1) uniform sampler2D name##_texture; \
+    vec4 name##_texel() { \
+        return HAS(TEXTURES, slot) ? texture(name##_texture, slot_uv(slot), IS_ACCUMULATED ? -1.5 : 0.0) : vec4(1.0); \
+    }
+
+const int NORMAL_SLOT = 2, CLEARCOAT_NORMAL_SLOT = 7, ANISOTROPY_SLOT = 14;
+
+SLOT(base_color, 0)
+SLOT(metallic_roughness, 1)
+SLOT(normal, NORMAL_SLOT)
+SLOT(occlusion, 3)
+SLOT(emissive, 4)
+SLOT(clearcoat, 5)
+SLOT(clearcoat_roughness, 6)
+SLOT(clearcoat_normal, CLEARCOAT_NORMAL_SLOT)
+SLOT(sheen_color, 8)
+SLOT(sheen_roughness, 9)
+SLOT(specular, 10)
+SLOT(specular_color, 11)
+SLOT(transmission, 12)
+SLOT(thickness, 13)
+SLOT(anisotropy, ANISOTROPY_SLOT)
+SLOT(iridescence, 15)
+SLOT(iridescence_thickness, 16)
+
+vec4 base_color() {
+    return material.base_color * base_color_texel() * (HAS_COLORS ? v_color : vec4(1.0));
+}
+
+bool is_cut_out(float alpha) {
+    return (IS_MASKED || IS_BLENDED) && alpha < material.alpha_cutoff;
+}

@@ -1,0 +1,3 @@
+#version 450
+// Meshes that keep their shape.
+#include "vertex.glsl"
