@@ -25,8 +25,6 @@ struct Sun {
     float angular_radius;
     vec3 illuminance;
     uint cascade_count;
-    vec3 disc_radiance;
-    uint first_cascade;
 };
 
 // One direction that the sky shines from.

@@ -1,9 +1,9 @@
 #version 450
 // Depth of field: gathers along a spiral each neighbour whose circle of confusion reaches this pixel.
-#include "../include/frame.glsl"
+#include "../include/math.glsl"
 
-layout(set = 0, binding = 1) uniform sampler2D picture;
-layout(set = 0, binding = 2) uniform sampler2D depth_buffer;
+layout(set = 0, binding = 0) uniform sampler2D picture;
+layout(set = 0, binding = 1) uniform sampler2D depth_buffer;
 
 layout(push_constant) uniform Lens {
     // The circle's radius in pixels is x + y * the depth buffer's value: negative in front of the focus.

@@ -6,7 +6,13 @@
 
 layout(set = 0, binding = 14) uniform sampler2D sky_picture;
 
-layout(push_constant) uniform Clouds { vec3 lit; vec3 shaded; } cloud;
+layout(push_constant) uniform Backdrop {
+    vec3 to_sun;
+    float disc_radius;
+    vec3 disc_radiance;
+    vec3 cloud_lit;
+    vec3 cloud_shaded;
+} sky;
 
 layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 out_color;
@@ -16,13 +22,9 @@ void main() {
     vec3 color = frame.backdrop_scale;
     if (HAS_SKY_PICTURE) color *= textureLod(sky_picture, equirectangular(d), 0.0).rgb;
     if (HAS_STARS) color += starfield(d, frame.pixel_angle) * frame.stars;
-    for (uint i = 0u; i < SUN_COUNT; i++) {
-        Sun sun = frame.suns[i];
-        float inside = (sun.angular_radius - distance(ray, sun.toward)) / frame.pixel_angle;
-        color += min(sun.disc_radiance, brightest()) * saturate(inside + 0.5);
-    }
+    color += sky.disc_radiance * saturate((sky.disc_radius - distance(ray, sky.to_sun)) / frame.pixel_angle + 0.5);
     if (HAS_CLOUDS) {
-        vec4 layer = clouds(d, to_sky(frame.suns[0].toward), frame.cloud_cover, cloud.lit, cloud.shaded, IS_CHEAP ? 4 : 7);
+        vec4 layer = clouds(d, to_sky(sky.to_sun), frame.cloud_cover, sky.cloud_lit, sky.cloud_shaded, IS_CHEAP ? 4 : 7);
         color = mix(color, layer.rgb, layer.a);
     }
     if (HAS_FOG) {

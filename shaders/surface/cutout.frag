@@ -3,5 +3,6 @@
 #include "material.glsl"
 
 void main() {
-    if (is_cut_out(base_color().a)) discard;
+    // A shadow map cannot be partly clear, so a blended surface casts where it is mostly solid.
+    if (base_color().a < (IS_MASKED ? material.alpha_cutoff : 0.5)) discard;
 }

@@ -50,9 +50,8 @@ vec3 sun_light(Surface s, Response r) {
     vec3 color = vec3(0.0);
     for (uint i = 0u; i < SUN_COUNT; i++) {
         Sun sun = frame.suns[i];
-        float lit = HAS_SUN_SHADOWS ? sun_shadow(s, sun) : 1.0;
-        // Accumulated samples spread over the disc themselves.
-        color += reflected(s, r, sun.toward, IS_ACCUMULATED ? 0.0 : sun.angular_radius) * sun.illuminance * lit;
+        float lit = HAS_SUN_SHADOWS ? sun_shadow(s, i) : 1.0;
+        color += reflected(s, r, sun.toward, sun.angular_radius) * sun.illuminance * lit;
     }
     return color;
 }

@@ -30,14 +30,15 @@ vec3 on_map(ShadowMap map, vec3 position) {
     return vec4(position, 1.0) * mat3x4(map.rows[0], map.rows[1], map.rows[2]);
 }
 
-float sun_shadow(Surface s, Sun sun) {
+float sun_shadow(Surface s, uint index) {
+    Sun sun = frame.suns[index];
     if (sun.cascade_count == 0u) return 1.0;
     float depth = dot(s.position, frame.forward);
     // Noise in the choice blends one cascade into the next.
     float noisy = depth + abs(depth) * 0.08 * pixel_noise(gl_FragCoord.xy + 5.588238 * float(frame.sample_index));
     vec4 passed = step(frame.cascade_ends[0], vec4(noisy)) + step(frame.cascade_ends[1], vec4(noisy));
     uint last = sun.cascade_count - 1u;
-    ShadowMap map = frame.cascades[sun.first_cascade + min(uint(dot(passed, vec4(1.0))), last)];
+    ShadowMap map = frame.cascades[index * MAX_CASCADES + min(uint(dot(passed, vec4(1.0))), last)];
     vec3 at = on_map(map, lifted(s, sun.toward, map.texel));
     // Past the map's depth lies only ground, which whatever was drawn still shades.
     float lit = filter_shadow(sun_shadows, vec3(at.xy, max(at.z, 1e-6)), map.corner, map.side);

@@ -1,3 +1,48 @@
 //! The resident GPU scene and the passes that draw it.
+//!
+//! A [`Renderer`] follows a scene through its deltas, and draws it into a [`Target`] for each view. The
+//! frame is the list in `passes/mod.rs`. The same scene, view and options always give the same pixels.
+//!
+//! ```no_run
+//! use longshot_gpu::{Gpu, GpuOptions};
+//! use longshot_render::{RenderOptions, Renderer, Still, Target};
+//! use longshot_scene::{View, components::Quality, frame::Delta};
+//!
+//! # fn main() -> longshot_gpu::Result<()> {
+//! let gpu = Gpu::new(&GpuOptions::default())?;
+//! let mut renderer = Renderer::new(&gpu)?;
+//! renderer.apply(&Delta::default());
+//! let options = RenderOptions::new([640, 360].into(), Quality::High);
+//! let still = renderer.render_still(&gpu, &mut Target::new(), &View::default(), &options)?;
+//! assert!(matches!(still, Still::Color(_)));
+//! # Ok(())
+//! # }
+//! ```
 
+mod camera;
+mod cell;
+mod draws;
+mod features;
+mod lights;
+mod options;
+mod passes;
+mod pipelines;
+mod preset;
+mod renderer;
+mod resident;
+mod still;
+mod target;
+mod uniforms;
 pub mod visibility;
+
+/// The compiled contents of `shaders/`.
+mod shaders {
+    use longshot_gpu::Shader;
+    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+}
+
+pub use options::{DebugView, Overlays, Pacing, Pass, RenderOptions};
+pub use renderer::{Renderer, Stats};
+pub use still::{Still, id_color};
+pub use target::Target;
+pub use visibility::Stages as Culling;

@@ -1,0 +1,235 @@
+//! From what a view can see to draw commands: one instanced indirect draw for each mesh and material.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use longshot_gpu::vk::{CullModeFlags as Cull, FrontFace};
+use longshot_gpu::{Bind, BufferSlice, DrawIndexed, RenderPass, Result};
+use longshot_scene::asset::Geometry;
+use longshot_scene::frame::{Deformation, InstanceId};
+
+use crate::Stats;
+use crate::camera::Camera;
+use crate::features::Surface;
+use crate::pipelines::{Output, Pipelines, SurfaceKey};
+use crate::resident::{Part, Resident};
+use crate::visibility::Visible;
+
+/// Points are this part of the picture's height across.
+const POINT_SIZE: f32 = 1.0 / 400.0;
+
+/// Surfaces that are drawn at the same stage of a frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layer {
+    Opaque,
+    /// Refracts the opaque picture.
+    Transmissive,
+    /// From far to near, an instance at a time.
+    Blended,
+}
+
+impl Layer {
+    pub(crate) const ALL: [Self; 3] = [Self::Opaque, Self::Transmissive, Self::Blended];
+}
+
+#[derive(Clone)]
+struct Draw {
+    part: Arc<Part>,
+    features: Surface,
+    mirrored: bool,
+    command: DrawIndexed,
+    first_pose: u32,
+    morph_count: u32,
+    /// Sorts blended draws by distance. The primitives of one instance keep their order, which authors rely on.
+    order: (Reverse<u64>, usize),
+}
+
+/// The draws of one view. Keep it: its memory serves frame after frame.
+#[derive(Default)]
+pub(crate) struct DrawList {
+    pub visible: Visible,
+    /// By [`Layer`].
+    layers: [Vec<Draw>; 3],
+    commands: Vec<DrawIndexed>,
+    /// As `shaders/surface/deform.glsl` reads them.
+    pub poses: Vec<[u32; 4]>,
+    refracts: bool,
+}
+
+impl DrawList {
+    /// Turns `visible` into draws.
+    pub(crate) fn build(&mut self, scene: &Resident, camera: &Camera) {
+        self.layers.iter_mut().for_each(Vec::clear);
+        self.poses.clear();
+        self.refracts = false;
+        let ids = self.visible.instances();
+        for batch in self.visible.batches() {
+            let first = InstanceId(ids[batch.instances.start as usize]);
+            let deformation = scene.visibility.deformation(first).filter(|_| batch.deformed);
+            for (part, primitive) in scene.assets.parts(&batch.mesh).iter().zip(&batch.mesh.primitives) {
+                let indices = &part.geometry.levels[batch.level(&primitive.geometry)];
+                if indices.is_empty() {
+                    continue;
+                }
+                let mut draw = Draw {
+                    part: part.clone(),
+                    features: part.features - Surface::SKINNED,
+                    mirrored: batch.mirrored,
+                    command: DrawIndexed {
+                        index_count: indices.len() as u32,
+                        instance_count: batch.instances.len() as u32,
+                        first_index: indices.start,
+                        vertex_offset: 0,
+                        first_instance: batch.instances.start,
+                    },
+                    first_pose: 0,
+                    morph_count: 0,
+                    order: Default::default(),
+                };
+                if let Some(deformation) = deformation.filter(|_| part.geometry.morphs.is_some()) {
+                    draw.deform(deformation, &primitive.geometry, &mut self.poses);
+                }
+                let refracts = draw.features.contains(Surface::TRANSMISSION);
+                self.refracts |= refracts;
+                if !draw.features.contains(Surface::BLENDED) {
+                    self.layers[if refracts { Layer::Transmissive } else { Layer::Opaque } as usize].push(draw);
+                    continue;
+                }
+                for first_instance in batch.instances.clone() {
+                    let bounds = scene.visibility.bounds_of(InstanceId(ids[first_instance as usize]));
+                    let distance = bounds.map_or(0.0, |b| b.centre().distance_squared(camera.view.position));
+                    let command = DrawIndexed { first_instance, instance_count: 1, ..draw.command };
+                    let blended = &mut self.layers[Layer::Blended as usize];
+                    let order = (Reverse(distance.to_bits()), blended.len());
+                    blended.push(Draw { command, order, ..draw.clone() });
+                }
+            }
+        }
+        self.layers[Layer::Blended as usize].sort_unstable_by_key(|draw| draw.order);
+        self.commands.clear();
+        self.commands.extend(self.layers.iter().flatten().map(|draw| draw.command));
+    }
+
+    /// Whether any surface needs the opaque picture.
+    pub(crate) fn refracts(&self) -> bool {
+        self.refracts
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.commands.is_empty()
+    }
+
+    /// Records the draws of `layers`. A pass that shades gives its set 0 as `lit`.
+    pub(crate) fn record(&self, pass: &mut RenderPass<'_>, tools: &mut Tools<'_>, camera: &Camera, output: Output, layers: &[Layer], lit: Option<&[Bind<'_>]>) -> Result<()> {
+        if layers.iter().all(|&layer| self.layers[layer as usize].is_empty()) {
+            return Ok(());
+        }
+        let ids = pass.transient(self.visible.instances())?;
+        let commands = pass.transient(&self.commands)?;
+        pass.vertex_buffer(0, ids);
+        let mut eye = camera.eye();
+        eye.point_size = (camera.size.y as f32 * POINT_SIZE).round().clamp(2.0, 16.0).min(tools.largest_point);
+
+        let mut bound: Option<(SurfaceKey, &Draw)> = None;
+        for (index, draw) in layers.iter().flat_map(|&layer| self.numbered(layer)) {
+            let Part { geometry, material, .. } = &*draw.part;
+            if matches!(output, Output::Shadow { .. }) && !draw.casts_shadow() {
+                continue;
+            }
+            let key = SurfaceKey::new(output, draw.features, material.textures);
+            let new_pipeline = bound.is_none_or(|(last, _)| last != key);
+            if new_pipeline {
+                pass.pipeline(tools.pipelines.surface(key)?);
+            }
+            if bound.is_none() {
+                match lit {
+                    Some(binds) => pass.bind(0, binds)?,
+                    None => {
+                        let (nothing, poses) = (pass.transient::<u32>(&[])?, pass.transient(&self.poses)?);
+                        pass.bind(0, &[nothing, tools.scene.instances.buffer.all(), poses].map(Bind::Buffer))?;
+                    }
+                }
+            }
+            let reads_material = matches!(output, Output::Color(_) | Output::Id) || key.surface.intersects(Surface::HOLES);
+            if reads_material && (new_pipeline || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.material, material))) {
+                pass.bind_set(1, &material.set);
+            }
+            if new_pipeline || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.geometry, geometry)) {
+                geometry.bind(pass, key.surface);
+            }
+            let morphs = geometry.morphs.as_ref().filter(|_| draw.features.contains(Surface::DEFORMED));
+            if let Some(morphs) = morphs {
+                pass.bind_set(2, morphs);
+                (eye.first_pose, eye.morph_count) = (draw.first_pose, draw.morph_count);
+            }
+            if bound.is_none() || morphs.is_some() {
+                pass.push(&eye);
+            }
+            let size = size_of::<DrawIndexed>() as u64;
+            draw.record(pass, output, commands.slice(index * size..(index + 1) * size), tools.stats);
+            bound = Some((key, draw));
+        }
+        Ok(())
+    }
+
+    /// The draws of `layer`, each with its place in `commands`.
+    fn numbered(&self, layer: Layer) -> impl Iterator<Item = (u64, &Draw)> {
+        let first: usize = self.layers[..layer as usize].iter().map(Vec::len).sum();
+        (first as u64..).zip(&self.layers[layer as usize])
+    }
+}
+
+/// What recording needs besides the pass.
+pub(crate) struct Tools<'a> {
+    pub scene: &'a Resident,
+    pub pipelines: &'a mut Pipelines,
+    pub stats: &'a mut Stats,
+    /// The widest point that the device draws, in pixels.
+    pub largest_point: f32,
+}
+
+impl Draw {
+    fn deform(&mut self, deformation: &Deformation, geometry: &Geometry, poses: &mut Vec<[u32; 4]>) {
+        const FLOATS_A_VERTEX: usize = 9;
+        self.features |= Surface::DEFORMED;
+        self.first_pose = poses.len() as u32;
+        let targets = deformation.morph_weights.iter().take(geometry.morph_targets.len()).enumerate();
+        poses.extend(targets.filter(|(_, weight)| **weight != 0.0).map(|(target, weight)| {
+            [(target * geometry.positions.len() * FLOATS_A_VERTEX) as u32, weight.to_bits(), 0, 0]
+        }));
+        self.morph_count = poses.len() as u32 - self.first_pose;
+        if self.part.features.contains(Surface::SKINNED) && !deformation.joints.is_empty() {
+            self.features |= Surface::SKINNED;
+            let rows = deformation.joints.iter().flat_map(|joint| {
+                let columns = joint.to_cols_array_2d();
+                [0, 1, 2].map(|row| columns.map(|column| column[row].to_bits()))
+            });
+            poses.extend(rows);
+        }
+    }
+
+    /// Glass lets light through, and points and lines have no area to stop it with.
+    fn casts_shadow(&self) -> bool {
+        !self.features.intersects(Surface::TRANSMISSION | Surface::POINTS | Surface::LINES)
+    }
+
+    fn record(&self, pass: &mut RenderPass<'_>, output: Output, command: BufferSlice<'_>, stats: &mut Stats) {
+        let double_sided = self.features.contains(Surface::DOUBLE_SIDED);
+        let faces: &[Cull] = match output {
+            // The far side of a see-through shape lies under its near side.
+            Output::Color(_) if double_sided && self.features.contains(Surface::BLENDED) => &[Cull::FRONT, Cull::BACK],
+            Output::Shadow { .. } => &[Cull::NONE],
+            _ if double_sided => &[Cull::NONE],
+            _ => &[Cull::BACK],
+        };
+        let flat = self.features.intersects(Surface::POINTS | Surface::LINES);
+        for &cull in if flat { &[Cull::NONE] } else { faces } {
+            pass.cull(cull, if self.mirrored { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE });
+            pass.draw_indexed_indirect(command);
+            stats.draws += 1;
+        }
+        if !flat {
+            stats.triangles += u64::from(self.command.index_count / 3) * u64::from(self.command.instance_count);
+        }
+    }
+}

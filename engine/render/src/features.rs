@@ -1,0 +1,59 @@
+//! The switches that specialise a pipeline; mirrors `shaders/include/features.glsl`.
+
+use bitflags::bitflags;
+
+bitflags! {
+    /// What a geometry has and a material uses.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Surface: u32 {
+        const NORMALS = 1 << 0;
+        const TANGENTS = 1 << 1;
+        const SECOND_UVS = 1 << 2;
+        const COLORS = 1 << 3;
+        const SKINNED = 1 << 4;
+        const POINTS = 1 << 5;
+        const MASKED = 1 << 6;
+        const BLENDED = 1 << 7;
+        const DOUBLE_SIDED = 1 << 8;
+        const UNLIT = 1 << 9;
+        /// A dielectric too rough to show a reflection's shape.
+        const MATTE = 1 << 10;
+        const UV_TRANSFORMS = 1 << 11;
+        const CLEARCOAT = 1 << 12;
+        const SHEEN = 1 << 13;
+        const TRANSMISSION = 1 << 14;
+        const VOLUME = 1 << 15;
+        const DISPERSION = 1 << 16;
+        const ANISOTROPY = 1 << 17;
+        const IRIDESCENCE = 1 << 18;
+        const UVS = 1 << 19;
+        const DEFORMED = 1 << 20;
+        const LINES = 1 << 21;
+
+        /// What decides where a surface is.
+        const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits();
+        const HOLES = Self::MASKED.bits() | Self::BLENDED.bits();
+        /// What decides the base colour's alpha.
+        const ALPHA = Self::UVS.bits() | Self::SECOND_UVS.bits() | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits();
+    }
+
+    /// What lights a view. Bits from 16 up hold the debug view.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Lighting: u32 {
+        const CHEAP = 1 << 0;
+        const SUN_SHADOWS = 1 << 1;
+        const LOCAL_LIGHTS = 1 << 2;
+        const LOCAL_SHADOWS = 1 << 3;
+        const WIDE_PENUMBRAS = 1 << 4;
+        const AMBIENT_OCCLUSION = 1 << 5;
+        const SKY_SHADOWS = 1 << 6;
+        const FOG = 1 << 7;
+        const GROUND = 1 << 8;
+        const CLOUDS = 1 << 9;
+        const STARS = 1 << 10;
+        const SKY_PICTURE = 1 << 11;
+        const ACCUMULATED = 1 << 12;
+        /// The picture holds 32-bit floats.
+        const FULL_RANGE = 1 << 13;
+    }
+}

@@ -1,0 +1,20 @@
+//! Keeps the mean of a picture's samples, in full floats. It is also where radiance is read back from.
+
+use longshot_gpu::{Blend, Image, Result, vk};
+
+use super::Context;
+use super::context::Filter;
+use crate::Pass;
+use crate::shaders::POST_COPY;
+use crate::target::Images;
+
+pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image) -> Result<Image> {
+    if !cx.shot.preset.accumulates() && cx.shot.options.pass != Pass::Radiance {
+        return Ok(light);
+    }
+    let mean = images.accumulated.get(cx.gpu, "Accumulated light", &cx.shot.picture(vk::Format::R32G32B32A32_SFLOAT))?;
+    let blend = if cx.shot.sample == 0 { Blend::Replace } else { Blend::Premultiplied };
+    let weight = ((cx.shot.sample + 1) as f32).recip();
+    cx.filter(&Filter { blend, ..Filter::new("Accumulate", &POST_COPY, &[&light]) }, &mean, &weight)?;
+    Ok(mean)
+}

@@ -1,0 +1,33 @@
+//! The glow of a lens: the picture halved again and again, and each level blended back over the one before.
+
+use longshot_gpu::{Blend, Image, ImageDesc, Result, vk};
+use smallvec::SmallVec;
+
+use super::Context;
+use super::context::Filter;
+use crate::shaders::{POST_BLOOM_DOWN, POST_BLOOM_UP};
+use crate::target::Images;
+
+/// The widest level is at least this many texels high, so that the glow has the same size in any picture.
+const LEAST_SIDE: u32 = 6;
+
+pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image) -> Result<Option<Image>> {
+    if cx.shot.preset.cheap || cx.tools.scene.look.rendering.bloom <= 0.0 {
+        return Ok(None);
+    }
+    let mut levels = SmallVec::<[Image; 8]>::new();
+    for slot in &mut images.glow {
+        let source = levels.last().unwrap_or(light);
+        let size = source.size().map(|side| side.div_ceil(2));
+        if size[0].min(size[1]) < LEAST_SIDE {
+            break;
+        }
+        let level = slot.get(cx.gpu, "Glow", &ImageDesc::target(vk::Format::R16G16B16A16_SFLOAT, size))?;
+        cx.filter(&Filter::new("Bloom", &POST_BLOOM_DOWN, &[source]), &level, &())?;
+        levels.push(level);
+    }
+    for pair in levels.windows(2).rev() {
+        cx.filter(&Filter { blend: Blend::Premultiplied, ..Filter::new("Bloom", &POST_BLOOM_UP, &[&pair[1]]) }, &pair[0], &())?;
+    }
+    Ok(levels.into_iter().next())
+}

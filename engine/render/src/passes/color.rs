@@ -1,0 +1,149 @@
+//! Shading: opaque surfaces from near to far, the ground, the backdrop in what is left, then all that is
+//! seen through. It is one render pass, unless something refracts and needs a copy of the picture so far.
+
+use std::f32::consts::PI;
+
+use glam::Vec3;
+use longshot_gpu::{Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, mip_count, vk};
+use longshot_scene::frame::Look;
+
+use super::Context;
+use super::depth::DepthBuffer;
+use super::sky::{Clouds, SkyImages};
+use crate::draws::{Layer, Tools};
+use crate::features::Lighting;
+use crate::pipelines::{DEPTH_FORMAT, Output, Screen, Shading};
+use crate::shaders::{SKY_BACKDROP, SURFACE_GROUND_COLOR};
+use crate::uniforms::Uniforms;
+use crate::{DebugView, Pass, Target};
+
+const SEEN_THROUGH: [Layer; 2] = [Layer::Transmissive, Layer::Blended];
+/// The brightest that the sun's disc is drawn in a half-float picture, where white is 1.
+const BRIGHTEST_DISC: f32 = 30_000.0;
+
+/// What earlier passes have made for this one.
+pub(super) struct LightMaps {
+    pub sky: SkyImages,
+    pub sun_shadows: Option<Image>,
+    pub local_shadows: Option<Image>,
+    pub sky_shadows: Option<Image>,
+    pub occlusion: Option<Image>,
+}
+
+pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, maps: &LightMaps, depth: &DepthBuffer, uniforms: &Uniforms) -> Result<Image> {
+    let (shot, fixtures, scene) = (cx.shot, cx.fixtures, cx.tools.scene);
+    let shading = shading(cx, target, maps);
+    let Target { images, draws, lights, local_shadows, .. } = target;
+    let light = images.light.get(cx.gpu, "Light", &shot.picture(shot.format))?;
+    let multisampled = shot.multisampling > 1;
+    let (mut color_target, mut depth_target) = (light.clone(), depth.image.clone());
+    if multisampled {
+        let desc = |format, usage| ImageDesc { samples: shot.multisampling, usage, ..shot.picture(format) };
+        let [color, depth] = &mut images.multisampled;
+        color_target = color.get(cx.gpu, "Multisampled light", &desc(shot.format, vk::ImageUsageFlags::COLOR_ATTACHMENT))?;
+        depth_target = depth.get(cx.gpu, "Multisampled depth", &desc(DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT))?;
+    }
+    let resolved = |color| if multisampled { Attachment::resolve(color, &light) } else { color };
+
+    let (white, no_shadow) = (&scene.assets.textures.white, &fixtures.no_shadow);
+    let shadows = [&maps.sun_shadows, &maps.local_shadows, &maps.sky_shadows].map(|map| map.as_ref().unwrap_or(no_shadow));
+    let (occlusion, sky) = (maps.occlusion.as_ref().unwrap_or(white), &maps.sky);
+    let uses = [shadows[0], shadows[1], shadows[2], occlusion, &sky.albedo_table, &sky.reflection, &sky.radiance].map(Use::Sample);
+    let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
+    let mut binds = [
+        Bind::Buffer(cx.frame.transient(std::slice::from_ref(uniforms))?),
+        Bind::Buffer(scene.instances.buffer.all()),
+        Bind::Buffer(cx.frame.transient(&draws.poses)?),
+        Bind::Buffer(cx.frame.transient(&lights.records)?),
+        Bind::Buffer(cx.frame.transient(clusters)?),
+        Bind::Buffer(cx.frame.transient(&local_shadows.records)?),
+        Bind::Texture(&sky.albedo_table, &fixtures.linear),
+        Bind::Texture(&sky.reflection, &fixtures.linear),
+        Bind::Texture(shadows[0], &fixtures.shadow),
+        Bind::Texture(shadows[1], &fixtures.shadow),
+        Bind::Texture(shadows[2], &fixtures.shadow),
+        Bind::Texture(occlusion, &fixtures.nearest),
+        Bind::Texture(white, &fixtures.linear),
+        Bind::Texture(&sky.radiance, &fixtures.linear),
+        Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
+    ];
+    const OPAQUE_PICTURE: usize = 12;
+
+    let lit = shot.options.debug == DebugView::None;
+    // The backdrop fills whatever is left, so a lit picture needs no clearing.
+    let start = if lit { Attachment::overwrite(&color_target) } else { Attachment::clear(&color_target, [0.01, 0.01, 0.01, 1.0]) };
+    let reuse_depth = depth.drawn && !multisampled;
+    let start_depth = if reuse_depth { Attachment::load(&depth_target) } else { Attachment::clear_depth(&depth_target, 0.0) };
+    let output = Output::Color(shading);
+    let mut pass = cx.frame.render_pass("Surfaces", &Targets { colors: &[resolved(start)], depth: Some(start_depth) }, &uses)?;
+    draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &[Layer::Opaque], Some(&binds))?;
+    if scene.look.ground.is_some() && !matches!(shot.options.debug, DebugView::Wireframe | DebugView::Overdraw) {
+        pass.pipeline(cx.tools.pipelines.screen(&Screen::shaded(&SURFACE_GROUND_COLOR, &shading, Depth::WRITE))?);
+        pass.bind(0, &binds)?;
+        pass.draw(0..3, 0..1);
+    }
+    if lit {
+        draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
+    }
+    if !draws.refracts() {
+        draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &SEEN_THROUGH, Some(&binds))?;
+        return Ok(light.clone());
+    }
+    drop(pass);
+
+    let desc = ImageDesc { mips: mip_count(light.size()), ..ImageDesc::texture(shot.format, light.size()) };
+    let opaque = images.opaque.get(cx.gpu, "Opaque light", &desc)?;
+    cx.frame.blit(&light, &opaque, vk::Filter::NEAREST)?;
+    cx.frame.generate_mips(&opaque)?;
+    binds[OPAQUE_PICTURE] = Bind::Texture(&opaque, &fixtures.linear);
+    let targets = Targets { colors: &[resolved(Attachment::load(&color_target))], depth: Some(Attachment::load(&depth_target)) };
+    let mut pass = cx.frame.render_pass("Refracting surfaces", &targets, &uses)?;
+    draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &SEEN_THROUGH, Some(&binds))?;
+    Ok(light.clone())
+}
+
+fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
+    let (shot, look) = (cx.shot, &cx.tools.scene.look);
+    let switches = [
+        (Lighting::CHEAP, shot.preset.cheap),
+        (Lighting::SUN_SHADOWS, maps.sun_shadows.is_some()),
+        (Lighting::LOCAL_LIGHTS, target.lights.any_local),
+        (Lighting::LOCAL_SHADOWS, maps.local_shadows.is_some()),
+        (Lighting::WIDE_PENUMBRAS, shot.preset.wide_penumbras),
+        (Lighting::AMBIENT_OCCLUSION, maps.occlusion.is_some()),
+        (Lighting::SKY_SHADOWS, maps.sky_shadows.is_some()),
+        (Lighting::FOG, look.fog.enabled),
+        (Lighting::GROUND, look.ground.is_some()),
+        (Lighting::ACCUMULATED, shot.preset.accumulates()),
+        (Lighting::FULL_RANGE, shot.options.pass == Pass::Radiance),
+    ];
+    Shading {
+        lighting: switches.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect(),
+        suns: target.lights.suns.len() as u32,
+        debug: shot.options.debug as u32,
+        format: shot.format,
+        samples: shot.multisampling,
+    }
+}
+
+fn draw_backdrop(pass: &mut RenderPass<'_>, tools: &mut Tools<'_>, shading: Shading, sky: &SkyImages, binds: &[Bind<'_>]) -> Result<()> {
+    let look: &Look = &tools.scene.look;
+    let mut lighting = shading.lighting & (Lighting::CHEAP | Lighting::FOG | Lighting::FULL_RANGE);
+    lighting.set(Lighting::CLOUDS, look.clouds > 0.0);
+    lighting.set(Lighting::STARS, look.stars > 0.0);
+    lighting.set(Lighting::SKY_PICTURE, sky.backdrop.is_some());
+    let screen = Screen::shaded(&SKY_BACKDROP, &Shading { lighting, suns: 0, ..shading }, Depth::TEST);
+
+    let exposure = look.exposure.white().recip();
+    let (toward_sun, radius) = look.sun.map_or((Vec3::Y, 0.0), |sun| (sun.direction, sun.angular_radius.max(1e-4)));
+    let mut disc = look.sun.filter(|sun| sun.disc).map_or(Vec3::ZERO, |sun| sun.lux * exposure / (PI * radius * radius));
+    if !lighting.contains(Lighting::FULL_RANGE) {
+        disc /= (disc.max_element() / BRIGHTEST_DISC).max(1.0);
+    }
+    let (clouds, scale) = (Clouds::of(look), look.backdrop_scale * exposure);
+    pass.pipeline(tools.pipelines.screen(&screen)?);
+    pass.bind(0, binds)?;
+    pass.push(&[toward_sun.extend(radius), disc.extend(0.0), (clouds.lit * scale).extend(0.0), (clouds.shaded * scale).extend(0.0)]);
+    pass.draw(0..3, 0..1);
+    Ok(())
+}

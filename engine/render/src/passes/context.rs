@@ -1,0 +1,122 @@
+//! What every pass is given, and the one way to run a shader over a whole image.
+
+use bytemuck::Pod;
+use glam::Vec2;
+use longshot_gpu::{Attachment, Bind, Blend, Frame, Gpu, Image, ImageDesc, Result};
+use longshot_gpu::{Sampler, SamplerDesc, Shader, Targets, Use, vk};
+use smallvec::SmallVec;
+
+use super::Shot;
+use crate::camera::Camera;
+use crate::draws::{DrawList, Tools};
+use crate::pipelines::{DEPTH_FORMAT, Inputs, Screen};
+use crate::uniforms::Uniforms;
+
+/// Samplers, and a one-texel shadow map for bindings that a specialised shader never reads.
+pub(crate) struct Fixtures {
+    pub linear: Sampler,
+    pub nearest: Sampler,
+    /// Wraps round an equirectangular picture.
+    pub panorama: Sampler,
+    pub shadow: Sampler,
+    pub no_shadow: Image,
+}
+
+impl Fixtures {
+    pub(crate) fn new(frame: &mut Frame) -> Result<Self> {
+        let gpu = frame.gpu().clone();
+        let no_shadow = gpu.image("No shadow", &ImageDesc::texture(DEPTH_FORMAT, [1, 1]))?;
+        frame.clear_image(&no_shadow, [0.0; 4]);
+        let flat = SamplerDesc { mip: None, ..SamplerDesc::LINEAR };
+        let wrap = [vk::SamplerAddressMode::REPEAT, vk::SamplerAddressMode::CLAMP_TO_EDGE];
+        Ok(Self {
+            linear: gpu.sampler("Linear", &SamplerDesc::LINEAR)?,
+            nearest: gpu.sampler("Nearest", &SamplerDesc::NEAREST)?,
+            panorama: gpu.sampler("Panorama", &SamplerDesc { wrap, ..flat })?,
+            shadow: gpu.sampler("Shadow", &SamplerDesc { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..flat })?,
+            no_shadow,
+        })
+    }
+}
+
+pub(crate) struct Context<'a> {
+    pub gpu: &'a Gpu,
+    pub frame: &'a mut Frame,
+    pub tools: Tools<'a>,
+    pub fixtures: &'a Fixtures,
+    pub shot: &'a Shot,
+}
+
+/// A pass that runs one fragment shader over all of an image.
+pub(super) struct Filter<'a> {
+    pub name: &'static str,
+    pub shader: &'static Shader,
+    pub constants: [u32; 4],
+    /// Bound first, if the shader reads them.
+    pub uniforms: Option<&'a Uniforms>,
+    pub inputs: &'a [&'a Image],
+    /// For the inputs. Without it, depth is read unfiltered and all else linearly.
+    pub sampler: Option<&'a Sampler>,
+    pub blend: Blend,
+}
+
+impl<'a> Filter<'a> {
+    pub(super) fn new(name: &'static str, shader: &'static Shader, inputs: &'a [&'a Image]) -> Self {
+        Self { name, shader, constants: [0; 4], uniforms: None, inputs, sampler: None, blend: Blend::Replace }
+    }
+}
+
+impl Context<'_> {
+    /// Fills `draws` with what `camera` sees, and starts that view's uniforms.
+    pub(super) fn look_through(&mut self, camera: &Camera, draws: &mut DrawList) -> Uniforms {
+        let scene = self.tools.scene;
+        scene.visibility.cull(&self.shot.cull_view(camera), &mut draws.visible);
+        draws.build(scene, camera);
+        self.tools.stats.culling = draws.visible.counters();
+        self.tools.stats.instances = draws.visible.counters().drawn;
+
+        let view = &camera.view;
+        let [mut near, mut far] = draws.visible.depth_range().unwrap_or([f64::MAX, 0.0]);
+        if let Some(ground) = scene.look.ground {
+            // The ground matters for as far as something could cast a shadow on it.
+            let height = (view.position.y - ground.height).abs();
+            let scene_reach = scene.visibility.bounds().non_empty().map(|b| b.centre().distance(view.position) + b.radius() * 3.0);
+            (near, far) = (near.min(height * 0.5), far.max(scene_reach.unwrap_or(0.0)).max(height * 16.0));
+        }
+        let near = near.min(far).max(view.near());
+        let mut uniforms = Uniforms::new(camera, &scene.look, self.shot.sample);
+        uniforms.depth_range = Vec2::new(near as f32, far.max(near + near.abs() * 1e-3) as f32);
+        uniforms
+    }
+
+    pub(super) fn filter<T: Pod>(&mut self, filter: &Filter<'_>, output: &Image, constants: &T) -> Result<()> {
+        let mut binds = SmallVec::<[Bind<'_>; 4]>::new();
+        if let Some(uniforms) = filter.uniforms {
+            binds.push(Bind::Buffer(self.frame.transient(std::slice::from_ref(uniforms))?));
+        }
+        binds.extend(filter.inputs.iter().map(|image| {
+            let usual = if image.format() == DEPTH_FORMAT { &self.fixtures.nearest } else { &self.fixtures.linear };
+            Bind::Texture(image, filter.sampler.unwrap_or(usual))
+        }));
+        let uses: SmallVec<[_; 4]> = filter.inputs.iter().map(|image| Use::Sample(image)).collect();
+        let pipeline = self.tools.pipelines.screen(&Screen {
+            shader: filter.shader,
+            inputs: Inputs::Textures(filter.uniforms.is_some(), filter.inputs.len()),
+            constants: filter.constants,
+            color: Some((output.format(), filter.blend)),
+            depth: None,
+            samples: 1,
+        })?;
+        let attachment = if filter.blend == Blend::Replace { Attachment::overwrite(output) } else { Attachment::load(output) };
+        let mut pass = self.frame.render_pass(filter.name, &Targets::color(&[attachment]), &uses)?;
+        pass.pipeline(pipeline);
+        if !binds.is_empty() {
+            pass.bind(0, &binds)?;
+        }
+        if size_of::<T>() > 0 {
+            pass.push(constants);
+        }
+        pass.draw(0..3, 0..1);
+        Ok(())
+    }
+}

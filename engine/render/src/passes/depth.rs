@@ -1,0 +1,70 @@
+//! Passes that only place surfaces: the depth prepass, and the depth and id outputs.
+
+use longshot_gpu::{Attachment, Bind, Blend, Depth, Image, Result, Targets};
+
+use super::Context;
+use crate::Target;
+use crate::camera::Camera;
+use crate::draws::{DrawList, Layer};
+use crate::pipelines::{DEPTH_FORMAT, ID_FORMAT, Inputs, Output, Screen};
+use crate::shaders::SURFACE_GROUND_DEPTH;
+use crate::uniforms::Uniforms;
+
+/// The single-sample depth of the opaque surfaces.
+pub(super) struct DepthBuffer {
+    pub image: Image,
+    /// If not, the colour pass fills it.
+    pub drawn: bool,
+}
+
+/// Draws depth first if ambient occlusion needs it, or if the colour pass will have a multisampled one of its own.
+pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<DepthBuffer> {
+    let image = image(cx, target)?;
+    let drawn = cx.shot.preset.occlusion_directions > 0 || cx.shot.multisampling > 1;
+    if drawn {
+        draw(cx, "Depth", &target.draws, &cx.shot.camera, (&image, None), uniforms)?;
+    }
+    Ok(DepthBuffer { image, drawn })
+}
+
+/// Draws every surface, blended ones too, with its instance's id.
+pub(super) fn draw_ids(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<()> {
+    let depth = image(cx, target)?;
+    let ids = target.images.ids.get(cx.gpu, "Ids", &cx.shot.picture(ID_FORMAT))?;
+    draw(cx, "Ids", &target.draws, &cx.shot.camera, (&depth, Some(&ids)), uniforms)
+}
+
+/// The depth that overlays are tested against. An accumulated sample's own is off centre, so it is drawn anew.
+pub(super) fn for_overlays(cx: &mut Context<'_>, target: &mut Target, uniforms: &mut Uniforms) -> Result<Image> {
+    let (image, camera) = (image(cx, target)?, &cx.shot.central_camera);
+    if cx.shot.preset.accumulates() && cx.shot.options.overlays != Default::default() {
+        *uniforms = cx.look_through(camera, &mut target.draws);
+        draw(cx, "Depth", &target.draws, camera, (&image, None), uniforms)?;
+    }
+    Ok(image)
+}
+
+fn image(cx: &Context<'_>, target: &mut Target) -> Result<Image> {
+    target.images.depth.get(cx.gpu, "Depth", &cx.shot.picture(DEPTH_FORMAT))
+}
+
+fn draw(cx: &mut Context<'_>, name: &'static str, draws: &DrawList, camera: &Camera, (depth, ids): (&Image, Option<&Image>), uniforms: &Uniforms) -> Result<()> {
+    let colors = ids.map(|ids| Attachment::clear(ids, [0.0; 4]));
+    let targets = Targets { colors: colors.as_slice(), depth: Some(Attachment::clear_depth(depth, 0.0)) };
+    let mut pass = cx.frame.render_pass(name, &targets, &[])?;
+    if cx.tools.scene.look.ground.is_some() {
+        pass.pipeline(cx.tools.pipelines.screen(&Screen {
+            shader: &SURFACE_GROUND_DEPTH,
+            inputs: Inputs::Textures(true, 0),
+            constants: [0; 4],
+            color: ids.map(|_| (ID_FORMAT, Blend::Keep)),
+            depth: Some(Depth::WRITE),
+            samples: 1,
+        })?);
+        let uniforms = pass.transient(std::slice::from_ref(uniforms))?;
+        pass.bind(0, &[Bind::Buffer(uniforms)])?;
+        pass.draw(0..3, 0..1);
+    }
+    let (output, layers) = if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (Output::Depth, &[Layer::Opaque][..]) };
+    draws.record(&mut pass, &mut cx.tools, camera, output, layers, None)
+}

@@ -1,0 +1,67 @@
+//! The frame, as the list of its passes. Each pass returns at once if the view has no use for it.
+
+mod accumulate;
+mod atlas;
+mod bloom;
+mod color;
+mod context;
+mod depth;
+mod depth_of_field;
+mod grid;
+mod local_shadows;
+mod occlusion;
+mod outline;
+mod shot;
+mod sky;
+mod sky_shadows;
+mod sun_shadows;
+mod tone_map;
+
+use longshot_gpu::{Image, Result};
+
+use crate::uniforms::Uniforms;
+use crate::{Pass, Target};
+pub(crate) use atlas::Atlas;
+use color::LightMaps;
+pub(crate) use context::{Context, Fixtures};
+pub(crate) use local_shadows::LocalShadows;
+pub(crate) use outline::Selection;
+pub(crate) use shot::Shot;
+pub(crate) use sky::SkyMaps;
+
+/// Draws one sample of a view. With `show`, it goes on to the finished picture, outlining that selection.
+pub(crate) fn draw(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps, show: Option<&Selection>) -> Result<()> {
+    let mut uniforms = cx.look_through(&cx.shot.camera, &mut target.draws);
+    if matches!(cx.shot.options.pass, Pass::Depth | Pass::Id) {
+        return depth::draw_ids(cx, target, &uniforms);
+    }
+    let light = draw_light(cx, target, sky, &mut uniforms)?;
+    match show {
+        Some(selection) if cx.shot.options.pass == Pass::Color => finish(cx, target, &light, selection, uniforms),
+        _ => Ok(()),
+    }
+}
+
+/// The light that reaches each pixel, times the exposure.
+fn draw_light(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps, uniforms: &mut Uniforms) -> Result<Image> {
+    target.lights.gather(cx.tools.scene, &cx.shot.camera, cx.shot.accumulated(), uniforms);
+    let sun_shadows = sun_shadows::draw(cx, target, uniforms)?;
+    let local_shadows = local_shadows::draw(cx, target)?;
+    let sky_shadows = sky_shadows::draw(cx, target, sky, uniforms)?;
+    let sky = sky.prepare(cx, uniforms)?;
+    let depth = depth::prepass(cx, target, uniforms)?;
+    let occlusion = occlusion::draw(cx, &mut target.images, &depth, uniforms)?;
+    let maps = LightMaps { sky, sun_shadows, local_shadows, sky_shadows, occlusion };
+    let light = color::draw(cx, target, &maps, &depth, uniforms)?;
+    let light = depth_of_field::draw(cx, &mut target.images, light, &depth)?;
+    accumulate::draw(cx, &mut target.images, light)
+}
+
+/// From light to what is shown.
+fn finish(cx: &mut Context<'_>, target: &mut Target, light: &Image, selection: &Selection, mut uniforms: Uniforms) -> Result<()> {
+    let glow = bloom::draw(cx, &mut target.images, light)?;
+    let picture = tone_map::draw(cx, &mut target.images, light, glow)?;
+    let depth = depth::for_overlays(cx, target, &mut uniforms)?;
+    grid::draw(cx, &picture, &depth, &uniforms)?;
+    outline::draw(cx, target, &picture, &depth, selection)
+}

@@ -1,0 +1,28 @@
+//! Ambient occlusion from the depth buffer.
+
+use longshot_gpu::{Image, Result, vk};
+
+use super::Context;
+use super::context::Filter;
+use super::depth::DepthBuffer;
+use crate::shaders::{POST_OCCLUSION, POST_OCCLUSION_BLUR};
+use crate::target::Images;
+use crate::uniforms::Uniforms;
+
+pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, depth: &DepthBuffer, uniforms: &Uniforms) -> Result<Option<Image>> {
+    let directions = cx.shot.preset.occlusion_directions;
+    if directions == 0 {
+        return Ok(None);
+    }
+    let desc = cx.shot.picture(vk::Format::R8_UNORM);
+    let noisy = images.occlusion[0].get(cx.gpu, "Noisy ambient occlusion", &desc)?;
+    let inputs = [&depth.image];
+    let search = Filter::new("Ambient occlusion", &POST_OCCLUSION, &inputs);
+    cx.filter(&Filter { constants: [directions, 0, 0, 0], uniforms: Some(uniforms), ..search }, &noisy, &())?;
+    if cx.shot.preset.accumulates() {
+        return Ok(Some(noisy));
+    }
+    let smooth = images.occlusion[1].get(cx.gpu, "Ambient occlusion", &desc)?;
+    cx.filter(&Filter::new("Blur ambient occlusion", &POST_OCCLUSION_BLUR, &[&noisy, &depth.image]), &smooth, &())?;
+    Ok(Some(smooth))
+}

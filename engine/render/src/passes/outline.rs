@@ -1,0 +1,63 @@
+//! The line round the selection.
+
+use longshot_gpu::{Attachment, Blend, Image, Result, Targets};
+use longshot_scene::frame::InstanceId;
+
+use super::Context;
+use super::context::Filter;
+use crate::draws::Layer;
+use crate::pipelines::{DEPTH_FORMAT, Output};
+use crate::shaders::OVERLAY_OUTLINE;
+use crate::Target;
+
+/// In sRGB.
+const COLOR: [f32; 3] = [1.0, 0.62, 0.16];
+
+/// A set of instances, a bit for each.
+#[derive(Default)]
+pub(crate) struct Selection {
+    bits: Vec<u64>,
+    /// The next set, while it is compared with this one.
+    spare: Vec<u64>,
+    pub revision: u64,
+}
+
+impl Selection {
+    pub(crate) fn set(&mut self, instances: impl IntoIterator<Item = InstanceId>) {
+        self.spare.clear();
+        for InstanceId(id) in instances {
+            let word = id as usize / 64;
+            self.spare.resize(self.spare.len().max(word + 1), 0);
+            self.spare[word] |= 1 << (id % 64);
+        }
+        if self.spare != self.bits {
+            std::mem::swap(&mut self.spare, &mut self.bits);
+            self.revision += 1;
+        }
+    }
+
+    fn contains(&self, InstanceId(id): InstanceId) -> bool {
+        self.bits.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
+    }
+}
+
+pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, picture: &Image, depth: &Image, selection: &Selection) -> Result<()> {
+    if !cx.shot.options.overlays.selection || selection.bits.is_empty() {
+        return Ok(());
+    }
+    let (scene, camera, draws) = (cx.tools.scene, &cx.shot.central_camera, &mut target.side_draws);
+    scene.visibility.cull_only(&cx.shot.cull_view(camera), &|id| selection.contains(id), &mut draws.visible);
+    draws.build(scene, camera);
+    if draws.is_empty() {
+        return Ok(());
+    }
+    let shape = target.images.selection.get(cx.gpu, "Selection depth", &cx.shot.picture(DEPTH_FORMAT))?;
+    let mut pass = cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
+    draws.record(&mut pass, &mut cx.tools, camera, Output::Depth, &Layer::ALL, None)?;
+    drop(pass);
+
+    let [r, g, b] = COLOR.map(f32::to_bits);
+    let width = 1 + camera.size.y / 1400;
+    let inputs = [&shape, depth];
+    cx.filter(&Filter { blend: Blend::Premultiplied, ..Filter::new("Outline", &OVERLAY_OUTLINE, &inputs) }, picture, &[r, g, b, width])
+}

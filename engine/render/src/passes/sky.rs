@@ -1,0 +1,167 @@
+//! The sky's pictures on the GPU: the backdrop, and a cube blurred for each roughness. They are made again
+//! only when the sky or its clouds change; rotation and brightness are applied as they are read.
+
+use std::f32::consts::PI;
+
+use bytemuck::cast_slice;
+use glam::{Quat, Vec3};
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use longshot_gpu::{Image, ImageDesc, ImageShape, Region, Result, ViewDesc, mip_count, vk};
+use longshot_scene::asset::{Handle, HandleKey, HdrImage};
+use longshot_scene::frame::Look;
+use longshot_scene::sky::{Sky, SkySample, luminance};
+
+use super::Context;
+use super::context::Filter;
+use crate::shaders::{SKY_ALBEDO_TABLE, SKY_PREFILTER, SKY_TO_CUBE};
+use crate::uniforms::Uniforms;
+
+const FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
+/// The roughest level of the cube is this many texels a side.
+const ROUGHEST_SIDE: u32 = 8;
+/// Mirrors `SIZE` in `shaders/sky/albedo_table.frag`.
+const ALBEDO_SIDE: u32 = 32;
+
+/// A picture in half floats, scaled to suit their range.
+#[derive(Clone)]
+struct Picture {
+    image: Image,
+    /// The picture's own value for a stored 1.
+    unit: f32,
+}
+
+/// The light in the clouds, in the sky's own units and axes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Clouds {
+    cover: f32,
+    toward_sun: Vec3,
+    pub lit: Vec3,
+    pub shaded: Vec3,
+}
+
+impl Clouds {
+    pub(super) fn of(look: &Look) -> Self {
+        if look.clouds <= 0.0 {
+            return Self::default();
+        }
+        let sky = look.sky.illuminance(Vec3::Y) / PI;
+        let (toward_sun, lux) = look.sun.map_or((Vec3::Y, Vec3::ZERO), |sun| (sun.direction, sun.lux));
+        let sunlight = lux / look.sky_scale.max(Vec3::splat(1e-12)) * (toward_sun.y * 10.0 + 1.0).clamp(0.0, 1.0);
+        let grey = sky.lerp(Vec3::splat(luminance(sky)), 0.6);
+        Self {
+            cover: look.clouds,
+            toward_sun: Quat::from_rotation_y(-look.sky_rotation) * toward_sun,
+            lit: sunlight * (0.7 / PI) + grey * 0.5,
+            shaded: grey * 0.85,
+        }
+    }
+}
+
+/// What the colour pass reads of the sky.
+pub(super) struct SkyImages {
+    /// `None` for a sky of one colour.
+    pub backdrop: Option<Image>,
+    /// With plain mip levels, and with a level for each roughness.
+    pub radiance: Image,
+    pub reflection: Image,
+    pub albedo_table: Image,
+}
+
+#[derive(Default)]
+pub(crate) struct SkyMaps {
+    /// What lights, and what is seen.
+    pictures: Option<(HandleKey, [Picture; 2])>,
+    cubes: Option<((HandleKey, Clouds), [Image; 2])>,
+    albedo_table: Option<Image>,
+    directions: (Option<HandleKey>, Vec<SkySample>),
+}
+
+impl SkyMaps {
+    pub(super) fn prepare(&mut self, cx: &mut Context<'_>, uniforms: &mut Uniforms) -> Result<SkyImages> {
+        let look = &cx.tools.scene.look;
+        let (sky, clouds) = (&look.sky, Clouds::of(look));
+        let [light, seen] = match &self.pictures {
+            Some((key, pictures)) if *key == sky.key() => pictures.clone(),
+            _ => {
+                let light = upload(cx, "Sky light", &sky.light)?;
+                let seen = sky.backdrop.as_ref().map_or(Ok(light.clone()), |image| upload(cx, "Backdrop", image))?;
+                self.pictures.insert((sky.key(), [light, seen])).1.clone()
+            }
+        };
+        let [radiance, reflection] = match &self.cubes {
+            Some((key, cubes)) if *key == (sky.key(), clouds) => cubes.clone(),
+            _ => self.cubes.insert(((sky.key(), clouds), draw_cubes(cx, &light, &clouds)?)).1.clone(),
+        };
+        let albedo_table = match &self.albedo_table { Some(table) => table.clone(), None => {
+            let table = cx.gpu.image("Albedo table", &ImageDesc::target(FORMAT, [ALBEDO_SIDE; 2]))?;
+            cx.filter(&Filter::new("Albedo table", &SKY_ALBEDO_TABLE, &[]), &table, &())?;
+            self.albedo_table.insert(table).clone()
+        }};
+
+        let plain = match sky.backdrop.as_ref().unwrap_or(&sky.light).rgb[..] {
+            [color] => Some(Vec3::from(color)),
+            _ => None,
+        };
+        uniforms.sky_scale *= light.unit;
+        uniforms.backdrop_scale *= plain.unwrap_or(Vec3::splat(seen.unit));
+        uniforms.sky_last_level = (reflection.mips() - 1) as f32;
+        let backdrop = plain.is_none().then_some(seen.image);
+        Ok(SkyImages { backdrop, radiance, reflection, albedo_table })
+    }
+
+    /// The directions that accumulated samples take the sky's light from.
+    pub(super) fn directions(&mut self, sky: &Handle<Sky>, count: usize) -> &[SkySample] {
+        if self.directions.0 != Some(sky.key()) || self.directions.1.len() != count {
+            self.directions = (Some(sky.key()), sky.samples(count));
+        }
+        &self.directions.1
+    }
+}
+
+fn upload(cx: &mut Context<'_>, name: &str, picture: &HdrImage) -> Result<Picture> {
+    /// Leaves room above for sunlit clouds, and thirty stops below.
+    const BRIGHTEST: f32 = 256.0;
+    let unit = picture.rgb.as_flattened().iter().fold(1e-30_f32, |most, &value| most.max(value)) / BRIGHTEST;
+    let mut texels = vec![f16::ZERO; picture.rgb.len() * 4];
+    let mut row = Vec::new();
+    for (source, stored) in picture.rgb.chunks(1024).zip(texels.chunks_mut(4096)) {
+        row.clear();
+        row.extend(source.iter().map(|[r, g, b]| [r / unit, g / unit, b / unit, 1.0]));
+        stored.convert_from_f32_slice(row.as_flattened());
+    }
+    let image = cx.gpu.image(name, &ImageDesc::texture(FORMAT, [picture.width, picture.height]))?;
+    cx.frame.write_image(&image, Region::default(), cast_slice(&texels))?;
+    Ok(Picture { image, unit })
+}
+
+fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<[Image; 2]> {
+    let detail = if clouds.cover > 0.0 { 128 } else { light.image.size()[0] / 4 };
+    let side = detail.next_power_of_two().clamp(2 * ROUGHEST_SIDE, 256);
+    let cube = |mips| ImageDesc { shape: ImageShape::Cube, mips, ..ImageDesc::target(FORMAT, [side; 2]) };
+
+    let radiance = cx.gpu.image("Sky radiance", &cube(mip_count([side; 2])))?;
+    let inputs = [&light.image];
+    let to_cube = Filter { sampler: Some(&cx.fixtures.panorama), ..Filter::new("Sky to cube", &SKY_TO_CUBE, &inputs) };
+    for face in 0..6 {
+        let constants = [
+            (clouds.lit / light.unit).extend(clouds.cover),
+            (clouds.shaded / light.unit).extend(f32::from_bits(face)),
+            clouds.toward_sun.extend(0.0),
+        ];
+        cx.filter(&to_cube, &radiance.view(&ViewDesc::single(0, face))?, &constants)?;
+    }
+    cx.frame.generate_mips(&radiance)?;
+
+    let levels = (side / ROUGHEST_SIDE).ilog2() + 1;
+    let reflection = cx.gpu.image("Sky reflection", &cube(levels))?;
+    let inputs = [&radiance];
+    let prefilter = Filter::new("Prefilter sky", &SKY_PREFILTER, &inputs);
+    for (level, face) in (0..levels).flat_map(|level| (0..6).map(move |face| (level, face))) {
+        let roughness = level as f32 / (levels - 1) as f32;
+        // Smaller levels have wider lobes, and can afford more samples.
+        let samples: u32 = if level == 0 { 1 } else { (2048 / (side >> level)).min(128) };
+        cx.filter(&prefilter, &reflection.view(&ViewDesc::single(level, face))?, &[face, roughness.to_bits(), samples])?;
+    }
+    Ok([radiance, reflection])
+}

@@ -1,0 +1,33 @@
+//! From light to display values, and the cheap kind of anti-aliasing, which works on those.
+
+use longshot_gpu::{Image, Result, vk};
+use longshot_scene::components::ToneMapping;
+
+use super::Context;
+use super::context::Filter;
+use crate::DebugView;
+use crate::preset::AntiAliasing;
+use crate::shaders::{POST_SMOOTH_EDGES, POST_TONE_MAP};
+use crate::target::Images;
+
+pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image, glow: Option<Image>) -> Result<Image> {
+    let rendering = &cx.tools.scene.look.rendering;
+    let lit = cx.shot.options.debug == DebugView::None;
+    let curve = match rendering.tone_mapping {
+        _ if !lit => 0,
+        ToneMapping::Neutral => 1,
+        ToneMapping::Agx => 2,
+    };
+    let desc = cx.shot.picture(vk::Format::R8G8B8A8_UNORM);
+    let output = images.output.get(cx.gpu, "Picture", &desc)?;
+    let smooths = cx.shot.preset.anti_aliasing == AntiAliasing::Filter;
+    let mapped = if smooths { images.jagged.get(cx.gpu, "Jagged picture", &desc)? } else { output.clone() };
+
+    let inputs = [light, glow.as_ref().unwrap_or(light)];
+    let filter = Filter { constants: [curve, glow.is_some().into(), 0, 0], ..Filter::new("Tone map", &POST_TONE_MAP, &inputs) };
+    cx.filter(&filter, &mapped, &[rendering.bloom.min(1.0), f32::from(rendering.dithering && lit)])?;
+    if smooths {
+        cx.filter(&Filter::new("Smooth edges", &POST_SMOOTH_EDGES, &[&mapped]), &output, &())?;
+    }
+    Ok(output)
+}

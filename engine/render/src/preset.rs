@@ -1,0 +1,93 @@
+//! What each quality switches on.
+
+use longshot_scene::components::Quality;
+
+/// How edges are smoothed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AntiAliasing {
+    None,
+    /// A blur along the edges of the finished picture.
+    Filter,
+    Multisample,
+    /// Each accumulated sample looks through another point of the pixel.
+    Jitter,
+}
+
+/// How the sun's shadows are spread over distance.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cascades {
+    pub most: i32,
+    /// When they cannot cover everything, the first still ends within 2 to this power, in metres.
+    pub first_end: i32,
+    /// Texels a side.
+    pub size: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Preset {
+    /// Fitted curves instead of lookups, and no glow.
+    pub cheap: bool,
+    /// `None` for no shadows of any kind.
+    pub cascades: Option<Cascades>,
+    pub wide_penumbras: bool,
+    /// Texels a side of the atlas for points and spots.
+    pub local_atlas: u32,
+    /// Zero for no ambient occlusion.
+    pub occlusion_directions: u32,
+    pub anti_aliasing: AntiAliasing,
+    /// Zero where depth of field is left out, or comes from accumulation.
+    pub lens_taps: u32,
+    /// Pictures that are averaged into one.
+    pub samples: u32,
+}
+
+impl Preset {
+    pub(crate) fn of(quality: Quality) -> Self {
+        let low = Self {
+            cheap: true,
+            cascades: None,
+            wide_penumbras: false,
+            local_atlas: 2048,
+            occlusion_directions: 0,
+            anti_aliasing: AntiAliasing::None,
+            lens_taps: 0,
+            samples: 1,
+        };
+        let medium = Self {
+            cheap: false,
+            cascades: Some(Cascades { most: 4, first_end: 4, size: 1024 }),
+            occlusion_directions: 3,
+            anti_aliasing: AntiAliasing::Filter,
+            lens_taps: 40,
+            ..low
+        };
+        let high = Self {
+            cascades: Some(Cascades { most: 6, first_end: 2, size: 2048 }),
+            wide_penumbras: true,
+            local_atlas: 4096,
+            occlusion_directions: 5,
+            anti_aliasing: AntiAliasing::Multisample,
+            lens_taps: 96,
+            ..medium
+        };
+        let ultra = Self {
+            cascades: Some(Cascades { most: 8, first_end: 0, size: 2048 }),
+            wide_penumbras: false,
+            occlusion_directions: 2,
+            anti_aliasing: AntiAliasing::Jitter,
+            lens_taps: 0,
+            samples: 32,
+            ..high
+        };
+        match quality {
+            Quality::Low => low,
+            Quality::Medium => medium,
+            Quality::High => high,
+            Quality::Ultra => ultra,
+        }
+    }
+
+    pub(crate) fn accumulates(&self) -> bool {
+        self.samples > 1
+    }
+}

@@ -1,0 +1,126 @@
+//! The one entry point through which the viewport, the player, the command line and the tests draw.
+
+use longshot_gpu::{Frame, Gpu, Result};
+use longshot_scene::View;
+use longshot_scene::components::Quality;
+use longshot_scene::frame::{Delta, InstanceId};
+
+use crate::draws::Tools;
+use crate::passes::{self, Context, Fixtures, Selection, Shot, SkyMaps};
+use crate::pipelines::Pipelines;
+use crate::resident::Resident;
+use crate::target::Subject;
+use crate::visibility::Counters;
+use crate::{Pacing, RenderOptions, Target};
+
+/// An interactive view shows a single-sample picture until this many samples are in the mean.
+const SAMPLES_WORTH_SHOWING: u32 = 6;
+
+/// The work of one call to [`Renderer::render`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Draws of meshes, in all passes.
+    pub draws: u32,
+    /// Triangles of those draws.
+    pub triangles: u64,
+    /// Instances that the camera kept.
+    pub instances: u32,
+    /// Shadow maps that had to be drawn again.
+    pub shadow_maps: u32,
+    /// What culling did for the camera.
+    pub culling: Counters,
+}
+
+/// A scene resident on one device. After the device is lost, make a new one and apply a full delta.
+pub struct Renderer {
+    pub(crate) scene: Resident,
+    pipelines: Pipelines,
+    fixtures: Fixtures,
+    sky: SkyMaps,
+    selection: Selection,
+}
+
+impl Renderer {
+    /// An empty scene under the default sky. No frame may be open on `gpu`.
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let mut frame = gpu.begin_frame()?;
+        let (scene, fixtures) = (Resident::new(&mut frame)?, Fixtures::new(&mut frame)?);
+        frame.submit()?;
+        Ok(Self { scene, pipelines: Pipelines::new(gpu)?, fixtures, sky: SkyMaps::default(), selection: Selection::default() })
+    }
+
+    /// Follows a change of the scene, at a cost in proportion to it. The next render uploads it.
+    pub fn apply(&mut self, delta: &Delta) {
+        let _span = tracing::info_span!("Apply delta").entered();
+        self.scene.apply(delta);
+    }
+
+    /// Sets the instances that [`Overlays::selection`](crate::Overlays::selection) outlines.
+    pub fn set_selection(&mut self, instances: impl IntoIterator<Item = InstanceId>) {
+        self.selection.set(instances);
+    }
+
+    /// The quality that the scene asks for.
+    pub fn quality(&self) -> Quality {
+        self.scene.look.rendering.quality
+    }
+
+    /// The running total of mesh, texture, material and instance data sent to the GPU.
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.scene.uploaded_bytes
+    }
+
+    /// Whether rendering would change the picture: something differs, uploads wait, or samples are missing.
+    pub fn is_stale(&self, target: &Target, view: &View, options: &RenderOptions) -> bool {
+        let finished = (self.subject(view, options), Shot::sample_count(options));
+        self.scene.assets.is_behind() || target.progress != Some(finished)
+    }
+
+    /// Records the drawing of `view` into `target`. Once its buffers have grown to fit, it allocates nothing.
+    pub fn render(&mut self, frame: &mut Frame, target: &mut Target, view: &View, options: &RenderOptions) -> Result<Stats> {
+        let _span = tracing::info_span!("Render").entered();
+        let progress = target.progress.take();
+        self.upload(frame, options.pacing)?;
+        let (subject, count) = (self.subject(view, options), Shot::sample_count(options));
+        let mut stats = Stats::default();
+        let mut draw = |options: &RenderOptions, sample, show| self.draw(frame, target, view, options, (sample, show), &mut stats);
+        let done = match progress {
+            _ if options.pacing == Pacing::Complete || count == 1 => {
+                (0..count).try_for_each(|sample| draw(options, sample, sample + 1 == count))?;
+                count
+            }
+            Some((last, done)) if last == subject => {
+                if done < count {
+                    draw(options, done, done + 1 >= SAMPLES_WORTH_SHOWING)?;
+                }
+                count.min(done + 1)
+            }
+            // One sample of many is a poor picture to fly by.
+            _ => draw(&RenderOptions { quality: Quality::High, ..*options }, 0, true).map(|()| 0)?,
+        };
+        target.progress = Some((subject, done));
+        Ok(stats)
+    }
+
+    pub(crate) fn upload(&mut self, frame: &mut Frame, pacing: Pacing) -> Result<()> {
+        self.scene.upload(frame, &self.pipelines.layouts, pacing)
+    }
+
+    /// Draws the sample numbered `step.0`, and if `step.1` says so, the picture as far as it has come.
+    pub(crate) fn draw(&mut self, frame: &mut Frame, target: &mut Target, view: &View, options: &RenderOptions, step: (u32, bool), stats: &mut Stats) -> Result<()> {
+        let gpu = frame.gpu().clone();
+        let shot = Shot::new(&gpu, &self.scene.look, view, options, step.0);
+        let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
+        let tools = Tools { scene: &self.scene, pipelines: &mut self.pipelines, stats, largest_point };
+        frame.label("View", |frame| {
+            let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, shot: &shot };
+            passes::draw(&mut context, target, &mut self.sky, step.1.then_some(&self.selection))
+        })
+    }
+
+    fn subject(&self, view: &View, options: &RenderOptions) -> Subject {
+        let selection_revision = if options.overlays.selection { self.selection.revision } else { 0 };
+        Subject { view: *view, options: *options, scene_revision: self.scene.revision, selection_revision }
+    }
+}

@@ -1,0 +1,153 @@
+//! One material on the GPU: its values, its textures, and the features that its pipeline must have.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use longshot_gpu::{Bind, DescriptorSet, Frame, Result, vk};
+use longshot_scene::asset::{AlphaMode, Material, Sampler, TextureSlot, UvTransform};
+
+use super::textures::Textures;
+use crate::features::Surface;
+use crate::pipelines::Layouts;
+
+pub(crate) const SLOT_COUNT: usize = TextureSlot::IridescenceThickness as usize + 1;
+
+/// From this roughness up, a dielectric's reflection shows no shape.
+const MATTE_ROUGHNESS: f32 = 0.6;
+/// A blended texel more transparent than this is not there at all.
+const LEAST_ALPHA: f32 = 0.5 / 255.0;
+
+/// Mirrors `shaders/surface/material.glsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Values {
+    base_color: [f32; 4],
+    emissive: Vec3,
+    alpha_cutoff: f32,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    dielectric_f0: Vec3,
+    specular: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_scale: f32,
+    ior: f32,
+    sheen_color: Vec3,
+    sheen_roughness: f32,
+    absorption: Vec3,
+    thickness: f32,
+    anisotropy_direction: Vec2,
+    anisotropy: f32,
+    transmission: f32,
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: [f32; 2],
+    dispersion: [f32; 4],
+    uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
+}
+
+pub(crate) struct GpuMaterial {
+    pub set: DescriptorSet,
+    pub features: Surface,
+    /// A bit for each slot that is filled.
+    pub textures: u32,
+}
+
+impl GpuMaterial {
+    pub(super) fn new(frame: &mut Frame, layouts: &Layouts, textures: &mut Textures, material: &Material, sent: &mut u64) -> Result<Self> {
+        let gpu = frame.gpu().clone();
+        let name = if material.name.is_empty() { "Material" } else { &material.name };
+        let buffer = gpu.buffer(name, size_of::<Values>() as u64, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
+        frame.write_buffer(&buffer, 0, &[values(material)])?;
+        *sent += buffer.size();
+
+        let mut slots = vec![(textures.white.clone(), textures.sampler(&gpu, Sampler::default())?); SLOT_COUNT];
+        for (&slot, texture) in &material.textures {
+            let image = textures.image(frame, &texture.image, slot.is_srgb(), sent)?;
+            slots[slot as usize] = (image, textures.sampler(&gpu, texture.sampler)?);
+        }
+        let mut binds = vec![Bind::Buffer(buffer.all())];
+        binds.extend(slots.iter().map(|(image, sampler)| Bind::Texture(image, sampler)));
+        Ok(Self {
+            set: gpu.descriptor_set(name, &layouts.material, &binds)?,
+            features: features(material),
+            textures: material.textures.keys().map(|&slot| 1 << slot as u32).sum(),
+        })
+    }
+}
+
+fn features(material: &Material) -> Surface {
+    let transformed = material.textures.values().any(|t| t.uv_set != 0 || t.transform != UvTransform::default());
+    let uniform = !material.textures.contains_key(&TextureSlot::MetallicRoughness);
+    let transmits = material.transmission > 0.0;
+    let volume = transmits && material.thickness > 0.0;
+    let always = [
+        (Surface::MASKED, matches!(material.alpha_mode, AlphaMode::Mask { .. })),
+        (Surface::BLENDED, material.alpha_mode == AlphaMode::Blend),
+        (Surface::DOUBLE_SIDED, material.double_sided),
+        (Surface::UNLIT, material.unlit),
+        (Surface::UV_TRANSFORMS, transformed),
+    ];
+    let lit = [
+        (Surface::MATTE, uniform && material.metallic == 0.0 && material.roughness >= MATTE_ROUGHNESS),
+        (Surface::CLEARCOAT, material.clearcoat > 0.0),
+        (Surface::SHEEN, material.sheen_color.max_element() > 0.0),
+        (Surface::TRANSMISSION, transmits),
+        (Surface::VOLUME, volume),
+        (Surface::DISPERSION, volume && material.dispersion > 0.0),
+        (Surface::ANISOTROPY, material.anisotropy > 0.0),
+        (Surface::IRIDESCENCE, material.iridescence > 0.0),
+    ];
+    let all = always.into_iter().chain(lit.into_iter().filter(|_| !material.unlit));
+    all.filter_map(|(feature, used)| used.then_some(feature)).collect()
+}
+
+fn values(material: &Material) -> Values {
+    let mut uv_rows = [[[0.0; 4]; 2]; SLOT_COUNT];
+    for (&slot, texture) in &material.textures {
+        let [x, y, offset] = texture.transform.to_affine().to_cols_array_2d();
+        uv_rows[slot as usize] = [[x[0], y[0], offset[0], texture.uv_set.into()], [x[1], y[1], offset[1], 0.0]];
+    }
+    let unit = |value: f32| value.clamp(0.0, 1.0);
+    Values {
+        base_color: material.base_color.into(),
+        emissive: material.emissive,
+        alpha_cutoff: if let AlphaMode::Mask { cutoff } = material.alpha_mode { cutoff } else { LEAST_ALPHA },
+        metallic: unit(material.metallic),
+        roughness: unit(material.roughness),
+        normal_scale: material.normal_scale,
+        occlusion_strength: unit(material.occlusion_strength),
+        dielectric_f0: material.specular_color * ((material.ior - 1.0) / (material.ior + 1.0)).powi(2),
+        specular: unit(material.specular),
+        clearcoat: unit(material.clearcoat),
+        clearcoat_roughness: unit(material.clearcoat_roughness),
+        clearcoat_normal_scale: material.clearcoat_normal_scale,
+        ior: material.ior.max(1.0),
+        sheen_color: material.sheen_color,
+        sheen_roughness: unit(material.sheen_roughness),
+        absorption: material.attenuation_color.map(|left| -left.max(1e-6).ln() / material.attenuation_distance.max(1e-9)),
+        thickness: material.thickness,
+        anisotropy_direction: Vec2::from_angle(material.anisotropy_rotation),
+        anisotropy: unit(material.anisotropy),
+        transmission: unit(material.transmission),
+        iridescence: unit(material.iridescence),
+        iridescence_ior: material.iridescence_ior.max(1.0),
+        iridescence_thickness: material.iridescence_thickness,
+        dispersion: [material.dispersion, 0.0, 0.0, 0.0],
+        uv_rows,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_material_has_only_the_features_that_it_uses() {
+        assert_eq!(features(&Material::default()), Surface::empty());
+        assert_eq!(features(&Material::clay()), Surface::MATTE);
+        assert_eq!(features(&Material { thickness: 1.0, clearcoat: 0.5, ..Material::default() }), Surface::CLEARCOAT);
+        assert_eq!(features(&Material { unlit: true, clearcoat: 0.5, ..Material::clay() }), Surface::UNLIT);
+    }
+}
