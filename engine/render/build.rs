@@ -22,7 +22,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             Err(error) => error.to_string().lines().for_each(|line| println!("cargo::error={line}")),
         }
         let spirv = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}\"))");
-        writeln!(constants, "pub(crate) static {name}: Shader = Shader {{ file: {file:?}, defines: &[], spirv: {spirv} }};")?;
+        writeln!(
+            constants,
+            "pub(crate) static {name}: Shader = Shader {{ file: {file:?}, defines: &[], spirv: {spirv} }};"
+        )?;
     }
     Ok(fs::write(out.join("shaders.rs"), constants)?)
 }

@@ -92,7 +92,8 @@ impl DrawList {
                 let refracts = draw.features.contains(Surface::TRANSMISSION);
                 self.refracts |= refracts;
                 if !draw.features.contains(Surface::BLENDED) {
-                    self.layers[if refracts { Layer::Transmissive } else { Layer::Opaque } as usize].push(draw);
+                    self.layers[if refracts { Layer::Transmissive } else { Layer::Opaque } as usize]
+                        .push(draw);
                     continue;
                 }
                 for first_instance in batch.instances.clone() {
@@ -120,7 +121,15 @@ impl DrawList {
     }
 
     /// Records the draws of `layers`. A pass that shades gives its set 0 as `lit`.
-    pub(crate) fn record(&self, pass: &mut RenderPass<'_>, tools: &mut Tools<'_>, camera: &Camera, output: Output, layers: &[Layer], lit: Option<&[Bind<'_>]>) -> Result<()> {
+    pub(crate) fn record(
+        &self,
+        pass: &mut RenderPass<'_>,
+        tools: &mut Tools<'_>,
+        camera: &Camera,
+        output: Output,
+        layers: &[Layer],
+        lit: Option<&[Bind<'_>]>,
+    ) -> Result<()> {
         if layers.iter().all(|&layer| self.layers[layer as usize].is_empty()) {
             return Ok(());
         }
@@ -128,7 +137,8 @@ impl DrawList {
         let commands = pass.transient(&self.commands)?;
         pass.vertex_buffer(0, ids);
         let mut eye = camera.eye();
-        eye.point_size = (camera.size.y as f32 * POINT_SIZE).round().clamp(2.0, 16.0).min(tools.largest_point);
+        eye.point_size =
+            (camera.size.y as f32 * POINT_SIZE).round().clamp(2.0, 16.0).min(tools.largest_point);
 
         let mut bound: Option<(SurfaceKey, &Draw)> = None;
         for (index, draw) in layers.iter().flat_map(|&layer| self.numbered(layer)) {
@@ -146,12 +156,19 @@ impl DrawList {
                     Some(binds) => pass.bind(0, binds)?,
                     None => {
                         let (nothing, poses) = (pass.transient::<u32>(&[])?, pass.transient(&self.poses)?);
-                        pass.bind(0, &[nothing, tools.scene.instances.buffer.all(), poses].map(Bind::Buffer))?;
+                        pass.bind(
+                            0,
+                            &[nothing, tools.scene.instances.buffer.all(), poses].map(Bind::Buffer),
+                        )?;
                     }
                 }
             }
-            let reads_material = matches!(output, Output::Color(_) | Output::Id) || key.surface.intersects(Surface::HOLES);
-            if reads_material && (new_pipeline || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.material, material))) {
+            let reads_material =
+                matches!(output, Output::Color(_) | Output::Id) || key.surface.intersects(Surface::HOLES);
+            if reads_material
+                && (new_pipeline
+                    || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.material, material)))
+            {
                 pass.bind_set(1, &material.set);
             }
             if new_pipeline || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.geometry, geometry)) {
@@ -217,7 +234,9 @@ impl Draw {
         let double_sided = self.features.contains(Surface::DOUBLE_SIDED);
         let faces: &[Cull] = match output {
             // The far side of a see-through shape lies under its near side.
-            Output::Color(_) if double_sided && self.features.contains(Surface::BLENDED) => &[Cull::FRONT, Cull::BACK],
+            Output::Color(_) if double_sided && self.features.contains(Surface::BLENDED) => {
+                &[Cull::FRONT, Cull::BACK]
+            }
             Output::Shadow { .. } => &[Cull::NONE],
             _ if double_sided => &[Cull::NONE],
             _ => &[Cull::BACK],
@@ -229,7 +248,8 @@ impl Draw {
             stats.draws += 1;
         }
         if !flat {
-            stats.triangles += u64::from(self.command.index_count / 3) * u64::from(self.command.instance_count);
+            stats.triangles +=
+                u64::from(self.command.index_count / 3) * u64::from(self.command.instance_count);
         }
     }
 }

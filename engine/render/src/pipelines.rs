@@ -49,7 +49,9 @@ impl Shading {
 pub(crate) enum Output {
     Depth,
     /// Depth with a bias; an orthographic map also keeps what is before its near plane.
-    Shadow { orthographic: bool },
+    Shadow {
+        orthographic: bool,
+    },
     Id,
     Color(Shading),
 }
@@ -67,7 +69,9 @@ impl SurfaceKey {
     pub(crate) fn new(output: Output, surface: Surface, textures: u32) -> Self {
         const BASE_COLOR: u32 = 1;
         let (needed, textures) = match output {
-            Output::Color(shading) if shading.lighting.contains(Lighting::CHEAP) => (Surface::all(), textures),
+            Output::Color(shading) if shading.lighting.contains(Lighting::CHEAP) => {
+                (Surface::all(), textures)
+            }
             Output::Color(_) => (!Surface::MATTE, textures),
             // Only the selection's outline draws the depth of blended surfaces, and it wants all of them.
             Output::Depth if surface.contains(Surface::BLENDED) => (Surface::SHAPE, 0),

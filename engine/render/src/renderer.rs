@@ -47,7 +47,13 @@ impl Renderer {
         let mut frame = gpu.begin_frame()?;
         let (scene, fixtures) = (Resident::new(&mut frame)?, Fixtures::new(&mut frame)?);
         frame.submit()?;
-        Ok(Self { scene, pipelines: Pipelines::new(gpu)?, fixtures, sky: SkyMaps::default(), selection: Selection::default() })
+        Ok(Self {
+            scene,
+            pipelines: Pipelines::new(gpu)?,
+            fixtures,
+            sky: SkyMaps::default(),
+            selection: Selection::default(),
+        })
     }
 
     /// Follows a change of the scene, at a cost in proportion to it. The next render uploads it.
@@ -78,13 +84,21 @@ impl Renderer {
     }
 
     /// Records the drawing of `view` into `target`. Once its buffers have grown to fit, it allocates nothing.
-    pub fn render(&mut self, frame: &mut Frame, target: &mut Target, view: &View, options: &RenderOptions) -> Result<Stats> {
+    pub fn render(
+        &mut self,
+        frame: &mut Frame,
+        target: &mut Target,
+        view: &View,
+        options: &RenderOptions,
+    ) -> Result<Stats> {
         let _span = tracing::info_span!("Render").entered();
         let progress = target.progress.take();
         self.upload(frame, options.pacing)?;
         let (subject, count) = (self.subject(view, options), Shot::sample_count(options));
         let mut stats = Stats::default();
-        let mut draw = |options: &RenderOptions, sample, show| self.draw(frame, target, view, options, (sample, show), &mut stats);
+        let mut draw = |options: &RenderOptions, sample, show| {
+            self.draw(frame, target, view, options, (sample, show), &mut stats)
+        };
         let done = match progress {
             _ if options.pacing == Pacing::Complete || count == 1 => {
                 (0..count).try_for_each(|sample| draw(options, sample, sample + 1 == count))?;
@@ -108,7 +122,15 @@ impl Renderer {
     }
 
     /// Draws the sample numbered `step.0`, and if `step.1` says so, the picture as far as it has come.
-    pub(crate) fn draw(&mut self, frame: &mut Frame, target: &mut Target, view: &View, options: &RenderOptions, step: (u32, bool), stats: &mut Stats) -> Result<()> {
+    pub(crate) fn draw(
+        &mut self,
+        frame: &mut Frame,
+        target: &mut Target,
+        view: &View,
+        options: &RenderOptions,
+        step: (u32, bool),
+        stats: &mut Stats,
+    ) -> Result<()> {
         let gpu = frame.gpu().clone();
         let shot = Shot::new(&gpu, &self.scene.look, view, options, step.0);
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };

@@ -29,14 +29,27 @@ pub fn id_color(id: InstanceId) -> [u8; 3] {
 
 impl Renderer {
     /// Draws the whole picture, whatever the pacing, and waits for its pixels. No frame may be open on `gpu`.
-    pub fn render_still(&mut self, gpu: &Gpu, target: &mut Target, view: &View, options: &RenderOptions) -> Result<Still> {
+    pub fn render_still(
+        &mut self,
+        gpu: &Gpu,
+        target: &mut Target,
+        view: &View,
+        options: &RenderOptions,
+    ) -> Result<Still> {
         target.progress = None;
         let count = Shot::sample_count(options);
         // A frame for each sample, since a system resets a GPU that is busy with one for seconds.
         for sample in 0..count {
             let mut frame = gpu.begin_frame()?;
             self.upload(&mut frame, Pacing::Complete)?;
-            self.draw(&mut frame, target, view, options, (sample, sample + 1 == count), &mut Stats::default())?;
+            self.draw(
+                &mut frame,
+                target,
+                view,
+                options,
+                (sample, sample + 1 == count),
+                &mut Stats::default(),
+            )?;
             frame.submit()?;
         }
 
@@ -47,7 +60,8 @@ impl Renderer {
             Pass::Depth => &images.depth,
             Pass::Id => &images.ids,
         };
-        let image = slot.image().ok_or_else(|| Error::Invalid(format!("no {:?} pass was drawn", options.pass)))?;
+        let image =
+            slot.image().ok_or_else(|| Error::Invalid(format!("no {:?} pass was drawn", options.pass)))?;
         let mut frame = gpu.begin_frame()?;
         let pixels = frame.read_image(image)?;
         frame.submit()?;

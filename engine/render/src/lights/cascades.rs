@@ -38,17 +38,27 @@ impl Sphere {
         let half = self.radius * MARGIN;
         let texel = 2.0 * half / f64::from(texels);
         let position = rotation * (((rotation.inverse() * self.centre) / texel).round() * texel);
-        View { position, rotation, projection: Projection::Orthographic { height: 2.0 * half, near: -half, far: half } }
+        View {
+            position,
+            rotation,
+            projection: Projection::Orthographic { height: 2.0 * half, near: -half, far: half },
+        }
     }
 }
 
 /// Each cascade's sphere and the depth at which it ends, for receivers within `depths` and casters within `scene`.
-pub(crate) fn fit(camera: &Camera, depths: Vec2, scene: &Bounds, preset: &Cascades) -> SmallVec<[(Sphere, f64); MAX_CASCADES]> {
+pub(crate) fn fit(
+    camera: &Camera,
+    depths: Vec2,
+    scene: &Bounds,
+    preset: &Cascades,
+) -> SmallVec<[(Sphere, f64); MAX_CASCADES]> {
     let (view, whole) = (&camera.view, Sphere::around(scene));
     let half_diagonal = view.half_height_at(1.0) * camera.aspect().hypot(1.0);
     let mut cascades = SmallVec::new();
     if !camera.is_perspective() {
-        let (middle, half_depth) = (f64::from(depths.x + depths.y) * 0.5, f64::from(depths.y - depths.x) * 0.5);
+        let (middle, half_depth) =
+            (f64::from(depths.x + depths.y) * 0.5, f64::from(depths.y - depths.x) * 0.5);
         let seen = Sphere::steady(view.position + view.forward() * middle, half_diagonal.hypot(half_depth));
         cascades.push((if seen.radius < whole.radius { seen } else { whole }, f64::MAX));
         return cascades;
@@ -72,7 +82,10 @@ pub(crate) fn fit(camera: &Camera, depths: Vec2, scene: &Bounds, preset: &Cascad
         let end = f64::from(power).exp2();
         // The smallest sphere through the corners of the slice, which starts early for the blend.
         let middle = ((start * 0.9 + end) * 0.5 * (1.0 + half_diagonal * half_diagonal)).min(end);
-        let sphere = Sphere::steady(view.position + view.forward() * middle, (end - middle).hypot(end * half_diagonal));
+        let sphere = Sphere::steady(
+            view.position + view.forward() * middle,
+            (end - middle).hypot(end * half_diagonal),
+        );
         // One map of the whole scene serves for all the rest, unless it would be much coarser.
         if sphere.radius * 1.5 >= whole.radius {
             cascades.push((whole, f64::MAX));
@@ -100,7 +113,8 @@ mod tests {
         let origin = DVec3::splat(1e9);
         let scene = Bounds::around(origin, DVec3::splat(5000.0));
         let within_texel = |eye: DVec3, target: DVec3| {
-            let camera = Camera::new(View::look_at(origin + eye, origin + target, 60.0), UVec2::new(640, 360));
+            let camera =
+                Camera::new(View::look_at(origin + eye, origin + target, 60.0), UVec2::new(640, 360));
             let (sphere, _) = fit(&camera, Vec2::new(0.1, 9000.0), &scene, &PRESET)[1];
             let map = sphere.seen_from(Vec3::new(0.3, 0.8, 0.5).normalize(), PRESET.size);
             map.pixel_of(map.to_view(origin), DVec2::splat(1024.0)).fract_gl()

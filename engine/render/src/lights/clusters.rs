@@ -41,8 +41,10 @@ impl Clusters {
     /// Drops the lights that touch nothing within `depths` of the view, and lists the rest. Returns the scale
     /// and offset that turn the logarithm of a depth into a slice.
     pub(super) fn fill(&mut self, lights: &mut Vec<Light>, camera: &Camera, depths: Vec2) -> Vec2 {
-        let in_view = |light: &Light| reach(light).map(|(centre, radius)| (camera.view.to_view(centre), radius));
-        let extents = lights.iter().filter_map(in_view).map(|(centre, radius)| (-centre.z - radius, radius - centre.z));
+        let in_view =
+            |light: &Light| reach(light).map(|(centre, radius)| (camera.view.to_view(centre), radius));
+        let extents =
+            lights.iter().filter_map(in_view).map(|(centre, radius)| (-centre.z - radius, radius - centre.z));
         let (near, far) = extents.fold((f64::MAX, 0.0_f64), |all, one| (all.0.min(one.0), all.1.max(one.1)));
         let far = far.min(depths.y.into()).max(1e-6);
         let near = near.max(depths.x.into()).clamp(far / DEEPEST_RATIO, far * 0.5);
@@ -60,7 +62,11 @@ impl Clusters {
         lights.retain(|source| {
             let before = self.spans.len();
             let Some((centre, radius)) = in_view(source) else {
-                self.spans.extend((0..SLICES).map(|slice| Span { light, slice, tiles: [0..TILES.x, 0..TILES.y] }));
+                self.spans.extend((0..SLICES).map(|slice| Span {
+                    light,
+                    slice,
+                    tiles: [0..TILES.x, 0..TILES.y],
+                }));
                 light += 1;
                 return true;
             };
@@ -73,10 +79,15 @@ impl Clusters {
                 }
                 // The sphere's widest circle within the slice, seen at the slice's front and back.
                 let half = (radius * radius - (depth.clamp(front, back) - depth).powi(2)).max(0.0).sqrt();
-                let corners = [(-half, front), (half, front), (-half, back), (half, back)].map(|(side, depth)| {
-                    clip_from_view.project_point3(DVec3::new(centre.x + side, centre.y + side, -depth)).truncate()
-                });
-                let tile = |clip: DVec2| ((clip * 0.5 + 0.5) * TILES.as_dvec2()).clamp(DVec2::ZERO, TILES.as_dvec2());
+                let corners =
+                    [(-half, front), (half, front), (-half, back), (half, back)].map(|(side, depth)| {
+                        clip_from_view
+                            .project_point3(DVec3::new(centre.x + side, centre.y + side, -depth))
+                            .truncate()
+                    });
+                let tile = |clip: DVec2| {
+                    ((clip * 0.5 + 0.5) * TILES.as_dvec2()).clamp(DVec2::ZERO, TILES.as_dvec2())
+                };
                 let first = tile(corners.into_iter().fold(DVec2::MAX, DVec2::min)).as_uvec2();
                 let end = tile(corners.into_iter().fold(DVec2::MIN, DVec2::max)).ceil().as_uvec2();
                 if first.cmplt(end).all() {
@@ -124,7 +135,14 @@ mod tests {
     fn a_point_lists_every_light_that_reaches_it_and_few_others() {
         let mut random = fastrand::Rng::with_seed(7);
         let mut place = || DVec3::new(random.f64() - 0.5, random.f64() - 0.5, -random.f64()) * 40.0;
-        let lamp = |position| Light { kind: LightKind::Point, position, direction: Vec3::Y, intensity: Vec3::ONE, range: 1.5, shadows: false };
+        let lamp = |position| Light {
+            kind: LightKind::Point,
+            position,
+            direction: Vec3::Y,
+            intensity: Vec3::ONE,
+            range: 1.5,
+            shadows: false,
+        };
         let all: Vec<_> = (0..1000).map(|_| lamp(place())).collect();
         let camera = Camera::new(View::default(), UVec2::new(1280, 720));
         let (mut clusters, mut kept) = (Clusters::default(), all.clone());
@@ -140,7 +158,8 @@ mod tests {
             }
             let slice = (((-point.z as f32).log2() * slicing.x + slicing.y) as u32).min(SLICES - 1);
             let cluster = ((slice * TILES.y + tile.y) * TILES.x + tile.x) as usize;
-            let list = &clusters.lists[clusters.lists[cluster] as usize..clusters.lists[cluster + 1] as usize];
+            let list =
+                &clusters.lists[clusters.lists[cluster] as usize..clusters.lists[cluster + 1] as usize];
             for light in all.iter().filter(|light| light.position.distance(point) < 1.5) {
                 assert!(list.iter().any(|&index| kept[index as usize] == *light));
             }

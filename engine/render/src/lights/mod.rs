@@ -44,7 +44,13 @@ pub(crate) struct ViewLights {
 
 impl ViewLights {
     /// `sample` is which of how many accumulated samples this is: each sees another point of a sun's disc.
-    pub(crate) fn gather(&mut self, scene: &Resident, camera: &Camera, sample: Option<(u32, u32)>, uniforms: &mut Uniforms) {
+    pub(crate) fn gather(
+        &mut self,
+        scene: &Resident,
+        camera: &Camera,
+        sample: Option<(u32, u32)>,
+        uniforms: &mut Uniforms,
+    ) {
         let _span = tracing::debug_span!("Gather lights").entered();
         let set_behind_ground = |sun: &DistantLight| scene.look.ground.is_some() && sun.direction.y < 0.0;
         self.suns.clear();
@@ -57,7 +63,13 @@ impl ViewLights {
         for light in scene.lights.values().filter(|light| light.intensity.max_element() > 0.0) {
             if light.kind == LightKind::Directional && self.suns.len() < MAX_SUNS {
                 let (direction, lux, shadows) = (-light.direction, light.intensity, light.shadows);
-                self.suns.push(DistantLight { direction, lux, angular_radius: DIRECTIONAL_RADIUS, disc: false, shadows });
+                self.suns.push(DistantLight {
+                    direction,
+                    lux,
+                    angular_radius: DIRECTIONAL_RADIUS,
+                    disc: false,
+                    shadows,
+                });
             } else {
                 self.any_local = true;
                 self.sources.push(*light);
@@ -73,7 +85,12 @@ impl ViewLights {
                 sun.angular_radius *= 2.0 / (count as f32).sqrt();
             }
             let illuminance = sun.lux * uniforms.exposure;
-            *record = Sun { toward: sun.direction, angular_radius: sun.angular_radius, illuminance, cascade_count: 0 };
+            *record = Sun {
+                toward: sun.direction,
+                angular_radius: sun.angular_radius,
+                illuminance,
+                cascade_count: 0,
+            };
         }
 
         self.records.clear();

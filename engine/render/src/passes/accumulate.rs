@@ -12,7 +12,11 @@ pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image) -> R
     if !cx.shot.preset.accumulates() && cx.shot.options.pass != Pass::Radiance {
         return Ok(light);
     }
-    let mean = images.accumulated.get(cx.gpu, "Accumulated light", &cx.shot.picture(vk::Format::R32G32B32A32_SFLOAT))?;
+    let mean = images.accumulated.get(
+        cx.gpu,
+        "Accumulated light",
+        &cx.shot.picture(vk::Format::R32G32B32A32_SFLOAT),
+    )?;
     let blend = if cx.shot.sample == 0 { Blend::Replace } else { Blend::Premultiplied };
     let weight = ((cx.shot.sample + 1) as f32).recip();
     cx.filter(&Filter { blend, ..Filter::new("Accumulate", &POST_COPY, &[&light]) }, &mean, &weight)?;

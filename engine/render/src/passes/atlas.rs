@@ -57,17 +57,25 @@ impl Atlas {
     }
 
     /// Brings each of `maps` up to date.
-    pub(super) fn draw(&mut self, cx: &mut Context<'_>, name: &'static str, stages: Culling, draws: &mut DrawList) -> Result<Image> {
+    pub(super) fn draw(
+        &mut self,
+        cx: &mut Context<'_>,
+        name: &'static str,
+        stages: Culling,
+        draws: &mut DrawList,
+    ) -> Result<Image> {
         let scene = cx.tools.scene;
         let before = self.image.image().cloned();
-        let image = self.image.get(cx.gpu, name, &ImageDesc::target(DEPTH_FORMAT, (self.grid * self.side).into()))?;
+        let image =
+            self.image.get(cx.gpu, name, &ImageDesc::target(DEPTH_FORMAT, (self.grid * self.side).into()))?;
         if before.as_ref() != Some(&image) {
             self.tiles.fill(Tile::default());
         }
         self.place(stages);
         for tile in self.tiles.iter_mut().filter(|tile| tile.wanted == self.round) {
             let casters = tile.content.as_ref().and_then(|(map, _)| map.casters.as_ref());
-            tile.valid_at = tile.valid_at.filter(|&then| !scene.changes.since(then, casters)).map(|_| scene.revision);
+            tile.valid_at =
+                tile.valid_at.filter(|&then| !scene.changes.since(then, casters)).map(|_| scene.revision);
         }
         if self.places.iter().flatten().all(|&place| self.tiles[place].valid_at.is_some()) {
             return Ok(image);
@@ -83,7 +91,8 @@ impl Atlas {
             let view = CullView { depth_clamp: orthographic, stages, ..CullView::new(map.view, size) };
             match &map.casters {
                 Some(region) => {
-                    let within = |id| scene.visibility.bounds_of(id).is_some_and(|bounds| bounds.intersects(region));
+                    let within =
+                        |id| scene.visibility.bounds_of(id).is_some_and(|bounds| bounds.intersects(region));
                     scene.visibility.cull_only(&view, &within, &mut draws.visible);
                 }
                 None => scene.visibility.cull(&view, &mut draws.visible),
@@ -93,7 +102,14 @@ impl Atlas {
             let corner = (self.cell(place) * self.side).into();
             pass.viewport(corner, size);
             pass.clear_depth(corner, size, 0.0);
-            draws.record(&mut pass, &mut cx.tools, &camera, Output::Shadow { orthographic }, &Layer::ALL, None)?;
+            draws.record(
+                &mut pass,
+                &mut cx.tools,
+                &camera,
+                Output::Shadow { orthographic },
+                &Layer::ALL,
+                None,
+            )?;
             self.tiles[place].valid_at = Some(scene.revision);
             cx.tools.stats.shadow_maps += 1;
         }
@@ -129,7 +145,8 @@ impl Atlas {
     /// From positions relative to `origin`, to a map's own 0..1 square and its depth.
     pub(super) fn projection(&self, map: usize, origin: DVec3) -> DMat4 {
         let view = &self.maps[map].view;
-        let tile_from_clip = DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0)) * DMat4::from_scale(DVec3::new(0.5, 0.5, 1.0));
+        let tile_from_clip =
+            DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0)) * DMat4::from_scale(DVec3::new(0.5, 0.5, 1.0));
         tile_from_clip * view.clip_from_relative(1.0) * DMat4::from_translation(origin - view.position)
     }
 
@@ -142,6 +159,11 @@ impl Atlas {
     pub(super) fn describe(&self, map: usize, camera: &Camera) -> ShadowMap {
         let projection = self.projection(map, camera.view.position).as_mat4();
         let (corner, side) = self.tile(map);
-        ShadowMap { rows: [0, 1, 2].map(|row| projection.row(row).into()), corner, side, texel: self.texel(map) }
+        ShadowMap {
+            rows: [0, 1, 2].map(|row| projection.row(row).into()),
+            corner,
+            side,
+            texel: self.texel(map),
+        }
     }
 }

@@ -27,7 +27,11 @@ pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image) -> 
         levels.push(level);
     }
     for pair in levels.windows(2).rev() {
-        cx.filter(&Filter { blend: Blend::Premultiplied, ..Filter::new("Bloom", &POST_BLOOM_UP, &[&pair[1]]) }, &pair[0], &())?;
+        cx.filter(
+            &Filter { blend: Blend::Premultiplied, ..Filter::new("Bloom", &POST_BLOOM_UP, &[&pair[1]]) },
+            &pair[0],
+            &(),
+        )?;
     }
     Ok(levels.into_iter().next())
 }

@@ -4,7 +4,9 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
-use longshot_gpu::{Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, mip_count, vk};
+use longshot_gpu::{
+    Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, mip_count, vk,
+};
 use longshot_scene::frame::Look;
 
 use super::Context;
@@ -30,7 +32,13 @@ pub(super) struct LightMaps {
     pub occlusion: Option<Image>,
 }
 
-pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, maps: &LightMaps, depth: &DepthBuffer, uniforms: &Uniforms) -> Result<Image> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    maps: &LightMaps,
+    depth: &DepthBuffer,
+    uniforms: &Uniforms,
+) -> Result<Image> {
     let (shot, fixtures, scene) = (cx.shot, cx.fixtures, cx.tools.scene);
     let shading = shading(cx, target, maps);
     let Target { images, draws, lights, local_shadows, .. } = target;
@@ -40,15 +48,26 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, maps: &LightMaps, 
     if multisampled {
         let desc = |format, usage| ImageDesc { samples: shot.multisampling, usage, ..shot.picture(format) };
         let [color, depth] = &mut images.multisampled;
-        color_target = color.get(cx.gpu, "Multisampled light", &desc(shot.format, vk::ImageUsageFlags::COLOR_ATTACHMENT))?;
-        depth_target = depth.get(cx.gpu, "Multisampled depth", &desc(DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT))?;
+        color_target = color.get(
+            cx.gpu,
+            "Multisampled light",
+            &desc(shot.format, vk::ImageUsageFlags::COLOR_ATTACHMENT),
+        )?;
+        depth_target = depth.get(
+            cx.gpu,
+            "Multisampled depth",
+            &desc(DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT),
+        )?;
     }
     let resolved = |color| if multisampled { Attachment::resolve(color, &light) } else { color };
 
     let (white, no_shadow) = (&scene.assets.textures.white, &fixtures.no_shadow);
-    let shadows = [&maps.sun_shadows, &maps.local_shadows, &maps.sky_shadows].map(|map| map.as_ref().unwrap_or(no_shadow));
+    let shadows = [&maps.sun_shadows, &maps.local_shadows, &maps.sky_shadows]
+        .map(|map| map.as_ref().unwrap_or(no_shadow));
     let (occlusion, sky) = (maps.occlusion.as_ref().unwrap_or(white), &maps.sky);
-    let uses = [shadows[0], shadows[1], shadows[2], occlusion, &sky.albedo_table, &sky.reflection, &sky.radiance].map(Use::Sample);
+    let uses =
+        [shadows[0], shadows[1], shadows[2], occlusion, &sky.albedo_table, &sky.reflection, &sky.radiance]
+            .map(Use::Sample);
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
     let mut binds = [
         Bind::Buffer(cx.frame.transient(std::slice::from_ref(uniforms))?),
@@ -71,14 +90,32 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, maps: &LightMaps, 
 
     let lit = shot.options.debug == DebugView::None;
     // The backdrop fills whatever is left, so a lit picture needs no clearing.
-    let start = if lit { Attachment::overwrite(&color_target) } else { Attachment::clear(&color_target, [0.01, 0.01, 0.01, 1.0]) };
+    let start = if lit {
+        Attachment::overwrite(&color_target)
+    } else {
+        Attachment::clear(&color_target, [0.01, 0.01, 0.01, 1.0])
+    };
     let reuse_depth = depth.drawn && !multisampled;
-    let start_depth = if reuse_depth { Attachment::load(&depth_target) } else { Attachment::clear_depth(&depth_target, 0.0) };
+    let start_depth = if reuse_depth {
+        Attachment::load(&depth_target)
+    } else {
+        Attachment::clear_depth(&depth_target, 0.0)
+    };
     let output = Output::Color(shading);
-    let mut pass = cx.frame.render_pass("Surfaces", &Targets { colors: &[resolved(start)], depth: Some(start_depth) }, &uses)?;
+    let mut pass = cx.frame.render_pass(
+        "Surfaces",
+        &Targets { colors: &[resolved(start)], depth: Some(start_depth) },
+        &uses,
+    )?;
     draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &[Layer::Opaque], Some(&binds))?;
-    if scene.look.ground.is_some() && !matches!(shot.options.debug, DebugView::Wireframe | DebugView::Overdraw) {
-        pass.pipeline(cx.tools.pipelines.screen(&Screen::shaded(&SURFACE_GROUND_COLOR, &shading, Depth::WRITE))?);
+    if scene.look.ground.is_some()
+        && !matches!(shot.options.debug, DebugView::Wireframe | DebugView::Overdraw)
+    {
+        pass.pipeline(cx.tools.pipelines.screen(&Screen::shaded(
+            &SURFACE_GROUND_COLOR,
+            &shading,
+            Depth::WRITE,
+        ))?);
         pass.bind(0, &binds)?;
         pass.draw(0..3, 0..1);
     }
@@ -96,7 +133,10 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, maps: &LightMaps, 
     cx.frame.blit(&light, &opaque, vk::Filter::NEAREST)?;
     cx.frame.generate_mips(&opaque)?;
     binds[OPAQUE_PICTURE] = Bind::Texture(&opaque, &fixtures.linear);
-    let targets = Targets { colors: &[resolved(Attachment::load(&color_target))], depth: Some(Attachment::load(&depth_target)) };
+    let targets = Targets {
+        colors: &[resolved(Attachment::load(&color_target))],
+        depth: Some(Attachment::load(&depth_target)),
+    };
     let mut pass = cx.frame.render_pass("Refracting surfaces", &targets, &uses)?;
     draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &SEEN_THROUGH, Some(&binds))?;
     Ok(light.clone())
@@ -126,7 +166,13 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
     }
 }
 
-fn draw_backdrop(pass: &mut RenderPass<'_>, tools: &mut Tools<'_>, shading: Shading, sky: &SkyImages, binds: &[Bind<'_>]) -> Result<()> {
+fn draw_backdrop(
+    pass: &mut RenderPass<'_>,
+    tools: &mut Tools<'_>,
+    shading: Shading,
+    sky: &SkyImages,
+    binds: &[Bind<'_>],
+) -> Result<()> {
     let look: &Look = &tools.scene.look;
     let mut lighting = shading.lighting & (Lighting::CHEAP | Lighting::FOG | Lighting::FULL_RANGE);
     lighting.set(Lighting::CLOUDS, look.clouds > 0.0);
@@ -135,15 +181,22 @@ fn draw_backdrop(pass: &mut RenderPass<'_>, tools: &mut Tools<'_>, shading: Shad
     let screen = Screen::shaded(&SKY_BACKDROP, &Shading { lighting, suns: 0, ..shading }, Depth::TEST);
 
     let exposure = look.exposure.white().recip();
-    let (toward_sun, radius) = look.sun.map_or((Vec3::Y, 0.0), |sun| (sun.direction, sun.angular_radius.max(1e-4)));
-    let mut disc = look.sun.filter(|sun| sun.disc).map_or(Vec3::ZERO, |sun| sun.lux * exposure / (PI * radius * radius));
+    let (toward_sun, radius) =
+        look.sun.map_or((Vec3::Y, 0.0), |sun| (sun.direction, sun.angular_radius.max(1e-4)));
+    let mut disc =
+        look.sun.filter(|sun| sun.disc).map_or(Vec3::ZERO, |sun| sun.lux * exposure / (PI * radius * radius));
     if !lighting.contains(Lighting::FULL_RANGE) {
         disc /= (disc.max_element() / BRIGHTEST_DISC).max(1.0);
     }
     let (clouds, scale) = (Clouds::of(look), look.backdrop_scale * exposure);
     pass.pipeline(tools.pipelines.screen(&screen)?);
     pass.bind(0, binds)?;
-    pass.push(&[toward_sun.extend(radius), disc.extend(0.0), (clouds.lit * scale).extend(0.0), (clouds.shaded * scale).extend(0.0)]);
+    pass.push(&[
+        toward_sun.extend(radius),
+        disc.extend(0.0),
+        (clouds.lit * scale).extend(0.0),
+        (clouds.shaded * scale).extend(0.0),
+    ]);
     pass.draw(0..3, 0..1);
     Ok(())
 }

@@ -33,7 +33,8 @@ impl Fixtures {
             linear: gpu.sampler("Linear", &SamplerDesc::LINEAR)?,
             nearest: gpu.sampler("Nearest", &SamplerDesc::NEAREST)?,
             panorama: gpu.sampler("Panorama", &SamplerDesc { wrap, ..flat })?,
-            shadow: gpu.sampler("Shadow", &SamplerDesc { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..flat })?,
+            shadow: gpu
+                .sampler("Shadow", &SamplerDesc { compare: Some(vk::CompareOp::GREATER_OR_EQUAL), ..flat })?,
             no_shadow,
         })
     }
@@ -80,7 +81,11 @@ impl Context<'_> {
         if let Some(ground) = scene.look.ground {
             // The ground matters for as far as something could cast a shadow on it.
             let height = (view.position.y - ground.height).abs();
-            let scene_reach = scene.visibility.bounds().non_empty().map(|b| b.centre().distance(view.position) + b.radius() * 3.0);
+            let scene_reach = scene
+                .visibility
+                .bounds()
+                .non_empty()
+                .map(|b| b.centre().distance(view.position) + b.radius() * 3.0);
             (near, far) = (near.min(height * 0.5), far.max(scene_reach.unwrap_or(0.0)).max(height * 16.0));
         }
         let near = near.min(far).max(view.near());
@@ -89,13 +94,19 @@ impl Context<'_> {
         uniforms
     }
 
-    pub(super) fn filter<T: Pod>(&mut self, filter: &Filter<'_>, output: &Image, constants: &T) -> Result<()> {
+    pub(super) fn filter<T: Pod>(
+        &mut self,
+        filter: &Filter<'_>,
+        output: &Image,
+        constants: &T,
+    ) -> Result<()> {
         let mut binds = SmallVec::<[Bind<'_>; 4]>::new();
         if let Some(uniforms) = filter.uniforms {
             binds.push(Bind::Buffer(self.frame.transient(std::slice::from_ref(uniforms))?));
         }
         binds.extend(filter.inputs.iter().map(|image| {
-            let usual = if image.format() == DEPTH_FORMAT { &self.fixtures.nearest } else { &self.fixtures.linear };
+            let usual =
+                if image.format() == DEPTH_FORMAT { &self.fixtures.nearest } else { &self.fixtures.linear };
             Bind::Texture(image, filter.sampler.unwrap_or(usual))
         }));
         let uses: SmallVec<[_; 4]> = filter.inputs.iter().map(|image| Use::Sample(image)).collect();
@@ -107,7 +118,11 @@ impl Context<'_> {
             depth: None,
             samples: 1,
         })?;
-        let attachment = if filter.blend == Blend::Replace { Attachment::overwrite(output) } else { Attachment::load(output) };
+        let attachment = if filter.blend == Blend::Replace {
+            Attachment::overwrite(output)
+        } else {
+            Attachment::load(output)
+        };
         let mut pass = self.frame.render_pass(filter.name, &Targets::color(&[attachment]), &uses)?;
         pass.pipeline(pipeline);
         if !binds.is_empty() {

@@ -35,7 +35,11 @@ pub(super) fn draw_ids(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uni
 }
 
 /// The depth that overlays are tested against. An accumulated sample's own is off centre, so it is drawn anew.
-pub(super) fn for_overlays(cx: &mut Context<'_>, target: &mut Target, uniforms: &mut Uniforms) -> Result<Image> {
+pub(super) fn for_overlays(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    uniforms: &mut Uniforms,
+) -> Result<Image> {
     let (image, camera) = (image(cx, target)?, &cx.shot.central_camera);
     if cx.shot.preset.accumulates() && cx.shot.options.overlays != Default::default() {
         *uniforms = cx.look_through(camera, &mut target.draws);
@@ -48,7 +52,14 @@ fn image(cx: &Context<'_>, target: &mut Target) -> Result<Image> {
     target.images.depth.get(cx.gpu, "Depth", &cx.shot.picture(DEPTH_FORMAT))
 }
 
-fn draw(cx: &mut Context<'_>, name: &'static str, draws: &DrawList, camera: &Camera, (depth, ids): (&Image, Option<&Image>), uniforms: &Uniforms) -> Result<()> {
+fn draw(
+    cx: &mut Context<'_>,
+    name: &'static str,
+    draws: &DrawList,
+    camera: &Camera,
+    (depth, ids): (&Image, Option<&Image>),
+    uniforms: &Uniforms,
+) -> Result<()> {
     let colors = ids.map(|ids| Attachment::clear(ids, [0.0; 4]));
     let targets = Targets { colors: colors.as_slice(), depth: Some(Attachment::clear_depth(depth, 0.0)) };
     let mut pass = cx.frame.render_pass(name, &targets, &[])?;
@@ -65,6 +76,7 @@ fn draw(cx: &mut Context<'_>, name: &'static str, draws: &DrawList, camera: &Cam
         pass.bind(0, &[Bind::Buffer(uniforms)])?;
         pass.draw(0..3, 0..1);
     }
-    let (output, layers) = if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (Output::Depth, &[Layer::Opaque][..]) };
+    let (output, layers) =
+        if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (Output::Depth, &[Layer::Opaque][..]) };
     draws.record(&mut pass, &mut cx.tools, camera, output, layers, None)
 }

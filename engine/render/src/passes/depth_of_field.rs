@@ -11,7 +11,12 @@ use crate::target::Images;
 /// The largest circle of confusion's radius, as a part of the picture's height.
 const LARGEST: f64 = 0.025;
 
-pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image, depth: &DepthBuffer) -> Result<Image> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    images: &mut Images,
+    light: Image,
+    depth: &DepthBuffer,
+) -> Result<Image> {
     let (camera, look, taps) = (&cx.shot.camera, &cx.tools.scene.look, cx.shot.preset.lens_taps);
     let Some(radius) = camera.lens_radius(look).filter(|_| taps > 0) else { return Ok(light) };
     // The circle's radius is this times the difference of the inverse depths, and stored depth is near / depth.
@@ -20,6 +25,10 @@ pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image, dept
     let largest = (at_infinity * 3.0).min(LARGEST * f64::from(camera.size.y));
     let [a, b, c] = [at_infinity, -scale / camera.view.near(), largest].map(|value| (value as f32).to_bits());
     let defocused = images.defocused.get(cx.gpu, "Defocused light", light.desc())?;
-    cx.filter(&Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &[&light, &depth.image]), &defocused, &[a, b, c, taps])?;
+    cx.filter(
+        &Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &[&light, &depth.image]),
+        &defocused,
+        &[a, b, c, taps],
+    )?;
     Ok(defocused)
 }

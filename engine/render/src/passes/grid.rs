@@ -34,6 +34,10 @@ pub(super) fn draw(cx: &mut Context<'_>, picture: &Image, depth: &Image, uniform
         Vec4::X * level as f32,
     ];
     let inputs = [depth];
-    let filter = Filter { uniforms: Some(uniforms), blend: Blend::Premultiplied, ..Filter::new("Grid", &OVERLAY_GRID, &inputs) };
+    let filter = Filter {
+        uniforms: Some(uniforms),
+        blend: Blend::Premultiplied,
+        ..Filter::new("Grid", &OVERLAY_GRID, &inputs)
+    };
     cx.filter(&filter, picture, &constants)
 }

@@ -57,7 +57,8 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
     atlas.reserve(side, capacity);
 
     let lights = &mut target.lights;
-    let distance = |index: usize| lights.sources[index].position.distance(cx.shot.central_camera.view.position);
+    let distance =
+        |index: usize| lights.sources[index].position.distance(cx.shot.central_camera.view.position);
     order.clear();
     order.extend((0..lights.sources.len()).filter(|&index| map_count(&lights.sources[index]) > 0));
     order.sort_unstable_by(|&a, &b| distance(a).total_cmp(&distance(b)).then(a.cmp(&b)));
@@ -65,7 +66,8 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
     for &index in order.iter() {
         let light = &lights.sources[index];
         if atlas.maps.len() + map_count(light) <= capacity {
-            lights.records[index].shadow = atlas.maps.len() as u32 | if cone(light).is_none() { CUBE } else { 0 };
+            lights.records[index].shadow =
+                atlas.maps.len() as u32 | if cone(light).is_none() { CUBE } else { 0 };
             match cone(light) {
                 Some(angle) => atlas.maps.push(map(light, light.direction.as_dvec3(), angle, side)),
                 None => atlas.maps.extend(FACES.map(|face| map(light, face, 45.0, side))),
@@ -105,7 +107,10 @@ fn map(light: &Light, direction: DVec3, angle: f32, side: u32) -> Map {
     let range = f64::from(light.range);
     let half_width = f64::from(angle).to_radians().tan() / (1.0 - 2.0 * BORDER / f64::from(side));
     // The near plane leaves out a bulb that is modelled round the light.
-    let projection = Projection::Perspective { fov: half_width.atan().to_degrees() * 2.0, near: (range * 0.005).clamp(1e-6, 0.05) };
+    let projection = Projection::Perspective {
+        fov: half_width.atan().to_degrees() * 2.0,
+        near: (range * 0.005).clamp(1e-6, 0.05),
+    };
     Map {
         view: View { position: light.position, rotation: View::facing(direction), projection },
         casters: Some(Bounds::around(light.position, DVec3::splat(range))),

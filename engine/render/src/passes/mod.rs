@@ -30,20 +30,32 @@ pub(crate) use shot::Shot;
 pub(crate) use sky::SkyMaps;
 
 /// Draws one sample of a view. With `show`, it goes on to the finished picture, outlining that selection.
-pub(crate) fn draw(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps, show: Option<&Selection>) -> Result<()> {
+pub(crate) fn draw(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    sky: &mut SkyMaps,
+    show: Option<&Selection>,
+) -> Result<()> {
     let mut uniforms = cx.look_through(&cx.shot.camera, &mut target.draws);
     if matches!(cx.shot.options.pass, Pass::Depth | Pass::Id) {
         return depth::draw_ids(cx, target, &uniforms);
     }
     let light = draw_light(cx, target, sky, &mut uniforms)?;
     match show {
-        Some(selection) if cx.shot.options.pass == Pass::Color => finish(cx, target, &light, selection, uniforms),
+        Some(selection) if cx.shot.options.pass == Pass::Color => {
+            finish(cx, target, &light, selection, uniforms)
+        }
         _ => Ok(()),
     }
 }
 
 /// The light that reaches each pixel, times the exposure.
-fn draw_light(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps, uniforms: &mut Uniforms) -> Result<Image> {
+fn draw_light(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    sky: &mut SkyMaps,
+    uniforms: &mut Uniforms,
+) -> Result<Image> {
     target.lights.gather(cx.tools.scene, &cx.shot.camera, cx.shot.accumulated(), uniforms);
     let sun_shadows = sun_shadows::draw(cx, target, uniforms)?;
     let local_shadows = local_shadows::draw(cx, target)?;
@@ -58,7 +70,13 @@ fn draw_light(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps, unif
 }
 
 /// From light to what is shown.
-fn finish(cx: &mut Context<'_>, target: &mut Target, light: &Image, selection: &Selection, mut uniforms: Uniforms) -> Result<()> {
+fn finish(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    light: &Image,
+    selection: &Selection,
+    mut uniforms: Uniforms,
+) -> Result<()> {
     let glow = bloom::draw(cx, &mut target.images, light)?;
     let picture = tone_map::draw(cx, &mut target.images, light, glow)?;
     let depth = depth::for_overlays(cx, target, &mut uniforms)?;

@@ -9,7 +9,12 @@ use crate::shaders::{POST_OCCLUSION, POST_OCCLUSION_BLUR};
 use crate::target::Images;
 use crate::uniforms::Uniforms;
 
-pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, depth: &DepthBuffer, uniforms: &Uniforms) -> Result<Option<Image>> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    images: &mut Images,
+    depth: &DepthBuffer,
+    uniforms: &Uniforms,
+) -> Result<Option<Image>> {
     let directions = cx.shot.preset.occlusion_directions;
     if directions == 0 {
         return Ok(None);
@@ -23,6 +28,10 @@ pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, depth: &DepthBuffe
         return Ok(Some(noisy));
     }
     let smooth = images.occlusion[1].get(cx.gpu, "Ambient occlusion", &desc)?;
-    cx.filter(&Filter::new("Blur ambient occlusion", &POST_OCCLUSION_BLUR, &[&noisy, &depth.image]), &smooth, &())?;
+    cx.filter(
+        &Filter::new("Blur ambient occlusion", &POST_OCCLUSION_BLUR, &[&noisy, &depth.image]),
+        &smooth,
+        &(),
+    )?;
     Ok(Some(smooth))
 }

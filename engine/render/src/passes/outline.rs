@@ -5,10 +5,10 @@ use longshot_scene::frame::InstanceId;
 
 use super::Context;
 use super::context::Filter;
+use crate::Target;
 use crate::draws::Layer;
 use crate::pipelines::{DEPTH_FORMAT, Output};
 use crate::shaders::OVERLAY_OUTLINE;
-use crate::Target;
 
 /// In sRGB.
 const COLOR: [f32; 3] = [1.0, 0.62, 0.16];
@@ -41,7 +41,13 @@ impl Selection {
     }
 }
 
-pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, picture: &Image, depth: &Image, selection: &Selection) -> Result<()> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    picture: &Image,
+    depth: &Image,
+    selection: &Selection,
+) -> Result<()> {
     if !cx.shot.options.overlays.selection || selection.bits.is_empty() {
         return Ok(());
     }
@@ -52,12 +58,17 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, picture: &Image, d
         return Ok(());
     }
     let shape = target.images.selection.get(cx.gpu, "Selection depth", &cx.shot.picture(DEPTH_FORMAT))?;
-    let mut pass = cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
+    let mut pass =
+        cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
     draws.record(&mut pass, &mut cx.tools, camera, Output::Depth, &Layer::ALL, None)?;
     drop(pass);
 
     let [r, g, b] = COLOR.map(f32::to_bits);
     let width = 1 + camera.size.y / 1400;
     let inputs = [&shape, depth];
-    cx.filter(&Filter { blend: Blend::Premultiplied, ..Filter::new("Outline", &OVERLAY_OUTLINE, &inputs) }, picture, &[r, g, b, width])
+    cx.filter(
+        &Filter { blend: Blend::Premultiplied, ..Filter::new("Outline", &OVERLAY_OUTLINE, &inputs) },
+        picture,
+        &[r, g, b, width],
+    )
 }

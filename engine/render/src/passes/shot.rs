@@ -55,7 +55,11 @@ impl Shot {
                 Pass::Radiance => vk::Format::R32G32B32A32_SFLOAT,
                 _ => vk::Format::R16G16B16A16_SFLOAT,
             },
-            multisampling: if preset.anti_aliasing == AntiAliasing::Multisample { gpu.samples_up_to(4) } else { 1 },
+            multisampling: if preset.anti_aliasing == AntiAliasing::Multisample {
+                gpu.samples_up_to(4)
+            } else {
+                1
+            },
         }
     }
 

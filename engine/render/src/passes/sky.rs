@@ -47,7 +47,8 @@ impl Clouds {
         }
         let sky = look.sky.illuminance(Vec3::Y) / PI;
         let (toward_sun, lux) = look.sun.map_or((Vec3::Y, Vec3::ZERO), |sun| (sun.direction, sun.lux));
-        let sunlight = lux / look.sky_scale.max(Vec3::splat(1e-12)) * (toward_sun.y * 10.0 + 1.0).clamp(0.0, 1.0);
+        let sunlight =
+            lux / look.sky_scale.max(Vec3::splat(1e-12)) * (toward_sun.y * 10.0 + 1.0).clamp(0.0, 1.0);
         let grey = sky.lerp(Vec3::splat(luminance(sky)), 0.6);
         Self {
             cover: look.clouds,
@@ -85,7 +86,8 @@ impl SkyMaps {
             Some((key, pictures)) if *key == sky.key() => pictures.clone(),
             _ => {
                 let light = upload(cx, "Sky light", &sky.light)?;
-                let seen = sky.backdrop.as_ref().map_or(Ok(light.clone()), |image| upload(cx, "Backdrop", image))?;
+                let seen =
+                    sky.backdrop.as_ref().map_or(Ok(light.clone()), |image| upload(cx, "Backdrop", image))?;
                 self.pictures.insert((sky.key(), [light, seen])).1.clone()
             }
         };
@@ -93,11 +95,14 @@ impl SkyMaps {
             Some((key, cubes)) if *key == (sky.key(), clouds) => cubes.clone(),
             _ => self.cubes.insert(((sky.key(), clouds), draw_cubes(cx, &light, &clouds)?)).1.clone(),
         };
-        let albedo_table = match &self.albedo_table { Some(table) => table.clone(), None => {
-            let table = cx.gpu.image("Albedo table", &ImageDesc::target(FORMAT, [ALBEDO_SIDE; 2]))?;
-            cx.filter(&Filter::new("Albedo table", &SKY_ALBEDO_TABLE, &[]), &table, &())?;
-            self.albedo_table.insert(table).clone()
-        }};
+        let albedo_table = match &self.albedo_table {
+            Some(table) => table.clone(),
+            None => {
+                let table = cx.gpu.image("Albedo table", &ImageDesc::target(FORMAT, [ALBEDO_SIDE; 2]))?;
+                cx.filter(&Filter::new("Albedo table", &SKY_ALBEDO_TABLE, &[]), &table, &())?;
+                self.albedo_table.insert(table).clone()
+            }
+        };
 
         let plain = match sky.backdrop.as_ref().unwrap_or(&sky.light).rgb[..] {
             [color] => Some(Vec3::from(color)),
@@ -142,7 +147,8 @@ fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<
 
     let radiance = cx.gpu.image("Sky radiance", &cube(mip_count([side; 2])))?;
     let inputs = [&light.image];
-    let to_cube = Filter { sampler: Some(&cx.fixtures.panorama), ..Filter::new("Sky to cube", &SKY_TO_CUBE, &inputs) };
+    let to_cube =
+        Filter { sampler: Some(&cx.fixtures.panorama), ..Filter::new("Sky to cube", &SKY_TO_CUBE, &inputs) };
     for face in 0..6 {
         let constants = [
             (clouds.lit / light.unit).extend(clouds.cover),
@@ -161,7 +167,11 @@ fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<
         let roughness = level as f32 / (levels - 1) as f32;
         // Smaller levels have wider lobes, and can afford more samples.
         let samples: u32 = if level == 0 { 1 } else { (2048 / (side >> level)).min(128) };
-        cx.filter(&prefilter, &reflection.view(&ViewDesc::single(level, face))?, &[face, roughness.to_bits(), samples])?;
+        cx.filter(
+            &prefilter,
+            &reflection.view(&ViewDesc::single(level, face))?,
+            &[face, roughness.to_bits(), samples],
+        )?;
     }
     Ok([radiance, reflection])
 }

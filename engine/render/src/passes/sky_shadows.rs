@@ -12,9 +12,16 @@ use crate::{Culling, Target};
 /// In a scene too large for one map, the maps reach at least this many metres round what is nearest.
 const LEAST_REACH: f64 = 24.0;
 
-pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps, uniforms: &mut Uniforms) -> Result<Option<Image>> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    sky: &mut SkyMaps,
+    uniforms: &mut Uniforms,
+) -> Result<Option<Image>> {
     let (look, camera) = (&cx.tools.scene.look, &cx.shot.central_camera);
-    let (Some((sample, count)), Some(scene)) = (cx.shot.accumulated(), cx.tools.scene.visibility.bounds().non_empty()) else {
+    let (Some((sample, count)), Some(scene)) =
+        (cx.shot.accumulated(), cx.tools.scene.visibility.bounds().non_empty())
+    else {
         return Ok(None);
     };
     let dark = look.sky_scale == Vec3::ZERO && look.ground.is_none();
@@ -22,17 +29,23 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps,
         return Ok(None);
     }
     // With room for the shade on the ground round the scene.
-    let whole = Sphere::steady(scene.centre(), scene.radius() * if look.ground.is_some() { 3.0 } else { 1.12 });
+    let whole =
+        Sphere::steady(scene.centre(), scene.radius() * if look.ground.is_some() { 3.0 } else { 1.12 });
     let reach = LEAST_REACH.max(f64::from(uniforms.depth_range.x) * 2.0);
     let near = Sphere::steady(camera.view.position + camera.view.forward() * reach * 0.6, reach);
     let sphere = if whole.radius < near.radius * 2.0 { whole } else { near };
     let side = (camera.size.min_element() * 2).next_power_of_two().clamp(256, 1024);
 
     let turn = Quat::from_rotation_y(look.sky_rotation);
-    let directions = &sky.directions(&look.sky, count as usize * SKY_SAMPLES)[sample as usize * SKY_SAMPLES..][..SKY_SAMPLES];
+    let directions = &sky.directions(&look.sky, count as usize * SKY_SAMPLES)
+        [sample as usize * SKY_SAMPLES..][..SKY_SAMPLES];
     let atlas = &mut target.sky_shadows;
     atlas.maps.clear();
-    atlas.maps.extend(directions.iter().map(|sky| Map { view: sphere.seen_from(turn * sky.direction, side), casters: None }));
+    atlas.maps.extend(
+        directions
+            .iter()
+            .map(|sky| Map { view: sphere.seen_from(turn * sky.direction, side), casters: None }),
+    );
     atlas.reserve(side, SKY_SAMPLES);
     // Hundreds of small maps: culling each by occlusion would cost more than it saves.
     let stages = Culling { occlusion: false, ..cx.shot.options.culling };
@@ -42,9 +55,14 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, sky: &mut SkyMaps,
     for (index, sky) in directions.iter().enumerate() {
         let (toward, solid_angle) = (turn * sky.direction, sky.solid_angle / SKY_SAMPLES as f32);
         let grounded = look.ground.is_some() && toward.y < 0.0;
-        let radiance = if grounded { uniforms.ground_radiance } else { sky.radiance * look.sky_scale * uniforms.exposure };
+        let radiance = if grounded {
+            uniforms.ground_radiance
+        } else {
+            sky.radiance * look.sky_scale * uniforms.exposure
+        };
         let illuminance = (radiance * solid_angle).extend(0.0).into();
-        uniforms.sky_samples[index] = SkySample { toward, solid_angle, illuminance, shadow: atlas.describe(index, &cx.shot.camera) };
+        uniforms.sky_samples[index] =
+            SkySample { toward, solid_angle, illuminance, shadow: atlas.describe(index, &cx.shot.camera) };
     }
     Ok(Some(image))
 }

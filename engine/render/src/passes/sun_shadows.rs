@@ -8,10 +8,16 @@ use crate::Target;
 use crate::lights::cascades;
 use crate::uniforms::Uniforms;
 
-pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, uniforms: &mut Uniforms) -> Result<Option<Image>> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    uniforms: &mut Uniforms,
+) -> Result<Option<Image>> {
     let (camera, suns) = (&cx.shot.camera, &target.lights.suns);
     let casting = || suns.iter().enumerate().filter(|(_, sun)| sun.shadows);
-    let (Some(preset), Some(scene)) = (cx.shot.preset.cascades, cx.tools.scene.visibility.bounds().non_empty()) else {
+    let (Some(preset), Some(scene)) =
+        (cx.shot.preset.cascades, cx.tools.scene.visibility.bounds().non_empty())
+    else {
         return Ok(None);
     };
     if casting().next().is_none() {
@@ -24,12 +30,17 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target, uniforms: &mut Uni
     let atlas = &mut target.sun_shadows;
     atlas.maps.clear();
     for (_, sun) in casting() {
-        atlas.maps.extend(cascades.iter().map(|(sphere, _)| Map { view: sphere.seen_from(sun.direction, side), casters: None }));
+        atlas.maps.extend(
+            cascades
+                .iter()
+                .map(|(sphere, _)| Map { view: sphere.seen_from(sun.direction, side), casters: None }),
+        );
     }
     atlas.reserve(side, atlas.maps.len());
     let image = atlas.draw(cx, "Sun shadows", cx.shot.stages, &mut target.side_draws)?;
 
-    uniforms.cascade_ends = std::array::from_fn(|index| cascades.get(index).map_or(f32::MAX, |(_, end)| end.min(1e30) as f32));
+    uniforms.cascade_ends =
+        std::array::from_fn(|index| cascades.get(index).map_or(f32::MAX, |(_, end)| end.min(1e30) as f32));
     for (nth, (sun, _)) in casting().enumerate() {
         uniforms.suns[sun].cascade_count = cascades.len() as u32;
         for cascade in 0..cascades.len() {

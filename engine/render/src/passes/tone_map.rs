@@ -10,7 +10,12 @@ use crate::preset::AntiAliasing;
 use crate::shaders::{POST_SMOOTH_EDGES, POST_TONE_MAP};
 use crate::target::Images;
 
-pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image, glow: Option<Image>) -> Result<Image> {
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    images: &mut Images,
+    light: &Image,
+    glow: Option<Image>,
+) -> Result<Image> {
     let rendering = &cx.tools.scene.look.rendering;
     let lit = cx.shot.options.debug == DebugView::None;
     let curve = match rendering.tone_mapping {
@@ -24,7 +29,10 @@ pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image, glo
     let mapped = if smooths { images.jagged.get(cx.gpu, "Jagged picture", &desc)? } else { output.clone() };
 
     let inputs = [light, glow.as_ref().unwrap_or(light)];
-    let filter = Filter { constants: [curve, glow.is_some().into(), 0, 0], ..Filter::new("Tone map", &POST_TONE_MAP, &inputs) };
+    let filter = Filter {
+        constants: [curve, glow.is_some().into(), 0, 0],
+        ..Filter::new("Tone map", &POST_TONE_MAP, &inputs)
+    };
     cx.filter(&filter, &mapped, &[rendering.bloom.min(1.0), f32::from(rendering.dithering && lit)])?;
     if smooths {
         cx.filter(&Filter::new("Smooth edges", &POST_SMOOTH_EDGES, &[&mapped]), &output, &())?;

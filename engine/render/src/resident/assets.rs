@@ -79,7 +79,13 @@ impl Assets {
     }
 
     /// Works through the queue until `sent` passes `limit`. A mesh that fails is reported once and left out.
-    pub(super) fn upload(&mut self, frame: &mut Frame, layouts: &Layouts, sent: &mut u64, limit: u64) -> Result<()> {
+    pub(super) fn upload(
+        &mut self,
+        frame: &mut Frame,
+        layouts: &Layouts,
+        sent: &mut u64,
+        limit: u64,
+    ) -> Result<()> {
         // Replacing meshes frees the old ones without removing an instance, so growth also calls for a sweep.
         if self.sweeps_due > 0 || self.meshes.len() > self.meshes_after_sweep + self.meshes_after_sweep / 8 {
             self.sweep();
@@ -104,7 +110,14 @@ impl Assets {
     }
 
     /// `None` if the limit was reached first; what was uploaded stays for the next try.
-    fn upload_mesh(&mut self, frame: &mut Frame, layouts: &Layouts, mesh: &Mesh, sent: &mut u64, limit: u64) -> Result<Option<Vec<Arc<Part>>>> {
+    fn upload_mesh(
+        &mut self,
+        frame: &mut Frame,
+        layouts: &Layouts,
+        mesh: &Mesh,
+        sent: &mut u64,
+        limit: u64,
+    ) -> Result<Option<Vec<Arc<Part>>>> {
         let mut parts = Vec::with_capacity(mesh.primitives.len());
         for primitive in &mesh.primitives {
             for (slot, texture) in &primitive.material.textures {
@@ -139,7 +152,11 @@ impl Assets {
     }
 }
 
-fn cached<A, U>(cache: &mut Cache<A, Arc<U>>, asset: &Handle<A>, upload: impl FnOnce(&A) -> Result<U>) -> Result<Arc<U>> {
+fn cached<A, U>(
+    cache: &mut Cache<A, Arc<U>>,
+    asset: &Handle<A>,
+    upload: impl FnOnce(&A) -> Result<U>,
+) -> Result<Arc<U>> {
     if let Some((_, found)) = cache.get(&asset.key()) {
         return Ok(found.clone());
     }

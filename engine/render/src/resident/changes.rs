@@ -30,6 +30,7 @@ impl Changes {
     /// Whether anything may have changed within `region`, or anywhere without one, after `revision`.
     pub(crate) fn since(&self, revision: u64, region: Option<&Bounds>) -> bool {
         let mut later = self.boxes.iter().rev().take_while(|(when, _)| *when > revision);
-        self.forgotten > revision || later.any(|(_, bounds)| region.is_none_or(|region| region.intersects(bounds)))
+        self.forgotten > revision
+            || later.any(|(_, bounds)| region.is_none_or(|region| region.intersects(bounds)))
     }
 }

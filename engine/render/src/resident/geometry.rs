@@ -24,7 +24,13 @@ pub(crate) struct Stream {
     bytes: fn(&Geometry) -> &[u8],
 }
 
-const fn stream(location: u32, feature: Surface, format: Format, stride: u32, bytes: fn(&Geometry) -> &[u8]) -> Stream {
+const fn stream(
+    location: u32,
+    feature: Surface,
+    format: Format,
+    stride: u32,
+    bytes: fn(&Geometry) -> &[u8],
+) -> Stream {
     Stream { feature, stride, attribute: [(location, format, 0)], bytes }
 }
 
@@ -89,7 +95,8 @@ impl GpuGeometry {
             let bytes = size_of_val(&offsets[..]) as u64;
             let storage = frame.gpu().buffer(&name, bytes, Usage::STORAGE_BUFFER)?;
             frame.write_buffer(&storage, 0, &offsets)?;
-            morphs = Some(frame.gpu().descriptor_set(&name, &layouts.morphs, &[Bind::Buffer(storage.all())])?);
+            morphs =
+                Some(frame.gpu().descriptor_set(&name, &layouts.morphs, &[Bind::Buffer(storage.all())])?);
             size += bytes;
         }
         Ok(Self { buffer, streams, indices, levels, features, morphs, bytes: size })
@@ -111,7 +118,8 @@ fn morph_offsets(geometry: &Geometry) -> Vec<[Vec3; 3]> {
     let targets = geometry.morph_targets.iter();
     let offsets = targets.flat_map(|target| {
         (0..geometry.positions.len()).map(|vertex| {
-            [&target.positions, &target.normals, &target.tangents].map(|list| list.get(vertex).copied().unwrap_or_default())
+            [&target.positions, &target.normals, &target.tangents]
+                .map(|list| list.get(vertex).copied().unwrap_or_default())
         })
     });
     offsets.collect()

@@ -58,7 +58,8 @@ impl Instances {
         let place = |id: u32| self.places[id as usize] as usize - 1;
         for piece in self.waiting.chunks(PIECE) {
             let runs = piece.chunk_by(|&a, &b| a + 1 == b && place(a) + 1 == place(b));
-            let writes = runs.map(|run| (u64::from(run[0]) * RECORD_BYTES, &self.records[place(run[0])..][..run.len()]));
+            let writes = runs
+                .map(|run| (u64::from(run[0]) * RECORD_BYTES, &self.records[place(run[0])..][..run.len()]));
             frame.write_scattered(&self.buffer, writes)?;
         }
         let sent = self.waiting.len() as u64 * RECORD_BYTES;

@@ -55,14 +55,21 @@ pub(crate) struct GpuMaterial {
 }
 
 impl GpuMaterial {
-    pub(super) fn new(frame: &mut Frame, layouts: &Layouts, textures: &mut Textures, material: &Material, sent: &mut u64) -> Result<Self> {
+    pub(super) fn new(
+        frame: &mut Frame,
+        layouts: &Layouts,
+        textures: &mut Textures,
+        material: &Material,
+        sent: &mut u64,
+    ) -> Result<Self> {
         let gpu = frame.gpu().clone();
         let name = if material.name.is_empty() { "Material" } else { &material.name };
         let buffer = gpu.buffer(name, size_of::<Values>() as u64, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
         frame.write_buffer(&buffer, 0, &[values(material)])?;
         *sent += buffer.size();
 
-        let mut slots = vec![(textures.white.clone(), textures.sampler(&gpu, Sampler::default())?); SLOT_COUNT];
+        let mut slots =
+            vec![(textures.white.clone(), textures.sampler(&gpu, Sampler::default())?); SLOT_COUNT];
         for (&slot, texture) in &material.textures {
             let image = textures.image(frame, &texture.image, slot.is_srgb(), sent)?;
             slots[slot as usize] = (image, textures.sampler(&gpu, texture.sampler)?);
@@ -78,7 +85,8 @@ impl GpuMaterial {
 }
 
 fn features(material: &Material) -> Surface {
-    let transformed = material.textures.values().any(|t| t.uv_set != 0 || t.transform != UvTransform::default());
+    let transformed =
+        material.textures.values().any(|t| t.uv_set != 0 || t.transform != UvTransform::default());
     let uniform = !material.textures.contains_key(&TextureSlot::MetallicRoughness);
     let transmits = material.transmission > 0.0;
     let volume = transmits && material.thickness > 0.0;
@@ -107,7 +115,8 @@ fn values(material: &Material) -> Values {
     let mut uv_rows = [[[0.0; 4]; 2]; SLOT_COUNT];
     for (&slot, texture) in &material.textures {
         let [x, y, offset] = texture.transform.to_affine().to_cols_array_2d();
-        uv_rows[slot as usize] = [[x[0], y[0], offset[0], texture.uv_set.into()], [x[1], y[1], offset[1], 0.0]];
+        uv_rows[slot as usize] =
+            [[x[0], y[0], offset[0], texture.uv_set.into()], [x[1], y[1], offset[1], 0.0]];
     }
     let unit = |value: f32| value.clamp(0.0, 1.0);
     Values {
@@ -126,7 +135,9 @@ fn values(material: &Material) -> Values {
         ior: material.ior.max(1.0),
         sheen_color: material.sheen_color,
         sheen_roughness: unit(material.sheen_roughness),
-        absorption: material.attenuation_color.map(|left| -left.max(1e-6).ln() / material.attenuation_distance.max(1e-9)),
+        absorption: material
+            .attenuation_color
+            .map(|left| -left.max(1e-6).ln() / material.attenuation_distance.max(1e-9)),
         thickness: material.thickness,
         anisotropy_direction: Vec2::from_angle(material.anisotropy_rotation),
         anisotropy: unit(material.anisotropy),
@@ -147,7 +158,10 @@ mod tests {
     fn a_material_has_only_the_features_that_it_uses() {
         assert_eq!(features(&Material::default()), Surface::empty());
         assert_eq!(features(&Material::clay()), Surface::MATTE);
-        assert_eq!(features(&Material { thickness: 1.0, clearcoat: 0.5, ..Material::default() }), Surface::CLEARCOAT);
+        assert_eq!(
+            features(&Material { thickness: 1.0, clearcoat: 0.5, ..Material::default() }),
+            Surface::CLEARCOAT
+        );
         assert_eq!(features(&Material { unlit: true, clearcoat: 0.5, ..Material::clay() }), Surface::UNLIT);
     }
 }

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use longshot_gpu::{Frame, Gpu, Image, ImageDesc, Region, Result, Sampler, SamplerDesc, image_bytes, mip_count, vk};
+use longshot_gpu::{
+    Frame, Gpu, Image, ImageDesc, Region, Result, Sampler, SamplerDesc, image_bytes, mip_count, vk,
+};
 use longshot_scene::asset::{self, BlockFormat, Filter, Handle, HandleKey, WeakHandle, Wrap};
 use rustc_hash::FxHashMap;
 
@@ -24,7 +26,13 @@ impl Textures {
     }
 
     /// Uploads `image` unless it is there, adding the bytes to `sent`.
-    pub(super) fn image(&mut self, frame: &mut Frame, image: &Handle<asset::Image>, srgb: bool, sent: &mut u64) -> Result<Image> {
+    pub(super) fn image(
+        &mut self,
+        frame: &mut Frame,
+        image: &Handle<asset::Image>,
+        srgb: bool,
+        sent: &mut u64,
+    ) -> Result<Image> {
         if let Some((_, found)) = self.images.get(&(image.key(), srgb)) {
             return Ok(found.clone());
         }
@@ -34,7 +42,12 @@ impl Textures {
         } else if texels > 0 && image.rgba.len() as u64 == texels * 4 {
             upload_plain(frame, image, srgb, sent)?
         } else {
-            tracing::warn!("Image \"{}\" does not hold {}x{} pixels, and is drawn white", image.name, image.width, image.height);
+            tracing::warn!(
+                "Image \"{}\" does not hold {}x{} pixels, and is drawn white",
+                image.name,
+                image.width,
+                image.height
+            );
             self.white.clone()
         };
         self.images.insert((image.key(), srgb), (image.downgrade(), uploaded.clone()));
@@ -78,7 +91,12 @@ fn name_of(image: &asset::Image) -> &str {
 }
 
 /// `None` if the image has no blocks that this device can use.
-fn upload_compressed(frame: &mut Frame, image: &asset::Image, srgb: bool, sent: &mut u64) -> Result<Option<Image>> {
+fn upload_compressed(
+    frame: &mut Frame,
+    image: &asset::Image,
+    srgb: bool,
+    sent: &mut u64,
+) -> Result<Option<Image>> {
     let Some(compressed) = image.compressed.as_ref().filter(|_| frame.gpu().features().bc_textures) else {
         return Ok(None);
     };
@@ -97,7 +115,8 @@ fn upload_compressed(frame: &mut Frame, image: &asset::Image, srgb: bool, sent: 
     if !mipmapped || image.width.max(image.height) > frame.gpu().limits().max_image_dimension2_d {
         return Ok(None);
     }
-    let uploaded = frame.gpu().image(name_of(image), &ImageDesc { mips, ..ImageDesc::texture(format, size) })?;
+    let uploaded =
+        frame.gpu().image(name_of(image), &ImageDesc { mips, ..ImageDesc::texture(format, size) })?;
     for (mip, level) in levels.take(mips as usize) {
         frame.write_image(&uploaded, Region::level(mip, 0), level)?;
         *sent += level.len() as u64;
@@ -110,7 +129,12 @@ fn upload_plain(frame: &mut Frame, image: &asset::Image, srgb: bool, sent: &mut 
     let size = [image.width.div_ceil(step), image.height.div_ceil(step)];
     let mut texels = Cow::from(&image.rgba);
     if step > 1 {
-        tracing::warn!("Image \"{}\" is larger than this device allows, and is drawn at {}x{}", image.name, size[0], size[1]);
+        tracing::warn!(
+            "Image \"{}\" is larger than this device allows, and is drawn at {}x{}",
+            image.name,
+            size[0],
+            size[1]
+        );
         let rows = image.rgba.chunks(image.width as usize * 4).step_by(step as usize);
         texels = rows.flat_map(|row| row.chunks(4).step_by(step as usize)).flatten().copied().collect();
     }

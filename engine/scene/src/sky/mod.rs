@@ -16,6 +16,7 @@ use crate::cache::Entry;
 use crate::components::SkyResolution;
 use crate::frame::DistantLight;
 pub use equirect::{direction_at, luminance};
+pub use sampling::SkySample;
 
 /// The widest picture that light is taken from.
 const LIGHT_WIDTH: u32 = 1024;
@@ -128,7 +129,7 @@ mod tests {
         assert!(near(sky.illuminance(Vec3::Y), 2.0 * PI, 0.01));
         assert!(near(sky.illuminance(Vec3::X), PI, 0.01));
         let samples = sky.samples(512);
-        let floor: Vec3 = samples.iter().map(|(direction, weight)| weight * direction.y.max(0.0)).sum();
+        let floor: Vec3 = samples.iter().map(|s| s.radiance * s.solid_angle * s.direction.y.max(0.0)).sum();
         assert!(near(floor / 512.0, 2.0 * PI, 0.02), "{floor}");
     }
 
@@ -167,7 +168,9 @@ mod tests {
             let sky = Sky::from_image(&image, SkyResolution::Low);
             assert!(sky.illuminance(Vec3::Y).is_finite());
             assert!(
-                sky.samples(8).iter().all(|(direction, weight)| direction.is_finite() && weight.is_finite())
+                sky.samples(8)
+                    .iter()
+                    .all(|s| s.direction.is_finite() && (s.radiance * s.solid_angle).is_finite())
             );
         }
     }

@@ -10,10 +10,19 @@ use super::equirect::{luminance, row_top, solid_angle};
 /// This part of the samples ignores brightness, so that dim directions are not missed.
 const EVEN_SHARE: f64 = 0.25;
 
+/// One direction that light comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SkySample {
+    pub direction: Vec3,
+    pub radiance: Vec3,
+    /// One over the probability density: the part of the sphere that it would stand for if it were alone.
+    pub solid_angle: f32,
+}
+
 impl Sky {
-    /// Directions toward `light`, each with its radiance over its probability density: their mean estimates
-    /// an integral over the sphere. Every aligned run of a power of two is well spread by itself.
-    pub fn samples(&self, count: usize) -> Vec<(Vec3, Vec3)> {
+    /// Directions toward `light`. The mean of radiance times solid angle estimates an integral over the sphere.
+    /// Every aligned run of a power of two is well spread by itself.
+    pub fn samples(&self, count: usize) -> Vec<SkySample> {
         let image = &self.light;
         let rows: Vec<_> = image.rgb.chunks(image.width as usize).collect();
         let brightness = |rgb: &[f32; 3]| f64::from(luminance((*rgb).into()));
@@ -35,7 +44,8 @@ impl Sky {
             let (sin, cos) = (((x as f64 + within_texel) / width - 0.5) * TAU).sin_cos();
             let level = (1.0 - up * up).max(0.0).sqrt();
             let density = (brightness(&rows[y][x]) + floor) / total;
-            (DVec3::new(cos * level, up, sin * level).as_vec3(), Vec3::from(rows[y][x]) / density as f32)
+            let direction = DVec3::new(cos * level, up, sin * level).as_vec3();
+            SkySample { direction, radiance: rows[y][x].into(), solid_angle: density.recip() as f32 }
         };
         (0..count as u32).map(sample).collect()
     }
