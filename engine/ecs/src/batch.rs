@@ -20,6 +20,11 @@ pub struct Place {
     pub order: f64,
 }
 
+impl Place {
+    /// As the order of a record in a [`Batch`]: after its siblings, with a number if its name is taken.
+    pub const LAST: f64 = f64::NAN;
+}
+
 /// All that was authored about one entity, which is all that a file needs to keep.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -66,7 +71,6 @@ pub(crate) struct Row {
     pub(crate) id: Uuid,
     pub(crate) name: SmolStr,
     pub(crate) parent: Parent,
-    /// NaN puts the entity after its siblings.
     pub(crate) order: f64,
     pub(crate) generated: bool,
 }
@@ -108,7 +112,7 @@ impl Batch {
     /// `None` is the entity that the batch is spawned under. An empty or repeated name gets a number.
     pub fn push(&mut self, id: Uuid, name: impl Into<SmolStr>, parent: Option<u32>) -> u32 {
         let parent = parent.map_or(Parent::Top, Parent::Row);
-        self.rows.push(Row { id, name: name.into(), parent, order: f64::NAN, generated: false });
+        self.rows.push(Row { id, name: name.into(), parent, order: Place::LAST, generated: false });
         self.rows.len() as u32 - 1
     }
 

@@ -15,6 +15,8 @@ pub enum Error {
     UnknownEntity(String),
     #[error("two entities have the id {0}")]
     DuplicateId(Uuid),
+    #[error("the parent of '{entity}', {parent}, does not exist")]
+    MissingParent { entity: String, parent: Uuid },
     #[error("there is no component named '{0}'")]
     UnknownComponent(String),
     #[error("two different components are named '{0}'")]

@@ -24,6 +24,7 @@ mod bvh;
 mod cache;
 pub mod components;
 pub mod demo;
+pub mod file;
 pub mod frame;
 mod frames;
 mod frustum;

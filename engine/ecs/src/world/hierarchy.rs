@@ -91,6 +91,13 @@ impl World {
         })
     }
 
+    /// Where the entity is.
+    pub fn place(&self, entity: Entity) -> Place {
+        self.nodes
+            .get(entity)
+            .map_or_else(Place::default, |node| self.place_under(self.parent(entity), node.order))
+    }
+
     /// A place under `parent`.
     pub(crate) fn place_under(&self, parent: Option<Entity>, order: f64) -> Place {
         let part = parent.map(|parent| &self.nodes[parent]).filter(|node| node.is_part());
@@ -104,7 +111,7 @@ impl World {
     /// The place that was asked for, which is not the present one while its parent is missing.
     pub(crate) fn authored_place(&self, entity: Entity) -> Place {
         let parked = self.parking.places.get(&entity).copied();
-        parked.unwrap_or_else(|| self.place_under(self.parent(entity), self.nodes[entity].order))
+        parked.unwrap_or_else(|| self.place(entity))
     }
 
     /// Refuses a parent that would make a cycle, or a hierarchy that is too deep.

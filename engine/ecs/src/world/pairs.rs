@@ -105,6 +105,11 @@ impl World {
         self.pairs.by_source.keys().flat_map(|&source| self.pairs.leaving(source))
     }
 
+    /// The authored pairs whose source is `source`.
+    pub fn authored_pairs_of(&self, source: Uuid) -> impl Iterator<Item = Pair> {
+        self.pairs.leaving(source)
+    }
+
     /// Whether exactly this pair was authored.
     pub fn has_authored_pair(&self, pair: &Pair) -> bool {
         let ends = self.pairs.by_source.get(&pair.source);

@@ -12,6 +12,13 @@ impl World {
         authored.map(|node| node.id).chain(parts.map(|(&id, _)| id)).collect()
     }
 
+    /// The records of the parts of `instance` that have overrides, in no order.
+    pub fn part_records(&self, instance: Uuid) -> impl Iterator<Item = Record> {
+        let parts =
+            self.overrides.iter().filter(move |(id, all)| all.instance == instance && **id != instance);
+        parts.filter_map(|(&id, _)| self.record(id))
+    }
+
     /// What was authored about the entity `id`, if anything. A part's overrides count even while the part
     /// does not exist.
     pub fn record(&self, id: Uuid) -> Option<Record> {
@@ -21,7 +28,7 @@ impl World {
         let Some(entity) =
             self.entity(id).filter(|&entity| !self.is_part(entity) && !self.is_generated(entity))
         else {
-            return record.overrides.is_some().then_some(record);
+            return (record.overrides.is_some() || record.unknown.is_some()).then_some(record);
         };
         record.own = Some((self.authored_name(entity), self.authored_place(entity)));
         record.is_a = self.instances.base_id(id);

@@ -161,8 +161,10 @@ impl World {
                     Anchor::Node(NONE)
                 })),
             };
-            let orphan =
-                || Error::refused(format_args!("the parent of '{}' ({}) does not exist", row.name, row.id));
+            let orphan = || {
+                let parent = if let Parent::Id(parent) = row.parent { parent } else { Uuid::nil() };
+                Error::MissingParent { entity: row.name.to_string(), parent }
+            };
             anchors.push(anchor.ok_or_else(orphan)?);
         }
         Ok((anchors, parked))

@@ -1,0 +1,174 @@
+//! Entities as text, to paste into this editor or another.
+
+use std::path::Path;
+
+use longshot_ecs::{Batch, Edit, Entity, Error, Pair, Place, Prefab, Record, Reflect, Result, Uuid, World};
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::VERSION;
+use super::error::{FileError, Source};
+use super::fragment::Fragment;
+use super::layout::Layout;
+use super::record::Codec;
+use super::sheet::{self, StoredPair};
+use crate::components::Transform;
+
+const FORMAT: &str = "longshot-entities";
+
+#[derive(Deserialize)]
+struct Clipboard<'a> {
+    version: u64,
+    /// Each with its world transform, where that is not its own.
+    tops: Vec<(Uuid, Option<Value>)>,
+    parts: Vec<[Uuid; 3]>,
+    #[serde(borrow)]
+    copied: Section<'a>,
+    /// The prefabs that the copies are instances of, for a scene that lacks them.
+    prefabs: Vec<Section<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Section<'a> {
+    #[serde(borrow)]
+    entities: Vec<&'a RawValue>,
+    pairs: Vec<StoredPair>,
+}
+
+/// Whether `text` came from [`copy`].
+pub fn is_clipboard(text: &str) -> bool {
+    text[..text.floor_char_boundary(64)].contains(FORMAT)
+}
+
+/// The entities, all under them and the prefabs that they need, as text for [`paste`].
+pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
+    let fragment = Fragment::cut(world, entities)?;
+    let codec = Codec { registry: world.registry(), folder: None };
+    let write_section = |out: &mut Layout, records: &[Record], pairs: Vec<Pair>| {
+        out.open(b'{');
+        out.key("entities");
+        out.open(b'[');
+        for record in records {
+            out.item();
+            codec.write(record, out);
+        }
+        out.close(b']');
+        out.field("pairs", &pairs.into_iter().map(sheet::stored).collect::<Vec<_>>());
+        out.close(b'}');
+    };
+    let with_pose = |&id: &Uuid| {
+        let pose = world.entity(id).and_then(|top| {
+            let frame = crate::world_transform(world, world.parent(top)?);
+            (frame != glam::DAffine3::IDENTITY)
+                .then(|| Transform::from_affine(&crate::world_transform(world, top)))
+        });
+        json!([id, pose.to_value()])
+    };
+
+    let mut out = Layout::default();
+    out.open(b'{');
+    out.field("format", FORMAT);
+    out.field("version", &VERSION);
+    out.field("tops", &fragment.tops.iter().map(with_pose).collect::<Value>());
+    out.field("parts", &fragment.parts);
+    out.key("prefabs");
+    out.open(b'[');
+    for records in needed_prefabs(world, &fragment.records) {
+        out.item();
+        write_section(
+            &mut out,
+            &records,
+            records.iter().flat_map(|record| world.authored_pairs_of(record.id)).collect(),
+        );
+    }
+    out.close(b']');
+    out.key("copied");
+    write_section(&mut out, &fragment.records, fragment.pairs);
+    out.close(b'}');
+    Ok(out.into_text())
+}
+
+/// The records of each prefab outside `copied` that it needs, directly or not. The prefab's root is first.
+fn needed_prefabs(world: &World, copied: &[Record]) -> Vec<Vec<Record>> {
+    let is_copied: FxHashSet<Uuid> = copied.iter().map(|record| record.id).collect();
+    let mut bases: Vec<Uuid> = copied.iter().filter_map(|record| record.is_a).collect();
+    let (mut prefabs, mut roots) = (Vec::new(), FxHashSet::default());
+    while let Some(base) = bases.pop() {
+        let Some(base) = world.entity(base) else { continue };
+        let line = || std::iter::once(base).chain(world.ancestors(base));
+        let authored = || line().filter(|&link| !world.is_part(link) && !world.is_generated(link));
+        let root = authored().filter(|&link| world.has::<Prefab>(link)).last().or_else(|| authored().next());
+        if let Some(root) = root.filter(|&root| !is_copied.contains(&world.id(root)) && roots.insert(root)) {
+            let authored = world.subtree(root).filter(|&entity| !world.is_generated(entity));
+            let mut records: Vec<Record> =
+                authored.filter_map(|entity| world.record(world.id(entity))).collect();
+            bases.extend(records.iter().filter_map(|record| record.is_a));
+            let is_deleted =
+                |record: &Record| record.overrides.as_ref().is_some_and(|overrides| overrides.deleted);
+            let instances = records.iter().filter(|record| record.is_a.is_some()).map(|record| record.id);
+            let deleted: Vec<_> =
+                instances.flat_map(|id| world.part_records(id)).filter(is_deleted).collect();
+            records.extend(deleted);
+            prefabs.push(records);
+        }
+    }
+    prefabs
+}
+
+/// Spawns what [`copy`] gave under `parent`, where it was in the world, and returns the new top entities.
+/// Models that the scene lacks are left for the caller to load.
+pub fn paste(edit: &mut Edit<'_>, text: &str, parent: Option<Entity>) -> Result<Vec<Entity>> {
+    if !is_clipboard(text) {
+        return Err(Error::refused("the clipboard holds no entities"));
+    }
+    let (fragment, prefabs, poses) = parse(edit, text).map_err(Error::refused)?;
+    edit.atomically(|edit| {
+        let tops = fragment.spawn(edit, prefabs)?;
+        let ids: Vec<Uuid> = tops.iter().map(|&top| edit.id(top)).collect();
+        let parent = parent.map(|parent| edit.id(parent));
+        for (&id, pose) in ids.iter().zip(poses) {
+            if let Some(pose) = pose {
+                edit.set(edit.require(id)?, Transform::from_value(&pose)?)?;
+            }
+            if let Some(parent) = parent {
+                _ = crate::reparent(edit, edit.require(id)?, Some(edit.require(parent)?))?;
+            }
+        }
+        ids.into_iter().map(|id| edit.require(id)).collect()
+    })
+}
+
+fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Option<Value>>), FileError> {
+    let source = Source::new(Path::new("the clipboard"), text);
+    let Clipboard { version, tops, parts, copied, prefabs } = source.parse(source.text)?;
+    if version > VERSION {
+        return Err(FileError::new(source.path, "it was filled by a newer Longshot"));
+    }
+    let codec = Codec { registry: world.registry(), folder: None };
+    let read = |section: &Section<'_>| -> Result<Vec<Record>, FileError> {
+        section.entities.iter().enumerate().map(|(position, raw)| codec.read(source, raw, position)).collect()
+    };
+
+    let (mut missing, mut known) = (Batch::new(), FxHashSet::default());
+    for section in prefabs {
+        let mut records = read(&section)?;
+        let Some(root) = records.first_mut().filter(|root| world.entity(root.id).is_none()) else { continue };
+        root.own.iter_mut().for_each(|(_, place)| *place = Place { order: Place::LAST, ..Place::default() });
+        records.retain(|record| world.entity(record.id).is_none() && known.insert(record.id));
+        records.into_iter().for_each(|record| missing.push_record(record));
+        section.pairs.into_iter().for_each(|pair| missing.push_pair(sheet::unstored(pair)));
+    }
+
+    let (tops, poses): (Vec<Uuid>, _) = tops.into_iter().unzip();
+    let is_top: FxHashSet<Uuid> = tops.iter().copied().collect();
+    let mut records = read(&copied)?;
+    for record in records.iter_mut().filter(|record| is_top.contains(&record.id)) {
+        record.own.iter_mut().for_each(|(_, place)| *place = Place::default());
+    }
+    known.extend(records.iter().map(|record| record.id).chain(parts.iter().map(|part| part[0])));
+    let has_target = |pair: &Pair| known.contains(&pair.target) || world.entity(pair.target).is_some();
+    let pairs = copied.pairs.into_iter().map(sheet::unstored).filter(has_target).collect();
+    Ok((Fragment { tops, records, pairs, parts }, missing, poses))
+}

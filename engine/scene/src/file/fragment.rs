@@ -1,0 +1,212 @@
+//! Copies of subtrees: cut out of a world as records, and spawned again under fresh UUIDs.
+
+use std::sync::Arc;
+
+use longshot_ecs::{
+    Batch, DynComponent, Edit, Entity, Error, Link, Override, Pair, Place, Record, Result, Uuid, World,
+    part_id,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Subtrees, still under the UUIDs of their originals.
+#[derive(Default)]
+pub(super) struct Fragment {
+    pub(super) tops: Vec<Uuid>,
+    pub(super) records: Vec<Record>,
+    pub(super) pairs: Vec<Pair>,
+    /// Each part that is mentioned, with its instance and its base, from which its copy's UUID follows. A
+    /// part comes after its base.
+    pub(super) parts: Vec<[Uuid; 3]>,
+}
+
+/// Copies entities with all under them, each next to its original, and returns the copies. References among
+/// them lead to the copies. A part of an instance becomes an instance of that part's base.
+pub fn duplicate(edit: &mut Edit<'_>, entities: &[Entity]) -> Result<Vec<Entity>> {
+    Fragment::cut(edit, entities)?.spawn(edit, Batch::new())
+}
+
+impl Fragment {
+    pub(super) fn cut(world: &World, entities: &[Entity]) -> Result<Self> {
+        let chosen: FxHashSet<Entity> = entities.iter().copied().collect();
+        let mut seen = FxHashSet::default();
+        let is_top = |&entity: &Entity| {
+            world.contains(entity)
+                && !world.ancestors(entity).any(|above| chosen.contains(&above))
+                && seen.insert(entity)
+        };
+        let tops: Vec<Entity> = entities.iter().copied().filter(is_top).collect();
+        if let Some(&generated) = tops.iter().find(|&&top| world.is_generated(top)) {
+            return Err(Error::Generated(world.path(generated)));
+        }
+        let members: Vec<Entity> =
+            tops.iter().flat_map(|&top| world.subtree(top)).filter(|&e| !world.is_generated(e)).collect();
+        let mut cutter =
+            Cutter { world, inside: members.iter().copied().collect(), owners: FxHashMap::default() };
+        members.iter().for_each(|&member| cutter.assign_owner(member));
+
+        let mut fragment = Self { tops: tops.iter().map(|&top| world.id(top)).collect(), ..Self::default() };
+        for &member in &members {
+            fragment.records.extend(cutter.record(member));
+            fragment.pairs.extend(world.authored_pairs_of(world.id(member)));
+            if cutter.owner(member) == Some(member) {
+                cutter.mark_absent_parts(member, &mut fragment);
+            }
+        }
+        let mut mentioned = Vec::new();
+        fragment.relink(&mut |id| {
+            mentioned.push(id);
+            id
+        });
+        let mut listed = FxHashSet::default();
+        for entity in mentioned.into_iter().filter_map(|id| world.entity(id)) {
+            let lineage = std::iter::successors(Some(entity), |&heir| world.base(heir));
+            let parts: Vec<_> =
+                lineage.map_while(|part| cutter.part_entry(part).filter(|_| listed.insert(part))).collect();
+            fragment.parts.extend(parts.into_iter().rev());
+        }
+        // The bases of absent parts were not mentioned before those parts were listed.
+        fragment.parts.sort_by_key(|[.., base]| {
+            std::iter::successors(world.entity(*base), |&heir| world.base(heir)).count()
+        });
+        Ok(fragment)
+    }
+
+    /// Spawns the fragment along with `batch`, and returns the copies of its tops.
+    pub(super) fn spawn(mut self, edit: &mut Edit<'_>, mut batch: Batch) -> Result<Vec<Entity>> {
+        let own = self.records.iter().filter(|record| record.own.is_some());
+        let mut fresh: FxHashMap<Uuid, Uuid> = own.map(|record| (record.id, Uuid::new_v4())).collect();
+        for &[part, instance, base] in &self.parts {
+            let [instance, base] = [instance, base].map(|id| fresh.get(&id).copied().unwrap_or(id));
+            fresh.insert(part, part_id(instance, base));
+        }
+        self.relink(&mut |id| fresh.get(&id).copied().unwrap_or(id));
+
+        let tops: FxHashSet<Uuid> = self.tops.iter().copied().collect();
+        for mut record in self.records {
+            if let Some((_, place)) = record.own.as_mut().filter(|_| tops.contains(&record.id)) {
+                place.order = Place::LAST;
+            }
+            batch.push_record(record);
+        }
+        self.pairs.into_iter().for_each(|pair| batch.push_pair(pair));
+        edit.spawn_batch(None, batch)?;
+        Ok(self.tops.into_iter().filter_map(|top| edit.entity(top)).collect())
+    }
+
+    /// Passes every UUID but those of `parts` through `map`.
+    fn relink(&mut self, map: &mut dyn FnMut(Uuid) -> Uuid) {
+        self.tops.iter_mut().for_each(|top| *top = map(*top));
+        self.pairs
+            .iter_mut()
+            .for_each(|pair| (pair.source, pair.target) = (map(pair.source), map(pair.target)));
+        for record in &mut self.records {
+            (record.id, record.is_a) = (map(record.id), record.is_a.map(&mut *map));
+            record.own.iter_mut().for_each(|(_, place)| relink_place(place, map));
+            record.components.iter_mut().for_each(|component| relink_component(component, map));
+            if let Some(overrides) = record.overrides.as_mut().map(Arc::make_mut) {
+                overrides.instance = map(overrides.instance);
+                overrides.place.iter_mut().for_each(|place| relink_place(place, map));
+                overrides
+                    .components
+                    .iter_mut()
+                    .for_each(|component| relink_component(&mut component.value, map));
+            }
+        }
+    }
+}
+
+fn relink_place(place: &mut Place, map: &mut dyn FnMut(Uuid) -> Uuid) {
+    (place.parent, place.within) = (place.parent.map(&mut *map), place.within.map(map));
+}
+
+fn relink_component(component: &mut DynComponent, map: &mut dyn FnMut(Uuid) -> Uuid) {
+    *component = component.relinked(&mut |link| {
+        if let Link::Entity(reference) = link {
+            reference.0 = map(reference.0);
+        }
+    });
+}
+
+struct Cutter<'w> {
+    world: &'w World,
+    inside: FxHashSet<Entity>,
+    /// For each part that is copied without its instance, the part whose copy will be the instance.
+    owners: FxHashMap<Entity, Entity>,
+}
+
+impl Cutter<'_> {
+    /// The entity whose copy will be the instance that the copy of `entity` is, or is a part of.
+    fn owner(&self, entity: Entity) -> Option<Entity> {
+        let instance = self.world.instance_root(entity).filter(|_| self.inside.contains(&entity));
+        self.owners.get(&entity).copied().or(instance)
+    }
+
+    /// Parents must come first.
+    fn assign_owner(&mut self, entity: Entity) {
+        let world = self.world;
+        let Some(instance) = world.instance_root(entity) else { return };
+        let is_top = world.parent(entity).is_none_or(|parent| !self.inside.contains(&parent));
+        if entity == instance || (!is_top && self.inside.contains(&instance)) {
+            return;
+        }
+        let covers = |&owner: &Entity| {
+            world.instance_root(owner) == Some(instance)
+                && world
+                    .base(entity)
+                    .zip(world.base(owner))
+                    .is_some_and(|(base, top)| world.is_within(base, top))
+        };
+        let owner = world.ancestors(entity).filter_map(|above| self.owners.get(&above).copied()).find(covers);
+        self.owners.insert(entity, owner.unwrap_or(entity));
+    }
+
+    fn part_entry(&self, part: Entity) -> Option<[Uuid; 3]> {
+        let owner = self.owner(part).filter(|&owner| owner != part)?;
+        Some([part, owner, self.world.base(part)?].map(|entity| self.world.id(entity)))
+    }
+
+    fn place(&self, entity: Entity) -> Place {
+        let mut place = self.world.place(entity);
+        if let Some(parent) = self.world.parent(entity).filter(|parent| self.inside.contains(parent)) {
+            place.within =
+                self.owner(parent).filter(|&owner| owner != parent).map(|owner| self.world.id(owner));
+        }
+        place
+    }
+
+    fn record(&self, entity: Entity) -> Option<Record> {
+        let (world, owner) = (self.world, self.owner(entity));
+        let is_own = owner.is_none_or(|owner| owner == entity);
+        let mut record = world.record(world.id(entity)).or(is_own.then(|| Record::new(world.id(entity))))?;
+        if let Some((overrides, owner)) = record.overrides.as_mut().map(Arc::make_mut).zip(owner) {
+            overrides.instance = world.id(owner);
+            overrides.place = overrides.place.filter(|_| !is_own).map(|_| self.place(entity));
+            overrides.name.take_if(|_| is_own);
+        }
+        if is_own {
+            record.overrides.take_if(|overrides| overrides.is_empty());
+            record.own = Some((world.name(entity).into(), self.place(entity)));
+            record.is_a = record.is_a.or(world.base(entity).map(|base| world.id(base)));
+        }
+        Some(record)
+    }
+
+    /// Marks as deleted in the copy the parts that the original has lost, or that are not being copied.
+    fn mark_absent_parts(&self, owner: Entity, fragment: &mut Fragment) {
+        let world = self.world;
+        let (Some(instance), Some(top)) = (world.instance_root(owner), world.base(owner)) else { return };
+        let is_copied =
+            |base| world.part(instance, world.id(base)).is_some_and(|part| self.owner(part) == Some(owner));
+        let is_first_absent = |&base: &Entity| !is_copied(base) && world.parent(base).is_some_and(is_copied);
+        for base in world.subtree(top).skip(1).filter(is_first_absent) {
+            let mut overrides = Override::new(world.id(owner));
+            overrides.deleted = true;
+            // Any unused UUID will do, as the copy's follows from its instance and its base.
+            let mut record = Record::new(Uuid::new_v4());
+            record.overrides = Some(Arc::new(overrides));
+            fragment.parts.push([record.id, world.id(owner), world.id(base)]);
+            fragment.parts.extend(self.part_entry(base));
+            fragment.records.push(record);
+        }
+    }
+}

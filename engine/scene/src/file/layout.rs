@@ -1,0 +1,116 @@
+//! Lays JSON out for version control: one field a line, keys sorted, lists of plain values on one line.
+
+use serde::Serialize;
+use serde_json::Value;
+use smallvec::SmallVec;
+
+/// The keys of an entity that come before all others, in this order.
+const ENTITY_KEYS: [&str; 8] = ["id", "name", "part_of", "parent", "within", "order", "is_a", "deleted"];
+
+/// Text being laid out.
+#[derive(Default)]
+pub(super) struct Layout {
+    pub(super) bytes: Vec<u8>,
+    depth: usize,
+    /// Whether the innermost open object or list has an item yet.
+    has_item: bool,
+}
+
+impl Layout {
+    /// Goes on with a list that another layout opened at `depth`.
+    pub(super) fn within_list(depth: usize, has_item: bool) -> Self {
+        Self { bytes: Vec::new(), depth, has_item }
+    }
+
+    pub(super) fn open(&mut self, bracket: u8) {
+        self.bytes.push(bracket);
+        self.depth += 1;
+        self.has_item = false;
+    }
+
+    pub(super) fn close(&mut self, bracket: u8) {
+        self.depth -= 1;
+        if self.has_item {
+            self.new_line();
+        }
+        self.bytes.push(bracket);
+        self.has_item = true;
+    }
+
+    /// Starts an item of a list.
+    pub(super) fn item(&mut self) {
+        if std::mem::replace(&mut self.has_item, true) {
+            self.bytes.push(b',');
+        }
+        self.new_line();
+    }
+
+    /// Notes that other layouts have written items of the open list.
+    pub(super) fn skip_items(&mut self, count: usize) {
+        self.has_item |= count > 0;
+    }
+
+    pub(super) fn key(&mut self, key: &str) {
+        self.item();
+        self.plain(key);
+        self.bytes.extend_from_slice(b": ");
+    }
+
+    pub(super) fn field(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
+        self.key(key);
+        self.plain(value);
+    }
+
+    fn plain(&mut self, value: &(impl Serialize + ?Sized)) {
+        serde_json::to_writer(&mut self.bytes, value)
+            .expect("a plain value is written to memory without fault");
+    }
+
+    pub(super) fn value(&mut self, value: &Value) {
+        match value {
+            Value::Object(_) => self.object(value, |_| 0),
+            Value::Array(items) if items.iter().any(|item| item.is_array() || item.is_object()) => {
+                self.open(b'[');
+                for item in items {
+                    self.item();
+                    self.value(item);
+                }
+                self.close(b']');
+            }
+            Value::Array(items) => {
+                self.bytes.push(b'[');
+                for (index, item) in items.iter().enumerate() {
+                    self.bytes.extend_from_slice(if index == 0 { b"" } else { b", " });
+                    self.plain(item);
+                }
+                self.bytes.push(b']');
+            }
+            plain => self.plain(plain),
+        }
+    }
+
+    /// Lays out an entity that is already JSON, as one made from a record would be.
+    pub(super) fn entity(&mut self, entity: &Value) {
+        self.object(entity, |key| ENTITY_KEYS.iter().position(|&first| first == key).unwrap_or(usize::MAX));
+    }
+
+    fn object(&mut self, object: &Value, rank: fn(&str) -> usize) {
+        let mut fields: SmallVec<[_; 8]> = object.as_object().into_iter().flatten().collect();
+        fields.sort_unstable_by_key(|&(key, _)| (rank(key), key));
+        self.open(b'{');
+        for (key, value) in fields {
+            self.key(key);
+            self.value(value);
+        }
+        self.close(b'}');
+    }
+
+    fn new_line(&mut self) {
+        self.bytes.push(b'\n');
+        self.bytes.resize(self.bytes.len() + self.depth, b'\t');
+    }
+
+    pub(super) fn into_text(self) -> String {
+        String::from_utf8(self.bytes).expect("JSON is UTF-8")
+    }
+}

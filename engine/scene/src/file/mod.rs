@@ -1,0 +1,43 @@
+//! The scene file, `*.scene.json`, and what is built on it: merging, the clipboard and the journal.
+//!
+//! A file is the world's authored [`Record`](longshot_ecs::Record)s, sorted by UUID. Each says where it
+//! belongs, so no edit moves another entity's lines, and two files merge entity by entity.
+
+mod clipboard;
+mod error;
+mod fragment;
+mod journal;
+mod layout;
+mod merge;
+mod paths;
+mod read;
+mod record;
+mod sheet;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::path::Path;
+
+pub use clipboard::{copy, is_clipboard, paste};
+pub use error::FileError;
+pub use fragment::duplicate;
+pub use journal::{JournalEntry, replay_journal};
+pub use merge::{Conflict, Merged, merge};
+pub use paths::absolute;
+pub use read::{read, read_text};
+pub use write::{to_text, write};
+
+/// The version that is written, and the newest that is read.
+pub const VERSION: u64 = 1;
+/// How a scene file's name ends.
+pub const EXTENSION: &str = ".scene.json";
+/// The largest file that is read.
+pub const MAX_BYTES: u64 = 4 << 30;
+
+const FORMAT: &str = "longshot-scene";
+
+/// Whether `path` ends in [`EXTENSION`], in any letter case.
+pub fn is_scene(path: &Path) -> bool {
+    path.to_string_lossy().to_ascii_lowercase().ends_with(EXTENSION)
+}

@@ -1,0 +1,108 @@
+//! Reads a scene file into a world, on all cores.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use longshot_ecs::{Batch, DynComponent, Error, Record, Reflect, RelationRules, Uuid, World};
+use rayon::prelude::*;
+use serde_json::Map;
+use serde_json::value::RawValue;
+
+use super::error::{FileError, Source};
+use super::paths;
+use super::record::Codec;
+use super::sheet::{self, Sheet};
+
+/// Entities that one thread parses at a time.
+const CHUNK: usize = 2048;
+
+/// Adds the entities of the file at `path` to `world`, all or none. Components that the world's registry
+/// does not know are kept for saving. Models are left for the caller to load.
+pub fn read(world: &mut World, path: &Path) -> Result<(), FileError> {
+    read_text(world, &sheet::read_file(path)?, path)
+}
+
+/// Like [`read`], for text that stands for the file at `path`.
+pub fn read_text(world: &mut World, text: &str, path: &Path) -> Result<(), FileError> {
+    let _span = tracing::info_span!("read scene").entered();
+    let (source, folder) = (Source::new(path, text), paths::folder_of(path));
+    let sheet = Sheet::parse(source)?;
+    if sheet.entities.len() > longshot_ecs::MAX_ENTITIES {
+        return Err(FileError::new(path, Error::TooManyEntities));
+    }
+    let codec = Codec { registry: world.registry(), folder: Some(&folder) };
+    let mut batch = read_entities(codec, source, &sheet.entities)?;
+    let (relations, singletons) = read_globals(codec, source, &sheet, &mut batch)?;
+    sheet.pairs.iter().cloned().map(sheet::unstored).for_each(|pair| batch.push_pair(pair));
+
+    let outcome = world.edit().atomically(|edit| {
+        relations.iter().try_for_each(|(name, rules)| edit.define_relation(name, *rules))?;
+        singletons.into_iter().try_for_each(|singleton| edit.set_dynamic_singleton(singleton))?;
+        edit.spawn_batch(None, batch).map(drop)
+    });
+    outcome.map_err(|error| {
+        let (Error::DuplicateId(id) | Error::MissingParent { parent: id, .. }) = error else {
+            return FileError::new(path, error);
+        };
+        source
+            .text
+            .rfind(&id.to_string())
+            .map_or_else(|| FileError::new(path, &error), |at| source.fault(&source.text[at..], &error))
+    })
+}
+
+fn read_entities<'a>(
+    codec: Codec<'_>,
+    source: Source<'a>,
+    entities: &[&'a RawValue],
+) -> Result<Batch, FileError> {
+    let read_chunk = |(chunk, entities): (usize, &[&'a RawValue])| {
+        let mut batch = Batch::with_capacity(entities.len());
+        for (position, raw) in (chunk * CHUNK..).zip(entities) {
+            batch.push_record(codec.read(source, raw, position)?);
+        }
+        Ok(batch)
+    };
+    // Collected before any error is looked at, so that the one reported is the first in the file.
+    let chunks: Vec<Result<Batch, FileError>> =
+        entities.par_chunks(CHUNK).enumerate().map(read_chunk).collect();
+    let mut batch = Batch::with_capacity(entities.len());
+    for chunk in chunks {
+        batch.append(chunk?);
+    }
+    Ok(batch)
+}
+
+type Relations = Vec<(String, RelationRules)>;
+
+fn read_globals<'a>(
+    codec: Codec<'_>,
+    source: Source<'a>,
+    sheet: &Sheet<'a>,
+    batch: &mut Batch,
+) -> Result<(Relations, Vec<DynComponent>), FileError> {
+    let globals = sheet.globals(source)?;
+    let fault = |raw: Option<&'a RawValue>, key, error| {
+        source.value_fault(raw.unwrap_or(RawValue::NULL), key, &error)
+    };
+    let mut relations = Vec::new();
+    for (name, rules) in globals.relations {
+        let rules = RelationRules::from_value(&rules)
+            .map_err(|e| fault(sheet.relations, "relations", e.in_field(&name)))?;
+        relations.push((name, rules));
+    }
+    let (mut singletons, mut unknown) = (Vec::new(), Map::new());
+    for (name, fields) in globals.singletons {
+        match codec
+            .read_component(&name, &fields, false)
+            .map_err(|error| fault(sheet.singletons, "singletons", error))?
+        {
+            Some(singleton) => singletons.push(singleton),
+            None => _ = unknown.insert(name, fields),
+        }
+    }
+    let mut keeper = Record::new(Uuid::nil());
+    keeper.unknown = (!unknown.is_empty()).then(|| Arc::new(unknown));
+    batch.push_record(keeper);
+    Ok((relations, singletons))
+}
