@@ -7,6 +7,8 @@ use super::kit::{Group, WARM, at, glow, metal, paint, room, turned};
 use crate::components::{Block, MaterialOverride, Shape, Wall};
 
 const FLOOR: f64 = 0.62;
+/// The middle of the coin's upper face.
+pub(super) const COIN: [f64; 3] = [-1.7, FLOOR + 0.752, 0.9];
 
 pub(super) fn build(edit: &mut Edit) -> Result<()> {
     let mut house = Group::root(edit, "House", (at([0.0; 3]),))?;

@@ -2,11 +2,12 @@
 
 mod house;
 mod kit;
+mod shot;
 mod station;
 mod valley;
 
 use glam::DVec3;
-use longshot_ecs::{Edit, Result};
+use longshot_ecs::{Edit, Entity, Result};
 
 use crate::components::{Environment, Fog, Rendering};
 use crate::presets::{FogPreset, LightingPreset};
@@ -15,10 +16,11 @@ use crate::{Scene, View};
 /// Adds the demo to a scene, outside undo. It has the same UUIDs every time.
 pub fn add_to(scene: &mut Scene) -> Result<()> {
     let mut edit = scene.world_mut().edit();
-    environment(&mut edit)?;
+    let environment = environment(&mut edit)?;
     house::build(&mut edit)?;
     valley::build(&mut edit)?;
     station::build(&mut edit)?;
+    shot::build(&mut edit, environment)?;
     drop(edit);
     scene.update();
     Ok(())
@@ -30,11 +32,40 @@ pub fn first_view() -> (View, DVec3) {
     (View::look_at(DVec3::new(-11.0, 2.6, 17.0), target, View::DEFAULT_FOV), target)
 }
 
-fn environment(edit: &mut Edit) -> Result<()> {
+fn environment(edit: &mut Edit) -> Result<Entity> {
     let (mut environment, mut fog) = (Environment::default(), Fog::default());
     LightingPreset::SUNSET.apply(&mut environment);
     (environment.sun.azimuth, environment.sun.elevation) = (118.0, 15.0);
     environment.exposure.ev100 = 9.0;
     FogPreset::ALL[0].apply(&mut fog);
-    kit::spawn(edit, None, "Environment", (environment, fog, Rendering::default())).map(drop)
+    kit::spawn(edit, None, "Environment", (environment, fog, Rendering::default()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Ray;
+    use crate::timeline::{Animator, CameraTrack, main_camera};
+
+    #[test]
+    fn the_shot_goes_from_the_coin_to_the_cabin_without_passing_through_anything() {
+        let mut scene = Scene::new();
+        add_to(&mut scene).unwrap();
+        let camera = main_camera(scene.world()).unwrap();
+        let frames = (scene.world().get::<CameraTrack>(camera).unwrap().duration() * 10.0) as u32;
+        let mut animator = Animator::new();
+        let mut place_at = |frame: u32| {
+            animator.pose(&mut scene, f64::from(frame) / 10.0);
+            scene.world_transform(camera).translation
+        };
+        let places: Vec<_> = (0..=frames).map(&mut place_at).collect();
+        for step in places.windows(2) {
+            let hit = scene.cast_ray(&Ray::new(step[0], step[1] - step[0]), |_| true);
+            assert!(hit.is_none_or(|hit| hit.distance > step[0].distance(step[1])), "{hit:?}");
+        }
+        let near =
+            |path, place: DVec3| scene.bounds_of(scene.world().find(path).unwrap()).centre().distance(place);
+        assert!(near("House/Dining/Coin", places[0]) < 0.1);
+        assert!(near("Station/Cabin", places[frames as usize]) < 2.0);
+    }
 }
