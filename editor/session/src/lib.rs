@@ -1,1 +1,34 @@
 //! The editor without its window: document, history, selection, camera, tools and commands.
+
+mod actions;
+pub mod camera;
+mod command;
+#[cfg(test)]
+mod desk;
+pub mod document;
+mod features;
+mod folders;
+mod hooks;
+pub mod input;
+pub mod keymap;
+mod notice;
+pub mod overlay;
+mod picking;
+mod preferences;
+mod routing;
+mod selection;
+mod session;
+pub mod settings;
+pub mod tools;
+mod units;
+mod viewport;
+
+pub use command::{Command, CommandError, CommandResult, Commands};
+pub use folders::{Folders, SetAside};
+pub use hooks::{Drag, Hooks, Pointer, Press, PressHook, Waker};
+pub use notice::{Notice, Notices, Request};
+pub use routing::Gate;
+pub use selection::Selection;
+pub use session::Session;
+pub use settings::Setting;
+pub use viewport::{Presence, Rect, Shows, Viewport, ViewportId, Viewports};

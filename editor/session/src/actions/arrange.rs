@@ -1,0 +1,140 @@
+//! Deleting, grouping, dropping to the ground and making prefabs.
+
+use glam::{DVec2, DVec3};
+use longshot_ecs::{Entity, Prefab};
+use longshot_scene::components::Transform;
+use longshot_scene::{Bounds, Kept, Ray, Scene, keeping_pose};
+
+use super::aim::place_each;
+use super::{edit_selection, on_selection, select};
+use crate::picking::surface_along;
+use crate::tools::{selected_bounds, selected_tops, targets};
+use crate::{CommandResult, Notice, Session};
+
+/// Dropping feels for the ground with this many rays along each side of the footprint.
+const FEELERS: u32 = 5;
+
+pub(super) fn register(session: &mut Session) {
+    let commands = [
+        on_selection("delete", "Delete", 10, delete).keys(&["Delete"]),
+        on_selection("group", "Group", 30, group).help("Put the selection under a new parent.").keys(&["Ctrl+G"]),
+        on_selection("ungroup", "Ungroup", 30, ungroup).help("Move the children up a level.").keys(&["Ctrl+Shift+G"]),
+        on_selection("drop_to_ground", "Drop to Ground", 30, drop_to_ground)
+            .help("Rest the selection on whatever is below it, or on the grid.")
+            .keys(&["End"]),
+        on_selection("make_prefab", "Make Prefab", 30, make_prefab)
+            .help("Make a template of the selection, which becomes its first instance."),
+    ];
+    commands.into_iter().for_each(|command| session.commands.add(command));
+}
+
+pub(super) fn delete(session: &mut Session) -> CommandResult {
+    let tops = selected_tops(session);
+    edit_selection(session, "Delete", |edit| edit.despawn_all(&tops))?;
+    session.selection.clear();
+    Ok(())
+}
+
+fn warn_of_shear(session: &mut Session, kept: &[Kept]) {
+    if kept.iter().any(|kept| *kept != Kept::Pose) {
+        session.notices.post(Notice::warning("An unevenly scaled parent made something change shape"));
+    }
+}
+
+/// The group stands under the middle of what it holds, beside the first of them.
+fn group(session: &mut Session) -> CommandResult {
+    let (scene, mut tops) = (session.active().scene(), selected_tops(session));
+    let world = scene.world();
+    tops.sort_by_cached_key(|&entity| (world.depth(entity), world.sibling_index(entity)));
+    let first = *tops.first().ok_or("Nothing is selected")?;
+    let parent = world.ancestors(first).find(|&above| tops.iter().all(|&top| world.is_within(top, above)));
+    let frame = parent.map_or(glam::DAffine3::IDENTITY, |parent| scene.world_transform(parent));
+    let foot = selected_bounds(session).non_empty().map(|bounds| bounds.centre().with_y(bounds.min.y));
+    let local = foot.and_then(|foot| longshot_scene::relative_to(&frame, &glam::DAffine3::from_translation(foot)));
+    let (group, kept) = edit_selection(session, "Group", |edit| {
+        let group = edit.spawn("Group", parent, (Transform::at(local.unwrap_or_default().translation),))?;
+        if edit.parent(first) == parent {
+            edit.move_before(group, parent, Some(first))?;
+        }
+        let kept = tops.iter().map(|&top| longshot_scene::reparent(edit, top, Some(group)));
+        Ok((group, kept.collect::<Result<Vec<_>, _>>()?))
+    })?;
+    warn_of_shear(session, &kept);
+    select(session, [group]);
+    Ok(())
+}
+
+/// A group that is nothing but a place is deleted afterwards.
+fn ungroup(session: &mut Session) -> CommandResult {
+    let (world, mut groups) = (session.active().world(), selected_tops(session));
+    groups.retain(|&group| !world.children(group).is_empty());
+    if groups.is_empty() {
+        return Err("Nothing selected has children".into());
+    }
+    let (mut freed, mut kept) = (Vec::new(), Vec::new());
+    edit_selection(session, "Ungroup", |edit| {
+        for group in groups {
+            let (parent, first) = (edit.parent(group), freed.len());
+            freed.extend_from_slice(edit.children(group));
+            for &child in &freed[first..] {
+                kept.push(keeping_pose(edit, child, parent, |edit| edit.move_before(child, parent, Some(group)))?);
+            }
+            if edit.components(group).len() <= usize::from(edit.has::<Transform>(group)) {
+                edit.despawn(group)?;
+            }
+        }
+        Ok(())
+    })?;
+    warn_of_shear(session, &kept);
+    select(session, freed);
+    Ok(())
+}
+
+fn drop_to_ground(session: &mut Session) -> CommandResult {
+    let (scene, targets) = (session.active().scene(), targets(session));
+    let world = scene.world();
+    let stays = |e| !std::iter::once(e).chain(world.ancestors(e)).any(|e| session.selection.contains(world.id(e)));
+    let falls = targets.iter().filter_map(|target| {
+        let bounds = scene.tight_bounds_of(world.entity(target.id)?).non_empty();
+        let bounds = bounds.unwrap_or(Bounds::around(target.placed.position(), DVec3::ZERO));
+        Some((target.id, ground_under(scene, &bounds, stays) - bounds.min.y))
+    });
+    let falls: rustc_hash::FxHashMap<_, _> = falls.collect();
+    place_each(session, "Drop", &targets, |target| target.placed.moved(DVec3::Y * falls.get(&target.id).unwrap_or(&0.0)))
+}
+
+/// The highest surface under a box. Rays start at its top, so something half sunk comes back up.
+fn ground_under(scene: &Scene, bounds: &Bounds, counts: impl Fn(Entity) -> bool) -> f64 {
+    // Just inside the footprint, so that a wall beside it is not taken for ground.
+    let part = |step: u32| 0.001 + 0.998 * f64::from(step) / f64::from(FEELERS - 1);
+    let heights = (0..FEELERS * FEELERS).filter_map(|feeler| {
+        let across = DVec2::new(part(feeler % FEELERS), part(feeler / FEELERS));
+        let from = bounds.min + bounds.size() * DVec3::new(across.x, 0.999, across.y);
+        surface_along(scene, &Ray::new(from, DVec3::NEG_Y), &counts).map(|surface| surface.position.y)
+    });
+    heights.reduce(f64::max).unwrap_or(scene.look().ground.map_or(0.0, |ground| ground.height))
+}
+
+/// The entity keeps its UUID, so what refers to it still does.
+fn make_prefab(session: &mut Session) -> CommandResult {
+    let (world, tops) = (session.active().world(), selected_tops(session));
+    let [entity] = tops[..] else { return Err("Group the selection first: a prefab has one top entity".into()) };
+    if world.is_part(entity) || world.is_template(entity) {
+        return Err(format!("{} belongs to a prefab already", world.path(entity)).into());
+    }
+    let name = format!("{} Prefab", world.name(entity));
+    edit_selection(session, "Make a prefab of", |edit| {
+        let template = longshot_scene::file::duplicate(edit, &[entity])?[0];
+        edit.set_parent(template, None)?;
+        edit.rename(template, &name)?;
+        edit.set(template, Prefab)?;
+        if edit.has::<Transform>(template) {
+            edit.update(template, |transform: &mut Transform| transform.translation = DVec3::ZERO)?;
+        }
+        let own: Vec<_> = edit.children(entity).iter().copied().filter(|&child| !edit.is_part(child)).collect();
+        edit.despawn_all(&own)?;
+        edit.set_base(entity, Some(template))
+    })?;
+    session.notify(format!("Made {name}: drag it from Assets for more"));
+    Ok(())
+}

@@ -1,0 +1,134 @@
+use glam::{DQuat, DVec3};
+use longshot_scene::components::{Block, Rendering, SpotLight, Transform};
+
+use crate::Request;
+use crate::desk::{Desk, assert_near};
+use crate::input::Key;
+use crate::tools::Tool;
+
+fn paths(desk: &Desk) -> Vec<String> {
+    desk.world().iter().map(|entity| desk.world().path(entity)).collect()
+}
+
+fn primary(desk: &Desk) -> Transform {
+    desk.transform(desk.selection.primary().unwrap())
+}
+
+#[test]
+fn a_block_stands_in_front_of_the_camera_and_the_tool_stays() {
+    let mut desk = Desk::new();
+    desk.tap(&[Key::Digit3]);
+    desk.look(DVec3::new(3.0, 4.0, 5.0), DVec3::X * 3.0);
+    desk.run("add_block").unwrap();
+    assert_eq!((primary(&desk).translation, desk.tools.current), (DVec3::new(3.0, 0.5, 0.0), Tool::Rotate));
+
+    let far = DVec3::splat(1e9);
+    desk.look(far, far - DVec3::Y);
+    desk.run("add_block_room").unwrap();
+    assert!((5.0..40.0).contains(&(far - primary(&desk).translation).y));
+}
+
+#[test]
+fn a_spot_is_born_with_the_cameras_pose_and_can_be_aimed() {
+    let mut desk = Desk::new();
+    let cube = desk.cube("Cube", DVec3::new(5.0, 3.0, 0.0));
+    desk.selection.set([cube]);
+    desk.send(&[]);
+    desk.look(DVec3::Y * 3.0, DVec3::new(0.0, 3.0, 1.0));
+    desk.run("add_spot_light").unwrap();
+    let facing = |desk: &Desk| primary(desk).rotation * DVec3::NEG_Z;
+    assert_near(facing(&desk), DVec3::Z);
+    desk.run("aim_at_selection").unwrap();
+    assert_near(facing(&desk), DVec3::X);
+    desk.look(DVec3::X, DVec3::ZERO);
+    desk.run("aim_with_view").unwrap();
+    assert_near(facing(&desk), DVec3::NEG_X);
+    assert_near(primary(&desk).translation, DVec3::Y * 3.0);
+    assert_eq!(desk.world().query::<&SpotLight>().iter().count(), 1);
+}
+
+#[test]
+fn the_lens_focuses_at_the_selections_depth() {
+    let mut desk = Desk::new();
+    let cube = desk.cube("Cube", DVec3::new(2.0, 0.0, -7.0));
+    desk.selection.set([cube]);
+    desk.run("focus_on_selected").unwrap();
+    assert_eq!(desk.document.scene().look().rendering, Rendering { focus_distance: 7.0, ..Default::default() });
+}
+
+#[test]
+fn grouping_and_ungrouping_move_nothing() {
+    let mut desk = Desk::new();
+    let ids = [("A", 1.0), ("B", 2.0), ("C", 5.0)].map(|(name, x)| desk.cube(name, DVec3::X * x));
+    desk.selection.set([ids[2], ids[0]]);
+    desk.tap(&[Key::LeftCtrl, Key::G]);
+    assert_eq!(paths(&desk), ["Group", "Group/A", "Group/C", "B"]);
+    assert_eq!([primary(&desk), desk.transform(ids[2])].map(|t| t.translation), [DVec3::new(3.0, -0.5, 0.0), DVec3::X * 5.0]);
+    desk.run("ungroup").unwrap();
+    assert_eq!((paths(&desk).join(" "), primary(&desk).translation), ("A C B".into(), DVec3::X * 5.0));
+}
+
+#[test]
+fn things_drop_onto_what_is_under_any_part_of_them_or_the_grid() {
+    let mut desk = Desk::new();
+    desk.cube("Table", DVec3::Y * 2.0);
+    let tilted = Transform { rotation: DQuat::from_rotation_z(45.0_f64.to_radians()), ..Transform::at(DVec3::new(9.0, -3.0, 0.0)) };
+    let ids = [desk.cube("Overhanging", DVec3::new(0.8, 9.0, 0.0)), desk.spawn("Sunk", None, (tilted, Block::default()))];
+    desk.selection.set(ids);
+    desk.run("drop_to_ground").unwrap();
+    assert_near(desk.transform(ids[0]).translation, DVec3::new(0.8, 3.0, 0.0));
+    assert_near(desk.transform(ids[1]).translation, DVec3::new(9.0, 0.5_f64.sqrt(), 0.0));
+}
+
+#[test]
+fn a_prefab_leaves_its_source_in_place_as_an_instance() {
+    let mut desk = Desk::new();
+    let lamp = desk.cube("Lamp", DVec3::X * 4.0);
+    desk.spawn("Shade", Some(lamp), (Transform::at(DVec3::Y), Block::default()));
+    desk.selection.set([lamp]);
+    desk.run("make_prefab").unwrap();
+    assert_eq!(paths(&desk), ["Lamp", "Lamp/Shade", "Lamp Prefab", "Lamp Prefab/Shade"]);
+    let shade = desk.world().find("Lamp/Shade").unwrap();
+    assert!(desk.world().is_part(shade) && desk.world().len() == 2);
+    assert_eq!(desk.document.scene().world_transform(shade).translation, DVec3::new(4.0, 1.0, 0.0));
+    desk.document.undo().unwrap();
+    assert_eq!(paths(&desk), ["Lamp", "Lamp/Shade"]);
+}
+
+#[test]
+fn duplicates_sit_beside_their_source_and_pastes_reach_another_editor_in_place() {
+    let (mut first, mut second) = (Desk::new(), Desk::new());
+    let table = first.cube("Table", DVec3::X * 4.0);
+    let cup = first.spawn("Cup", Some(table), (Transform::at(DVec3::Y), Block::default()));
+    first.selection.set([cup]);
+    first.tap(&[Key::LeftCtrl, Key::D]);
+    assert!(first.selected_paths()[0].starts_with("Table/Cup") && first.world().len() == 3);
+
+    first.selection.set([cup]);
+    first.tap(&[Key::LeftCtrl, Key::X]);
+    let [Request::SetClipboard(text)] = &first.take_requests()[..] else { panic!("nothing was copied") };
+    second.paste(text);
+    assert_eq!((second.selected_paths(), primary(&second).translation), (vec!["Cup".into()], DVec3::new(4.0, 1.0, 0.0)));
+    assert_eq!(first.world().len(), 2);
+
+    second.paste("a shopping list");
+    assert!(second.notices.current().unwrap().is_warning && second.world().len() == 1);
+}
+
+#[test]
+fn hiding_locking_and_deleting_undo_and_tidy_the_selection() {
+    let mut desk = Desk::new();
+    let cube = desk.cube("Cube", DVec3::NEG_Z * 4.0);
+    desk.selection.set([cube]);
+    desk.tap(&[Key::H]);
+    assert!(desk.document.scene().bounds().is_empty());
+    desk.tap(&[Key::LeftShift, Key::H]);
+    desk.tap(&[Key::L]);
+    assert!(!desk.document.scene().bounds().is_empty() && desk.run("drop_to_ground").is_err());
+    desk.tap(&[Key::Delete]);
+    desk.document.undo().unwrap();
+    desk.selection.set([cube]);
+    desk.document.redo().unwrap();
+    desk.send(&[]);
+    assert!(desk.world().is_empty() && desk.selection.is_empty());
+}

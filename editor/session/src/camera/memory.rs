@@ -1,0 +1,117 @@
+//! Remembers each scene's views in the user's own folder, never in the scene.
+
+use std::path::{Path, PathBuf};
+
+use longshot_scene::View;
+use serde::{Deserialize, Serialize};
+
+use super::pose::Pose;
+use super::{BOOKMARKS, EditorCamera};
+use crate::{Notice, Session, ViewportId, folders};
+
+/// Views are stored this long after they last changed, so that a crash loses little.
+const REST_SECONDS: f64 = 2.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct RememberedCamera {
+    viewport: u32,
+    pose: Pose,
+    speed: f64,
+    bookmarks: [Option<Pose>; BOOKMARKS],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct ViewsFile {
+    /// For whoever reads the folder; the file's name is what finds it.
+    scene: String,
+    cameras: Vec<RememberedCamera>,
+}
+
+/// The cameras as last seen, and since when they have waited to be stored.
+#[derive(Default)]
+struct Memory {
+    seen: Vec<RememberedCamera>,
+    changed: Option<std::time::Instant>,
+}
+
+pub(crate) fn register(session: &mut Session) {
+    session.add_state(Memory::default());
+    session.hooks.document_replaced.push(recall);
+    session.hooks.shut_down.push(remember);
+    session.hooks.step.push(|session, _| remember_at_rest(session));
+}
+
+fn cameras(session: &Session) -> impl Iterator<Item = RememberedCamera> {
+    session.viewports.iter().map(|viewport| {
+        let EditorCamera { pose, frame, speed, bookmarks, .. } = viewport.camera;
+        RememberedCamera { viewport: viewport.id.0, pose: frame.to_world(pose), speed, bookmarks }
+    })
+}
+
+/// The scene's own file, and that of its views.
+fn paths(session: &Session) -> Option<(PathBuf, PathBuf)> {
+    let scene: &Path = session.document.source()?;
+    let scene = scene.canonicalize().unwrap_or_else(|_| scene.into());
+    let hash = xxhash_rust::xxh3::xxh3_64(scene.as_os_str().as_encoded_bytes());
+    Some((scene, session.folders.state.join("views").join(format!("{hash:016x}.json"))))
+}
+
+pub(crate) fn remember(session: &mut Session) {
+    session.state_mut::<Memory>().changed = None;
+    if let Some((scene, path)) = paths(session) {
+        folders::store(&path, &ViewsFile { scene: scene.display().to_string(), cameras: cameras(session).collect() });
+    }
+}
+
+fn remember_at_rest(session: &mut Session) {
+    let changed = session.with_state(|memory: &mut Memory, session| {
+        if !cameras(session).eq(memory.seen.iter().cloned()) {
+            memory.seen.clear();
+            memory.seen.extend(cameras(session));
+            memory.changed = session.document.source().map(|_| std::time::Instant::now());
+        }
+        memory.changed
+    });
+    match changed.map(|at| REST_SECONDS - at.elapsed().as_secs_f64()) {
+        Some(left) if left > 0.0 => session.wake_in(left),
+        Some(_) => remember(session),
+        None => {}
+    }
+}
+
+fn recall(session: &mut Session) {
+    let file = paths(session).map(|(_, path)| folders::load::<ViewsFile>(&path)).transpose();
+    let file = file.inspect_err(|set_aside| session.notices.post(Notice::warning(set_aside.to_string())));
+    let mut remembered = file.ok().flatten().flatten().map_or_else(Vec::new, |file| file.cameras);
+    remembered.retain(|camera| camera.pose.is_sound());
+    let first = first_camera(session);
+    for viewport in session.viewports.iter_mut() {
+        viewport.shown = None;
+        viewport.camera = remembered.iter().find(|c| c.viewport == viewport.id.0).map_or(first.clone(), restored);
+    }
+    for camera in &remembered {
+        if session.viewports.get(ViewportId(camera.viewport)).is_none() {
+            session.viewports.open(restored(camera));
+        }
+    }
+    let seen = cameras(session).collect();
+    *session.state_mut() = Memory { seen, changed: None };
+}
+
+fn restored(remembered: &RememberedCamera) -> EditorCamera {
+    let bookmarks = remembered.bookmarks.map(|bookmark| bookmark.filter(Pose::is_sound));
+    let mut camera = EditorCamera { pose: remembered.pose, bookmarks, ..EditorCamera::default() };
+    camera.set_speed(remembered.speed);
+    camera
+}
+
+/// For a scene never seen before: through its first camera, else framing all of it.
+fn first_camera(session: &Session) -> EditorCamera {
+    let (scene, mut camera) = (session.document.scene(), EditorCamera::default());
+    if let Some(view) = scene.holder_of::<longshot_scene::components::Camera>().and_then(|entity| scene.view_of(entity)) {
+        camera.set_view(&view);
+    } else if let Some(bounds) = scene.bounds().non_empty() {
+        camera.look_at(View::framing(&bounds, camera.fov(), 1.0).position, bounds.centre());
+    }
+    camera
+}

@@ -1,0 +1,94 @@
+//! Keeps the settings and the keymap in the user's folder.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::keymap::Keymap;
+use crate::settings::{Setting, Settings};
+use crate::{Notice, Session, folders};
+
+const SETTINGS_FILE: &str = "settings.json";
+const KEYMAP_FILE: &str = "keymap.json";
+
+#[derive(Default, Serialize, Deserialize)]
+struct SettingsFile {
+    settings: Map<String, Value>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct KeymapFile {
+    keys: BTreeMap<String, Vec<String>>,
+}
+
+/// The revisions that the files hold.
+#[derive(Default)]
+struct Stored {
+    settings: u64,
+    keymap: u64,
+}
+
+pub(crate) fn register(session: &mut Session) {
+    session.settings = Settings::with_chosen(load::<SettingsFile>(session, SETTINGS_FILE).settings);
+    session.keymap = Keymap::with_chosen(load::<KeymapFile>(session, KEYMAP_FILE).keys);
+    session.settings.declare(
+        Setting::number("ui.scale", "Interface scale", 0.0, 0.0..=4.0).help("0 follows the display."),
+    );
+    session.settings.declare(
+        Setting::number("autosave.seconds", "Journal unsaved edits within", 2.0, 0.0..=86_400.0).unit("s"),
+    );
+    session.add_state(Stored::default());
+    session.hooks.step.push(|session, _| {
+        // A slider being dragged changes its setting every frame.
+        if !session.input.held().button(crate::input::Button::Left) {
+            store_changes(session);
+        }
+    });
+    session.hooks.shut_down.push(store_changes);
+}
+
+fn load<T: DeserializeOwned + Default>(session: &mut Session, name: &str) -> T {
+    folders::load(&session.folders.config.join(name))
+        .inspect_err(|set_aside| session.notices.post(Notice::warning(set_aside.to_string())))
+        .ok()
+        .flatten()
+        .unwrap_or_default()
+}
+
+fn store_changes(session: &mut Session) {
+    let now = Stored { settings: session.settings.revision(), keymap: session.keymap.revision() };
+    let (stored, folder) = (session.state::<Stored>(), &session.folders.config);
+    if stored.settings != now.settings {
+        folders::store(&folder.join(SETTINGS_FILE), &SettingsFile { settings: session.settings.chosen().clone() });
+    }
+    if stored.keymap != now.keymap {
+        folders::store(&folder.join(KEYMAP_FILE), &KeymapFile { keys: session.keymap.chosen().clone() });
+    }
+    *session.state_mut() = now;
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Folders, Session};
+
+    #[test]
+    fn settings_and_keys_come_back_and_a_corrupt_file_gets_a_notice() {
+        let home = tempfile::tempdir().unwrap();
+        let start = || Session::new(Folders::under(&home));
+        let mut first = start();
+        first.settings.set("navigation.profile", "drone").unwrap();
+        first.keymap.rebind("focus", vec!["Ctrl+.".parse().unwrap()]);
+        first.shut_down();
+
+        let second = start();
+        assert!(second.settings.flag("navigation.free_up"));
+        assert_eq!(second.keymap.label("focus"), "Ctrl+.");
+
+        std::fs::write(second.folders.config.join("settings.json"), "{ oops").unwrap();
+        let third = start();
+        assert_eq!(third.settings.text("navigation.profile"), "direct");
+        assert!(third.notices.current().unwrap().text.contains("settings.json.corrupt"));
+    }
+}

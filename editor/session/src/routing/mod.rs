@@ -1,0 +1,112 @@
+//! Who gets the input: the interface, a shortcut, a camera or a tool.
+//!
+//! Events are read in order. `mouse` holds the mouse's one owner and its one release path, `keys` the
+//! shortcuts and fly keys, and `cursor` what the window must do while the mouse is captured.
+
+mod cursor;
+mod keys;
+mod mouse;
+#[cfg(test)]
+mod tests;
+
+use crate::camera::{EditorCamera, Navigation, Surroundings};
+use crate::input::Event;
+use crate::keymap::ActionKind;
+use crate::{Command, Session, ViewportId};
+pub use mouse::Gate;
+
+#[derive(Default)]
+pub(crate) struct Router {
+    owner: mouse::Owner,
+    cursor: cursor::Cursor,
+    keys: keys::Keys,
+    /// The navigation settings, and the revision that they were read at.
+    navigation: Option<(u64, Navigation)>,
+}
+
+pub(crate) fn register(session: &mut Session) {
+    Navigation::declare(&mut session.settings);
+    for (id, label, keys) in keys::HELD_ACTIONS {
+        session.keymap.declare(id, label, ActionKind::Held, keys);
+    }
+    for (_, id, label, buttons) in mouse::GESTURES {
+        session.keymap.declare(id, label, ActionKind::Gesture, buttons);
+    }
+    session.commands.add(
+        Command::new("fly", "Fly", |session| {
+            session.toggle_flying();
+            Ok(())
+        })
+        .help("Look and fly without holding a button, until a click or Escape.")
+        .menu("View")
+        .group(1)
+        .keys(&["Shift+F"])
+        .enabled(|session| session.viewports.active().visible),
+    );
+}
+
+/// Reads the navigation settings again if any setting changed, and moves the keys that depend on them.
+pub(crate) fn follow_settings(session: &mut Session) {
+    let (revision, before) = (session.settings.revision(), session.router.navigation);
+    if before.is_some_and(|(read_at, _)| read_at == revision) {
+        return;
+    }
+    let navigation = Navigation::read(&session.settings);
+    session.router.navigation = Some((revision, navigation));
+    if before.is_none_or(|(_, before)| before.digits_recall_bookmarks != navigation.digits_recall_bookmarks) {
+        crate::tools::add_commands(session, navigation.digits_recall_bookmarks);
+        crate::camera::commands::add_recalls(session, navigation.digits_recall_bookmarks);
+    }
+}
+
+impl Session {
+    pub(crate) fn navigation(&self) -> Navigation {
+        let current = self.router.navigation.filter(|(read_at, _)| *read_at == self.settings.revision());
+        current.map_or_else(|| Navigation::read(&self.settings), |(_, navigation)| navigation)
+    }
+
+    pub(crate) fn route_input(&mut self, dt: f64) {
+        self.release_if_hidden();
+        self.begin_keys();
+        while let Some(event) = self.input.read() {
+            match event {
+                Event::KeyDown(key) => self.key_down(key),
+                Event::KeyUp(key) => self.key_up(key),
+                Event::Moved { position, delta } => self.mouse_moved(position, delta),
+                Event::ButtonDown { button, clicks, .. } => self.button_down(button, clicks),
+                Event::ButtonUp(button) => self.button_up(button),
+                Event::Wheel(notches) => self.wheel(notches.y),
+                Event::FocusLost | Event::Minimised => {
+                    self.release_mouse();
+                    self.router.keys.forget();
+                }
+                Event::RelativeMouseRefused => self.router.cursor.fall_back(),
+            }
+            self.end_orbits();
+        }
+        self.update_drag(dt);
+        self.step_cameras(dt);
+        self.end_keys();
+    }
+
+    fn step_cameras(&mut self, dt: f64) {
+        let mut next = Some(ViewportId::MAIN);
+        while let Some(id) = next {
+            let controls = self.controls(id);
+            let moving = self.with_camera(id, |camera, surroundings| camera.step(dt, &controls, surroundings));
+            if moving == Some(true) {
+                self.request_frame();
+            }
+            next = self.viewports.iter().map(|viewport| viewport.id).filter(|other| *other > id).min();
+        }
+    }
+
+    /// Lends out a viewport's camera, unless something else is shown in its place.
+    fn with_camera<R>(&mut self, id: ViewportId, act: impl FnOnce(&mut EditorCamera, &Surroundings) -> R) -> Option<R> {
+        let navigation = self.navigation();
+        let scene = self.running.as_ref().unwrap_or(&self.document).scene();
+        let viewport = self.viewports.get_mut(id).filter(|viewport| viewport.shown.is_none())?;
+        let cast = |ray: &_| crate::picking::surface_along(scene, ray, |_| true).map(|surface| surface.distance);
+        Some(act(&mut viewport.camera, &Surroundings { navigation: &navigation, size: viewport.rect.size, cast: &cast }))
+    }
+}

@@ -1,0 +1,235 @@
+//! The hub: what an editor holds besides its window, and the step that it takes each frame.
+
+use std::any::{Any, TypeId, type_name};
+
+use rustc_hash::FxHashMap;
+
+use crate::document::Document;
+use crate::input::Input;
+use crate::keymap::{ActionKind, Keymap};
+use crate::routing::Router;
+use crate::settings::Settings;
+use crate::tools::Tools;
+use crate::{CommandResult, Commands, Folders, Hooks, Notice, Notices, Request, Selection, Viewports, Waker};
+
+/// An editor without its window.
+#[non_exhaustive]
+pub struct Session {
+    pub document: Document,
+    /// The copy that Play runs on. While there is one, it is what is shown and edited.
+    pub running: Option<Document>,
+    pub selection: Selection,
+    pub viewports: Viewports,
+    pub tools: Tools,
+    pub input: Input,
+    pub commands: Commands,
+    pub keymap: Keymap,
+    pub settings: Settings,
+    pub folders: Folders,
+    pub notices: Notices,
+    pub hooks: Hooks,
+    pub(crate) router: Router,
+    /// What features keep, by type.
+    states: FxHashMap<TypeId, Box<dyn Any>>,
+    requests: Vec<Request>,
+    /// Seconds from the last step until the next is due.
+    next_step: Option<f64>,
+    waker: Waker,
+}
+
+impl Session {
+    /// An empty scene, with the settings and keys found in `folders`.
+    pub fn new(folders: Folders) -> Self {
+        let mut session = Self {
+            document: Document::default(),
+            running: None,
+            selection: Selection::default(),
+            viewports: Viewports::default(),
+            tools: Tools::default(),
+            input: Input::default(),
+            commands: Commands::default(),
+            keymap: Keymap::default(),
+            settings: Settings::default(),
+            folders,
+            notices: Notices::default(),
+            hooks: Hooks::default(),
+            router: Router::default(),
+            states: FxHashMap::default(),
+            requests: Vec::new(),
+            next_step: Some(0.0),
+            waker: Waker::default(),
+        };
+        crate::features::register(&mut session);
+        session.learn_keys();
+        session
+    }
+
+    /// What is shown and edited: Play's copy while it runs, else the document.
+    pub fn active(&self) -> &Document {
+        self.running.as_ref().unwrap_or(&self.document)
+    }
+
+    pub fn active_mut(&mut self) -> &mut Document {
+        self.running.as_mut().unwrap_or(&mut self.document)
+    }
+
+    /// Switches to another document and its remembered views, and returns the old one.
+    pub fn replace_document(&mut self, document: Document) -> Document {
+        self.release_mouse();
+        crate::camera::memory::remember(self);
+        self.running = None;
+        self.selection.clear();
+        let old = std::mem::replace(&mut self.document, document);
+        self.call(|hooks| &hooks.document_replaced, |hook, session| hook(session));
+        self.request_frame();
+        old
+    }
+
+    /// Reads the input, moves cameras and tools, and lets each feature act. `dt` leaves out time asleep.
+    pub fn step(&mut self, dt: f64) {
+        let _span = tracing::trace_span!("session step").entered();
+        self.next_step = None;
+        self.learn_keys();
+        self.viewports.begin_step();
+        self.route_input(dt);
+        self.call(|hooks| &hooks.step, |hook, session| hook(session, dt));
+        crate::camera::commands::follow_ridden(self);
+        self.active().scene().prepare_queries();
+    }
+
+    /// Frees the mouse and stores what is remembered.
+    pub fn shut_down(&mut self) {
+        self.release_mouse();
+        self.call(|hooks| &hooks.shut_down, |hook, session| hook(session));
+    }
+
+    /// Runs a command. A drag that is under way is cancelled first.
+    pub fn run(&mut self, id: &str) -> CommandResult {
+        let command = self.commands.get(id).ok_or_else(|| format!("there is no command `{id}`"))?;
+        if !command.is_enabled(self) {
+            return Err(format!("{} is not available now", command.label.trim_end_matches('…')).into());
+        }
+        let run = command.run.clone();
+        self.cancel_drag();
+        self.request_frame();
+        run(self)
+    }
+
+    /// Runs a command for the user, who is told if it fails.
+    pub fn invoke(&mut self, id: &str) {
+        let result = self.run(id);
+        self.report(result);
+    }
+
+    /// Tells the user of a failure, in the status bar and in Output.
+    pub fn report(&mut self, result: CommandResult) {
+        if let Err(error) = result {
+            self.notices.post(Notice::warning(error.to_string()));
+            self.request_frame();
+        }
+    }
+
+    /// Shows a line in the status bar.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notices.post(Notice::new(text));
+        self.request_frame();
+    }
+
+    pub fn ask(&mut self, request: Request) {
+        self.requests.push(request);
+        self.request_frame();
+    }
+
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
+    }
+
+    /// Asks for another step at once. Each step forgets this, so ask in every step that needs a next one.
+    pub fn request_frame(&mut self) {
+        self.wake_in(0.0);
+    }
+
+    /// Asks for another step within `seconds`. Each step forgets this too.
+    pub fn wake_in(&mut self, seconds: f64) {
+        self.next_step = Some(self.next_step.map_or(seconds, |due| due.min(seconds)).max(0.0));
+    }
+
+    pub fn needs_frame(&self) -> bool {
+        self.next_step == Some(0.0)
+    }
+
+    /// How many seconds the editor may sleep; `None` means until something happens.
+    pub fn sleep_for(&self) -> Option<f64> {
+        self.next_step.into_iter().chain(self.notices.seconds_left()).reduce(f64::min)
+    }
+
+    pub fn waker(&self) -> Waker {
+        self.waker.clone()
+    }
+
+    /// Says how to end the editor's sleep, for wakers already handed out too. The first call counts.
+    pub fn set_waker(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        self.waker.0.get_or_init(|| Box::new(wake));
+    }
+
+    /// Keeps a feature's own state, one value of each type.
+    pub fn add_state<T: Any>(&mut self, state: T) {
+        self.states.insert(TypeId::of::<T>(), Box::new(state));
+    }
+
+    /// `None` if it was never added, or is lent out by [`with_state`](Self::with_state).
+    pub fn try_state<T: Any>(&self) -> Option<&T> {
+        self.states.get(&TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// # Panics
+    /// Where [`try_state`](Self::try_state) gives `None`.
+    pub fn state<T: Any>(&self) -> &T {
+        self.try_state().unwrap_or_else(|| missing::<T>())
+    }
+
+    /// # Panics
+    /// Where [`try_state`](Self::try_state) gives `None`.
+    pub fn state_mut<T: Any>(&mut self) -> &mut T {
+        let state = self.states.get_mut(&TypeId::of::<T>());
+        state.and_then(|state| state.downcast_mut()).unwrap_or_else(|| missing::<T>())
+    }
+
+    /// Lends out a state beside the rest of the session.
+    ///
+    /// # Panics
+    /// Where [`try_state`](Self::try_state) gives `None`.
+    pub fn with_state<T: Any, R>(&mut self, use_both: impl FnOnce(&mut T, &mut Self) -> R) -> R {
+        let mut state = self.states.remove(&TypeId::of::<T>()).unwrap_or_else(|| missing::<T>());
+        let result = use_both(state.downcast_mut().unwrap_or_else(|| missing::<T>()), self);
+        self.states.insert(TypeId::of::<T>(), state);
+        result
+    }
+
+    /// Calls each hook of a list until one gives an answer.
+    pub(crate) fn ask_hooks<H: Copy, R>(
+        &mut self,
+        list: fn(&Hooks) -> &Vec<H>,
+        mut call: impl FnMut(H, &mut Self) -> Option<R>,
+    ) -> Option<R> {
+        (0..list(&self.hooks).len()).find_map(|index| call(*list(&self.hooks).get(index)?, self))
+    }
+
+    fn call<H: Copy>(&mut self, list: fn(&Hooks) -> &Vec<H>, call: impl Fn(H, &mut Self)) {
+        self.ask_hooks(list, |hook, session| {
+            call(hook, session);
+            None::<()>
+        });
+    }
+
+    fn learn_keys(&mut self) {
+        crate::routing::follow_settings(self);
+        for command in self.commands.take_fresh() {
+            self.keymap.declare(&command.id, &command.label, ActionKind::Shortcut, &command.keys);
+        }
+    }
+}
+
+fn missing<T>() -> ! {
+    panic!("the session does not hold a {} now", type_name::<T>())
+}

@@ -1,0 +1,124 @@
+//! The selection as tools see it: what a drag would move, and round what.
+
+use std::cell::Ref;
+
+use glam::{DAffine3, DQuat, DVec3};
+use longshot_ecs::{Entity, Uuid};
+use longshot_scene::components::Transform;
+use longshot_scene::{Bounds, Scene};
+
+use super::change::Placed;
+use crate::Session;
+
+/// A spatial entity that draws nothing counts as a sphere of this radius.
+const BARE_RADIUS: f64 = 1.0;
+/// More selected entities than this share one box.
+const MOST_BOXES: usize = 64;
+/// An origin this many radii away from what is drawn, as in Earth-centred files, is no use as a pivot.
+const FAR_ORIGIN: f64 = 20.0;
+
+/// An entity to move, and where it was.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub id: Uuid,
+    pub placed: Placed,
+}
+
+impl Target {
+    pub(crate) fn of(scene: &Scene, entity: Entity) -> Option<Self> {
+        let world = scene.world();
+        let parent = world.parent(entity).map_or(DAffine3::IDENTITY, |parent| scene.world_transform(parent));
+        Some(Self { id: world.id(entity), placed: Placed { local: world.cloned::<Transform>(entity)?, parent } })
+    }
+}
+
+/// The selected entities that are not under another selected one, in the order selected.
+pub(crate) fn selected_tops(session: &Session) -> Vec<Entity> {
+    let (world, selection) = (session.active().world(), &session.selection);
+    let is_top = |entity: &Entity| !world.ancestors(*entity).any(|above| selection.contains(world.id(above)));
+    selection.ids().filter_map(|id| world.entity(id)).filter(is_top).collect()
+}
+
+/// What moving the selection moves.
+pub(crate) fn targets(session: &Session) -> Vec<Target> {
+    let scene = session.active().scene();
+    let movable = |entity: &Entity| !scene.is_locked(*entity) && !scene.world().is_template(*entity);
+    selected_tops(session).into_iter().filter(movable).filter_map(|entity| Target::of(scene, entity)).collect()
+}
+
+/// Round what an entity draws, else round its origin; `None` if it has no place.
+pub(crate) fn extent(scene: &Scene, entity: Entity) -> Option<Bounds> {
+    let bare = || Bounds::around(scene.world_transform(entity).translation, DVec3::splat(BARE_RADIUS / 3.0_f64.sqrt()));
+    scene.bounds_of(entity).non_empty().or_else(|| scene.world().has::<Transform>(entity).then(bare))
+}
+
+/// The selection's combined extent.
+pub(crate) fn selected_bounds(session: &Session) -> Bounds {
+    selected_tops(session).into_iter().filter_map(|entity| extent(session.active().scene(), entity)).collect()
+}
+
+/// Deleted entities leave the selection, whatever deleted them.
+pub(super) fn forget_deleted(session: &mut Session) {
+    let world = session.running.as_ref().unwrap_or(&session.document).world();
+    let checked = &mut session.tools.summary.get_mut().structure;
+    if std::mem::replace(checked, world.structure_revision()) != world.structure_revision() {
+        session.selection.retain(|id| world.entity(id).is_some());
+    }
+}
+
+/// What is drawn of the selection every frame, kept until the selection or the scene changes.
+#[derive(Debug, Default)]
+pub(crate) struct Summary {
+    /// Counters that grow with the selection and with the scene or its pose, and whether that was Play's copy.
+    made_at: Option<(u64, u64, bool)>,
+    structure: u64,
+    pub boxes: Vec<(Bounds, DAffine3)>,
+    /// Of what the movable entities draw.
+    pub bounds: Bounds,
+    /// The middle of their origins.
+    origin: Option<DVec3>,
+    /// Of the one selected last.
+    pub orientation: DQuat,
+}
+
+impl Summary {
+    pub(crate) fn of(session: &Session) -> Ref<'_, Self> {
+        let now = Some((session.selection.revision(), session.active().scene().entities_visited(), session.running.is_some()));
+        let Self { made_at, structure, .. } = *session.tools.summary.borrow();
+        if made_at != now {
+            session.tools.summary.replace(Self { made_at: now, structure, ..Self::new(session) });
+        }
+        session.tools.summary.borrow()
+    }
+
+    fn new(session: &Session) -> Self {
+        let (scene, tops) = (session.active().scene(), selected_tops(session));
+        let (world, mut summary) = (scene.world(), Self::default());
+        let (mut origins, mut all, mut last) = (Bounds::EMPTY, Bounds::EMPTY, None);
+        for &entity in tops.iter().filter(|entity| !world.is_template(**entity)) {
+            let (bounds, transform) = (scene.bounds_of(entity), scene.world_transform(entity));
+            all = all.union(bounds);
+            if tops.len() <= MOST_BOXES && !bounds.is_empty() {
+                let own = scene.instance(entity).filter(|_| world.children(entity).is_empty());
+                summary.boxes.push(own.map_or((bounds, DAffine3::IDENTITY), |own| (own.local_bounds(), transform)));
+            }
+            if world.has::<Transform>(entity) && !scene.is_locked(entity) {
+                summary.bounds = summary.bounds.union(bounds);
+                origins = origins.union(Bounds::around(transform.translation, DVec3::ZERO));
+                last = Some(entity);
+            }
+        }
+        if tops.len() > MOST_BOXES {
+            summary.boxes.extend(all.non_empty().map(|all| (all, DAffine3::IDENTITY)));
+        }
+        let orientation = last.and_then(|last| Target::of(scene, last)).map(|last| last.placed.orientation());
+        Self { origin: origins.non_empty().map(|origins| origins.centre()), orientation: orientation.unwrap_or_default(), ..summary }
+    }
+
+    /// Where the gizmo is; `None` if nothing can be moved.
+    pub(super) fn pivot(&self, about_centre: bool) -> Option<DVec3> {
+        let origin = self.origin?;
+        let centred = self.bounds.non_empty().filter(|b| about_centre || b.centre().distance(origin) > b.radius() * FAR_ORIGIN);
+        Some(centred.map_or(origin, |bounds| bounds.centre()))
+    }
+}
