@@ -26,7 +26,13 @@ impl Desk {
         let home = tempfile::tempdir().unwrap();
         let rect = Rect { origin: DVec2::new(300.0, 80.0), size: DVec2::new(800.0, 600.0) };
         let presence = Some(Presence { hovered: true, focused: true });
-        let mut desk = Self { session: Session::new(Folders::under(&home)), rect, presence, pointer: DVec2::ZERO, _home: home };
+        let mut desk = Self {
+            session: Session::new(Folders::under(&home)),
+            rect,
+            presence,
+            pointer: DVec2::ZERO,
+            _home: home,
+        };
         desk.viewports.main_mut().camera.set_view(&Default::default());
         desk.point_at(rect.size * 0.5);
         desk
@@ -48,7 +54,10 @@ impl Desk {
 
     pub(crate) fn move_by(&mut self, delta: DVec2) {
         self.pointer += delta;
-        self.send(&[Event::Moved { position: self.pointer * self.input.scale, delta: delta * self.input.scale }]);
+        self.send(&[Event::Moved {
+            position: self.pointer * self.input.scale,
+            delta: delta * self.input.scale,
+        }]);
     }
 
     pub(crate) fn press(&mut self, button: Button) {

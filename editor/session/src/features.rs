@@ -4,6 +4,8 @@ use crate::Session;
 
 pub(crate) fn register(session: &mut Session) {
     crate::preferences::register(session);
+    crate::document::register(session);
+    crate::control::register(session);
     crate::routing::register(session);
     crate::camera::commands::register(session);
     crate::camera::memory::register(session);

@@ -3,6 +3,7 @@
 mod actions;
 pub mod camera;
 mod command;
+pub mod control;
 #[cfg(test)]
 mod desk;
 pub mod document;

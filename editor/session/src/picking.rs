@@ -24,7 +24,10 @@ pub(crate) struct Surface {
 pub(crate) fn surface_along(scene: &Scene, ray: &Ray, counts: impl Fn(Entity) -> bool) -> Option<Surface> {
     let mesh = scene.cast_ray(ray, counts).map(|hit| (hit.distance, hit.normal));
     let ground = scene.look().ground.and_then(|ground| ray.meets_plane(DVec3::Y * ground.height, DVec3::Y));
-    let (distance, normal) = mesh.into_iter().chain(ground.map(|d| (d, DVec3::Y * -ray.direction.y.signum()))).min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (distance, normal) = mesh
+        .into_iter()
+        .chain(ground.map(|d| (d, DVec3::Y * -ray.direction.y.signum())))
+        .min_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(Surface { position: ray.at(distance), normal, distance })
 }
 
@@ -32,15 +35,24 @@ pub(crate) fn surface_along(scene: &Scene, ray: &Ray, counts: impl Fn(Entity) ->
 pub(crate) fn visible_ray(view: &View, pixel: DVec2, size: DVec2) -> Ray {
     let ray = view.ray(pixel, size);
     match view.projection {
-        Projection::Perspective { near, .. } => Ray { origin: ray.at(near / ray.direction.dot(view.forward())), ..ray },
+        Projection::Perspective { near, .. } => {
+            Ray { origin: ray.at(near / ray.direction.dot(view.forward())), ..ray }
+        }
         Projection::Orthographic { .. } => ray,
     }
 }
 
 /// The mesh drawn at a pixel, among the entities that `counts`.
-pub(crate) fn drawn_at(scene: &Scene, view: &View, pixel: DVec2, size: DVec2, counts: impl Fn(Entity) -> bool) -> Option<Hit> {
+pub(crate) fn drawn_at(
+    scene: &Scene,
+    view: &View,
+    pixel: DVec2,
+    size: DVec2,
+    counts: impl Fn(Entity) -> bool,
+) -> Option<Hit> {
     let hit = scene.pick(view, size, pixel, counts)?;
-    let in_depth = !matches!(view.projection, Projection::Orthographic { near, far, .. } if hit.distance > far - near);
+    let in_depth =
+        !matches!(view.projection, Projection::Orthographic { near, far, .. } if hit.distance > far - near);
     // The ground hides what is under it, but not what lies flush on it.
     let buried = scene.look().ground.is_some_and(|ground| {
         view.ray(pixel, size).origin.y > ground.height && hit.position.y < ground.height - 1e-6 * hit.distance
@@ -67,10 +79,13 @@ impl Session {
         let on_grid = ray.meets_plane(DVec3::ZERO, DVec3::Y);
         ray.at(match view.projection {
             Projection::Perspective { .. } => {
-                let reach = (view.position.y.abs() * GRID_REACH).min(view.position.distance(pivot) * GRID_REACH);
+                let reach =
+                    (view.position.y.abs() * GRID_REACH).min(view.position.distance(pivot) * GRID_REACH);
                 on_grid.filter(|distance| *distance < reach).unwrap_or(PLACING_DISTANCE)
             }
-            Projection::Orthographic { .. } => on_grid.or(ray.meets_plane(pivot, view.forward())).unwrap_or_default(),
+            Projection::Orthographic { .. } => {
+                on_grid.or(ray.meets_plane(pivot, view.forward())).unwrap_or_default()
+            }
         })
     }
 }

@@ -61,7 +61,10 @@ fn store_changes(session: &mut Session) {
     let now = Stored { settings: session.settings.revision(), keymap: session.keymap.revision() };
     let (stored, folder) = (session.state::<Stored>(), &session.folders.config);
     if stored.settings != now.settings {
-        folders::store(&folder.join(SETTINGS_FILE), &SettingsFile { settings: session.settings.chosen().clone() });
+        folders::store(
+            &folder.join(SETTINGS_FILE),
+            &SettingsFile { settings: session.settings.chosen().clone() },
+        );
     }
     if stored.keymap != now.keymap {
         folders::store(&folder.join(KEYMAP_FILE), &KeymapFile { keys: session.keymap.chosen().clone() });

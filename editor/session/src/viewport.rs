@@ -124,7 +124,10 @@ pub struct Viewports {
 
 impl Default for Viewports {
     fn default() -> Self {
-        Self { open: vec![Viewport::new(ViewportId::MAIN, EditorCamera::default())], active: ViewportId::MAIN }
+        Self {
+            open: vec![Viewport::new(ViewportId::MAIN, EditorCamera::default())],
+            active: ViewportId::MAIN,
+        }
     }
 }
 

@@ -25,25 +25,34 @@ pub(super) fn register(session: &mut Session) {
         ("add_block_room", "Room", Shape::Room, DVec3::new(6.0, 3.0, 5.0)),
     ];
     for (id, name, shape, size) in shapes {
-        let command = Command::new(id, format!("Add {name}"), move |session| add_block(session, name, shape, size));
+        let command =
+            Command::new(id, format!("Add {name}"), move |session| add_block(session, name, shape, size));
         let command = command.help("Add a solid in front of the camera.").menu("Add").group(0);
         session.commands.add(command.keys(if shape == Shape::Box { &["B"] } else { &[] }));
     }
     let at_view = [
-        Command::new("add_point_light", "Add Point Light", |s| add_at_view(s, "Point Light", PointLight::default())),
-        Command::new("add_spot_light", "Add Spot Light", |s| add_at_view(s, "Spot Light", SpotLight::default())),
+        Command::new("add_point_light", "Add Point Light", |s| {
+            add_at_view(s, "Point Light", PointLight::default())
+        }),
+        Command::new("add_spot_light", "Add Spot Light", |s| {
+            add_at_view(s, "Spot Light", SpotLight::default())
+        }),
         Command::new("add_directional_light", "Add Directional Light", add_directional_light),
         Command::new("add_camera", "Add Camera", add_camera),
     ];
     for command in at_view {
-        session.commands.add(command.help("It is born where the view is, facing the same way.").menu("Add").group(1));
+        session
+            .commands
+            .add(command.help("It is born where the view is, facing the same way.").menu("Add").group(1));
     }
-    let empty = |session: &mut Session| add(session, "Entity", (Transform::at(ahead(session, DVec3::ONE).0),));
+    let empty =
+        |session: &mut Session| add(session, "Entity", (Transform::at(ahead(session, DVec3::ONE).0),));
     session.commands.add(Command::new("add_empty", "Add Empty Entity", empty).menu("Add").group(2));
 }
 
 fn add(session: &mut Session, name: &str, components: impl Bundle) -> CommandResult {
-    let entity = session.active_mut().edit(&format!("Add {name}"), |edit| edit.spawn(name, None, components))?;
+    let entity =
+        session.active_mut().edit(&format!("Add {name}"), |edit| edit.spawn(name, None, components))?;
     select(session, [entity]);
     Ok(())
 }
@@ -94,7 +103,9 @@ fn add_directional_light(session: &mut Session) -> CommandResult {
 fn add_camera(session: &mut Session) -> CommandResult {
     let camera = match session.viewports.active().view().projection {
         Projection::Perspective { fov, near } => Camera { fov, near, ..Camera::default() },
-        Projection::Orthographic { height, .. } => Camera { orthographic_height: Some(height), ..Camera::default() },
+        Projection::Orthographic { height, .. } => {
+            Camera { orthographic_height: Some(height), ..Camera::default() }
+        }
     };
     add_at_view(session, "Camera", camera)
 }

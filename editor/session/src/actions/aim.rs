@@ -25,7 +25,8 @@ pub(super) fn register(session: &mut Session) {
     session.add_state(Subject::default());
     session.hooks.step.push(|session, _| {
         let world = session.active().world();
-        let primary = session.selection.primary().filter(|id| world.entity(*id).is_some_and(|e| !is_aimed(world, e)));
+        let primary =
+            session.selection.primary().filter(|id| world.entity(*id).is_some_and(|e| !is_aimed(world, e)));
         let Subject(subject) = session.state_mut();
         *subject = primary.or(*subject);
     });
@@ -64,7 +65,8 @@ fn move_to_view(session: &mut Session) -> CommandResult {
 
 fn aim_at_selection(session: &mut Session) -> CommandResult {
     let scene = session.active().scene();
-    let (aimed, mut subjects): (Vec<_>, Vec<_>) = selected(session).partition(|e| is_aimed(scene.world(), *e));
+    let (aimed, mut subjects): (Vec<_>, Vec<_>) =
+        selected(session).partition(|e| is_aimed(scene.world(), *e));
     if subjects.is_empty() {
         subjects.extend(session.state::<Subject>().0.and_then(|id| scene.world().entity(id)));
     }
@@ -73,7 +75,9 @@ fn aim_at_selection(session: &mut Session) -> CommandResult {
         return Err("Select a spot light or a camera, and with Ctrl what it should point at".into());
     }
     let targets: Vec<_> = aimed.into_iter().filter_map(|entity| Target::of(scene, entity)).collect();
-    place_each(session, "Aim", &targets, |Target { placed, .. }| placed.facing(View::facing(bounds.centre() - placed.position())))
+    place_each(session, "Aim", &targets, |Target { placed, .. }| {
+        placed.facing(View::facing(bounds.centre() - placed.position()))
+    })
 }
 
 fn focus_lens(session: &mut Session) -> CommandResult {

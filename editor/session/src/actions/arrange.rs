@@ -17,8 +17,12 @@ const FEELERS: u32 = 5;
 pub(super) fn register(session: &mut Session) {
     let commands = [
         on_selection("delete", "Delete", 10, delete).keys(&["Delete"]),
-        on_selection("group", "Group", 30, group).help("Put the selection under a new parent.").keys(&["Ctrl+G"]),
-        on_selection("ungroup", "Ungroup", 30, ungroup).help("Move the children up a level.").keys(&["Ctrl+Shift+G"]),
+        on_selection("group", "Group", 30, group)
+            .help("Put the selection under a new parent.")
+            .keys(&["Ctrl+G"]),
+        on_selection("ungroup", "Ungroup", 30, ungroup)
+            .help("Move the children up a level.")
+            .keys(&["Ctrl+Shift+G"]),
         on_selection("drop_to_ground", "Drop to Ground", 30, drop_to_ground)
             .help("Rest the selection on whatever is below it, or on the grid.")
             .keys(&["End"]),
@@ -50,7 +54,8 @@ fn group(session: &mut Session) -> CommandResult {
     let parent = world.ancestors(first).find(|&above| tops.iter().all(|&top| world.is_within(top, above)));
     let frame = parent.map_or(glam::DAffine3::IDENTITY, |parent| scene.world_transform(parent));
     let foot = selected_bounds(session).non_empty().map(|bounds| bounds.centre().with_y(bounds.min.y));
-    let local = foot.and_then(|foot| longshot_scene::relative_to(&frame, &glam::DAffine3::from_translation(foot)));
+    let local =
+        foot.and_then(|foot| longshot_scene::relative_to(&frame, &glam::DAffine3::from_translation(foot)));
     let (group, kept) = edit_selection(session, "Group", |edit| {
         let group = edit.spawn("Group", parent, (Transform::at(local.unwrap_or_default().translation),))?;
         if edit.parent(first) == parent {
@@ -77,7 +82,9 @@ fn ungroup(session: &mut Session) -> CommandResult {
             let (parent, first) = (edit.parent(group), freed.len());
             freed.extend_from_slice(edit.children(group));
             for &child in &freed[first..] {
-                kept.push(keeping_pose(edit, child, parent, |edit| edit.move_before(child, parent, Some(group)))?);
+                kept.push(keeping_pose(edit, child, parent, |edit| {
+                    edit.move_before(child, parent, Some(group))
+                })?);
             }
             if edit.components(group).len() <= usize::from(edit.has::<Transform>(group)) {
                 edit.despawn(group)?;
@@ -93,14 +100,17 @@ fn ungroup(session: &mut Session) -> CommandResult {
 fn drop_to_ground(session: &mut Session) -> CommandResult {
     let (scene, targets) = (session.active().scene(), targets(session));
     let world = scene.world();
-    let stays = |e| !std::iter::once(e).chain(world.ancestors(e)).any(|e| session.selection.contains(world.id(e)));
+    let stays =
+        |e| !std::iter::once(e).chain(world.ancestors(e)).any(|e| session.selection.contains(world.id(e)));
     let falls = targets.iter().filter_map(|target| {
         let bounds = scene.tight_bounds_of(world.entity(target.id)?).non_empty();
         let bounds = bounds.unwrap_or(Bounds::around(target.placed.position(), DVec3::ZERO));
         Some((target.id, ground_under(scene, &bounds, stays) - bounds.min.y))
     });
     let falls: rustc_hash::FxHashMap<_, _> = falls.collect();
-    place_each(session, "Drop", &targets, |target| target.placed.moved(DVec3::Y * falls.get(&target.id).unwrap_or(&0.0)))
+    place_each(session, "Drop", &targets, |target| {
+        target.placed.moved(DVec3::Y * falls.get(&target.id).unwrap_or(&0.0))
+    })
 }
 
 /// The highest surface under a box. Rays start at its top, so something half sunk comes back up.
@@ -118,7 +128,9 @@ fn ground_under(scene: &Scene, bounds: &Bounds, counts: impl Fn(Entity) -> bool)
 /// The entity keeps its UUID, so what refers to it still does.
 fn make_prefab(session: &mut Session) -> CommandResult {
     let (world, tops) = (session.active().world(), selected_tops(session));
-    let [entity] = tops[..] else { return Err("Group the selection first: a prefab has one top entity".into()) };
+    let [entity] = tops[..] else {
+        return Err("Group the selection first: a prefab has one top entity".into());
+    };
     if world.is_part(entity) || world.is_template(entity) {
         return Err(format!("{} belongs to a prefab already", world.path(entity)).into());
     }
@@ -131,7 +143,8 @@ fn make_prefab(session: &mut Session) -> CommandResult {
         if edit.has::<Transform>(template) {
             edit.update(template, |transform: &mut Transform| transform.translation = DVec3::ZERO)?;
         }
-        let own: Vec<_> = edit.children(entity).iter().copied().filter(|&child| !edit.is_part(child)).collect();
+        let own: Vec<_> =
+            edit.children(entity).iter().copied().filter(|&child| !edit.is_part(child)).collect();
         edit.despawn_all(&own)?;
         edit.set_base(entity, Some(template))
     })?;

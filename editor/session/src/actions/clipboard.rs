@@ -12,7 +12,8 @@ pub(super) fn register(session: &mut Session) {
         Ok(())
     };
     let commands = [
-        on_selection("cut", "Cut", 10, |session| copy(session).and_then(|()| arrange::delete(session))).keys(&["Ctrl+X"]),
+        on_selection("cut", "Cut", 10, |session| copy(session).and_then(|()| arrange::delete(session)))
+            .keys(&["Ctrl+X"]),
         on_selection("copy", "Copy", 10, copy).keys(&["Ctrl+C"]),
         Command::new("paste", "Paste", paste).keys(&["Ctrl+V"]).menu("Edit").group(10),
         on_selection("duplicate", "Duplicate", 10, duplicate).keys(&["Ctrl+D"]),

@@ -66,5 +66,7 @@ fn toggle<T: Component + Default>(session: &mut Session, on: &str, off: &str) ->
 fn show_all(session: &mut Session) -> CommandResult {
     let world = session.active().world();
     let hidden: Vec<_> = world.query::<(Entity, &Hidden)>().iter().map(|(entity, _)| entity).collect();
-    Ok(session.active_mut().edit("Show all", |edit| hidden.iter().try_for_each(|&e| edit.remove::<Hidden>(e)))?)
+    Ok(session
+        .active_mut()
+        .edit("Show all", |edit| hidden.iter().try_for_each(|&e| edit.remove::<Hidden>(e)))?)
 }

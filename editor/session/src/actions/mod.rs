@@ -21,12 +21,21 @@ pub(crate) fn register(session: &mut Session) {
 }
 
 /// A command of the Edit menu that needs something selected.
-fn on_selection(id: &str, label: &str, group: i32, run: impl Fn(&mut Session) -> CommandResult + 'static) -> Command {
+fn on_selection(
+    id: &str,
+    label: &str,
+    group: i32,
+    run: impl Fn(&mut Session) -> CommandResult + 'static,
+) -> Command {
     Command::new(id, label, run).menu("Edit").group(group).enabled(|session| !session.selection.is_empty())
 }
 
 /// A name for the history: `Move Crate`, or `Move 3 entities`.
-pub(crate) fn step_name(session: &Session, verb: &str, mut ids: impl ExactSizeIterator<Item = Uuid>) -> String {
+pub(crate) fn step_name(
+    session: &Session,
+    verb: &str,
+    mut ids: impl ExactSizeIterator<Item = Uuid>,
+) -> String {
     let (world, count) = (session.active().world(), ids.len());
     match ids.next().and_then(|id| world.entity(id)) {
         Some(entity) if count == 1 => format!("{verb} {}", world.name(entity)),

@@ -53,7 +53,10 @@ fn the_lens_focuses_at_the_selections_depth() {
     let cube = desk.cube("Cube", DVec3::new(2.0, 0.0, -7.0));
     desk.selection.set([cube]);
     desk.run("focus_on_selected").unwrap();
-    assert_eq!(desk.document.scene().look().rendering, Rendering { focus_distance: 7.0, ..Default::default() });
+    assert_eq!(
+        desk.document.scene().look().rendering,
+        Rendering { focus_distance: 7.0, ..Default::default() }
+    );
 }
 
 #[test]
@@ -63,7 +66,10 @@ fn grouping_and_ungrouping_move_nothing() {
     desk.selection.set([ids[2], ids[0]]);
     desk.tap(&[Key::LeftCtrl, Key::G]);
     assert_eq!(paths(&desk), ["Group", "Group/A", "Group/C", "B"]);
-    assert_eq!([primary(&desk), desk.transform(ids[2])].map(|t| t.translation), [DVec3::new(3.0, -0.5, 0.0), DVec3::X * 5.0]);
+    assert_eq!(
+        [primary(&desk), desk.transform(ids[2])].map(|t| t.translation),
+        [DVec3::new(3.0, -0.5, 0.0), DVec3::X * 5.0]
+    );
     desk.run("ungroup").unwrap();
     assert_eq!((paths(&desk).join(" "), primary(&desk).translation), ("A C B".into(), DVec3::X * 5.0));
 }
@@ -72,8 +78,14 @@ fn grouping_and_ungrouping_move_nothing() {
 fn things_drop_onto_what_is_under_any_part_of_them_or_the_grid() {
     let mut desk = Desk::new();
     desk.cube("Table", DVec3::Y * 2.0);
-    let tilted = Transform { rotation: DQuat::from_rotation_z(45.0_f64.to_radians()), ..Transform::at(DVec3::new(9.0, -3.0, 0.0)) };
-    let ids = [desk.cube("Overhanging", DVec3::new(0.8, 9.0, 0.0)), desk.spawn("Sunk", None, (tilted, Block::default()))];
+    let tilted = Transform {
+        rotation: DQuat::from_rotation_z(45.0_f64.to_radians()),
+        ..Transform::at(DVec3::new(9.0, -3.0, 0.0))
+    };
+    let ids = [
+        desk.cube("Overhanging", DVec3::new(0.8, 9.0, 0.0)),
+        desk.spawn("Sunk", None, (tilted, Block::default())),
+    ];
     desk.selection.set(ids);
     desk.run("drop_to_ground").unwrap();
     assert_near(desk.transform(ids[0]).translation, DVec3::new(0.8, 3.0, 0.0));
@@ -108,7 +120,10 @@ fn duplicates_sit_beside_their_source_and_pastes_reach_another_editor_in_place()
     first.tap(&[Key::LeftCtrl, Key::X]);
     let [Request::SetClipboard(text)] = &first.take_requests()[..] else { panic!("nothing was copied") };
     second.paste(text);
-    assert_eq!((second.selected_paths(), primary(&second).translation), (vec!["Cup".into()], DVec3::new(4.0, 1.0, 0.0)));
+    assert_eq!(
+        (second.selected_paths(), primary(&second).translation),
+        (vec!["Cup".into()], DVec3::new(4.0, 1.0, 0.0))
+    );
     assert_eq!(first.world().len(), 2);
 
     second.paste("a shopping list");

@@ -7,7 +7,11 @@ use crate::tools::selected_bounds;
 use crate::{Command, CommandResult, Session, Shows};
 
 /// A command that acts on the active viewport's camera, given how long a glide takes.
-fn on_camera(id: impl Into<String>, label: impl Into<String>, act: impl Fn(&mut EditorCamera, f64) + 'static) -> Command {
+fn on_camera(
+    id: impl Into<String>,
+    label: impl Into<String>,
+    act: impl Fn(&mut EditorCamera, f64) + 'static,
+) -> Command {
     Command::new(id, label, move |session| {
         let glide = session.navigation().glide_seconds;
         act(&mut session.viewports.active_mut().camera, glide);
@@ -20,11 +24,16 @@ pub(crate) fn register(session: &mut Session) {
     let view = |command: Command| command.menu("View").group(1);
     let commands = [
         Command::new("focus", "Focus", focus).help("Frame the selection.").keys(&["F"]).on_release(),
-        Command::new("frame_all", "Frame All", frame_all).help("Frame the whole scene.").keys(&["Home"]).on_release(),
+        Command::new("frame_all", "Frame All", frame_all)
+            .help("Frame the whole scene.")
+            .keys(&["Home"])
+            .on_release(),
         on_camera("reset_view", "Reset View", |camera, _| camera.reset()).keys(&["Shift+Home"]),
         Command::new("ride", "Ride with Selection", toggle_riding)
             .help("Stay with the selected entity as it moves.")
-            .enabled(|session| !session.selection.is_empty() || session.viewports.active().camera.ridden().is_some())
+            .enabled(|session| {
+                !session.selection.is_empty() || session.viewports.active().camera.ridden().is_some()
+            })
             .checked(|session| session.viewports.active().camera.ridden().is_some()),
     ];
     commands.into_iter().for_each(|command| session.commands.add(view(command)));
@@ -36,8 +45,11 @@ pub(crate) fn register(session: &mut Session) {
             session.notify(format!("Saved bookmark {number}"));
             Ok(())
         };
-        let command = Command::new(format!("save_bookmark_{number}"), format!("Save Bookmark {number}"), save);
-        session.commands.add(command.menu("View/Save Bookmark").group(2).keys(&[&format!("Ctrl+{number}")]).on_release());
+        let command =
+            Command::new(format!("save_bookmark_{number}"), format!("Save Bookmark {number}"), save);
+        session
+            .commands
+            .add(command.menu("View/Save Bookmark").group(2).keys(&[&format!("Ctrl+{number}")]).on_release());
     }
     add_switches(session);
     let open = |session: &mut Session| {
@@ -45,13 +57,16 @@ pub(crate) fn register(session: &mut Session) {
         session.viewports.open(camera);
         Ok(())
     };
-    let command = Command::new("new_viewport", "New Viewport", open).help("Open another view with its own camera.");
+    let command =
+        Command::new("new_viewport", "New Viewport", open).help("Open another view with its own camera.");
     session.commands.add(command.menu("View").group(4));
 }
 
 fn add_sides(session: &mut Session) {
-    let perspective = on_camera("view_perspective", "Perspective View", |camera, _| camera.turn_to_perspective());
-    let perspective = perspective.keys(&["Keypad 5"]).checked(|s| !s.viewports.active().camera.pose.orthographic);
+    let perspective =
+        on_camera("view_perspective", "Perspective View", |camera, _| camera.turn_to_perspective());
+    let perspective =
+        perspective.keys(&["Keypad 5"]).checked(|s| !s.viewports.active().camera.pose.orthographic);
     session.commands.add(perspective.menu("View/Direction").group(2));
     let sides = [
         (Side::Top, "Keypad 7"),
@@ -62,8 +77,12 @@ fn add_sides(session: &mut Session) {
         (Side::Left, "Ctrl+Keypad 3"),
     ];
     for (side, key) in sides {
-        let command = on_camera(side.command(), format!("{} View", side.name()), move |camera, glide| camera.turn_to(side, glide));
-        let command = command.keys(&[key]).checked(move |session| session.viewports.active().camera.side() == Some(side));
+        let command = on_camera(side.command(), format!("{} View", side.name()), move |camera, glide| {
+            camera.turn_to(side, glide)
+        });
+        let command = command
+            .keys(&[key])
+            .checked(move |session| session.viewports.active().camera.side() == Some(side));
         session.commands.add(command.menu("View/Direction").group(2));
     }
 }
@@ -81,7 +100,9 @@ fn add_switches(session: &mut Session) {
             Ok(())
         };
         let command = Command::new(id, label, toggle).menu("View").group(3);
-        session.commands.add(command.checked(move |session| *switch(&mut { session.viewports.active().shows })));
+        session
+            .commands
+            .add(command.checked(move |session| *switch(&mut { session.viewports.active().shows })));
     }
 }
 
@@ -90,9 +111,11 @@ pub(crate) fn add_recalls(session: &mut Session, on_bare_digits: bool) {
     for slot in 0..BOOKMARKS {
         let number = slot + 1;
         let (with_alt, with_shift) = (format!("Alt+{number}"), format!("Shift+{number}"));
-        let keys: [&str; 2] = if on_bare_digits { [&number.to_string(), &with_alt] } else { [&with_alt, &with_shift] };
+        let keys: [&str; 2] =
+            if on_bare_digits { [&number.to_string(), &with_alt] } else { [&with_alt, &with_shift] };
         let recall = move |camera: &mut EditorCamera, glide| camera.recall_bookmark(slot, glide);
-        let command = on_camera(format!("recall_bookmark_{number}"), format!("Go to Bookmark {number}"), recall);
+        let command =
+            on_camera(format!("recall_bookmark_{number}"), format!("Go to Bookmark {number}"), recall);
         let command = command.enabled(move |session| session.viewports.active().camera.has_bookmark(slot));
         session.commands.add(command.menu("View/Go to Bookmark").group(2).keys(&keys).on_release());
     }
@@ -100,7 +123,8 @@ pub(crate) fn add_recalls(session: &mut Session, on_bare_digits: bool) {
 
 fn focus(session: &mut Session) -> CommandResult {
     let world = session.active().world();
-    match (selected_bounds(session).non_empty(), session.selection.primary().and_then(|id| world.entity(id))) {
+    match (selected_bounds(session).non_empty(), session.selection.primary().and_then(|id| world.entity(id)))
+    {
         (Some(bounds), _) => frame(session, &bounds),
         (None, Some(entity)) => session.notices.post(crate::Notice::warning(format!(
             "{} has no Transform, so there is no place to focus on",
@@ -121,7 +145,11 @@ fn frame_all(session: &mut Session) -> CommandResult {
 
 fn frame(session: &mut Session, bounds: &longshot_scene::Bounds) {
     let (glide, radius) = (session.navigation().glide_seconds, bounds.radius());
-    session.viewports.active_mut().camera.frame_sphere(bounds.centre(), if radius > 0.0 { radius } else { 1.0 }, glide);
+    session.viewports.active_mut().camera.frame_sphere(
+        bounds.centre(),
+        if radius > 0.0 { radius } else { 1.0 },
+        glide,
+    );
 }
 
 fn frame_of(scene: &longshot_scene::Scene, id: uuid::Uuid) -> Option<Frame> {
@@ -132,7 +160,8 @@ fn frame_of(scene: &longshot_scene::Scene, id: uuid::Uuid) -> Option<Frame> {
 
 fn toggle_riding(session: &mut Session) -> CommandResult {
     let wanted = session.selection.primary().filter(|_| session.viewports.active().camera.ridden().is_none());
-    let frame = |id| frame_of(session.active().scene(), id).ok_or("Only an entity with a Transform can be ridden");
+    let frame =
+        |id| frame_of(session.active().scene(), id).ok_or("Only an entity with a Transform can be ridden");
     let ridden = wanted.map(|id| frame(id).map(|frame| (id, frame))).transpose()?;
     session.viewports.active_mut().camera.ride(ridden);
     Ok(())

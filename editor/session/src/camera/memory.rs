@@ -59,7 +59,10 @@ fn paths(session: &Session) -> Option<(PathBuf, PathBuf)> {
 pub(crate) fn remember(session: &mut Session) {
     session.state_mut::<Memory>().changed = None;
     if let Some((scene, path)) = paths(session) {
-        folders::store(&path, &ViewsFile { scene: scene.display().to_string(), cameras: cameras(session).collect() });
+        folders::store(
+            &path,
+            &ViewsFile { scene: scene.display().to_string(), cameras: cameras(session).collect() },
+        );
     }
 }
 
@@ -87,7 +90,8 @@ fn recall(session: &mut Session) {
     let first = first_camera(session);
     for viewport in session.viewports.iter_mut() {
         viewport.shown = None;
-        viewport.camera = remembered.iter().find(|c| c.viewport == viewport.id.0).map_or(first.clone(), restored);
+        viewport.camera =
+            remembered.iter().find(|c| c.viewport == viewport.id.0).map_or(first.clone(), restored);
     }
     for camera in &remembered {
         if session.viewports.get(ViewportId(camera.viewport)).is_none() {
@@ -108,7 +112,9 @@ fn restored(remembered: &RememberedCamera) -> EditorCamera {
 /// For a scene never seen before: through its first camera, else framing all of it.
 fn first_camera(session: &Session) -> EditorCamera {
     let (scene, mut camera) = (session.document.scene(), EditorCamera::default());
-    if let Some(view) = scene.holder_of::<longshot_scene::components::Camera>().and_then(|entity| scene.view_of(entity)) {
+    if let Some(view) =
+        scene.holder_of::<longshot_scene::components::Camera>().and_then(|entity| scene.view_of(entity))
+    {
         camera.set_view(&view);
     } else if let Some(bounds) = scene.bounds().non_empty() {
         camera.look_at(View::framing(&bounds, camera.fov(), 1.0).position, bounds.centre());

@@ -70,7 +70,9 @@ impl EditorCamera {
     /// Takes a movement of the mouse during a gesture, in logical pixels.
     pub(crate) fn drag(&mut self, pixels: DVec2, surroundings: &Surroundings) {
         let navigation = surroundings.navigation;
-        let turn = pixels * navigation.radians_per_pixel * DVec2::new(1.0, if navigation.invert_y { -1.0 } else { 1.0 });
+        let turn = pixels
+            * navigation.radians_per_pixel
+            * DVec2::new(1.0, if navigation.invert_y { -1.0 } else { 1.0 });
         match self.state() {
             CameraState::Free => self.drift.look += turn,
             CameraState::Orbit => self.drift.orbit += turn,
@@ -219,7 +221,8 @@ impl EditorCamera {
         let mut wanted = (distance / NOTCH_FACTOR.powf(notches)).clamp(least_distance(pivot), FARTHEST);
         let away = (self.pose.position - pivot).normalize_or(-self.pose.forward());
         if surroundings.navigation.orbit_collides && !self.pose.orthographic {
-            wanted = distance + (wanted - distance) * self.clear_part(away * (wanted - distance), surroundings);
+            wanted =
+                distance + (wanted - distance) * self.clear_part(away * (wanted - distance), surroundings);
         }
         self.pose.position = pivot + away * wanted;
         self.pose.reach = wanted;
@@ -248,7 +251,11 @@ impl EditorCamera {
             }
             // With nothing there, the last distance stands in; near its end the steps stay even.
             None => {
-                let floor = if self.pose.faces_fixed_pivot() { self.pose.reach.min(PIVOT_DISTANCE) } else { PIVOT_DISTANCE };
+                let floor = if self.pose.faces_fixed_pivot() {
+                    self.pose.reach.min(PIVOT_DISTANCE)
+                } else {
+                    PIVOT_DISTANCE
+                };
                 let from = self.pose.reach.max(floor);
                 let to = (from * shrink).max(floor);
                 (from - to + floor * (to / (from * shrink)).ln(), to)
@@ -275,7 +282,14 @@ impl EditorCamera {
     }
 
     /// Rolls about the line of sight. True if it would go on with no new event.
-    fn correct_roll(&mut self, how: RollCorrection, keys: f64, dt: f64, movement: f64, navigation: &Navigation) -> bool {
+    fn correct_roll(
+        &mut self,
+        how: RollCorrection,
+        keys: f64,
+        dt: f64,
+        movement: f64,
+        navigation: &Navigation,
+    ) -> bool {
         let most = match how {
             RollCorrection::Manual => 0.0,
             RollCorrection::Continuous => navigation.roll_rate * dt,

@@ -54,7 +54,8 @@ impl Rig {
     }
 
     fn roll_to(&mut self, degrees: f64) {
-        self.camera.set_view(&View { rotation: DQuat::from_rotation_z(degrees.to_radians()), ..View::default() });
+        self.camera
+            .set_view(&View { rotation: DQuat::from_rotation_z(degrees.to_radians()), ..View::default() });
     }
 
     fn roll(&self) -> f64 {
@@ -101,12 +102,15 @@ fn the_wheel_changes_speed_from_millimetres_to_planets() {
 #[test]
 fn a_hundred_small_wheel_deltas_equal_their_sum() {
     let wall = Some((DVec3::NEG_Z * 40.0, DVec3::Z));
-    for (plane, orbiting, looking) in [(wall, false, false), (None, false, false), (None, true, false), (None, false, true)] {
+    for (plane, orbiting, looking) in
+        [(wall, false, false), (None, false, false), (None, true, false), (None, false, true)]
+    {
         for total in [3.0, -3.0] {
             let [one, many] = [1, 100].map(|count| {
                 let mut rig = Rig { plane, ..Rig::new("direct") };
                 rig.camera.set_orbiting(orbiting);
-                (0..count).for_each(|_| rig.wheel(total / f64::from(count), DVec2::new(200.0, 100.0), looking));
+                (0..count)
+                    .for_each(|_| rig.wheel(total / f64::from(count), DVec2::new(200.0, 100.0), looking));
                 rig.position() + rig.camera.speed()
             });
             assert_near(many, one);
@@ -191,7 +195,9 @@ fn side_views_look_exactly_along_an_axis_and_zoom_about_the_cursor() {
         assert_near(before.forward(), -side.direction());
         rig.wheel(3.0, pixel, false);
         let view = rig.camera.view();
-        assert!(view.project(before.ray(pixel, SIZE).at(-before.near()), SIZE).unwrap().distance(pixel) < 1e-6);
+        assert!(
+            view.project(before.ray(pixel, SIZE).at(-before.near()), SIZE).unwrap().distance(pixel) < 1e-6
+        );
         assert!((before.half_height_at(0.0) / view.half_height_at(0.0) - 1.953125).abs() < 1e-9);
         assert_eq!(rig.camera.name(), side.name());
         rig.drag(1.0, 0.0);

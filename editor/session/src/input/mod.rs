@@ -22,9 +22,16 @@ pub enum Event {
     KeyDown(Keystroke),
     KeyUp(Keystroke),
     /// `delta` is the device's own movement, which goes on at the screen's edge while captured.
-    Moved { position: DVec2, delta: DVec2 },
+    Moved {
+        position: DVec2,
+        delta: DVec2,
+    },
     /// `clicks` is 2 for the second press of a double click.
-    ButtonDown { button: Button, position: DVec2, clicks: u8 },
+    ButtonDown {
+        button: Button,
+        position: DVec2,
+        clicks: u8,
+    },
     ButtonUp(Button),
     /// In notches, which may be fractions; +y is away from the user and +x to the right.
     Wheel(DVec2),
@@ -81,7 +88,9 @@ impl Held {
     /// Follows `event`. False for a repeat, or the release of something that was not down.
     fn follow(&mut self, event: &Event) -> bool {
         match *event {
-            Event::KeyDown(key) if self.keys.iter().any(|held| held.physical == key.physical) => return false,
+            Event::KeyDown(key) if self.keys.iter().any(|held| held.physical == key.physical) => {
+                return false;
+            }
             Event::KeyDown(key) => self.keys.push(key),
             Event::KeyUp(key) => return self.keys.extract_if(.., |k| k.physical == key.physical).count() > 0,
             Event::Moved { position, .. } => self.pointer = position,
@@ -122,7 +131,9 @@ impl Input {
     /// Queues an event, given in the window's own pixels, for the next step.
     pub fn push(&mut self, mut event: Event) {
         match &mut event {
-            Event::Moved { position, delta } => (*position, *delta) = (*position / self.scale, *delta / self.scale),
+            Event::Moved { position, delta } => {
+                (*position, *delta) = (*position / self.scale, *delta / self.scale)
+            }
             Event::ButtonDown { position, .. } => *position /= self.scale,
             _ => {}
         }

@@ -49,7 +49,8 @@ impl FromStr for Binding {
 impl fmt::Display for Binding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Modifiers { ctrl, shift, alt } = self.modifiers;
-        for (_, name) in [(ctrl, "Ctrl+"), (alt, "Alt+"), (shift, "Shift+")].iter().filter(|(down, _)| *down) {
+        for (_, name) in [(ctrl, "Ctrl+"), (alt, "Alt+"), (shift, "Shift+")].iter().filter(|(down, _)| *down)
+        {
             f.write_str(name)?;
         }
         f.write_str(match self.trigger {

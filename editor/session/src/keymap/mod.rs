@@ -73,7 +73,8 @@ impl Keymap {
     pub fn declare(&mut self, id: &str, label: &str, kind: ActionKind, defaults: &[impl AsRef<str>]) {
         let defaults = parse_all(id, defaults);
         let bindings = self.chosen.get(id).map_or_else(|| defaults.clone(), |chosen| parse_all(id, chosen));
-        self.actions.insert(id.into(), Action { id: id.into(), label: label.into(), kind, bindings, defaults });
+        self.actions
+            .insert(id.into(), Action { id: id.into(), label: label.into(), kind, bindings, defaults });
     }
 
     pub fn actions(&self) -> impl Iterator<Item = &Action> {
@@ -195,7 +196,9 @@ impl Keymap {
         self.actions()
             .filter(|action| action.kind == ActionKind::Gesture)
             .flat_map(|action| action.bindings.iter().map(move |binding| (action.id.as_str(), binding)))
-            .filter(|(_, binding)| binding.trigger == Trigger::Button(button) && held.contains(binding.modifiers))
+            .filter(|(_, binding)| {
+                binding.trigger == Trigger::Button(button) && held.contains(binding.modifiers)
+            })
             .map(|(id, binding)| (id, binding.modifiers))
             .min_by_key(|(_, m)| [m.ctrl, m.shift, m.alt].iter().filter(|down| !**down).count())
     }

@@ -90,7 +90,9 @@ impl Overlay {
         let mut joined = false;
         for to in points {
             match (self.clip(from, to), self.shapes.last_mut()) {
-                (Some([start, end]), Some(Shape::Polyline { points, .. })) if joined && points.last() == Some(&start) => {
+                (Some([start, end]), Some(Shape::Polyline { points, .. }))
+                    if joined && points.last() == Some(&start) =>
+                {
                     points.push(end);
                 }
                 (Some(ends), _) => {
@@ -106,7 +108,10 @@ impl Overlay {
     pub fn circle(&mut self, centre: DVec3, normal: DVec3, radius: f64, stroke: impl Into<Stroke>) {
         let (first, second) = normal.normalize_or(DVec3::Y).any_orthonormal_pair();
         let angles = (0..=CIRCLE_SEGMENTS).map(|step| TAU * step as f64 / CIRCLE_SEGMENTS as f64);
-        self.polyline(angles.map(|angle| centre + (first * angle.cos() + second * angle.sin()) * radius), stroke);
+        self.polyline(
+            angles.map(|angle| centre + (first * angle.cos() + second * angle.sin()) * radius),
+            stroke,
+        );
     }
 
     /// A line with a head of constant size at `to`.
@@ -124,7 +129,8 @@ impl Overlay {
 
     /// The twelve edges of a box.
     pub fn wire_box(&mut self, bounds: &Bounds, transform: &DAffine3, stroke: impl Into<Stroke>) {
-        let (corners, stroke) = (bounds.corners().map(|corner| transform.transform_point3(corner)), stroke.into());
+        let (corners, stroke) =
+            (bounds.corners().map(|corner| transform.transform_point3(corner)), stroke.into());
         for (corner, bit) in (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit))) {
             if corner & bit == 0 {
                 self.line(corners[corner], corners[corner | bit], stroke);
@@ -150,10 +156,17 @@ impl Overlay {
 
     /// The pixels of the part of a segment, in the view's own frame, that is in sight.
     fn clip(&self, mut from: DVec3, mut to: DVec3) -> Option<[DVec2; 2]> {
-        let half_size = |point: DVec3| self.view.half_height_at(-point.z) * CLIP_MARGIN * self.size / self.size.y;
+        let half_size =
+            |point: DVec3| self.view.half_height_at(-point.z) * CLIP_MARGIN * self.size / self.size.y;
         let inside_by = |point: DVec3| {
             let half = half_size(point);
-            [-point.z - self.view.near(), half.x - point.x, half.x + point.x, half.y - point.y, half.y + point.y]
+            [
+                -point.z - self.view.near(),
+                half.x - point.x,
+                half.x + point.x,
+                half.y - point.y,
+                half.y + point.y,
+            ]
         };
         for plane in 0..5 {
             let (a, b) = (inside_by(from)[plane], inside_by(to)[plane]);
@@ -164,7 +177,8 @@ impl Overlay {
                 (false, false) => return None,
             }
         }
-        Some([from, to].map(|end| self.view.pixel_of(end, self.size))).filter(|ends| ends.iter().all(|end| end.is_finite()))
+        Some([from, to].map(|end| self.view.pixel_of(end, self.size)))
+            .filter(|ends| ends.iter().all(|end| end.is_finite()))
     }
 }
 

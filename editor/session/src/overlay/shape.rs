@@ -50,10 +50,25 @@ impl From<Color> for Stroke {
 /// Something to draw over the picture.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    Polyline { points: Vec<DVec2>, stroke: Stroke },
+    Polyline {
+        points: Vec<DVec2>,
+        stroke: Stroke,
+    },
     /// Filled; it must be convex.
-    Polygon { points: Vec<DVec2>, color: Color },
-    Disc { centre: DVec2, radius: f64, color: Color },
+    Polygon {
+        points: Vec<DVec2>,
+        color: Color,
+    },
+    Disc {
+        centre: DVec2,
+        radius: f64,
+        color: Color,
+    },
     /// On a dark plate. `anchor` is the part of the text's size that lies left of and above `at`.
-    Text { at: DVec2, anchor: DVec2, text: String, color: Color },
+    Text {
+        at: DVec2,
+        anchor: DVec2,
+        text: String,
+        color: Color,
+    },
 }

@@ -61,7 +61,11 @@ impl Session {
         }
         let axis = |negative, positive| self.keymap.axis(negative, positive, &self.router.keys.active);
         Controls {
-            fly: DVec3::new(axis("fly_left", "fly_right"), axis("fly_down", "fly_up"), axis("fly_back", "fly_forward")),
+            fly: DVec3::new(
+                axis("fly_left", "fly_right"),
+                axis("fly_down", "fly_up"),
+                axis("fly_back", "fly_forward"),
+            ),
             roll: axis("roll_left", "roll_right"),
             fast: self.is_held("fly_fast"),
         }
@@ -75,7 +79,9 @@ impl Session {
     }
 
     pub(super) fn end_keys(&mut self) {
-        if std::mem::replace(&mut self.router.keys.ui_had_keys, self.input.ui_has_keys) != self.input.ui_has_keys {
+        if std::mem::replace(&mut self.router.keys.ui_had_keys, self.input.ui_has_keys)
+            != self.input.ui_has_keys
+        {
             self.request_frame();
         }
     }
@@ -120,7 +126,8 @@ impl Session {
         }
         let waiting = keys.on_release.extract_if(.., |(pressed, _)| *pressed == key.physical).last();
         let gliding = self.viewports.active().camera.state() == CameraState::Animating;
-        if let Some((_, id)) = waiting.filter(|_| !self.input.ui_has_keys && !self.is_dragging() && !gliding) {
+        if let Some((_, id)) = waiting.filter(|_| !self.input.ui_has_keys && !self.is_dragging() && !gliding)
+        {
             self.invoke(&id);
         }
     }
@@ -132,9 +139,14 @@ impl Session {
 
     fn press_shortcut(&mut self, key: Keystroke, modifiers: Modifiers, in_viewport: bool) {
         let mouse_is_free = self.mouse_owner().is_none();
-        let command = self.keymap.shortcuts(key.printed, modifiers).filter_map(|id| self.commands.get(id)).find(|command| {
-            (in_viewport || !command.in_viewport) && (mouse_is_free || !command.needs_free_mouse) && command.is_enabled(self)
-        });
+        let command =
+            self.keymap.shortcuts(key.printed, modifiers).filter_map(|id| self.commands.get(id)).find(
+                |command| {
+                    (in_viewport || !command.in_viewport)
+                        && (mouse_is_free || !command.needs_free_mouse)
+                        && command.is_enabled(self)
+                },
+            );
         match command.map(|command| (command.id.clone(), command.on_release)) {
             Some((id, true)) => self.router.keys.on_release.push((key.physical, id)),
             Some((id, false)) => self.invoke(&id),

@@ -93,7 +93,8 @@ impl Session {
         let mut next = Some(ViewportId::MAIN);
         while let Some(id) = next {
             let controls = self.controls(id);
-            let moving = self.with_camera(id, |camera, surroundings| camera.step(dt, &controls, surroundings));
+            let moving =
+                self.with_camera(id, |camera, surroundings| camera.step(dt, &controls, surroundings));
             if moving == Some(true) {
                 self.request_frame();
             }
@@ -102,11 +103,19 @@ impl Session {
     }
 
     /// Lends out a viewport's camera, unless something else is shown in its place.
-    fn with_camera<R>(&mut self, id: ViewportId, act: impl FnOnce(&mut EditorCamera, &Surroundings) -> R) -> Option<R> {
+    fn with_camera<R>(
+        &mut self,
+        id: ViewportId,
+        act: impl FnOnce(&mut EditorCamera, &Surroundings) -> R,
+    ) -> Option<R> {
         let navigation = self.navigation();
         let scene = self.running.as_ref().unwrap_or(&self.document).scene();
         let viewport = self.viewports.get_mut(id).filter(|viewport| viewport.shown.is_none())?;
-        let cast = |ray: &_| crate::picking::surface_along(scene, ray, |_| true).map(|surface| surface.distance);
-        Some(act(&mut viewport.camera, &Surroundings { navigation: &navigation, size: viewport.rect.size, cast: &cast }))
+        let cast =
+            |ray: &_| crate::picking::surface_along(scene, ray, |_| true).map(|surface| surface.distance);
+        Some(act(
+            &mut viewport.camera,
+            &Surroundings { navigation: &navigation, size: viewport.rect.size, cast: &cast },
+        ))
     }
 }

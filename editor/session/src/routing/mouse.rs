@@ -146,11 +146,15 @@ impl Session {
     }
 
     pub(super) fn release_if_hidden(&mut self) {
-        let usable = |id| self.viewports.get(id).is_some_and(|viewport| viewport.visible && viewport.shown.is_none());
+        let usable =
+            |id| self.viewports.get(id).is_some_and(|viewport| viewport.visible && viewport.shown.is_none());
         if self.mouse_owner().is_some_and(|id| !usable(id)) {
             self.release_mouse();
         }
-        self.viewports.iter_mut().filter(|viewport| !viewport.visible).for_each(|viewport| viewport.camera.let_go());
+        self.viewports
+            .iter_mut()
+            .filter(|viewport| !viewport.visible)
+            .for_each(|viewport| viewport.camera.let_go());
     }
 
     pub(super) fn toggle_flying(&mut self) {
@@ -169,11 +173,14 @@ impl Session {
         let (viewport, mut gestures) = match &self.router.owner {
             Owner::Tool(..) if button == Button::Right => return self.release_mouse(),
             Owner::Tool(..) => return,
-            Owner::Camera(grip) if grip.gestures.contains(&(Gesture::Look, None)) => return self.release_mouse(),
+            Owner::Camera(grip) if grip.gestures.contains(&(Gesture::Look, None)) => {
+                return self.release_mouse();
+            }
             Owner::Camera(grip) => (Some(grip.viewport), grip.gestures.clone()),
             Owner::Nobody => (self.hovered(), Vec::new()),
         };
-        let Some(viewport) = viewport.filter(|id| self.viewports.get(*id).is_some_and(|v| v.shown.is_none())) else {
+        let Some(viewport) = viewport.filter(|id| self.viewports.get(*id).is_some_and(|v| v.shown.is_none()))
+        else {
             return;
         };
         self.viewports.activate(viewport);
@@ -197,7 +204,8 @@ impl Session {
     pub(super) fn button_up(&mut self, button: Button) {
         match &self.router.owner {
             Owner::Camera(Grip { viewport, gestures }) => {
-                let gestures: Vec<_> = gestures.iter().copied().filter(|(_, by)| *by != Some(button)).collect();
+                let gestures: Vec<_> =
+                    gestures.iter().copied().filter(|(_, by)| *by != Some(button)).collect();
                 let grip = (!gestures.is_empty()).then_some(Grip { viewport: *viewport, gestures });
                 self.set_owner(grip.map_or(Owner::Nobody, Owner::Camera));
             }
@@ -262,7 +270,10 @@ impl Session {
 
     fn hovered(&self) -> Option<ViewportId> {
         let pointer = self.input.held().pointer();
-        let under = self.viewports.iter().find(|viewport| viewport.presence.hovered && viewport.rect.contains(pointer));
+        let under = self
+            .viewports
+            .iter()
+            .find(|viewport| viewport.presence.hovered && viewport.rect.contains(pointer));
         under.map(|viewport| viewport.id)
     }
 

@@ -87,7 +87,11 @@ fn pan_returns_to_orbit_which_lasts_until_alt_and_both_buttons_are_up() {
 
 #[test]
 fn orbit_and_pan_need_neither_alt_nor_a_middle_button() {
-    let chords = [(&[Key::LeftCtrl][..], CameraState::Orbit), (&[Key::LeftCtrl, Key::LeftShift], CameraState::Pan), (&[Key::LeftShift], CameraState::Free)];
+    let chords = [
+        (&[Key::LeftCtrl][..], CameraState::Orbit),
+        (&[Key::LeftCtrl, Key::LeftShift], CameraState::Pan),
+        (&[Key::LeftShift], CameraState::Free),
+    ];
     for (keys, expected) in chords {
         let mut desk = Desk::new();
         keys.iter().for_each(|key| desk.hold(*key));
@@ -175,14 +179,18 @@ fn flying_leaves_the_scene_and_the_selection_alone() {
     desk.tap(&[Key::Escape]);
     desk.tap(&[Key::Escape]);
     desk.tap(&[Key::F]);
-    assert_eq!((desk.world().revision(), desk.selection.primary(), desk.tools.current), (revision, Some(cube), Tool::Select));
+    assert_eq!(
+        (desk.world().revision(), desk.selection.primary(), desk.tools.current),
+        (revision, Some(cube), Tool::Select)
+    );
     assert!(desk.document.scene_mut().take_delta().is_empty());
 }
 
 #[test]
 fn focus_fires_once_on_release_and_explains_what_it_cannot_frame() {
     let mut desk = Desk::new();
-    let (bare, placeless) = (desk.spawn("Bare", None, (Transform::at(DVec3::X),)), desk.spawn("Notes", None, ()));
+    let (bare, placeless) =
+        (desk.spawn("Bare", None, (Transform::at(DVec3::X),)), desk.spawn("Notes", None, ()));
     desk.selection.set([bare]);
     desk.hold(Key::F);
     assert_eq!(desk.view().position, DVec3::ZERO);
@@ -262,7 +270,10 @@ fn each_viewport_has_its_own_camera() {
     let mut desk = Desk::new();
     desk.run("new_viewport").unwrap();
     desk.tap(&[Key::W]);
-    assert_eq!(desk.viewports.iter().map(|viewport| viewport.view().position.z).collect::<Vec<_>>(), [-0.25, 0.0]);
+    assert_eq!(
+        desk.viewports.iter().map(|viewport| viewport.view().position.z).collect::<Vec<_>>(),
+        [-0.25, 0.0]
+    );
     assert_eq!(desk.viewports.main().status(), "Perspective | 5.0 m/s");
     (0..2).for_each(|id| desk.viewports.close(ViewportId(id)));
     assert_eq!(desk.viewports.iter().map(|viewport| viewport.id).collect::<Vec<_>>(), [ViewportId::MAIN]);

@@ -114,7 +114,11 @@ fn check(setting: &Setting, value: &Value) -> Result<(), SettingError> {
     if setting.accepts(value) {
         return Ok(());
     }
-    Err(SettingError::Invalid { key: setting.key.into(), expected: setting.expectation(), found: value.clone() })
+    Err(SettingError::Invalid {
+        key: setting.key.into(),
+        expected: setting.expectation(),
+        found: value.clone(),
+    })
 }
 
 #[cfg(test)]

@@ -33,7 +33,9 @@ impl BodyDrag {
 
     fn risen(&self, pointer: &Pointer, (row, offset): (f64, DVec3)) -> DVec3 {
         let rate = match pointer.view.projection {
-            Projection::Perspective { .. } => RISE_RATE * (self.grabbed + offset).distance(pointer.view.position),
+            Projection::Perspective { .. } => {
+                RISE_RATE * (self.grabbed + offset).distance(pointer.view.position)
+            }
             Projection::Orthographic { height, .. } => height / pointer.size.y,
         };
         offset + DVec3::Y * (row - pointer.pixel.y) * rate
@@ -49,7 +51,9 @@ impl BodyDrag {
                 level.filter(|distance| *distance <= REACH * (radius / LARGE_RADIUS).max(1.0))
             }
             // From the side the plane is a line, which it slides along.
-            Projection::Orthographic { .. } if ray.direction.y.abs() < 1e-6 => ray.meets_plane(held, ray.direction),
+            Projection::Orthographic { .. } if ray.direction.y.abs() < 1e-6 => {
+                ray.meets_plane(held, ray.direction)
+            }
             Projection::Orthographic { .. } => level,
         };
         Some(ray.at(distance?).with_y(held.y))

@@ -39,9 +39,15 @@ impl Snap {
 pub(super) enum Change {
     Move(DVec3),
     /// In radians, about the pivot.
-    Turn { axis: DVec3, angle: f64 },
+    Turn {
+        axis: DVec3,
+        angle: f64,
+    },
     /// From the pivot, along the axes of `orientation`.
-    Scale { orientation: DQuat, factors: DVec3 },
+    Scale {
+        orientation: DQuat,
+        factors: DVec3,
+    },
 }
 
 impl Change {
@@ -58,7 +64,8 @@ impl Change {
     /// What to show beside the pointer.
     pub(super) fn readout(&self) -> String {
         let per_axis = |values: DVec3, idle: f64, show: &dyn Fn(f64) -> String| {
-            let changed = ["X", "Y", "Z"].into_iter().zip(values.to_array()).filter(|(_, v)| (v - idle).abs() > 1e-9);
+            let changed =
+                ["X", "Y", "Z"].into_iter().zip(values.to_array()).filter(|(_, v)| (v - idle).abs() > 1e-9);
             let parts: Vec<_> = changed.map(|(name, value)| format!("{name} {}", show(value))).collect();
             if parts.is_empty() { show(idle) } else { parts.join("   ") }
         };
@@ -111,7 +118,10 @@ impl Placed {
             Change::Move(offset) => self.moved(offset),
             Change::Turn { axis, angle } => {
                 let turn = DQuat::from_axis_angle(axis, angle);
-                Transform { rotation: self.facing(turn * self.orientation()).rotation, ..self.moved(turn * arm - arm) }
+                Transform {
+                    rotation: self.facing(turn * self.orientation()).rotation,
+                    ..self.moved(turn * arm - arm)
+                }
             }
             Change::Scale { orientation, factors } => {
                 let stretched = orientation * (orientation.inverse() * arm * factors);
@@ -139,8 +149,13 @@ mod tests {
     use super::*;
 
     fn under(scale: DVec3) -> Placed {
-        let parent = DAffine3::from_scale_rotation_translation(scale, DQuat::from_rotation_z(0.7), DVec3::splat(3.0));
-        let local = Transform { translation: DVec3::X, rotation: DQuat::from_rotation_x(0.4), scale: DVec3::new(1.0, 2.0, 3.0) };
+        let parent =
+            DAffine3::from_scale_rotation_translation(scale, DQuat::from_rotation_z(0.7), DVec3::splat(3.0));
+        let local = Transform {
+            translation: DVec3::X,
+            rotation: DQuat::from_rotation_x(0.4),
+            scale: DVec3::new(1.0, 2.0, 3.0),
+        };
         Placed { local, parent }
     }
 

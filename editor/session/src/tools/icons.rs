@@ -42,7 +42,8 @@ fn icons(session: &Session, viewport: ViewportId, view: &View, size: DVec2) -> V
     let world = scene.world();
     let mut add = |entity, kind| {
         let position = scene.world_transform(entity).translation;
-        let pixel = view.project(position, size).filter(|p| p.cmpge(DVec2::ZERO).all() && p.cmple(size).all());
+        let pixel =
+            view.project(position, size).filter(|p| p.cmpge(DVec2::ZERO).all() && p.cmple(size).all());
         if (pixel.is_some() || session.selection.contains(world.id(entity))) && !scene.is_hidden(entity) {
             all.push(Icon { entity, kind, position, pixel });
         }
@@ -52,14 +53,18 @@ fn icons(session: &Session, viewport: ViewportId, view: &View, size: DVec2) -> V
     world.query::<(Entity, &DirectionalLight)>().iter().for_each(|(e, light)| add(e, Kind::Sun(*light)));
     world.query::<(Entity, &Camera)>().iter().for_each(|(e, camera)| add(e, Kind::Camera(*camera)));
     // The bits of a distance sort as the distance does.
-    all.sort_by_cached_key(|icon| (!session.selection.contains(world.id(icon.entity)), icon.position.distance(view.position).to_bits()));
+    all.sort_by_cached_key(|icon| {
+        (!session.selection.contains(world.id(icon.entity)), icon.position.distance(view.position).to_bits())
+    });
     all.truncate(MOST_ICONS);
     all
 }
 
 fn on_screen(session: &Session, pointer: &Pointer) -> impl Iterator<Item = (Icon, DVec2)> {
     let icons = icons(session, pointer.viewport, &pointer.view, pointer.size).into_iter();
-    icons.filter(|icon| !session.active().scene().is_locked(icon.entity)).filter_map(|icon| icon.pixel.map(|pixel| (icon, pixel)))
+    icons
+        .filter(|icon| !session.active().scene().is_locked(icon.entity))
+        .filter_map(|icon| icon.pixel.map(|pixel| (icon, pixel)))
 }
 
 pub(super) fn under(session: &Session, pointer: &Pointer) -> Option<(Entity, DVec3)> {
@@ -67,11 +72,15 @@ pub(super) fn under(session: &Session, pointer: &Pointer) -> Option<(Entity, DVe
     let (icon, _) = misses.filter(|(_, miss)| *miss <= ICON_RADIUS).min_by(|a, b| a.1.total_cmp(&b.1))?;
     // The point under the pointer at the icon's depth, so that a drag does not make it jump.
     let ray = pointer.ray();
-    Some((icon.entity, ray.meets_plane(icon.position, pointer.view.forward()).map_or(icon.position, |d| ray.at(d))))
+    Some((
+        icon.entity,
+        ray.meets_plane(icon.position, pointer.view.forward()).map_or(icon.position, |d| ray.at(d)),
+    ))
 }
 
 pub(super) fn within(session: &Session, pointer: &Pointer, [low, high]: [DVec2; 2]) -> Vec<Entity> {
-    let inside = on_screen(session, pointer).filter(|(_, pixel)| pixel.cmpge(low).all() && pixel.cmple(high).all());
+    let inside =
+        on_screen(session, pointer).filter(|(_, pixel)| pixel.cmpge(low).all() && pixel.cmple(high).all());
     inside.map(|(icon, _)| icon.entity).collect()
 }
 
@@ -82,7 +91,9 @@ pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
     for icon in icons(session, overlay.viewport(), overlay.view(), overlay.size()).iter().rev() {
         let selected = session.selection.contains(scene.world().id(icon.entity));
         let color = match icon.kind {
-            Kind::Point(PointLight { color, .. }) | Kind::Spot(SpotLight { color, .. }) | Kind::Sun(DirectionalLight { color, .. }) => Color::of_light(color),
+            Kind::Point(PointLight { color, .. })
+            | Kind::Spot(SpotLight { color, .. })
+            | Kind::Sun(DirectionalLight { color, .. }) => Color::of_light(color),
             Kind::Camera(_) => Color([0.62, 0.8, 1.0, 1.0]),
         };
         // From inside, as just after it is made, its shape would only be lines across the view.
@@ -100,11 +111,14 @@ pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
 fn draw_shape(scene: &Scene, overlay: &mut Overlay, icon: &Icon, color: Color, selected: bool) {
     let (at, transform) = (icon.position, scene.world_transform(icon.entity));
     let rotation = Transform::from_affine(&transform).rotation;
-    let (forward, short) = (rotation * DVec3::NEG_Z, SHAPE_PIXELS * pixel_size(overlay.view(), overlay.size(), at));
+    let (forward, short) =
+        (rotation * DVec3::NEG_Z, SHAPE_PIXELS * pixel_size(overlay.view(), overlay.size(), at));
     let stroke = Stroke::new(color.faded(if selected { 0.9 } else { 0.5 }), 1.25);
     match icon.kind {
         Kind::Point(light) if selected && light.range > 0.0 => {
-            DVec3::AXES.into_iter().for_each(|normal| overlay.circle(at, normal, light.range.into(), color.faded(0.45)));
+            DVec3::AXES
+                .into_iter()
+                .for_each(|normal| overlay.circle(at, normal, light.range.into(), color.faded(0.45)));
         }
         Kind::Point(_) => {}
         Kind::Spot(light) => {
@@ -134,14 +148,17 @@ fn draw_shape(scene: &Scene, overlay: &mut Overlay, icon: &Icon, color: Color, s
 }
 
 fn draw_icon(overlay: &mut Overlay, kind: Kind, centre: DVec2, color: Color, selected: bool) {
-    let points = |offsets: &[(f64, f64)]| offsets.iter().map(|offset| centre + DVec2::from(*offset)).collect();
-    let around = |count: u32| (0..=count).map(move |step| DVec2::from_angle(TAU * f64::from(step) / f64::from(count)));
+    let points =
+        |offsets: &[(f64, f64)]| offsets.iter().map(|offset| centre + DVec2::from(*offset)).collect();
+    let around =
+        |count: u32| (0..=count).map(move |step| DVec2::from_angle(TAU * f64::from(step) / f64::from(count)));
     overlay.add(Shape::Disc { centre, radius: ICON_RADIUS, color: Color::SHADOW });
     if selected {
         let points = around(32).map(|way| centre + way * ICON_RADIUS).collect();
         overlay.add(Shape::Polyline { points, stroke: Stroke::new(Color::SELECTED, 2.0) });
     }
-    let mut fill = |offsets: &[(f64, f64)], color| overlay.add(Shape::Polygon { points: points(offsets), color });
+    let mut fill =
+        |offsets: &[(f64, f64)], color| overlay.add(Shape::Polygon { points: points(offsets), color });
     match kind {
         Kind::Point(_) => {
             fill(&[(-3.5, 1.0), (3.5, 1.0), (2.0, 4.5), (-2.0, 4.5)], color);
@@ -159,7 +176,10 @@ fn draw_icon(overlay: &mut Overlay, kind: Kind, centre: DVec2, color: Color, sel
         Kind::Sun(_) => {
             overlay.add(Shape::Disc { centre, radius: 3.5, color });
             for way in around(8).skip(1) {
-                overlay.add(Shape::Polyline { points: vec![centre + way * 5.5, centre + way * 8.5], stroke: color.into() });
+                overlay.add(Shape::Polyline {
+                    points: vec![centre + way * 5.5, centre + way * 8.5],
+                    stroke: color.into(),
+                });
             }
         }
     }

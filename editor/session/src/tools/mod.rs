@@ -56,14 +56,39 @@ pub struct Tools {
 
 pub(crate) fn register(session: &mut Session) {
     let switches = [
-        (LOCAL_AXES, "toggle_local_axes", "Local Axes", "X", "Move and rotate along the selection's own axes."),
-        (ABOUT_CENTRE, "toggle_about_centre", "Pivot at Centre", "", "Turn and scale about the middle of the bounds, not the origin."),
-        (SNAP, "toggle_snap", "Snap", "Y", "Keep drags to the grid and to whole angles. Ctrl does the opposite while it is down."),
-        (SNAP_TO_SURFACE, "toggle_surface_snap", "Snap to Surface", "Shift+Y", "Rest what is dragged on the surface under the pointer."),
+        (
+            LOCAL_AXES,
+            "toggle_local_axes",
+            "Local Axes",
+            "X",
+            "Move and rotate along the selection's own axes.",
+        ),
+        (
+            ABOUT_CENTRE,
+            "toggle_about_centre",
+            "Pivot at Centre",
+            "",
+            "Turn and scale about the middle of the bounds, not the origin.",
+        ),
+        (
+            SNAP,
+            "toggle_snap",
+            "Snap",
+            "Y",
+            "Keep drags to the grid and to whole angles. Ctrl does the opposite while it is down.",
+        ),
+        (
+            SNAP_TO_SURFACE,
+            "toggle_surface_snap",
+            "Snap to Surface",
+            "Shift+Y",
+            "Rest what is dragged on the surface under the pointer.",
+        ),
     ];
     for (key, id, label, shortcut, help) in switches {
         session.settings.declare(Setting::flag(key, label, false).help(help));
-        let toggle = move |session: &mut Session| Ok(session.settings.set(key, !session.settings.flag(key))?);
+        let toggle =
+            move |session: &mut Session| Ok(session.settings.set(key, !session.settings.flag(key))?);
         let command = Command::new(id, label, toggle).help(help).menu("Edit/Tools").group(41).in_viewport();
         let keys: &[&str] = if shortcut.is_empty() { &[] } else { &[shortcut] };
         session.commands.add(command.keys(keys).checked(move |session| session.settings.flag(key)));
@@ -91,15 +116,19 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
             Ok(())
         };
         let command = Command::new(format!("tool_{}", tool.name()), tool.label(), choose);
-        let command = command.help(helps[tool as usize]).menu("Edit/Tools").group(40).keys(&[keys[tool as usize]]);
-        session.commands.add(command.in_viewport().needs_free_mouse().checked(move |s| s.tools.current == tool));
+        let command =
+            command.help(helps[tool as usize]).menu("Edit/Tools").group(40).keys(&[keys[tool as usize]]);
+        session
+            .commands
+            .add(command.in_viewport().needs_free_mouse().checked(move |s| s.tools.current == tool));
     }
 }
 
 /// The drag that a press starts: a handle's, or one that may yet turn out to be a click.
 pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag>> {
     let pointer = &press.pointer;
-    let held = gizmo(session, &pointer.view, pointer.size).and_then(|g| Some((g, g.handle_at(pointer.pixel)?)));
+    let held =
+        gizmo(session, &pointer.view, pointer.size).and_then(|g| Some((g, g.handle_at(pointer.pixel)?)));
     Some(match held.filter(|_| press.clicks < 2 || !select::can_go_inside(session, pointer)) {
         Some((gizmo, handle)) => Box::new(transform::HandleDrag::new(session, gizmo, handle, pointer)),
         None => Box::new(select::Click::new(session, press)),

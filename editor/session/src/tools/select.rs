@@ -31,7 +31,9 @@ fn chooser(session: &Session) -> impl Fn(Entity) -> Uuid {
     let world = session.active().world();
     let primary = session.selection.primary().and_then(|id| world.entity(id));
     let entered = primary.filter(|entity| world.is_part(*entity)).map(|part| whole(world, part));
-    move |entity| world.id(Some(whole(world, entity)).filter(|whole| Some(*whole) != entered).unwrap_or(entity))
+    move |entity| {
+        world.id(Some(whole(world, entity)).filter(|whole| Some(*whole) != entered).unwrap_or(entity))
+    }
 }
 
 /// Whether a double click here would select something that is not selected yet.
@@ -57,7 +59,8 @@ impl Click {
         Self {
             pressed: press.pointer,
             target: under.map(|(entity, point)| (choose(entity), point)),
-            on_selection: under.is_some_and(|(entity, _)| is_selected(entity) || world.ancestors(entity).any(is_selected)),
+            on_selection: under
+                .is_some_and(|(entity, _)| is_selected(entity) || world.ancestors(entity).any(is_selected)),
             became: None,
         }
     }
@@ -125,7 +128,8 @@ impl Drag for BoxSelect {
         let corners = [self.from.min(pixel), self.from.max(pixel)];
         let meshes = scene.entities_in_rect(&view, size, corners);
         let inside = meshes.into_iter().chain(icons::within(session, &self.to, corners));
-        let found: indexmap::IndexSet<_> = inside.filter(|e| !scene.is_locked(*e)).map(chooser(session)).collect();
+        let found: indexmap::IndexSet<_> =
+            inside.filter(|e| !scene.is_locked(*e)).map(chooser(session)).collect();
         if modifiers.ctrl {
             let added: Vec<_> = found.iter().copied().filter(|id| !session.selection.contains(*id)).collect();
             session.selection.retain(|id| !found.contains(&id));

@@ -28,7 +28,10 @@ impl Target {
     pub(crate) fn of(scene: &Scene, entity: Entity) -> Option<Self> {
         let world = scene.world();
         let parent = world.parent(entity).map_or(DAffine3::IDENTITY, |parent| scene.world_transform(parent));
-        Some(Self { id: world.id(entity), placed: Placed { local: world.cloned::<Transform>(entity)?, parent } })
+        Some(Self {
+            id: world.id(entity),
+            placed: Placed { local: world.cloned::<Transform>(entity)?, parent },
+        })
     }
 }
 
@@ -43,12 +46,18 @@ pub(crate) fn selected_tops(session: &Session) -> Vec<Entity> {
 pub(crate) fn targets(session: &Session) -> Vec<Target> {
     let scene = session.active().scene();
     let movable = |entity: &Entity| !scene.is_locked(*entity) && !scene.world().is_template(*entity);
-    selected_tops(session).into_iter().filter(movable).filter_map(|entity| Target::of(scene, entity)).collect()
+    selected_tops(session)
+        .into_iter()
+        .filter(movable)
+        .filter_map(|entity| Target::of(scene, entity))
+        .collect()
 }
 
 /// Round what an entity draws, else round its origin; `None` if it has no place.
 pub(crate) fn extent(scene: &Scene, entity: Entity) -> Option<Bounds> {
-    let bare = || Bounds::around(scene.world_transform(entity).translation, DVec3::splat(BARE_RADIUS / 3.0_f64.sqrt()));
+    let bare = || {
+        Bounds::around(scene.world_transform(entity).translation, DVec3::splat(BARE_RADIUS / 3.0_f64.sqrt()))
+    };
     scene.bounds_of(entity).non_empty().or_else(|| scene.world().has::<Transform>(entity).then(bare))
 }
 
@@ -83,7 +92,11 @@ pub(crate) struct Summary {
 
 impl Summary {
     pub(crate) fn of(session: &Session) -> Ref<'_, Self> {
-        let now = Some((session.selection.revision(), session.active().scene().entities_visited(), session.running.is_some()));
+        let now = Some((
+            session.selection.revision(),
+            session.active().scene().entities_visited(),
+            session.running.is_some(),
+        ));
         let Self { made_at, structure, .. } = *session.tools.summary.borrow();
         if made_at != now {
             session.tools.summary.replace(Self { made_at: now, structure, ..Self::new(session) });
@@ -100,7 +113,9 @@ impl Summary {
             all = all.union(bounds);
             if tops.len() <= MOST_BOXES && !bounds.is_empty() {
                 let own = scene.instance(entity).filter(|_| world.children(entity).is_empty());
-                summary.boxes.push(own.map_or((bounds, DAffine3::IDENTITY), |own| (own.local_bounds(), transform)));
+                summary
+                    .boxes
+                    .push(own.map_or((bounds, DAffine3::IDENTITY), |own| (own.local_bounds(), transform)));
             }
             if world.has::<Transform>(entity) && !scene.is_locked(entity) {
                 summary.bounds = summary.bounds.union(bounds);
@@ -112,13 +127,20 @@ impl Summary {
             summary.boxes.extend(all.non_empty().map(|all| (all, DAffine3::IDENTITY)));
         }
         let orientation = last.and_then(|last| Target::of(scene, last)).map(|last| last.placed.orientation());
-        Self { origin: origins.non_empty().map(|origins| origins.centre()), orientation: orientation.unwrap_or_default(), ..summary }
+        Self {
+            origin: origins.non_empty().map(|origins| origins.centre()),
+            orientation: orientation.unwrap_or_default(),
+            ..summary
+        }
     }
 
     /// Where the gizmo is; `None` if nothing can be moved.
     pub(super) fn pivot(&self, about_centre: bool) -> Option<DVec3> {
         let origin = self.origin?;
-        let centred = self.bounds.non_empty().filter(|b| about_centre || b.centre().distance(origin) > b.radius() * FAR_ORIGIN);
+        let centred = self
+            .bounds
+            .non_empty()
+            .filter(|b| about_centre || b.centre().distance(origin) > b.radius() * FAR_ORIGIN);
         Some(centred.map_or(origin, |bounds| bounds.centre()))
     }
 }

@@ -61,7 +61,10 @@ fn an_instance_is_selected_whole_and_a_double_click_goes_inside() {
     desk.click(desk.pixel_of(DVec3::new(-1.0, 0.0, -5.0)));
     assert_eq!(desk.selected_paths(), ["Pair"]);
     let position = desk.pointer;
-    desk.send(&[Event::ButtonDown { button: Button::Left, position, clicks: 2 }, Event::ButtonUp(Button::Left)]);
+    desk.send(&[
+        Event::ButtonDown { button: Button::Left, position, clicks: 2 },
+        Event::ButtonUp(Button::Left),
+    ]);
     assert_eq!(desk.selected_paths(), ["Pair/Left"]);
     desk.click(desk.pixel_of(DVec3::new(1.0, 0.0, -5.0)));
     assert_eq!(desk.selected_paths(), ["Pair/Right"]);

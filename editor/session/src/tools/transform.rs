@@ -37,7 +37,9 @@ impl Transforming {
             return;
         }
         let applied = session.active_mut().amend(|edit| {
-            self.targets.iter().try_for_each(|target| edit.set(edit.require(target.id)?, target.placed.after(&change, self.pivot)))
+            self.targets.iter().try_for_each(|target| {
+                edit.set(edit.require(target.id)?, target.placed.after(&change, self.pivot))
+            })
         });
         // A refused value, such as one past the end of the world, leaves the drag where it last was.
         if applied.is_ok() {
@@ -52,7 +54,9 @@ impl Transforming {
         }
         let (scene, selection) = (session.active().scene(), &session.selection);
         let world = scene.world();
-        let stays = |entity| !std::iter::once(entity).chain(world.ancestors(entity)).any(|e| selection.contains(world.id(e)));
+        let stays = |entity| {
+            !std::iter::once(entity).chain(world.ancestors(entity)).any(|e| selection.contains(world.id(e)))
+        };
         let surface = surface_along(scene, &visible_ray(&pointer.view, pointer.pixel, pointer.size), stays)?;
         let bounds = self.bounds.non_empty().unwrap_or(Bounds::around(self.pivot, DVec3::ZERO));
         let depth = surface.normal.abs().dot(bounds.size() * 0.5);
@@ -69,7 +73,12 @@ impl Transforming {
 
     pub(super) fn draw_readout(&self, overlay: &mut Overlay) {
         let at = self.pixel + DVec2::new(20.0, 22.0);
-        overlay.add(Shape::Text { at, anchor: DVec2::ZERO, text: self.change.readout(), color: Color::WHITE });
+        overlay.add(Shape::Text {
+            at,
+            anchor: DVec2::ZERO,
+            text: self.change.readout(),
+            color: Color::WHITE,
+        });
     }
 }
 

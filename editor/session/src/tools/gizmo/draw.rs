@@ -33,7 +33,11 @@ impl Gizmo {
         };
         handles.sort_by(|a, b| nearness(a).total_cmp(&nearness(b)));
         for handle in handles {
-            self.draw_handle(overlay, handle, if hot == Some(handle) { Color::HOT } else { color_of(handle) });
+            self.draw_handle(
+                overlay,
+                handle,
+                if hot == Some(handle) { Color::HOT } else { color_of(handle) },
+            );
         }
     }
 
@@ -41,9 +45,18 @@ impl Gizmo {
         let mut points = self.outline(handle);
         match handle {
             Handle::Centre => {
-                let ring = (0..=24).map(|step| DVec2::from_angle(f64::from(step) / 24.0 * std::f64::consts::TAU));
-                overlay.add(Shape::Disc { centre: points[0], radius: CENTRE_RADIUS, color: color.faded(0.3) });
-                edged_line(overlay, ring.map(|way| points[0] + way * CENTRE_RADIUS).collect(), Stroke::new(color, 1.5));
+                let ring =
+                    (0..=24).map(|step| DVec2::from_angle(f64::from(step) / 24.0 * std::f64::consts::TAU));
+                overlay.add(Shape::Disc {
+                    centre: points[0],
+                    radius: CENTRE_RADIUS,
+                    color: color.faded(0.3),
+                });
+                edged_line(
+                    overlay,
+                    ring.map(|way| points[0] + way * CENTRE_RADIUS).collect(),
+                    Stroke::new(color, 1.5),
+                );
             }
             Handle::Plane(_) => {
                 overlay.add(Shape::Polygon { points: points[..4].into(), color: color.faded(0.4) });
@@ -55,11 +68,17 @@ impl Gizmo {
                     Tool::Scale => &[(2.0, 5.5), (-9.0, 5.5), (-9.0, -5.5), (2.0, -5.5)],
                     _ => &[(5.0, 0.0), (-12.0, 6.0), (-12.0, -6.0)],
                 };
-                let head: Vec<_> = corners.iter().map(|(ahead, aside)| tip + along * *ahead + along.perp() * *aside).collect();
+                let head: Vec<_> = corners
+                    .iter()
+                    .map(|(ahead, aside)| tip + along * *ahead + along.perp() * *aside)
+                    .collect();
                 points[1] -= along * 8.0;
                 edged_line(overlay, points, Stroke::new(color, LINE_WIDTH));
                 let edge = head.iter().chain(head.first()).copied().collect();
-                overlay.add(Shape::Polyline { points: edge, stroke: Stroke::new(Color::SHADOW.faded(0.5), 2.0) });
+                overlay.add(Shape::Polyline {
+                    points: edge,
+                    stroke: Stroke::new(Color::SHADOW.faded(0.5), 2.0),
+                });
                 overlay.add(Shape::Polygon { points: head, color });
             }
             Handle::Ring(_) => edged_line(overlay, points, Stroke::new(color, LINE_WIDTH)),
@@ -72,7 +91,8 @@ impl Grab {
     /// Draws the drag so far: the pivot is `moved` from where it was, and a ring `turned` by radians.
     pub(in crate::tools) fn draw(&self, overlay: &mut Overlay, moved: DVec3, turned: f64) {
         let Gizmo { tool, origin, orientation, length, .. } = self.gizmo;
-        let Some(gizmo) = Gizmo::new(tool, origin + moved, orientation, overlay.view(), overlay.size()) else {
+        let Some(gizmo) = Gizmo::new(tool, origin + moved, orientation, overlay.view(), overlay.size())
+        else {
             return;
         };
         let guides = (0..3).filter(|axis| match self.handle {
@@ -97,7 +117,10 @@ impl Grab {
         let swept = turned % std::f64::consts::TAU;
         // In halves, since each polygon must be convex.
         for angles in [0.0..swept / 2.0, swept / 2.0..swept] {
-            overlay.add(Shape::Polygon { points: [vec![centre], pixels(angles)].concat(), color: color.faded(0.25) });
+            overlay.add(Shape::Polygon {
+                points: [vec![centre], pixels(angles)].concat(),
+                color: color.faded(0.25),
+            });
         }
         edged_line(overlay, pixels(0.0..std::f64::consts::TAU), Stroke::new(color, LINE_WIDTH));
         let spokes = vec![pixels(0.0..0.0)[0], centre, pixels(swept..swept)[0]];

@@ -32,7 +32,9 @@ impl Grab {
         let normal = match handle {
             Handle::Centre | Handle::ViewRing => -gizmo.view.forward(),
             Handle::Plane(axis) | Handle::Ring(axis) => gizmo.axis(axis),
-            Handle::Axis(axis) => gizmo.toward_eye().reject_from_normalized(gizmo.axis(axis)).normalize_or_zero(),
+            Handle::Axis(axis) => {
+                gizmo.toward_eye().reject_from_normalized(gizmo.axis(axis)).normalize_or_zero()
+            }
         };
         let mut grab = Self { gizmo, handle, normal, start: DVec3::ZERO, start_pixel: pixel, angle: 0.0 };
         grab.start = if grab.is_edge_on_ring() {
@@ -58,21 +60,29 @@ impl Grab {
             Tool::Rotate => {
                 self.angle = if self.is_edge_on_ring() {
                     let tangent = self.normal.cross(self.gizmo.toward_eye()).normalize_or_zero();
-                    let along = (self.gizmo.pixel(tangent) - self.gizmo.pixel(DVec3::ZERO)).normalize_or_zero();
+                    let along =
+                        (self.gizmo.pixel(tangent) - self.gizmo.pixel(DVec3::ZERO)).normalize_or_zero();
                     (pixel - self.start_pixel).dot(along) / (LENGTH * RING_RADIUS)
                 } else {
                     let last = DQuat::from_axis_angle(self.normal, self.angle) * self.start;
                     self.angle + last.cross(point).dot(self.normal).atan2(last.dot(point))
                 };
-                Change::Turn { axis: self.normal, angle: snap.map_or(self.angle, |snap| snap.angle(self.angle)) }
+                Change::Turn {
+                    axis: self.normal,
+                    angle: snap.map_or(self.angle, |snap| snap.angle(self.angle)),
+                }
             }
             Tool::Scale => {
                 let factor = match self.handle {
-                    Handle::Centre => ((pixel - self.start_pixel).dot(DVec2::new(1.0, -1.0)) / PIXELS_TO_DOUBLE).exp2(),
+                    Handle::Centre => {
+                        ((pixel - self.start_pixel).dot(DVec2::new(1.0, -1.0)) / PIXELS_TO_DOUBLE).exp2()
+                    }
                     _ => point.dot(self.start) / self.start.length_squared(),
                 };
-                let factor = snap.map_or(factor, |snap| snap.factor(factor)).clamp(LEAST_FACTOR, LEAST_FACTOR.recip());
-                let factors = DVec3::select(self.free_axes().cmpgt(DVec3::ZERO), DVec3::splat(factor), DVec3::ONE);
+                let factor =
+                    snap.map_or(factor, |snap| snap.factor(factor)).clamp(LEAST_FACTOR, LEAST_FACTOR.recip());
+                let factors =
+                    DVec3::select(self.free_axes().cmpgt(DVec3::ZERO), DVec3::splat(factor), DVec3::ONE);
                 Change::Scale { orientation, factors }
             }
         }
@@ -88,7 +98,8 @@ impl Grab {
     }
 
     fn is_edge_on_ring(&self) -> bool {
-        matches!(self.handle, Handle::Ring(_)) && self.normal.dot(self.gizmo.toward_eye()).abs() < RING_EDGE_ON
+        matches!(self.handle, Handle::Ring(_))
+            && self.normal.dot(self.gizmo.toward_eye()).abs() < RING_EDGE_ON
     }
 
     /// The point of the handle's plane or axis under `pixel`, from the gizmo's origin.
@@ -97,7 +108,9 @@ impl Grab {
         let ray = view.ray(pixel, size);
         let distance = ray.meets_plane(DVec3::ZERO, self.normal);
         let distance = match view.projection {
-            Projection::Perspective { .. } => distance.unwrap_or(f64::INFINITY).min(view.position.length() * HORIZON),
+            Projection::Perspective { .. } => {
+                distance.unwrap_or(f64::INFINITY).min(view.position.length() * HORIZON)
+            }
             Projection::Orthographic { near, .. } => distance.unwrap_or(-near),
         };
         let point = ray.at(distance).reject_from_normalized(self.normal);

@@ -55,7 +55,13 @@ pub(crate) struct Gizmo {
 
 impl Gizmo {
     /// `None` for the Select tool, or behind the camera.
-    pub(super) fn new(tool: Tool, origin: DVec3, orientation: DQuat, view: &View, size: DVec2) -> Option<Self> {
+    pub(super) fn new(
+        tool: Tool,
+        origin: DVec3,
+        orientation: DQuat,
+        view: &View,
+        size: DVec2,
+    ) -> Option<Self> {
         let view = View { position: view.position - origin, ..*view };
         let length = LENGTH * crate::overlay::pixel_size(&view, size, DVec3::ZERO);
         let in_front = view.project(DVec3::ZERO, size).is_some();
@@ -84,7 +90,9 @@ impl Gizmo {
         match handle {
             Handle::Centre => (pixel.distance(outline[0]) - CENTRE_RADIUS).max(0.0),
             Handle::Plane(_) if sides().all(|side| side >= 0.0) || sides().all(|side| side <= 0.0) => 0.0,
-            _ => edges().map(|(from, to)| distance_to_segment(pixel, *from, *to)).fold(f64::INFINITY, f64::min),
+            _ => {
+                edges().map(|(from, to)| distance_to_segment(pixel, *from, *to)).fold(f64::INFINITY, f64::min)
+            }
         }
     }
 
@@ -101,9 +109,12 @@ impl Gizmo {
             Handle::Plane(normal) => {
                 // In the quadrant nearest the eye, where it is not foreshortened behind the axes.
                 let [u, v] = [1, 2].map(|step| self.axis((normal + step) % 3));
-                let [u, v] = [u, v].map(|axis| if axis.dot(self.toward_eye()) < -1e-6 { -axis } else { axis });
+                let [u, v] =
+                    [u, v].map(|axis| if axis.dot(self.toward_eye()) < -1e-6 { -axis } else { axis });
                 let [near, far] = PLANE_SPAN;
-                [(near, near), (far, near), (far, far), (near, far), (near, near)].map(|(a, b)| u * a + v * b).into()
+                [(near, near), (far, near), (far, far), (near, far), (near, near)]
+                    .map(|(a, b)| u * a + v * b)
+                    .into()
             }
             Handle::Ring(axis) => {
                 // Only the half toward the eye, unless the ring faces it.
@@ -111,7 +122,11 @@ impl Gizmo {
                 let near = self.toward_eye().reject_from_normalized(normal);
                 let whole = near.length() < 0.3;
                 let middle = near.normalize_or(normal.any_orthonormal_vector());
-                arc(normal, middle * RING_RADIUS, if whole { -TAU / 2.0..TAU / 2.0 } else { -TAU / 4.0..TAU / 4.0 })
+                arc(
+                    normal,
+                    middle * RING_RADIUS,
+                    if whole { -TAU / 2.0..TAU / 2.0 } else { -TAU / 4.0..TAU / 4.0 },
+                )
             }
             Handle::ViewRing => arc(self.view.forward(), self.view.right() * VIEW_RING_RADIUS, 0.0..TAU),
         }

@@ -33,9 +33,12 @@ fn handles_have_the_same_pixels_at_any_distance_and_place() {
 fn the_grabbed_point_of_an_axis_or_plane_follows_the_pointer() {
     for place in PLACES {
         let gizmo = gizmo(Tool::Move, place, 4.0);
-        let drags = [(DVec3::X * 0.8, DVec3::X * 2.0), (DVec3::new(0.4, 0.0, 0.4), DVec3::new(-1.0, 0.0, 2.0))];
+        let drags =
+            [(DVec3::X * 0.8, DVec3::X * 2.0), (DVec3::new(0.4, 0.0, 0.4), DVec3::new(-1.0, 0.0, 2.0))];
         for (from, by) in drags {
-            let Change::Move(offset) = grab(gizmo, from).change(gizmo.pixel(from + by), None) else { panic!() };
+            let Change::Move(offset) = grab(gizmo, from).change(gizmo.pixel(from + by), None) else {
+                panic!()
+            };
             assert!(offset.distance(by * gizmo.length) < 1e-9, "{offset}");
         }
     }
@@ -44,7 +47,8 @@ fn the_grabbed_point_of_an_axis_or_plane_follows_the_pointer() {
 #[test]
 fn a_drag_past_the_horizon_stays_finite_and_on_its_axis() {
     let gizmo = gizmo(Tool::Move, 0.0, 4.0);
-    let (mut held, away) = (grab(gizmo, DVec3::Z * 0.8), gizmo.pixel(DVec3::NEG_Z) - gizmo.pixel(DVec3::ZERO));
+    let (mut held, away) =
+        (grab(gizmo, DVec3::Z * 0.8), gizmo.pixel(DVec3::NEG_Z) - gizmo.pixel(DVec3::ZERO));
     for step in 1..400 {
         let Change::Move(offset) = held.change(SIZE * 0.5 + away * f64::from(step), None) else { panic!() };
         assert!(offset.x == 0.0 && offset.y == 0.0 && (-500.0..0.0).contains(&offset.z), "{offset}");
@@ -67,7 +71,10 @@ fn a_ring_seen_edge_on_turns_the_way_that_its_near_side_is_pulled() {
     let gizmo = Gizmo::new(Tool::Rotate, DVec3::ZERO, DQuat::IDENTITY, &view, SIZE).unwrap();
     let from = SIZE * 0.5 + DVec2::X * 30.0;
     let change = Grab::new(gizmo, gizmo.handle_at(from).unwrap(), from).change(from + DVec2::X * 40.0, None);
-    assert!(matches!(change, Change::Turn { axis: DVec3::Y, angle } if (0.3..0.6).contains(&angle)), "{change:?}");
+    assert!(
+        matches!(change, Change::Turn { axis: DVec3::Y, angle } if (0.3..0.6).contains(&angle)),
+        "{change:?}"
+    );
 }
 
 #[test]

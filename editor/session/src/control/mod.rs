@@ -1,0 +1,197 @@
+//! The control channel: JSON-RPC 2.0, a line in and a line out. Whoever owns the streams calls [`handle`]
+//! between frames.
+
+mod editor;
+mod entities;
+mod links;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::Session;
+
+/// The longest request that is read.
+pub const MAX_LINE_BYTES: usize = 256 << 20;
+
+/// What only the program around the session can do or know.
+pub trait Host {
+    /// Answers a method that the session does not have, or gives `None` if the host lacks it too.
+    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<Result<Value, String>>;
+
+    /// How many frames have been drawn, and how many bytes of scene data sent to the GPU.
+    fn counters(&self) -> (u64, u64);
+}
+
+/// A host that draws nothing and has no methods.
+impl Host for () {
+    fn call(&mut self, _: &mut Session, _: &str, _: &Value) -> Option<Result<Value, String>> {
+        None
+    }
+
+    fn counters(&self) -> (u64, u64) {
+        (0, 0)
+    }
+}
+
+/// A JSON-RPC error. Any error or string converts to one.
+#[derive(Debug)]
+pub struct MethodError {
+    code: i32,
+    message: String,
+}
+
+impl MethodError {
+    const PARSE: i32 = -32700;
+    const INVALID_REQUEST: i32 = -32600;
+    const NO_SUCH_METHOD: i32 = -32601;
+    const INVALID_PARAMS: i32 = -32602;
+    const FAILED: i32 = -32000;
+
+    fn new(code: i32, message: impl Display) -> Self {
+        Self { code, message: message.to_string() }
+    }
+}
+
+impl<E: Display> From<E> for MethodError {
+    fn from(error: E) -> Self {
+        Self::new(Self::FAILED, error)
+    }
+}
+
+/// What a method gives.
+pub type MethodResult = Result<Value, MethodError>;
+
+type Method = Rc<dyn Fn(&mut Session, &Value) -> MethodResult>;
+
+#[derive(Default)]
+struct Methods {
+    by_name: IndexMap<String, Method>,
+    state_fields: IndexMap<&'static str, fn(&Session) -> Value>,
+}
+
+pub(crate) fn register(session: &mut Session) {
+    entities::register(session);
+    editor::register(session);
+}
+
+impl Session {
+    /// Adds a method to the control channel, or replaces one. Its parameters are read into a `P`.
+    pub fn add_method<P: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        method: impl Fn(&mut Session, P) -> MethodResult + 'static,
+    ) {
+        let method = move |session: &mut Session, params: &Value| method(session, read_params(params)?);
+        self.methods().by_name.insert(name.to_owned(), Rc::new(method));
+    }
+
+    /// Adds a field to the result of the `state` method.
+    pub fn add_state_field(&mut self, name: &'static str, value: fn(&Session) -> Value) {
+        self.methods().state_fields.insert(name, value);
+    }
+
+    /// Features may add methods before the channel itself has registered.
+    fn methods(&mut self) -> &mut Methods {
+        if self.try_state::<Methods>().is_none() {
+            self.add_state(Methods::default());
+        }
+        self.state_mut()
+    }
+}
+
+fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
+    P::deserialize(params).map_err(|error| {
+        // serde does not say which field had the wrong type. It is the one that is as wrong on its own.
+        let message = error.to_string();
+        let is_culprit = |field: &(&String, &Value)| {
+            P::deserialize(json!({field.0: field.1})).is_err_and(|alone| alone.to_string() == message)
+        };
+        let culprit = params
+            .as_object()
+            .into_iter()
+            .flatten()
+            .find(is_culprit)
+            .filter(|_| !message.contains(" field `"));
+        let message = culprit.map_or_else(|| message.clone(), |(name, _)| format!("{name}: {message}"));
+        MethodError::new(MethodError::INVALID_PARAMS, message)
+    })
+}
+
+/// Carries out one line, and returns the reply without a line feed. A blank line or a notification gets none.
+pub fn handle(session: &mut Session, line: &[u8], host: &mut dyn Host) -> Option<String> {
+    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+    let refuse =
+        |code, message: &dyn Display| Some(reply(&Value::Null, Err(MethodError::new(code, message))));
+    let reply = match line.len() {
+        0 => None,
+        1..=MAX_LINE_BYTES => match serde_json::from_slice(line) {
+            Ok(Value::Array(batch)) if !batch.is_empty() => {
+                let replies: Vec<Value> =
+                    batch.iter().filter_map(|request| answer(session, request, host)).collect();
+                (!replies.is_empty()).then(|| replies.into())
+            }
+            Ok(request) => answer(session, &request, host),
+            Err(error) => refuse(MethodError::PARSE, &format_args!("not JSON: {error}")),
+        },
+        _ => refuse(
+            MethodError::INVALID_REQUEST,
+            &format_args!("a line is at most {} MiB", MAX_LINE_BYTES >> 20),
+        ),
+    };
+    reply.map(|reply| reply.to_string())
+}
+
+fn answer(session: &mut Session, request: &Value, host: &mut dyn Host) -> Option<Value> {
+    let id = request.get("id");
+    let invalid = |id: Option<&Value>, message| {
+        Some(reply(id.unwrap_or(&Value::Null), Err(MethodError::new(MethodError::INVALID_REQUEST, message))))
+    };
+    if id.is_some_and(|id| !(id.is_number() || id.is_string() || id.is_null())) {
+        return invalid(None, "an id is a number or a text");
+    } else if request.get("jsonrpc").is_some_and(|version| version != "2.0") {
+        return invalid(id, "\"jsonrpc\" must be \"2.0\"");
+    }
+    let Some(method) = request["method"].as_str() else {
+        return invalid(id, "a request is an object with a \"method\"");
+    };
+    let outcome = match &request["params"] {
+        params @ Value::Object(_) => call(session, method, params, host),
+        params if params.is_null() || *params == json!([]) => call(session, method, &json!({}), host),
+        _ => Err(MethodError::new(MethodError::INVALID_PARAMS, "parameters are given by name, in an object")),
+    };
+    if let (None, Err(error)) = (id, &outcome) {
+        tracing::warn!("{method}: {}", error.message);
+    }
+    id.map(|id| reply(id, outcome))
+}
+
+fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Host) -> MethodResult {
+    let _span = tracing::debug_span!("control request").entered();
+    if name == "state" {
+        return Ok(editor::state(session, host.counters()));
+    }
+    if let Some(method) = session.methods().by_name.get(name).cloned() {
+        return method(session, params);
+    }
+    match host.call(session, name, params) {
+        Some(outcome) => Ok(outcome?),
+        None => {
+            Err(MethodError::new(MethodError::NO_SUCH_METHOD, format_args!("there is no method '{name}'")))
+        }
+    }
+}
+
+fn reply(id: &Value, outcome: MethodResult) -> Value {
+    match outcome {
+        Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+        Err(MethodError { code, message }) => {
+            json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Decides when the journal is written. The frame only copies records, a bounded number at a time; turning
+//! them into text and writing that is the journal thread's work.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use indexmap::IndexSet;
+use longshot_ecs::{Touched, Uuid};
+use longshot_scene::file::JournalEntry;
+use rustc_hash::FxBuildHasher;
+
+use super::journal::{Journal, Origin};
+use super::{Document, Recovery, Stamp};
+use crate::{Notice, Session};
+
+/// About a millisecond's worth.
+const RECORDS_A_FRAME: usize = 2000;
+/// How long to wait after the journal could not be written.
+const RETRY_SECONDS: f64 = 30.0;
+
+/// What has been written since the journal last looked.
+#[derive(Default)]
+pub(super) struct Backlog {
+    /// Kept apart because a million of them may arrive at once; repeats only cost time later.
+    bulk: Vec<Uuid>,
+    distinct: IndexSet<Touched, FxBuildHasher>,
+}
+
+impl Backlog {
+    const MAX_DISTINCT: usize = 1 << 16;
+
+    pub(super) fn insert(&mut self, touched: Touched) {
+        match touched {
+            Touched::Record(id) if self.distinct.len() >= Self::MAX_DISTINCT => self.bulk.push(id),
+            touched => _ = self.distinct.insert(touched),
+        }
+        if self.bulk.len() > longshot_ecs::MAX_ENTITIES {
+            self.bulk.sort_unstable();
+            self.bulk.dedup();
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.bulk.is_empty() && self.distinct.is_empty()
+    }
+
+    fn pop(&mut self) -> Option<Touched> {
+        self.bulk.pop().map(Touched::Record).or_else(|| self.distinct.pop())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Autosave {
+    journal: Option<Journal>,
+    /// Discarded journals whose threads have yet to end.
+    ending: Vec<Journal>,
+    /// When the oldest edit that is not journalled was noticed.
+    waiting_since: Option<Instant>,
+    failed_at: Option<Instant>,
+    /// What the document was recovered from. It stays on disk until a journal or a save replaces it.
+    pub(super) recovered: Option<Recovery>,
+}
+
+impl Autosave {
+    fn discard(&mut self) {
+        if let Some(mut journal) = self.journal.take() {
+            journal.discard();
+            self.ending.push(journal);
+        }
+        self.recovered.take().into_iter().for_each(Recovery::discard);
+        self.waiting_since = None;
+    }
+
+    /// Journals up to `limit` records, and returns whether that was all.
+    fn write(&mut self, document: &mut Document, autosaves: PathBuf, limit: usize) -> std::io::Result<bool> {
+        if self.journal.is_none() {
+            self.journal = Some(Journal::start(&autosaves, document.start_journal(), self.recovered.take())?);
+        }
+        if let Some((journal, backlog)) = self.journal.as_ref().zip(document.unjournalled.as_mut()) {
+            let touched: Vec<Touched> = std::iter::from_fn(|| backlog.pop()).take(limit).collect();
+            let is_complete = backlog.is_empty();
+            journal.append(JournalEntry::capture(document.scene.world(), touched, is_complete), is_complete);
+            return Ok(is_complete);
+        }
+        Ok(true)
+    }
+}
+
+impl Document {
+    /// Fills the backlog with all that a new journal must hold, and says what it builds on.
+    fn start_journal(&mut self) -> Origin {
+        let mut backlog = Backlog::default();
+        let is_file_intact = self.path().is_some_and(|path| Stamp::of(path) == self.stamp);
+        let since_saved = self.history.since_saved().filter(|_| is_file_intact);
+        let is_base = since_saved.is_some();
+        if let Some(steps) = since_saved {
+            let open_step = self.open_step.iter().map(|(_, undo)| undo);
+            steps.chain(open_step).for_each(|undo| undo.touched(|touched| backlog.insert(touched)));
+        } else {
+            backlog.bulk = self.world().authored_ids();
+            backlog
+                .distinct
+                .extend(self.world().authored_pairs().map(Touched::Pair).chain([Touched::Globals]));
+        }
+        self.unjournalled = Some(backlog);
+        Origin { source: self.source.clone(), stamp: self.stamp, is_base }
+    }
+}
+
+impl Session {
+    /// Unsaved work left behind by editors that crashed or were killed, newest first.
+    pub fn recoverable(&self) -> Vec<Recovery> {
+        Recovery::find(&self.autosaves())
+    }
+
+    /// Journals every unsaved edit now, and leaves the journal for the next start to offer. For an editor
+    /// that cannot go on.
+    pub fn keep_unsaved_work(&mut self) {
+        if self.try_state::<Autosave>().is_none() {
+            return;
+        }
+        self.with_state(|autosave: &mut Autosave, session| {
+            autosave.forget_outdated(&session.document);
+            if session.document.is_unsaved() {
+                let autosaves = session.autosaves();
+                let outcome = autosave.write(&mut session.document, autosaves, usize::MAX);
+                let outcome = outcome
+                    .and_then(|_| autosave.journal.take().map_or(Ok(()), |mut journal| journal.finish()));
+                match outcome {
+                    Ok(()) => tracing::info!("Unsaved edits were kept; the next start offers them back"),
+                    Err(error) => tracing::error!("Unsaved edits could not be kept: {error}"),
+                }
+            }
+        });
+    }
+
+    fn autosaves(&self) -> PathBuf {
+        self.folders.state.join("autosaves")
+    }
+}
+
+impl Autosave {
+    /// A journal is of no more use once its document is saved, replaced or undone to how it was.
+    fn forget_outdated(&mut self, document: &Document) {
+        if !document.is_unsaved() || (self.journal.is_some() && document.unjournalled.is_none()) {
+            self.discard();
+        }
+        self.ending.retain(|journal| !journal.has_ended());
+    }
+
+    /// Returns how many seconds may pass until the next step.
+    fn step(
+        &mut self,
+        document: &mut Document,
+        autosaves: PathBuf,
+        delay: f64,
+    ) -> std::io::Result<Option<f64>> {
+        self.forget_outdated(document);
+        if let Some(mut journal) = self.journal.take_if(|journal| journal.has_ended()) {
+            journal.finish()?;
+        }
+        let has_backlog = document.unjournalled.as_ref().is_some_and(|backlog| !backlog.is_empty());
+        if self.journal.is_none() {
+            document.unjournalled = None;
+        }
+        if !document.is_unsaved() || (self.journal.is_some() && !has_backlog) {
+            return Ok(None);
+        }
+        let until_due = delay - self.waiting_since.get_or_insert_with(Instant::now).elapsed().as_secs_f64();
+        let until_retry =
+            self.failed_at.map_or(0.0, |failed_at| RETRY_SECONDS - failed_at.elapsed().as_secs_f64());
+        if until_due.max(until_retry) > 0.0 {
+            return Ok(Some(until_due.max(until_retry)));
+        }
+        if !self.write(document, autosaves, RECORDS_A_FRAME)? {
+            return Ok(Some(0.0));
+        }
+        self.waiting_since = None;
+        Ok(None)
+    }
+}
+
+pub(super) fn step(session: &mut Session, _dt: f64) {
+    session.with_state(|autosave: &mut Autosave, session| {
+        let (autosaves, delay) = (session.autosaves(), session.settings.number("autosave.seconds"));
+        match autosave.step(&mut session.document, autosaves, delay) {
+            Ok(pause) => pause.into_iter().for_each(|seconds| session.wake_in(seconds)),
+            Err(error) => {
+                autosave.failed_at = Some(Instant::now());
+                let folder = session.autosaves();
+                session
+                    .notices
+                    .post(Notice::warning(format!("Autosave to {} failed: {error}", folder.display())));
+                session.request_frame();
+            }
+        }
+    });
+}
+
+/// For when the user has saved the document or let it go.
+pub(super) fn discard(session: &mut Session) {
+    session.state_mut::<Autosave>().discard();
+}
+
+pub(super) fn shut_down(session: &mut Session) {
+    discard(session);
+    session.state_mut::<Autosave>().ending.clear();
+}

@@ -1,0 +1,103 @@
+//! Opening and saving. A save writes a new file beside the old one and renames it into place, so the old
+//! file stays whole until the new one is.
+
+use std::fs;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use atomic_write_file::AtomicWriteFile;
+use longshot_ecs::{Registry, World};
+use longshot_formats::LoadOptions;
+use longshot_scene::{Scene, file};
+
+use super::Document;
+
+/// Why a document was not opened or saved. Both it and its file are as they were.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum DocumentError {
+    #[error(transparent)]
+    Open(#[from] longshot_formats::Error),
+    #[error(transparent)]
+    World(#[from] longshot_ecs::Error),
+    #[error(transparent)]
+    Recover(#[from] file::FileError),
+    #[error("{} was not saved: {cause}", path.display())]
+    Save { path: PathBuf, cause: io::Error },
+    #[error("{} was not saved: it has changed on disk since it was opened", path.display())]
+    ChangedOnDisk { path: PathBuf },
+}
+
+/// Enough of a file's metadata to notice that something else has written it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub(super) fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path)
+            .ok()
+            .map(|metadata| Self { length: metadata.len(), modified: metadata.modified().ok() })
+    }
+}
+
+impl Document {
+    /// Opens a scene file with its models, or a model, or the built-in `demo`. Warnings are logged.
+    pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Self, DocumentError> {
+        let stamp = Stamp::of(path).filter(|_| file::is_scene(path));
+        let opened = super::load::open(path, registry, options)?;
+        opened.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(Self::opened(opened.scene, path.is_file().then(|| file::absolute(path)), stamp))
+    }
+
+    pub(super) fn opened(scene: Scene, source: Option<PathBuf>, stamp: Option<Stamp>) -> Self {
+        Self { source, stamp, ..Self::new(scene) }
+    }
+
+    /// Whether something else has written the scene file since it was opened or saved.
+    pub fn changed_on_disk(&self) -> bool {
+        self.path().and_then(Stamp::of).is_some_and(|now| Some(now) != self.stamp)
+    }
+
+    /// Saves to `path`, which becomes the document's file. If that is its file already and it has
+    /// [changed on disk](Self::changed_on_disk), that takes `overwrite`.
+    pub fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<(), DocumentError> {
+        let path = file::absolute(path);
+        let is_own_file = self.path().is_some_and(|own| follow_links(own) == follow_links(&path));
+        if is_own_file && !overwrite && self.changed_on_disk() {
+            return Err(DocumentError::ChangedOnDisk { path });
+        }
+        self.close_step_so_far();
+        write_scene(self.world(), &path)?;
+        self.history.set_saved(true);
+        self.unjournalled = None;
+        (self.stamp, self.source) = (Some(Stamp::of(&path).unwrap_or_default()), Some(path));
+        Ok(())
+    }
+}
+
+/// Writes a scene file atomically, making its folder if need be.
+pub fn write_scene(world: &World, path: &Path) -> Result<(), DocumentError> {
+    let write = || {
+        if !file::is_scene(path) {
+            return Err(io::Error::other(format!("a scene's name must end in {}", file::EXTENSION)));
+        }
+        // Renaming would replace a link, or a read-only file, without complaint.
+        let target = follow_links(&file::absolute(path));
+        if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
+            return Err(io::Error::other("the file is read-only"));
+        }
+        fs::create_dir_all(target.parent().unwrap_or(&target))?;
+        let mut out = BufWriter::new(AtomicWriteFile::open(&target)?);
+        file::write(world, path, &mut out)?;
+        out.into_inner()?.commit()
+    };
+    write().map_err(|cause| DocumentError::Save { path: path.into(), cause })
+}
+
+fn follow_links(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+}

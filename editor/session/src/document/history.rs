@@ -1,0 +1,86 @@
+//! The list of named steps, and which of them is saved.
+
+use std::collections::VecDeque;
+
+use longshot_ecs::{Result, Undo};
+
+/// Beyond this many steps, the oldest are forgotten.
+const MAX_STEPS: usize = 100_000;
+
+pub(super) struct History {
+    /// A step that is in effect holds its undo, and one that is undone its redo.
+    steps: VecDeque<(Box<str>, Undo)>,
+    done: usize,
+    /// The value of `done` at which the document equals its file, while that can still be reached.
+    saved: Option<usize>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { steps: VecDeque::new(), done: 0, saved: Some(0) }
+    }
+}
+
+impl History {
+    pub(super) fn push(&mut self, name: &str, undo: Undo) {
+        if undo.is_empty() {
+            return;
+        }
+        self.forget_undone();
+        self.steps.push_back((name.into(), undo));
+        self.done += 1;
+        self.forget_oldest(self.done.saturating_sub(MAX_STEPS));
+    }
+
+    pub(super) fn names(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator {
+        self.steps.iter().map(|(name, _)| &**name)
+    }
+
+    pub(super) fn name(&self, step: usize) -> Option<&str> {
+        self.steps.get(step).map(|(name, _)| &**name)
+    }
+
+    /// The steps between the saved state and the present one, if they are all known.
+    pub(super) fn since_saved(&self) -> Option<impl Iterator<Item = &Undo>> {
+        let saved = self.saved?;
+        Some(self.steps.range(saved.min(self.done)..saved.max(self.done)).map(|(_, undo)| undo))
+    }
+
+    pub(super) fn done(&self) -> usize {
+        self.done
+    }
+
+    pub(super) fn is_at_saved(&self) -> bool {
+        self.saved == Some(self.done)
+    }
+
+    pub(super) fn set_saved(&mut self, is_saved: bool) {
+        self.saved = is_saved.then_some(self.done);
+    }
+
+    /// A step that fails to replay leaves the world as it was, and nothing beyond it can be reached any more.
+    pub(super) fn go_to(&mut self, done: usize, mut replay: impl FnMut(Undo) -> Result<Undo>) -> Result<()> {
+        while self.done > done {
+            let undo = std::mem::take(&mut self.steps[self.done - 1].1);
+            self.steps[self.done - 1].1 = replay(undo).inspect_err(|_| self.forget_oldest(self.done))?;
+            self.done -= 1;
+        }
+        while self.done < done.min(self.steps.len()) {
+            let redo = std::mem::take(&mut self.steps[self.done].1);
+            self.steps[self.done].1 = replay(redo).inspect_err(|_| self.forget_undone())?;
+            self.done += 1;
+        }
+        Ok(())
+    }
+
+    fn forget_undone(&mut self) {
+        self.steps.truncate(self.done);
+        self.saved = self.saved.filter(|&saved| saved <= self.done);
+    }
+
+    fn forget_oldest(&mut self, count: usize) {
+        self.steps.drain(..count);
+        self.done -= count;
+        self.saved = self.saved.and_then(|saved| saved.checked_sub(count));
+    }
+}

@@ -1,0 +1,233 @@
+//! A scene being edited: its history, its file, and keeping unsaved work safe.
+
+mod autosave;
+mod commands;
+mod disk;
+mod history;
+mod journal;
+mod load;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use longshot_ecs::{Edit, Result, Undo, World};
+use longshot_scene::{Scene, file};
+
+pub(crate) use self::commands::register;
+use self::disk::Stamp;
+pub use self::disk::{DocumentError, write_scene};
+use self::history::History;
+pub use self::journal::Recovery;
+
+/// A scene with its undo history. The world changes only through [`edit`](Self::edit) and
+/// [`amend`](Self::amend), and after each the scene's derived data is up to date.
+pub struct Document {
+    id: u64,
+    scene: Scene,
+    history: History,
+    /// The step that a drag is adding to.
+    open_step: Option<(String, Undo)>,
+    /// The scene or model that it came from, or was last saved to.
+    source: Option<PathBuf>,
+    /// How the scene file looked when it was last read or written.
+    stamp: Option<Stamp>,
+    /// What has changed since the journal last looked; `None` while there is no journal.
+    unjournalled: Option<autosave::Backlog>,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self::new(Scene::new())
+    }
+}
+
+impl Document {
+    /// A document that has no file, no history and nothing unsaved.
+    pub fn new(mut scene: Scene) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        scene.update();
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Self {
+            id,
+            scene,
+            history: History::default(),
+            open_step: None,
+            source: None,
+            stamp: None,
+            unjournalled: None,
+        }
+    }
+
+    /// A copy of the scene with no file and no history, for Play to run on.
+    pub fn fork(&self) -> Self {
+        Self::new(self.scene.fork())
+    }
+
+    /// Different for every document of this process. Work done for another is stale.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// For poses, assets and deltas, which are not part of what is saved.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.scene
+    }
+
+    pub fn world(&self) -> &World {
+        self.scene.world()
+    }
+
+    /// The scene or model that it came from, or was last saved to.
+    pub fn source(&self) -> Option<&Path> {
+        self.source.as_deref()
+    }
+
+    /// The file that Save writes. A model is never saved over.
+    pub fn path(&self) -> Option<&Path> {
+        self.source().filter(|_| self.stamp.is_some())
+    }
+
+    /// The name of its file, or `Untitled`.
+    pub fn title(&self) -> String {
+        title_of(self.source())
+    }
+
+    /// Whether it differs from what was last opened or saved.
+    pub fn is_unsaved(&self) -> bool {
+        !self.history.is_at_saved() || self.open_step.as_ref().is_some_and(|(_, undo)| !undo.is_empty())
+    }
+
+    /// Runs `body` as one named step of the history. If it fails nothing changes, and if it writes nothing
+    /// there is no step.
+    pub fn edit<R>(&mut self, name: &str, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<R> {
+        self.close_step_so_far();
+        let (result, undo) = self.transact(body)?;
+        self.history.push(name, undo);
+        Ok(result)
+    }
+
+    /// Opens a step, such as a drag, that calls to [`amend`](Self::amend) add to.
+    pub fn begin(&mut self, name: &str) {
+        self.commit();
+        self.open_step = Some((name.to_owned(), Undo::default()));
+    }
+
+    /// Whether a step has begun and is neither committed nor cancelled.
+    pub fn has_open_step(&self) -> bool {
+        self.open_step.is_some()
+    }
+
+    /// Adds what `body` writes to the open step. If it fails, only its own writes are rolled back.
+    pub fn amend<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<R> {
+        let (result, undo) = self.transact(body)?;
+        match &mut self.open_step {
+            Some((_, step)) => step.absorb(undo),
+            None => self.history.push("Edit", undo),
+        }
+        Ok(result)
+    }
+
+    /// Puts the open step into the history.
+    pub fn commit(&mut self) {
+        self.close_step_so_far();
+        self.open_step = None;
+    }
+
+    /// Takes the open step back, leaving the history as it was.
+    pub fn cancel(&mut self) {
+        if let Some((name, undo)) = self.open_step.take()
+            && let Err(error) = self.replay(undo)
+        {
+            tracing::warn!("{name} could not be cancelled: {error}");
+        }
+    }
+
+    /// Returns whether there was a step to undo.
+    pub fn undo(&mut self) -> Result<bool> {
+        self.commit();
+        let Some(target) = self.steps_done().checked_sub(1) else { return Ok(false) };
+        self.go_to_step(target).map(|()| true)
+    }
+
+    /// Returns whether there was a step to redo.
+    pub fn redo(&mut self) -> Result<bool> {
+        self.commit();
+        if self.steps_done() == self.steps().len() {
+            return Ok(false);
+        }
+        self.go_to_step(self.steps_done() + 1).map(|()| true)
+    }
+
+    /// The name of each step, oldest first, those that are undone included.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator {
+        self.history.names()
+    }
+
+    /// The name of one of the [`steps`](Self::steps). O(1).
+    pub fn step_name(&self, step: usize) -> Option<&str> {
+        self.history.name(step)
+    }
+
+    /// How many of the [`steps`](Self::steps) are in effect.
+    pub fn steps_done(&self) -> usize {
+        self.history.done()
+    }
+
+    /// Undoes or redoes until this many steps are in effect.
+    pub fn go_to_step(&mut self, done: usize) -> Result<()> {
+        self.commit();
+        let mut history = std::mem::take(&mut self.history);
+        let outcome = history.go_to(done, |undo| self.replay(undo));
+        self.history = history;
+        outcome
+    }
+
+    fn close_step_so_far(&mut self) {
+        if let Some((name, undo)) = &mut self.open_step {
+            self.history.push(name, std::mem::take(undo));
+        }
+    }
+
+    fn transact<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {
+        let outcome = self.scene.world_mut().transaction(body);
+        self.catch_up(outcome.as_ref().ok().map(|(_, undo)| undo));
+        outcome
+    }
+
+    fn replay(&mut self, undo: Undo) -> Result<Undo> {
+        let outcome = self.scene.world_mut().replay(undo);
+        self.catch_up(outcome.as_ref().ok());
+        outcome
+    }
+
+    /// Even a transaction that was rolled back can have replaced entities' handles.
+    fn catch_up(&mut self, written: Option<&Undo>) {
+        self.scene.update();
+        if let Some((backlog, undo)) = self.unjournalled.as_mut().zip(written) {
+            undo.touched(|touched| backlog.insert(touched));
+        }
+    }
+}
+
+fn title_of(source: Option<&Path>) -> String {
+    source
+        .and_then(Path::file_name)
+        .map_or_else(|| "Untitled".to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+/// `path` with the ending of a scene file, which is added if it lacks one.
+pub fn with_scene_extension(path: &Path) -> PathBuf {
+    if file::is_scene(path) {
+        return path.into();
+    }
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let mut stem = if is_json { path.with_extension("") } else { path.into() }.into_os_string();
+    stem.push(file::EXTENSION);
+    stem.into()
+}
