@@ -3,13 +3,18 @@
 //! [`load_model`] reads any supported model into plain data. Nothing here needs a GPU, reaches a network
 //! or panics on a damaged file: an [`Error`] names the file and the cause.
 
+mod classic;
 mod error;
+mod fbx;
 mod gltf;
 mod limits;
 mod load;
 mod locate;
 mod mesh;
+mod obj;
 mod picture;
+mod ply;
+mod stl;
 mod progress;
 mod source;
 mod text;

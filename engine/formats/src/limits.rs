@@ -3,6 +3,8 @@
 pub(crate) const FILE_BYTES: u64 = 8 << 30;
 pub(crate) const NODES: usize = 20_000_000;
 pub(crate) const IMAGE_SIDE: u32 = 16_384;
+/// Corners of one concave polygon: triangulating takes more than linear time.
+pub(crate) const POLYGON_CORNERS: usize = 100_000;
 
 /// Geometry and animation may decode to this many bytes, and [`EXPANSION`] more for each byte read.
 pub(crate) const FREE_BYTES: u64 = 64 << 20;

@@ -6,10 +6,10 @@ use longshot_scene::asset::Model;
 
 use crate::error::{Cause, Error, Parsed};
 use crate::source::{Source, extension, read_file};
-use crate::{Progress, gltf};
+use crate::{Progress, fbx, gltf, obj, ply, stl};
 
 /// The extensions that [`load_model`] reads, in any letter case.
-pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf"];
+pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf", "fbx", "obj", "stl", "ply"];
 
 /// How a model is loaded.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +50,10 @@ fn read(path: &Path, options: &LoadOptions) -> Parsed<Model> {
     path.metadata()?;
     let reader = match extension(path).as_str() {
         "glb" | "gltf" => gltf::read,
+"fbx" => fbx::read,
+"obj" => obj::read,
+"stl" => stl::read,
+"ply" => ply::read,
         _ => {
             let known = MODEL_EXTENSIONS.join(", .");
             return Err(Cause::Unsupported(format!("not a kind of model that Longshot reads (.{known})")));

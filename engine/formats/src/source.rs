@@ -35,6 +35,11 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The model's file name without its extension.
+    pub(crate) fn stem(&self) -> String {
+        crate::text::decode(self.path.file_stem().unwrap_or_default().as_encoded_bytes()).into_owned()
+    }
+
     /// Notes something that will not look as its author saw it. Repeats are dropped.
     pub(crate) fn warn(&self, warning: impl Into<String>) {
         self.warnings.lock().insert(warning.into());
@@ -81,6 +86,11 @@ impl<'a> Source<'a> {
                 Ok(None)
             }
         }
+    }
+
+    /// Reads and decodes a texture file, as [`Self::image`] does.
+    pub(crate) fn image_file(&self, reference: &str) -> Parsed<Option<Handle<Image>>> {
+        self.image(reference.rsplit(['/', '\\']).next().unwrap_or(reference), self.read(reference))
     }
 
     /// Hands the warnings and dependencies over to the finished model.

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::error::{Cause, Parsed};
+
 /// Decodes a text file or a name. Bytes that are not UTF-8 are taken as Latin-1.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
@@ -24,6 +26,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     text.into()
 }
 
+/// The lines of `text`, numbered from 1, whether they end in LF, CRLF or CR.
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+/// Reads a number, also with the decimal comma that some exporters take from the user's locale.
+pub(crate) fn number(word: &str) -> Parsed<f64> {
+    word.parse()
+        .or_else(|_| word.replace(',', ".").parse())
+        .map_err(|_| Cause::Invalid(format!("`{word:.40}` is not a number")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -40,5 +54,11 @@ mod tests {
         for bytes in encodings {
             assert_eq!(decode(bytes), "café");
         }
+    }
+
+    #[test]
+    fn every_line_ending_counts_once() {
+        let lines: Vec<_> = numbered_lines("a\r\nb\rc\nd").collect();
+        assert_eq!(lines, [(1, "a"), (2, "b"), (3, "c"), (4, "d")]);
     }
 }

@@ -1,6 +1,8 @@
 //! Completes the geometry that a reader found: normals, tangents and levels of detail.
 
+mod draft;
 mod normals;
+mod polygon;
 mod tangents;
 mod vertices;
 
@@ -9,6 +11,8 @@ use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, TextureSlo
 
 use crate::error::{Cause, Parsed};
 use crate::source::Source;
+pub(crate) use draft::{Draft, Object, model_of, origin};
+pub(crate) use normals::Smoothing;
 
 /// Checks `data` and adds what it lacks. Tangents are made for the UV set `tangent_set`, if there is one.
 pub(crate) fn finish(
@@ -56,6 +60,12 @@ pub(crate) fn tangent_set(material: &Material) -> Option<u8> {
     let slots = [TextureSlot::Normal, TextureSlot::ClearcoatNormal, TextureSlot::Anisotropy];
     let textured = slots.iter().find_map(|slot| material.textures.get(slot)).map(|texture| texture.uv_set);
     textured.or((material.anisotropy != 0.0).then_some(0))
+}
+
+/// A vertex colour as scanners and modellers write it, in sRGB from 0 to 1.
+pub(crate) fn linear_color(srgba: Vec4) -> Vec4 {
+    let srgba = srgba.clamp(Vec4::ZERO, Vec4::ONE);
+    srgba.truncate().map(srgb_to_linear).extend(srgba.w)
 }
 
 pub(crate) fn srgb_to_linear(value: f32) -> f32 {

@@ -2,8 +2,62 @@
 
 use glam::{DVec3, Vec3};
 use longshot_scene::asset::GeometryData;
+use rayon::slice::ParallelSliceMut;
 
 use super::vertices;
+
+/// The cosine of 30°: faces that meet more sharply than this make a crease.
+const CREASE: f64 = 0.866;
+/// Past this many faces round one point, comparing each with each costs too much, and they stay flat.
+const MOST_NEIGHBOURS: usize = 256;
+
+/// How a face without normals is shaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Smoothing {
+    /// Smooth except at creases, which suits both scans and machined parts.
+    #[default]
+    ByAngle,
+    Flat,
+    /// Smooth with the other faces of the same group.
+    Group(u32),
+}
+
+/// Makes the normals that are missing or zero from the faces that meet at each position.
+pub(super) fn fill_in(data: &mut GeometryData, smoothing: &[Smoothing]) {
+    data.normals.resize(data.positions.len(), Vec3::ZERO);
+    if !data.normals.contains(&Vec3::ZERO) {
+        return;
+    }
+    let triangles = data.indices.as_chunks().0.iter();
+    let areas: Vec<_> = triangles.map(|&triangle| area(triangle, |vertex| data.positions[vertex])).collect();
+    let faces: Vec<_> = areas.iter().map(|area| area.normalize_or_zero()).collect();
+    let mut normals: Vec<_> = data.indices.iter().map(|&vertex| data.normals[vertex as usize]).collect();
+
+    let place = |vertex: u32| (data.positions[vertex as usize] + Vec3::ZERO).to_array().map(f32::to_bits);
+    let mut corners: Vec<_> = data.indices.iter().zip(0_u32..).map(|(&vertex, at)| (place(vertex), at)).collect();
+    corners.par_sort_unstable();
+    for meeting in corners.chunk_by(|a, b| a.0 == b.0) {
+        for corner in meeting.iter().map(|&(_, corner)| corner as usize) {
+            let face = corner / 3;
+            let blends = |other: &usize| match smoothing[face] {
+                Smoothing::ByAngle => faces[face].dot(faces[*other]) > CREASE,
+                group => smoothing[*other] == group,
+            };
+            if normals[corner] != Vec3::ZERO {
+                continue;
+            }
+            normals[corner] = if smoothing[face] == Smoothing::Flat || meeting.len() > MOST_NEIGHBOURS {
+                unit(areas[face])
+            } else {
+                let others = meeting.iter().map(|&(_, other)| other as usize / 3);
+                unit(others.filter(blends).map(|other| areas[other]).sum())
+            };
+        }
+    }
+    drop((corners, areas, faces));
+    let kept = vertices::split(data, |corner| normals[corner].to_array().map(f32::to_bits));
+    data.normals = kept.into_iter().map(|corner| normals[corner]).collect();
+}
 
 /// Gives every triangle its own normal, as glTF asks, in each morph target too.
 pub(super) fn make_flat(data: &mut GeometryData) {

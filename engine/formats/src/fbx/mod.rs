@@ -1,0 +1,98 @@
+//! FBX, binary and text. ufbx parses it and brings it to metres with +Y up; pivots, geometric transforms
+//! and unusual scale inheritance come out of it as plain nodes.
+
+mod animation;
+mod material;
+mod mesh;
+mod nodes;
+
+use glam::{DAffine3, DQuat, DVec3};
+use longshot_scene::asset::Model;
+use ufbx::{ErrorType, ProgressResult};
+
+use crate::error::{Cause, Parsed};
+use crate::source::Source;
+use crate::{limits, text};
+
+const BINARY_SIGNATURE: &[u8] = b"Kaydara FBX Binary";
+
+pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
+    let decoded = (!file.starts_with(BINARY_SIGNATURE)).then(|| text::decode(file));
+    let file = decoded.as_ref().map_or(file, |text| text.as_bytes());
+    let scene = parse(file, source)?;
+    if !(scene.nurbs_surfaces.is_empty() && scene.nurbs_curves.is_empty()) {
+        source.warn("NURBS curves and surfaces are not read; export them as polygons");
+    }
+    let mut model = Model { materials: material::read_all(&scene, source)?, ..Model::default() };
+    let shapes = mesh::read_all(&scene, &model.materials, source)?;
+    let places = nodes::read_all(&scene, &shapes, &mut model, source)?;
+    for take in &scene.anim_stacks {
+        source.progress.reach(0.9)?;
+        let animation = animation::read(&scene, take, &places, file.len());
+        model.animations.extend(animation.map_err(|cause| cause.within(format_args!("take {}", take.element.name)))?);
+    }
+    Ok(model)
+}
+
+fn parse(file: &[u8], source: &Source) -> Parsed<ufbx::SceneRoot> {
+    let _span = tracing::info_span!("parse FBX").entered();
+    let report = |progress: &ufbx::Progress| match source.progress.step(0.05..0.4, progress.bytes_read as usize, file.len()) {
+        Ok(()) => ProgressResult::Continue,
+        Err(_) => ProgressResult::Cancel,
+    };
+    // Blender scales its top nodes to centimetres, which cancels there; others have centimetres in the vertices.
+    let is_from_blender = file[..file.len().min(2048)].windows(7).any(|word| word == b"Blender");
+    let options = ufbx::LoadOpts {
+        temp_allocator: allocator(file.len()),
+        result_allocator: allocator(file.len()),
+        file_format: ufbx::FileFormat::Fbx,
+        progress_cb: ufbx::ProgressCb::Ref(&report),
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        target_axes: ufbx::axes_right_handed_y_up(),
+        target_camera_axes: ufbx::axes_right_handed_y_up(),
+        target_light_axes: ufbx::axes_right_handed_y_up(),
+        target_unit_meters: 1.0,
+        space_conversion: if is_from_blender {
+            ufbx::SpaceConversion::AdjustTransforms
+        } else {
+            ufbx::SpaceConversion::ModifyGeometry
+        },
+        handedness_conversion_axis: ufbx::MirrorAxis::X,
+        geometry_transform_handling: ufbx::GeometryTransformHandling::HelperNodes,
+        geometry_transform_helper_name: nodes::GEOMETRY.into(),
+        inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
+        scale_helper_name: "Scale".into(),
+        generate_missing_normals: true,
+        clean_skin_weights: true,
+        use_blender_pbr_material: true,
+        ..ufbx::LoadOpts::default()
+    };
+    ufbx::load_memory(file, options).map_err(|error| cause(&error))
+}
+
+fn allocator(file_length: usize) -> ufbx::AllocatorOpts {
+    let memory_limit = (limits::FREE_BYTES + limits::EXPANSION * file_length as u64) as usize;
+    ufbx::AllocatorOpts { memory_limit, ..ufbx::AllocatorOpts::default() }
+}
+
+fn cause(error: &ufbx::Error) -> Cause {
+    match error.type_ {
+        ErrorType::Cancelled => Cause::Cancelled,
+        ErrorType::TruncatedFile => Cause::invalid("the file is truncated"),
+        ErrorType::BadIndex => Cause::invalid("a mesh has an index that is out of range"),
+        ErrorType::MemoryLimit | ErrorType::OutOfMemory => Cause::TooLarge("it states more data than the file can hold".into()),
+        _ => Cause::Invalid(format!("the file is damaged or not FBX ({})", error.description.to_lowercase())),
+    }
+}
+
+fn vector(vector: ufbx::Vec3) -> DVec3 {
+    DVec3::new(vector.x, vector.y, vector.z)
+}
+
+fn rotation(quaternion: ufbx::Quat) -> DQuat {
+    crate::transform::unit_rotation([quaternion.x, quaternion.y, quaternion.z, quaternion.w])
+}
+
+fn affine(m: &ufbx::Matrix) -> DAffine3 {
+    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+}
