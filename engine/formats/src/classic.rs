@@ -47,7 +47,8 @@ pub(crate) fn finish(mut material: Material, maps: &BTreeMap<Map, Option<Texture
     material.base_color.w = opacity;
     material.alpha_mode = if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
 
-    let mut color = maps.get(&Map::Color).map(|color| color.clone().unwrap_or_else(|| Texture::new(placeholder())));
+    let mut color =
+        maps.get(&Map::Color).map(|color| color.clone().unwrap_or_else(|| Texture::new(placeholder())));
     if color.is_some() {
         material.base_color = Vec3::ONE.extend(opacity);
     }
@@ -64,7 +65,10 @@ pub(crate) fn finish(mut material: Material, maps: &BTreeMap<Map, Option<Texture
         let invert = if map(Map::Roughness).is_none() && rough.is_some() { 255 } else { 0 };
         let inputs = [rough.map(|rough| &*rough.image), image(Map::Metallic)];
         let pack = |[rough, metal]: [[u8; 4]; 2]| [255, rough[1] ^ invert, metal[2], 255];
-        Texture { image: derive_image(format!("{} roughness", material.name), inputs, pack), ..layout.clone() }
+        Texture {
+            image: derive_image(format!("{} roughness", material.name), inputs, pack),
+            ..layout.clone()
+        }
     });
     material.roughness = if rough.is_some() { 1.0 } else { material.roughness };
     material.metallic = if map(Map::Metallic).is_some() { 1.0 } else { material.metallic };
@@ -96,7 +100,10 @@ fn with_opacity(color: Option<&Texture>, mask: &Texture) -> Texture {
     let layout = color.unwrap_or(mask);
     let inputs = [color.map(|color| &*color.image), Some(&mask.image)];
     let combine = |[[r, g, b, _], mask]: [[u8; 4]; 2]| [r, g, b, mask[channel]];
-    Texture { image: derive_image(format!("{} with opacity", layout.image.name), inputs, combine), ..layout.clone() }
+    Texture {
+        image: derive_image(format!("{} with opacity", layout.image.name), inputs, combine),
+        ..layout.clone()
+    }
 }
 
 /// Leaves and fences are soft only at their edges, and look better cut out than sorted.
@@ -121,7 +128,8 @@ fn normal_map(bump: &Texture) -> Texture {
     let level = |x: u32, y: u32| f32::from(rgba[(y % height * width + x % width) as usize * 4 + 1]) / 255.0;
     let normal = |texel: u32| {
         let (x, y) = (texel % width + width, texel / width + height);
-        let slope = Vec3::new(level(x - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y - 1), 2.0 / DEPTH);
+        let slope =
+            Vec3::new(level(x - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y - 1), 2.0 / DEPTH);
         (slope.normalize() * 127.5 + 128.0).extend(255.0).to_array().map(|value| value as u8)
     };
     let rgba = (0..width * height).flat_map(normal).collect();

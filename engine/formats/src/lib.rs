@@ -1,10 +1,12 @@
 //! Model and image files in and out: bytes to assets and warnings.
 //!
-//! [`load_model`] reads any supported model into plain data. Nothing here needs a GPU, reaches a network
+//! [`open()`] turns any supported file into a scene and [`export()`] writes one as glTF; [`load_model`] and
+//! [`save_model`] do the same for plain data. Nothing here needs a GPU, reaches a network
 //! or panics on a damaged file: an [`Error`] names the file and the cause.
 
 mod classic;
 mod error;
+mod export;
 mod fbx;
 mod gltf;
 mod limits;
@@ -12,17 +14,23 @@ mod load;
 mod locate;
 mod mesh;
 mod obj;
+mod open;
 mod picture;
 mod ply;
-mod stl;
 mod progress;
 mod source;
+mod stl;
+mod terrain;
 mod text;
 mod transform;
 
 pub use error::{Cause, Error};
+pub use export::export;
+pub use gltf::save_model;
 pub use load::{LoadOptions, MODEL_EXTENSIONS, is_model, load_model};
+pub use open::{Opened, load_assets, load_sky, missing_models, model_warnings, open};
 pub use picture::{
     Heightmap, load_hdr_image, load_heightmap, load_image, save_exr, save_heightmap, save_image,
 };
 pub use progress::Progress;
+pub use terrain::TERRAIN_READERS;

@@ -19,14 +19,14 @@ pub struct LoadOptions {
     pub progress: Progress,
     /// Leaves out levels of detail, which take time and serve only drawing.
     pub full_detail_only: bool,
-    /// A folder in which levels of detail are kept between runs.
+    /// A folder in which levels of detail and converted skies are kept between runs.
     pub cache: Option<PathBuf>,
 }
 
 impl LoadOptions {
     /// For a model that will be drawn; `cache` is the user's cache folder.
     pub fn cached_in(cache: &Path) -> Self {
-        Self { cache: Some(cache.join("lods")), ..Self::default() }
+        Self { cache: Some(cache.to_owned()), ..Self::default() }
     }
 
     /// For a model that will only be measured, queried or converted.
@@ -50,10 +50,10 @@ fn read(path: &Path, options: &LoadOptions) -> Parsed<Model> {
     path.metadata()?;
     let reader = match extension(path).as_str() {
         "glb" | "gltf" => gltf::read,
-"fbx" => fbx::read,
-"obj" => obj::read,
-"stl" => stl::read,
-"ply" => ply::read,
+        "fbx" => fbx::read,
+        "obj" => obj::read,
+        "stl" => stl::read,
+        "ply" => ply::read,
         _ => {
             let known = MODEL_EXTENSIONS.join(", .");
             return Err(Cause::Unsupported(format!("not a kind of model that Longshot reads (.{known})")));

@@ -14,7 +14,7 @@ pub struct Progress(Arc<State>);
 struct State {
     /// The bits of a positive `f32`, which order as the number does.
     fraction: AtomicU32,
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
 }
 
 impl Progress {
@@ -30,6 +30,11 @@ impl Progress {
 
     pub fn is_cancelled(&self) -> bool {
         self.0.cancelled.load(Relaxed)
+    }
+
+    /// For one of several jobs that run at once: it has its own fraction, and is cancelled with this one.
+    pub fn part(&self) -> Self {
+        Self(Arc::new(State { fraction: AtomicU32::new(0), cancelled: self.0.cancelled.clone() }))
     }
 
     pub(crate) fn reach(&self, fraction: f32) -> Parsed<()> {

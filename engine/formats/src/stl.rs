@@ -14,7 +14,8 @@ const HEADER: usize = 80;
 const FACET: usize = 50;
 
 pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
-    let count = file.get(HEADER..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count) as usize);
+    let count =
+        file.get(HEADER..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count) as usize);
     let binary_size = count.map(|count| HEADER + 4 + count * FACET);
     // Binary headers may begin with "solid" too, but no text has the size that its bytes would state.
     let start = text::decode(&file[..file.len().min(512)]);
@@ -24,7 +25,10 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     } else {
         let size = binary_size.ok_or_else(|| Cause::invalid("the file is too short to be STL"))?;
         let (count, found) = (count.unwrap_or_default(), file.len());
-        ensure!(size <= found, "the file is truncated or not STL: {count} triangles need {size} bytes, not {found}");
+        ensure!(
+            size <= found,
+            "the file is truncated or not STL: {count} triangles need {size} bytes, not {found}"
+        );
         vec![read_binary(&file[..HEADER], &file[HEADER + 4..size], source)?]
     };
     let materials = [false, true].map(classic::default_material);
@@ -48,12 +52,16 @@ impl Solid {
     }
 
     fn vertex(&mut self, position: DVec3, color: Option<[u8; 3]>) -> u32 {
-        *self.known.entry((position.to_array().map(f64::to_bits), color.unwrap_or_default())).or_insert_with(|| {
-            let linear = |rgb: [u8; 3]| mesh::linear_color(Vec4::from((Vec3::from(rgb.map(f32::from)) / 255.0, 1.0)));
-            self.draft.data.colors.extend(color.map(linear));
-            self.draft.positions.push(position);
-            self.draft.positions.len() as u32 - 1
-        })
+        *self.known.entry((position.to_array().map(f64::to_bits), color.unwrap_or_default())).or_insert_with(
+            || {
+                let linear = |rgb: [u8; 3]| {
+                    mesh::linear_color(Vec4::from((Vec3::from(rgb.map(f32::from)) / 255.0, 1.0)))
+                };
+                self.draft.data.colors.extend(color.map(linear));
+                self.draft.positions.push(position);
+                self.draft.positions.len() as u32 - 1
+            },
+        )
     }
 }
 
@@ -66,7 +74,8 @@ fn read_binary(header: &[u8], body: &[u8], source: &Source) -> Parsed<Solid> {
     let own_color = |facet: &[u8; FACET]| {
         let bits = attribute(facet);
         let shifts = if magics.is_some() { [0, 5, 10] } else { [10, 5, 0] };
-        ((bits >> 15 == 0) == magics.is_some()).then(|| shifts.map(|shift| ((bits >> shift & 31) * 255 / 31) as u8))
+        ((bits >> 15 == 0) == magics.is_some())
+            .then(|| shifts.map(|shift| ((bits >> shift & 31) * 255 / 31) as u8))
     };
     // Programs that know nothing of colour leave zeros, which must not make everything black.
     let has_own = facets.iter().filter_map(own_color).any(|color| color != [0; 3]);
@@ -98,7 +107,8 @@ fn read_text(file: &str, source: &Source) -> Parsed<Vec<Solid>> {
             if is("vertex") {
                 let [x, y, z] = [(); 3].map(|()| text::number(words.next().unwrap_or_default()));
                 let position = (|| Ok(DVec3::new(x?, y?, z?)))();
-                let position = position.map_err(|cause: Cause| cause.within(format_args!("line {number}")))?;
+                let position =
+                    position.map_err(|cause: Cause| cause.within(format_args!("line {number}")))?;
                 corners.push(solid.vertex(position, None));
             } else if is("endloop") {
                 ensure!(corners.len() >= 3, "line {number}: a facet has only {} corners", corners.len());

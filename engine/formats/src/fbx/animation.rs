@@ -8,7 +8,12 @@ use super::{mesh, rotation, vector};
 use crate::error::{Parsed, ensure};
 
 /// `None` for a take that animates nothing; modellers write one into every file.
-pub(super) fn read(scene: &ufbx::Scene, take: &ufbx::AnimStack, places: &[Option<Place>], file_length: usize) -> Parsed<Option<Animation>> {
+pub(super) fn read(
+    scene: &ufbx::Scene,
+    take: &ufbx::AnimStack,
+    places: &[Option<Place>],
+    file_length: usize,
+) -> Parsed<Option<Animation>> {
     let _span = tracing::info_span!("bake take").entered();
     let options = ufbx::BakeOpts {
         temp_allocator: super::allocator(file_length),
@@ -27,14 +32,19 @@ pub(super) fn read(scene: &ufbx::Scene, take: &ufbx::AnimStack, places: &[Option
     let mut channels = Vec::new();
     for keys in &baked.nodes {
         let Some(Place { node, .. }) = places[keys.typed_id as usize] else { continue };
-        let vectors = |keys: &[ufbx::BakedVec3]| keys.iter().map(|key| (key.time, vector(key.value).to_array())).collect::<Vec<_>>();
+        let vectors = |keys: &[ufbx::BakedVec3]| {
+            keys.iter().map(|key| (key.time, vector(key.value).to_array())).collect::<Vec<_>>()
+        };
         let rotations = keys.rotation_keys.iter().map(|key| (key.time, rotation(key.value).to_array()));
         channels.push(channel(ChannelTarget::Translation { node }, vectors(&keys.translation_keys)));
         channels.push(channel(ChannelTarget::Rotation { node }, rotations));
         channels.push(channel(ChannelTarget::Scale { node }, vectors(&keys.scale_keys)));
     }
     let percents = baked.elements.iter().filter_map(|element| {
-        Some((element.element_id, &*element.props.iter().find(|property| property.name == "DeformPercent")?.keys))
+        Some((
+            element.element_id,
+            &*element.props.iter().find(|property| property.name == "DeformPercent")?.keys,
+        ))
     });
     let percents: FxHashMap<_, _> = percents.collect();
     for (fbx, place) in scene.nodes.iter().zip(places) {
@@ -49,8 +59,12 @@ pub(super) fn read(scene: &ufbx::Scene, take: &ufbx::AnimStack, places: &[Option
     Ok((!channels.is_empty()).then(|| Animation { name: take.element.name.to_string(), channels }))
 }
 
-fn channel<V: IntoIterator<Item = f64>>(target: ChannelTarget, keys: impl IntoIterator<Item = (f64, V)>) -> Channel {
-    let mut channel = Channel { target, interpolation: Interpolation::Linear, times: Vec::new(), values: Vec::new() };
+fn channel<V: IntoIterator<Item = f64>>(
+    target: ChannelTarget,
+    keys: impl IntoIterator<Item = (f64, V)>,
+) -> Channel {
+    let mut channel =
+        Channel { target, interpolation: Interpolation::Linear, times: Vec::new(), values: Vec::new() };
     for (time, value) in keys {
         channel.times.push(time);
         channel.values.extend(value);
@@ -61,7 +75,8 @@ fn channel<V: IntoIterator<Item = f64>>(target: ChannelTarget, keys: impl IntoIt
 /// FBX keys each blend channel alone; here all of a mesh's weights are keyed together.
 fn morph_channel(mesh: &ufbx::Mesh, node: u32, percents: &FxHashMap<u32, &[ufbx::BakedVec3]>) -> Channel {
     let keys_of = |blend: &ufbx::BlendChannel| percents.get(&blend.element.element_id).copied();
-    let mut times: Vec<_> = mesh::blend_channels(mesh).filter_map(keys_of).flatten().map(|key| key.time).collect();
+    let mut times: Vec<_> =
+        mesh::blend_channels(mesh).filter_map(keys_of).flatten().map(|key| key.time).collect();
     times.sort_by(f64::total_cmp);
     times.dedup();
     let weights = |time: f64| {

@@ -22,13 +22,21 @@ pub(super) fn read_all(scene: &ufbx::Scene, source: &Source) -> Parsed<Vec<Handl
         let names = stated.map(|name| text::decode(name).into_owned());
         let found = names.iter().find(|name| source.locate(name).is_ok());
         let name = found.or(names.iter().find(|name| !name.is_empty())).cloned().unwrap_or_default();
-        let embedded = scene.texture_files.get(texture.file_index as usize).map_or(&*texture.content, |file| &file.content);
+        let embedded = scene
+            .texture_files
+            .get(texture.file_index as usize)
+            .map_or(&*texture.content, |file| &file.content);
         files.insert(texture.file_index, (name, embedded));
     }
-    let images = source.progress.map(0.4..0.6, files.into_iter().collect(), |(index, (name, embedded))| {
-        let image = if embedded.is_empty() { source.image_file(&name) } else { source.image(&name, Ok(embedded.to_vec())) };
-        Ok((index, image?))
-    })?;
+    let images =
+        source.progress.map(0.4..0.6, files.into_iter().collect(), |(index, (name, embedded))| {
+            let image = if embedded.is_empty() {
+                source.image_file(&name)
+            } else {
+                source.image(&name, Ok(embedded.to_vec()))
+            };
+            Ok((index, image?))
+        })?;
     let images: Images = images.into_iter().collect();
     let read = |material: &ufbx::Material| {
         let maps = textures(material).map(|(map, texture)| (map, read_texture(texture, &images, scene)));
@@ -76,7 +84,11 @@ fn read_texture(texture: &ufbx::Texture, images: &Images, scene: &ufbx::Scene) -
         image: images.get(&texture.file_index)?.clone()?,
         sampler: Sampler { wrap: [wrap(texture.wrap_u), wrap(texture.wrap_v)], ..Sampler::default() },
         uv_set: is_second.into(),
-        transform: if texture.has_uv_transform && transform.to_affine().is_finite() { transform } else { UvTransform::default() },
+        transform: if texture.has_uv_transform && transform.to_affine().is_finite() {
+            transform
+        } else {
+            UvTransform::default()
+        },
     })
 }
 
@@ -88,12 +100,16 @@ fn read_factors(material: &ufbx::Material) -> Material {
     };
     let unit = |map: &MaterialMap, default| color(map, default).x.min(1.0);
     let (pbr, fbx) = (&material.pbr, &material.fbx);
-    let is_classic = matches!(material.shader_type, ShaderType::FbxLambert | ShaderType::FbxPhong | ShaderType::Unknown);
+    let is_classic =
+        matches!(material.shader_type, ShaderType::FbxLambert | ShaderType::FbxPhong | ShaderType::Unknown);
 
     let mut result = classic::plain(&material.element.name);
-    let transparency = (color(&fbx.transparency_color, 0.0).element_sum() / 3.0 * unit(&fbx.transparency_factor, 0.0)).min(1.0);
+    let transparency = (color(&fbx.transparency_color, 0.0).element_sum() / 3.0
+        * unit(&fbx.transparency_factor, 0.0))
+    .min(1.0);
     let opacity = unit(&pbr.opacity, if is_classic { 1.0 - transparency } else { 1.0 });
-    result.base_color = (color(&pbr.base_color, 0.8) * unit(&pbr.base_factor, 1.0)).min(Vec3::ONE).extend(opacity);
+    result.base_color =
+        (color(&pbr.base_color, 0.8) * unit(&pbr.base_factor, 1.0)).min(Vec3::ONE).extend(opacity);
     result.emissive = (color(&pbr.emission_color, 0.0) * color(&pbr.emission_factor, 1.0).x).min(Vec3::MAX);
     if is_classic {
         result.roughness = classic::roughness_of_exponent(color(&fbx.specular_exponent, 0.0).x);
@@ -102,7 +118,8 @@ fn read_factors(material: &ufbx::Material) -> Material {
         result.metallic = unit(&pbr.metalness, 0.0);
         result.clearcoat = unit(&pbr.coat_factor, 0.0);
         result.clearcoat_roughness = unit(&pbr.coat_roughness, 0.0);
-        result.transmission = if material.features.transmission.enabled { unit(&pbr.transmission_factor, 0.0) } else { 0.0 };
+        result.transmission =
+            if material.features.transmission.enabled { unit(&pbr.transmission_factor, 0.0) } else { 0.0 };
         result.ior = color(&pbr.specular_ior, result.ior).x.max(1.0);
     }
     result

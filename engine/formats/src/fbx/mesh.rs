@@ -17,7 +17,11 @@ pub(super) struct Shape {
 }
 
 /// In the order of the scene's meshes.
-pub(super) fn read_all(scene: &ufbx::SceneRoot, materials: &[Handle<Material>], source: &Source) -> Parsed<Vec<Shape>> {
+pub(super) fn read_all(
+    scene: &ufbx::SceneRoot,
+    materials: &[Handle<Material>],
+    source: &Source,
+) -> Parsed<Vec<Shape>> {
     source.progress.map(0.6..0.9, (0..scene.meshes.len()).collect(), |index| {
         let mesh = &scene.meshes[index];
         read(mesh, materials, source).map_err(|cause| cause.within(format_args!("mesh {index}")))
@@ -44,7 +48,8 @@ fn read(mesh: &ufbx::Mesh, materials: &[Handle<Material>], source: &Source) -> P
     let origin = mesh::origin(drafts.iter().map(|(_, draft)| draft));
     let finish = |(slot, draft): (usize, Draft)| {
         let mut worn = mesh.element.instances.iter().filter_map(|node| node.materials.get(slot));
-        let tangent_set = worn.find_map(|material| mesh::tangent_set(&materials[material.element.typed_id as usize]));
+        let tangent_set =
+            worn.find_map(|material| mesh::tangent_set(&materials[material.element.typed_id as usize]));
         Ok((slot, draft.finish(origin, tangent_set, source)?))
     };
     Ok(Shape { origin, parts: drafts.into_iter().map(finish).collect::<Parsed<_>>()? })
@@ -59,7 +64,8 @@ fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Dr
         for corner in (face.index_begin as usize..).take(face.num_indices as usize) {
             let vertex = mesh.vertex_indices[corner] as usize;
             let normal = mesh.vertex_normal.exists.then(|| vector(mesh.vertex_normal[corner]).as_vec3());
-            let uvs = uv_sets.map(|uvs| uvs.map(|uvs| Vec2::new(uvs[corner].x as f32, 1.0 - uvs[corner].y as f32)));
+            let uvs =
+                uv_sets.map(|uvs| uvs.map(|uvs| Vec2::new(uvs[corner].x as f32, 1.0 - uvs[corner].y as f32)));
             let color = mesh.vertex_color.exists.then(|| {
                 let ufbx::Vec4 { x, y, z, w } = mesh.vertex_color[corner];
                 glam::DVec4::new(x, y, z, w).as_vec4()
@@ -87,7 +93,8 @@ fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Dr
         draft.data.colors.clear();
     }
     if let Some(skin) = skin(mesh) {
-        (draft.data.joints, draft.data.weights) = vertices.iter().map(|&vertex| influences(skin, vertex)).unzip();
+        (draft.data.joints, draft.data.weights) =
+            vertices.iter().map(|&vertex| influences(skin, vertex)).unzip();
     }
     for channel in blend_channels(mesh) {
         source.reserve(vertices.len(), 2 * size_of::<Vec3>())?;
@@ -100,7 +107,8 @@ fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Dr
 fn influences(skin: &ufbx::SkinDeformer, vertex: usize) -> ([u16; 4], Vec4) {
     let (mut joints, mut weights) = ([skin.clusters.len() as u16, 0, 0, 0], Vec4::X);
     if let Some(vertex) = skin.vertices.get(vertex) {
-        let stated = skin.weights.iter().skip(vertex.weight_begin as usize).take(vertex.num_weights.min(4) as usize);
+        let stated =
+            skin.weights.iter().skip(vertex.weight_begin as usize).take(vertex.num_weights.min(4) as usize);
         for (slot, weight) in stated.enumerate() {
             (joints[slot], weights[slot]) = (weight.cluster_index as u16, weight.weight as f32);
         }
@@ -113,11 +121,16 @@ fn morph_target(channel: &ufbx::BlendChannel, vertices: &[usize], source: &Sourc
     if channel.keyframes.len() > 1 {
         source.warn("in-between blend shapes are not read; each channel blends straight to its last shape");
     }
-    let entries: FxHashMap<_, _> = shape.offset_vertices.iter().map(|&vertex| vertex as usize).zip(0..).collect();
+    let entries: FxHashMap<_, _> =
+        shape.offset_vertices.iter().map(|&vertex| vertex as usize).zip(0..).collect();
     let spread = |offsets: &[ufbx::Vec3]| {
         let offset = |vertex| entries.get(vertex).and_then(|&entry: &usize| offsets.get(entry)).copied();
         let offsets = vertices.iter().filter(|_| !offsets.is_empty()).map(offset);
         offsets.map(|offset| offset.map_or(Vec3::ZERO, |offset| vector(offset).as_vec3())).collect()
     };
-    MorphTarget { positions: spread(&shape.position_offsets), normals: spread(&shape.normal_offsets), tangents: Vec::new() }
+    MorphTarget {
+        positions: spread(&shape.position_offsets),
+        normals: spread(&shape.normal_offsets),
+        tangents: Vec::new(),
+    }
 }

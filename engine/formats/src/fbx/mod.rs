@@ -29,14 +29,20 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     for take in &scene.anim_stacks {
         source.progress.reach(0.9)?;
         let animation = animation::read(&scene, take, &places, file.len());
-        model.animations.extend(animation.map_err(|cause| cause.within(format_args!("take {}", take.element.name)))?);
+        model
+            .animations
+            .extend(animation.map_err(|cause| cause.within(format_args!("take {}", take.element.name)))?);
     }
     Ok(model)
 }
 
 fn parse(file: &[u8], source: &Source) -> Parsed<ufbx::SceneRoot> {
     let _span = tracing::info_span!("parse FBX").entered();
-    let report = |progress: &ufbx::Progress| match source.progress.step(0.05..0.4, progress.bytes_read as usize, file.len()) {
+    let report = |progress: &ufbx::Progress| match source.progress.step(
+        0.05..0.4,
+        progress.bytes_read as usize,
+        file.len(),
+    ) {
         Ok(()) => ProgressResult::Continue,
         Err(_) => ProgressResult::Cancel,
     };
@@ -59,9 +65,10 @@ fn parse(file: &[u8], source: &Source) -> Parsed<ufbx::SceneRoot> {
         },
         handedness_conversion_axis: ufbx::MirrorAxis::X,
         geometry_transform_handling: ufbx::GeometryTransformHandling::HelperNodes,
+        // Neither name may be one of FBX's keywords, which ufbx would then no longer recognise.
         geometry_transform_helper_name: nodes::GEOMETRY.into(),
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
-        scale_helper_name: "Scale".into(),
+        scale_helper_name: "Inherited scale".into(),
         generate_missing_normals: true,
         clean_skin_weights: true,
         use_blender_pbr_material: true,
@@ -80,7 +87,9 @@ fn cause(error: &ufbx::Error) -> Cause {
         ErrorType::Cancelled => Cause::Cancelled,
         ErrorType::TruncatedFile => Cause::invalid("the file is truncated"),
         ErrorType::BadIndex => Cause::invalid("a mesh has an index that is out of range"),
-        ErrorType::MemoryLimit | ErrorType::OutOfMemory => Cause::TooLarge("it states more data than the file can hold".into()),
+        ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
+            Cause::TooLarge("it states more data than the file can hold".into())
+        }
         _ => Cause::Invalid(format!("the file is damaged or not FBX ({})", error.description.to_lowercase())),
     }
 }
@@ -94,5 +103,7 @@ fn rotation(quaternion: ufbx::Quat) -> DQuat {
 }
 
 fn affine(m: &ufbx::Matrix) -> DAffine3 {
-    DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
+    DAffine3::from_cols_array(&[
+        m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23,
+    ])
 }

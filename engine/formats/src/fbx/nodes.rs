@@ -1,7 +1,9 @@
 //! The FBX hierarchy, with the meshes, skins, cameras and lights on it.
 
 use glam::{DAffine3, DVec3, Vec3};
-use longshot_scene::asset::{Handle, Material, Mesh, Model, Node, NodeCamera, NodeLight, NodeLightKind, Primitive, Skin};
+use longshot_scene::asset::{
+    Handle, Material, Mesh, Model, Node, NodeCamera, NodeLight, NodeLightKind, Primitive, Skin,
+};
 use longshot_scene::components::Transform;
 use rustc_hash::FxHashMap;
 
@@ -12,7 +14,7 @@ use crate::source::Source;
 use crate::{classic, transform};
 
 /// The name of a node that only offsets its parent's mesh.
-pub(super) const GEOMETRY: &str = "Geometry";
+pub(super) const GEOMETRY: &str = "Mesh offset";
 
 /// Where an FBX node went in the model.
 #[derive(Clone, Copy)]
@@ -23,13 +25,19 @@ pub(super) struct Place {
 }
 
 /// Returns the place of each of the scene's nodes. The root has one only if it is more than a container.
-pub(super) fn read_all(scene: &ufbx::Scene, shapes: &[Shape], model: &mut Model, source: &Source) -> Parsed<Vec<Option<Place>>> {
+pub(super) fn read_all(
+    scene: &ufbx::Scene,
+    shapes: &[Shape],
+    model: &mut Model,
+    source: &Source,
+) -> Parsed<Vec<Option<Place>>> {
     let mut places = vec![None; scene.nodes.len()];
     let mut meshes = FxHashMap::default();
     let defaults = [false, true].map(classic::default_material);
     let mut pending = vec![(&*scene.root_node, None)];
     while let Some((fbx, parent)) = pending.pop() {
-        let mut node = read(fbx, parent, scene, model).map_err(|cause| cause.within(format_args!("node {}", fbx.element.name)))?;
+        let mut node = read(fbx, parent, scene, model)
+            .map_err(|cause| cause.within(format_args!("node {}", fbx.element.name)))?;
         let is_container = fbx.is_root && node.transform == Transform::IDENTITY && fbx.mesh.is_none();
         let index = (!is_container).then_some(model.nodes.len() as u32);
         pending.extend(fbx.children.iter().rev().map(|child| (&**child, index)));
@@ -41,10 +49,16 @@ pub(super) fn read_all(scene: &ufbx::Scene, shapes: &[Shape], model: &mut Model,
             }
             let shape = &shapes[mesh.element.typed_id as usize];
             if shape.origin != DVec3::ZERO {
-                let offset = Node { name: GEOMETRY.into(), parent: Some(index), transform: Transform::at(shape.origin), ..Node::default() };
+                let offset = Node {
+                    name: GEOMETRY.into(),
+                    parent: Some(index),
+                    transform: Transform::at(shape.origin),
+                    ..Node::default()
+                };
                 model.nodes.push(std::mem::replace(&mut node, offset));
             }
-            let worn: Vec<_> = fbx.materials.iter().map(|material| material.element.typed_id as usize).collect();
+            let worn: Vec<_> =
+                fbx.materials.iter().map(|material| material.element.typed_id as usize).collect();
             node.mesh = Some(*meshes.entry((mesh.element.typed_id, worn)).or_insert_with_key(|(_, worn)| {
                 let material = |slot| worn.get(slot).map(|&material: &usize| &model.materials[material]);
                 let default = &defaults[usize::from(mesh.vertex_color.exists)];
@@ -52,7 +66,8 @@ pub(super) fn read_all(scene: &ufbx::Scene, shapes: &[Shape], model: &mut Model,
                 model.meshes.len() as u32 - 1
             }));
         }
-        places[fbx.element.typed_id as usize] = Some(Place { node: index, drawn_by: model.nodes.len() as u32 });
+        places[fbx.element.typed_id as usize] =
+            Some(Place { node: index, drawn_by: model.nodes.len() as u32 });
         model.nodes.push(node);
     }
     for (fbx, place) in scene.nodes.iter().zip(&places) {
@@ -65,10 +80,14 @@ pub(super) fn read_all(scene: &ufbx::Scene, shapes: &[Shape], model: &mut Model,
 
 fn read(fbx: &ufbx::Node, parent: Option<u32>, scene: &ufbx::Scene, model: &mut Model) -> Parsed<Node> {
     let local = &fbx.local_transform;
-    let transform = Transform { translation: vector(local.translation), rotation: rotation(local.rotation), scale: vector(local.scale) };
+    let transform = Transform {
+        translation: vector(local.translation),
+        rotation: rotation(local.rotation),
+        scale: vector(local.scale),
+    };
     transform::check(&transform)?;
     let mut node = Node { name: (*fbx.element.name).into(), parent, transform, ..Node::default() };
-    if let Some(camera) = fbx.camera.as_deref().and_then(camera) {
+    if let Some(camera) = fbx.camera.as_ref().and_then(|fbx| camera(fbx, scene)) {
         node.camera = Some(model.cameras.len() as u32);
         model.cameras.push(camera);
     }
@@ -80,17 +99,28 @@ fn read(fbx: &ufbx::Node, parent: Option<u32>, scene: &ufbx::Scene, model: &mut 
 }
 
 fn dress(mesh: &ufbx::Mesh, shape: &Shape, material: impl Fn(usize) -> Handle<Material>) -> Handle<Mesh> {
-    let weight = |channel: &ufbx::BlendChannel| Some(channel.weight as f32).filter(|weight| weight.is_finite());
+    let weight =
+        |channel: &ufbx::BlendChannel| Some(channel.weight as f32).filter(|weight| weight.is_finite());
     Handle::new(Mesh {
         name: mesh.element.name.to_string(),
-        primitives: shape.parts.iter().map(|(slot, geometry)| Primitive::new(geometry.clone(), material(*slot))).collect(),
+        primitives: shape
+            .parts
+            .iter()
+            .map(|(slot, geometry)| Primitive::new(geometry.clone(), material(*slot)))
+            .collect(),
         morph_weights: mesh::blend_channels(mesh).map(|channel| weight(channel).unwrap_or(0.0)).collect(),
         morph_names: mesh::blend_channels(mesh).map(|channel| channel.element.name.to_string()).collect(),
     })
 }
 
 /// Gives a skinned node its joints, and itself as the last one, for the vertices that have no weight.
-fn bind(mesh: &ufbx::Mesh, place: Place, origin: DVec3, places: &[Option<Place>], model: &mut Model) -> Parsed<()> {
+fn bind(
+    mesh: &ufbx::Mesh,
+    place: Place,
+    origin: DVec3,
+    places: &[Option<Place>],
+    model: &mut Model,
+) -> Parsed<()> {
     let Some(deformer) = mesh::skin(mesh) else { return Ok(()) };
     let joints = deformer.clusters.iter().map(|cluster| {
         let bone = cluster.bone_node.as_ref().and_then(|bone| places[bone.element.typed_id as usize]);
@@ -104,13 +134,13 @@ fn bind(mesh: &ufbx::Mesh, place: Place, origin: DVec3, places: &[Option<Place>]
     Ok(())
 }
 
-fn camera(fbx: &ufbx::Camera) -> Option<NodeCamera> {
+fn camera(fbx: &ufbx::Camera, scene: &ufbx::Scene) -> Option<NodeCamera> {
     let is_orthographic = fbx.projection_mode == ufbx::ProjectionMode::Orthographic;
     let (fov, height) = (fbx.field_of_view_deg.y, fbx.orthographic_size.y);
     (fov.is_finite() && height.is_finite() && fbx.near_plane.is_finite()).then(|| NodeCamera {
         fov: if is_orthographic { 60.0 } else { fov.clamp(0.01, 179.0) },
-        near: fbx.near_plane.max(0.0),
-        orthographic_height: is_orthographic.then(|| height.max(1e-9)),
+        near: (fbx.near_plane * scene.metadata.root_scale).max(0.0),
+        orthographic_height: is_orthographic.then(|| (height * scene.metadata.root_scale).max(1e-9)),
     })
 }
 
@@ -120,10 +150,13 @@ fn light(fbx: &ufbx::Light, scene: &ufbx::Scene) -> Option<NodeLight> {
     let outer_angle = half(fbx.outer_angle).clamp(0.01, 90.0);
     let kind = match fbx.type_ {
         ufbx::LightType::Directional => NodeLightKind::Directional,
-        ufbx::LightType::Spot => NodeLightKind::Spot { inner_angle: half(fbx.inner_angle).clamp(0.0, outer_angle), outer_angle },
+        ufbx::LightType::Spot => {
+            NodeLightKind::Spot { inner_angle: half(fbx.inner_angle).clamp(0.0, outer_angle), outer_angle }
+        }
         _ => NodeLightKind::Point,
     };
-    let is_watts = kind != NodeLightKind::Directional && scene.metadata.exporter == ufbx::Exporter::BlenderBinary;
+    let is_watts =
+        kind != NodeLightKind::Directional && scene.metadata.exporter == ufbx::Exporter::BlenderBinary;
     let intensity = fbx.intensity as f32 / if is_watts { 4.0 * std::f32::consts::PI } else { 1.0 };
     let color = vector(fbx.color).as_vec3().max(Vec3::ZERO);
     let shines = fbx.cast_light && intensity.is_finite() && color.is_finite();

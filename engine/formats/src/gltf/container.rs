@@ -35,3 +35,20 @@ pub(super) fn split(file: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
     }
     Ok((json.ok_or_else(|| Cause::invalid("the file has no JSON chunk"))?, binary))
 }
+
+/// A binary file of `json` and `binary`, whose length is a multiple of four.
+pub(super) fn join(mut json: Vec<u8>, binary: &[u8]) -> Parsed<Vec<u8>> {
+    json.resize(json.len().next_multiple_of(4), b' ');
+    let chunks = [(JSON, &json[..]), (BINARY, binary)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+    let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+    let too_large = |_| Cause::TooLarge("a .glb cannot be larger than 4 GiB; write a .gltf instead".into());
+    let mut file =
+        [MAGIC, &2_u32.to_le_bytes(), &u32::try_from(length).map_err(too_large)?.to_le_bytes()].concat();
+    file.reserve_exact(length - file.len());
+    for (kind, bytes) in chunks {
+        file.extend((bytes.len() as u32).to_le_bytes());
+        file.extend_from_slice(kind);
+        file.extend_from_slice(bytes);
+    }
+    Ok(file)
+}

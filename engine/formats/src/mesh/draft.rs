@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 use longshot_scene::Bounds;
-use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, Mesh, Model, Node, Primitive, Topology};
+use longshot_scene::asset::{
+    Geometry, GeometryData, Handle, Material, Mesh, Model, Node, Primitive, Topology,
+};
 use longshot_scene::components::Transform;
 
 use super::normals::{self, Smoothing};
@@ -50,7 +52,12 @@ impl Draft {
     }
 
     /// Narrows the positions to binary32, measured from `origin`.
-    pub(crate) fn finish(self, origin: DVec3, tangent_set: Option<u8>, source: &Source) -> Parsed<Handle<Geometry>> {
+    pub(crate) fn finish(
+        self,
+        origin: DVec3,
+        tangent_set: Option<u8>,
+        source: &Source,
+    ) -> Parsed<Handle<Geometry>> {
         let Self { positions, mut data, smoothing } = self;
         data.positions = positions.into_iter().map(|position| (position - origin).as_vec3()).collect();
         super::vertices::check(&data)?;
@@ -66,7 +73,9 @@ impl Draft {
 /// The point that an object's vertices should be measured from: its centre if it is far away, else zero.
 pub(crate) fn origin<'a>(drafts: impl IntoIterator<Item = &'a Draft>) -> DVec3 {
     let points = drafts.into_iter().flat_map(|draft| &draft.positions).copied();
-    let Some(bounds) = Bounds::of_points(points.filter(|point| point.is_finite())).non_empty() else { return DVec3::ZERO };
+    let Some(bounds) = Bounds::of_points(points.filter(|point| point.is_finite())).non_empty() else {
+        return DVec3::ZERO;
+    };
     let (distance, radius) = (bounds.centre().length(), bounds.radius());
     let is_far = distance > FAR.max(radius) || distance > FAR * radius;
     // An absurd position is left where it is, to be refused when it does not fit binary32.
@@ -80,7 +89,11 @@ pub(crate) struct Object {
 }
 
 impl Object {
-    pub(crate) fn new(name: &str, mut parts: Vec<(Draft, Handle<Material>)>, source: &Source) -> Parsed<Self> {
+    pub(crate) fn new(
+        name: &str,
+        mut parts: Vec<(Draft, Handle<Material>)>,
+        source: &Source,
+    ) -> Parsed<Self> {
         parts.retain(|(draft, _)| !draft.data.indices.is_empty());
         let origin = origin(parts.iter().map(|(draft, _)| draft));
         let primitives = source.progress.map(0.0..0.0, parts, |(draft, material)| {

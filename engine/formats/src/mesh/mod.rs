@@ -49,7 +49,7 @@ pub(crate) fn finish(
     }
     match &source.options.cache {
         _ if source.options.full_detail_only => {}
-        Some(folder) => data.build_lods_cached(folder),
+        Some(folder) => data.build_lods_cached(&folder.join("lods")),
         None => data.build_lods(),
     }
     Ok(Handle::new(Geometry::new(data).map_err(Cause::invalid)?))

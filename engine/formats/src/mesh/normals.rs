@@ -34,7 +34,8 @@ pub(super) fn fill_in(data: &mut GeometryData, smoothing: &[Smoothing]) {
     let mut normals: Vec<_> = data.indices.iter().map(|&vertex| data.normals[vertex as usize]).collect();
 
     let place = |vertex: u32| (data.positions[vertex as usize] + Vec3::ZERO).to_array().map(f32::to_bits);
-    let mut corners: Vec<_> = data.indices.iter().zip(0_u32..).map(|(&vertex, at)| (place(vertex), at)).collect();
+    let mut corners: Vec<_> =
+        data.indices.iter().zip(0_u32..).map(|(&vertex, at)| (place(vertex), at)).collect();
     corners.par_sort_unstable();
     for meeting in corners.chunk_by(|a, b| a.0 == b.0) {
         for corner in meeting.iter().map(|&(_, corner)| corner as usize) {

@@ -66,7 +66,18 @@ mod tests {
     #[test]
     fn concave_polygons_keep_their_area_winding_and_corners() {
         let arrow = vec![[0., 0.], [2., 1.], [0., 2.], [1., 1.]];
-        let comb = vec![[0., 0.], [1., 0.], [2., 0.], [3., 0.], [3., 2.], [2., 2.], [2., 1.], [1., 1.], [1., 2.], [0., 2.]];
+        let comb = vec![
+            [0., 0.],
+            [1., 0.],
+            [2., 0.],
+            [3., 0.],
+            [3., 2.],
+            [2., 2.],
+            [2., 1.],
+            [1., 1.],
+            [1., 2.],
+            [0., 2.],
+        ];
         for (outline, expected) in [(arrow, 1.0), (comb, 5.0)] {
             for (start, side) in (0..outline.len()).flat_map(|start| [(start, 1.0), (start, -1.0)]) {
                 let positions: Vec<_> = outline.iter().map(|&[x, y]| DVec3::new(7.0, x * side, y)).collect();

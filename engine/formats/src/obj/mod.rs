@@ -38,7 +38,9 @@ fn point_cloud(vertices: &Vertices) -> Part {
     Part {
         material: String::new(),
         topology: Topology::Points,
-        corners: (0..count).map(|vertex| [vertex, ABSENT, if has_normals { vertex } else { ABSENT }]).collect(),
+        corners: (0..count)
+            .map(|vertex| [vertex, ABSENT, if has_normals { vertex } else { ABSENT }])
+            .collect(),
         faces: vec![(count, Smoothing::Flat)],
     }
 }
@@ -78,5 +80,7 @@ fn draft(part: &Part, vertices: &Vertices) -> Parsed<Draft> {
 
 fn look_up<T: Copy + Default>(list: &[T], index: u32, kind: &str) -> Parsed<T> {
     let found = if index == ABSENT { Some(T::default()) } else { list.get(index as usize).copied() };
-    found.ok_or_else(|| Cause::Invalid(format!("index {} is past the last of {} {kind}", index + 1, list.len())))
+    found.ok_or_else(|| {
+        Cause::Invalid(format!("index {} is past the last of {} {kind}", index + 1, list.len()))
+    })
 }

@@ -46,7 +46,8 @@ pub(super) fn load<'a>(
             }
         }
     }
-    let mut named: BTreeMap<_, _> = definitions.into_iter().map(|entry| (entry.material.name.clone(), entry)).collect();
+    let mut named: BTreeMap<_, _> =
+        definitions.into_iter().map(|entry| (entry.material.name.clone(), entry)).collect();
     let mut used = Vec::new();
     for name in wanted.into_iter().filter(|name| !name.is_empty()) {
         match named.remove(name) {
@@ -58,23 +59,30 @@ pub(super) fn load<'a>(
         }
     }
 
-    let files: BTreeSet<_> = used.iter().flat_map(|(_, entry)| entry.maps.values()).map(|map| map.file.clone()).collect();
-    let images = source.progress.map(0.5..0.6, files.into_iter().collect(), |file| Ok((source.image_file(&file)?, file)))?;
+    let files: BTreeSet<_> =
+        used.iter().flat_map(|(_, entry)| entry.maps.values()).map(|map| map.file.clone()).collect();
+    let images = source
+        .progress
+        .map(0.5..0.6, files.into_iter().collect(), |file| Ok((source.image_file(&file)?, file)))?;
     let images: BTreeMap<_, _> = images.into_iter().map(|(image, file)| (file, image)).collect();
-    let materials = source.progress.map(0.6..0.6, used, |(name, Definition { mut material, maps, roughness, dissolve })| {
-        material.roughness = roughness.unwrap_or(material.roughness);
-        material.base_color.w = dissolve.unwrap_or(material.base_color.w);
-        material.normal_scale = maps.values().find_map(|map| map.strength).unwrap_or(1.0);
-        let textures = maps.into_iter().map(|(map, reference)| {
-            let mut texture = images[&reference.file].clone().map(Texture::new);
-            if let Some(texture) = &mut texture {
-                texture.transform = reference.transform;
-                texture.sampler.wrap = [if reference.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
-            }
-            (map, texture)
-        });
-        Ok((name, classic::finish(material, &textures.collect())))
-    })?;
+    let materials = source.progress.map(
+        0.6..0.6,
+        used,
+        |(name, Definition { mut material, maps, roughness, dissolve })| {
+            material.roughness = roughness.unwrap_or(material.roughness);
+            material.base_color.w = dissolve.unwrap_or(material.base_color.w);
+            material.normal_scale = maps.values().find_map(|map| map.strength).unwrap_or(1.0);
+            let textures = maps.into_iter().map(|(map, reference)| {
+                let mut texture = images[&reference.file].clone().map(Texture::new);
+                if let Some(texture) = &mut texture {
+                    texture.transform = reference.transform;
+                    texture.sampler.wrap = [if reference.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
+                }
+                (map, texture)
+            });
+            Ok((name, classic::finish(material, &textures.collect())))
+        },
+    )?;
     Ok(materials.into_iter().collect())
 }
 
@@ -168,7 +176,10 @@ impl Reference {
                 "-mm" => _ = take_numbers(after, [0.0; 2], &mut rest),
                 "-t" => _ = take_numbers(after, [0.0; 3], &mut rest),
                 "-o" => offset = Vec3::from(take_numbers(after, [0.0; 3], &mut rest)).truncate(),
-                "-s" => reference.transform.scale = Vec3::from(take_numbers(after, [1.0; 3], &mut rest)).truncate(),
+                "-s" => {
+                    reference.transform.scale =
+                        Vec3::from(take_numbers(after, [1.0; 3], &mut rest)).truncate()
+                }
                 _ => break,
             }
         }

@@ -87,7 +87,9 @@ impl Parser {
                     Some(group) => Smoothing::Group(group.parse().unwrap_or(1)),
                 }
             }
-            "curv" | "surf" => source.warn("free-form curves and surfaces are not read; export them as polygons"),
+            "curv" | "surf" => {
+                source.warn("free-form curves and surfaces are not read; export them as polygons")
+            }
             _ => {}
         }
         Ok(())
@@ -136,7 +138,12 @@ impl Parser {
             });
             let parts = &mut self.objects[object].1;
             let part = *self.part_of.entry((object, self.material.clone(), topology)).or_insert_with(|| {
-                parts.push(Part { material: self.material.clone(), topology, corners: Vec::new(), faces: Vec::new() });
+                parts.push(Part {
+                    material: self.material.clone(),
+                    topology,
+                    corners: Vec::new(),
+                    faces: Vec::new(),
+                });
                 parts.len() - 1
             });
             (object, part, topology)
@@ -153,5 +160,6 @@ fn resolve(text: &str, count: usize) -> Parsed<u32> {
     }
     let index: i32 = text.parse().map_err(|_| Cause::Invalid(format!("`{text:.40}` is not an index")))?;
     let from_zero = i64::from(index) + if index > 0 { -1 } else { count as i64 };
-    u32::try_from(from_zero).map_err(|_| Cause::Invalid(format!("index {index} is before the first of {count}")))
+    u32::try_from(from_zero)
+        .map_err(|_| Cause::Invalid(format!("index {index} is before the first of {count}")))
 }

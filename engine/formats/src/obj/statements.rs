@@ -30,7 +30,8 @@ pub(super) fn for_each(file: &str, mut read: impl FnMut(&str, &str, usize) -> Pa
 
 /// The first word, and what follows it without its leading space.
 pub(super) fn first_word(line: &str) -> (&str, &str) {
-    let (word, rest) = line.split_at(line.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(line.len()));
+    let (word, rest) =
+        line.split_at(line.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(line.len()));
     (word, rest.trim_ascii())
 }
 

@@ -8,6 +8,7 @@ mod write;
 pub use float::{Heightmap, load_hdr_image, load_heightmap};
 pub use texture::load_image;
 pub(crate) use texture::{decode_texture, derive_image, placeholder};
+pub(crate) use write::encode_png;
 pub use write::{save_exr, save_heightmap, save_image};
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};

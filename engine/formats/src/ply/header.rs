@@ -76,18 +76,23 @@ pub(super) fn read(file: &[u8]) -> Parsed<(Header, Body<'_>)> {
     const END: &[u8] = b"end_header";
     let start = text::decode(&file[..file.len().min(64)]).trim_start().to_lowercase();
     ensure!(start.starts_with("ply"), "this is not a PLY file");
-    let is_end = |(before, word): (&u8, &[u8])| before.is_ascii_whitespace() && word.eq_ignore_ascii_case(END);
+    let is_end =
+        |(before, word): (&u8, &[u8])| before.is_ascii_whitespace() && word.eq_ignore_ascii_case(END);
     let end = file.iter().zip(file[1..].windows(END.len())).position(is_end);
     let end = 1 + end.ok_or_else(|| Cause::invalid("the file is truncated: its header has no end"))?;
 
     let (mut header, mut encoding) = (Header { elements: Vec::new(), textures: Vec::new() }, None);
     for (number, line) in text::numbered_lines(&text::decode(&file[..end])) {
-        read_line(line, &mut header, &mut encoding).map_err(|cause| cause.within(format_args!("line {number}")))?;
+        read_line(line, &mut header, &mut encoding)
+            .map_err(|cause| cause.within(format_args!("line {number}")))?;
     }
     // The body starts after one line ending, of the kind that the header uses. Binary data may begin with more.
     let ending = if file[..end].ends_with(b"\r") { b'\r' } else { b'\n' };
     let rest = file[end..].splitn(2, |&byte| byte == ending).nth(1).unwrap_or_default();
-    Ok((header, Body { rest, encoding: encoding.ok_or_else(|| Cause::invalid("the header states no format"))? }))
+    Ok((
+        header,
+        Body { rest, encoding: encoding.ok_or_else(|| Cause::invalid("the header states no format"))? },
+    ))
 }
 
 fn read_line(line: &str, header: &mut Header, encoding: &mut Option<Encoding>) -> Parsed<()> {
@@ -116,7 +121,8 @@ fn read_line(line: &str, header: &mut Header, encoding: &mut Option<Encoding>) -
         ["element" | "property", ..] => return Err(Cause::invalid("the declaration is incomplete")),
         _ => return Ok(()),
     };
-    let element = header.elements.last_mut().ok_or_else(|| Cause::invalid("a property comes before any element"))?;
+    let element =
+        header.elements.last_mut().ok_or_else(|| Cause::invalid("a property comes before any element"))?;
     element.properties.push(Property { name: name.to_owned(), scalar: Scalar::named(scalar)?, length });
     Ok(())
 }
@@ -126,7 +132,8 @@ impl Body<'_> {
         if self.encoding == Encoding::Text {
             let rest = self.rest.trim_ascii_start();
             let word;
-            (word, self.rest) = rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
+            (word, self.rest) =
+                rest.split_at(rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len()));
             ensure!(!word.is_empty(), "the file is truncated");
             return text::number(&String::from_utf8_lossy(word));
         }
@@ -144,7 +151,8 @@ impl Body<'_> {
 
     /// The next bytes, least significant first.
     fn take<const N: usize>(&mut self) -> Parsed<[u8; N]> {
-        let (&(mut bytes), rest) = self.rest.split_first_chunk().ok_or_else(|| Cause::invalid("the file is truncated"))?;
+        let (&(mut bytes), rest) =
+            self.rest.split_first_chunk().ok_or_else(|| Cause::invalid("the file is truncated"))?;
         self.rest = rest;
         if self.encoding == Encoding::BigEndian {
             bytes.reverse();

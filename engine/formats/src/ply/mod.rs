@@ -35,7 +35,9 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
                 "face" | "tristrips" | "edge" => faces.add(&element.name, &columns, &row),
                 _ => Ok(()),
             });
-            added.map_err(|cause| cause.within(format_args!("{} {index} of {}", element.name, element.count)))?;
+            added.map_err(|cause| {
+                cause.within(format_args!("{} {index} of {}", element.name, element.count))
+            })?;
         }
     }
     let has_colors = !(vertices.data.colors.is_empty() && faces.colors.is_empty());
@@ -85,14 +87,19 @@ impl Columns {
     fn of(element: &Element) -> Self {
         fn find<const N: usize>(element: &Element, spellings: &[[&str; N]]) -> Option<[usize; N]> {
             let column = |name: &&str| element.properties.iter().position(|property| property.name == *name);
-            spellings.iter().find_map(|names| names.iter().map(column).collect::<Option<Vec<_>>>()?.try_into().ok())
+            spellings
+                .iter()
+                .find_map(|names| names.iter().map(column).collect::<Option<Vec<_>>>()?.try_into().ok())
         }
         let diffuse = ["diffuse_red", "diffuse_green", "diffuse_blue"];
         let color = find(element, &[["red", "green", "blue"], ["r", "g", "b"], diffuse]);
         Self {
             position: find(element, &[["x", "y", "z"]]),
             normal: find(element, &[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]),
-            uv: find(element, &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]),
+            uv: find(
+                element,
+                &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]],
+            ),
             color,
             alpha: find(element, &[["alpha"]]),
             white: color.map_or(1.0, |[red, ..]| element.properties[red].scalar.white()),
@@ -165,7 +172,8 @@ impl Faces {
             self.uvs.resize(self.corners.len(), Vec2::ZERO);
         }
         self.colors.extend(columns.color(row));
-        self.polygons.push((self.corners.len(), pick(columns.texture, row).map_or(0, |[texture]| texture as usize)));
+        self.polygons
+            .push((self.corners.len(), pick(columns.texture, row).map_or(0, |[texture]| texture as usize)));
         Ok(())
     }
 
@@ -186,7 +194,9 @@ impl Faces {
     }
 
     fn spans(&self) -> impl Iterator<Item = (std::ops::Range<usize>, usize)> {
-        self.polygons.iter().scan(0, |start, &(end, texture)| Some((std::mem::replace(start, end)..end, texture)))
+        self.polygons
+            .iter()
+            .scan(0, |start, &(end, texture)| Some((std::mem::replace(start, end)..end, texture)))
     }
 
     /// Copies each vertex once for each colour and texture coordinate that faces give it.
@@ -201,7 +211,10 @@ impl Faces {
                 ensure!(vertex < count, "index {vertex} is past the last of {count} vertices");
                 let uv = self.uvs.get(corner).or(vertices.data.uvs[0].get(vertex));
                 let color = vertices.data.colors.get(vertex).or(self.colors.get(face));
-                let looks = (uv.map(|uv| uv.to_array().map(f32::to_bits)), color.map(|c| c.to_array().map(f32::to_bits)));
+                let looks = (
+                    uv.map(|uv| uv.to_array().map(f32::to_bits)),
+                    color.map(|c| c.to_array().map(f32::to_bits)),
+                );
                 polygon.push(*known.entry((texture, vertex, looks)).or_insert_with(|| {
                     draft.data.normals.extend(vertices.data.normals.get(vertex));
                     draft.data.uvs[0].extend(uv);

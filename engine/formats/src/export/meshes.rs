@@ -1,0 +1,83 @@
+//! The mesh that each entity shows, with its overrides: a model's, a Block's or a terrain's.
+
+use glam::Vec3;
+use longshot_ecs::Entity;
+use longshot_scene::Scene;
+use longshot_scene::asset::{Geometry, GeometryData, Handle, Mesh, Model};
+use longshot_scene::components::{self, Block, Morph};
+use rustc_hash::FxHashMap;
+
+use super::flatten::push;
+use crate::error::{Cause, Parsed};
+
+/// A Block's size, as bits that can be hashed.
+type Size = [u32; 3];
+
+/// A mesh, its size if it is a Block, and the bits of its morph weights.
+type Looks = (Handle<Mesh>, Option<Size>, Vec<u32>);
+
+/// Shares meshes between the entities that look alike.
+#[derive(Default)]
+pub(super) struct Meshes {
+    known: FxHashMap<Looks, u32>,
+    sized: FxHashMap<(Handle<Geometry>, Size), Handle<Geometry>>,
+}
+
+impl Meshes {
+    pub(super) fn of(&mut self, scene: &Scene, entity: Entity, model: &mut Model) -> Parsed<Option<u32>> {
+        let world = scene.world();
+        if let Some(land) = scene.land(entity) {
+            let stride = land.export_stride();
+            if stride > 1 {
+                model.warnings.push(format!(
+                    "{} is too large: one sample in {stride} was exported",
+                    world.path(entity)
+                ));
+            }
+            return Ok(Some(push(&mut model.meshes, Handle::new(land.to_mesh().map_err(Cause::invalid)?))));
+        }
+        let Some(instance) = scene.instance(entity) else { return Ok(None) };
+        let size = world.get::<Block>(entity).map(|block| block.size.as_vec3().to_array().map(f32::to_bits));
+        let weights = world.get::<Morph>(entity).map(|morph| bytemuck::cast_slice(&morph.weights).to_vec());
+        let key = (instance.mesh, size, weights.unwrap_or_default());
+        if let Some(&index) = self.known.get(&key) {
+            return Ok(Some(index));
+        }
+
+        let mut mesh = Mesh::clone(&key.0);
+        mesh.morph_weights.iter_mut().zip(&key.2).for_each(|(weight, &bits)| *weight = f32::from_bits(bits));
+        let source = world.get::<components::Mesh>(entity).and_then(|mesh| scene.assets().model(&mesh.model));
+        for primitive in &mut mesh.primitives {
+            if let Some(size) = size {
+                primitive.geometry = self.sized(&primitive.geometry, size)?;
+            }
+            // Variants of the same name in different models become one.
+            primitive.variants.retain_mut(|(variant, _)| {
+                let Some(name) = source.and_then(|source| source.variants.get(*variant as usize)) else {
+                    return false;
+                };
+                let known = model.variants.iter().position(|known| known == name);
+                *variant =
+                    known.map_or_else(|| push(&mut model.variants, name.clone()), |known| known as u32);
+                true
+            });
+        }
+        let index = push(&mut model.meshes, Handle::new(mesh));
+        self.known.insert(key, index);
+        Ok(Some(index))
+    }
+
+    /// A Block's size goes into its vertices: as a scale it would stretch its children too.
+    fn sized(&mut self, unit: &Handle<Geometry>, size: Size) -> Parsed<Handle<Geometry>> {
+        if let Some(known) = self.sized.get(&(unit.clone(), size)) {
+            return Ok(known.clone());
+        }
+        let scale = Vec3::from(size.map(f32::from_bits));
+        let mut data = GeometryData { lods: Vec::new(), tangents: Vec::new(), ..GeometryData::clone(unit) };
+        data.positions.iter_mut().for_each(|position| *position *= scale);
+        data.normals.iter_mut().for_each(|normal| *normal = (*normal / scale).normalize_or(*normal));
+        let geometry = Handle::new(Geometry::new(data).map_err(Cause::invalid)?);
+        self.sized.insert((unit.clone(), size), geometry.clone());
+        Ok(geometry)
+    }
+}

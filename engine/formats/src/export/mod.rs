@@ -1,0 +1,20 @@
+//! Getting a scene out: as glTF, or as one folder that holds all that it uses.
+
+mod flatten;
+mod meshes;
+mod motion;
+
+use std::path::Path;
+
+use longshot_scene::Scene;
+
+use crate::{Error, Progress, gltf};
+
+/// Writes what `scene` shows as `.glb` or `.gltf`, and returns warnings about what that could not hold.
+/// Camera tracks and keyed transforms are baked. The scene should be up to date and without a pose.
+pub fn export(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<String>, Error> {
+    let _span = tracing::info_span!("export").entered();
+    let flat = flatten::flatten(scene).map_err(|cause| cause.in_file(path))?;
+    gltf::save_with_zooms(path, &flat.model, &flat.zooms, progress)?;
+    Ok(flat.model.warnings)
+}

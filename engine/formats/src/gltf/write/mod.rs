@@ -1,0 +1,188 @@
+//! Writes glTF that the Khronos validator accepts, whatever liberties the model's source took.
+
+mod animation;
+mod binary;
+mod materials;
+mod meshes;
+mod nodes;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use longshot_scene::asset::{Image, Model};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::{Cause, Error, Parsed};
+use crate::source::{extension, write_file};
+use crate::{Progress, picture};
+pub(crate) use animation::Zoom;
+use binary::Binary;
+use materials::Materials;
+use meshes::Meshes;
+use nodes::Hierarchy;
+
+const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// Writes a model as `.glb`, or as `.gltf` with its buffer and images beside it, by the extension of `path`.
+///
+/// # Panics
+/// If an index in `model` is out of range, which none is in a model that was loaded.
+pub fn save_model(path: &Path, model: &Model, progress: &Progress) -> Result<(), Error> {
+    save_with_zooms(path, model, &[], progress)
+}
+
+/// As [`save_model`], with `zooms` as part of the model's first animation.
+pub(crate) fn save_with_zooms(
+    path: &Path,
+    model: &Model,
+    zooms: &[Zoom],
+    progress: &Progress,
+) -> Result<(), Error> {
+    let _span = tracing::info_span!("save model").entered();
+    let files = match extension(path).as_str() {
+        "glb" => encode(model, zooms, None, progress),
+        "gltf" => {
+            encode(model, zooms, Some(&path.file_stem().unwrap_or_default().to_string_lossy()), progress)
+        }
+        _ => Err(Cause::Unsupported("a model must be named .glb or .gltf".into())),
+    };
+    let Files { main, beside } = files.map_err(|cause| cause.in_file(path))?;
+    let beside = beside.into_iter().map(|(name, bytes)| (path.with_file_name(name), bytes));
+    beside
+        .chain([(path.to_owned(), main)])
+        .try_for_each(|(path, bytes)| write_file(&path, &bytes).map_err(|cause| cause.in_file(&path)))
+}
+
+struct Files {
+    main: Vec<u8>,
+    beside: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Serialize)]
+struct Root<'a> {
+    #[serde(flatten)]
+    rest: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nodes: Vec<nodes::Node<'a>>,
+}
+
+/// With a `stem`, data goes into files whose names start with it; without, into the one binary file.
+fn encode(model: &Model, zooms: &[Zoom], stem: Option<&str>, progress: &Progress) -> Parsed<Files> {
+    let (mut binary, mut materials, mut meshes) =
+        (Binary::default(), Materials::default(), Meshes::default());
+    let mut written = Vec::new();
+    for mesh in &model.meshes {
+        progress.step(0.1..0.4, written.len(), model.meshes.len())?;
+        written.push(meshes.add(mesh, &mut materials, &mut binary));
+    }
+    let Hierarchy { nodes, roots, skins } = Hierarchy::new(model, &written, &mut binary);
+    let animations = model.animations.iter();
+    let mut animations: Vec<_> = animations
+        .filter_map(|clip| animation::write(clip, model, &written, &mut materials, &mut binary))
+        .collect();
+    if let Some(first) = animations.first_mut() {
+        zooms.iter().for_each(|zoom| zoom.add_to(first, &mut binary));
+    }
+
+    let mut beside = Vec::new();
+    let mut put_beside = |name: String, bytes| {
+        let uri = utf8_percent_encode(&name, ESCAPED_IN_URIS).to_string();
+        beside.push((name, bytes));
+        uri
+    };
+    let mut images = Vec::new();
+    for (image, bytes) in
+        progress.map(0.4..0.9, materials.images.iter().collect(), |image| Ok((image, image_file(image)?)))?
+    {
+        let (mime, suffix) =
+            if bytes.starts_with(b"\x89PNG") { ("image/png", "png") } else { ("image/jpeg", "jpg") };
+        images.push(match stem {
+            Some(stem) => json!({ "name": image.name, "uri": put_beside(format!("{stem}.{}.{suffix}", images.len()), bytes.into_owned()) }),
+            None => json!({ "name": image.name, "mimeType": mime, "bufferView": binary.view(&bytes, None) }),
+        });
+    }
+    let mut buffers =
+        Vec::from_iter((!binary.bytes.is_empty()).then(|| json!({ "byteLength": binary.bytes.len() })));
+    if let Some((stem, buffer)) = stem.zip(buffers.first_mut()) {
+        buffer["uri"] = put_beside(format!("{stem}.bin"), std::mem::take(&mut binary.bytes)).into();
+    }
+
+    let mut rest = header(model, roots);
+    let lists = [
+        ("cameras", model.cameras.iter().map(nodes::camera).collect()),
+        ("meshes", meshes.list),
+        ("textures", materials.textures()),
+        ("samplers", materials.samplers()),
+        ("materials", materials.list),
+        ("images", images),
+        ("skins", skins),
+        ("animations", animations),
+        ("accessors", binary.accessors),
+        ("bufferViews", binary.views),
+        ("buffers", buffers),
+    ];
+    for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+        rest[name] = Value::Array(list);
+    }
+    let mut used = BTreeSet::new();
+    list_extensions(&rest, &mut used);
+    if !used.is_empty() {
+        rest["extensionsUsed"] = json!(used);
+    }
+
+    let root = Root { rest, nodes };
+    let main = match stem {
+        Some(_) => serde_json::to_vec_pretty(&root).map_err(Cause::invalid)?,
+        None => super::container::join(serde_json::to_vec(&root).map_err(Cause::invalid)?, &binary.bytes)?,
+    };
+    progress.reach(0.95)?;
+    Ok(Files { main, beside })
+}
+
+fn header(model: &Model, roots: Vec<u32>) -> Value {
+    let generator = concat!("Longshot ", env!("CARGO_PKG_VERSION"));
+    let scene = if roots.is_empty() { json!({}) } else { json!({ "nodes": roots }) };
+    let mut json =
+        json!({ "asset": { "version": "2.0", "generator": generator }, "scene": 0, "scenes": [scene] });
+    if !model.lights.is_empty() {
+        json["extensions"]["KHR_lights_punctual"]["lights"] = model.lights.iter().map(nodes::light).collect();
+    }
+    if !model.variants.is_empty() {
+        json["extensions"]["KHR_materials_variants"]["variants"] =
+            model.variants.iter().map(|name| json!({ "name": name })).collect();
+    }
+    json
+}
+
+/// The file that an image came from, or else a PNG of it.
+fn image_file(image: &Image) -> Parsed<Cow<'_, [u8]>> {
+    match &image.encoded {
+        Some(encoded) => Ok(encoded.into()),
+        None => picture::encode_png(image.width, image.height, &image.rgba).map(Cow::from),
+    }
+}
+
+fn list_extensions(json: &Value, names: &mut BTreeSet<String>) {
+    names
+        .extend(json["extensions"].as_object().into_iter().flat_map(|extensions| extensions.keys().cloned()));
+    let children = json.as_object().into_iter().flat_map(|object| object.values());
+    children.chain(json.as_array().into_iter().flatten()).for_each(|child| list_extensions(child, names));
+}
+
+/// Appends `item` and returns its index.
+fn push<T>(list: &mut Vec<T>, item: T) -> usize {
+    list.push(item);
+    list.len() - 1
+}
+
+/// `value` with the few digits that it needs, which widening it would turn into seventeen.
+fn short(value: f32) -> Value {
+    value.clamp(f32::MIN, f32::MAX).to_string().parse::<f64>().unwrap_or_default().into()
+}
+
+fn short_list(values: &[f32]) -> Value {
+    values.iter().copied().map(short).collect()
+}
