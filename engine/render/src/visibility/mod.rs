@@ -9,6 +9,7 @@ mod depth;
 mod lens;
 mod occluder;
 mod options;
+mod patches;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -21,10 +22,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 use longshot_scene::Bounds;
 use longshot_scene::asset::{Handle, Mesh};
-use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId};
+use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId, LandInstance};
 use rustc_hash::FxHashMap;
 
 pub use options::{CullView, Effort, Sampling, Stages};
+pub use patches::PatchRecord;
 use shape::Shapes;
 use tree::{Item, Tree};
 pub use visible::{Batch, Counters, Visible};
@@ -40,6 +42,7 @@ pub struct Visibility {
     /// By instance id.
     records: Vec<Option<Record>>,
     deformed: FxHashMap<u32, Arc<Deformation>>,
+    lands: Vec<LandInstance>,
     changed: Vec<Bounds>,
 }
 
@@ -49,6 +52,10 @@ struct Record {
     linear: Mat3,
     shape: u32,
     deformed: bool,
+}
+
+fn land_bounds(land: &LandInstance) -> Bounds {
+    land.land.bounds().transformed(&land.transform)
 }
 
 impl Visibility {
@@ -63,6 +70,10 @@ impl Visibility {
         delta.instances.iter().for_each(|(id, instance)| self.insert(id.0, instance));
         delta.moved.iter().for_each(|(id, transform)| self.place(id.0, transform));
         self.tree.settle();
+        if let Some(lands) = &delta.lands {
+            self.changed.extend(self.lands.iter().chain(lands).map(land_bounds));
+            self.lands.clone_from(lands);
+        }
     }
 
     /// Fills `visible` with what `view` must draw. Once `visible` has grown to fit, this allocates nothing.
@@ -92,12 +103,13 @@ impl Visibility {
 
     /// Holds every instance.
     pub fn bounds(&self) -> Bounds {
-        self.tree.root().bounds
+        self.lands.iter().map(land_bounds).fold(self.tree.root().bounds, Bounds::union)
     }
 
     /// Holds one instance; `None` if it is unknown or has nothing to draw.
     pub fn bounds_of(&self, id: InstanceId) -> Option<Bounds> {
-        self.tree.item(id.0).map(Item::bounds)
+        let land = self.lands.iter().find(|land| land.id == id).map(land_bounds);
+        self.tree.item(id.0).map(Item::bounds).into_iter().chain(land).reduce(Bounds::union)
     }
 
     fn insert(&mut self, id: u32, instance: &Instance) {
@@ -132,7 +144,7 @@ impl Visibility {
     }
 
     fn note_change(&mut self, id: u32) {
-        let Some(bounds) = self.bounds_of(InstanceId(id)) else { return };
+        let Some(bounds) = self.tree.item(id).map(Item::bounds) else { return };
         match self.changed.get_mut(MAX_CHANGED - 1) {
             Some(last) => *last = last.union(bounds),
             None => self.changed.push(bounds),

@@ -5,8 +5,12 @@ use std::ops::Range;
 
 use glam::DVec4;
 use longshot_scene::asset::{Geometry, Handle, Mesh};
+use longshot_scene::frame::LandInstance;
+use longshot_scene::terrain::PATCH;
 
+use super::CullView;
 use super::depth::DepthBuffer;
+use super::patches::{Chooser, PatchRecord};
 use super::shape::{MAX_LEVELS, Shapes, level_within};
 use super::walk::Pending;
 
@@ -76,6 +80,10 @@ impl Kind {
 pub struct Visible {
     instances: Vec<u32>,
     batches: Vec<Batch>,
+    /// Each with its part of `patches`.
+    lands: Vec<(LandInstance, Range<usize>)>,
+    patches: Vec<PatchRecord>,
+    chooser: Chooser,
     /// Each kept instance and its batch, from near to far.
     kept: Vec<(u32, u32)>,
     /// By [`Kind::index`]: one more than the latest batch of that kind. Zero between frames.
@@ -104,7 +112,12 @@ impl Visible {
 
     /// The least and greatest distance along the view axis of the bounds of what is drawn, if anything is.
     pub fn depth_range(&self) -> Option<[f64; 2]> {
-        (!self.kept.is_empty()).then(|| self.depths.map(f64::from))
+        (!(self.kept.is_empty() && self.lands.is_empty())).then(|| self.depths.map(f64::from))
+    }
+
+    /// The terrains in view, each with its patches from near to far.
+    pub fn lands(&self) -> impl ExactSizeIterator<Item = (&LandInstance, &[PatchRecord])> {
+        self.lands.iter().map(|(land, patches)| (land, &self.patches[patches.clone()]))
     }
 
     pub fn counters(&self) -> Counters {
@@ -113,6 +126,8 @@ impl Visible {
 
     pub(super) fn begin(&mut self, shapes: &Shapes) {
         self.batches.clear();
+        self.lands.clear();
+        self.patches.clear();
         self.kept.clear();
         self.latest.resize(shapes.capacity() * Kind::PER_SHAPE, 0);
         self.band = (0, FIRST_BAND);
@@ -137,6 +152,16 @@ impl Visible {
         self.kept.push((id, *latest - 1));
         self.counters.drawn += 1;
         self.counters.triangles += u64::from(shape.levels[kind.level].triangles);
+    }
+
+    pub(super) fn keep_land(&mut self, land: &LandInstance, view: &CullView) {
+        let first = self.patches.len();
+        let [near, far] = self.chooser.choose(&land.land, &land.transform, view, &mut self.patches);
+        if first < self.patches.len() {
+            self.lands.push((land.clone(), first..self.patches.len()));
+            self.depths = [self.depths[0].min(near), self.depths[1].max(far)];
+            self.counters.triangles += (self.patches.len() - first) as u64 * u64::from(2 * PATCH * PATCH);
+        }
     }
 
     /// Lays the kept instances out by batch.

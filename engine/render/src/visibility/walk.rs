@@ -73,6 +73,9 @@ pub(super) fn walk(
     while let Some(Pending(_, index)) = walk.out.queue.pop() {
         walk.visit(scene.tree.node(index));
     }
+    for land in scene.lands.iter().filter(|land| only.is_none_or(|only| only(land.id))) {
+        out.keep_land(land, view);
+    }
     out.finish();
 }
 
