@@ -117,11 +117,29 @@ impl DrawList {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.commands.is_empty()
+        self.commands.is_empty() && self.visible.lands().len() == 0
     }
 
     /// Records the draws of `layers`. A pass that shades gives its set 0 as `lit`.
     pub(crate) fn record(
+        &self,
+        pass: &mut RenderPass<'_>,
+        tools: &mut Tools<'_>,
+        camera: &Camera,
+        output: Output,
+        layers: &[Layer],
+        lit: Option<&[Bind<'_>]>,
+    ) -> Result<()> {
+        // Terrain is opaque and mostly lies behind what stands on it, but blended surfaces must come later.
+        let (opaque, rest) = layers.split_at(usize::from(layers.first() == Some(&Layer::Opaque)));
+        if !opaque.is_empty() {
+            self.record_meshes(pass, tools, camera, output, opaque, lit)?;
+            crate::terrain::record(pass, tools, &self.visible, camera, output, lit)?;
+        }
+        self.record_meshes(pass, tools, camera, output, rest, lit)
+    }
+
+    fn record_meshes(
         &self,
         pass: &mut RenderPass<'_>,
         tools: &mut Tools<'_>,

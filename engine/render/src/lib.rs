@@ -32,6 +32,7 @@ mod renderer;
 mod resident;
 mod still;
 mod target;
+mod terrain;
 mod uniforms;
 pub mod visibility;
 

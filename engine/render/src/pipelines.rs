@@ -10,6 +10,7 @@ use crate::DebugView;
 use crate::features::{Lighting, Surface};
 use crate::resident::{SLOT_COUNT, STREAMS};
 use crate::shaders::*;
+use crate::terrain::TerrainPipelines;
 
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 pub(crate) const ID_FORMAT: vk::Format = vk::Format::R32_UINT;
@@ -39,7 +40,7 @@ pub(crate) struct Shading {
 }
 
 impl Shading {
-    fn constants(&self, surface: Surface, textures: u32) -> [u32; 4] {
+    pub(crate) fn constants(&self, surface: Surface, textures: u32) -> [u32; 4] {
         [surface.bits(), textures, self.lighting.bits() | self.debug << 16, self.suns]
     }
 }
@@ -127,8 +128,9 @@ impl Screen {
 }
 
 pub(crate) struct Pipelines {
-    gpu: Gpu,
+    pub gpu: Gpu,
     pub layouts: Layouts,
+    pub terrains: TerrainPipelines,
     surfaces: FxHashMap<SurfaceKey, Pipeline>,
     screens: FxHashMap<ScreenKey, Pipeline>,
 }
@@ -142,7 +144,13 @@ impl Pipelines {
             material: gpu.set_layout("Material", &[&[UNIFORM][..], &[TEXTURE; SLOT_COUNT]].concat())?,
             morphs: gpu.set_layout("Morph targets", &[STORAGE])?,
         };
-        Ok(Self { gpu: gpu.clone(), layouts, surfaces: FxHashMap::default(), screens: FxHashMap::default() })
+        Ok(Self {
+            gpu: gpu.clone(),
+            layouts,
+            terrains: TerrainPipelines::default(),
+            surfaces: FxHashMap::default(),
+            screens: FxHashMap::default(),
+        })
     }
 
     pub(crate) fn surface(&mut self, key: SurfaceKey) -> Result<&Pipeline> {
@@ -175,6 +183,10 @@ impl Pipelines {
         };
         Ok(entry.insert(self.gpu.graphics_pipeline(shader.file, &desc)?))
     }
+}
+
+pub(crate) fn shadow_depth(orthographic: bool) -> Depth {
+    Depth { bias: Some([-2.0, -0.75]), clamp: orthographic, ..Depth::WRITE }
 }
 
 fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeline> {
@@ -213,8 +225,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
     match output {
         Output::Depth => build("Surface depth", &plain),
         Output::Shadow { orthographic } => {
-            let depth = Depth { bias: Some([-2.0, -0.75]), clamp: orthographic, ..Depth::WRITE };
-            build("Surface shadow", &GraphicsDesc { depth: Some(depth), ..plain })
+            build("Surface shadow", &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain })
         }
         Output::Id => {
             let colors = &[(ID_FORMAT, Blend::Replace)];

@@ -14,12 +14,14 @@ use longshot_scene::frame::{Delta, InstanceId, Light, Look};
 
 use crate::Pacing;
 use crate::pipelines::Layouts;
+use crate::terrain::Terrains;
 use crate::visibility::Visibility;
 pub(crate) use assets::{Assets, Part};
 pub(crate) use changes::Changes;
 pub(crate) use geometry::STREAMS;
 use instances::Instances;
 pub(crate) use material::SLOT_COUNT;
+pub(crate) use textures::Textures;
 
 /// The bytes of meshes and textures after which an interactive frame leaves the rest to the next.
 const UPLOAD_BUDGET: u64 = 24 << 20;
@@ -27,6 +29,7 @@ const UPLOAD_BUDGET: u64 = 24 << 20;
 pub(crate) struct Resident {
     pub assets: Assets,
     pub instances: Instances,
+    pub terrains: Terrains,
     pub visibility: Visibility,
     /// In order, so that they add up alike on every run.
     pub lights: BTreeMap<InstanceId, Light>,
@@ -43,6 +46,7 @@ impl Resident {
         Ok(Self {
             assets: Assets::new(frame)?,
             instances: Instances::new(&gpu)?,
+            terrains: Terrains::default(),
             visibility: Visibility::default(),
             lights: BTreeMap::new(),
             look: Look::default(),
@@ -76,6 +80,9 @@ impl Resident {
                 None => self.lights.remove(&id),
             };
         }
+        if let Some(lands) = &delta.lands {
+            self.terrains.set(lands);
+        }
         if let Some(look) = &delta.look {
             self.look = look.clone();
         }
@@ -85,6 +92,7 @@ impl Resident {
     pub(crate) fn upload(&mut self, frame: &mut Frame, layouts: &Layouts, pacing: Pacing) -> Result<()> {
         let _span = tracing::info_span!("Upload").entered();
         self.uploaded_bytes += self.instances.upload(frame)?;
+        self.terrains.upload(frame, &mut self.assets.textures, &mut self.uploaded_bytes)?;
         let late = self.assets.is_behind();
         let budget = if pacing == Pacing::Interactive { UPLOAD_BUDGET } else { u64::MAX };
         let limit = self.uploaded_bytes.saturating_add(budget);

@@ -26,7 +26,7 @@ impl Textures {
     }
 
     /// Uploads `image` unless it is there, adding the bytes to `sent`.
-    pub(super) fn image(
+    pub(crate) fn image(
         &mut self,
         frame: &mut Frame,
         image: &Handle<asset::Image>,
@@ -54,7 +54,7 @@ impl Textures {
         Ok(uploaded)
     }
 
-    pub(super) fn sampler(&mut self, gpu: &Gpu, sampler: asset::Sampler) -> Result<Sampler> {
+    pub(crate) fn sampler(&mut self, gpu: &Gpu, sampler: asset::Sampler) -> Result<Sampler> {
         if let Some(found) = self.samplers.get(&sampler) {
             return Ok(found.clone());
         }

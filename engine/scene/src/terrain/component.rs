@@ -96,10 +96,10 @@ impl Default for Terrain {
             noise: None,
             resolution: 257,
             layers: [
-                layer("Grass", [0.085, 0.14, 0.035], [0.0, 90.0], 0.0),
-                layer("Earth", [0.17, 0.12, 0.065], [27.0, 90.0], 0.0),
-                layer("Rock", [0.16, 0.15, 0.14], [36.0, 90.0], 0.0),
-                layer("Snow", [0.8, 0.82, 0.85], [0.0, 42.0], 0.72),
+                layer("Grass", [0.09, 0.135, 0.04], [0.0, 90.0], 0.0),
+                layer("Earth", [0.135, 0.11, 0.06], [27.0, 90.0], 0.0),
+                layer("Rock", [0.17, 0.155, 0.135], [36.0, 90.0], 0.0),
+                layer("Snow", [0.8, 0.82, 0.85], [0.0, 48.0], 0.68),
             ],
             sculpt: AssetRef::default(),
         }
@@ -108,7 +108,7 @@ impl Default for Terrain {
 
 impl Default for Noise {
     fn default() -> Self {
-        Self { seed: 1, hills: 2.5, roughness: 0.5, ridges: 0.5, clearing: 0.0 }
+        Self { seed: 1, hills: 2.0, roughness: 0.5, ridges: 0.5, clearing: 0.0 }
     }
 }
 

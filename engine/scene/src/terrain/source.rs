@@ -9,6 +9,8 @@ use longshot_ecs::AssetRef;
 use super::{Grid, Noise, Terrain, TerrainError};
 use crate::asset::Image;
 
+/// Rounds the crests of ridges, which the grid would otherwise cut into teeth.
+const CREST: f32 = 0.07;
 const MAX_OCTAVES: u32 = 10;
 
 /// Columns and rows, and the heights row by row.
@@ -73,7 +75,8 @@ fn noise_heights(size: UVec2, noise: &Noise) -> Grid<f32> {
         let (mut sum, mut total, mut amplitude, mut detail) = (0.0, 0.0, 1.0, 1.0);
         for _ in 0..octaves {
             let wave = simplex.get_noise_2d(point.x, point.y);
-            let (rolling, ridged) = (wave * 0.5 + 0.5, (1.0 - wave.abs()).powi(2));
+            let (rolling, ridged) =
+                (wave * 0.5 + 0.5, (1.0 + CREST - (wave * wave + CREST * CREST).sqrt()).powi(2));
             let height = rolling + (ridged - rolling) * noise.ridges;
             sum += height * amplitude * detail;
             total += amplitude;

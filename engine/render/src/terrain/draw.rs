@@ -1,0 +1,180 @@
+//! Draws the patches that culling chose: one instanced draw for each terrain.
+
+use std::collections::hash_map::Entry;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3Swizzles};
+use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, FrontFace};
+use longshot_gpu::{
+    Bind, Blend, Depth, DrawIndexed, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
+};
+use longshot_scene::frame::LandInstance;
+use longshot_scene::terrain::Layer;
+use rustc_hash::FxHashMap;
+
+use crate::DebugView;
+use crate::camera::Camera;
+use crate::draws::Tools;
+use crate::features::Surface;
+use crate::pipelines::{ID_FORMAT, Layouts, Output, shadow_depth};
+use crate::shaders::{TERRAIN_COLOR, TERRAIN_ID, TERRAIN_PLACE};
+use crate::visibility::{PatchRecord, Visible};
+
+/// Mirrors `Terrain` in `shaders/terrain/terrain.glsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Uniforms {
+    placement: [f32; 16],
+    normal_matrix: [f32; 16],
+    anchor: [u32; 2],
+    last_sample: [u32; 2],
+    spacing: [f32; 2],
+    softness: [f32; 2],
+    height: f32,
+    id: u32,
+    padding: [u32; 2],
+    layers: [[[f32; 4]; 3]; 4],
+}
+
+impl Uniforms {
+    fn new(LandInstance { id, land, transform }: &LandInstance, eye: DVec3) -> Self {
+        let (terrain, spacing, last) = (land.terrain(), land.spacing(), land.heights().size() - 1);
+        let relative = DAffine3 { translation: transform.translation - eye, ..*transform };
+        let under_eye = relative.inverse().translation.xz() + terrain.size / 2.0;
+        let anchor = (under_eye / spacing).as_uvec2().min(last);
+        let metres = anchor.as_dvec2() * spacing;
+        let [x, z] = (metres - terrain.size / 2.0).to_array();
+        let local = DMat4::from_translation(DVec3::new(x, 0.0, z))
+            * DMat4::from_scale(DVec3::new(spacing.x, terrain.height, spacing.y));
+        let normals = transform.matrix3.inverse().transpose();
+        let largest = normals.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
+        let pair = |a: DVec2, b: DVec2| [a.x, a.y, b.x, b.y].map(|number| number as f32);
+        let layer = |layer: &Layer| {
+            let ([low, high], repeat) = (layer.limits(), f64::from(layer.repeat));
+            let limits = pair(low.as_dvec2(), high.as_dvec2());
+            [
+                layer.color.extend(layer.roughness).into(),
+                limits,
+                pair((metres / repeat).fract(), spacing / repeat),
+            ]
+        };
+        Self {
+            placement: (DMat4::from(relative) * local).as_mat4().to_cols_array(),
+            normal_matrix: DMat4::from_mat3(normals / largest).as_mat4().to_cols_array(),
+            anchor: anchor.into(),
+            last_sample: last.into(),
+            spacing: spacing.as_vec2().into(),
+            softness: Layer::SOFTNESS.into(),
+            height: terrain.height as f32,
+            id: id.0,
+            padding: [0; 2],
+            layers: terrain.layers.each_ref().map(layer),
+        }
+    }
+}
+
+/// By what they write, and a bit for each layer with a picture and one for paint.
+#[derive(Default)]
+pub(crate) struct TerrainPipelines(FxHashMap<(Output, u32), Pipeline>);
+
+impl TerrainPipelines {
+    fn get(&mut self, gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<&Pipeline> {
+        let images = if matches!(output, Output::Color(_)) { images } else { 0 };
+        Ok(match self.0.entry((output, images)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(build(gpu, layouts, output, images)?),
+        })
+    }
+}
+
+fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pipeline> {
+    let own = gpu
+        .set_layout("Terrain", &[&[Type::UNIFORM_BUFFER][..], &[Type::COMBINED_IMAGE_SAMPLER; 6]].concat())?;
+    let attributes = &[(0, vk::Format::R32G32B32_SINT, 0), (1, vk::Format::R8G8B8A8_UINT, 12)];
+    let plain = GraphicsDesc {
+        sets: &[&layouts.placed, &own],
+        vertex_buffers: &[VertexBuffer {
+            stride: size_of::<PatchRecord>() as u32,
+            per_instance: true,
+            attributes,
+        }],
+        depth: Some(Depth::WRITE),
+        ..GraphicsDesc::new(TERRAIN_PLACE, None)
+    };
+    match output {
+        Output::Depth => gpu.graphics_pipeline("Terrain depth", &plain),
+        Output::Shadow { orthographic } => gpu.graphics_pipeline(
+            "Terrain shadow",
+            &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain },
+        ),
+        Output::Id => {
+            let colors = &[(ID_FORMAT, Blend::Replace)];
+            gpu.graphics_pipeline("Terrain id", &GraphicsDesc { fragment: Some(TERRAIN_ID), colors, ..plain })
+        }
+        Output::Color(shading) => {
+            let blend = if shading.debug == DebugView::Overdraw as u32 { Blend::Add } else { Blend::Replace };
+            let desc = GraphicsDesc {
+                fragment: Some(TERRAIN_COLOR),
+                sets: &[&layouts.lit, &own],
+                constants: &shading.constants(Surface::NORMALS, images),
+                colors: &[(shading.format, blend)],
+                samples: shading.samples,
+                wireframe: shading.debug == DebugView::Wireframe as u32,
+                ..plain
+            };
+            gpu.graphics_pipeline("Terrain colour", &desc)
+        }
+    }
+}
+
+/// Records the terrains of `visible`. A pass that shades gives its set 0 as `lit`.
+pub(crate) fn record(
+    pass: &mut RenderPass<'_>,
+    tools: &mut Tools<'_>,
+    visible: &Visible,
+    camera: &Camera,
+    output: Output,
+    lit: Option<&[Bind<'_>]>,
+) -> Result<()> {
+    let (terrains, white) = (&tools.scene.terrains, &tools.scene.assets.textures.white);
+    for (instance, patches) in visible.lands() {
+        let Some((shared, own)) = terrains.shared.as_ref().zip(terrains.uploaded.get(&instance.id)) else {
+            continue;
+        };
+        let optional = own.textures.iter().chain([&own.paint]);
+        let images = optional.enumerate().map(|(bit, image)| u32::from(image.is_some()) << bit).sum();
+        let pipelines = &mut *tools.pipelines;
+        pass.pipeline(pipelines.terrains.get(&pipelines.gpu, &pipelines.layouts, output, images)?);
+        if let Some(binds) = lit {
+            pass.bind(0, binds)?;
+        }
+        let uniforms = Bind::Buffer(pass.transient(&[Uniforms::new(instance, camera.view.position)])?);
+        let [heights, paint] = [Some(&own.heights), own.paint.as_ref()]
+            .map(|image| Bind::Texture(image.unwrap_or(white), &shared.clamped));
+        let [a, b, c, d] = own
+            .textures
+            .each_ref()
+            .map(|image| Bind::Texture(image.as_ref().unwrap_or(white), &shared.repeating));
+        pass.bind(1, &[uniforms, heights, paint, a, b, c, d])?;
+        pass.push(&camera.eye());
+        let records = pass.transient(patches)?;
+        pass.vertex_buffer(0, records);
+        pass.index_buffer(shared.indices.all(), vk::IndexType::UINT32);
+        let mirrored = instance.transform.matrix3.determinant() < 0.0;
+        pass.cull(
+            if matches!(output, Output::Shadow { .. }) { Cull::NONE } else { Cull::BACK },
+            if mirrored { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE },
+        );
+        let (index_count, instance_count) = (shared.index_count, patches.len() as u32);
+        pass.draw_indexed(&DrawIndexed {
+            index_count,
+            instance_count,
+            first_index: 0,
+            vertex_offset: 0,
+            first_instance: 0,
+        });
+        tools.stats.draws += 1;
+        tools.stats.triangles += u64::from(index_count / 3) * u64::from(instance_count);
+    }
+    Ok(())
+}

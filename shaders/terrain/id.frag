@@ -1,0 +1,9 @@
+#version 450
+// Writes which terrain is seen, plus one.
+#include "terrain.glsl"
+
+layout(location = 0) out uint out_id;
+
+void main() {
+    out_id = terrain.id + 1u;
+}
