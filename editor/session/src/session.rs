@@ -222,7 +222,7 @@ impl Session {
         });
     }
 
-    fn learn_keys(&mut self) {
+    pub(crate) fn learn_keys(&mut self) {
         crate::routing::follow_settings(self);
         for command in self.commands.take_fresh() {
             self.keymap.declare(&command.id, &command.label, ActionKind::Shortcut, &command.keys);

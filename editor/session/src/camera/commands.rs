@@ -28,7 +28,7 @@ pub(crate) fn register(session: &mut Session) {
             .help("Frame the whole scene.")
             .keys(&["Home"])
             .on_release(),
-        on_camera("reset_view", "Reset View", |camera, _| camera.reset()).keys(&["Shift+Home"]),
+        Command::new("reset_view", "Reset View", reset).help("Go back to the first view, speed and field of view.").keys(&["Shift+Home"]),
         Command::new("ride", "Ride with Selection", toggle_riding)
             .help("Stay with the selected entity as it moves.")
             .enabled(|session| {
@@ -119,6 +119,13 @@ pub(crate) fn add_recalls(session: &mut Session, on_bare_digits: bool) {
         let command = command.enabled(move |session| session.viewports.active().camera.has_bookmark(slot));
         session.commands.add(command.menu("View/Go to Bookmark").group(2).keys(&keys).on_release());
     }
+}
+
+fn reset(session: &mut Session) -> CommandResult {
+    let first = super::memory::first_camera(session);
+    let camera = &mut session.viewports.active_mut().camera;
+    *camera = EditorCamera { bookmarks: camera.bookmarks, ..first };
+    Ok(())
 }
 
 fn focus(session: &mut Session) -> CommandResult {

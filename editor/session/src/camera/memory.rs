@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use longshot_scene::View;
+use longshot_scene::{View, demo, timeline};
 use serde::{Deserialize, Serialize};
 
 use super::pose::Pose;
 use super::{BOOKMARKS, EditorCamera};
-use crate::{Notice, Session, ViewportId, folders};
+use crate::{Notice, Session, folders};
 
 /// Views are stored this long after they last changed, so that a crash loses little.
 const REST_SECONDS: f64 = 2.0;
@@ -87,15 +87,14 @@ fn recall(session: &mut Session) {
     let file = file.inspect_err(|set_aside| session.notices.post(Notice::warning(set_aside.to_string())));
     let mut remembered = file.ok().flatten().flatten().map_or_else(Vec::new, |file| file.cameras);
     remembered.retain(|camera| camera.pose.is_sound());
-    let first = first_camera(session);
-    for viewport in session.viewports.iter_mut() {
-        viewport.shown = None;
-        viewport.camera =
-            remembered.iter().find(|c| c.viewport == viewport.id.0).map_or(first.clone(), restored);
-    }
-    for camera in &remembered {
-        if session.viewports.get(ViewportId(camera.viewport)).is_none() {
-            session.viewports.open(restored(camera));
+    let mut first = None;
+    for id in session.viewports.iter().map(|viewport| viewport.id).collect::<Vec<_>>() {
+        let camera = match remembered.iter().find(|camera| camera.viewport == id.0) {
+            Some(camera) => restored(camera),
+            None => first.get_or_insert_with(|| first_camera(session)).clone(),
+        };
+        if let Some(viewport) = session.viewports.get_mut(id) {
+            (viewport.camera, viewport.shown) = (camera, None);
         }
     }
     let seen = cameras(session).collect();
@@ -110,11 +109,12 @@ fn restored(remembered: &RememberedCamera) -> EditorCamera {
 }
 
 /// For a scene never seen before: through its first camera, else framing all of it.
-fn first_camera(session: &Session) -> EditorCamera {
+pub(super) fn first_camera(session: &Session) -> EditorCamera {
     let (scene, mut camera) = (session.document.scene(), EditorCamera::default());
-    if let Some(view) =
-        scene.holder_of::<longshot_scene::components::Camera>().and_then(|entity| scene.view_of(entity))
-    {
+    if session.document.source() == Some(Path::new("demo")) {
+        let (view, pivot) = demo::first_view();
+        camera.look_at(view.position, pivot);
+    } else if let Some(view) = timeline::main_camera(scene.world()).and_then(|entity| scene.view_of(entity)) {
         camera.set_view(&view);
     } else if let Some(bounds) = scene.bounds().non_empty() {
         camera.look_at(View::framing(&bounds, camera.fov(), 1.0).position, bounds.centre());

@@ -31,6 +31,8 @@ const SPEED_RANGE: RangeInclusive<f64> = 1e-4..=1e12;
 const FOV_RANGE: RangeInclusive<f64> = 1.0..=170.0;
 /// A framed sphere is taken to be this much larger.
 const FRAMING_MARGIN: f64 = 1.25;
+/// The near plane suits something this many seconds of flight away.
+const NEAR_SECONDS: f64 = 1.0;
 const BOOKMARKS: usize = 9;
 
 /// A side to look at the scene from, orthographically.
@@ -96,7 +98,12 @@ impl Default for EditorCamera {
 impl EditorCamera {
     /// In the world.
     pub fn view(&self) -> View {
-        self.frame.to_world(self.pose).view()
+        let mut view = self.frame.to_world(self.pose).view();
+        // Whoever slows to a crawl is among tiny things.
+        if let Projection::Perspective { near, .. } = &mut view.projection {
+            *near = near.min(View::near_for(self.speed * NEAR_SECONDS));
+        }
+        view
     }
 
     pub fn pivot(&self) -> DVec3 {
@@ -183,11 +190,6 @@ impl EditorCamera {
             let aimed = self.pose.aimed(rotation, self.pose.pivot_point(), self.pose.reach);
             self.go_to(Pose { orthographic: false, ..aimed }, 0.0);
         }
-    }
-
-    /// The first pose, speed and field of view, in the world's frame. Bookmarks stay.
-    pub fn reset(&mut self) {
-        *self = Self { bookmarks: self.bookmarks, ..Self::default() };
     }
 
     /// `slot` counts from zero.

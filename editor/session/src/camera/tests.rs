@@ -93,7 +93,7 @@ fn the_wheel_changes_speed_from_millimetres_to_planets() {
     rig.wheel(2.0, DVec2::ZERO, true);
     assert_eq!((rig.camera.speed(), rig.position()), (7.8125, DVec3::ZERO));
     rig.wheel(-500.0, DVec2::ZERO, true);
-    assert!(rig.camera.speed() <= 1e-3);
+    assert!(rig.camera.speed() <= 1e-3 && rig.camera.view().near() < 1e-4);
     rig.navigation.wheel_always_speed = true;
     rig.wheel(500.0, DVec2::ZERO, false);
     assert!(rig.camera.speed() >= 1e9 && rig.position() == DVec3::ZERO);
@@ -219,6 +219,11 @@ fn smoothing_does_not_depend_on_the_frame_rate() {
     assert_near(slow.0, fast.0);
     assert_near(slow.1, fast.1);
     assert!((0.5..0.9).contains(&-slow.0.z) && (0.4..0.49).contains(&slow.1.x), "{slow:?}");
+}
+
+#[test]
+fn a_smooth_flight_starts_from_sleep() {
+    assert!(Rig::new("smooth").step(0.0, FORWARD));
 }
 
 #[test]

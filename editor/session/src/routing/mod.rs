@@ -32,6 +32,15 @@ pub(crate) fn register(session: &mut Session) {
     for (_, id, label, buttons) in mouse::GESTURES {
         session.keymap.declare(id, label, ActionKind::Gesture, buttons);
     }
+    session.add_method("keys", |session, _: serde::de::IgnoredAny| {
+        session.learn_keys();
+        let describe = |action: &crate::keymap::Action| {
+            let keys: Vec<_> = action.bindings.iter().map(ToString::to_string).collect();
+            serde_json::json!({"id": action.id, "label": action.label, "keys": keys})
+        };
+        let conflicts: Vec<_> = session.keymap.conflicts().iter().map(|c| [c.winner, c.loser]).collect();
+        Ok(serde_json::json!({"actions": session.keymap.actions().map(describe).collect::<Vec<_>>(), "conflicts": conflicts}))
+    });
     session.commands.add(
         Command::new("fly", "Fly", |session| {
             session.toggle_flying();

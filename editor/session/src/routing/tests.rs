@@ -266,6 +266,17 @@ fn a_riding_camera_stays_with_its_ship_and_never_writes_it() {
 }
 
 #[test]
+fn reset_view_frames_the_scene_again_and_keeps_bookmarks() {
+    let mut desk = Desk::new();
+    desk.cube("Far", DVec3::splat(1e9));
+    desk.run("save_bookmark_1").unwrap();
+    desk.viewports.main_mut().camera.set_speed(1e6);
+    desk.run("reset_view").unwrap();
+    let camera = &desk.viewports.main().camera;
+    assert_eq!((camera.pivot(), camera.speed(), camera.has_bookmark(0)), (DVec3::splat(1e9), 5.0, true));
+}
+
+#[test]
 fn each_viewport_has_its_own_camera() {
     let mut desk = Desk::new();
     desk.run("new_viewport").unwrap();
