@@ -28,7 +28,9 @@ pub(crate) fn register(session: &mut Session) {
             .help("Frame the whole scene.")
             .keys(&["Home"])
             .on_release(),
-        Command::new("reset_view", "Reset View", reset).help("Go back to the first view, speed and field of view.").keys(&["Shift+Home"]),
+        Command::new("reset_view", "Reset View", reset)
+            .help("Go back to the first view, speed and field of view.")
+            .keys(&["Shift+Home"]),
         Command::new("ride", "Ride with Selection", toggle_riding)
             .help("Stay with the selected entity as it moves.")
             .enabled(|session| {

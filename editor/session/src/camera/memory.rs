@@ -48,9 +48,14 @@ fn cameras(session: &Session) -> impl Iterator<Item = RememberedCamera> {
     })
 }
 
+/// `None` for a scene that could not be opened again.
+fn scene_name(session: &Session) -> Option<&Path> {
+    session.document.source().or(session.document.is_demo().then_some(Path::new("demo")))
+}
+
 /// The scene's own file, and that of its views.
 fn paths(session: &Session) -> Option<(PathBuf, PathBuf)> {
-    let scene: &Path = session.document.source()?;
+    let scene = scene_name(session)?;
     let scene = scene.canonicalize().unwrap_or_else(|_| scene.into());
     let hash = xxhash_rust::xxh3::xxh3_64(scene.as_os_str().as_encoded_bytes());
     Some((scene, session.folders.state.join("views").join(format!("{hash:016x}.json"))))
@@ -71,7 +76,7 @@ fn remember_at_rest(session: &mut Session) {
         if !cameras(session).eq(memory.seen.iter().cloned()) {
             memory.seen.clear();
             memory.seen.extend(cameras(session));
-            memory.changed = session.document.source().map(|_| std::time::Instant::now());
+            memory.changed = scene_name(session).map(|_| std::time::Instant::now());
         }
         memory.changed
     });
@@ -111,7 +116,7 @@ fn restored(remembered: &RememberedCamera) -> EditorCamera {
 /// For a scene never seen before: through its first camera, else framing all of it.
 pub(super) fn first_camera(session: &Session) -> EditorCamera {
     let (scene, mut camera) = (session.document.scene(), EditorCamera::default());
-    if session.document.source() == Some(Path::new("demo")) {
+    if session.document.is_demo() {
         let (view, pivot) = demo::first_view();
         camera.look_at(view.position, pivot);
     } else if let Some(view) = timeline::main_camera(scene.world()).and_then(|entity| scene.view_of(entity)) {

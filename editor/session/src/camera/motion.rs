@@ -138,7 +138,9 @@ impl EditorCamera {
         if !self.pose.is_sound() {
             self.pose = before;
         }
-        rolling || controls.fly != DVec3::ZERO || Drift { dolly_pixel: DVec2::ZERO, ..self.drift } != Drift::default()
+        rolling
+            || controls.fly != DVec3::ZERO
+            || Drift { dolly_pixel: DVec2::ZERO, ..self.drift } != Drift::default()
     }
 
     /// The distance to the scene along a direction in the camera's frame.

@@ -50,7 +50,8 @@ impl Document {
         let stamp = Stamp::of(path).filter(|_| file::is_scene(path));
         let opened = super::load::open(path, registry, options)?;
         opened.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Self::opened(opened.scene, path.is_file().then(|| file::absolute(path)), stamp))
+        let document = Self::opened(opened.scene, path.is_file().then(|| file::absolute(path)), stamp);
+        Ok(Self { opened_as_demo: path == Path::new("demo"), ..document })
     }
 
     pub(super) fn opened(scene: Scene, source: Option<PathBuf>, stamp: Option<Stamp>) -> Self {

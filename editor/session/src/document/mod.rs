@@ -33,6 +33,7 @@ pub struct Document {
     source: Option<PathBuf>,
     /// How the scene file looked when it was last read or written.
     stamp: Option<Stamp>,
+    opened_as_demo: bool,
     /// What has changed since the journal last looked; `None` while there is no journal.
     unjournalled: Option<autosave::Backlog>,
 }
@@ -56,6 +57,7 @@ impl Document {
             open_step: None,
             source: None,
             stamp: None,
+            opened_as_demo: false,
             unjournalled: None,
         }
     }
@@ -86,6 +88,11 @@ impl Document {
     /// The scene or model that it came from, or was last saved to.
     pub fn source(&self) -> Option<&Path> {
         self.source.as_deref()
+    }
+
+    /// Whether it is the built-in demo, not saved to a file yet.
+    pub fn is_demo(&self) -> bool {
+        self.opened_as_demo && self.source.is_none()
     }
 
     /// The file that Save writes. A model is never saved over.

@@ -6,6 +6,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use longshot_ecs::{Entity, Uuid};
 use longshot_scene::components::Transform;
 use longshot_scene::{Bounds, Scene};
+use rayon::prelude::*;
 
 use super::change::Placed;
 use crate::Session;
@@ -16,6 +17,9 @@ const BARE_RADIUS: f64 = 1.0;
 const MOST_BOXES: usize = 64;
 /// An origin this many radii away from what is drawn, as in Earth-centred files, is no use as a pivot.
 const FAR_ORIGIN: f64 = 20.0;
+
+/// Fewer entities than this are not worth another thread.
+const BATCH: usize = 4096;
 
 /// An entity to move, and where it was.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +43,8 @@ impl Target {
 pub(crate) fn selected_tops(session: &Session) -> Vec<Entity> {
     let (world, selection) = (session.active().world(), &session.selection);
     let is_top = |entity: &Entity| !world.ancestors(*entity).any(|above| selection.contains(world.id(above)));
-    selection.ids().filter_map(|id| world.entity(id)).filter(is_top).collect()
+    let ids: Vec<_> = selection.ids().collect();
+    ids.par_iter().with_min_len(BATCH).filter_map(|id| world.entity(*id)).filter(is_top).collect()
 }
 
 /// What moving the selection moves.
@@ -105,32 +110,38 @@ impl Summary {
     }
 
     fn new(session: &Session) -> Self {
-        let (scene, tops) = (session.active().scene(), selected_tops(session));
-        let (world, mut summary) = (scene.world(), Self::default());
-        let (mut origins, mut all, mut last) = (Bounds::EMPTY, Bounds::EMPTY, None);
-        for &entity in tops.iter().filter(|entity| !world.is_template(**entity)) {
-            let (bounds, transform) = (scene.bounds_of(entity), scene.world_transform(entity));
-            all = all.union(bounds);
-            if tops.len() <= MOST_BOXES && !bounds.is_empty() {
-                let own = scene.instance(entity).filter(|_| world.children(entity).is_empty());
-                summary
-                    .boxes
-                    .push(own.map_or((bounds, DAffine3::IDENTITY), |own| (own.local_bounds(), transform)));
-            }
-            if world.has::<Transform>(entity) && !scene.is_locked(entity) {
-                summary.bounds = summary.bounds.union(bounds);
-                origins = origins.union(Bounds::around(transform.translation, DVec3::ZERO));
-                last = Some(entity);
-            }
-        }
-        if tops.len() > MOST_BOXES {
-            summary.boxes.extend(all.non_empty().map(|all| (all, DAffine3::IDENTITY)));
-        }
-        let orientation = last.and_then(|last| Target::of(scene, last)).map(|last| last.placed.orientation());
+        let (scene, mut tops) = (session.active().scene(), selected_tops(session));
+        let world = scene.world();
+        tops.retain(|entity| !world.is_template(*entity));
+        let is_movable = |entity| world.has::<Transform>(entity) && !scene.is_locked(entity);
+        // Of all that is drawn, of what of it can move, and of those entities' origins.
+        let measure = |&entity: &Entity| {
+            let (drawn, origin) = (scene.bounds_of(entity), scene.world_transform(entity).translation);
+            let movable = is_movable(entity).then_some([drawn, drawn, Bounds::around(origin, DVec3::ZERO)]);
+            movable.unwrap_or([drawn, Bounds::EMPTY, Bounds::EMPTY])
+        };
+        let unite = |a: [Bounds; 3], b: [Bounds; 3]| [0, 1, 2].map(|index| a[index].union(b[index]));
+        let [all, bounds, origins] =
+            tops.par_iter().with_min_len(BATCH).map(measure).reduce(Default::default, unite);
+
+        let box_of =
+            |&entity: &Entity| match scene.instance(entity).filter(|_| world.children(entity).is_empty()) {
+                Some(own) => (own.local_bounds(), own.transform),
+                None => (scene.bounds_of(entity), DAffine3::IDENTITY),
+            };
+        let mut boxes = match tops[..] {
+            [only] if world.children(only).is_empty() => vec![box_of(&only)],
+            _ if (2..=MOST_BOXES).contains(&tops.len()) => tops.iter().map(box_of).collect(),
+            _ => vec![(all, DAffine3::IDENTITY)],
+        };
+        boxes.retain(|(bounds, _)| !bounds.is_empty());
+        let last = tops.iter().rfind(|entity| is_movable(**entity)).and_then(|last| Target::of(scene, *last));
         Self {
+            boxes,
+            bounds,
             origin: origins.non_empty().map(|origins| origins.centre()),
-            orientation: orientation.unwrap_or_default(),
-            ..summary
+            orientation: last.map(|last| last.placed.orientation()).unwrap_or_default(),
+            ..Self::default()
         }
     }
 
