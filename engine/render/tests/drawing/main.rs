@@ -1,0 +1,11 @@
+//! The renderer, driven by plain deltas under the validation layer.
+#![cfg(test)]
+
+mod geometry;
+mod light;
+mod meshes;
+mod pictures;
+mod reference;
+mod residency;
+mod shadows;
+mod stage;
