@@ -35,9 +35,6 @@ layout(location = 6) in vec4 in_color;
 #define VARYING out
 #include "varyings.glsl"
 
-// The depth prepass and the colour pass must agree exactly.
-invariant gl_Position;
-
 #ifdef DEFORMED
 #include "deform.glsl"
 #endif
@@ -67,9 +64,11 @@ void main() {
     Instance instance = instances[in_instance];
     mat3 linear = transpose(mat3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz));
     vec3 offset = vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
+    // `precise` makes the depth prepass and the colour pass agree exactly. Mesa 22 warns about `invariant`.
     precise vec3 origin = cells_from_eye(instance.cell) * CELL_SIZE + (offset - eye.offset);
     precise vec3 relative = linear * position + origin;
-    gl_Position = eye.clip_from_relative * vec4(relative, 1.0);
+    precise vec4 clip = eye.clip_from_relative * vec4(relative, 1.0);
+    gl_Position = clip;
     if (IS_POINTS) gl_PointSize = eye.point_size;
 
     v_position = relative;

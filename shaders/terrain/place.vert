@@ -15,7 +15,6 @@ layout(location = 0) out vec3 v_position;
 layout(location = 1) out vec2 v_sample;
 
 // The depth prepass and the colour pass must agree exactly.
-invariant gl_Position;
 
 int edge_level(int across, uvec2 levels) {
     return across == 0 ? int(levels.x) : across == PATCH ? int(levels.y) : 0;
@@ -31,5 +30,6 @@ void main() {
     v_sample = vec2(at - terrain.anchor);
     precise vec4 relative = terrain.placement * vec4(v_sample.x, texelFetch(heights, at, 0).r, v_sample.y, 1.0);
     v_position = relative.xyz;
-    gl_Position = eye.clip_from_relative * relative;
+    precise vec4 clip = eye.clip_from_relative * relative;
+    gl_Position = clip;
 }

@@ -83,6 +83,8 @@ pub(crate) struct Adapter {
     pub(crate) features: Features,
     pub(crate) properties: vk::PhysicalDeviceProperties,
     pub(crate) max_allocation: u64,
+    /// Has `VK_KHR_maintenance4`, under which a fragment shader may leave a vertex shader's outputs unread.
+    pub(crate) relaxed_interfaces: bool,
     pub(crate) queue_family: u32,
     /// Zero where the queue has no timestamps.
     pub(crate) timestamp_bits: u32,
@@ -195,7 +197,17 @@ impl Adapter {
         let (queue_family, timestamp_bits) =
             family.map_or((0, 0), |(index, family)| (index, family.timestamp_valid_bits));
         let max_allocation = maintenance.max_memory_allocation_size.min(info.memory);
-        Self { raw, info, features, properties, max_allocation, queue_family, timestamp_bits }
+        let relaxed_interfaces = has_extension(&extensions, khr::maintenance4::NAME);
+        Self {
+            raw,
+            info,
+            features,
+            properties,
+            max_allocation,
+            relaxed_interfaces,
+            queue_family,
+            timestamp_bits,
+        }
     }
 
     pub(super) fn choose(

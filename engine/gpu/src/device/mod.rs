@@ -186,11 +186,13 @@ fn create(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash:
     let mut dynamic_state =
         vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default().extended_dynamic_state(true);
     let extensions = adapter::REQUIRED_EXTENSIONS.into_iter().chain(presents.then_some(khr::swapchain::NAME));
+    let extensions = extensions.chain(adapter.relaxed_interfaces.then_some(khr::maintenance4::NAME));
     let extensions: Vec<_> = extensions.map(std::ffi::CStr::as_ptr).collect();
     let queues = [vk::DeviceQueueCreateInfo::default()
         .queue_family_index(adapter.queue_family)
         .queue_priorities(&[1.0])];
-    let info = vk::DeviceCreateInfo::default()
+    let mut maintenance = vk::PhysicalDeviceMaintenance4Features::default().maintenance4(true);
+    let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&extensions)
         .enabled_features(&core)
@@ -198,6 +200,9 @@ fn create(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash:
         .push_next(&mut rendering)
         .push_next(&mut synchronization)
         .push_next(&mut dynamic_state);
+    if adapter.relaxed_interfaces {
+        info = info.push_next(&mut maintenance);
+    }
     // SAFETY: the adapter was chosen for having these extensions, and each implies its feature.
     Ok(unsafe { instance.raw.create_device(adapter.raw, &info, None) }?)
 }

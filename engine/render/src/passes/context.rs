@@ -25,7 +25,7 @@ pub(crate) struct Fixtures {
 impl Fixtures {
     pub(crate) fn new(frame: &mut Frame) -> Result<Self> {
         let gpu = frame.gpu().clone();
-        let no_shadow = gpu.image("No shadow", &ImageDesc::texture(DEPTH_FORMAT, [1, 1]))?;
+        let no_shadow = gpu.image("No shadow", &ImageDesc::target(DEPTH_FORMAT, [1, 1]))?;
         frame.clear_image(&no_shadow, [0.0; 4]);
         let flat = SamplerDesc { mip: None, ..SamplerDesc::LINEAR };
         let wrap = [vk::SamplerAddressMode::REPEAT, vk::SamplerAddressMode::CLAMP_TO_EDGE];

@@ -142,7 +142,7 @@ fn upload(cx: &mut Context<'_>, name: &str, picture: &HdrImage) -> Result<Pictur
 
 fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<[Image; 2]> {
     let detail = if clouds.cover > 0.0 { 128 } else { light.image.size()[0] / 4 };
-    let side = detail.next_power_of_two().clamp(2 * ROUGHEST_SIDE, 256);
+    let side = if detail == 0 { ROUGHEST_SIDE } else { detail.next_power_of_two().clamp(64, 256) };
     let cube = |mips| ImageDesc { shape: ImageShape::Cube, mips, ..ImageDesc::target(FORMAT, [side; 2]) };
 
     let radiance = cx.gpu.image("Sky radiance", &cube(mip_count([side; 2])))?;

@@ -49,8 +49,8 @@ pub(crate) struct GpuGeometry {
     buffer: Buffer,
     /// The bytes of each of [`STREAMS`].
     streams: [Range<u64>; 8],
-    indices: Range<u64>,
-    /// The indices of each level of detail, finest first.
+    /// The indices of each level of detail, finest first, counted from the buffer's start: lavapipe 22
+    /// ignores an index buffer's offset in indirect draws.
     pub levels: Vec<Range<u32>>,
     pub features: Surface,
     /// For a geometry that can be deformed.
@@ -84,8 +84,8 @@ impl GpuGeometry {
         }
         let mut levels: Vec<Range<u32>> = Vec::new();
         for list in lists() {
-            let start = levels.last().map_or(0, |level| level.end);
-            frame.write_buffer(&buffer, indices.start + u64::from(start) * 4, list)?;
+            let start = levels.last().map_or((indices.start / 4) as u32, |level| level.end);
+            frame.write_buffer(&buffer, u64::from(start) * 4, list)?;
             levels.push(start..start + list.len() as u32);
         }
 
@@ -99,7 +99,7 @@ impl GpuGeometry {
                 Some(frame.gpu().descriptor_set(&name, &layouts.morphs, &[Bind::Buffer(storage.all())])?);
             size += bytes;
         }
-        Ok(Self { buffer, streams, indices, levels, features, morphs, bytes: size })
+        Ok(Self { buffer, streams, levels, features, morphs, bytes: size })
     }
 
     /// Binds the indices, and the streams that a pipeline for `surface` reads.
@@ -109,7 +109,7 @@ impl GpuGeometry {
         for (index, (_, range)) in (2..).zip(read) {
             pass.vertex_buffer(index, self.buffer.slice(range.clone()));
         }
-        pass.index_buffer(self.buffer.slice(self.indices.clone()), vk::IndexType::UINT32);
+        pass.index_buffer(self.buffer.all(), vk::IndexType::UINT32);
     }
 }
 

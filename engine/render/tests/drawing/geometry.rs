@@ -75,8 +75,10 @@ fn ids_see_through_cut_out_texels_and_blending_is_sorted() {
     let mut stage = Stage::new([64, 64], Quality::Low);
     stage.even_sky(0.0);
     let textures = [(TextureSlot::BaseColor, checks([[255; 4], [0; 4]]))].into();
-    let lattice = mesh(square(), Material { alpha_mode: AlphaMode::Mask { cutoff: 0.5 }, textures, ..unlit([1.0; 3]) });
-    let veil = |base_color| mesh(square(), Material { base_color, alpha_mode: AlphaMode::Blend, ..unlit([1.0; 3]) });
+    let lattice =
+        mesh(square(), Material { alpha_mode: AlphaMode::Mask { cutoff: 0.5 }, textures, ..unlit([1.0; 3]) });
+    let veil =
+        |base_color| mesh(square(), Material { base_color, alpha_mode: AlphaMode::Blend, ..unlit([1.0; 3]) });
     let lattice = stage.add(&lattice, [0.0; 3], [2.0; 3]);
     let red = stage.add(&veil(Vec4::new(1.0, 0.0, 0.0, 0.5)), [0.0, 0.0, -0.1], [3.0; 3]);
     stage.add(&veil(Vec4::new(0.0, 1.0, 0.0, 0.5)), [0.0, 0.0, -0.2], [3.0; 3]);
@@ -107,12 +109,16 @@ fn morphs_then_joints_move_a_mesh_and_its_shadow() {
         bounds: Bounds::around(DVec3::new(0.8, 0.8, 0.0), DVec3::splat(0.25)),
     };
     let (transform, deformation) = (stage.place([0.0; 3], [1.0; 3]), Some(Arc::new(deformation)));
-    let posed = stage.add_instance(Instance { mesh: mesh(geometry, Material::clay()), transform, deformation });
+    let posed =
+        stage.add_instance(Instance { mesh: mesh(geometry, Material::clay()), transform, deformation });
     let wall = stage.add(&mesh(square(), Material::clay()), [0.0, 0.0, -1.0], [6.0; 3]);
 
     let ids = stage.ids();
     let seen = |point| -> Option<InstanceId> { ids[stage.pixel(point)] };
-    assert_eq!([seen([0.8, 0.8, 0.0]), seen([0.0; 3]), seen([0.8, 1.15, 0.0])], [Some(posed), Some(wall), Some(wall)]);
+    assert_eq!(
+        [seen([0.8, 0.8, 0.0]), seen([0.0; 3]), seen([0.8, 1.15, 0.0])],
+        [Some(posed), Some(wall), Some(wall)]
+    );
     let light = stage.radiance();
     assert!(light[stage.pixel([-0.2, 0.8, -1.0])].x < 0.01);
     assert!(light[stage.pixel([-1.0, 0.0, -1.0])].x > 0.3);

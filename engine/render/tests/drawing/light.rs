@@ -24,7 +24,8 @@ fn a_white_sphere_vanishes_under_a_white_sky() {
         stage.clear();
         stage.options.quality = quality;
         stage.add(&mesh(sphere(), Material { metallic, ..paint([1.0; 3], roughness) }), [0.0; 3], [2.6; 3]);
-        let worst = stage.radiance().iter().map(|pixel| (pixel - 1.0).abs().max_element()).fold(0.0, f32::max);
+        let worst =
+            stage.radiance().iter().map(|pixel| (pixel - 1.0).abs().max_element()).fold(0.0, f32::max);
         assert!(worst < 0.03, "off by {worst} at {quality:?}, roughness {roughness}, metallic {metallic}");
     }
 }
@@ -69,7 +70,11 @@ fn any_number_of_lights_add_up_within_their_cones_and_ranges() {
 fn emission_is_in_nits_and_unlit_ignores_the_exposure() {
     let mut stage = Stage::new([32, 16], Quality::Low);
     stage.even_sky(0.0);
-    stage.add(&mesh(square(), Material { emissive: Vec3::splat(2e6), ..paint([0.0; 3], 1.0) }), [-2.0, 0.0, 0.0], [2.0; 3]);
+    stage.add(
+        &mesh(square(), Material { emissive: Vec3::splat(2e6), ..paint([0.0; 3], 1.0) }),
+        [-2.0, 0.0, 0.0],
+        [2.0; 3],
+    );
     stage.add(&mesh(square(), unlit([0.5; 3])), [2.0, 0.0, 0.0], [2.0; 3]);
     assert_near(stage.radiance()[stage.pixel([-2.0, 0.0, 0.0])].x, 2e6, 1e-4);
     let unlit = stage.pixel([2.0, 0.0, 0.0]) * 4;
@@ -85,7 +90,9 @@ fn backdrop_reflection_and_diffuse_light_agree_on_a_turned_sky() {
     let texel = |i: u32| direction_at(((i % 64) as f32 + 0.5) / 64.0, ((i / 64) as f32 + 0.5) / 32.0);
     let rgb = (0..64 * 32).map(texel).map(|d| [0.5 + 0.5 * d.x, 0.0, 0.5 + 0.5 * d.z]).collect();
     let sky = Handle::new(Sky::from_image(&HdrImage { width: 64, height: 32, rgb }, SkyResolution::Low));
-    stage.change_look(|look| *look = longshot_scene::frame::Look { sky_rotation: PI / 2.0, ..look.under(sky, Vec3::ONE) });
+    stage.change_look(|look| {
+        *look = longshot_scene::frame::Look { sky_rotation: PI / 2.0, ..look.under(sky, Vec3::ONE) }
+    });
     let middle = stage.pixel([0.0; 3]);
     assert!(stage.radiance()[middle].abs_diff_eq(Vec3::new(1.0, 0.0, 0.5), 0.02));
 
@@ -104,7 +111,15 @@ fn fog_hides_by_distance_past_its_start_and_thins_with_height() {
     let mut stage = Stage::new([17, 17], Quality::Low);
     stage.even_sky(1.0);
     let wall = mesh(square(), unlit([0.0; 3]));
-    let fog = Fog { enabled: true, color: Vec3::ONE, density: 0.01, start: 20.0, height: 1e9, falloff: 50.0, ..Fog::default() };
+    let fog = Fog {
+        enabled: true,
+        color: Vec3::ONE,
+        density: 0.01,
+        start: 20.0,
+        height: 1e9,
+        falloff: 50.0,
+        ..Fog::default()
+    };
     stage.change_look(|look| look.fog = fog);
     for (height, density) in [(-10.0, 0.01), (50.0, 0.01 / std::f32::consts::E)] {
         stage.clear();

@@ -23,7 +23,8 @@ pub(crate) fn cube() -> GeometryData {
     for normal in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
         let across = Vec3::new(normal.y, normal.z, normal.x);
         cube.indices.extend(face.indices.iter().map(|index| index + cube.positions.len() as u32));
-        cube.positions.extend(face.positions.iter().map(|p| across * p.x + normal.cross(across) * p.y + normal * 0.5));
+        cube.positions
+            .extend(face.positions.iter().map(|p| across * p.x + normal.cross(across) * p.y + normal * 0.5));
         cube.normals.extend([normal; 4]);
         cube.uvs[0].extend(&face.uvs[0]);
     }

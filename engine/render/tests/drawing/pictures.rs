@@ -3,7 +3,9 @@
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use longshot_render::{DebugView, Overlays};
 use longshot_scene::Projection;
-use longshot_scene::asset::{AlphaMode, Filter, GeometryData, Handle, Material, Sampler, Texture, TextureSlot};
+use longshot_scene::asset::{
+    AlphaMode, Filter, GeometryData, Handle, Material, Sampler, Texture, TextureSlot,
+};
 use longshot_scene::asset::{Topology, UvTransform, Wrap};
 use longshot_scene::components::{Backdrop, Environment, Fog, Ground, Quality, ToneMapping};
 use longshot_scene::frame::{InstanceId, Light, LightKind, Look};
@@ -23,7 +25,11 @@ fn still_life(quality: Quality, origin: f64) -> Stage {
     stage.sun([-0.5, 0.7, 0.4], 2.2);
     stage.add(&mesh(cube(), paint([0.7; 3], 0.9)), [0.0, -0.05, 0.0], [4.0, 0.1, 3.0]);
     stage.add(&mesh(cube(), paint([0.7, 0.12, 0.08], 0.5)), [-0.9, 0.4, -0.4], [0.8; 3]);
-    stage.add(&mesh(sphere(), Material { metallic: 1.0, ..paint([1.0, 0.75, 0.35], 0.25) }), [0.1, 0.4, 0.0], [0.8; 3]);
+    stage.add(
+        &mesh(sphere(), Material { metallic: 1.0, ..paint([1.0, 0.75, 0.35], 0.25) }),
+        [0.1, 0.4, 0.0],
+        [0.8; 3],
+    );
     stage.add(&mesh(sphere(), paint([0.1, 0.25, 0.7], 0.3)), [-0.4, 0.2, 1.0], [0.4; 3]);
     let lattice = Material {
         alpha_mode: AlphaMode::Mask { cutoff: 0.5 },
@@ -60,10 +66,15 @@ fn ultra_with_a_wide_sun_and_a_lens() {
 #[test]
 fn lens_and_finish() {
     let mut stage = still_life(Quality::Medium, 0.0);
-    stage.add(&mesh(sphere(), Material { emissive: Vec3::new(60.0, 25.0, 6.0), ..paint([0.0; 3], 0.5) }), [0.7, 0.1, 1.1], [0.2; 3]);
+    stage.add(
+        &mesh(sphere(), Material { emissive: Vec3::new(60.0, 25.0, 6.0), ..paint([0.0; 3], 0.5) }),
+        [0.7, 0.1, 1.1],
+        [0.2; 3],
+    );
     stage.change_look(|look| {
         look.rendering.tone_mapping = ToneMapping::Agx;
-        (look.rendering.depth_of_field, look.rendering.focus_distance, look.rendering.bloom) = (25.0, 2.0, 0.1);
+        (look.rendering.depth_of_field, look.rendering.focus_distance, look.rendering.bloom) =
+            (25.0, 2.0, 0.1);
     });
     assert_looks_like(&mut stage, "lens");
 }
@@ -72,10 +83,20 @@ fn lens_and_finish() {
 fn lamps_and_their_shadows() {
     let mut stage = still_life(Quality::Medium, 1e9);
     stage.even_sky(0.02);
-    stage.add_light(Light { shadows: true, intensity: Vec3::new(1.6, 1.0, 0.5), ..stage.lamp([-0.5, 0.8, 0.5], 1.0, 6.0) });
+    stage.add_light(Light {
+        shadows: true,
+        intensity: Vec3::new(1.6, 1.0, 0.5),
+        ..stage.lamp([-0.5, 0.8, 0.5], 1.0, 6.0)
+    });
     let kind = LightKind::Spot { inner_angle: 18.0, outer_angle: 26.0 };
     let (direction, intensity) = (Vec3::new(-0.2, -0.7, -0.7).normalize(), Vec3::new(4.0, 7.0, 12.0));
-    stage.add_light(Light { kind, direction, intensity, shadows: true, ..stage.lamp([1.4, 1.7, 1.7], 1.0, 8.0) });
+    stage.add_light(Light {
+        kind,
+        direction,
+        intensity,
+        shadows: true,
+        ..stage.lamp([1.4, 1.7, 1.7], 1.0, 8.0)
+    });
     assert_looks_like(&mut stage, "lamps");
 }
 
@@ -84,9 +105,16 @@ fn skies_ground_and_fog() {
     let mut stage = still_life(Quality::Medium, 0.0);
     stage.look_from([1.0, 0.7, 3.2], [0.0, 1.1, 0.0]);
     let fog = Fog { enabled: true, density: 0.05, start: 1.0, falloff: 6.0, ..Fog::default() };
-    let cases = [("midday", LightingPreset::MIDDAY, Fog::default()), ("sunset-fog", LightingPreset::SUNSET, fog), ("night", LightingPreset::NIGHT, Fog::default())];
+    let cases = [
+        ("midday", LightingPreset::MIDDAY, Fog::default()),
+        ("sunset-fog", LightingPreset::SUNSET, fog),
+        ("night", LightingPreset::NIGHT, Fog::default()),
+    ];
     for (name, preset, fog) in cases {
-        let mut environment = Environment { ground: Ground { enabled: true, height: -0.1, ..Ground::default() }, ..Environment::default() };
+        let mut environment = Environment {
+            ground: Ground { enabled: true, height: -0.1, ..Ground::default() },
+            ..Environment::default()
+        };
         preset.apply(&mut environment);
         environment.sun.azimuth = -40.0;
         let sky = match environment.backdrop {
@@ -103,7 +131,11 @@ fn material_layers() {
     let mut stage = Stage::new(SIZE, Quality::Low);
     stage.sun([-0.4, 0.5, 0.8], 2.2);
     let wall = [(TextureSlot::BaseColor, checks([[230, 230, 230, 255], [60, 60, 60, 255]]))].into();
-    stage.add(&mesh(square(), Material { textures: wall, ..unlit([1.0; 3]) }), [0.0, 0.0, -0.6], [4.4, 3.2, 1.0]);
+    stage.add(
+        &mesh(square(), Material { textures: wall, ..unlit([1.0; 3]) }),
+        [0.0, 0.0, -0.6],
+        [4.4, 3.2, 1.0],
+    );
     let (red, steel) = (paint([0.5, 0.03, 0.03], 0.6), Material { metallic: 1.0, ..paint([0.8; 3], 0.25) });
     let glass = Material { transmission: 1.0, ..paint([1.0; 3], 0.05) };
     let ridges = texture(64, |x, _| [if x / 2 % 2 == 0 { 190 } else { 66 }, 128, 238, 255]);
@@ -113,12 +145,27 @@ fn material_layers() {
         Material { sheen_color: Vec3::new(0.9, 0.7, 0.3), sheen_roughness: 0.5, ..red.clone() },
         Material { ior: 2.4, specular_color: Vec3::new(0.2, 1.0, 0.2), ..paint([0.02; 3], 0.3) },
         Material { anisotropy: 0.9, ..steel.clone() },
-        Material { iridescence: 1.0, iridescence_ior: 2.0, base_color: Vec4::new(0.3, 0.3, 0.3, 1.0), ..steel },
+        Material {
+            iridescence: 1.0,
+            iridescence_ior: 2.0,
+            base_color: Vec4::new(0.3, 0.3, 0.3, 1.0),
+            ..steel
+        },
         Material { roughness: 0.5, ..glass.clone() },
-        Material { thickness: 1.0, attenuation_color: Vec3::new(0.3, 0.8, 0.9), attenuation_distance: 1.0, dispersion: 5.0, ..glass },
+        Material {
+            thickness: 1.0,
+            attenuation_color: Vec3::new(0.3, 0.8, 0.9),
+            attenuation_distance: 1.0,
+            dispersion: 5.0,
+            ..glass
+        },
     ];
     for (index, material) in (0..).zip(materials) {
-        stage.add(&mesh(sphere(), material), [f64::from(index % 4) - 1.5, 0.55 - f64::from(index / 4) * 1.1, 0.0], [0.9; 3]);
+        stage.add(
+            &mesh(sphere(), material),
+            [f64::from(index % 4) - 1.5, 0.55 - f64::from(index / 4) * 1.1, 0.0],
+            [0.9; 3],
+        );
     }
     stage.view = longshot_scene::View::look_at(DVec3::Z * 6.0, DVec3::ZERO, 24.0);
     assert_looks_like(&mut stage, "materials");
@@ -128,8 +175,13 @@ fn material_layers() {
 fn coordinates_samplers_colours_points_and_lines() {
     let mut stage = Stage::new(SIZE, Quality::Low);
     stage.even_sky(0.05);
-    let corners = texture(2, |x, y| [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]][(y * 2 + x) as usize]);
-    let sharp = |wrap| Texture { sampler: Sampler { wrap: [wrap; 2], magnify: Filter::Nearest, ..Sampler::default() }, ..corners.clone() };
+    let corners = texture(2, |x, y| {
+        [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]][(y * 2 + x) as usize]
+    });
+    let sharp = |wrap| Texture {
+        sampler: Sampler { wrap: [wrap; 2], magnify: Filter::Nearest, ..Sampler::default() },
+        ..corners.clone()
+    };
     let twice = UvTransform { scale: Vec2::splat(2.0), ..UvTransform::default() };
     let textures = [
         sharp(Wrap::Repeat),
@@ -146,7 +198,13 @@ fn coordinates_samplers_colours_points_and_lines() {
     let colors = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE].map(|color| color.extend(1.0)).to_vec();
     let shapes = [
         GeometryData { colors: colors.clone(), ..square() },
-        GeometryData { topology: Topology::Lines, indices: vec![0, 1, 1, 2, 2, 0], normals: Vec::new(), colors, ..square() },
+        GeometryData {
+            topology: Topology::Lines,
+            indices: vec![0, 1, 1, 2, 2, 0],
+            normals: Vec::new(),
+            colors,
+            ..square()
+        },
         GeometryData { topology: Topology::Points, normals: Vec::new(), ..sphere() },
     ];
     for (index, shape) in (0..).zip(shapes) {

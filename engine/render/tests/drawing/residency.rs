@@ -1,7 +1,7 @@
 //! What is uploaded, when, and what is freed.
 
 use glam::DVec3;
-use longshot_gpu::{Error, Fault};
+use longshot_gpu::{Error, Fault, MemoryKind};
 use longshot_render::Pacing;
 use longshot_scene::asset::{BlockFormat, CompressedImage, Handle, Image, Material, Texture, TextureSlot};
 use longshot_scene::components::Quality;
@@ -11,7 +11,10 @@ use crate::meshes::{cube, mesh, square, unlit};
 use crate::stage::Stage;
 
 fn textured(image: Image) -> Material {
-    Material { textures: [(TextureSlot::BaseColor, Texture::new(Handle::new(image)))].into(), ..unlit([1.0; 3]) }
+    Material {
+        textures: [(TextureSlot::BaseColor, Texture::new(Handle::new(image)))].into(),
+        ..unlit([1.0; 3])
+    }
 }
 
 fn white(side: u32) -> Image {
@@ -26,7 +29,8 @@ fn flying_uploads_nothing_and_a_move_uploads_one_instance() {
     let first = stage.add(&block, [0.0, 0.0, 1.0], [0.3; 3]);
     stage.frame();
     let instances = (1..3000).map(|id| {
-        let transform = stage.place([f64::from(id % 10) * 0.2 - 1.0, f64::from(id / 10) * 0.2, 0.0], [0.1; 3]);
+        let transform =
+            stage.place([f64::from(id % 10) * 0.2 - 1.0, f64::from(id / 10) * 0.2, 0.0], [0.1; 3]);
         (InstanceId(id), Instance { mesh: block.clone(), transform, deformation: None })
     });
     stage.renderer.apply(&Delta { instances: instances.collect(), ..Delta::default() });
@@ -59,11 +63,17 @@ fn an_interactive_view_spreads_uploads_and_removed_meshes_are_freed() {
         stage.clear();
         (0..2).for_each(|_| _ = stage.frame());
         stage.gpu.wait_idle().unwrap();
-        (draws, stage.gpu.statistics().objects)
+        let kept = stage
+            .gpu
+            .statistics()
+            .memory()
+            .filter(|(kind, _)| matches!(kind, MemoryKind::Textures | MemoryKind::Geometry));
+        (draws, kept.map(|(_, bytes)| bytes).sum::<u64>())
     };
-    let (draws, objects) = fill_and_empty(3);
+    let (draws, bytes) = fill_and_empty(3);
     assert_eq!(draws, [1, 3]);
-    assert_eq!(fill_and_empty(2).1, objects);
+    assert_eq!(fill_and_empty(2).1, bytes);
+    assert!(bytes < 1 << 20);
 }
 
 #[test]
@@ -97,7 +107,11 @@ fn a_mesh_that_does_not_fit_is_reported_once_and_tried_again_after_a_removal() {
     let mut stage = Stage::new([16, 16], Quality::Low);
     let block = mesh(cube(), Material::clay());
     let first = stage.add(&block, [1.0, 0.0, 0.0], [0.5; 3]);
-    stage.frame();
+    // Every frame in flight gets its staging memory first, so that the fault falls on the mesh.
+    for _ in 0..longshot_gpu::FRAMES_IN_FLIGHT {
+        stage.move_to(first, [1.0, 0.0, 0.0], [0.5; 3]);
+        stage.frame();
+    }
     stage.add(&mesh(cube(), Material::clay()), [0.0; 3], [1.0; 3]);
     let mut frame = stage.gpu.begin_frame().unwrap();
     stage.gpu.inject(Fault::OutOfMemory);

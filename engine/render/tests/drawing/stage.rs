@@ -145,5 +145,8 @@ impl Stage {
 
 #[track_caller]
 pub(crate) fn assert_near(found: f32, expected: f32, tolerance: f32) {
-    assert!((found - expected).abs() <= tolerance * expected.abs(), "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance * expected.abs(),
+        "{found} is not within {tolerance} of {expected}"
+    );
 }
