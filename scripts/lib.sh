@@ -35,6 +35,22 @@ need() {
             arch+=(vulkan-validation-layers xorg-server-xvfb xdotool openbox ffmpeg renderdoc shellcheck git)
             signs+=(Xvfb xdotool openbox ffmpeg renderdoccmd shellcheck git)
             ;;
+        mingw)
+            debian+=(g++-mingw-w64-x86-64-posix)
+            fedora+=(mingw64-gcc-c++)
+            arch+=(mingw-w64-gcc)
+            signs+=(x86_64-w64-mingw32-g++)
+            ;;
+        wine)
+            debian+=(wine wine64 jq)
+            fedora+=(wine jq)
+            arch+=(wine jq)
+            signs+=(wine jq)
+            ;;
+        package)
+            command -v dpkg-deb >/dev/null || fail "packages are built on Debian or a relative"
+            debian+=(dpkg-dev jq zip)
+            ;;
         *) fail "there is no package set \"$set\"" ;;
         esac
     done
