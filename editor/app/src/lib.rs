@@ -1,1 +1,24 @@
 //! A 3D scene and camera editor, and the engine under it.
+//!
+//! [`App`] is the whole `longshot` program. A component registered with it is saved, undone, queried, scripted
+//! and shown in the Inspector; a system runs in Play. The crates under it are re-exported for use on their own.
+
+mod app;
+mod cli;
+mod diagnostics;
+mod editor;
+mod graphics;
+mod platform;
+#[path = "bare_shell.rs"]
+mod ui;
+use ui as viewport;
+
+pub use app::App;
+pub use glam;
+pub use longshot_animation as animation;
+pub use longshot_ecs as ecs;
+pub use longshot_formats as formats;
+pub use longshot_gpu as gpu;
+pub use longshot_render as render;
+pub use longshot_scene as scene;
+pub use longshot_session as session;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `longshot` program.
+
+fn main() -> std::process::ExitCode {
+    longshot::App::new().run()
+}

@@ -113,4 +113,9 @@ impl Gpu {
     pub fn inject(&self, fault: Fault) {
         self.device.faults.arm(fault);
     }
+
+    /// Whether a fault has been injected and has not happened yet.
+    pub fn has_fault_waiting(&self) -> bool {
+        self.device.faults.any()
+    }
 }

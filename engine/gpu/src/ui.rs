@@ -3,12 +3,17 @@
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
-use imgui::{BackendFlags, DrawCmd, DrawData, TextureId};
+use imgui::{BackendFlags, DrawCmd, DrawCmdParams, DrawData, TextureId};
 use imgui_rs_vulkan_renderer::{DynamicRendering, Options, Renderer, RendererError};
+use smallvec::SmallVec;
 
 use crate::device::Owned;
 use crate::{Attachment, Bind, DescriptorSet, Error, FRAMES_IN_FLIGHT, Frame, Gpu, Image, Result};
-use crate::{Sampler, SamplerDesc, SetLayout, Targets, Use};
+use crate::{ImageDesc, Sampler, SamplerDesc, SetLayout, Targets, Use};
+
+const BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+/// The id that the renderer gives the font atlas.
+const FONTS: TextureId = TextureId::new(usize::MAX);
 
 /// Draws a Dear ImGui context's frames.
 pub struct UiRenderer {
@@ -17,6 +22,7 @@ pub struct UiRenderer {
     layout: SetLayout,
     sampler: Sampler,
     textures: Vec<(TextureId, Image, DescriptorSet)>,
+    blank: Image,
     last_frame: u64,
     gpu: Gpu,
 }
@@ -48,14 +54,20 @@ impl UiRenderer {
             context,
             Some(Options { in_flight_frames: FRAMES_IN_FLIGHT, ..Options::default() }),
         );
+        let renderer = renderer.map_err(convert)?;
+        let blank = gpu.image("UI blank", &ImageDesc::texture(vk::Format::R8G8B8A8_UNORM, [1, 1]))?;
+        let mut frame = gpu.begin_frame()?;
+        frame.clear_image(&blank, BLACK);
+        frame.submit()?;
         // Identical to the renderer's own layout, which makes our sets compatible with its pipeline.
         let bindings = [vk::DescriptorType::COMBINED_IMAGE_SAMPLER];
         Ok(Self {
-            renderer: renderer.map_err(convert)?,
+            renderer,
             font_commands,
             layout: gpu.set_layout_for("UI texture", &bindings, vk::ShaderStageFlags::FRAGMENT)?,
             sampler: gpu.sampler("UI texture", &SamplerDesc::LINEAR)?,
             textures: Vec::new(),
+            blank,
             last_frame: 0,
             gpu: gpu.clone(),
         })
@@ -75,37 +87,42 @@ impl UiRenderer {
         }
         let set =
             self.gpu.descriptor_set("UI texture", &self.layout, &[Bind::Texture(image, &self.sampler)])?;
-        self.remove_texture(id);
+        self.retain_textures(|other| other != id);
         self.renderer.textures().replace(id, set.raw());
         self.textures.push((id, image.clone(), set));
         Ok(())
     }
 
-    /// Lets go of the image behind `id`.
-    pub fn remove_texture(&mut self, id: TextureId) {
-        self.renderer.textures().remove(id);
-        self.textures.retain(|texture| texture.0 != id);
+    /// Lets go of the images whose ids `keep` refuses.
+    pub fn retain_textures(&mut self, keep: impl Fn(TextureId) -> bool) {
+        for (id, ..) in self.textures.extract_if(.., |texture| !keep(texture.0)) {
+            self.renderer.textures().remove(id);
+        }
     }
 
-    /// Clears `target` and draws `data` to it, once a frame at most.
+    /// Clears `target` and draws `data` to it, once a frame at most. A texture that is not set shows black.
     pub fn draw(&mut self, frame: &mut Frame, target: &Image, data: &DrawData) -> Result<()> {
         // The renderer has one vertex buffer for each frame in flight.
         if std::mem::replace(&mut self.last_frame, frame.number()) == frame.number() {
             return Err(Error::Invalid("the UI was drawn twice in one frame".into()));
         }
-        let uses: smallvec::SmallVec<[_; 16]> =
-            self.textures.iter().map(|texture| Use::Sample(&texture.1)).collect();
-        let colors = [Attachment::clear(target, [0.0, 0.0, 0.0, 1.0])];
-        let mut pass = frame.render_pass("UI", &Targets::color(&colors), &uses)?;
         // An empty frame has no list of lists to look at.
-        if data.total_vtx_count > 0 {
-            let commands = data.draw_lists().flat_map(imgui::DrawList::commands);
-            pass.add_draws(
-                commands.filter(|command| matches!(command, DrawCmd::Elements { .. })).count() as u32
-            );
-            self.renderer.cmd_draw(pass.raw().1, data).map_err(convert)?;
+        let lists = (data.total_vtx_count > 0).then(|| data.draw_lists()).into_iter().flatten();
+        let mut draws = 0;
+        for command in lists.flat_map(imgui::DrawList::commands) {
+            let DrawCmd::Elements { cmd_params: DrawCmdParams { texture_id, .. }, .. } = command else {
+                continue;
+            };
+            if texture_id != FONTS && self.renderer.textures().get(texture_id).is_none() {
+                self.set_texture(texture_id, &self.blank.clone())?;
+            }
+            draws += 1;
         }
-        Ok(())
+        let uses: SmallVec<[_; 16]> = self.textures.iter().map(|texture| Use::Sample(&texture.1)).collect();
+        let mut pass =
+            frame.render_pass("UI", &Targets::color(&[Attachment::clear(target, BLACK)]), &uses)?;
+        pass.add_draws(draws);
+        self.renderer.cmd_draw(pass.raw().1, data).map_err(convert)
     }
 }
 

@@ -25,7 +25,7 @@ pub trait Host {
     fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<Result<Value, String>>;
 
     /// How many frames have been drawn, and how many bytes of scene data sent to the GPU.
-    fn counters(&self) -> (u64, u64);
+    fn counters(&mut self, session: &mut Session) -> (u64, u64);
 }
 
 /// A host that draws nothing and has no methods.
@@ -34,7 +34,7 @@ impl Host for () {
         None
     }
 
-    fn counters(&self) -> (u64, u64) {
+    fn counters(&mut self, _: &mut Session) -> (u64, u64) {
         (0, 0)
     }
 }
@@ -174,7 +174,8 @@ fn answer(session: &mut Session, request: &Value, host: &mut dyn Host) -> Option
 fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Host) -> MethodResult {
     let _span = tracing::debug_span!("control request").entered();
     if name == "state" {
-        return Ok(editor::state(session, host.counters()));
+        let counters = host.counters(session);
+        return Ok(editor::state(session, counters));
     }
     if let Some(method) = session.methods().by_name.get(name).cloned() {
         return method(session, params);

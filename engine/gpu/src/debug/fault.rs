@@ -30,6 +30,10 @@ impl Faults {
         self.0.fetch_or(1 << fault as u32, Ordering::Relaxed);
     }
 
+    pub(crate) fn any(&self) -> bool {
+        self.0.load(Ordering::Relaxed) != 0
+    }
+
     /// Whether `fault` should happen now.
     pub(crate) fn take(&self, fault: Fault) -> bool {
         let bit = 1 << fault as u32;

@@ -222,7 +222,10 @@ impl Frame {
     fn blit_levels(&mut self, from: (&Image, u32), to: (&Image, u32), filter: vk::Filter) -> Result<()> {
         use vk::FormatFeatureFlags as Can;
         let (source, target) = (from.0.desc().format, to.0.desc().format);
-        if !self.gpu.supports(source, Can::BLIT_SRC) || !self.gpu.supports(target, Can::BLIT_DST) {
+        let allowed = from.0.desc().usage.contains(vk::ImageUsageFlags::TRANSFER_SRC)
+            && to.0.desc().usage.contains(vk::ImageUsageFlags::TRANSFER_DST);
+        if !allowed || !self.gpu.supports(source, Can::BLIT_SRC) || !self.gpu.supports(target, Can::BLIT_DST)
+        {
             return Err(Error::Unsupported(format!("this device cannot scale {source:?} into {target:?}")));
         }
         let can_filter = self.gpu.supports(source, Can::SAMPLED_IMAGE_FILTER_LINEAR) && !from.0.is_depth();

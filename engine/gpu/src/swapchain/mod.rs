@@ -182,7 +182,8 @@ impl Swapchain {
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         let alpha = [Alpha::OPAQUE, Alpha::INHERIT, Alpha::PRE_MULTIPLIED, Alpha::POST_MULTIPLIED];
         let alpha = alpha.into_iter().find(|&alpha| limits.supported_composite_alpha.contains(alpha));
-        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
+        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT
+            | (limits.supported_usage_flags & vk::ImageUsageFlags::TRANSFER_DST);
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.raw)
             .min_image_count((limits.min_image_count + 1).min(most_images))

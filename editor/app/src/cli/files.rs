@@ -1,0 +1,101 @@
+//! Reading FILE, and the commands that only read and write files: `convert`, `query` and `merge`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, bail};
+use clap::Args;
+use longshot_formats::{LoadOptions, Opened, Progress};
+use longshot_scene::{Scene, file};
+
+use super::{Context, WrongUsage, print};
+
+impl Context {
+    /// Opens a file that will not be drawn.
+    pub(super) fn read(&self, file: &Path) -> anyhow::Result<Opened> {
+        Ok(longshot_formats::open(file, self.app.registry()?, &LoadOptions::full_detail_only())?)
+    }
+
+    /// Opens a file to draw it, and logs its warnings.
+    pub(super) fn load(&self, file: &Path) -> anyhow::Result<Scene> {
+        Ok(warn(longshot_formats::open(
+            file,
+            self.app.registry()?,
+            &LoadOptions::cached_in(&self.folders.cache),
+        )?))
+    }
+}
+
+fn warn(opened: Opened) -> Scene {
+    opened.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    opened.scene
+}
+
+#[derive(Args)]
+pub(super) struct Convert {
+    /// A scene, a model or `demo`
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// A .scene.json, .glb or .gltf
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+}
+
+pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) -> anyhow::Result<()> {
+    let is_gltf = output
+        .extension()
+        .is_some_and(|kind| kind.eq_ignore_ascii_case("glb") || kind.eq_ignore_ascii_case("gltf"));
+    if !is_gltf && !file::is_scene(output) {
+        bail!(WrongUsage(format!("{}: the output must end in .scene.json, .glb or .gltf", output.display())));
+    }
+    let scene = warn(context.read(input)?);
+    if is_gltf {
+        longshot_formats::export(&scene, output, &Progress::default())?
+            .iter()
+            .for_each(|warning| tracing::warn!("{warning}"));
+    } else {
+        longshot_session::document::write_scene(scene.world(), output)?;
+    }
+    Ok(())
+}
+
+#[derive(Args)]
+pub(super) struct Query {
+    /// A scene, a model or `demo`
+    file: PathBuf,
+    /// Such as 'PointLight, (ChildOf, Room)' or 'Block, !Spin'
+    #[arg(value_name = "EXPR")]
+    expression: String,
+}
+
+pub(super) fn query(context: &Context, Query { file, expression }: &Query) -> anyhow::Result<()> {
+    let scene = warn(context.read(file)?);
+    let paths: Vec<_> =
+        scene.world().select(expression)?.into_iter().map(|entity| scene.world().path(entity)).collect();
+    if paths.is_empty() { Ok(()) } else { print(paths.join("\n")) }
+}
+
+#[derive(Args)]
+pub(super) struct Merge {
+    /// The version that both sides started from
+    base: PathBuf,
+    /// Our version, which the result replaces
+    ours: PathBuf,
+    /// Their version
+    theirs: PathBuf,
+}
+
+pub(super) fn merge(context: &Context, Merge { base, ours, theirs }: &Merge) -> anyhow::Result<()> {
+    let merged = file::merge(base, ours, theirs, &context.app.registry()?)?;
+    let write = || {
+        let mut file = atomic_write_file::AtomicWriteFile::open(ours)?;
+        file.write_all(merged.text.as_bytes())?;
+        file.commit()
+    };
+    write().with_context(|| ours.display().to_string())?;
+    if !merged.conflicts.is_empty() {
+        let list: String = merged.conflicts.iter().map(|conflict| format!("\n  {conflict}")).collect();
+        bail!("{}: the two sides conflict; everything else is merged{list}", ours.display());
+    }
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! `longshot info`: what a file holds.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use longshot_formats::Opened;
+use serde_json::json;
+
+use super::{Context, print};
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// A scene, a model or `demo`
+    file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(context: &Context, options: &Options) -> anyhow::Result<()> {
+    let Opened { scene, warnings, .. } = context.read(&options.file)?;
+    let (entities, triangles, bounds) =
+        (scene.world().len(), scene.triangle_count(), scene.bounds().non_empty());
+    let animations: usize = scene.assets().models().map(|(_, model)| model.animations.len()).sum();
+    if options.json {
+        let bounds = bounds.map(|bounds| json!({"min": bounds.min, "max": bounds.max}));
+        return print(json!({
+            "entities": entities,
+            "triangles": triangles,
+            "bounds": bounds,
+            "animations": animations,
+            "warnings": warnings,
+        }));
+    }
+    print(format_args!("entities    {entities}\ntriangles   {triangles}\nanimations  {animations}"))?;
+    match bounds {
+        Some(bounds) => {
+            let [min, max] = [bounds.min, bounds.max].map(|corner| corner.to_array().map(metres).join(","));
+            print(format_args!(
+                "size        {} m\nbounds      {min} to {max}",
+                bounds.size().to_array().map(metres).join(" x ")
+            ))?;
+        }
+        None => print("bounds      nothing is drawn")?,
+    }
+    warnings.iter().try_for_each(|warning| print(format_args!("warning     {warning}")))
+}
+
+/// To the micrometre, without trailing zeros.
+fn metres(value: f64) -> String {
+    ((value * 1e6).round() / 1e6 + 0.0).to_string()
+}

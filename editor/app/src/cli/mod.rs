@@ -1,0 +1,230 @@
+//! The command line: its arguments, a file for each command, and the exit status.
+
+mod bench;
+mod doctor;
+mod files;
+mod info;
+mod render;
+mod shot;
+mod values;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+use longshot_gpu::{Gpu, GpuOptions, RenderDoc, Validation};
+use longshot_session::Folders;
+
+use crate::{App, diagnostics, editor};
+
+const FAILURE: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const VALIDATION_FAILED: u8 = 3;
+
+/// A 3D scene and camera editor.
+///
+/// FILE is a scene (*.scene.json), a model (glTF, OBJ, FBX, STL, PLY) or `demo`. Without a command, Longshot
+/// opens the editor.
+#[derive(Parser)]
+#[command(name = "longshot", version, subcommand_precedence_over_arg = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    editor: editor::Options,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// Run under the Khronos validation layer, with synchronization checks
+    #[arg(long, global = true)]
+    validate: bool,
+    /// The device to use, as `longshot doctor` lists them
+    #[arg(long, global = true, value_name = "NAME|INDEX")]
+    gpu: Option<String>,
+    /// Capture one frame; Longshot must have been started under RenderDoc
+    #[arg(long, global = true, value_name = "FILE.rdc")]
+    capture: Option<PathBuf>,
+    /// Write a Chrome trace, for Perfetto
+    #[arg(long, global = true, value_name = "FILE.json")]
+    trace: Option<PathBuf>,
+    /// Compile shaders from this folder, with their source for RenderDoc; the editor reloads them on save
+    #[arg(long, global = true, value_name = "FOLDER")]
+    shaders: Option<PathBuf>,
+    /// Log more; twice for everything
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print what a file holds; needs no GPU
+    Info(info::Options),
+    /// Render a picture, a sequence or a video; needs no window
+    Render(Box<render::Options>),
+    /// Convert a scene or model to .scene.json, .glb or .gltf
+    Convert(files::Convert),
+    /// Print the path of each entity that matches a query
+    Query(files::Query),
+    /// Time loading and drawing, and print one line of JSON
+    Bench(bench::Options),
+    /// Merge two versions of a scene into OURS, as a git merge driver
+    Merge(files::Merge),
+    /// List the devices, drivers, layers and tools found, and how to get what is missing
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What every command is given.
+pub(crate) struct Context {
+    pub(crate) app: App,
+    pub(crate) folders: Folders,
+    pub(crate) device: DeviceOptions,
+    /// The file that `--capture` names, until the frame has been taken.
+    pub(crate) capture: Option<(RenderDoc, PathBuf)>,
+}
+
+/// How to open the GPU.
+#[derive(Clone)]
+pub(crate) struct DeviceOptions {
+    pub(crate) gpu: GpuOptions,
+    pub(crate) shaders: Option<PathBuf>,
+}
+
+impl DeviceOptions {
+    /// Opens the device without a window.
+    pub(crate) fn open(&self) -> anyhow::Result<Gpu> {
+        let gpu = Gpu::new(&self.gpu)?;
+        self.load_shaders(&gpu)?;
+        Ok(gpu)
+    }
+
+    /// Takes shaders from the folder that `--shaders` names, if any, and returns how many pipelines changed.
+    pub(crate) fn load_shaders(&self, gpu: &Gpu) -> anyhow::Result<usize> {
+        let Some(folder) = &self.shaders else { return Ok(0) };
+        anyhow::ensure!(folder.is_dir(), "{}: there is no such folder of shaders", folder.display());
+        #[cfg(feature = "shader-reload")]
+        return Ok(gpu.reload_shaders(folder)?);
+        #[cfg(not(feature = "shader-reload"))]
+        anyhow::bail!(
+            "this build has no shader compiler for {}; build with the feature shader-reload",
+            gpu.info().name
+        )
+    }
+}
+
+impl Context {
+    /// Runs `draw`, inside the capture if one is still wanted.
+    pub(crate) fn captured<T>(&mut self, draw: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let Some((mut renderdoc, file)) = self.capture.take() else { return draw() };
+        let (drawn, saved) = renderdoc.capture(Some(&file), draw);
+        let drawn = drawn?;
+        tracing::info!("Captured {}", saved?.display());
+        Ok(drawn)
+    }
+}
+
+/// A mistake in the arguments that only shows once they are read together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongUsage(String);
+
+/// Writes a line of results. A reader that has had enough, such as `head`, is no failure.
+pub(crate) fn print(line: impl std::fmt::Display) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => anyhow::bail!("standard output: {error}"),
+        _ => Ok(()),
+    }
+}
+
+/// An error and its causes on one line, less the causes that it already quotes.
+pub(crate) fn describe(error: &anyhow::Error) -> String {
+    error.chain().map(ToString::to_string).fold(String::new(), |line, cause| match line.as_str() {
+        "" => cause,
+        _ if line.contains(&cause) => line,
+        _ => format!("{line}: {cause}"),
+    })
+}
+
+pub(crate) fn run(app: App, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(if error.use_stderr() { WRONG_USAGE } else { 0 });
+        }
+    };
+    let Global { validate, trace, verbose, .. } = &arguments.global;
+    let validation = validate.then(Validation::default);
+    let result =
+        diagnostics::start(*verbose, trace.as_deref(), arguments.command.is_none()).and_then(|_logging| {
+            diagnostics::report_panics();
+            diagnostics::catch(|| dispatch(app, arguments, validation.clone()))
+        });
+    let complain = |line: String| _ = writeln!(std::io::stderr(), "error: {line}");
+    if let Err(error) = &result {
+        complain(describe(error));
+    }
+    match (result, validation.map_or(0, |validation| validation.count())) {
+        (_, count @ 1..) => {
+            complain(format!(
+                "the validation layer reported {count} message{}",
+                if count == 1 { "" } else { "s" }
+            ));
+            VALIDATION_FAILED.into()
+        }
+        (Err(error), _) if error.is::<WrongUsage>() => WRONG_USAGE.into(),
+        (Err(_), _) => FAILURE.into(),
+        (Ok(()), _) => ExitCode::SUCCESS,
+    }
+}
+
+fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> anyhow::Result<()> {
+    let Arguments { command, editor, global } = arguments;
+    if command.is_some() && editor != editor::Options::default() {
+        return Err(WrongUsage("a command comes before its FILE, and takes no --control".into()).into());
+    }
+    let folders = Folders::from_environment();
+    let gpu = GpuOptions { device: global.gpu, validation, cache_folder: Some(folders.cache.clone()) };
+    let capture =
+        global.capture.map(|file| RenderDoc::connect().map(|renderdoc| (renderdoc, file))).transpose()?;
+    let mut context =
+        Context { app, folders, device: DeviceOptions { gpu, shaders: global.shaders }, capture };
+    match command {
+        None => editor::run(context, &editor),
+        Some(Command::Info(options)) => info::run(&context, &options),
+        Some(Command::Render(options)) => render::run(&mut context, &options),
+        Some(Command::Convert(options)) => files::convert(&context, &options),
+        Some(Command::Query(options)) => files::query(&context, &options),
+        Some(Command::Bench(options)) => bench::run(&mut context, &options),
+        Some(Command::Merge(options)) => files::merge(&context, &options),
+        Some(Command::Doctor) => doctor::run(&context.device.gpu),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "longshot", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Arguments::command().debug_assert();
+    }
+
+    #[test]
+    fn a_cause_is_told_once() {
+        let error = anyhow::anyhow!("disk full").context("a.png: disk full").context("frame 3");
+        assert_eq!(describe(&error), "frame 3: a.png: disk full");
+    }
+}

@@ -1,0 +1,109 @@
+//! The options that say what to look at and how well, shared by `render` and `bench`.
+
+use anyhow::{Context, bail};
+use clap::{Args, ValueEnum};
+use glam::{DVec3, UVec2};
+use longshot_ecs::Entity;
+use longshot_scene::components::{Camera, Quality};
+use longshot_scene::{Projection, Scene, View};
+
+use super::{WrongUsage, values};
+
+#[derive(Args)]
+pub(super) struct ViewOptions {
+    /// Where to look from, in metres; up is +Y
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    #[arg(requires = "target", conflicts_with = "camera")]
+    eye: Option<DVec3>,
+    /// What to look at
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true, requires = "eye")]
+    target: Option<DVec3>,
+    /// The vertical field of view [default: the camera's, else 60]
+    #[arg(long, value_name = "DEGREES", value_parser = values::field_of_view)]
+    fov: Option<f64>,
+    /// A Camera entity, by name or path [default: the first, else a view of everything]
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
+}
+
+/// Where a picture is taken from.
+#[derive(Clone, Copy)]
+pub(super) enum Viewpoint {
+    Fixed(View),
+    /// With a field of view in place of its own.
+    Camera(Entity, Option<f64>),
+}
+
+impl ViewOptions {
+    /// Refuses a view without a direction, before any time is spent on loading.
+    pub(super) fn check(&self) -> Result<(), WrongUsage> {
+        match self.eye.zip(self.target) {
+            Some((eye, target)) if (target - eye).try_normalize().is_none() => {
+                Err(WrongUsage("--eye and --target give no direction to look in".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn choose(&self, scene: &Scene, size: UVec2) -> anyhow::Result<Viewpoint> {
+        let fov = self.fov.unwrap_or(View::DEFAULT_FOV);
+        if let Some((eye, target)) = self.eye.zip(self.target) {
+            return Ok(Viewpoint::Fixed(View::look_at(eye, target, fov)));
+        }
+        let world = scene.world();
+        let cameras: Vec<_> = world.select("Camera")?;
+        let camera = match &self.camera {
+            None => longshot_scene::timeline::main_camera(world),
+            Some(name) => {
+                let by_path = world.find(name).filter(|&entity| world.has::<Camera>(entity));
+                let found =
+                    by_path.or_else(|| cameras.iter().copied().find(|&camera| world.name(camera) == name));
+                if found.is_none() {
+                    let known: Vec<_> = cameras.iter().take(10).map(|&camera| world.path(camera)).collect();
+                    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+                    bail!("there is no camera \"{name}\"; the scene has {known}");
+                }
+                found
+            }
+        };
+        let everything =
+            || Viewpoint::Fixed(View::framing(&scene.bounds(), fov, f64::from(size.x) / f64::from(size.y)));
+        Ok(camera.map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))
+    }
+}
+
+impl Viewpoint {
+    /// The view in the scene's present pose.
+    pub(super) fn view(self, scene: &Scene) -> anyhow::Result<View> {
+        match self {
+            Self::Fixed(view) => Ok(view),
+            Self::Camera(camera, new_fov) => {
+                let mut view = scene.view_of(camera).context("the camera is gone")?;
+                if let (Projection::Perspective { fov, .. }, Some(new_fov)) = (&mut view.projection, new_fov)
+                {
+                    *fov = new_fov;
+                }
+                Ok(view)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum QualityName {
+    Low,
+    Medium,
+    High,
+    Ultra,
+}
+
+impl From<QualityName> for Quality {
+    fn from(name: QualityName) -> Self {
+        match name {
+            QualityName::Low => Self::Low,
+            QualityName::Medium => Self::Medium,
+            QualityName::High => Self::High,
+            QualityName::Ultra => Self::Ultra,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Where logs and spans go: standard error, the Output panel, the Profiler and a trace file.
+
+mod panic;
+mod profile;
+pub(crate) mod spans;
+
+use std::fmt;
+use std::fs::{self, File};
+use std::path::Path;
+
+use anyhow::Context;
+use tracing::{Event, Level, Metadata, Subscriber};
+use tracing_subscriber::filter::filter_fn;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::registry::LookupSpan;
+
+pub(crate) use panic::{catch, report_panics};
+pub(crate) use profile::{FrameCost, Profile};
+
+/// Completes the trace file when dropped.
+pub(crate) struct Logging {
+    _trace: Option<tracing_chrome::FlushGuard>,
+}
+
+/// Starts logging. `verbosity` counts `-v`; spans are only recorded for an `editor` or a `trace`.
+pub(crate) fn start(verbosity: u8, trace: Option<&Path>, editor: bool) -> anyhow::Result<Logging> {
+    let level = [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).copied().unwrap_or(Level::TRACE);
+    let shown = filter_fn(move |metadata: &Metadata<'_>| {
+        metadata.is_event() && *metadata.level() <= if is_ours(metadata) { level } else { Level::WARN }
+    });
+    let console = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .event_format(Plain);
+    let file = trace.map(|path| create(path).with_context(|| path.display().to_string())).transpose()?;
+    let (chrome, guard) = file
+        .map(|file| tracing_chrome::ChromeLayerBuilder::new().writer(file).include_args(true).build())
+        .unzip();
+    let subscriber = tracing_subscriber::registry()
+        .with(console.with_filter(shown.clone()))
+        .with(editor.then(|| crate::ui::OutputLayer.with_filter(shown)))
+        .with(editor.then(|| {
+            spans::SpanLayer.with_filter(filter_fn(|metadata| metadata.is_span() && is_ours(metadata)))
+        }))
+        .with(chrome);
+    // A program that embeds the editor may have a subscriber of its own.
+    _ = tracing::subscriber::set_global_default(subscriber);
+    Ok(Logging { _trace: guard })
+}
+
+/// The desktop-portal libraries chat about their own workings.
+fn is_ours(metadata: &Metadata<'_>) -> bool {
+    !["zbus", "ashpd", "rfd", "async_", "polling", "notify"]
+        .iter()
+        .any(|name| metadata.target().starts_with(name))
+}
+
+fn create(path: &Path) -> std::io::Result<std::io::BufWriter<File>> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    File::create(path).map(std::io::BufWriter::new)
+}
+
+/// Lines as a command-line tool writes them: `warning: ...`, without time or module.
+struct Plain;
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N>
+    for Plain
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut line: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        line.write_str(match *event.metadata().level() {
+            Level::ERROR => "error: ",
+            Level::WARN => "warning: ",
+            Level::INFO => "",
+            _ => "debug: ",
+        })?;
+        context.format_fields(line.by_ref(), event)?;
+        writeln!(line)
+    }
+}

@@ -1,0 +1,69 @@
+//! What recent frames cost, for the Profiler and for scripts.
+
+use std::collections::VecDeque;
+
+use longshot_gpu::{FrameTimings, Gpu, Statistics};
+use longshot_render::Stats;
+
+use super::spans::SpanTime;
+
+/// One frame that was drawn.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FrameCost {
+    /// On the main thread, waiting for the GPU and the display included.
+    #[allow(dead_code, reason = "for the Profiler")]
+    pub(crate) cpu_milliseconds: f64,
+    /// Of the latest frame that the GPU had finished by then.
+    pub(crate) gpu_milliseconds: f64,
+    pub(crate) uploaded_bytes: u64,
+}
+
+/// A session's state.
+#[derive(Default)]
+pub(crate) struct Profile {
+    /// Frames drawn since the start.
+    pub(crate) frames: u64,
+    /// Scene data sent to the GPU since the start.
+    pub(crate) uploaded_bytes: u64,
+    /// The newest last.
+    pub(crate) history: VecDeque<FrameCost>,
+    /// Of the last frame that drew the scene, as are `passes` and `scene`.
+    pub(crate) spans: Vec<SpanTime>,
+    pub(crate) passes: FrameTimings,
+    pub(crate) scene: Stats,
+    pub(crate) device: Statistics,
+    pub(crate) device_name: String,
+}
+
+impl Profile {
+    pub(crate) const HISTORY: usize = 240;
+
+    pub(crate) fn add_frame(&mut self, mut cost: FrameCost, spans: Vec<SpanTime>, gpu: &Gpu) {
+        self.frames += 1;
+        self.uploaded_bytes += cost.uploaded_bytes;
+        cost.gpu_milliseconds = self.read_device(gpu);
+        if self.history.len() == Self::HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(cost);
+        if self.spans.is_empty() || spans.iter().any(|span| span.name == Self::DRAW_SPAN) {
+            self.spans = spans;
+        }
+    }
+
+    /// The span that only a frame which draws the scene has.
+    pub(crate) const DRAW_SPAN: &str = "Draw views";
+
+    /// Takes the device's latest figures, and returns its time for its latest frame.
+    pub(crate) fn read_device(&mut self, gpu: &Gpu) -> f64 {
+        self.device = gpu.statistics();
+        self.device_name.clone_from(&gpu.info().name);
+        let timings = gpu.timings();
+        let milliseconds = timings.milliseconds;
+        // A frame of panels alone has one pass.
+        if timings.passes.len() > 1 || self.passes.passes.is_empty() {
+            self.passes = timings;
+        }
+        milliseconds
+    }
+}

@@ -1,0 +1,172 @@
+//! The control channel's methods that need the window or the GPU. The session answers the rest.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use longshot_gpu::Fault;
+use longshot_session::{Session, control};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Display, Editor};
+use crate::diagnostics::Profile;
+use crate::graphics::Finish;
+use crate::platform::Usage;
+use crate::ui::probe;
+
+const FAULTS: [(&str, Fault); 7] = [
+    ("device_lost", Fault::DeviceLost),
+    ("out_of_memory", Fault::OutOfMemory),
+    ("surface_lost", Fault::SurfaceLost),
+    ("out_of_date_at_acquire", Fault::OutOfDateAtAcquire),
+    ("out_of_date_at_present", Fault::OutOfDateAtPresent),
+    ("suboptimal", Fault::Suboptimal),
+    ("empty_surface", Fault::EmptySurface),
+];
+
+pub(super) struct Answering<'e> {
+    pub(super) editor: &'e mut Editor,
+    /// Why the editor cannot go on after this request.
+    pub(super) fatal: Option<anyhow::Error>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Screenshot {
+    path: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Inject {
+    fault: String,
+    times: Option<u8>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Widget {
+    id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Widgets {
+    #[serde(default)]
+    prefix: String,
+}
+
+fn widget(params: &Value) -> anyhow::Result<Value> {
+    let Widget { id } = Widget::deserialize(params)?;
+    let found = probe::find(&id).into_iter().rfind(|(found, _)| *found == id);
+    Ok(json!(found.map(|(_, rect)| [
+        rect.min[0],
+        rect.min[1],
+        rect.max[0] - rect.min[0],
+        rect.max[1] - rect.min[1]
+    ])))
+}
+
+fn widgets(params: &Value) -> anyhow::Result<Value> {
+    Ok(probe::find(&Widgets::deserialize(params)?.prefix).into_iter().map(|(id, _)| id).collect())
+}
+
+impl control::Host for Answering<'_> {
+    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<Result<Value, String>> {
+        let result = match method {
+            "screenshot" => self.screenshot(session, params),
+            "settle" => self.drive(|editor| editor.settle(session)).map(|()| Value::Null),
+            "window" => self.window(session),
+            "widget" => widget(params),
+            "widgets" => widgets(params),
+            "statistics" => self.statistics(session),
+            "inject" => self.inject(session, params),
+            "quit" => {
+                self.editor.hang_up();
+                Ok(Value::Null)
+            }
+            _ => return None,
+        };
+        Some(result.map_err(|error| crate::cli::describe(&error)))
+    }
+
+    fn counters(&mut self, session: &mut Session) -> (u64, u64) {
+        // A failure has been noted, and ends the editor after the reply.
+        _ = self.catch_up(session);
+        let profile = session.state::<Profile>();
+        (profile.frames, profile.uploaded_bytes)
+    }
+}
+
+impl Answering<'_> {
+    /// Runs steps of the editor, whose failure is the editor's as well as the request's.
+    fn drive<T>(&mut self, steps: impl FnOnce(&mut Editor) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        steps(self.editor).map_err(|error| anyhow::anyhow!(crate::cli::describe(self.fatal.insert(error))))
+    }
+
+    /// Draws what earlier requests changed, so that counters include it.
+    fn catch_up(&mut self, session: &mut Session) -> anyhow::Result<()> {
+        // Without a window and without a GPU, nothing is ever drawn, and all else works.
+        if !self.editor.undrawn || self.editor.open_headless_graphics().is_err() {
+            return Ok(());
+        }
+        let finish = match self.editor.display {
+            Display::Windowed(_) => Finish::Interactive,
+            Display::Headless(_) => Finish::Unseen,
+        };
+        self.drive(|editor| editor.step(session, finish))
+    }
+
+    fn screenshot(&mut self, session: &mut Session, params: &Value) -> anyhow::Result<Value> {
+        let Screenshot { path } = Screenshot::deserialize(params)?;
+        self.editor.open_headless_graphics()?;
+        let ([width, height], rgba) =
+            self.drive(|editor| editor.screenshot(session))?.context("nothing could be drawn")?;
+        longshot_formats::save_image(&path, width, height, &rgba)?;
+        Ok(Value::Null)
+    }
+
+    fn window(&self, session: &Session) -> anyhow::Result<Value> {
+        let Display::Windowed(desk) = &self.editor.display else { bail!("there is no window") };
+        Ok(json!({
+            "size": desk.window.size(),
+            "scale": session.input.scale,
+            "minimised": desk.window.is_minimised(),
+            "asleep": self.editor.due.is_none(),
+        }))
+    }
+
+    fn statistics(&mut self, session: &mut Session) -> anyhow::Result<Value> {
+        self.catch_up(session)?;
+        let graphics = self.editor.graphics.as_ref().context("there is no GPU")?;
+        graphics.gpu.wait_idle()?;
+        let profile = session.state_mut::<Profile>();
+        profile.read_device(&graphics.gpu);
+        let passes = profile.passes.passes.iter();
+        let culling = profile.scene.culling;
+        Ok(json!({
+            "device": profile.device_name,
+            "vulkan_objects": profile.device.objects,
+            "gpu_bytes": profile.device.total_memory(),
+            "peak_resident_bytes": Usage::now().peak_bytes,
+            "draws": profile.scene.draws,
+            "triangles": profile.scene.triangles,
+            "instances": {"drawn": culling.drawn, "outside": culling.outside, "too_small": culling.too_small, "occluded": culling.occluded},
+            "passes": passes.map(|pass| json!({"name": pass.name, "ms": pass.milliseconds, "draws": pass.draws})).collect::<Value>(),
+            "spans": profile.spans.iter().map(|span| json!({"name": span.name, "ms": span.milliseconds})).collect::<Value>(),
+            "faults_waiting": self.editor.recovery.faults.len() + usize::from(graphics.gpu.has_fault_waiting()),
+        }))
+    }
+
+    fn inject(&mut self, session: &mut Session, params: &Value) -> anyhow::Result<Value> {
+        let Inject { fault, times } = Inject::deserialize(params)?;
+        let Some(&(_, fault)) = FAULTS.iter().find(|known| known.0 == fault) else {
+            bail!("there is no fault '{fault}'; choose from {}", FAULTS.map(|known| known.0).join(", "));
+        };
+        self.editor.open_headless_graphics()?;
+        self.editor.recovery.faults.extend(std::iter::repeat_n(fault, times.unwrap_or(1).into()));
+        self.editor.graphics.iter_mut().for_each(crate::graphics::Graphics::release_views);
+        session.request_frame();
+        Ok(Value::Null)
+    }
+}

@@ -1,0 +1,126 @@
+//! What panels ask to have drawn. They get a texture's id at once, and the picture is behind it by the time
+//! the panels are drawn.
+
+use std::sync::{Arc, Weak, mpsc};
+
+use glam::DVec2;
+use imgui::TextureId;
+use longshot_ecs::AssetRef;
+use longshot_scene::asset::Model;
+use longshot_scene::frame::Delta;
+use longshot_scene::{Scene, View};
+use longshot_session::{ViewportId, Waker};
+
+const FIRST_EXTRA_VIEW: usize = 1 << 16;
+const FIRST_THUMBNAIL: usize = 1 << 17;
+const THUMBNAIL_FOV: f64 = 30.0;
+
+/// The picture of a viewport.
+pub(crate) fn viewport_texture(id: ViewportId) -> TextureId {
+    TextureId::new(1 + id.0 as usize)
+}
+
+pub(super) fn is_thumbnail(texture: TextureId) -> bool {
+    texture.id() >= FIRST_THUMBNAIL
+}
+
+/// A view of the scene besides the viewports'.
+pub(super) struct ExtraView {
+    pub(super) name: &'static str,
+    pub(super) texture: TextureId,
+    /// The view and its size in logical pixels, if a panel has asked for it in this frame.
+    pub(super) wanted: Option<(View, DVec2)>,
+}
+
+/// A model, ready for a renderer.
+pub(super) struct Subject {
+    pub(super) texture: TextureId,
+    pub(super) delta: Delta,
+    pub(super) view: View,
+}
+
+/// A session's state.
+pub(crate) struct Pictures {
+    pub(super) extra: Vec<ExtraView>,
+    /// Each model that was asked for, its texture, and whether that has been drawn.
+    thumbnails: Vec<(Weak<Model>, TextureId, bool)>,
+    thumbnails_made: usize,
+    subjects: (mpsc::Sender<Subject>, mpsc::Receiver<Subject>),
+    waker: Waker,
+}
+
+impl Pictures {
+    pub(crate) fn new(waker: Waker) -> Self {
+        Self {
+            extra: Vec::new(),
+            thumbnails: Vec::new(),
+            thumbnails_made: 0,
+            subjects: mpsc::channel(),
+            waker,
+        }
+    }
+
+    /// Draws the scene from `view` in this frame, `size` logical pixels large and without overlays.
+    #[allow(dead_code, reason = "for picture-in-picture")]
+    pub(crate) fn show(&mut self, name: &'static str, view: View, size: DVec2) -> TextureId {
+        let index = self.extra.iter().position(|extra| extra.name == name).unwrap_or_else(|| {
+            self.extra.push(ExtraView {
+                name,
+                texture: TextureId::new(FIRST_EXTRA_VIEW + self.extra.len()),
+                wanted: None,
+            });
+            self.extra.len() - 1
+        });
+        self.extra[index].wanted = Some((view, size));
+        self.extra[index].texture
+    }
+
+    /// A small square picture of `model`, once it has been drawn.
+    #[allow(dead_code, reason = "for the Assets panel")]
+    pub(crate) fn thumbnail(&mut self, model: &Arc<Model>) -> Option<TextureId> {
+        if let Some(&(_, texture, drawn)) =
+            self.thumbnails.iter().find(|known| known.0.as_ptr() == Arc::as_ptr(model))
+        {
+            return drawn.then_some(texture);
+        }
+        let texture = TextureId::new(FIRST_THUMBNAIL + self.thumbnails_made);
+        self.thumbnails_made += 1;
+        self.thumbnails.push((Arc::downgrade(model), texture, false));
+        let (model, sender, waker) = (model.clone(), self.subjects.0.clone(), self.waker.clone());
+        rayon::spawn(move || {
+            let mut scene = Scene::new();
+            if scene.place_model(AssetRef::new(std::path::PathBuf::from("thumbnail")), model).is_ok() {
+                let delta = scene.full_delta();
+                _ = sender.send(Subject {
+                    texture,
+                    delta,
+                    view: View::framing(&scene.bounds(), THUMBNAIL_FOV, 1.0),
+                });
+                waker.wake();
+            }
+        });
+        None
+    }
+
+    pub(crate) fn begin_frame(&mut self) {
+        self.extra.iter_mut().for_each(|extra| extra.wanted = None);
+    }
+
+    /// For a new device, on which none has been drawn.
+    pub(crate) fn forget_thumbnails(&mut self) {
+        self.thumbnails.clear();
+    }
+
+    pub(super) fn next_thumbnail(&mut self) -> Option<Subject> {
+        self.subjects.1.try_recv().ok()
+    }
+
+    pub(super) fn mark_drawn(&mut self, texture: TextureId) {
+        self.thumbnails.retain(|known| known.0.strong_count() > 0);
+        self.thumbnails.iter_mut().filter(|known| known.1 == texture).for_each(|known| known.2 = true);
+    }
+
+    pub(super) fn has_thumbnail(&self, texture: TextureId) -> bool {
+        self.thumbnails.iter().any(|known| known.1 == texture)
+    }
+}

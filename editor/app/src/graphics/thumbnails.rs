@@ -1,0 +1,46 @@
+//! Small pictures of models, one a frame, from a renderer of their own.
+
+use glam::UVec2;
+use longshot_gpu::{Frame, Gpu, UiRenderer};
+use longshot_render::{RenderOptions, Renderer, Target};
+use longshot_scene::components::Quality;
+use longshot_scene::frame::Delta;
+use longshot_session::Session;
+
+use super::pictures::{Pictures, Subject, is_thumbnail};
+
+const SIDE: u32 = 192;
+
+pub(super) struct Thumbnails {
+    renderer: Renderer,
+}
+
+impl Thumbnails {
+    pub(super) fn new(gpu: &Gpu) -> longshot_gpu::Result<Self> {
+        Ok(Self { renderer: Renderer::new(gpu)? })
+    }
+
+    pub(super) fn draw(
+        &mut self,
+        frame: &mut Frame,
+        ui: &mut UiRenderer,
+        session: &mut Session,
+        Subject { texture, delta, view }: Subject,
+    ) -> anyhow::Result<()> {
+        let _span = tracing::info_span!("Thumbnail").entered();
+        let renderer = &mut self.renderer;
+        renderer.apply(&delta);
+        let (mut target, options) = (Target::new(), RenderOptions::new(UVec2::splat(SIDE), Quality::Low));
+        frame.label("Thumbnail", |frame| renderer.render(frame, &mut target, &view, &options))?;
+        // Its pipelines are worth keeping, and the model's meshes are not.
+        renderer.apply(&Delta { reset: true, ..Delta::default() });
+        if let Some(image) = target.image() {
+            ui.set_texture(texture, image)?;
+        }
+        let pictures = session.state_mut::<Pictures>();
+        pictures.mark_drawn(texture);
+        ui.retain_textures(|other| !is_thumbnail(other) || pictures.has_thumbnail(other));
+        session.request_frame();
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! The offscreen picture behind each viewport, and when it needs drawing.
+//!
+//! A software driver cannot draw the finished picture at an interactive rate. There a view that is changing gets
+//! a small draft at low quality, and the finished picture once it has rested.
+
+use std::time::Instant;
+
+use glam::{DVec2, UVec2};
+use imgui::TextureId;
+use longshot_gpu::{Frame, Gpu, Image, UiRenderer};
+use longshot_render::visibility::Stages;
+use longshot_render::{DebugView, Overlays, Pacing, RenderOptions, Renderer, Target};
+use longshot_scene::View;
+use longshot_scene::components::Quality;
+use longshot_session::{Session, Setting, ViewportId};
+
+use super::{Pictures, viewport_texture};
+use crate::diagnostics::Profile;
+
+const QUALITY: &str = "viewport.quality";
+const DRAFT_PIXELS: f64 = 250_000.0;
+/// Without a window, a picture is only drawn to keep the GPU's copy of the scene, and the counters, true.
+const UNSEEN_PIXELS: f64 = 128.0 * 72.0;
+const REST_SECONDS: f64 = 0.4;
+
+pub(crate) fn declare_settings(session: &mut Session) {
+    let setting = Setting::choice(QUALITY, "Viewport quality", "automatic", &["automatic", "scene", "low"]);
+    session.settings.declare(setting.help(
+        "The scene's own quality, or always low. Automatic is the scene's, with quick drafts while the view \
+         changes if there is no GPU.",
+    ));
+}
+
+/// A session's state: how the viewports depart from the true picture, to see inside the renderer.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inspection {
+    pub(crate) view: DebugView,
+    pub(crate) culling: Stages,
+}
+
+/// How far to take the views in this frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Finish {
+    /// Nowhere: the renderer has failed.
+    Nothing,
+    /// Tiny pictures that nobody sees.
+    Unseen,
+    /// What keeps the editor responsive.
+    Interactive,
+    /// The finished pictures.
+    Complete,
+}
+
+/// One picture to draw or, if it is not `stale`, only to show.
+pub(super) struct Job {
+    index: usize,
+    is_draft: bool,
+    stale: bool,
+    view: View,
+    options: RenderOptions,
+}
+
+struct Picture {
+    name: &'static str,
+    texture: TextureId,
+    draft: Target,
+    finished: Target,
+    shows_draft: bool,
+    changed: Instant,
+}
+
+impl Picture {
+    fn image(&self) -> Option<&Image> {
+        if self.shows_draft { self.draft.image() } else { self.finished.image() }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Views {
+    pictures: Vec<Picture>,
+}
+
+fn at_most(size: UVec2, pixels: f64) -> UVec2 {
+    let shrink = (pixels / size.as_dvec2().element_product()).sqrt().min(1.0);
+    (size.as_dvec2() * shrink).round().as_uvec2().max(UVec2::ONE)
+}
+
+impl Views {
+    /// What to draw now, and in how many seconds a resting view will be due.
+    pub(super) fn plan(
+        &mut self,
+        renderer: &Renderer,
+        gpu: &Gpu,
+        session: &Session,
+        scale: f64,
+        finish: Finish,
+    ) -> (Vec<Job>, Option<f64>) {
+        let (mut jobs, mut due) = (Vec::new(), None);
+        if finish == Finish::Nothing {
+            return (jobs, due);
+        }
+        let viewports = session.viewports.iter().filter(|viewport| viewport.visible).map(|viewport| {
+            let on = viewport.has_overlays();
+            let overlays = Overlays { grid: on && viewport.shows.grid, selection: on };
+            ("Viewport", viewport_texture(viewport.id), viewport.view(), viewport.rect.size, overlays)
+        });
+        let extra = session.state::<Pictures>().extra.iter().filter_map(|extra| {
+            extra.wanted.map(|(view, size)| (extra.name, extra.texture, view, size, Overlays::default()))
+        });
+        let wanted = viewports.chain(extra);
+        let wanted: Vec<_> = wanted.collect();
+        self.pictures.retain(|picture| wanted.iter().any(|wanted| wanted.1 == picture.texture));
+
+        let (choice, inspection) = (session.settings.text(QUALITY), *session.state::<Inspection>());
+        let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
+        let drafts = finish == Finish::Interactive && choice == "automatic" && gpu.info().is_software();
+        for (name, texture, view, size, overlays) in wanted {
+            let index = self.index_of(name, texture);
+            let picture = &self.pictures[index];
+            let size = (size * scale).round().max(DVec2::ONE).as_uvec2();
+            let pacing = if finish == Finish::Interactive { Pacing::Interactive } else { Pacing::Complete };
+            let (debug, culling) = (inspection.view, inspection.culling);
+            let finished =
+                RenderOptions { overlays, pacing, debug, culling, ..RenderOptions::new(size, quality) };
+            let pixels = if finish == Finish::Unseen { UNSEEN_PIXELS } else { DRAFT_PIXELS };
+            let draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
+
+            let stale = renderer.is_stale(&picture.finished, &view, &finished);
+            if stale && (drafts || finish == Finish::Unseen) {
+                if renderer.is_stale(&picture.draft, &view, &draft) {
+                    jobs.push(Job { index, is_draft: true, stale, view, options: draft });
+                    continue;
+                }
+                let rest = REST_SECONDS - picture.changed.elapsed().as_secs_f64();
+                if finish == Finish::Unseen || session.captured() {
+                    continue;
+                } else if rest > 0.0 {
+                    due = Some(due.map_or(rest, |due: f64| due.min(rest)));
+                    continue;
+                }
+            }
+            if stale || picture.shows_draft {
+                jobs.push(Job { index, is_draft: false, stale, view, options: finished });
+            }
+        }
+        (jobs, due)
+    }
+
+    fn index_of(&mut self, name: &'static str, texture: TextureId) -> usize {
+        self.pictures.iter().position(|picture| picture.texture == texture).unwrap_or_else(|| {
+            let (draft, finished) = (Target::new(), Target::new());
+            self.pictures.push(Picture {
+                name,
+                texture,
+                draft,
+                finished,
+                shows_draft: false,
+                changed: Instant::now(),
+            });
+            self.pictures.len() - 1
+        })
+    }
+
+    pub(super) fn draw(
+        &mut self,
+        frame: &mut Frame,
+        renderer: &mut Renderer,
+        session: &mut Session,
+        jobs: &[Job],
+    ) -> anyhow::Result<()> {
+        let _span = tracing::info_span!(Profile::DRAW_SPAN).entered();
+        for job in jobs {
+            let picture = &mut self.pictures[job.index];
+            picture.shows_draft = job.is_draft;
+            if job.stale {
+                let target = if job.is_draft { &mut picture.draft } else { &mut picture.finished };
+                let stats = frame
+                    .label(picture.name, |frame| renderer.render(frame, target, &job.view, &job.options))?;
+                if picture.texture == viewport_texture(session.viewports.active().id) {
+                    session.state_mut::<Profile>().scene = stats;
+                }
+            }
+            if job.is_draft {
+                picture.changed = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts each picture behind its texture.
+    pub(super) fn publish(&self, ui: &mut UiRenderer) -> longshot_gpu::Result<()> {
+        ui.retain_textures(|texture| {
+            super::pictures::is_thumbnail(texture)
+                || self.pictures.iter().any(|picture| picture.texture == texture)
+        });
+        self.pictures.iter().try_for_each(|picture| {
+            picture.image().map_or(Ok(()), |image| ui.set_texture(picture.texture, image))
+        })
+    }
+
+    pub(super) fn main_image(&self) -> Option<Image> {
+        self.pictures
+            .iter()
+            .find(|picture| picture.texture == viewport_texture(ViewportId::MAIN))?
+            .image()
+            .cloned()
+    }
+}

@@ -1,0 +1,158 @@
+//! SDL's events, translated for the session and for Dear ImGui.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use glam::DVec2;
+use longshot_session::input::{Button, Event, Input, Keystroke};
+use sdl2::event::{Event as Sdl, WindowEvent};
+use sdl2::keyboard::Scancode;
+use sdl2::mouse::MouseButton;
+
+use super::{Window, keys};
+
+/// What an event means beyond input.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Happening {
+    /// The user did something.
+    Input,
+    /// The window needs drawing, even if nothing in it changed.
+    Exposed,
+    Dropped(PathBuf),
+    CloseRequested,
+}
+
+impl Window {
+    /// Sleeps until there is an event or `timeout` has passed. Returns whether there is one, which stays for
+    /// [`poll`](Self::poll).
+    pub(crate) fn wait(&mut self, timeout: Option<Duration>) -> bool {
+        if self.waiting.is_none() {
+            self.waiting = match timeout {
+                Some(timeout) => {
+                    self.events.wait_event_timeout(timeout.as_micros().div_ceil(1000).min(1 << 30) as u32)
+                }
+                None => Some(self.events.wait_event()),
+            };
+        }
+        self.waiting.is_some()
+    }
+
+    /// Lets go of every key and button, after someone else has been reading the events.
+    pub(crate) fn forget_input(&self, input: &mut Input, io: &mut imgui::Io) {
+        input.push(Event::FocusLost);
+        release_buttons(io);
+        for key in keys::ui_keys() {
+            io.add_key_event(key, false);
+        }
+    }
+
+    /// The next event, untranslated.
+    pub(crate) fn next_event(&mut self) -> Option<Sdl> {
+        self.waiting.take().or_else(|| self.events.poll_event())
+    }
+
+    /// Hands one frame's events to `input` and `io`. Returns whether some may be left for the next frame.
+    pub(crate) fn poll(
+        &mut self,
+        input: &mut Input,
+        io: &mut imgui::Io,
+        mut happen: impl FnMut(Happening),
+    ) -> bool {
+        while let Some(event) = self.next_event() {
+            happen(match &event {
+                Sdl::User { .. } => continue,
+                Sdl::Quit { .. } => Happening::CloseRequested,
+                Sdl::DropFile { filename, .. } => Happening::Dropped(filename.into()),
+                Sdl::Window { win_event: WindowEvent::Exposed | WindowEvent::Restored, .. } => {
+                    Happening::Exposed
+                }
+                _ => Happening::Input,
+            });
+            self.tell_ui(&event, io, input.scale);
+            if let Some(plain) = plain(&event) {
+                input.push(plain);
+                // Panels and keymap then see each press in the same frame, and in the order it came.
+                if plain.ends_frame() || matches!(plain, Event::KeyDown(_) | Event::KeyUp(_)) {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn tell_ui(&self, event: &Sdl, io: &mut imgui::Io, scale: f64) {
+        let logical = |x: i32, y: i32| [x, y].map(|n| (f64::from(n) / scale) as f32);
+        match *event {
+            Sdl::MouseMotion { x, y, .. } if !self.is_captured() => io.add_mouse_pos_event(logical(x, y)),
+            Sdl::MouseButtonDown { mouse_btn, x, y, .. } | Sdl::MouseButtonUp { mouse_btn, x, y, .. } => {
+                if !self.is_captured() {
+                    io.add_mouse_pos_event(logical(x, y));
+                }
+                if let Some((_, button)) = button(mouse_btn) {
+                    io.add_mouse_button_event(button, matches!(event, Sdl::MouseButtonDown { .. }));
+                }
+            }
+            Sdl::MouseWheel { precise_x, precise_y, .. } if !self.is_captured() => {
+                io.add_mouse_wheel_event([-precise_x, precise_y]);
+            }
+            Sdl::KeyDown { keycode, keymod, .. } | Sdl::KeyUp { keycode, keymod, .. } => {
+                for (modifier, down) in keys::ui_modifiers(keymod) {
+                    io.add_key_event(modifier, down);
+                }
+                if let Some(key) = keycode.and_then(keys::ui_key) {
+                    io.add_key_event(key, matches!(event, Sdl::KeyDown { .. }));
+                }
+            }
+            Sdl::TextInput { ref text, .. } => {
+                text.chars().for_each(|character| io.add_input_character(character))
+            }
+            Sdl::Window { win_event: WindowEvent::Leave, .. } if !io.mouse_down.contains(&true) => {
+                io.add_mouse_pos_event([-f32::MAX; 2]);
+            }
+            // SDL releases the keys by itself, but not the buttons.
+            Sdl::Window { win_event: WindowEvent::FocusLost, .. } => release_buttons(io),
+            _ => {}
+        }
+    }
+}
+
+fn release_buttons(io: &mut imgui::Io) {
+    for button in imgui::MouseButton::VARIANTS {
+        io.add_mouse_button_event(button, false);
+    }
+}
+
+fn button(button: MouseButton) -> Option<(Button, imgui::MouseButton)> {
+    match button {
+        MouseButton::Left => Some((Button::Left, imgui::MouseButton::Left)),
+        MouseButton::Right => Some((Button::Right, imgui::MouseButton::Right)),
+        MouseButton::Middle => Some((Button::Middle, imgui::MouseButton::Middle)),
+        _ => None,
+    }
+}
+
+fn plain(event: &Sdl) -> Option<Event> {
+    let point = |x: i32, y: i32| DVec2::new(x.into(), y.into());
+    let keystroke = |scancode: Option<Scancode>, keycode: Option<sdl2::keyboard::Keycode>| {
+        Keystroke::from_names(scancode?.name(), &keycode.map(|key| key.name()).unwrap_or_default())
+    };
+    Some(match *event {
+        Sdl::KeyDown { scancode, keycode, repeat: false, .. } => {
+            Event::KeyDown(keystroke(scancode, keycode)?)
+        }
+        Sdl::KeyUp { scancode, keycode, .. } => Event::KeyUp(keystroke(scancode, keycode)?),
+        Sdl::MouseMotion { x, y, xrel, yrel, .. } => {
+            Event::Moved { position: point(x, y), delta: point(xrel, yrel) }
+        }
+        Sdl::MouseButtonDown { mouse_btn, clicks, x, y, .. } => {
+            Event::ButtonDown { button: button(mouse_btn)?.0, position: point(x, y), clicks }
+        }
+        Sdl::MouseButtonUp { mouse_btn, .. } => Event::ButtonUp(button(mouse_btn)?.0),
+        Sdl::MouseWheel { precise_x, precise_y, .. } => {
+            Event::Wheel(DVec2::new(precise_x.into(), precise_y.into()))
+        }
+        Sdl::Window { win_event: WindowEvent::FocusLost, .. } => Event::FocusLost,
+        Sdl::Window { win_event: WindowEvent::Minimized | WindowEvent::Hidden, .. } => Event::Minimised,
+        _ => return None,
+    })
+}

@@ -1,0 +1,13 @@
+//! The desktop, through SDL: the window, its events and its cursor. Work without a window never comes here.
+
+mod console;
+mod cursor;
+mod events;
+mod keys;
+mod usage;
+mod window;
+
+pub(crate) use console::release_own_console;
+pub(crate) use events::Happening;
+pub(crate) use usage::Usage;
+pub(crate) use window::{Window, show_error};
