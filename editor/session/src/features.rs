@@ -6,6 +6,7 @@ pub(crate) fn register(session: &mut Session) {
     crate::preferences::register(session);
     crate::document::register(session);
     crate::control::register(session);
+    crate::backdrop::register(session);
     crate::routing::register(session);
     crate::camera::commands::register(session);
     crate::camera::memory::register(session);

@@ -1,6 +1,7 @@
 //! The editor without its window: document, history, selection, camera, tools and commands.
 
 mod actions;
+mod backdrop;
 pub mod camera;
 mod command;
 pub mod control;
