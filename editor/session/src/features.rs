@@ -11,5 +11,7 @@ pub(crate) fn register(session: &mut Session) {
     crate::camera::commands::register(session);
     crate::camera::memory::register(session);
     crate::actions::register(session);
+    crate::play::register(session);
+    crate::timeline::register(session);
     crate::tools::register(session);
 }

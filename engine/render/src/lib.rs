@@ -42,7 +42,7 @@ mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
-pub use options::{DebugView, Overlays, Pacing, Pass, RenderOptions};
+pub use options::{DebugView, Lens, Overlays, Pacing, Pass, RenderOptions};
 pub use renderer::{Renderer, Stats};
 pub use still::{Still, id_color};
 pub use target::Target;

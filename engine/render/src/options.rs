@@ -1,7 +1,11 @@
 //! What to draw, and how well.
 
+use std::mem::replace;
+
 use glam::UVec2;
 use longshot_scene::components::Quality;
+use longshot_scene::frame::Look;
+use longshot_scene::timeline::Shot;
 
 use crate::Culling;
 
@@ -16,6 +20,9 @@ pub struct RenderOptions {
     pub overlays: Overlays,
     pub culling: Culling,
     pub pacing: Pacing,
+    pub lens: Lens,
+    /// The least number of samples to average, for [`render_moving`](crate::Renderer::render_moving).
+    pub moments: u32,
 }
 
 impl RenderOptions {
@@ -29,7 +36,34 @@ impl RenderOptions {
             overlays: Overlays::default(),
             culling: Culling::default(),
             pacing: Pacing::default(),
+            lens: Lens::default(),
+            moments: 1,
         }
+    }
+}
+
+/// One camera's values, in place of the scene's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lens {
+    /// Metres.
+    pub focus_distance: Option<f32>,
+    pub ev100: Option<f32>,
+}
+
+impl Lens {
+    /// Puts its values into `look`, and returns those that were there.
+    pub(crate) fn swap_into(self, look: &mut Look) -> Self {
+        Self {
+            focus_distance: self.focus_distance.map(|new| replace(&mut look.rendering.focus_distance, new)),
+            ev100: self.ev100.map(|new| replace(&mut look.exposure.ev100, new)),
+        }
+    }
+}
+
+impl From<&Shot> for Lens {
+    fn from(shot: &Shot) -> Self {
+        let narrow = |value: Option<f64>| value.map(|value| value as f32);
+        Self { focus_distance: narrow(shot.focus_distance), ev100: narrow(shot.exposure) }
     }
 }
 

@@ -132,13 +132,16 @@ impl Renderer {
         stats: &mut Stats,
     ) -> Result<()> {
         let gpu = frame.gpu().clone();
+        let scene_lens = options.lens.swap_into(&mut self.scene.look);
         let shot = Shot::new(&gpu, &self.scene.look, view, options, step.0);
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
         let tools = Tools { scene: &self.scene, pipelines: &mut self.pipelines, stats, largest_point };
-        frame.label("View", |frame| {
+        let drawn = frame.label("View", |frame| {
             let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, shot: &shot };
             passes::draw(&mut context, target, &mut self.sky, step.1.then_some(&self.selection))
-        })
+        });
+        scene_lens.swap_into(&mut self.scene.look);
+        drawn
     }
 
     fn subject(&self, view: &View, options: &RenderOptions) -> Subject {

@@ -2,6 +2,7 @@
 
 use longshot_gpu::{Error, Gpu, Result};
 use longshot_scene::View;
+use longshot_scene::components::Exposure;
 use longshot_scene::frame::InstanceId;
 
 use crate::passes::Shot;
@@ -36,16 +37,30 @@ impl Renderer {
         view: &View,
         options: &RenderOptions,
     ) -> Result<Still> {
+        self.render_moving(gpu, target, options, |_, _| *view)
+    }
+
+    /// As [`render_still`](Self::render_still), with motion blur. Before each sample, `pose` brings the scene to
+    /// a fraction of the exposure and gives the view then. Light is averaged before bloom and tone mapping.
+    pub fn render_moving(
+        &mut self,
+        gpu: &Gpu,
+        target: &mut Target,
+        options: &RenderOptions,
+        mut pose: impl FnMut(&mut Self, f64) -> View,
+    ) -> Result<Still> {
         target.progress = None;
+        let mut view = View::default();
         let count = Shot::sample_count(options);
         // A frame for each sample, since a system resets a GPU that is busy with one for seconds.
         for sample in 0..count {
+            view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
             let mut frame = gpu.begin_frame()?;
             self.upload(&mut frame, Pacing::Complete)?;
             self.draw(
                 &mut frame,
                 target,
-                view,
+                &view,
                 options,
                 (sample, sample + 1 == count),
                 &mut Stats::default(),
@@ -68,7 +83,8 @@ impl Renderer {
         Ok(match options.pass {
             Pass::Color => Still::Color(pixels.wait()?),
             Pass::Radiance => {
-                let white = self.scene.look.exposure.white();
+                let scene = self.scene.look.exposure;
+                let white = Exposure { ev100: options.lens.ev100.unwrap_or(scene.ev100), ..scene }.white();
                 let exposed = pixels.wait_as::<[f32; 4]>()?.into_iter();
                 Still::Radiance(exposed.map(|[r, g, b, _]| [r * white, g * white, b * white]).collect())
             }

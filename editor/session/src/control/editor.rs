@@ -96,7 +96,7 @@ pub(super) fn state(session: &Session, (frame, uploaded_bytes): (u64, u64)) -> V
         "entities": world.len(),
         "selection": paths(world, session.selection.ids().filter_map(|id| world.entity(id))),
         "tool": session.tools.current.name(),
-        "play": "stopped",
+        "play": session.play_state().name(),
         "captured": session.captured(),
         "viewport": rect,
         "uploaded_bytes": uploaded_bytes,

@@ -1,6 +1,7 @@
 //! Selecting and moving in a viewport: the four tools, their gizmos and their drags.
 
 mod body;
+mod camera_key;
 mod change;
 mod gizmo;
 mod icons;
@@ -126,6 +127,9 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
 
 /// The drag that a press starts: a handle's, or one that may yet turn out to be a click.
 pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag>> {
+    if let Some(drag) = camera_key::press(session, press) {
+        return Some(drag);
+    }
     let pointer = &press.pointer;
     let held =
         gizmo(session, &pointer.view, pointer.size).and_then(|g| Some((g, g.handle_at(pointer.pixel)?)));
@@ -135,8 +139,14 @@ pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
     })
 }
 
+/// Whether a press there would take a handle of the selection's gizmo.
+pub(crate) fn is_on_gizmo(session: &Session, pointer: &Pointer) -> bool {
+    gizmo(session, &pointer.view, pointer.size).is_some_and(|gizmo| gizmo.handle_at(pointer.pixel).is_some())
+}
+
 /// Draws the selection's boxes and, unless a drag draws its own, the gizmo.
 pub(crate) fn draw(session: &Session, overlay: &mut Overlay) {
+    camera_key::draw(session, overlay);
     for (bounds, transform) in &Summary::of(session).boxes {
         overlay.wire_box(bounds, transform, Stroke::new(Color::SELECTED.faded(0.55), 1.0));
     }

@@ -34,7 +34,7 @@ impl Target {
         let parent = world.parent(entity).map_or(DAffine3::IDENTITY, |parent| scene.world_transform(parent));
         Some(Self {
             id: world.id(entity),
-            placed: Placed { local: world.cloned::<Transform>(entity)?, parent },
+            placed: Placed { local: *scene.posed::<Transform>(entity)?, parent },
         })
     }
 }

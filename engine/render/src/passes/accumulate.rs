@@ -9,7 +9,7 @@ use crate::shaders::POST_COPY;
 use crate::target::Images;
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image) -> Result<Image> {
-    if !cx.shot.preset.accumulates() && cx.shot.options.pass != Pass::Radiance {
+    if super::Shot::sample_count(&cx.shot.options) == 1 && cx.shot.options.pass != Pass::Radiance {
         return Ok(light);
     }
     let mean = images.accumulated.get(

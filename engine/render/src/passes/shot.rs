@@ -65,7 +65,7 @@ impl Shot {
 
     /// How many samples make the whole picture.
     pub(crate) fn sample_count(options: &RenderOptions) -> u32 {
-        preset_for(options).samples
+        preset_for(options).samples.max(options.moments)
     }
 
     /// Which of how many samples this is, if there are several.

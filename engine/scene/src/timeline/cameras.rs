@@ -10,7 +10,6 @@ use longshot_ecs::{Entity, EntityRef, World};
 
 use super::{CameraTrack, LookAt, MainCamera};
 use crate::components::{Camera, Transform};
-use crate::frame::Look;
 use crate::{PoseLayer, Scene, View};
 
 /// What a camera sees at the posed time.
@@ -28,15 +27,6 @@ pub struct Shot {
 impl From<View> for Shot {
     fn from(view: View) -> Self {
         Self { view, focus_distance: None, exposure: None }
-    }
-}
-
-impl Shot {
-    /// Lays the keyed lens values over the scene's.
-    pub fn adjust(&self, look: &mut Look) {
-        look.rendering.focus_distance =
-            self.focus_distance.map_or(look.rendering.focus_distance, |metres| metres as f32);
-        look.exposure.ev100 = self.exposure.map_or(look.exposure.ev100, |ev100| ev100 as f32);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use longshot_ecs::{Component, Reflect};
 
-use super::Wrap;
+use super::{Keyframes, Wrap};
 
 /// Plays one of a model's clips on the timeline. A model without it plays its first clip once.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -190,5 +190,48 @@ impl StateMachine {
             .iter_mut()
             .find(|parameter| parameter.name == name)
             .map(|parameter| &mut parameter.value)
+    }
+
+    /// Renames a parameter, wherever it is used.
+    pub fn rename_parameter(&mut self, index: usize, name: &str) {
+        let Some(parameter) = self.parameters.get_mut(index) else { return };
+        let old = std::mem::replace(&mut parameter.name, name.into());
+        for layer in &mut self.layers {
+            let blends = layer.states.iter_mut().map(|state| &mut state.parameter);
+            let conditions = layer.transitions.iter_mut().flat_map(|transition| &mut transition.conditions);
+            let uses = blends
+                .chain(conditions.map(|condition| &mut condition.parameter))
+                .chain([&mut layer.weight_parameter]);
+            uses.filter(|used| **used == old && !old.is_empty()).for_each(|used| *used = name.into());
+        }
+    }
+
+    /// Removes a parameter with its uses and its keys. The keys of the others stay theirs.
+    pub fn remove_parameter(&mut self, index: usize, keyframes: &mut Keyframes) {
+        if index >= self.parameters.len() {
+            return;
+        }
+        self.rename_parameter(index, "");
+        for transition in self.layers.iter_mut().flat_map(|layer| &mut layer.transitions) {
+            transition.conditions.retain(|condition| !condition.parameter.is_empty());
+        }
+        keyframes.tracks.retain(|track| track.property != Self::parameter_property(index));
+        for later in index + 1..self.parameters.len() {
+            let tracks =
+                keyframes.tracks.iter_mut().filter(|track| track.property == Self::parameter_property(later));
+            tracks.for_each(|track| track.property = Self::parameter_property(later - 1));
+        }
+        self.parameters.remove(index);
+    }
+}
+
+impl Layer {
+    /// Renames a state, in the transitions too.
+    pub fn rename_state(&mut self, index: usize, name: &str) {
+        let Some(state) = self.states.get_mut(index) else { return };
+        let old = std::mem::replace(&mut state.name, name.into());
+        let ends =
+            self.transitions.iter_mut().flat_map(|transition| [&mut transition.from, &mut transition.to]);
+        ends.filter(|end| **end == old && !old.is_empty()).for_each(|end| *end = name.into());
     }
 }

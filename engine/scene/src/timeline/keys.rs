@@ -196,6 +196,45 @@ impl CameraTrack {
         self.keys.iter().skip(1).map(|key| key.duration).sum()
     }
 
+    /// The time of each key.
+    pub fn times(&self) -> impl Iterator<Item = f64> {
+        self.keys.iter().enumerate().scan(0.0, |time, (index, key)| {
+            *time += if index == 0 { 0.0 } else { key.duration };
+            Some(*time)
+        })
+    }
+
+    /// The times at which the picture jumps, in the cycles on either side of `time` and in its own.
+    pub fn cuts_near(&self, time: f64) -> Vec<f64> {
+        let jumps = |key: &CameraKey| key.duration == 0.0 || key.easing == Easing::Step;
+        let mut cuts: Vec<_> = self
+            .keys
+            .iter()
+            .zip(self.times())
+            .skip(1)
+            .filter(|(key, _)| jumps(key))
+            .map(|(_, at)| at)
+            .collect();
+        let cycle = self.wrap.cycle(self.duration());
+        match self.wrap {
+            Wrap::Loop
+                if self.keys.first().map(|key| key.position) != self.keys.last().map(|key| key.position) =>
+            {
+                cuts.push(0.0)
+            }
+            Wrap::PingPong => cuts.extend(cuts.clone().into_iter().map(|at| cycle - at)),
+            _ => {}
+        }
+        if self.wrap == Wrap::Once || cycle == 0.0 {
+            return cuts;
+        }
+        let own = (time / cycle).floor();
+        [own - 1.0, own, own + 1.0]
+            .into_iter()
+            .flat_map(|round| cuts.iter().map(move |at| round * cycle + at))
+            .collect()
+    }
+
     /// The track prepared for sampling. A look-at entity is numbered by the first key that names it.
     pub fn path(&self) -> kernel::camera::CameraPath {
         kernel::camera::CameraPath::new(self.path_keys(), self.wrap.into())

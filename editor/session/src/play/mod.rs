@@ -1,0 +1,255 @@
+//! Play: systems and the timeline at a fixed tick, on a copy of the world that Stop throws away.
+
+#[cfg(test)]
+mod tests;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use longshot_ecs::{Entity, Schedule, Tick};
+use longshot_scene::play::{Actions, run_behaviours};
+use longshot_scene::timeline::{Animator, main_camera};
+
+use crate::camera::EditorCamera;
+use crate::keymap::ActionKind;
+use crate::timeline::Playback;
+use crate::{Command, CommandResult, Selection, Session, ViewportId};
+
+/// The length of a tick.
+pub const TICK_SECONDS: f64 = 1.0 / 60.0;
+/// After a slow frame the game slows down, rather than falling further behind by catching up.
+const MOST_TICKS_A_STEP: f64 = 15.0;
+
+/// Whether a copy of the world is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlayState {
+    /// The document is shown and edited.
+    Stopped,
+    /// The copy is ticking.
+    Playing,
+    /// The copy waits.
+    Paused,
+}
+
+impl PlayState {
+    /// Its name in the control channel.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stopped => "stopped",
+            Self::Playing => "playing",
+            Self::Paused => "paused",
+        }
+    }
+}
+
+#[derive(Default)]
+struct Play {
+    systems: Schedule,
+    run: Option<Run>,
+}
+
+struct Run {
+    paused: bool,
+    stepped_out: bool,
+    ticks: u64,
+    /// Ticks that are due but not yet taken; less than one after a step.
+    due: f64,
+    /// What was on at any time since the last tick, so that a tap between ticks counts.
+    held: Vec<String>,
+    before: Before,
+}
+
+/// What Stop gives back.
+struct Before {
+    playback: Playback,
+    selection: Selection,
+    cameras: Vec<(ViewportId, EditorCamera)>,
+}
+
+impl Session {
+    /// Whether Play is running.
+    pub fn play_state(&self) -> PlayState {
+        match &self.state::<Play>().run {
+            None => PlayState::Stopped,
+            Some(run) if run.paused => PlayState::Paused,
+            Some(_) => PlayState::Playing,
+        }
+    }
+
+    /// The seconds that Play has run.
+    pub fn play_time(&self) -> f64 {
+        self.state::<Play>().run.as_ref().map_or(0.0, |run| run.ticks as f64 * TICK_SECONDS)
+    }
+
+    /// The systems that run on each tick of Play, before the built-in behaviours. They find the keymap's held
+    /// actions in the [`Actions`] singleton.
+    pub fn systems_mut(&mut self) -> &mut Schedule {
+        &mut self.state_mut::<Play>().systems
+    }
+}
+
+pub(crate) fn register(session: &mut Session) {
+    session.add_state(Play::default());
+    session.hooks.step.push(step);
+    session.hooks.document_replaced.push(|session| session.state_mut::<Play>().run = None);
+    let running = |session: &Session| session.play_state() != PlayState::Stopped;
+    let commands = [
+        Command::new("play", "Play", |session| set_paused(session, false))
+            .help("Run the systems and the timeline on a copy of the scene.")
+            .keys(&["F5"])
+            .checked(|session| session.play_state() == PlayState::Playing),
+        Command::new("pause", "Pause", |session| set_paused(session, true))
+            .help("Hold the running copy still.")
+            .keys(&["F6"])
+            .enabled(running)
+            .checked(|session| session.play_state() == PlayState::Paused),
+        Command::new("step", "Step", |session| set_paused(session, true).and_then(|()| tick(session)))
+            .help("Run a single tick, and pause.")
+            .keys(&["F7"]),
+        Command::new("stop", "Stop", |session| {
+            stop(session);
+            Ok(())
+        })
+        .help("Throw the running copy away, with every edit made to it.")
+        .keys(&["F8"])
+        .enabled(running),
+        Command::new("step_out", "Step Out and Fly", |session| {
+            session.state_mut::<Play>().run.iter_mut().for_each(|run| run.stepped_out = !run.stepped_out);
+            Ok(())
+        })
+        .help("During Play, switch between the scene's camera and the editor's.")
+        .group(1)
+        .keys(&["F9"])
+        .enabled(move |session| running(session) && main_camera(session.active().world()).is_some())
+        .checked(|session| session.state::<Play>().run.as_ref().is_some_and(|run| run.stepped_out)),
+    ];
+    commands.into_iter().for_each(|command| session.commands.add(command.menu("Play")));
+}
+
+/// The camera that the main viewport shows during Play.
+pub(crate) fn gameplay_camera(session: &Session) -> Option<Entity> {
+    session.state::<Play>().run.as_ref().filter(|run| !run.stepped_out)?;
+    main_camera(session.running.as_ref()?.world())
+}
+
+/// Starts Play if it is stopped.
+fn set_paused(session: &mut Session, paused: bool) -> CommandResult {
+    if session.play_state() == PlayState::Stopped {
+        start(session);
+    }
+    session.state_mut::<Play>().run.iter_mut().for_each(|run| run.paused = paused);
+    Ok(())
+}
+
+fn start(session: &mut Session) {
+    crate::timeline::leave_cameras(session);
+    session.release_mouse();
+    let mut playback = Playback::new(Animator::live());
+    let edited = session.clock();
+    playback.running = Some((1.0, 0.0));
+    playback.timeline.update(|clock| {
+        clock.set_paused(false);
+        clock.set_speed(edited.speed());
+        clock.set_looping(edited.is_looping());
+    });
+    let before = Before {
+        playback: std::mem::replace(session.state_mut(), playback),
+        selection: session.selection.clone(),
+        cameras: session.viewports.iter().map(|viewport| (viewport.id, viewport.camera.clone())).collect(),
+    };
+    session.running = Some(session.document.fork());
+    session.state_mut::<Play>().run =
+        Some(Run { paused: false, stepped_out: false, ticks: 0, due: 0.0, held: Vec::new(), before });
+    session.pose_scene();
+}
+
+fn stop(session: &mut Session) {
+    crate::timeline::leave_cameras(session);
+    session.release_mouse();
+    let Some(Run { before, .. }) = session.state_mut::<Play>().run.take() else { return };
+    session.running = None;
+    *session.state_mut() = before.playback;
+    session.selection.set(before.selection.ids());
+    for (id, camera) in before.cameras {
+        if let Some(viewport) = session.viewports.get_mut(id) {
+            viewport.camera = camera;
+        }
+    }
+    crate::timeline::leave_cameras(session);
+    session.request_frame();
+}
+
+fn step(session: &mut Session, dt: f64) {
+    if session.play_state() != PlayState::Playing {
+        return;
+    }
+    let on = session
+        .keymap
+        .actions()
+        .filter(|action| action.kind == ActionKind::Held && session.is_held(&action.id));
+    let on: Vec<_> = on.map(|action| action.id.clone()).collect();
+    let Some(run) = &mut session.state_mut::<Play>().run else { return };
+    // Someone who has stepped out is flying with those keys, not playing.
+    let on = if run.stepped_out { Vec::new() } else { on };
+    run.due = (run.due + dt / TICK_SECONDS).min(MOST_TICKS_A_STEP);
+    let (ticks, fraction) = (run.due as u32, run.due.fract());
+    run.due = fraction;
+    for index in 0..ticks.max(1) {
+        if let Some(run) = &mut session.state_mut::<Play>().run {
+            run.held.extend(on.iter().cloned());
+        }
+        if index < ticks
+            && let Err(error) = tick(session)
+        {
+            return session.report(Err(error));
+        }
+    }
+    let own = (session.play_time() - (1.0 - fraction) * TICK_SECONDS).max(0.0);
+    session.state_mut::<Playback>().running = Some((fraction, own));
+    session.request_frame();
+}
+
+/// One tick. A system that fails or panics ends Play.
+fn tick(session: &mut Session) -> CommandResult {
+    let _span = tracing::trace_span!("play tick").entered();
+    let play = session.state_mut::<Play>();
+    let Some(run) = &mut play.run else { return Ok(()) };
+    run.ticks += 1;
+    let (time, mut held) = (run.ticks as f64 * TICK_SECONDS, std::mem::take(&mut run.held));
+    held.sort();
+    held.dedup();
+
+    let playback = session.state_mut::<Playback>();
+    playback.fit_duration();
+    playback.timeline.tick(TICK_SECONDS);
+    playback.running = Some((1.0, time));
+
+    let outcome = session.with_state(|play: &mut Play, session| {
+        let scene = session.active_mut().scene_mut();
+        // A panic may leave the copy half changed, and it is thrown away for that reason.
+        catch_unwind(AssertUnwindSafe(|| -> Result<(), Box<dyn std::error::Error>> {
+            let before = scene.world().singleton::<Actions>();
+            let pressed = held
+                .iter()
+                .filter(|action| before.is_none_or(|before| !before.is_held(action)))
+                .cloned()
+                .collect();
+            let actions = Actions { held, pressed };
+            if before != Some(&actions) {
+                scene.world_mut().edit().set_singleton(actions)?;
+            }
+            play.systems.run(scene.world_mut(), Tick::new(time, TICK_SECONDS))?;
+            Ok(run_behaviours(scene, TICK_SECONDS)?)
+        }))
+    });
+    let failure = match outcome {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => {
+            let text =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            format!("a system panicked: {}", text.unwrap_or("no message"))
+        }
+    };
+    stop(session);
+    Err(format!("Play stopped after {time:.2} s, because {failure}").into())
+}

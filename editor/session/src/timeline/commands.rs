@@ -1,0 +1,185 @@
+//! The timeline's commands.
+
+use glam::DAffine3;
+use longshot_scene::View;
+use longshot_scene::components::Transform;
+use longshot_scene::timeline::{CameraKey, CameraTrack, LookAt};
+
+use super::{pilot, preview, properties, track};
+use crate::{Command, CommandResult, Session};
+
+const MENU: &str = "Film";
+const KEY_MENU: &str = "Film/Selected Key";
+
+pub(super) fn register(session: &mut Session) {
+    let commands = cameras().into_iter().chain(keys()).chain(transport());
+    commands.for_each(|command| session.commands.add(command));
+    delete_keys_too(session);
+}
+
+fn has_camera(session: &Session) -> bool {
+    track::current_camera(session).is_some()
+}
+
+fn key_has(session: &Session, test: fn(&CameraKey) -> bool) -> bool {
+    track::selected_key(session).is_some_and(|(camera, index)| {
+        session.active().world().get::<CameraTrack>(camera).is_some_and(|track| test(&track.keys[index]))
+    })
+}
+
+fn cameras() -> Vec<Command> {
+    let even_speed = |session: &mut Session| {
+        let camera = track::current_camera(session).ok_or("there is no camera")?;
+        track::edit_track(session, camera, "Even speed", CameraTrack::even_speed)
+    };
+    let has_path = |session: &Session| {
+        let track = track::current_camera(session)
+            .and_then(|camera| session.active().world().get::<CameraTrack>(camera));
+        track.is_some_and(|track| track.keys.len() > 1)
+    };
+    vec![
+        Command::new("add_camera_key", "Add Camera Key", track::add_key)
+            .help("Key the current view, 3 s after the last key. Makes a Camera if there is none.")
+            .menu(MENU)
+            .keys(&["K"])
+            .enabled(|session| session.viewports.active().shown.is_none()),
+        Command::new("key_transform", "Key Selection's Transform", key_transforms)
+            .help("Key the position, rotation and scale of the selection at the playhead.")
+            .menu(MENU)
+            .keys(&["I"])
+            .enabled(|session| !session.selection.is_empty()),
+        Command::new("even_speed", "Even Speed", even_speed)
+            .help("Retime the camera's keys so that it moves at one speed.")
+            .menu(MENU)
+            .enabled(has_path),
+        Command::new("preview", "Preview", preview::toggle)
+            .help("Play the timeline through the camera, in the viewport.")
+            .menu(MENU)
+            .group(2)
+            .keys(&["P"])
+            .enabled(has_camera)
+            .checked(preview::is_on),
+        Command::new("pilot_camera", "Pilot Camera", pilot::toggle)
+            .help("Look through the camera and move it, or its selected key, by flying.")
+            .menu(MENU)
+            .group(2)
+            .keys(&["Shift+P"])
+            .enabled(has_camera)
+            .checked(pilot::is_piloting),
+    ]
+}
+
+fn keys() -> Vec<Command> {
+    let on_key = |id: &str, label: &'static str, change: fn(&mut CameraKey, &DAffine3, &View)| {
+        Command::new(id, label, move |session| track::edit_key(session, label, change))
+            .enabled(|session| track::selected_key(session).is_some())
+    };
+    let look_at_selection = |session: &mut Session| {
+        let target = track::look_at_candidate(session);
+        track::edit_key(session, "Look at selection", |key, _, _| key.look_at = target)
+    };
+    let reorder = |id: &str, label: &str, later: bool| {
+        Command::new(id, label, move |session| track::reorder(session, later))
+            .group(3)
+            .enabled(move |session| track::neighbour(session, later).is_some())
+    };
+    let commands = [
+        on_key("update_key", "Update from View", track::capture)
+            .help("Give the key the current view's position, direction and field of view.")
+            .keys(&["Shift+K"]),
+        Command::new("go_to_key", "Go to Key", track::go_to_key)
+            .help("Put the view where the key is.")
+            .enabled(|session| track::selected_key(session).is_some()),
+        Command::new("key_look_at_selection", "Look at Selection", look_at_selection)
+            .help("On the way to this key, look at the centre of the selected entity.")
+            .group(1)
+            .enabled(|session| {
+                track::selected_key(session).is_some() && track::look_at_candidate(session).is_some()
+            }),
+        on_key("key_look_at_here", "Look at Camera Position", |key, frame, view| {
+            key.look_at = Some(LookAt::Point(track::point_in(frame, view.position)));
+        })
+        .help("On the way to this key, look at the point where the view is now.")
+        .group(1),
+        on_key("key_clear_look_at", "Clear Look-at", |key, _, _| key.look_at = None)
+            .group(1)
+            .enabled(|session| key_has(session, |key| key.look_at.is_some())),
+        on_key("key_pivot_here", "Pivot at Camera Position", |key, frame, view| {
+            key.pivot = Some(track::point_in(frame, view.position));
+        })
+        .help("On the way to this key, sweep round the point where the view is now.")
+        .group(2),
+        on_key("key_clear_pivot", "Clear Pivot", |key, _, _| key.pivot = None)
+            .group(2)
+            .enabled(|session| key_has(session, |key| key.pivot.is_some())),
+        reorder("key_earlier", "Move Earlier", false).help("Swap the key with the one before."),
+        reorder("key_later", "Move Later", true).help("Swap the key with the one after."),
+        Command::new("delete_key", "Delete Key", track::delete_key)
+            .group(3)
+            .enabled(|session| track::selected_key(session).is_some()),
+    ];
+    commands.map(|command| command.menu(KEY_MENU)).into()
+}
+
+fn transport() -> Vec<Command> {
+    let on_clock = |id: &str, label: &str, act: fn(&mut Session)| {
+        Command::new(id, label, move |session| {
+            act(session);
+            Ok(())
+        })
+    };
+    let commands = [
+        on_clock("timeline_play", "Play Timeline", |session| {
+            let (clock, end) = (session.clock(), session.animator().duration());
+            let at_end = if clock.speed() < 0.0 { clock.time() <= 0.0 } else { clock.time() >= end };
+            if clock.is_paused() && at_end && end > 0.0 {
+                session.seek(if clock.speed() < 0.0 { end } else { 0.0 });
+            }
+            session.update_clock(|clock| clock.set_paused(!clock.is_paused()));
+        })
+        .help("Start or pause the timeline. Unlike Play, it runs no systems.")
+        .keys(&["Space"])
+        .checked(|session| !session.clock().is_paused()),
+        on_clock("timeline_start", "Go to Start", |session| session.seek(0.0)).keys(&["Shift+Left"]),
+        on_clock("timeline_end", "Go to End", |session| session.seek(session.animator().duration()))
+            .keys(&["Shift+Right"]),
+        Command::new("previous_key", "Previous Camera Key", |session| track::jump(session, false))
+            .keys(&["["])
+            .enabled(has_camera),
+        Command::new("next_key", "Next Camera Key", |session| track::jump(session, true))
+            .keys(&["]"])
+            .enabled(has_camera),
+        on_clock("timeline_loop", "Loop", |session| {
+            session.update_clock(|clock| clock.set_looping(!clock.is_looping()))
+        })
+        .help("Start again when the timeline reaches its end.")
+        .checked(|session| session.clock().is_looping()),
+    ];
+    commands.map(|command| command.menu(MENU).group(1)).into()
+}
+
+fn key_transforms(session: &mut Session) -> CommandResult {
+    let world = session.active().world();
+    let placed = session
+        .selection
+        .ids()
+        .filter_map(|id| world.entity(id))
+        .filter(|entity| world.has::<Transform>(*entity));
+    let fields = ["Transform.translation", "Transform.rotation", "Transform.scale"];
+    let keyed: Vec<_> = placed.flat_map(|entity| fields.map(|field| (entity, field))).collect();
+    if keyed.is_empty() {
+        return Err("nothing selected has a Transform".into());
+    }
+    properties::key_properties(session, &keyed)
+}
+
+/// With no entity selected, Delete takes the selected camera key.
+fn delete_keys_too(session: &mut Session) {
+    let Some(entities) = session.commands.get("delete").cloned() else { return };
+    let on_key = |session: &Session| session.selection.is_empty() && track::selected_key(session).is_some();
+    let (mut both, run) = (entities.clone(), entities.run.clone());
+    both.run = std::rc::Rc::new(
+        move |session| if on_key(session) { track::delete_key(session) } else { run(session) },
+    );
+    session.commands.add(both.enabled(move |session| on_key(session) || entities.is_enabled(session)));
+}

@@ -1,0 +1,212 @@
+//! The editor's timeline: one clock for camera tracks, keyed properties and imported animations.
+//!
+//! This file holds the clock and poses the scene by it. `track` edits camera keys, `properties` keys anything
+//! else, `preview` and `pilot` look through a camera, and `path` draws tracks in the viewport.
+
+pub mod character;
+mod commands;
+mod control;
+mod path;
+mod pilot;
+mod preview;
+pub mod properties;
+#[cfg(test)]
+mod tests;
+pub mod track;
+
+use longshot_animation::{Clock, Timeline};
+use longshot_ecs::{Entity, Uuid};
+use longshot_scene::timeline::{Animation, Animator, Shot, Times};
+
+use crate::{Session, ViewportId};
+pub use path::Blocked;
+
+/// The shared clock, and what poses the active scene by it.
+pub(crate) struct Playback {
+    pub(crate) timeline: Timeline,
+    pub(crate) animator: Animator,
+    /// While Play runs: how far through a tick the picture is, and the seconds that it has run.
+    pub(crate) running: Option<(f64, f64)>,
+    /// A model that plays a clip on trial, by a clock of its own.
+    audition: Option<(Uuid, String, Clock)>,
+}
+
+impl Playback {
+    pub(crate) fn new(animator: Animator) -> Self {
+        let mut timeline = Timeline::default();
+        timeline.update(|clock| {
+            clock.set_paused(true);
+            clock.set_looping(true);
+        });
+        Self { timeline, animator, running: None, audition: None }
+    }
+
+    /// A playing clock ends with what is on it. A paused one has no end, so that keys can be set beyond.
+    pub(crate) fn fit_duration(&mut self) {
+        let (content, in_play) = (self.animator.duration(), self.running.is_some());
+        self.timeline.update(|clock| {
+            let endless = clock.is_paused() || content == 0.0 || (in_play && !clock.is_looping());
+            clock.set_duration(if endless { f64::INFINITY } else { content });
+        });
+    }
+
+    fn times(&self) -> Times {
+        let clock = self.timeline.snapshot();
+        match self.running {
+            Some((fraction, own)) => Times { timeline: clock.time_between_ticks(fraction), own },
+            None => clock.time().into(),
+        }
+    }
+}
+
+pub(crate) fn register(session: &mut Session) {
+    session.add_state(Playback::new(Animator::new()));
+    session.add_state(track::Focus::default());
+    session.add_state(preview::Preview::default());
+    session.add_state(pilot::Pilot::default());
+    session.add_state(path::Drawn::default());
+    commands::register(session);
+    control::register(session);
+    character::register(session);
+    session.hooks.step.push(step);
+    session.hooks.overlay.push(path::draw);
+    session.hooks.escape.extend([preview::leave as fn(&mut Session) -> bool, pilot::leave]);
+    session.hooks.document_replaced.push(|session| {
+        session.add_state(Playback::new(Animator::new()));
+        preview::leave(session);
+        session.add_state(track::Focus::default());
+        session.add_state(pilot::Pilot::default());
+        session.add_state(path::Drawn::default());
+        session.pose_scene();
+    });
+}
+
+fn step(session: &mut Session, dt: f64) {
+    let playback = session.state_mut::<Playback>();
+    let mut moving = false;
+    if playback.running.is_none() && !playback.timeline.snapshot().is_paused() {
+        playback.fit_duration();
+        playback.timeline.update(|clock| {
+            clock.tick(dt);
+            clock.set_paused(clock.is_finished());
+        });
+        moving = true;
+    }
+    if let Some((_, _, clock)) = &mut playback.audition {
+        clock.tick(dt);
+        moving |= !clock.is_paused();
+    }
+    if moving {
+        session.request_frame();
+    }
+    pilot::step(session);
+    session.pose_scene();
+    path::refresh(session);
+}
+
+impl Session {
+    /// A snapshot of the timeline's clock.
+    pub fn clock(&self) -> Clock {
+        self.state::<Playback>().timeline.snapshot()
+    }
+
+    /// Pauses the timeline, or changes its speed or looping.
+    pub fn update_clock(&mut self, change: impl FnOnce(&mut Clock)) {
+        let playback = self.state_mut::<Playback>();
+        playback.timeline.update(change);
+        playback.fit_duration();
+        self.pose_scene();
+        self.request_frame();
+    }
+
+    /// Moves the playhead.
+    pub fn seek(&mut self, time: f64) {
+        self.update_clock(|clock| {
+            clock.set_duration(f64::INFINITY);
+            clock.seek(time);
+        });
+    }
+
+    /// What is animated in the active scene, as of the last step.
+    pub fn animator(&self) -> &Animator {
+        &self.state::<Playback>().animator
+    }
+
+    /// Poses the active scene at the playhead. Every step does so; call it to see an edit's effect sooner.
+    pub fn pose_scene(&mut self) {
+        self.pose_scene_at(self.state::<Playback>().times());
+        preview::show(self);
+    }
+
+    fn pose_scene_at(&mut self, times: Times) {
+        self.with_state(|playback: &mut Playback, session| {
+            let scene = session.active_mut().scene_mut();
+            let audition = playback.audition.as_ref().and_then(|(id, clip, clock)| {
+                // The clip is placed so that the playhead falls on the time of the trial.
+                let start = times.timeline - clock.time();
+                Some((
+                    scene.world().entity(*id)?,
+                    Animation { clip: clip.clone(), start, ..Animation::default() },
+                ))
+            });
+            playback.animator.audition(scene, audition);
+            playback.animator.pose(scene, times);
+        });
+    }
+
+    /// What `camera` sees at `time`, with the playhead left where it is. `None` if it is no Camera.
+    pub fn sample_camera(&mut self, camera: Entity, time: f64) -> Option<Shot> {
+        self.posed_at(time, |session| session.animator().shot(session.active().scene(), camera))
+    }
+
+    fn posed_at<R>(&mut self, time: f64, read: impl FnOnce(&Self) -> R) -> R {
+        let shown = self.state::<Playback>().times();
+        self.pose_scene_at(Times {
+            timeline: time,
+            own: if self.running.is_some() { shown.own } else { time },
+        });
+        let result = read(self);
+        self.pose_scene();
+        result
+    }
+
+    /// The scene camera's shot that a viewport shows in place of its own view, if it does.
+    pub fn shot_in(&self, viewport: ViewportId) -> Option<Shot> {
+        let (shown_in, camera) = preview::shown_camera(self)?;
+        self.animator().shot(self.active().scene(), camera).filter(|_| shown_in == viewport)
+    }
+
+    /// The selected Camera, for a picture-in-picture, unless a viewport already looks through it.
+    pub fn inset_camera(&self) -> Option<(Entity, Shot)> {
+        let camera = self.active().world().entity(self.selection.primary()?)?;
+        let shown = preview::shown_camera(self).is_some() || pilot::is_piloting(self);
+        Some((camera, self.animator().shot(self.active().scene(), camera).filter(|_| !shown)?))
+    }
+
+    /// Has `model` loop one of its clips on trial, without editing the scene. `None` ends the trial.
+    pub fn audition(&mut self, model: Uuid, clip: Option<&str>) {
+        let root = self.active().world().entity(model);
+        let clips = root.map_or(&[][..], |root| self.animator().clips(root));
+        let audition = clips.iter().find(|known| Some(known.name()) == clip).map(|clip| {
+            let mut clock = Clock::new(clip.duration());
+            clock.set_looping(true);
+            (model, clip.name().to_owned(), clock)
+        });
+        self.state_mut::<Playback>().audition = audition;
+        self.request_frame();
+    }
+
+    /// The model and clip on trial, and their clock.
+    pub fn auditioning(&mut self) -> Option<(Uuid, &str, &mut Clock)> {
+        self.state_mut::<Playback>()
+            .audition
+            .as_mut()
+            .map(|(model, clip, clock)| (*model, clip.as_str(), clock))
+    }
+}
+
+/// Ends any preview or piloting, as before the active document changes.
+pub(crate) fn leave_cameras(session: &mut Session) {
+    pilot::leave(session);
+    preview::leave(session);
+}

@@ -1,0 +1,176 @@
+//! Keying, editing, previewing and piloting, driven as a user would.
+
+use glam::{DVec2, DVec3};
+use longshot_ecs::Entity;
+use longshot_scene::components::{Camera, Transform};
+use longshot_scene::timeline::{CameraTrack, LookAt};
+use serde_json::{Value, json};
+
+use super::track;
+use crate::desk::{Desk, assert_near};
+use crate::input::Key;
+use crate::overlay::Shape;
+
+const EYES: [DVec3; 3] = [DVec3::new(-4.0, 1.0, 0.0), DVec3::new(0.0, 2.0, 3.0), DVec3::new(4.0, 1.0, 0.0)];
+
+/// Three keys that look at the origin, seen from afar.
+fn keyed() -> (Desk, Entity) {
+    let mut desk = Desk::new();
+    for eye in EYES {
+        desk.look(eye, DVec3::ZERO);
+        desk.tap(&[Key::K]);
+    }
+    desk.look(DVec3::Z * 20.0, DVec3::ZERO);
+    let camera = desk.world().find("Camera").unwrap();
+    (desk, camera)
+}
+
+fn track_of(desk: &Desk, camera: Entity) -> CameraTrack {
+    desk.world().cloned(camera).unwrap()
+}
+
+fn call(desk: &mut Desk, method: &str, params: Value) -> Value {
+    let line = json!({"id": 1, "method": method, "params": params}).to_string();
+    serde_json::from_str(&crate::control::handle(desk, line.as_bytes(), &mut ()).unwrap()).unwrap()
+}
+
+fn texts(desk: &Desk) -> Vec<String> {
+    let text = |shape: &Shape| if let Shape::Text { text, .. } = shape { Some(text.clone()) } else { None };
+    desk.overlay(desk.viewports.main()).shapes().iter().filter_map(text).collect()
+}
+
+#[test]
+fn k_makes_a_camera_and_keys_the_view_every_three_seconds() {
+    let (mut desk, _) = keyed();
+    let revision = desk.world().revision();
+    for (eye, time) in EYES.into_iter().zip([0, 3, 6]) {
+        let sampled = call(&mut desk, "sample", json!({"camera": "Camera", "time": time}))["result"].take();
+        let vector = |name: &str| serde_json::from_value::<DVec3>(sampled[name].clone()).unwrap();
+        assert_near(vector("position"), eye);
+        assert_near(vector("forward"), -eye.normalize());
+        assert_eq!(sampled["fov"], 60.0);
+    }
+    assert_eq!((desk.world().revision(), desk.clock().time()), (revision, 0.0));
+    assert_eq!(texts(&desk), ["1", "2", "3"]);
+    (0..3).for_each(|_| assert!(desk.undo().unwrap()));
+    desk.send(&[]);
+    assert!(desk.world().is_empty() && texts(&desk).is_empty());
+}
+
+#[test]
+fn a_key_is_clicked_dragged_and_deleted_in_the_viewport() {
+    let (mut desk, camera) = keyed();
+    let (before, pixel) = (track_of(&desk, camera), desk.pixel_of(EYES[1]));
+    desk.click(pixel);
+    assert_eq!((track::selected_key(&desk), desk.document.steps_done()), (Some((camera, 1)), 3));
+
+    let along_x = pixel + DVec2::X * 60.0;
+    desk.drag(along_x, along_x + DVec2::new(50.0, 30.0));
+    let moved = track_of(&desk, camera).keys[1].position - EYES[1];
+    assert!(moved.x > 1.0 && moved.y == 0.0 && moved.z == 0.0, "{moved}");
+    desk.tap(&[Key::Delete]);
+    assert_eq!(track_of(&desk, camera).keys.len(), 2);
+    (0..2).for_each(|_| assert!(desk.undo().unwrap()));
+    assert_eq!(track_of(&desk, camera), before);
+}
+
+#[test]
+fn each_key_command_is_one_undo_step() {
+    let (mut desk, camera) = keyed();
+    let cube = desk.cube("Cube", DVec3::NEG_Y * 9.0);
+    let here = desk.view().position;
+    let mut after = |command: &str| {
+        desk.selection.set([cube]);
+        let steps = desk.document.steps_done();
+        desk.run(command).unwrap();
+        assert_eq!(desk.document.steps_done(), steps + 1, "{command}");
+        track_of(&desk, camera)
+    };
+    assert_eq!(after("key_look_at_here").keys[2].look_at, Some(LookAt::Point(here)));
+    assert_eq!(after("key_look_at_selection").keys[2].look_at, Some(LookAt::Entity(cube.into())));
+    assert_eq!(after("key_clear_look_at").keys[2].look_at, None);
+    assert_eq!(after("key_pivot_here").keys[2].pivot, Some(here));
+    assert_eq!(after("key_clear_pivot").keys[2].pivot, None);
+    assert_eq!(after("update_key").keys[2].position, here);
+    let reordered = after("key_earlier");
+    assert_eq!((reordered.keys[1].position, reordered.times().collect()), (here, vec![0.0, 3.0, 6.0]));
+    assert!(after("even_speed").keys[1].duration > 3.1);
+}
+
+#[test]
+fn retiming_leaves_later_keys_alone_unless_it_ripples() {
+    let (desk, camera) = keyed();
+    for (time, ripple, times) in
+        [(1.0, false, [0.0, 1.0, 6.0]), (9.0, false, [0.0, 6.0, 6.0]), (9.0, true, [0.0, 9.0, 12.0])]
+    {
+        let mut track = track_of(&desk, camera);
+        track::retime(&mut track, 1, time, ripple);
+        assert_eq!(track.times().collect::<Vec<_>>(), times);
+    }
+}
+
+#[test]
+fn the_overlay_says_where_the_path_goes_through_something() {
+    let (mut desk, _) = keyed();
+    desk.cube("Pillar", EYES[1]);
+    desk.send(&[]);
+    assert!(texts(&desk).contains(&"Path goes through Pillar".into()));
+    desk.undo().unwrap();
+    desk.send(&[]);
+    assert_eq!(desk.blocked_path(), []);
+}
+
+#[test]
+fn preview_plays_without_overlays_and_gives_the_view_back() {
+    let (mut desk, _) = keyed();
+    desk.viewports.main_mut().camera.set_fov(35.0);
+    let (own, revision) = (desk.view(), desk.world().revision());
+    desk.hold(Key::P);
+    (1..60).for_each(|_| desk.send(&[]));
+    assert_near(desk.view().position, EYES[1]);
+    assert!(desk.overlay(desk.viewports.main()).shapes().is_empty() && desk.needs_frame());
+    desk.tap(&[Key::Escape]);
+    assert_eq!((desk.view(), desk.world().revision(), desk.needs_frame()), (own, revision, false));
+}
+
+#[test]
+fn a_piloted_flight_is_one_undo_step_and_the_view_comes_back() {
+    let mut desk = Desk::new();
+    let camera = desk.spawn("Camera", None, (Transform::at(DVec3::X * 9.0), Camera::default()));
+    desk.selection.set([camera]);
+    let own = desk.view();
+    assert!(desk.inset_camera().is_some());
+    desk.run("pilot_camera").unwrap();
+    assert_eq!((desk.view().position, desk.inset_camera()), (DVec3::X * 9.0, None));
+    desk.hold(Key::W);
+    (0..3).for_each(|_| desk.send(&[]));
+    desk.let_go(Key::W);
+    assert_near(desk.transform(camera).translation, DVec3::new(9.0, 0.0, -1.0));
+    desk.undo().unwrap();
+    desk.send(&[]);
+    assert_eq!((desk.view().position, desk.document.steps_done()), (DVec3::X * 9.0, 1));
+    desk.tap(&[Key::Escape]);
+    assert_eq!(desk.view(), own);
+}
+
+#[test]
+fn an_entity_is_keyed_where_it_was_moved_to() {
+    let mut desk = Desk::new();
+    let cube = desk.cube("Cube", DVec3::ZERO);
+    desk.selection.set([cube]);
+    desk.tap(&[Key::I]);
+    desk.seek(2.0);
+    call(
+        &mut desk,
+        "set",
+        json!({"entity": "Cube", "property": "Transform.translation", "value": [8, 0, 0]}),
+    );
+    desk.tap(&[Key::I]);
+    desk.seek(1.0);
+    assert_near(desk.transform(cube).translation, DVec3::X * 4.0);
+
+    desk.run("timeline_loop").unwrap();
+    desk.tap(&[Key::Space]);
+    (0..30).for_each(|_| desk.send(&[]));
+    assert_eq!((desk.clock().time(), desk.clock().is_paused()), (2.0, true));
+}

@@ -1,0 +1,219 @@
+//! Editing camera tracks. Each function here is one undo step.
+
+use glam::{DAffine3, DQuat, DVec3};
+use longshot_ecs::{Entity, Uuid};
+use longshot_scene::components::{Camera, Transform};
+use longshot_scene::timeline::{
+    CameraKey, CameraTrack, Easing, LookAt, PathShape, main_camera, parent_frame,
+};
+use longshot_scene::{Projection, View};
+
+use crate::{CommandResult, Session};
+
+/// The camera whose track was worked on last, and the selected key of that track.
+#[derive(Default)]
+pub(super) struct Focus {
+    camera: Option<Uuid>,
+    key: Option<usize>,
+}
+
+/// The camera that keys go to and that Preview shows: the selected one, else the last used, else the main one.
+pub fn current_camera(session: &Session) -> Option<Entity> {
+    let world = session.active().world();
+    let named = [session.selection.primary(), session.state::<Focus>().camera].into_iter().flatten();
+    let usable = |entity: &Entity| world.has::<Camera>(*entity) && !world.is_template(*entity);
+    named.filter_map(|id| world.entity(id)).find(usable).or_else(|| main_camera(world))
+}
+
+/// The camera and the index of the selected key.
+pub fn selected_key(session: &Session) -> Option<(Entity, usize)> {
+    let (focus, world) = (session.state::<Focus>(), session.active().world());
+    let (camera, index) = (world.entity(focus.camera?)?, focus.key?);
+    let exists = world.get::<CameraTrack>(camera).is_some_and(|track| index < track.keys.len());
+    (exists && current_camera(session) == Some(camera)).then_some((camera, index))
+}
+
+/// Selects a key in place of any entities, so that the gizmo and Delete act on it.
+pub fn select_key(session: &mut Session, camera: Entity, index: usize) {
+    session.selection.clear();
+    focus(session, camera, Some(index));
+}
+
+/// Leaves no key selected.
+pub fn deselect_key(session: &mut Session) {
+    session.state_mut::<Focus>().key = None;
+}
+
+fn focus(session: &mut Session, camera: Entity, key: Option<usize>) {
+    *session.state_mut() = Focus { camera: Some(session.active().world().id(camera)), key };
+    session.request_frame();
+}
+
+/// Changes the track of `camera` in one undo step.
+pub fn edit_track(
+    session: &mut Session,
+    camera: Entity,
+    name: &str,
+    change: impl FnOnce(&mut CameraTrack),
+) -> CommandResult {
+    session.active_mut().edit(name, |edit| edit.update(camera, change))?;
+    session.pose_scene();
+    Ok(())
+}
+
+/// Sets the easing of a key, and of the others in its smooth run, which one easing shapes as a whole.
+pub fn set_easing(track: &mut CameraTrack, index: usize, easing: Easing) {
+    let run = track.path().run_of(index);
+    track
+        .keys
+        .iter_mut()
+        .enumerate()
+        .filter(|(key, _)| *key == index || run.contains(key))
+        .for_each(|(_, key)| key.easing = easing);
+}
+
+/// Moves a key to `time`, no earlier than the one before. With `ripple` the later keys move with it;
+/// without, they stay, and it cannot pass the next.
+pub fn retime(track: &mut CameraTrack, index: usize, time: f64, ripple: bool) {
+    let Some(key) = track.keys.get(index).filter(|_| index > 0) else { return };
+    let (before, old) = (track.keys[1..index].iter().map(|key| key.duration).sum::<f64>(), key.duration);
+    let mut duration = (time - before).max(0.0);
+    if let Some(next) = track.keys.get_mut(index + 1).filter(|_| !ripple) {
+        duration = duration.min(old + next.duration);
+        next.duration = (next.duration + old - duration).max(0.0);
+    }
+    track.keys[index].duration = duration;
+}
+
+/// A view as a place in the frame that a camera's keys are in.
+pub(super) fn place_in(frame: &DAffine3, view: &View) -> (DVec3, DQuat) {
+    (
+        point_in(frame, view.position),
+        (Transform::from_affine(frame).rotation.inverse() * view.rotation).normalize(),
+    )
+}
+
+pub(super) fn point_in(frame: &DAffine3, point: DVec3) -> DVec3 {
+    longshot_scene::timeline::point_in(frame, point).unwrap_or_default()
+}
+
+/// Gives `key` the position, orientation and field of view of `view`.
+pub(super) fn capture(key: &mut CameraKey, frame: &DAffine3, view: &View) {
+    let (position, rotation) = place_in(frame, view);
+    (key.position, key.rotation) = (position, Some(rotation));
+    if let Projection::Perspective { fov, .. } = view.projection {
+        key.fov = Some(fov);
+    }
+}
+
+pub(super) fn add_key(session: &mut Session) -> CommandResult {
+    let (view, camera) = (session.viewports.active().camera.view(), current_camera(session));
+    let frame = camera.map_or(DAffine3::IDENTITY, |camera| parent_frame(session.active().scene(), camera));
+    let mut track =
+        camera.and_then(|camera| session.active().world().cloned::<CameraTrack>(camera)).unwrap_or_default();
+    let mut key = match track.keys.last() {
+        Some(last) => CameraKey { easing: last.easing, ..CameraKey::default() },
+        None => CameraKey { easing: Easing::Natural, duration: 0.0, ..CameraKey::default() },
+    };
+    key.path = PathShape::Smooth;
+    capture(&mut key, &frame, &view);
+    let lens = Camera {
+        fov: key.fov.unwrap_or(View::DEFAULT_FOV),
+        near: view.near().clamp(1e-6, View::DEFAULT_NEAR),
+        ..Camera::default()
+    };
+    track.keys.push(key);
+    let (count, time) = (track.keys.len(), track.duration());
+    let camera = session.active_mut().edit("Add camera key", |edit| {
+        let placed = Transform { translation: view.position, rotation: view.rotation, ..Transform::IDENTITY };
+        let camera = camera.map_or_else(|| edit.spawn("Camera", None, (placed, lens)), Ok)?;
+        edit.set(camera, track).map(|()| camera)
+    })?;
+    focus(session, camera, Some(count - 1));
+    session.pose_scene();
+    session.notify(format!("Key {count} of {} at {time:.1} s", session.active().world().name(camera)));
+    Ok(())
+}
+
+/// Changes the selected key, given the frame that it is in and the editor's view.
+pub(super) fn edit_key(
+    session: &mut Session,
+    name: &str,
+    change: impl FnOnce(&mut CameraKey, &DAffine3, &View),
+) -> CommandResult {
+    let (camera, index) = selected_key(session).ok_or("select a camera key first")?;
+    let (frame, view) =
+        (parent_frame(session.active().scene(), camera), session.viewports.active().camera.view());
+    edit_track(session, camera, name, |track| change(&mut track.keys[index], &frame, &view))
+}
+
+/// The selected entity, if a key of the current camera could look at it.
+pub(super) fn look_at_candidate(session: &Session) -> Option<LookAt> {
+    let (world, id) = (session.active().world(), session.selection.primary()?);
+    (!world.is_within(world.entity(id)?, current_camera(session)?)).then_some(LookAt::Entity(id.into()))
+}
+
+pub(super) fn delete_key(session: &mut Session) -> CommandResult {
+    let (camera, index) = selected_key(session).ok_or("select a camera key first")?;
+    edit_track(session, camera, "Delete camera key", |track| _ = track.keys.remove(index))?;
+    deselect_key(session);
+    Ok(())
+}
+
+/// The index that the selected key would have after moving one place earlier or later.
+pub(super) fn neighbour(session: &Session, later: bool) -> Option<usize> {
+    let (camera, index) = selected_key(session)?;
+    let count = session.active().world().get::<CameraTrack>(camera)?.keys.len();
+    if later { Some(index + 1).filter(|next| *next < count) } else { index.checked_sub(1) }
+}
+
+pub(super) fn reorder(session: &mut Session, later: bool) -> CommandResult {
+    let ((camera, index), other) =
+        selected_key(session).zip(neighbour(session, later)).ok_or("the key is at the end")?;
+    edit_track(session, camera, "Reorder camera keys", |track| {
+        // The places change, and the timing stays.
+        let durations = [index, other].map(|key| track.keys[key].duration);
+        track.keys.swap(index, other);
+        (track.keys[index].duration, track.keys[other].duration) = durations.into();
+    })?;
+    focus(session, camera, Some(other));
+    Ok(())
+}
+
+/// What the camera sees at a key, before zoom.
+pub(super) fn view_at_key(session: &mut Session, camera: Entity, index: usize) -> Option<View> {
+    let track = session.active().world().cloned::<CameraTrack>(camera)?;
+    let (time, key) = (*track.path().times().get(index)?, &track.keys[index]);
+    let mut view = session.sample_camera(camera, time)?.view;
+    let frame = parent_frame(session.active().scene(), camera);
+    // At a cut, or where a track loops, the time alone leads to another key.
+    view.position = frame.transform_point3(key.position);
+    if let Some(rotation) = key.rotation.filter(|_| key.look_at.is_none()) {
+        view.rotation = (Transform::from_affine(&frame).rotation * rotation).normalize();
+    }
+    if let (Projection::Perspective { fov, .. }, Some(keyed)) = (&mut view.projection, key.fov) {
+        *fov = keyed;
+    }
+    Some(view)
+}
+
+pub(super) fn go_to_key(session: &mut Session) -> CommandResult {
+    let view = selected_key(session).and_then(|(camera, index)| view_at_key(session, camera, index));
+    session.viewports.active_mut().camera.set_view(&view.ok_or("select a camera key first")?);
+    Ok(())
+}
+
+/// Selects the first key after the playhead, or the last before it, and moves the playhead there.
+pub(super) fn jump(session: &mut Session, later: bool) -> CommandResult {
+    let camera = current_camera(session).ok_or("there is no camera")?;
+    let path =
+        session.active().world().get::<CameraTrack>(camera).map(|track| track.path()).unwrap_or_default();
+    let (now, mut times) = (session.clock().time(), path.times().iter().copied().enumerate());
+    let found =
+        if later { times.find(|(_, time)| *time > now) } else { times.rfind(|(_, time)| *time < now) };
+    if let Some((index, time)) = found {
+        focus(session, camera, Some(index));
+        session.seek(time);
+    }
+    Ok(())
+}
