@@ -9,9 +9,8 @@ mod diagnostics;
 mod editor;
 mod graphics;
 mod platform;
-#[path = "bare_shell.rs"]
 mod ui;
-use ui as viewport;
+mod viewport;
 
 pub use app::App;
 pub use glam;

@@ -73,7 +73,7 @@ struct Versioned<T> {
 }
 
 /// Reads what [`store`] wrote; `None` if there is no such file.
-pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SetAside> {
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SetAside> {
     let text = match fs::read_to_string(path) {
         Ok(text) => text,
         Err(_) if !path.exists() => return Ok(None),
@@ -87,7 +87,7 @@ pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SetAsi
 }
 
 /// Writes a JSON object with a version, atomically. A failure is logged: these files hold nobody's work.
-pub(crate) fn store<T: Serialize>(path: &Path, content: &T) {
+pub fn store<T: Serialize>(path: &Path, content: &T) {
     let write = || -> io::Result<()> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let mut file = atomic_write_file::AtomicWriteFile::open(path)?;

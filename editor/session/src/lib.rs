@@ -28,7 +28,7 @@ mod units;
 mod viewport;
 
 pub use command::{Command, CommandError, CommandResult, Commands};
-pub use folders::{Folders, SetAside};
+pub use folders::{Folders, SetAside, load as load_user_file, store as store_user_file};
 pub use hooks::{Drag, Hooks, Pointer, Press, PressHook, Waker};
 pub use notice::{Notice, Notices, Request};
 pub use routing::Gate;

@@ -34,6 +34,8 @@ pub struct Session {
     requests: Vec<Request>,
     /// Seconds from the last step until the next is due.
     next_step: Option<f64>,
+    /// Whether this frame has begun ahead of its step.
+    begun: bool,
     waker: Waker,
 }
 
@@ -57,6 +59,7 @@ impl Session {
             states: FxHashMap::default(),
             requests: Vec::new(),
             next_step: Some(0.0),
+            begun: false,
             waker: Waker::default(),
         };
         crate::features::register(&mut session);
@@ -85,10 +88,17 @@ impl Session {
         old
     }
 
+    /// Starts a frame ahead of its [`step`](Self::step), so that the frames that panels ask for meanwhile are kept.
+    pub fn begin_frame(&mut self) {
+        (self.next_step, self.begun) = (None, true);
+    }
+
     /// Reads the input, moves cameras and tools, and lets each feature act. `dt` leaves out time asleep.
     pub fn step(&mut self, dt: f64) {
         let _span = tracing::trace_span!("session step").entered();
-        self.next_step = None;
+        if !std::mem::take(&mut self.begun) {
+            self.next_step = None;
+        }
         self.learn_keys();
         self.viewports.begin_step();
         self.route_input(dt);

@@ -1,12 +1,11 @@
 //! What panels ask to have drawn. They get a texture's id at once, and the picture is behind it by the time
 //! the panels are drawn.
 
+use std::any::Any;
 use std::sync::{Arc, Weak, mpsc};
 
 use glam::DVec2;
 use imgui::TextureId;
-use longshot_ecs::AssetRef;
-use longshot_scene::asset::Model;
 use longshot_scene::frame::Delta;
 use longshot_scene::{Scene, View};
 use longshot_session::{ViewportId, Waker};
@@ -42,8 +41,8 @@ pub(super) struct Subject {
 /// A session's state.
 pub(crate) struct Pictures {
     pub(super) extra: Vec<ExtraView>,
-    /// Each model that was asked for, its texture, and whether that has been drawn.
-    thumbnails: Vec<(Weak<Model>, TextureId, bool)>,
+    /// Each subject that was asked for, its texture, and whether that has been drawn.
+    thumbnails: Vec<(Weak<dyn Any + Send + Sync>, TextureId, bool)>,
     thumbnails_made: usize,
     subjects: (mpsc::Sender<Subject>, mpsc::Receiver<Subject>),
     waker: Waker,
@@ -75,21 +74,23 @@ impl Pictures {
         self.extra[index].texture
     }
 
-    /// A small square picture of `model`, once it has been drawn.
-    #[allow(dead_code, reason = "for the Assets panel")]
-    pub(crate) fn thumbnail(&mut self, model: &Arc<Model>) -> Option<TextureId> {
+    /// A small square picture of the scene that `stage` makes of `subject` on another thread, once it is drawn.
+    pub(crate) fn thumbnail<T: Any + Send + Sync>(
+        &mut self,
+        subject: &Arc<T>,
+        stage: fn(Arc<T>) -> Option<Scene>,
+    ) -> Option<TextureId> {
         if let Some(&(_, texture, drawn)) =
-            self.thumbnails.iter().find(|known| known.0.as_ptr() == Arc::as_ptr(model))
+            self.thumbnails.iter().find(|known| std::ptr::addr_eq(known.0.as_ptr(), Arc::as_ptr(subject)))
         {
             return drawn.then_some(texture);
         }
         let texture = TextureId::new(FIRST_THUMBNAIL + self.thumbnails_made);
         self.thumbnails_made += 1;
-        self.thumbnails.push((Arc::downgrade(model), texture, false));
-        let (model, sender, waker) = (model.clone(), self.subjects.0.clone(), self.waker.clone());
+        self.thumbnails.push((Arc::<T>::downgrade(subject), texture, false));
+        let (subject, sender, waker) = (subject.clone(), self.subjects.0.clone(), self.waker.clone());
         rayon::spawn(move || {
-            let mut scene = Scene::new();
-            if scene.place_model(AssetRef::new(std::path::PathBuf::from("thumbnail")), model).is_ok() {
+            if let Some(mut scene) = stage(subject) {
                 let delta = scene.full_delta();
                 _ = sender.send(Subject {
                     texture,

@@ -1,0 +1,28 @@
+//! What frames the dock: the menu bar, the toolbar and the status bar; and the first run's welcome card.
+
+pub(crate) mod menus;
+mod status_bar;
+mod toolbar;
+pub(super) mod welcome;
+
+use imgui::{Direction, StyleColor, StyleVar, Ui};
+use longshot_session::Session;
+
+use super::{Registry, native, theme};
+
+pub(super) fn workspace_command(name: &str) -> String {
+    format!("workspace_{}", name.to_lowercase())
+}
+
+pub(super) fn draw(ui: &Ui, session: &mut Session, registry: &Registry, background: theme::Color) {
+    menus::draw(ui, session);
+    let _background = ui.push_style_color(StyleColor::WindowBg, background);
+    let _style = [StyleVar::WindowPadding([theme::PADDING, 2.0]), StyleVar::WindowRounding(0.0)]
+        .map(|v| ui.push_style_var(v));
+    native::side_bar(ui, "Toolbar", Direction::Up, toolbar::HEIGHT, || {
+        toolbar::draw(ui, session, &registry.workspaces)
+    });
+    native::side_bar(ui, "Status", Direction::Down, status_bar::HEIGHT, || {
+        status_bar::draw(ui, session, &registry.status)
+    });
+}

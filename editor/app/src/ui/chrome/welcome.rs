@@ -1,0 +1,80 @@
+//! The card that names the keys a newcomer needs. It floats in the viewport until it is dismissed.
+
+use imgui::{Condition, StyleColor, StyleVar, Ui, WindowFlags};
+use longshot_session::{Command, Session, Setting};
+
+use crate::ui::dialogs::keys::key_caps;
+use crate::ui::paint::{self, Rect};
+use crate::ui::widgets::{self, Button};
+use crate::ui::{fonts, theme};
+
+const DISMISSED: &str = "ui.welcomed";
+const WIDTH: f32 = 380.0;
+/// The actions whose keys a line shows, and what it says of them.
+const LINES: &[(&[&str], &str)] = &[
+    (&["look"], "Hold to look around"),
+    (&["fly_forward", "fly_left", "fly_back", "fly_right"], "Fly; Shift is faster"),
+    (&["focus"], "Frame the selection"),
+    (&["add_camera_key"], "Key a camera shot from here"),
+    (&["command_palette"], "Find any command"),
+];
+
+struct Card {
+    shown: bool,
+}
+
+pub(in crate::ui) fn add_to(session: &mut Session) {
+    session.add_state(Card { shown: false });
+    session.settings.declare(Setting::flag(DISMISSED, "Welcome card dismissed", false).hidden());
+    let show = |session: &mut Session| {
+        session.state_mut::<Card>().shown = true;
+        Ok(())
+    };
+    session.commands.add(Command::new("welcome", "Welcome Card", show).menu("Help"));
+}
+
+pub(in crate::ui) fn show_if_new(session: &mut Session) {
+    session.state_mut::<Card>().shown = !session.settings.flag(DISMISSED);
+}
+
+pub(in crate::ui) fn draw(ui: &Ui, session: &mut Session) {
+    let view = session.viewports.main();
+    if !session.state::<Card>().shown || !view.visible || !view.has_overlays() {
+        return;
+    }
+    let corner = [view.rect.origin.x as f32 + 16.0, (view.rect.origin.y + view.rect.size.y) as f32 - 16.0];
+    let _style = [StyleVar::WindowPadding([18.0, 16.0]), StyleVar::WindowBorderSize(1.0)]
+        .map(|v| ui.push_style_var(v));
+    let _background = ui.push_style_color(StyleColor::WindowBg, theme::faded(theme::PANEL, 0.97));
+    let flags = WindowFlags::NO_DECORATION
+        | WindowFlags::NO_MOVE
+        | WindowFlags::NO_DOCKING
+        | WindowFlags::NO_SAVED_SETTINGS;
+    let card =
+        ui.window("Welcome").flags(flags).focus_on_appearing(false).size([WIDTH, 0.0], Condition::Always);
+    card.position(corner, Condition::Always).position_pivot([0.0, 1.0]).build(|| {
+        let large = fonts::title(ui);
+        ui.text_colored(theme::BRIGHT, "Welcome to Longshot");
+        drop(large);
+        widgets::note(ui, "Five keys take you from a scene to a film.");
+        ui.spacing();
+        for (actions, meaning) in LINES {
+            let keys: Vec<_> = actions.iter().map(|action| session.keymap.label(action)).collect();
+            ui.dummy([ui.content_region_avail()[0], theme::FIELD_HEIGHT]);
+            let mut line = Rect::of_item(ui);
+            key_caps(ui, line.cut_left(130.0), keys.iter().map(String::as_str));
+            paint::text(ui, line, theme::TEXT, meaning);
+        }
+        let buttons =
+            [Button::new("welcome/keys", "All Keys"), Button::new("welcome/dismiss", "Got It").primary()];
+        match widgets::button_row(ui, &buttons) {
+            Some(0) => session.invoke("show_keys"),
+            Some(_) => {
+                session.state_mut::<Card>().shown = false;
+                let remembered = session.settings.set(DISMISSED, true).map_err(Into::into);
+                session.report(remembered);
+            }
+            None => {}
+        }
+    });
+}

@@ -1,0 +1,126 @@
+//! Modal dialogs: the stack that shows them, and those that belong to no feature.
+
+pub(super) mod keys;
+mod palette;
+mod settings;
+
+use imgui::{Key, StyleVar, Ui, WindowFlags};
+use longshot_session::{Request, Session};
+
+use super::icon::Icon;
+use super::paint::{self, Rect};
+use super::registry::Dialog;
+use super::shell::asking;
+use super::widgets::{self, Button};
+use super::{Registry, fonts, native, probe, theme};
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.dialog("palette", "", palette::Palette::default(), palette::draw).size(600.0, 420.0);
+    registry.dialog("settings", "Settings", settings::Page::default(), settings::draw).size(860.0, 600.0);
+    registry.dialog("keys", "Keys", String::new(), keys::draw_help).size(1000.0, 640.0);
+    registry.dialog("about", "Longshot", (), about).size(420.0, 0.0);
+}
+
+pub(super) fn add_to(session: &mut Session) {
+    let dialog = |id, label, dialog| asking(id, label, Request::Dialog(dialog));
+    let commands = [
+        dialog("command_palette", "Command Palette…", "palette")
+            .menu("Edit")
+            .group(90)
+            .keys(&["Ctrl+P", "F3"]),
+        dialog("show_settings", "Settings…", "settings").menu("Edit").group(90).keys(&["Ctrl+,"]),
+        dialog("show_keys", "Keys", "keys")
+            .menu("Help")
+            .keys(&["F1"])
+            .help("Lists every key as it is bound now."),
+        dialog("about", "About Longshot", "about").menu("Help").group(9),
+    ];
+    commands.into_iter().for_each(|command| session.commands.add(command));
+}
+
+fn about(_: &mut (), ui: &Ui, _: &mut Session) -> bool {
+    ui.text_wrapped(env!("CARGO_PKG_DESCRIPTION"));
+    ui.spacing();
+    widgets::note(
+        ui,
+        concat!("Version ", env!("CARGO_PKG_VERSION"), ", under ", env!("CARGO_PKG_LICENSE"), "."),
+    );
+    widgets::note(ui, "Drawn with Dear ImGui, in the Inter and DejaVu fonts.");
+    widgets::button_row(ui, &[Button::new("dialog/ok", "OK").primary()]).is_none()
+}
+
+/// The open dialogs, each over the one before.
+#[derive(Default)]
+pub(super) struct DialogStack {
+    open: Vec<&'static str>,
+    /// Whether something in the top dialog would have used Escape, as of the last frame.
+    escape_is_taken: bool,
+}
+
+impl DialogStack {
+    pub(super) fn open(&mut self, id: &'static str) {
+        if !self.open.contains(&id) {
+            self.open.push(id);
+        }
+    }
+
+    pub(super) fn draw(&mut self, ui: &Ui, session: &mut Session, dialogs: &mut [Dialog]) {
+        self.open.retain(|id| dialogs.iter().any(|dialog| dialog.id == *id));
+        self.draw_from(0, ui, session, dialogs);
+    }
+
+    fn draw_from(&mut self, level: usize, ui: &Ui, session: &mut Session, dialogs: &mut [Dialog]) {
+        let Some(dialog) = dialogs.iter_mut().find(|dialog| self.open.get(level) == Some(&dialog.id)) else {
+            return;
+        };
+        let screen = ui.io().display_size;
+        native::place_next_window(ui, [screen[0] / 2.0, screen[1] * 0.46], [0.5; 2]);
+        native::size_next_window(
+            ui,
+            [dialog.size[0].min(screen[0] - 32.0), dialog.size[1].min(screen[1] * 0.88)],
+        );
+        ui.open_popup(dialog.id);
+        let margin = if dialog.title.is_empty() { 10.0 } else { 18.0 };
+        let style = [StyleVar::WindowPadding([margin; 2]), StyleVar::WindowBorderSize(1.0)]
+            .map(|v| ui.push_style_var(v));
+        let flags = WindowFlags::NO_TITLE_BAR
+            | WindowFlags::NO_RESIZE
+            | WindowFlags::NO_MOVE
+            | WindowFlags::NO_SAVED_SETTINGS;
+        let popup = ui.modal_popup_config(dialog.id).flags(flags).begin_popup();
+        drop(style);
+        let Some(_popup) = popup else { return };
+        probe::record(format_args!("dialog:{}", dialog.id), Rect::new(ui.window_pos(), ui.window_size()));
+
+        let mut stays = dialog.title.is_empty() || heading(ui, dialog.title);
+        stays &= (dialog.draw)(ui, session);
+        if level + 1 == self.open.len() {
+            stays &= self.escape_is_taken || !ui.is_key_pressed_no_repeat(Key::Escape);
+            self.escape_is_taken = ui.is_any_item_active()
+                || native::inner_popup_open(ui)
+                || session.keymap.listening().is_some();
+        }
+        if stays {
+            self.draw_from(level + 1, ui, session, dialogs);
+        } else {
+            self.open.remove(level);
+            session.keymap.stop_listening();
+            ui.close_current_popup();
+        }
+    }
+}
+
+/// A dialog's title and its close button. False when that is clicked.
+pub(super) fn heading(ui: &Ui, title: &str) -> bool {
+    ui.dummy([ui.content_region_avail()[0] - theme::FIELD_HEIGHT, 30.0]);
+    let large = fonts::title(ui);
+    paint::text(
+        ui,
+        Rect::new(ui.item_rect_min(), [ui.item_rect_size()[0], theme::FIELD_HEIGHT]),
+        theme::BRIGHT,
+        title,
+    );
+    drop(large);
+    ui.same_line_with_spacing(0.0, 0.0);
+    !widgets::icon_button(ui, "dialog/close", Icon::Close, "")
+}

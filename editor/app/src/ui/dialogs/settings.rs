@@ -1,0 +1,110 @@
+//! The settings: a page for each section of the declared ones, and one for the keymap.
+
+use imgui::Ui;
+use longshot_session::settings::SettingKind;
+use longshot_session::{Session, Setting};
+use serde_json::Value;
+
+use super::keys::KeymapPage;
+use crate::ui::icon::Icon;
+use crate::ui::paint;
+use crate::ui::theme;
+use crate::ui::widgets::{self, List, sentence_case};
+
+const KEYS: &str = "keys";
+const SCALE: &str = "ui.scale";
+const SCALES: [f64; 9] = [0.0, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0];
+
+#[derive(Default)]
+pub(super) struct Page {
+    current: usize,
+    sections: List,
+    keymap: KeymapPage,
+}
+
+fn section_of(setting: &Setting) -> &'static str {
+    setting.key.split('.').next().unwrap_or_default()
+}
+
+pub(super) fn draw(page: &mut Page, ui: &Ui, session: &mut Session) -> bool {
+    let settings: Vec<_> = session.settings.iter().filter(|setting| !setting.hidden).cloned().collect();
+    let mut sections = Vec::new();
+    for section in settings.iter().map(section_of).chain([KEYS]) {
+        if !sections.contains(&section) {
+            sections.push(section);
+        }
+    }
+    ui.child_window("sections").size([160.0, 0.0]).build(|| {
+        page.sections.show(ui, "settings/sections", 0.0, sections.len(), |index, rect| {
+            if widgets::list_row(
+                ui,
+                format_args!("settings/{}", sections[index]),
+                rect,
+                index == page.current,
+            ) {
+                page.current = index;
+            }
+            paint::text(ui, rect.inset(theme::PADDING, 0.0), theme::TEXT, &sentence_case(sections[index]));
+        });
+    });
+    ui.same_line_with_spacing(0.0, 16.0);
+    ui.child_window("page").build(|| match sections.get(page.current) {
+        Some(&KEYS) | None => page.keymap.draw(ui, session),
+        Some(section) => {
+            settings
+                .iter()
+                .filter(|setting| section_of(setting) == *section)
+                .for_each(|s| setting_row(ui, session, s));
+        }
+    });
+    true
+}
+
+fn setting_row(ui: &Ui, session: &mut Session, setting: &Setting) {
+    let (id, settings) = (format!("settings/{}", setting.key), &session.settings);
+    let label = widgets::row_with_margin(ui, setting.label, "", theme::FIELD_HEIGHT + theme::GAP);
+    let field_left = ui.cursor_screen_pos()[0];
+    let chosen: Option<Value> = match &setting.kind {
+        // A list, because a field that is dragged would move under the pointer.
+        SettingKind::Number(_) if setting.key == SCALE => {
+            let name = |scale: f64| {
+                if scale == 0.0 { "Follow the display".into() } else { format!("{:.0}%", scale * 100.0) }
+            };
+            widgets::choice(ui, &id, &name(settings.number(SCALE)), &SCALES.map(name))
+                .map(|index| SCALES[index].into())
+        }
+        SettingKind::Flag => widgets::checkbox(ui, &id, Some(settings.flag(setting.key))).map(Into::into),
+        SettingKind::Number(range) => {
+            let mut value = settings.number(setting.key);
+            let field = widgets::number(&id).unit(setting.unit).range(*range.start(), *range.end());
+            field.show(ui, &mut value).changed().then(|| value.into())
+        }
+        SettingKind::Choice(options) => {
+            let names: Vec<_> = options.iter().map(|option| sentence_case(option)).collect();
+            widgets::choice(ui, &id, &sentence_case(settings.text(setting.key)), &names)
+                .map(|index| options[index].into())
+        }
+        SettingKind::Text => widgets::text_field(ui, &id, settings.text(setting.key), "").map(Into::into),
+        SettingKind::List => {
+            let joined = settings.list(setting.key).collect::<Vec<_>>().join("; ");
+            let typed = widgets::text_field(ui, &id, &joined, "Separated by semicolons");
+            typed.map(|text| text.split(';').map(str::trim).filter(|item| !item.is_empty()).collect())
+        }
+    };
+    if let Some(value) = chosen {
+        let set = session.settings.set(setting.key, value).map_err(Into::into);
+        session.report(set);
+    }
+    if !session.settings.is_default(setting.key) {
+        ui.same_line_with_pos(ui.content_region_max()[0] - theme::FIELD_HEIGHT);
+        if widgets::icon_button(ui, &format!("{id}/reset"), Icon::Undo, "Reset to the default") {
+            session.settings.reset(setting.key);
+        }
+    }
+    if !setting.help.is_empty() {
+        ui.indent_by(field_left - label.min[0]);
+        widgets::note(ui, setting.help);
+        ui.unindent_by(field_left - label.min[0]);
+    }
+    ui.spacing();
+}

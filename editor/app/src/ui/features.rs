@@ -1,0 +1,16 @@
+//! The list of what the window is made of. Tabs and the Window menu go by this order.
+
+use super::{Registry, dialogs, files, inspector, panels};
+
+pub(super) fn register(registry: &mut Registry) {
+    panels::outliner::register(registry);
+    panels::assets::register(registry);
+    panels::history::register(registry);
+    inspector::register(registry);
+    panels::environment::register(registry);
+    panels::lights::register(registry);
+    panels::rendering::register(registry);
+    panels::output::register(registry);
+    dialogs::register(registry);
+    files::register(registry);
+}

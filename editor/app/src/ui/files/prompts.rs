@@ -1,0 +1,138 @@
+//! The questions that keep work from being lost.
+
+use std::time::SystemTime;
+
+use imgui::Ui;
+use longshot_session::Session;
+use longshot_session::document::Recovery;
+
+use super::{Files, Leaving, go_ahead, leave, report, save, save_as, save_to};
+use crate::ui::paint::{self, Rect};
+use crate::ui::widgets::{self, Button};
+use crate::ui::{Registry, fonts, theme};
+
+pub(super) const UNSAVED: &str = "unsaved";
+pub(super) const OVERWRITE: &str = "overwrite";
+pub(super) const FAILED: &str = "save_failed";
+pub(super) const RECOVER: &str = "recover";
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.dialog(UNSAVED, "Save your changes?", (), unsaved);
+    registry.dialog(OVERWRITE, "The file has changed on disk", (), overwrite).size(520.0, 0.0);
+    registry.dialog(FAILED, "The scene was not saved", (), failed).size(520.0, 0.0);
+    registry.dialog(RECOVER, "Recover unsaved work", Offer::default(), recover).size(560.0, 0.0);
+}
+
+fn paragraph(ui: &Ui, text: &str) {
+    fonts::require(text);
+    ui.text_wrapped(text);
+    ui.spacing();
+}
+
+fn cancel() -> Button<'static> {
+    Button::new("dialog/cancel", "Cancel")
+}
+
+fn unsaved(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
+    paragraph(
+        ui,
+        &format!("{} has changes that will be lost unless you save them.", session.document.title()),
+    );
+    let buttons =
+        [Button::new("dialog/discard", "Don’t Save"), cancel(), Button::new("dialog/save", "Save").primary()];
+    // The Enter that ran the command must not answer its question too.
+    let entered = !ui.is_window_appearing() && widgets::enter_pressed(ui);
+    match widgets::button_row(ui, &buttons).or(entered.then_some(2)) {
+        Some(0) => report(session, go_ahead),
+        Some(2) => report(session, save),
+        Some(_) => {}
+        None => return true,
+    }
+    false
+}
+
+fn overwrite(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
+    let Some(path) = session.document.path().map(ToOwned::to_owned) else { return false };
+    paragraph(ui, &format!("Something else has written {} since you opened it.", path.display()));
+    widgets::note(ui, "Overwriting loses those changes. To keep both, save yours under another name.");
+    let buttons = [
+        Button::new("dialog/overwrite", "Overwrite"),
+        cancel(),
+        Button::new("dialog/save_as", "Save As…").primary(),
+    ];
+    match widgets::button_row(ui, &buttons) {
+        Some(0) => report(session, |session| save_to(session, &path, true)),
+        Some(2) => save_as(session),
+        Some(_) => {}
+        None => return true,
+    }
+    false
+}
+
+fn failed(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
+    let (cause, path) = session.state::<Files>().failure.clone();
+    paragraph(ui, &cause);
+    widgets::note(ui, "Your work is still open, and the file is as it was.");
+    let buttons = [
+        Button::new("dialog/retry", "Try Again"),
+        cancel(),
+        Button::new("dialog/save_as", "Save As…").primary(),
+    ];
+    match widgets::button_row(ui, &buttons) {
+        Some(0) => report(session, |session| save_to(session, &path, false)),
+        Some(2) => save_as(session),
+        Some(_) => {}
+        None => return true,
+    }
+    false
+}
+
+#[derive(Default)]
+struct Offer {
+    found: Vec<Recovery>,
+    /// Discarding cannot be undone, so it takes a second click.
+    discarding: Option<usize>,
+}
+
+fn recover(offer: &mut Offer, ui: &Ui, session: &mut Session) -> bool {
+    const MOST_SHOWN: usize = 8;
+    if ui.is_window_appearing() {
+        *offer = Offer { found: session.recoverable(), discarding: None };
+    }
+    paragraph(ui, "Longshot ended before these edits were saved.");
+    for (index, recovery) in offer.found.clone().into_iter().enumerate().take(MOST_SHOWN) {
+        ui.dummy([ui.content_region_avail()[0] - 212.0, theme::FIELD_HEIGHT]);
+        let mut rect = Rect::of_item(ui);
+        paint::text_right(ui, rect.cut_right(120.0), theme::DIM, &age(recovery.modified));
+        paint::text(ui, rect, theme::BRIGHT, &recovery.title);
+        ui.same_line();
+        let sure = offer.discarding == Some(index);
+        if Button::new(&format!("dialog/discard/{index}"), if sure { "Are you sure?" } else { "Discard" })
+            .width(110.0)
+            .show(ui)
+        {
+            offer.discarding = (!sure).then_some(index);
+            if sure {
+                offer.found.remove(index).discard();
+                return !offer.found.is_empty();
+            }
+        }
+        ui.same_line();
+        if Button::new(&format!("dialog/recover/{index}"), "Recover").primary().width(90.0).show(ui) {
+            report(session, |session| leave(session, Leaving::Recover(recovery)));
+            return false;
+        }
+    }
+    ui.spacing();
+    widgets::note(ui, "What you leave stays under File › Recover Unsaved Work.");
+    widgets::button_row(ui, &[Button::new("dialog/cancel", "Later")]).is_none()
+}
+
+fn age(time: SystemTime) -> String {
+    match time.elapsed().unwrap_or_default().as_secs() / 60 {
+        0..2 => "just now".into(),
+        minutes @ 2..120 => format!("{minutes} minutes ago"),
+        minutes @ 120..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
+}

@@ -1,0 +1,53 @@
+//! The files that were opened or saved lately.
+
+use std::path::{Path, PathBuf};
+
+use imgui::Ui;
+use longshot_session::{Session, Setting};
+
+use crate::ui::{fonts, probe, widgets};
+
+const RECENT: &str = "files.recent";
+const MOST: usize = 10;
+
+/// The document's file, as of the last frame.
+struct Noted(Option<PathBuf>);
+
+pub(super) fn add_to(session: &mut Session) {
+    session.settings.declare(Setting::list(RECENT, "Recent files").hidden());
+    session.add_state(Noted(None));
+}
+
+/// Puts the document's file first, however it came to be opened or saved.
+pub(super) fn follow(session: &mut Session) {
+    let Some(path) =
+        session.document.source().filter(|path| session.state::<Noted>().0.as_deref() != Some(path))
+    else {
+        return;
+    };
+    let latest = path.to_string_lossy();
+    let others = session.settings.list(RECENT).filter(|other| *other != latest);
+    let files: serde_json::Value = [&*latest].into_iter().chain(others).take(MOST).collect();
+    session.state_mut::<Noted>().0 = Some(path.into());
+    super::report(session, |session| Ok(session.settings.set(RECENT, files)?));
+}
+
+pub(in crate::ui) fn menu(ui: &Ui, session: &mut Session) {
+    let files: Vec<PathBuf> = session.settings.list(RECENT).map(Into::into).collect();
+    if let Some(_menu) = ui.begin_menu_with_enabled("Open Recent", !files.is_empty()) {
+        for (index, file) in files.iter().enumerate() {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let folder = file.parent().unwrap_or(Path::new("")).to_string_lossy();
+            fonts::require(&file.to_string_lossy());
+            if ui.menu_item_config(format!("{name}###{index}")).shortcut(folder).build() {
+                super::report(session, |session| super::open(session, file));
+            }
+            probe::item(ui, format_args!("menu/recent/{name}"));
+        }
+        ui.separator();
+        if widgets::menu_item(ui, "menu/recent:clear", "Clear the List", "") {
+            session.settings.reset(RECENT);
+        }
+    }
+    probe::item(ui, "menu/recent");
+}

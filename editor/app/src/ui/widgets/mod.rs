@@ -1,0 +1,47 @@
+//! The widgets that every panel is built from.
+//!
+//! Each takes an id, which is both its identity within the window and the name that [`probe`](super::probe) knows
+//! it by. Fields are as wide as `Ui::set_next_item_width` or [`row`] says.
+
+mod button;
+mod choice;
+mod color;
+mod expression;
+mod form;
+mod list;
+mod number;
+mod text;
+
+pub(crate) use button::{Button, button, button_row, checkbox, command_button, command_tip, icon_button};
+pub(crate) use choice::{chips, choice, dropdown, menu_item, popup};
+pub(crate) use color::color;
+pub(crate) use form::{
+    columns, heading, label_width, note, placeholder, row, row_with_margin, section, tooltip,
+};
+pub(crate) use list::{List, list_row};
+pub(crate) use number::{Number, number};
+pub(crate) use text::{enter_pressed, live_text, search, sentence_case, text_field, thousands};
+
+/// What the user did to a value in this frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edited {
+    No,
+    /// It changed, in a drag that goes on.
+    Dragging,
+    /// It has its final value: it was typed or chosen, or the drag ended.
+    Done,
+    /// Escape ended the drag, and the value is what it was before.
+    Cancelled,
+}
+
+impl Edited {
+    pub(crate) fn changed(self) -> bool {
+        self != Self::No
+    }
+}
+
+impl From<bool> for Edited {
+    fn from(done: bool) -> Self {
+        if done { Self::Done } else { Self::No }
+    }
+}

@@ -1,0 +1,165 @@
+//! The strip over a viewport's top left corner: its view menu, and the options of the current tool.
+
+use imgui::{StyleColor, StyleVar, Ui, WindowFlags};
+use longshot_session::tools::Tool;
+use longshot_session::{Rect, Session, ViewportId};
+
+use crate::ui::icon::Icon;
+use crate::ui::widgets::{self, Button};
+use crate::ui::{menus, theme};
+
+const MARGIN: f32 = 8.0;
+const PADDING: f32 = 3.0;
+const STEP_WIDTH: f32 = 76.0;
+const FIELD_WIDTH: f32 = 130.0;
+/// Kept free for the axis widget.
+const CORNER: f32 = 110.0;
+
+enum Item {
+    ViewMenu(String),
+    /// A command's id, and how its button looks.
+    Switch(&'static str, &'static str, Option<Icon>),
+    /// A setting's key.
+    Step(&'static str),
+}
+
+impl Item {
+    fn button<'a>(&'a self, id: &'a str) -> Option<Button<'a>> {
+        match self {
+            Item::ViewMenu(label) => Some(Button::new(id, label).flat()),
+            Item::Switch(_, label, Some(icon)) => Some(Button::new(id, label).icon(*icon).flat()),
+            Item::Switch(_, label, None) => Some(Button::new(id, label).flat()),
+            Item::Step(_) => None,
+        }
+    }
+
+    fn width(&self, ui: &Ui) -> f32 {
+        self.button("").map_or(STEP_WIDTH, |button| button.outer_width(ui)) + PADDING
+    }
+}
+
+/// Most needed first, since a narrow viewport drops the last.
+fn items(session: &Session, id: ViewportId) -> Vec<Item> {
+    let Some(viewport) = session.viewports.get(id) else { return Vec::new() };
+    let mut items = vec![Item::ViewMenu(format!("{} {}", viewport.camera.name(), Icon::Down))];
+    if viewport.camera.ridden().is_some() {
+        items.push(Item::Switch("ride", "Riding", Some(Icon::Link)));
+    }
+    let tool = session.tools.current;
+    let step = match tool {
+        Tool::Select => return items,
+        Tool::Move => "snap.grid",
+        Tool::Rotate => "snap.angle",
+        Tool::Scale => "snap.scale",
+    };
+    items.extend((tool != Tool::Scale).then_some(Item::Switch("toggle_local_axes", "Local", None)));
+    items.extend([Item::Switch("toggle_snap", "Snap", Some(Icon::Magnet)), Item::Step(step)]);
+    items.push(match tool {
+        Tool::Move => Item::Switch("toggle_surface_snap", "Surface", None),
+        _ => Item::Switch("toggle_about_centre", "Centre", None),
+    });
+    items
+}
+
+pub(super) fn show(ui: &Ui, session: &mut Session, id: ViewportId, rect: Rect) {
+    let (mut items, mut width, mut full) = (items(session, id), PADDING, false);
+    items.retain(|item| {
+        full |= width > PADDING && width + item.width(ui) > rect.size.x as f32 - CORNER;
+        width += if full { 0.0 } else { item.width(ui) };
+        !full
+    });
+    // A child window, so that it lies over the overlays that are added later.
+    ui.set_cursor_screen_pos(super::to_ui(rect.origin + f64::from(MARGIN)));
+    let background = ui.push_style_color(StyleColor::ChildBg, theme::faded(theme::CHROME, 0.82));
+    let padding = ui.push_style_var(StyleVar::WindowPadding([PADDING; 2]));
+    let flags = WindowFlags::NO_SCROLLBAR
+        | WindowFlags::NO_SCROLL_WITH_MOUSE
+        | WindowFlags::ALWAYS_USE_WINDOW_PADDING;
+    let bar = ui.child_window("bar").size([width, theme::FIELD_HEIGHT + 2.0 * PADDING]).flags(flags).begin();
+    drop((padding, background));
+    let Some(_bar) = bar else { return };
+    if ui.is_window_focused_with_flags(imgui::WindowFocusedFlags::CHILD_WINDOWS) {
+        session.viewports.activate(id);
+    }
+    for item in &items {
+        show_item(ui, session, id, item);
+        ui.same_line_with_spacing(0.0, PADDING);
+    }
+}
+
+fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
+    let name = match item {
+        Item::ViewMenu(_) => "menu",
+        Item::Switch(name, ..) | Item::Step(name) => name,
+    };
+    let widget_id = format!("viewport{}/{name}", id.0);
+    match (item, item.button(&widget_id)) {
+        (Item::ViewMenu(_), Some(button)) => {
+            if button.show(ui) {
+                ui.open_popup("view");
+            }
+            widgets::popup(ui, "view", || view_menu(ui, session, id));
+        }
+        (_, Some(button)) => widgets::command_button(ui, session, name, button),
+        (_, None) => {
+            let Some(setting) = session.settings.iter().find(|setting| setting.key == name) else { return };
+            let (unit, label, mut step) = (setting.unit, setting.label, session.settings.number(name));
+            ui.set_next_item_width(STEP_WIDTH);
+            if widgets::number(&widget_id)
+                .unit(unit)
+                .range(0.0, f64::MAX)
+                .step(step * 0.02)
+                .show(ui, &mut step)
+                .changed()
+            {
+                let result = session.settings.set(name, step);
+                session.report(result.map_err(Into::into));
+            }
+            widgets::tooltip(ui, label);
+        }
+    }
+}
+
+fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
+    session.viewports.activate(id);
+    menus::items(ui, session, "View/Direction");
+    for group in
+        [&["focus", "frame_all", "reset_view", "ride"][..], &["show_grid", "show_helpers", "show_labels"]]
+    {
+        ui.separator();
+        group.iter().for_each(|command| menus::command_item(ui, session, command));
+    }
+    ui.separator();
+    let label = |text: &str| {
+        ui.align_text_to_frame_padding();
+        ui.text(text);
+        ui.same_line_with_pos(FIELD_WIDTH);
+        ui.set_next_item_width(FIELD_WIDTH);
+    };
+    let camera = &mut session.viewports.active_mut().camera;
+    let (mut fov, mut speed) = (camera.fov(), camera.speed());
+    label("Field of view");
+    if widgets::number("view/fov").unit("°").range(1.0, 170.0).step(0.25).show(ui, &mut fov).changed() {
+        camera.set_fov(fov);
+    }
+    label("Speed");
+    if widgets::number("view/speed")
+        .unit("m/s")
+        .range(0.0, f64::MAX)
+        .step(speed * 0.01)
+        .show(ui, &mut speed)
+        .changed()
+    {
+        camera.set_speed(speed);
+    }
+    label("Navigation");
+    let profiles = ["direct", "smooth", "drone"];
+    if let Some(chosen) =
+        widgets::choice(ui, "view/profile", session.settings.text("navigation.profile"), &profiles)
+    {
+        let result = session.settings.set("navigation.profile", profiles[chosen]);
+        session.report(result.map_err(Into::into));
+    }
+    ui.separator();
+    menus::command_item(ui, session, "new_viewport");
+}
