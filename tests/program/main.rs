@@ -1,3 +1,8 @@
 //! Tests of the built program, a module for each topic.
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod command_line;
+mod faults;
+mod precision;
+mod window;
