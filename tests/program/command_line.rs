@@ -51,7 +51,10 @@ fn info_keeps_geospatial_digits_and_needs_no_gpu() {
     gltf.node(json!({"mesh": mesh, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 6378147.456, 0, 0, 1]}));
     sandbox.write("site.glb", gltf.to_glb());
     let info = without_driver(&sandbox, &["info", "site.glb", "--json"]).json();
-    assert_eq!((&info["triangles"], &info["animations"], &info["warnings"]), (&json!(24), &json!(0), &json!([])));
+    assert_eq!(
+        (&info["triangles"], &info["animations"], &info["warnings"]),
+        (&json!(24), &json!(0), &json!([]))
+    );
     assert!((vector(&info["bounds"]["min"]).x - 6378136.623).abs() < 1e-8, "{info}");
     assert!((vector(&info["bounds"]["max"]).x - 6378147.956).abs() < 1e-8, "{info}");
     assert!(sandbox.run("info site.glb").success().stdout.contains("11.333 x 1 x 1 m"));
@@ -73,9 +76,15 @@ fn what_is_missing_or_broken_gets_one_line() {
     assert_one_line(sandbox.run("render cube.glb -o a.png --size 60000x1"), &["60000x1"]);
     assert_one_line(sandbox.run("render cube.glb -o cube.glb/a.png --size 8x8 --quality low"), &["a.png"]);
     assert_one_line(sandbox.run("render cube.glb -o a.png --capture a.rdc"), &["renderdoccmd capture"]);
-    assert_one_line(without_driver(&sandbox, &["render", "cube.glb", "-o", "a.png"]), &["mesa-vulkan-drivers"]);
+    assert_one_line(
+        without_driver(&sandbox, &["render", "cube.glb", "-o", "a.png"]),
+        &["mesa-vulkan-drivers"],
+    );
     let mut no_layer = sandbox.command(&["render", "cube.glb", "-o", "a.png"]);
-    assert_one_line(Outcome::of(no_layer.env("VK_LAYER_PATH", sandbox.path(""))), &["vulkan-validationlayers"]);
+    assert_one_line(
+        Outcome::of(no_layer.env("VK_LAYER_PATH", sandbox.path(""))),
+        &["vulkan-validationlayers"],
+    );
     assert!(!sandbox.path("a.png").exists());
 }
 
@@ -94,7 +103,10 @@ fn bench_prints_one_line_and_leaves_a_picture_a_trace_and_a_pipeline_cache() {
     let sandbox = with_cube();
     let line = "bench cube.glb --size 64x48 --frames 4 --eye -1,1,2 --target 0,0,0 --png out/a.png --trace out/trace.json";
     let figures = sandbox.run(line).json();
-    assert_eq!((&figures["frames"], &figures["draws"], &figures["triangles"]), (&json!(4), &json!(1), &json!(12)));
+    assert_eq!(
+        (&figures["frames"], &figures["draws"], &figures["triangles"]),
+        (&json!(4), &json!(1), &json!(12))
+    );
     for field in ["load_s", "frame_ms", "peak_rss_mb", "cpu_ms", "gpu_ms"] {
         assert!(figures[field].as_f64().unwrap() > 0.0, "{figures}");
     }
@@ -102,7 +114,8 @@ fn bench_prints_one_line_and_leaves_a_picture_a_trace_and_a_pipeline_cache() {
     assert!(red > green + 40);
 
     let trace: Vec<Value> = serde_json::from_slice(&sandbox.read("out/trace.json")).unwrap();
-    let frames = |phase| trace.iter().filter(|event| event["name"] == "Frame" && event["ph"] == phase).count();
+    let frames =
+        |phase| trace.iter().filter(|event| event["name"] == "Frame" && event["ph"] == phase).count();
     assert!(frames("B") > 4 && frames("B") == frames("E"));
 
     let files = std::fs::read_dir(sandbox.path("home/cache")).unwrap().map(|entry| entry.unwrap().path());

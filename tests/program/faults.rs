@@ -19,7 +19,14 @@ fn editing_goes_on_after_the_device_or_the_surface_is_lost() {
     let mut window = open_cube(&sandbox);
     window.resize(640, 400);
     window.spawn("Before", json!({}));
-    for fault in ["surface_lost", "out_of_date_at_acquire", "out_of_date_at_present", "suboptimal", "empty_surface", "device_lost"] {
+    for fault in [
+        "surface_lost",
+        "out_of_date_at_acquire",
+        "out_of_date_at_present",
+        "suboptimal",
+        "empty_surface",
+        "device_lost",
+    ] {
         let before = frames(&mut window);
         inject(&mut window, fault, 1);
         wait_until("it draws again", || frames(&mut window) > before);
@@ -71,7 +78,8 @@ fn five_hundred_resizes_and_minimising_leave_nothing_behind() {
     let before = measure(&mut window);
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..50 {
-        let mut resize = || format!("windowsize WINDOW {} {} sleep 0.004 ", random.u32(320..480), random.u32(200..300));
+        let mut resize =
+            || format!("windowsize WINDOW {} {} sleep 0.004 ", random.u32(320..480), random.u32(200..300));
         window.xdotool(&(0..10).map(|_| resize()).collect::<String>());
     }
     for _ in 0..3 {

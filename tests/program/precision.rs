@@ -20,11 +20,15 @@ fn a_scene_a_million_kilometres_away_has_the_same_depth() {
         }
         sandbox.write("scene.glb", gltf.to_glb());
         let eye = text(origin + DVec3::new(3.1, 4.7, 13.3));
-        sandbox.render_exr(&format!("scene.glb --size 320x180 --pass depth --eye {eye} --target {}", text(origin)))
+        sandbox.render_exr(&format!(
+            "scene.glb --size 320x180 --pass depth --eye {eye} --target {}",
+            text(origin)
+        ))
     });
     let (near, far) = (near.channel("Z"), far.channel("Z"));
     assert!(near.iter().filter(|depth| depth.is_finite()).count() > near.len() / 10);
-    let differing = near.iter().zip(far).filter(|(near, far)| near != far && (*near - *far).abs() >= 1e-3).count();
+    let differing =
+        near.iter().zip(far).filter(|(near, far)| near != far && (*near - *far).abs() >= 1e-3).count();
     assert!(differing < near.len() / 1000, "{differing} pixels differ");
 }
 
@@ -32,11 +36,13 @@ fn a_scene_a_million_kilometres_away_has_the_same_depth() {
 fn one_frame_holds_walls_at_20_cm_at_100_km_and_at_a_million_km() {
     let (sandbox, mut gltf) = (Sandbox::new(), Gltf::new());
     // Each wall is a column of the picture; two share the middle one, and the farther is drawn both ways round.
-    let walls = [(-0.6, 0.2, [1.0, 0.0, 0.0]), (0.0, 100_001.0, [1.0, 0.0, 1.0]), (0.0, 100_000.0, [0.0, 1.0, 0.0])];
+    let walls =
+        [(-0.6, 0.2, [1.0, 0.0, 0.0]), (0.0, 100_001.0, [1.0, 0.0, 1.0]), (0.0, 100_000.0, [0.0, 1.0, 0.0])];
     let more = [(0.0, 100_001.0, [1.0, 1.0, 0.0]), (0.6, 1e9, [0.0, 0.0, 1.0])];
     for (across, distance, color) in walls.into_iter().chain(more) {
         let mesh = gltf.square(Gltf::unlit(color));
-        let (translation, scale) = ([across * distance, 0.0, -distance], [0.5 * distance, 2.0 * distance, 1.0]);
+        let (translation, scale) =
+            ([across * distance, 0.0, -distance], [0.5 * distance, 2.0 * distance, 1.0]);
         gltf.node(json!({"mesh": mesh, "translation": translation, "scale": scale}));
     }
     sandbox.write("walls.glb", gltf.to_glb());
@@ -69,7 +75,10 @@ fn a_mirrored_node_shows_its_outside_and_its_texture_the_right_way_up() {
     let picture = sandbox.render("pair.glb --size 80x40 --fov 90 --eye 0,0,0.5 --target 0,0,0 --quality low");
     for (corner, x, y) in [(0, 10, 10), (1, 30, 10), (2, 10, 30), (3, 30, 30)] {
         for seen in [picture.at(x, y), picture.at(79 - x, y)] {
-            assert!((0..3).all(|channel| seen[channel].abs_diff(corners[corner][channel]) <= 40), "{seen:?} at {x},{y}");
+            assert!(
+                (0..3).all(|channel| seen[channel].abs_diff(corners[corner][channel]) <= 40),
+                "{seen:?} at {x},{y}"
+            );
         }
     }
 }

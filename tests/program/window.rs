@@ -1,8 +1,6 @@
 //! The real window: opening, flying, resizing, sleeping and closing.
 
-use std::process::Stdio;
-
-use longshot_tests::{Button, Desktop, Gltf, Sandbox, Window, json, vector, wait_until};
+use longshot_tests::{Button, Desktop, Editor, Gltf, Sandbox, Window, json, vector, wait_until};
 
 pub(crate) fn open_cube(sandbox: &Sandbox) -> Window {
     sandbox.write("cube.glb", Gltf::one_cube([0.8, 0.02, 0.02]));
@@ -36,11 +34,16 @@ fn the_window_opens_flies_resizes_and_closes() {
     assert!(turned["captured"] == true && vector(&before["camera"]["forward"]).cross(forward).y < -0.01);
     window.key_down("w");
     let start = vector(&before["camera"]["position"]);
-    window.wait_for("the camera flies", |state| (vector(&state["camera"]["position"]) - start).dot(forward) > 0.5);
+    window.wait_for("the camera flies", |state| {
+        (vector(&state["camera"]["position"]) - start).dot(forward) > 0.5
+    });
     window.key_up("w");
     window.release(Button::Right);
     let after = window.wait_for("a frame is drawn", |state| state["frame"] != before["frame"]);
-    assert_eq!((&after["revision"], &after["uploaded_bytes"]), (&before["revision"], &before["uploaded_bytes"]));
+    assert_eq!(
+        (&after["revision"], &after["uploaded_bytes"]),
+        (&before["revision"], &before["uploaded_bytes"])
+    );
 
     window.desktop().xdotool("key ctrl+q");
     window.wait_for_exit().success();
@@ -63,10 +66,11 @@ fn an_idle_editor_draws_nothing() {
 #[test]
 fn with_no_file_it_opens_the_demo_and_the_window_manager_can_close_it() {
     let (sandbox, desktop) = (Sandbox::new(), Desktop::start());
-    let mut editor = desktop.host(&mut sandbox.command(&[])).stderr(Stdio::inherit()).spawn().unwrap();
-    let window = desktop.window_of(editor.id());
-    wait_until("the demo is open", || desktop.xdotool(&format!("getwindowname {window}")).to_lowercase().contains("demo"));
+    let mut editor = Editor::start(desktop.host(&mut sandbox.command(&[])));
+    let window = desktop.window_of(editor.pid());
+    wait_until("the demo is open", || {
+        desktop.xdotool(&format!("getwindowname {window}")).to_lowercase().contains("demo")
+    });
     desktop.xdotool(&format!("windowactivate --sync {window} key alt+F4"));
-    wait_until("the editor exits", || editor.try_wait().unwrap().is_some());
-    assert!(editor.wait().unwrap().success());
+    editor.wait_for_exit().success();
 }

@@ -29,7 +29,7 @@ fn lines(stream: impl Read) -> impl Iterator<Item = String> {
 }
 
 impl Editor {
-    /// Starts `command`, which must have `--control` among its arguments.
+    /// Starts `command`, which answers requests if it has `--control` among its arguments.
     pub fn start(command: &mut Command) -> Self {
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -5,9 +5,10 @@ use std::process::{Child, Command, Stdio};
 
 use crate::wait_until;
 
-/// No bindings, so that Alt+drag reaches the program, and no frames, so that windows are where they are put.
+/// No mouse bindings, so that Alt+drag reaches the program; no frames, so that windows are where they are put.
 const OPENBOX_CONFIG: &str = r#"<openbox_config xmlns="http://openbox.org/3.4/rc">
-  <theme><animateIconify>no</animateIconify></theme><keyboard/><mouse/>
+  <theme><animateIconify>no</animateIconify></theme><mouse/>
+  <keyboard><keybind key="A-F4"><action name="Close"/></keybind></keyboard>
   <applications><application class="*"><decor>no</decor></application></applications>
 </openbox_config>"#;
 

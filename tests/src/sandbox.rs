@@ -58,7 +58,8 @@ impl Sandbox {
     pub fn tool(&self, launcher: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(launcher);
         command.current_dir(self.0.path()).env("LONGSHOT_HOME", self.path("home")).stdin(Stdio::null());
-        for desktop in ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"] {
+        command.env("XDG_RUNTIME_DIR", self.0.path());
+        for desktop in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"] {
             command.env_remove(desktop);
         }
         command

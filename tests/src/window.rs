@@ -57,10 +57,11 @@ impl Window {
         Self::start_on(Rc::new(Desktop::start()), command)
     }
 
-    /// Starts `command` beside other windows, and gives it the focus.
+    /// Starts `command` beside other windows, and gives it the focus. Its `viewport.quality` is set to `low`.
     pub fn start_on(desktop: Rc<Desktop>, command: &mut Command) -> Self {
         let mut editor = Editor::start(desktop.host(command));
-        editor.state();
+        // A finished picture takes a software driver seconds, in which no input is handled.
+        editor.call("setting", json!({"key": "viewport.quality", "value": "low"}));
         let mut window = Self { id: desktop.window_of(editor.pid()), editor, desktop };
         window.focus();
         window
