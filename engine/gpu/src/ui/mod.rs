@@ -1,11 +1,15 @@
 //! Dear ImGui's draw lists, drawn by `imgui-rs-vulkan-renderer`, with our images as its textures.
 
+mod naming;
+
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 use imgui::{BackendFlags, DrawCmd, DrawCmdParams, DrawData, TextureId};
 use imgui_rs_vulkan_renderer::{DynamicRendering, Options, Renderer, RendererError};
 use smallvec::SmallVec;
+
+use naming::naming;
 
 use crate::device::Owned;
 use crate::{Attachment, Bind, DescriptorSet, Error, FRAMES_IN_FLIGHT, Frame, Gpu, Image, Result};
@@ -44,16 +48,19 @@ impl UiRenderer {
         let font_commands =
             device.own("Font upload", unsafe { device.raw.create_command_pool(&info, None) }?);
         context.io_mut().backend_flags |= BackendFlags::RENDERER_HAS_VTX_OFFSET;
-        let renderer = Renderer::with_gpu_allocator(
-            // It allocates images as if they were linear, so it must not share blocks with our buffers.
-            Arc::new(Mutex::new(device.small_allocator()?)),
-            device.raw.clone(),
-            *device.queue.lock(),
-            *font_commands,
-            DynamicRendering { color_attachment_format: format, depth_attachment_format: None },
-            context,
-            Some(Options { in_flight_frames: FRAMES_IN_FLIGHT, ..Options::default() }),
-        );
+        // It allocates images as if they were linear, so it must not share blocks with our buffers.
+        let allocator = Arc::new(Mutex::new(device.small_allocator()?));
+        let renderer = naming(device, || {
+            Renderer::with_gpu_allocator(
+                allocator,
+                naming::intercepted(device),
+                *device.queue.lock(),
+                *font_commands,
+                DynamicRendering { color_attachment_format: format, depth_attachment_format: None },
+                context,
+                Some(Options { in_flight_frames: FRAMES_IN_FLIGHT, ..Options::default() }),
+            )
+        });
         let renderer = renderer.map_err(convert)?;
         let blank = gpu.image("UI blank", &ImageDesc::texture(vk::Format::R8G8B8A8_UNORM, [1, 1]))?;
         let mut frame = gpu.begin_frame()?;
@@ -77,7 +84,8 @@ impl UiRenderer {
     pub fn reload_fonts(&mut self, context: &mut imgui::Context) -> Result<()> {
         self.gpu.wait_idle()?;
         let queue = self.gpu.device.queue.lock();
-        self.renderer.update_fonts_texture(*queue, *self.font_commands, context).map_err(convert)
+        naming(&self.gpu.device, || self.renderer.update_fonts_texture(*queue, *self.font_commands, context))
+            .map_err(convert)
     }
 
     /// Makes `id` show `image`, whose view should be UNORM. Setting the same image again costs nothing.
@@ -122,7 +130,7 @@ impl UiRenderer {
         let mut pass =
             frame.render_pass("UI", &Targets::color(&[Attachment::clear(target, BLACK)]), &uses)?;
         pass.add_draws(draws);
-        self.renderer.cmd_draw(pass.raw().1, data).map_err(convert)
+        naming(&self.gpu.device, || self.renderer.cmd_draw(pass.raw().1, data)).map_err(convert)
     }
 }
 
