@@ -106,7 +106,7 @@ fn variant(source: &syn::Variant, untagged: bool) -> syn::Result<Variant> {
             let (pattern, default) = (quote!(Self::#ident #bindings), quote!(Self::#ident #defaults));
             let schema = fields.schema(&name, &doc);
             let data =
-                quote!(if let #pattern = &#default { Some(__ecs::Schema::Struct(#schema)) } else { None });
+                quote!(if let #pattern = &(#default) { Some(__ecs::Schema::Struct(#schema)) } else { None });
             Variant {
                 schema: describe(&default, data),
                 value: tagged(fields.value()),

@@ -42,6 +42,8 @@ mod query;
 mod reflect;
 mod registry;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use hecs::{Entity, Or, Query, QueryShared, Ref, Satisfies, With, Without};

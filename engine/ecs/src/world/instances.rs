@@ -9,13 +9,13 @@ use std::any::TypeId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::node::NONE;
-use super::{IS_A, World};
+use super::{IS_A, MAX_ENTITIES, World};
 use crate::batch::{Parent, Row};
 use crate::column::Column;
 use crate::{Entity, Error, Event, Link, Result, Uuid};
 
 /// A base that is itself a part appears one round after its instance. More rounds than this is a cycle.
-const MAX_ROUNDS: usize = 32;
+const MAX_ROUNDS: usize = 64;
 
 /// The UUID of the part of `instance` that mirrors `base`.
 pub fn part_id(instance: Uuid, base: Uuid) -> Uuid {
@@ -171,8 +171,8 @@ impl World {
                 }
                 torn_down += 1;
             }
-            for index in 0..torn_down {
-                self.build_in_order(self.instances.stale[index])?;
+            for (instance, base) in self.building_order()? {
+                self.build(instance, base.filter(|&base| self.contains(base)))?;
             }
             self.instances.stale.drain(..torn_down);
         }
@@ -191,27 +191,41 @@ impl World {
         }
     }
 
-    /// Builds `first` after the stale instances within its base.
-    fn build_in_order(&mut self, first: Entity) -> Result<()> {
-        let mut waiting = FxHashSet::default();
-        let mut stack = vec![(first, false)];
-        while let Some((instance, is_ready)) = stack.pop() {
-            if !self.is_stale(instance) {
-                continue;
-            }
+    /// The stale instances with their bases, each after those within its base. Counting their parts on the
+    /// way refuses prefabs that multiply beyond the limit before any is built.
+    fn building_order(&self) -> Result<Vec<(Entity, Option<Entity>)>> {
+        let (mut order, mut total) = (Vec::new(), self.len_with_templates());
+        // `None` while an instance waits for others.
+        let mut part_counts: FxHashMap<Entity, Option<usize>> = FxHashMap::default();
+        let stale = self.instances.stale.iter().rev().filter(|&&instance| self.is_stale(instance));
+        let mut stack: Vec<_> = stale.map(|&instance| (instance, None)).collect();
+        while let Some((instance, survey)) = stack.pop() {
             let base = self.instances.base_id(self.id(instance)).and_then(|base| self.entity(base));
-            if is_ready {
-                self.build(instance, base)?;
-            } else if waiting.insert(instance) {
-                stack.push((instance, true));
-                let within_base = base.into_iter().flat_map(|base| self.subtree(base));
-                stack
-                    .extend(within_base.filter(|&inner| self.nodes[inner].stale).map(|inner| (inner, false)));
-            } else {
-                return Err(self.cycle_through(instance));
+            match (part_counts.get(&instance), survey) {
+                (Some(Some(_)), _) => {}
+                (Some(None), None) => return Err(self.cycle_through(instance)),
+                (None, _) => {
+                    let (mut size, mut inner) = (0_usize, Vec::new());
+                    for entity in base.into_iter().flat_map(|base| self.subtree(base)) {
+                        size += 1;
+                        inner.extend(self.nodes[entity].stale.then_some(entity));
+                    }
+                    part_counts.insert(instance, None);
+                    stack.push((instance, Some((size.saturating_sub(1), inner.clone()))));
+                    stack.extend(inner.into_iter().map(|inner| (inner, None)));
+                }
+                (Some(None), Some((size, inner))) => {
+                    let parts = size + inner.iter().filter_map(|inner| part_counts[inner]).sum::<usize>();
+                    total += parts;
+                    if total > MAX_ENTITIES {
+                        return Err(Error::TooManyEntities);
+                    }
+                    part_counts.insert(instance, Some(parts));
+                    order.push((instance, base));
+                }
             }
         }
-        Ok(())
+        Ok(order)
     }
 
     fn build(&mut self, instance: Entity, base: Option<Entity>) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Brings entities into being, one or a million at a time.
 
 use std::any::TypeId;
+use std::sync::Arc;
 
 use hecs::{ColumnBatchBuilder, ColumnBatchType};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::names::{UNNAMED, numbered, split_number};
@@ -11,7 +12,7 @@ use super::node::{NONE, Node, index_of};
 use super::{CHILD_OF, MAX_DEPTH, MAX_ENTITIES, Template, World};
 use crate::batch::{Parent, Row};
 use crate::column::Column;
-use crate::{Batch, Bundle, ChangeKind, Entity, Error, Event, Place, Prefab, Result, Uuid};
+use crate::{Batch, Bundle, ChangeKind, Entity, Error, Event, Override, Place, Prefab, Result, Uuid};
 
 /// Up to this many rows are inserted among their siblings one by one; more are appended and sorted.
 const FEW_ROWS: usize = 32;
@@ -68,6 +69,7 @@ impl World {
         for component in overrides.iter().flat_map(|(_, overrides)| &overrides.components) {
             self.registry.register_type_of(&component.value)?;
         }
+        check_one_record_each(&rows, &overrides)?;
         let entities = self.insert_rows(rows, columns, under)?;
         self.overrides.extend(overrides);
         self.unknown.extend(unknown);
@@ -316,6 +318,14 @@ impl World {
         keyed.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| self.nodes[a.1].cmp_order(&self.nodes[b.1])));
         *self.nodes.children_mut(parent) = keyed.into_iter().map(|(_, child)| child).collect();
     }
+}
+
+/// Refuses two sets of overrides for one part, and those for a "part" that has a row of its own.
+fn check_one_record_each(rows: &[Row], overrides: &[(Uuid, Arc<Override>)]) -> Result<()> {
+    let mut parts = FxHashSet::default();
+    let mut part_ids = overrides.iter().filter(|(id, overrides)| *id != overrides.instance).map(|entry| entry.0);
+    let repeated = part_ids.find(|&id| !parts.insert(id));
+    repeated.or_else(|| rows.iter().map(|row| row.id).find(|id| parts.contains(id))).map_or(Ok(()), |id| Err(Error::DuplicateId(id)))
 }
 
 /// Completes a group of `size` entities whose components are all written.

@@ -1,0 +1,125 @@
+//! Thousands of random edits, checked against what must always hold.
+
+use fastrand::Rng;
+use longshot_ecs::{Touched, Undo, Uuid};
+
+use super::*;
+use crate::frame::{Instance, InstanceId};
+
+fn random_edit(edit: &mut Edit, random: &mut Rng) -> Result<()> {
+    let all: Vec<Entity> = edit.iter().collect();
+    let [Some(a), Some(b)] = [(); 2].map(|()| random.choice(&all).copied()) else {
+        return edit.spawn("First", None, ()).map(drop);
+    };
+    let maybe_b = (random.u8(..4) > 0).then_some(b);
+    let name = ["Box", "Box 2", "Wheel", "a/b", ""][random.usize(..5)];
+    let number = json!(random.f64() * 10.0);
+    match random.u8(if all.len() > 120 { 8..26 } else { 0..24 }) {
+        0..3 => edit.spawn_with_id(Uuid::from_u128(random.u128(1..)), name, maybe_b, (Transform::IDENTITY, Block::default())).map(drop),
+        3..5 => edit.instantiate(name, maybe_b, a).map(drop),
+        5 => duplicate(edit, &[a, b]).map(drop),
+        6 => paste(edit, &copy(edit, &[a])?, maybe_b).map(drop),
+        7 => edit.set_base(a, maybe_b),
+        8 => edit.set_component(a, "Transform", &json!({"translation": [number, 0, 1]})),
+        9 => edit.set_component(a, "PointLight", &json!({"lumens": number})),
+        10 => edit.set_property(a, "Block.size.x", &number),
+        11 => edit.set(a, Aim { target: edit.id(b).into(), picture: AssetRef::default() }),
+        12 => edit.remove_component(a, ["Block", "PointLight", "Prefab", "Transform"][random.usize(..4)]),
+        13 => edit.set(a, Prefab),
+        14 => edit.rename(a, name),
+        15..17 => crate::reparent(edit, a, maybe_b).map(drop),
+        17 => edit.move_before(a, edit.parent(b), Some(b)),
+        18 => edit.relate(a, ["Likes", "ParkedAt"][random.usize(..2)], b),
+        19 => edit.revert(a, ["Transform.translation", "Block"][random.usize(..2)]),
+        20 => edit.apply_to_base(a, "Transform"),
+        21 => edit.revert_all(a),
+        _ => edit.despawn(a),
+    }
+}
+
+/// All that can be seen of a world, derived or not. Names are left out, because which of two namesakes
+/// shows a number depends on which came first.
+fn outline(world: &World) -> Vec<String> {
+    let describe = |entity| {
+        assert_eq!(world.find(&world.path(entity)), Some(entity));
+        assert_eq!(world.depth(entity), world.ancestors(entity).count());
+        let components: Vec<_> = world.components(entity).iter().map(|info| world.component(entity, info.name)).collect();
+        let pairs: Vec<_> = world.pairs(entity).into_iter().map(|(name, target)| (name, world.id(target))).collect();
+        format!("{} {} {} {components:?} {pairs:?}", world.depth(entity), world.id(entity), world.is_template(entity))
+    };
+    assert_eq!(world.iter().filter(|&entity| !world.is_template(entity)).count(), world.len());
+    world.iter().map(describe).collect()
+}
+
+/// What a renderer that was only ever told of changes has.
+#[derive(Default)]
+struct Mirror(std::collections::HashMap<InstanceId, Instance>);
+
+impl Mirror {
+    fn catch_up(&mut self, scene: &mut Scene) {
+        let delta = scene.take_delta();
+        if delta.reset {
+            self.0.clear();
+        }
+        delta.removed.iter().for_each(|id| _ = self.0.remove(id));
+        self.0.extend(delta.instances);
+        delta.moved.into_iter().for_each(|(id, transform)| self.0.get_mut(&id).unwrap().transform = transform);
+    }
+
+    fn placements(&self) -> Vec<String> {
+        let mut placements: Vec<_> = self.0.values().map(|instance| format!("{:?}", instance.transform)).collect();
+        placements.sort();
+        placements
+    }
+}
+
+fn run(seed: u64, edits: usize) {
+    let mut random = Rng::with_seed(seed);
+    let mut scene = open_with_cart(VERSION_1);
+    let (first, first_outline) = (text(scene.world()), outline(scene.world()));
+    let (mut history, mut mirror) = (Vec::<Undo>::new(), Mirror::default());
+    let (mut journal, mut touched) = (Vec::new(), Vec::<Touched>::new());
+    for step in 1..=edits {
+        let before = scene.world().revision();
+        match scene.world_mut().transaction(|edit| random_edit(edit, &mut random)) {
+            Ok(((), undo)) => history.push(undo),
+            Err(_) => assert_eq!(scene.world().revision(), before),
+        }
+        history.last().inspect(|undo| undo.touched(|written| touched.push(written)));
+        if random.u8(..8) == 0
+            && let Some(undo) = history.pop()
+        {
+            scene.world_mut().replay(undo).unwrap().touched(|written| touched.push(written));
+        }
+        mirror.catch_up(&mut scene);
+        if step % 25 == 0 {
+            let saved = text(scene.world());
+            let (mut reopened, mut rebuilt) = (open_with_cart(&saved), Mirror::default());
+            rebuilt.catch_up(&mut reopened);
+            assert_eq!(text(reopened.world()), saved, "seed {seed}, step {step}");
+            assert_eq!(outline(reopened.world()), outline(scene.world()), "seed {seed}, step {step}");
+            assert_eq!(mirror.placements(), rebuilt.placements(), "seed {seed}, step {step}");
+            journal.extend(JournalEntry::capture(scene.world(), touched.drain(..), true).into_line().unwrap());
+        }
+    }
+    let (last, last_outline) = (text(scene.world()), outline(scene.world()));
+
+    let [saved, entries] = [first.as_bytes(), &[&journal[..], b"{\"records\":[[\"cut sho"].concat()].map(|bytes| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        file
+    });
+    assert_eq!(text(&open(&replay_journal(Some(saved.path()), entries.path()).unwrap())), last, "seed {seed}");
+
+    for (bytes, expected) in [(first, first_outline), (last, last_outline)] {
+        history = history.into_iter().rev().map(|step| scene.world_mut().replay(step).unwrap()).collect();
+        assert_eq!(text(scene.world()), bytes, "seed {seed}");
+        assert_eq!(outline(scene.world()), expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn undo_redo_files_journal_and_extraction_agree_after_random_edits() {
+    let seeds = std::env::var("LONGSHOT_SEEDS").map_or(20, |seeds| seeds.parse().unwrap());
+    (0..seeds).for_each(|seed| run(seed, 200));
+}
