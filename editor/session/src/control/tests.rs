@@ -1,1 +1,152 @@
-//! Tests of the control channel.
+//! Tests of the control channel, from lines of text.
+
+use longshot_ecs::{AssetRef, Component, EntityRef};
+use longshot_scene::file;
+
+use super::*;
+use crate::desk::Desk;
+
+#[derive(Component, Clone, Default, PartialEq)]
+struct Sign {
+    points_at: Vec<EntityRef>,
+    picture: AssetRef,
+}
+
+fn send(desk: &mut Desk, line: impl AsRef<[u8]>) -> Value {
+    handle(desk, line.as_ref(), &mut ()).map_or(Value::Null, |reply| serde_json::from_str(&reply).unwrap())
+}
+
+fn request(desk: &mut Desk, method: &str, params: Value) -> Value {
+    send(desk, json!({"jsonrpc": "2.0", "id": "r", "method": method, "params": params}).to_string())
+}
+
+#[track_caller]
+fn call(desk: &mut Desk, method: &str, params: Value) -> Value {
+    let reply = request(desk, method, params);
+    reply.get("result").unwrap_or_else(|| panic!("{reply}")).clone()
+}
+
+#[track_caller]
+fn get(desk: &mut Desk, entity: &str, property: &str) -> Value {
+    call(desk, "get", json!({"entity": entity, "property": property}))
+}
+
+/// `Room` at x = 10 with `Room/Lamp` in it.
+fn room() -> Desk {
+    let mut desk = Desk::new();
+    desk.document.scene_mut().world_mut().register::<Sign>().unwrap();
+    let room = json!({"Transform": {"translation": [10, 0, 0]}, "Block": {}});
+    let id = call(&mut desk, "spawn", json!({"name": "Room", "components": room}))["id"].clone();
+    call(&mut desk, "spawn", json!({"name": "Lamp", "parent": id, "components": {"PointLight": {"lumens": 450}}}));
+    desk
+}
+
+#[test]
+fn a_script_builds_edits_and_queries_a_scene() {
+    let desk = &mut room();
+    assert_eq!(get(desk, "Room/Lamp", "PointLight.color"), json!([1.0, 1.0, 1.0]));
+    call(desk, "set", json!({"entity": "Room/Lamp", "property": "Transform.translation.y", "value": 2}));
+    call(desk, "reparent", json!({"entity": "Room/Lamp", "parent": null}));
+    assert_eq!(get(desk, "Lamp", "Transform.translation"), json!([10.0, 2.0, 0.0]));
+    call(desk, "relate", json!({"entity": "Lamp", "relation": "Lights", "target": "Room"}));
+    assert_eq!(call(desk, "query", json!({"expr": "(Lights, *), !Block"})), json!(["Lamp"]));
+    call(desk, "select", json!({"entities": ["Lamp", "Room"]}));
+    call(desk, "delete", json!({"entity": "Room"}));
+    let state = call(desk, "state", json!({}));
+    assert_eq!((&state["entities"], &state["selection"], &state["unsaved"]), (&json!(1), &json!(["Lamp"]), &json!(true)));
+
+    let undone: Vec<_> = (0..7).map(|_| call(desk, "undo", json!({}))).collect();
+    assert_eq!(undone, [true, true, true, true, true, true, false]);
+    assert_eq!(call(desk, "redo", Value::Null), true);
+}
+
+#[test]
+fn instances_inherit_override_and_revert() {
+    let desk = &mut room();
+    call(desk, "set", json!({"entity": "Room", "property": "Prefab", "value": {}}));
+    call(desk, "spawn", json!({"name": "Copy", "is_a": "Room", "components": {"Transform": {"scale": [2, 2, 2]}}}));
+    call(desk, "set", json!({"entity": "Room", "property": "Transform", "value": {"translation": [5, 0, 0], "scale": [3, 3, 3]}}));
+    assert_eq!([get(desk, "Copy", "Transform.translation.x"), get(desk, "Copy", "Transform.scale.x")], [5.0, 2.0]);
+    call(desk, "revert", json!({"entity": "Copy", "property": "Transform.scale"}));
+    let copy = call(desk, "inspect", json!({"entity": "Copy"}));
+    assert_eq!((&copy["components"]["Transform"]["scale"][0], &copy["children"]), (&json!(3.0), &json!(["Copy/Lamp"])));
+    assert_eq!(call(desk, "query", json!({"expr": "PointLight"})), json!(["Copy/Lamp"]));
+}
+
+#[test]
+fn references_go_in_and_come_out_as_paths() {
+    let desk = &mut room();
+    call(desk, "spawn", json!({"name": "Sign", "components": {"Sign": {"points_at": ["Room/Lamp"], "picture": "a.png"}}}));
+    call(desk, "rename", json!({"entity": "Room", "name": "Hall/West"}));
+    assert_eq!(get(desk, "Sign", "Sign.points_at[0]"), "Hall\\/West/Lamp");
+    assert_eq!(get(desk, "Sign", "Sign.picture"), json!(file::absolute("a.png".as_ref())));
+}
+
+#[test]
+fn the_camera_is_placed_and_picks_without_touching_the_world() {
+    let desk = &mut room();
+    let revision = desk.world().revision();
+    call(desk, "view", json!({"eye": [10, 0, 5], "target": [10, 0, 0]}));
+    let hit = call(desk, "pick", json!({"at": [400, 300]}));
+    assert!(hit["entity"] == "Room" && (hit["position"][2].as_f64().unwrap() - 0.5).abs() < 1e-9, "{hit}");
+    assert_eq!(call(desk, "pick", json!({"at": [1, 1]})), Value::Null);
+    let state = call(desk, "state", json!({}));
+    assert_eq!((&state["camera"]["pivot"], &state["revision"]), (&json!([10.0, 0.0, 0.0]), &json!(revision)));
+    assert_eq!(call(desk, "setting", json!({"key": "navigation.profile", "value": "drone"})), "drone");
+}
+
+#[test]
+fn a_bad_request_gets_an_error_and_changes_nothing() {
+    let desk = &mut room();
+    let snapshot = |desk: &mut Desk| (call(desk, "state", json!({})), file::to_text(desk.world(), "a".as_ref()), desk.document.steps().len());
+    let before = snapshot(desk);
+    let set = |property: &str, value: Value| json!({"entity": "Room/Lamp", "property": property, "value": value});
+    for (method, params, code, cause) in [
+        ("fly", json!({}), -32601, "no method 'fly'"),
+        ("get", json!(["Room"]), -32602, "by name"),
+        ("get", json!({"entity": "Room"}), -32602, "missing field `property`"),
+        ("get", json!({"property": "Block", "entity": 5}), -32602, "entity: invalid type"),
+        ("spawn", json!({"nam": "X"}), -32602, "unknown field `nam`"),
+        ("delete", json!({"entity": "Attic"}), -32000, "no entity is named 'Attic'"),
+        ("set", set("PointLight.lumens", json!(-1)), -32000, "PointLight.lumens: must be"),
+        ("set", set("PointLight.lumens", json!("NaN")), -32000, "expected a number"),
+        ("set", set("Transform.scale", json!([1, null, 1])), -32000, "Transform.scale[1]"),
+        ("set", set("Block.size", json!([1, 1, 1])), -32000, "'Room/Lamp' has no Block"),
+        ("spawn", json!({"name": "X", "components": {"Block": {}, "Blob": {}}}), -32000, "'Blob'"),
+        ("spawn", json!({"name": "X", "components": {"Sign": {"points_at": ["Attic"]}}}), -32000, "'Attic'"),
+        ("reparent", json!({"entity": "Room", "parent": "Room/Lamp"}), -32000, "cycle"),
+        ("select", json!({"entities": ["Room", "Attic"]}), -32000, "'Attic'"),
+        ("query", json!({"expr": "Block,,"}), -32000, "column 7"),
+        ("view", json!({"eye": [1, 1, 1], "target": [1, 1, 1]}), -32000, "must differ"),
+        ("setting", json!({"key": "autosave.seconds", "value": -1}), -32000, "autosave.seconds"),
+        ("run", json!({"command": "explode"}), -32000, "explode"),
+        ("open", json!({"path": "missing.scene.json"}), -32000, "missing.scene.json"),
+        ("save", json!({}), -32000, "give a path"),
+    ] {
+        let reply = request(desk, method, params);
+        assert!(reply["id"] == "r" && reply["error"]["code"] == code, "{reply}");
+        assert!(reply["error"]["message"].as_str().unwrap().contains(cause), "{reply}");
+    }
+    let deep = "[".repeat(100_000);
+    for (line, code) in [
+        (&br#"{"id": 1, "method": "set", "params": {"value": NaN}}"#[..], -32700),
+        (br#"{"id": 1, "method": "set", "params": {"value": 1e999}}"#, -32700),
+        (b"\xff\xfe{", -32700),
+        (deep.as_bytes(), -32700),
+        (b"5", -32600),
+        (b"[]", -32600),
+        (br#"{"jsonrpc": "1.0", "id": 1, "method": "undo"}"#, -32600),
+    ] {
+        assert_eq!(send(desk, line)["error"]["code"], code);
+    }
+    assert_eq!(snapshot(desk), before);
+}
+
+#[test]
+fn notifications_and_blank_lines_get_no_reply_and_batches_get_a_list() {
+    let desk = &mut room();
+    assert_eq!(send(desk, " \r"), Value::Null);
+    assert_eq!(send(desk, "\u{feff}{\"jsonrpc\": \"2.0\", \"method\": \"undo\"}\r"), Value::Null);
+    let replies = send(desk, r#"[{"id": 1, "method": "undo"}, {"method": "undo"}, {"id": 2, "method": "undo"}]"#);
+    assert_eq!(replies, json!([{"jsonrpc": "2.0", "id": 1, "result": true}, {"jsonrpc": "2.0", "id": 2, "result": false}]));
+}

@@ -1,1 +1,251 @@
-//! Tests of documents.
+//! Tests of history, saving and recovery.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use glam::DVec3;
+use longshot_scene::components::Transform;
+use tempfile::TempDir;
+
+use super::*;
+use crate::{Folders, Session};
+
+fn spawn(document: &mut Document, name: &str) {
+    document.edit(&format!("Add {name}"), |edit| edit.spawn(name, None, (Transform::IDENTITY,))).unwrap();
+}
+
+fn put(edit: &mut Edit, name: &str, x: f64) -> Result<()> {
+    edit.set(edit.lookup(name)?, Transform::at(DVec3::X * x))
+}
+
+fn text(document: &Document) -> String {
+    file::to_text(document.world(), Path::new("any.scene.json"))
+}
+
+/// A session that journals at its next step.
+fn editor(home: &TempDir) -> Session {
+    let mut session = Session::new(Folders::under(home));
+    session.settings.set("autosave.seconds", 0.0).unwrap();
+    session
+}
+
+/// Ends a session as a kill would, once its journal has been handed all there is.
+fn crash(mut session: Session) {
+    for _ in 0..10 {
+        session.step(0.01);
+    }
+}
+
+fn journals(home: &TempDir) -> usize {
+    fs::read_dir(home.path().join("state/autosaves")).map_or(0, Iterator::count)
+}
+
+fn wait_until(mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+#[test]
+fn ten_thousand_named_steps_are_undone_and_redone() {
+    let mut document = Document::default();
+    spawn(&mut document, "A");
+    let first = text(&document);
+    for step in 1..=10_000 {
+        document.edit("Move", |edit| put(edit, "A", step.into())).unwrap();
+    }
+    let last = text(&document);
+    document.go_to_step(1).unwrap();
+    assert_eq!((text(&document), document.steps().take(2).collect()), (first, vec!["Add A", "Move"]));
+    while document.redo().unwrap() {}
+    assert_eq!((text(&document), document.steps_done()), (last, 10_001));
+}
+
+#[test]
+fn an_edit_that_fails_or_writes_nothing_is_no_step_and_keeps_redo() {
+    let mut document = Document::default();
+    spawn(&mut document, "A");
+    spawn(&mut document, "B");
+    document.undo().unwrap();
+    assert!(document.edit("Fail", |edit| put(edit, "A", 1.0).and(put(edit, "Missing", 1.0))).is_err());
+    document.edit("Stay", |edit| put(edit, "A", 0.0)).unwrap();
+    assert_eq!((document.steps().collect(), document.steps_done()), (vec!["Add A", "Add B"], 1));
+}
+
+#[test]
+fn a_drag_is_one_step_and_cancelling_leaves_none() {
+    let mut document = Document::default();
+    spawn(&mut document, "A");
+    let before = text(&document);
+    let drag = |document: &mut Document| {
+        document.begin("Drag");
+        (1..50).for_each(|x| document.amend(|edit| put(edit, "A", x.into())).unwrap());
+    };
+    drag(&mut document);
+    document.cancel();
+    assert_eq!((text(&document), document.steps().len()), (before.clone(), 1));
+    drag(&mut document);
+    document.commit();
+    assert_eq!(document.scene().world_transform(document.world().roots()[0]).translation.x, 49.0);
+    document.undo().unwrap();
+    assert_eq!((text(&document), document.steps().len()), (before, 2));
+}
+
+#[test]
+fn unsaved_clears_only_at_the_saved_step() {
+    let folder = TempDir::new().unwrap();
+    let mut document = Document::default();
+    spawn(&mut document, "A");
+    document.save_as(&folder.path().join("new/a.scene.json"), false).unwrap();
+    spawn(&mut document, "B");
+    let mut unsaved = vec![document.is_unsaved()];
+    for _ in 0..2 {
+        document.undo().unwrap();
+        unsaved.push(document.is_unsaved());
+    }
+    spawn(&mut document, "C");
+    assert_eq!((unsaved, document.is_unsaved()), (vec![true, false, true], true));
+}
+
+#[test]
+fn a_file_changed_on_disk_is_overwritten_only_on_request() {
+    let home = TempDir::new().unwrap();
+    let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+    session.save_as(&path, false).unwrap();
+    fs::write(&path, "a colleague's work").unwrap();
+    spawn(&mut session.document, "A");
+    assert!(matches!(session.save_as(&path, false), Err(DocumentError::ChangedOnDisk { .. })));
+    assert_eq!(fs::read_to_string(&path).unwrap(), "a colleague's work");
+    session.save_as(&path, true).unwrap();
+    assert!(!session.document.changed_on_disk() && !session.document.is_unsaved());
+}
+
+#[test]
+fn a_save_that_fails_says_why_and_leaves_file_and_document_alone() {
+    let folder = TempDir::new().unwrap();
+    let (mut document, path) = (Document::default(), folder.path().join("a.scene.json"));
+    document.save_as(&path, false).unwrap();
+    let saved = fs::read(&path).unwrap();
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    spawn(&mut document, "A");
+    for target in [path.clone(), path.join("inside.scene.json"), folder.path().join("model.glb")] {
+        let error = document.save_as(&target, true).unwrap_err().to_string();
+        assert!(error.starts_with(&format!("{} was not saved: ", target.display())), "{error}");
+    }
+    assert_eq!((fs::read(&path).unwrap(), document.path(), document.is_unsaved()), (saved, Some(&*path), true));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_through_a_link_keeps_the_link() {
+    let folder = TempDir::new().unwrap();
+    let [real, link] = ["real", "link"].map(|name| with_scene_extension(&folder.path().join(name)));
+    fs::write(&real, "").unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    Document::default().save_as(&link, false).unwrap();
+    assert!(link.is_symlink() && fs::read_to_string(&real).unwrap().contains("longshot-scene"));
+}
+
+#[test]
+fn edits_are_offered_back_after_crash_upon_crash_whatever_became_of_the_file() {
+    let home = TempDir::new().unwrap();
+    let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+    ["A", "B"].into_iter().for_each(|name| spawn(&mut session.document, name));
+    session.save_as(&path, false).unwrap();
+    session.document.undo().unwrap();
+    session.step(0.01);
+    session.document.edit("Move", |edit| put(edit, "A", 7.0)).unwrap();
+    let expected = text(&session.document);
+    crash(session);
+    fs::write(&path, "replaced").unwrap();
+
+    for _ in 0..2 {
+        let mut session = editor(&home);
+        let [recovery] = &session.recoverable()[..] else { panic!("not exactly one recovery") };
+        assert_eq!(recovery.title, "a.scene.json");
+        session.recover(recovery).unwrap();
+        assert_eq!((text(&session.document), session.document.path()), (expected.clone(), Some(&*path)));
+        assert!(session.document.is_unsaved() && session.document.changed_on_disk());
+        crash(session);
+    }
+}
+
+#[test]
+fn a_large_edit_is_journalled_over_several_frames_and_never_by_halves() {
+    let home = TempDir::new().unwrap();
+    let crowd = |session: &mut Session| {
+        session.document.edit("Crowd", |edit| (0..5000).try_for_each(|n| edit.spawn(&n.to_string(), None, ()).map(drop)))
+    };
+    for (frames, expected) in [(1, 1), (3, 5001)] {
+        let mut session = editor(&home);
+        spawn(&mut session.document, "A");
+        session.step(0.01);
+        crowd(&mut session).unwrap();
+        (0..frames).for_each(|_| session.step(0.01));
+        drop(session);
+
+        let mut session = editor(&home);
+        session.run("recover").unwrap();
+        assert_eq!(session.document.world().len(), expected);
+        session.shut_down();
+    }
+}
+
+#[test]
+fn two_editors_leave_each_others_journals_alone() {
+    let home = TempDir::new().unwrap();
+    let [mut first, mut second] = ["First", "Second"].map(|name| {
+        let mut session = editor(&home);
+        spawn(&mut session.document, name);
+        session.step(0.01);
+        session
+    });
+    let is_ready = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().path().join("ready").exists();
+    wait_until(|| journals(&home) == 2 && fs::read_dir(home.path().join("state/autosaves")).unwrap().all(is_ready));
+    assert!(first.recoverable().is_empty() && second.recoverable().is_empty());
+    second.shut_down();
+    spawn(&mut first.document, "Last moment");
+    first.keep_unsaved_work();
+    first.shut_down();
+
+    let mut third = editor(&home);
+    third.run("recover").unwrap();
+    assert!(third.document.world().find("Last moment").is_some() && journals(&home) == 1);
+}
+
+#[test]
+fn saving_undoing_or_replacing_the_document_drops_its_journal() {
+    let home = TempDir::new().unwrap();
+    let endings: [&dyn Fn(&mut Session); 3] = [
+        &|session| session.save_as(&home.path().join("a.scene.json"), false).unwrap(),
+        &|session| assert!(session.undo().unwrap()),
+        &Session::new_scene,
+    ];
+    for end in endings {
+        let mut session = editor(&home);
+        spawn(&mut session.document, "A");
+        session.step(0.01);
+        wait_until(|| journals(&home) == 1);
+        end(&mut session);
+        crash(session);
+        assert_eq!(journals(&home), 0);
+    }
+}
+
+#[test]
+fn a_journal_that_cannot_be_written_is_reported() {
+    let home = TempDir::new().unwrap();
+    let mut session = editor(&home);
+    fs::create_dir_all(&session.folders.state).unwrap();
+    fs::write(session.folders.state.join("autosaves"), "in the way").unwrap();
+    spawn(&mut session.document, "A");
+    wait_until(|| {
+        session.step(0.01);
+        session.notices.current().is_some_and(|notice| notice.text.starts_with("Autosave to"))
+    });
+}

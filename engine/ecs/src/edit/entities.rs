@@ -100,10 +100,8 @@ impl Edit<'_> {
             let marks: Vec<_> = (parts.iter().filter_map(|&id| edit.entity(id)))
                 .map(|part| edit.overrides_op(part, |overrides| overrides.deleted = true))
                 .collect();
-            if !authored.is_empty() {
-                edit.perform(Op::Despawn(authored))?;
-            }
-            marks.into_iter().try_for_each(|op| edit.perform(op))
+            marks.into_iter().try_for_each(|op| edit.perform(op))?;
+            if authored.is_empty() { Ok(()) } else { edit.perform(Op::Despawn(authored)) }
         })
     }
 

@@ -26,6 +26,9 @@ impl Edit<'_> {
         if self.is_part(entity) {
             return Err(Error::refused(format_args!("'{}' is a part of an instance", self.path(entity))));
         }
+        if self.children(entity).iter().any(|&child| self.is_generated(child)) {
+            return Err(Error::Generated(self.path(entity)));
+        }
         let (id, was_instance) = (self.id(entity), self.nodes[entity].is_instance());
         let base = base
             .map(|base| self.contains(base).then(|| self.id(base)).ok_or(Error::Despawned))

@@ -15,7 +15,7 @@ pub(super) struct Parking {
     pub(super) names: FxHashMap<Entity, SmolStr>,
     /// Places whose parent does not exist.
     pub(super) places: FxHashMap<Entity, Place>,
-    /// The entities in `places`, by the instance that may bring their parent back.
+    /// The entities in `places`, by their parent or, if that is a part, by its instance.
     pub(super) waiting: FxHashMap<Uuid, Vec<Entity>>,
 }
 
@@ -135,8 +135,9 @@ impl World {
         let wanted = usable(place.parent);
         let parent = wanted.or_else(|| usable(place.within));
         self.parking.places.remove(&entity);
-        if wanted.is_none() && place.parent.is_some() {
-            self.park(entity, place);
+        if let Some(missing) = place.parent.filter(|_| wanted.is_none()) {
+            self.parking.places.insert(entity, place);
+            self.parking.waiting.entry(place.within.unwrap_or(missing)).or_default().push(entity);
         }
 
         let old_parent = self.parent(entity);
@@ -152,16 +153,12 @@ impl World {
         self.structure_changed_under(parent);
     }
 
-    pub(super) fn park(&mut self, entity: Entity, place: Place) {
-        self.parking.places.insert(entity, place);
-        if let Some(within) = place.within {
-            self.parking.waiting.entry(within).or_default().push(entity);
-        }
-    }
-
-    /// Gives the entities that wait for a part of `instance` their places, if those now exist.
-    pub(super) fn unpark(&mut self, instance: Uuid) {
-        for entity in self.parking.waiting.remove(&instance).unwrap_or_default() {
+    /// Gives the entities that wait for `id`, or for a part of it, their places if those now exist.
+    pub(super) fn unpark(&mut self, id: Uuid) {
+        let mut waiting = self.parking.waiting.remove(&id).unwrap_or_default();
+        waiting.sort_unstable_by_key(|&entity| self.id(entity));
+        waiting.dedup();
+        for entity in waiting {
             if let Some(&place) = self.parking.places.get(&entity) {
                 self.write_place(entity, place);
             }

@@ -131,7 +131,7 @@ impl World {
         }
     }
 
-    fn mark_stale(&mut self, instance: Entity) {
+    pub(super) fn mark_stale(&mut self, instance: Entity) {
         if !std::mem::replace(&mut self.nodes[instance].stale, true) {
             self.instances.stale.push(instance);
         }

@@ -76,6 +76,9 @@ impl World {
         for (id, base) in bases {
             self.write_base(self.require(id)?, Some(base));
         }
+        if !self.parking.waiting.is_empty() {
+            entities.iter().for_each(|&entity| self.unpark(self.id(entity)));
+        }
         self.notify_all(&entities, &[Event::Add, Event::Set]);
         Ok(entities)
     }
@@ -115,9 +118,9 @@ impl World {
             return Err(Error::DuplicateId(id));
         }
         self.link(&entities, &anchors);
-        for (row, place) in parked {
+        for (row, place) in parked.into_iter().rev() {
             let entity = entities[row];
-            self.park(entity, Place { order: self.nodes[entity].order, ..place });
+            self.write_place(entity, Place { order: self.nodes[entity].order, ..place });
         }
         Ok(entities)
     }
@@ -159,7 +162,7 @@ impl World {
                 Parent::Part(ids) => Some(resolve(ids.0).unwrap_or_else(|| {
                     parked
                         .push((index, Place { parent: Some(ids.0), within: Some(ids.1), order: row.order }));
-                    // The instance itself may hang under one of its parts, so the top level is the safe stand-in.
+                    // It is parked properly once every row exists.
                     Anchor::Node(NONE)
                 })),
             };
@@ -249,7 +252,7 @@ impl World {
 
     fn link(&mut self, entities: &[Entity], anchors: &[Anchor]) {
         let (mut unsorted, mut outside_parents) = (Vec::new(), Vec::new());
-        let mut last_numbers = FxHashMap::default();
+        let (mut last_numbers, mut generated_tops) = (FxHashMap::default(), 0.0);
         for (&entity, &anchor) in entities.iter().zip(anchors) {
             let parent = match anchor {
                 Anchor::Row(row) => entities[row as usize].id(),
@@ -263,7 +266,10 @@ impl World {
             self.nodes[entity].parent = parent;
             let is_new = self.nodes[entity].order.is_nan();
             if is_new {
-                self.nodes[entity].order = self.nodes.next_order(parent);
+                // What is generated must come out the same whichever authored siblings exist at the time.
+                let is_generated_top = self.nodes[entity].generated && matches!(anchor, Anchor::Node(_));
+                generated_tops += f64::from(is_generated_top);
+                self.nodes[entity].order = if is_generated_top { generated_tops } else { self.nodes.next_order(parent) };
                 self.number_if_taken(entity, &mut last_numbers);
             } else if !self.nodes.index_name(entity.id()) {
                 let wanted = self.nodes[entity].name.clone();

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use glam::DAffine3;
 use longshot_ecs::{Batch, Edit, Entity, Error, Pair, Place, Prefab, Record, Reflect, Result, Uuid, World};
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
@@ -21,8 +22,8 @@ const FORMAT: &str = "longshot-entities";
 #[derive(Deserialize)]
 struct Clipboard<'a> {
     version: u64,
-    /// Each with its world transform, where that is not its own.
-    tops: Vec<(Uuid, Option<Value>)>,
+    /// Each with its world transform, or `null` where that is its own.
+    tops: Vec<(Uuid, Value)>,
     parts: Vec<[Uuid; 3]>,
     #[serde(borrow)]
     copied: Section<'a>,
@@ -61,7 +62,7 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     let with_pose = |&id: &Uuid| {
         let pose = world.entity(id).and_then(|top| {
             let frame = crate::world_transform(world, world.parent(top)?);
-            (frame != glam::DAffine3::IDENTITY)
+            (frame != DAffine3::IDENTITY)
                 .then(|| Transform::from_affine(&crate::world_transform(world, top)))
         });
         json!([id, pose.to_value()])
@@ -123,24 +124,27 @@ pub fn paste(edit: &mut Edit<'_>, text: &str, parent: Option<Entity>) -> Result<
     if !is_clipboard(text) {
         return Err(Error::refused("the clipboard holds no entities"));
     }
+    let instance = parent.filter(|&parent| edit.is_part(parent)).and_then(|part| edit.instance_root(part));
+    if let Some(generated) = parent.filter(|&parent| edit.is_generated(parent)) {
+        return Err(Error::Generated(edit.path(generated)));
+    }
+    let [parent_id, within] = [parent, instance].map(|entity| entity.map(|entity| edit.id(entity)));
+    let frame = parent.map_or(DAffine3::IDENTITY, |parent| crate::world_transform(edit, parent));
     let (fragment, prefabs, poses) = parse(edit, text).map_err(Error::refused)?;
     edit.atomically(|edit| {
-        let tops = fragment.spawn(edit, prefabs)?;
-        let ids: Vec<Uuid> = tops.iter().map(|&top| edit.id(top)).collect();
-        let parent = parent.map(|parent| edit.id(parent));
-        for (&id, pose) in ids.iter().zip(poses) {
-            if let Some(pose) = pose {
-                edit.set(edit.require(id)?, Transform::from_value(&pose)?)?;
+        let tops = fragment.spawn(edit, prefabs, Some(Place { parent: parent_id, within, order: Place::LAST }))?;
+        for (&top, pose) in tops.iter().zip(poses) {
+            let Some(mut pose) = Option::<Transform>::from_value(&pose)?.or(edit.cloned(top)) else { continue };
+            if let Some(local) = crate::relative_to(&frame, &pose.to_affine()).filter(|_| frame != DAffine3::IDENTITY) {
+                pose = Transform::from_affine(&local);
             }
-            if let Some(parent) = parent {
-                _ = crate::reparent(edit, edit.require(id)?, Some(edit.require(parent)?))?;
-            }
+            edit.set(top, pose)?;
         }
-        ids.into_iter().map(|id| edit.require(id)).collect()
+        Ok(tops)
     })
 }
 
-fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Option<Value>>), FileError> {
+fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Value>), FileError> {
     let source = Source::new(Path::new("the clipboard"), text);
     let Clipboard { version, tops, parts, copied, prefabs } = source.parse(source.text)?;
     if version > VERSION {
@@ -162,11 +166,7 @@ fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Option<Value
     }
 
     let (tops, poses): (Vec<Uuid>, _) = tops.into_iter().unzip();
-    let is_top: FxHashSet<Uuid> = tops.iter().copied().collect();
-    let mut records = read(&copied)?;
-    for record in records.iter_mut().filter(|record| is_top.contains(&record.id)) {
-        record.own.iter_mut().for_each(|(_, place)| *place = Place::default());
-    }
+    let records = read(&copied)?;
     known.extend(records.iter().map(|record| record.id).chain(parts.iter().map(|part| part[0])));
     let has_target = |pair: &Pair| known.contains(&pair.target) || world.entity(pair.target).is_some();
     let pairs = copied.pairs.into_iter().map(sheet::unstored).filter(has_target).collect();

@@ -22,7 +22,7 @@ pub(super) struct Fragment {
 /// Copies entities with all under them, each next to its original, and returns the copies. References among
 /// them lead to the copies. A part of an instance becomes an instance of that part's base.
 pub fn duplicate(edit: &mut Edit<'_>, entities: &[Entity]) -> Result<Vec<Entity>> {
-    Fragment::cut(edit, entities)?.spawn(edit, Batch::new())
+    Fragment::cut(edit, entities)?.spawn(edit, Batch::new(), None)
 }
 
 impl Fragment {
@@ -71,8 +71,9 @@ impl Fragment {
         Ok(fragment)
     }
 
-    /// Spawns the fragment along with `batch`, and returns the copies of its tops.
-    pub(super) fn spawn(mut self, edit: &mut Edit<'_>, mut batch: Batch) -> Result<Vec<Entity>> {
+    /// Spawns the fragment along with `batch`, and returns the copies of its tops. They go to `place`, or
+    /// else beside their originals.
+    pub(super) fn spawn(mut self, edit: &mut Edit<'_>, mut batch: Batch, place: Option<Place>) -> Result<Vec<Entity>> {
         let own = self.records.iter().filter(|record| record.own.is_some());
         let mut fresh: FxHashMap<Uuid, Uuid> = own.map(|record| (record.id, Uuid::new_v4())).collect();
         for &[part, instance, base] in &self.parts {
@@ -83,8 +84,8 @@ impl Fragment {
 
         let tops: FxHashSet<Uuid> = self.tops.iter().copied().collect();
         for mut record in self.records {
-            if let Some((_, place)) = record.own.as_mut().filter(|_| tops.contains(&record.id)) {
-                place.order = Place::LAST;
+            if let Some((_, own)) = record.own.as_mut().filter(|_| tops.contains(&record.id)) {
+                *own = place.unwrap_or(Place { order: Place::LAST, ..*own });
             }
             batch.push_record(record);
         }

@@ -9,6 +9,7 @@ mod fragment;
 mod journal;
 mod layout;
 mod merge;
+mod models;
 mod paths;
 mod read;
 mod record;

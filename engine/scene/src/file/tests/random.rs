@@ -14,16 +14,19 @@ fn random_edit(edit: &mut Edit, random: &mut Rng) -> Result<()> {
     let maybe_b = (random.u8(..4) > 0).then_some(b);
     let name = ["Box", "Box 2", "Wheel", "a/b", ""][random.usize(..5)];
     let number = json!(random.f64() * 10.0);
-    match random.u8(if all.len() > 120 { 8..26 } else { 0..24 }) {
+    let kind = random.u8(if all.len() > 120 { 8..26 } else { 0..24 });
+    eprintln!("edit {kind}: '{}', '{}' ({}), '{name}'", edit.path(a), edit.path(b), maybe_b.is_some());
+    match kind {
         0..3 => edit.spawn_with_id(Uuid::from_u128(random.u128(1..)), name, maybe_b, (Transform::IDENTITY, Block::default())).map(drop),
         3..5 => edit.instantiate(name, maybe_b, a).map(drop),
         5 => duplicate(edit, &[a, b]).map(drop),
         6 => paste(edit, &copy(edit, &[a])?, maybe_b).map(drop),
-        7 => edit.set_base(a, maybe_b),
+        7 => edit.set_base(a, maybe_b.or(edit.has::<components::Model>(a).then_some(b))),
         8 => edit.set_component(a, "Transform", &json!({"translation": [number, 0, 1]})),
         9 => edit.set_component(a, "PointLight", &json!({"lumens": number})),
         10 => edit.set_property(a, "Block.size.x", &number),
         11 => edit.set(a, Aim { target: edit.id(b).into(), picture: AssetRef::default() }),
+        12 if edit.has::<components::Model>(a) => Ok(()),
         12 => edit.remove_component(a, ["Block", "PointLight", "Prefab", "Transform"][random.usize(..4)]),
         13 => edit.set(a, Prefab),
         14 => edit.rename(a, name),
@@ -39,13 +42,13 @@ fn random_edit(edit: &mut Edit, random: &mut Rng) -> Result<()> {
 
 /// All that can be seen of a world, derived or not. Names are left out, because which of two namesakes
 /// shows a number depends on which came first.
-fn outline(world: &World) -> Vec<String> {
+fn outline(world: &World) -> String {
     let describe = |entity| {
         assert_eq!(world.find(&world.path(entity)), Some(entity));
         assert_eq!(world.depth(entity), world.ancestors(entity).count());
         let components: Vec<_> = world.components(entity).iter().map(|info| world.component(entity, info.name)).collect();
         let pairs: Vec<_> = world.pairs(entity).into_iter().map(|(name, target)| (name, world.id(target))).collect();
-        format!("{} {} {} {components:?} {pairs:?}", world.depth(entity), world.id(entity), world.is_template(entity))
+        format!("{} {} {} {} {components:?} {pairs:?}\n", world.depth(entity), world.id(entity), world.is_template(entity), world.is_part(entity))
     };
     assert_eq!(world.iter().filter(|&entity| !world.is_template(entity)).count(), world.len());
     world.iter().map(describe).collect()
@@ -73,7 +76,14 @@ impl Mirror {
     }
 }
 
-fn run(seed: u64, edits: usize) {
+#[track_caller]
+fn assert_same(found: &str, expected: &str) {
+    let only_in = |a: &str, b: &str| a.lines().filter(|&line| !b.lines().any(|other| line == other)).collect::<Vec<_>>().join("\n");
+    assert!(found == expected, "unexpected:\n{}\nmissing:\n{}", only_in(found, expected), only_in(expected, found));
+}
+
+fn run(seed: u64, edits: usize, check_every: usize) {
+    eprintln!("seed {seed}");
     let mut random = Rng::with_seed(seed);
     let mut scene = open_with_cart(VERSION_1);
     let (first, first_outline) = (text(scene.world()), outline(scene.world()));
@@ -89,16 +99,18 @@ fn run(seed: u64, edits: usize) {
         if random.u8(..8) == 0
             && let Some(undo) = history.pop()
         {
+            eprintln!("undo");
             scene.world_mut().replay(undo).unwrap().touched(|written| touched.push(written));
         }
+        scene.fill_model_prefabs().unwrap();
         mirror.catch_up(&mut scene);
-        if step % 25 == 0 {
+        if step % check_every == 0 {
             let saved = text(scene.world());
             let (mut reopened, mut rebuilt) = (open_with_cart(&saved), Mirror::default());
             rebuilt.catch_up(&mut reopened);
-            assert_eq!(text(reopened.world()), saved, "seed {seed}, step {step}");
-            assert_eq!(outline(reopened.world()), outline(scene.world()), "seed {seed}, step {step}");
-            assert_eq!(mirror.placements(), rebuilt.placements(), "seed {seed}, step {step}");
+            assert_same(&text(reopened.world()), &saved);
+            assert_same(&outline(reopened.world()), &outline(scene.world()));
+            assert_eq!(mirror.placements(), rebuilt.placements());
             journal.extend(JournalEntry::capture(scene.world(), touched.drain(..), true).into_line().unwrap());
         }
     }
@@ -109,17 +121,20 @@ fn run(seed: u64, edits: usize) {
         std::fs::write(&file, bytes).unwrap();
         file
     });
-    assert_eq!(text(&open(&replay_journal(Some(saved.path()), entries.path()).unwrap())), last, "seed {seed}");
+    assert_same(&text(&open(&replay_journal(Some(saved.path()), entries.path()).unwrap())), &last);
 
     for (bytes, expected) in [(first, first_outline), (last, last_outline)] {
         history = history.into_iter().rev().map(|step| scene.world_mut().replay(step).unwrap()).collect();
-        assert_eq!(text(scene.world()), bytes, "seed {seed}");
-        assert_eq!(outline(scene.world()), expected, "seed {seed}");
+        assert_same(&text(scene.world()), &bytes);
+        assert_same(&outline(scene.world()), &expected);
     }
 }
 
 #[test]
 fn undo_redo_files_journal_and_extraction_agree_after_random_edits() {
-    let seeds = std::env::var("LONGSHOT_SEEDS").map_or(20, |seeds| seeds.parse().unwrap());
-    (0..seeds).for_each(|seed| run(seed, 200));
+    // To find the very edit at fault, give its seed: then every step is checked.
+    match std::env::var("LONGSHOT_SEED") {
+        Ok(seed) => run(seed.parse().unwrap(), 200, 1),
+        Err(_) => (0..20).for_each(|seed| run(seed, 200, 25)),
+    }
 }
