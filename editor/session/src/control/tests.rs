@@ -37,7 +37,11 @@ fn room() -> Desk {
     desk.document.scene_mut().world_mut().register::<Sign>().unwrap();
     let room = json!({"Transform": {"translation": [10, 0, 0]}, "Block": {}});
     let id = call(&mut desk, "spawn", json!({"name": "Room", "components": room}))["id"].clone();
-    call(&mut desk, "spawn", json!({"name": "Lamp", "parent": id, "components": {"PointLight": {"lumens": 450}}}));
+    call(
+        &mut desk,
+        "spawn",
+        json!({"name": "Lamp", "parent": id, "components": {"PointLight": {"lumens": 450}}}),
+    );
     desk
 }
 
@@ -53,7 +57,10 @@ fn a_script_builds_edits_and_queries_a_scene() {
     call(desk, "select", json!({"entities": ["Lamp", "Room"]}));
     call(desk, "delete", json!({"entity": "Room"}));
     let state = call(desk, "state", json!({}));
-    assert_eq!((&state["entities"], &state["selection"], &state["unsaved"]), (&json!(1), &json!(["Lamp"]), &json!(true)));
+    assert_eq!(
+        (&state["entities"], &state["selection"], &state["unsaved"]),
+        (&json!(1), &json!(["Lamp"]), &json!(true))
+    );
 
     let undone: Vec<_> = (0..7).map(|_| call(desk, "undo", json!({}))).collect();
     assert_eq!(undone, [true, true, true, true, true, true, false]);
@@ -64,19 +71,37 @@ fn a_script_builds_edits_and_queries_a_scene() {
 fn instances_inherit_override_and_revert() {
     let desk = &mut room();
     call(desk, "set", json!({"entity": "Room", "property": "Prefab", "value": {}}));
-    call(desk, "spawn", json!({"name": "Copy", "is_a": "Room", "components": {"Transform": {"scale": [2, 2, 2]}}}));
-    call(desk, "set", json!({"entity": "Room", "property": "Transform", "value": {"translation": [5, 0, 0], "scale": [3, 3, 3]}}));
-    assert_eq!([get(desk, "Copy", "Transform.translation.x"), get(desk, "Copy", "Transform.scale.x")], [5.0, 2.0]);
+    call(
+        desk,
+        "spawn",
+        json!({"name": "Copy", "is_a": "Room", "components": {"Transform": {"scale": [2, 2, 2]}}}),
+    );
+    call(
+        desk,
+        "set",
+        json!({"entity": "Room", "property": "Transform", "value": {"translation": [5, 0, 0], "scale": [3, 3, 3]}}),
+    );
+    assert_eq!(
+        [get(desk, "Copy", "Transform.translation.x"), get(desk, "Copy", "Transform.scale.x")],
+        [5.0, 2.0]
+    );
     call(desk, "revert", json!({"entity": "Copy", "property": "Transform.scale"}));
     let copy = call(desk, "inspect", json!({"entity": "Copy"}));
-    assert_eq!((&copy["components"]["Transform"]["scale"][0], &copy["children"]), (&json!(3.0), &json!(["Copy/Lamp"])));
+    assert_eq!(
+        (&copy["components"]["Transform"]["scale"][0], &copy["children"]),
+        (&json!(3.0), &json!(["Copy/Lamp"]))
+    );
     assert_eq!(call(desk, "query", json!({"expr": "PointLight"})), json!(["Copy/Lamp"]));
 }
 
 #[test]
 fn references_go_in_and_come_out_as_paths() {
     let desk = &mut room();
-    call(desk, "spawn", json!({"name": "Sign", "components": {"Sign": {"points_at": ["Room/Lamp"], "picture": "a.png"}}}));
+    call(
+        desk,
+        "spawn",
+        json!({"name": "Sign", "components": {"Sign": {"points_at": ["Room/Lamp"], "picture": "a.png"}}}),
+    );
     call(desk, "rename", json!({"entity": "Room", "name": "Hall/West"}));
     assert_eq!(get(desk, "Sign", "Sign.points_at[0]"), "Hall\\/West/Lamp");
     assert_eq!(get(desk, "Sign", "Sign.picture"), json!(file::absolute("a.png".as_ref())));
@@ -98,9 +123,16 @@ fn the_camera_is_placed_and_picks_without_touching_the_world() {
 #[test]
 fn a_bad_request_gets_an_error_and_changes_nothing() {
     let desk = &mut room();
-    let snapshot = |desk: &mut Desk| (call(desk, "state", json!({})), file::to_text(desk.world(), "a".as_ref()), desk.document.steps().len());
+    let snapshot = |desk: &mut Desk| {
+        (
+            call(desk, "state", json!({})),
+            file::to_text(desk.world(), "a".as_ref()),
+            desk.document.steps().len(),
+        )
+    };
     let before = snapshot(desk);
-    let set = |property: &str, value: Value| json!({"entity": "Room/Lamp", "property": property, "value": value});
+    let set =
+        |property: &str, value: Value| json!({"entity": "Room/Lamp", "property": property, "value": value});
     for (method, params, code, cause) in [
         ("fly", json!({}), -32601, "no method 'fly'"),
         ("get", json!(["Room"]), -32602, "by name"),
@@ -147,6 +179,10 @@ fn notifications_and_blank_lines_get_no_reply_and_batches_get_a_list() {
     let desk = &mut room();
     assert_eq!(send(desk, " \r"), Value::Null);
     assert_eq!(send(desk, "\u{feff}{\"jsonrpc\": \"2.0\", \"method\": \"undo\"}\r"), Value::Null);
-    let replies = send(desk, r#"[{"id": 1, "method": "undo"}, {"method": "undo"}, {"id": 2, "method": "undo"}]"#);
-    assert_eq!(replies, json!([{"jsonrpc": "2.0", "id": 1, "result": true}, {"jsonrpc": "2.0", "id": 2, "result": false}]));
+    let replies =
+        send(desk, r#"[{"id": 1, "method": "undo"}, {"method": "undo"}, {"id": 2, "method": "undo"}]"#);
+    assert_eq!(
+        replies,
+        json!([{"jsonrpc": "2.0", "id": 1, "result": true}, {"jsonrpc": "2.0", "id": 2, "result": false}])
+    );
 }

@@ -136,7 +136,10 @@ fn a_save_that_fails_says_why_and_leaves_file_and_document_alone() {
         let error = document.save_as(&target, true).unwrap_err().to_string();
         assert!(error.starts_with(&format!("{} was not saved: ", target.display())), "{error}");
     }
-    assert_eq!((fs::read(&path).unwrap(), document.path(), document.is_unsaved()), (saved, Some(&*path), true));
+    assert_eq!(
+        (fs::read(&path).unwrap(), document.path(), document.is_unsaved()),
+        (saved, Some(&*path), true)
+    );
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 
@@ -179,7 +182,9 @@ fn edits_are_offered_back_after_crash_upon_crash_whatever_became_of_the_file() {
 fn a_large_edit_is_journalled_over_several_frames_and_never_by_halves() {
     let home = TempDir::new().unwrap();
     let crowd = |session: &mut Session| {
-        session.document.edit("Crowd", |edit| (0..5000).try_for_each(|n| edit.spawn(&n.to_string(), None, ()).map(drop)))
+        session
+            .document
+            .edit("Crowd", |edit| (0..5000).try_for_each(|n| edit.spawn(&n.to_string(), None, ()).map(drop)))
     };
     for (frames, expected) in [(1, 1), (3, 5001)] {
         let mut session = editor(&home);
@@ -206,7 +211,9 @@ fn two_editors_leave_each_others_journals_alone() {
         session
     });
     let is_ready = |entry: std::io::Result<fs::DirEntry>| entry.unwrap().path().join("ready").exists();
-    wait_until(|| journals(&home) == 2 && fs::read_dir(home.path().join("state/autosaves")).unwrap().all(is_ready));
+    wait_until(|| {
+        journals(&home) == 2 && fs::read_dir(home.path().join("state/autosaves")).unwrap().all(is_ready)
+    });
     assert!(first.recoverable().is_empty() && second.recoverable().is_empty());
     second.shut_down();
     spawn(&mut first.document, "Last moment");

@@ -35,7 +35,11 @@ fn relations_obey_their_rules() {
     let edit = &mut world.edit();
     let rules = RelationRules { exclusive: true, acyclic: true, on_target_deleted: OnTargetDeleted::Delete };
     edit.define_relation("DockedTo", rules).unwrap();
-    edit.define_relation("Needs", RelationRules { on_target_deleted: OnTargetDeleted::Refuse, ..<_>::default() }).unwrap();
+    edit.define_relation(
+        "Needs",
+        RelationRules { on_target_deleted: OnTargetDeleted::Refuse, ..<_>::default() },
+    )
+    .unwrap();
     for (source, target) in [("A", "D"), ("A", "B"), ("B", "C")] {
         relate(edit, source, "DockedTo", target).unwrap();
     }
@@ -61,7 +65,9 @@ fn a_failure_or_a_panic_rolls_the_whole_transaction_back() {
         despawn(edit, "B")
     };
     assert!(world.transaction(|edit| vandalise(edit).and(Err::<(), _>(Error::refused("no")))).is_err());
-    let panics = || world.transaction(|edit| vandalise(edit).map(|()| std::panic::resume_unwind(Box::new(())))).is_ok();
+    let panics = || {
+        world.transaction(|edit| vandalise(edit).map(|()| std::panic::resume_unwind(Box::new(())))).is_ok()
+    };
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(panics)).is_err());
     assert_eq!(paths(&world, world.iter()), ["A", "B"]);
     assert_eq!((lumens(&world, "A"), world.singleton::<Light>(), world.revision()), (800.0, None, revision));
@@ -89,7 +95,11 @@ fn no_write_escapes_the_observers() {
     for event in [Event::Add, Event::Set, Event::Remove] {
         let heard = heard.clone();
         world.observe::<Light>(event, move |world, entity, _| {
-            heard.lock().unwrap().push(format!("{event:?} {} {}", world.name(entity), world.get::<Light>(entity).unwrap().lumens));
+            heard.lock().unwrap().push(format!(
+                "{event:?} {} {}",
+                world.name(entity),
+                world.get::<Light>(entity).unwrap().lumens
+            ));
         });
     }
     let expect = |expected: &[&str]| assert_eq!(std::mem::take(&mut *heard.lock().unwrap()), expected);
@@ -119,7 +129,9 @@ fn an_observers_commands_join_the_transaction() {
     world.replay(redo).unwrap();
     assert_eq!(tree(&world, "Lamp"), ["Lamp", "Lamp/Glow"]);
 
-    world.observe::<Light>(Event::Set, |world, entity, commands| commands.set(entity, lit(lumens(world, "Lamp") + 1.0)));
+    world.observe::<Light>(Event::Set, |world, entity, commands| {
+        commands.set(entity, lit(lumens(world, "Lamp") + 1.0))
+    });
     let lamp = at(&world, "Lamp");
     assert!(world.edit().set(lamp, lit(2.0)).is_err());
     assert_eq!(lumens(&world, "Lamp"), 1.0);
@@ -152,11 +164,17 @@ fn the_change_log_serves_each_reader_and_stays_bounded() {
     let mut world = world_of(&["A"]);
     let (entity, early) = (at(&world, "A"), world.change_cursor());
     world.edit().set(entity, lit(1.0)).unwrap();
-    assert_eq!(world.changes_since(early).unwrap(), [Change { entity, kind: ChangeKind::Component(Light::ID) }]);
+    assert_eq!(
+        world.changes_since(early).unwrap(),
+        [Change { entity, kind: ChangeKind::Component(Light::ID) }]
+    );
     for _ in 0..140_000 {
         world.edit().set(entity, lit(2.0)).unwrap();
     }
-    assert_eq!((world.changes_since(early), world.changes_since(world.change_cursor())), (None, Some(&[][..])));
+    assert_eq!(
+        (world.changes_since(early), world.changes_since(world.change_cursor())),
+        (None, Some(&[][..]))
+    );
 }
 
 #[test]

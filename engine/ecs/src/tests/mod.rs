@@ -66,7 +66,8 @@ fn tree(world: &World, path: &str) -> Vec<String> {
 fn world_of(paths: &[&str]) -> World {
     let mut world = World::new();
     for path in paths {
-        let (parent, name) = path.rsplit_once('/').map_or((None, *path), |(up, name)| (Some(at(&world, up)), name));
+        let (parent, name) =
+            path.rsplit_once('/').map_or((None, *path), |(up, name)| (Some(at(&world, up)), name));
         world.edit().spawn(name, parent, (Light::default(),)).unwrap();
     }
     world

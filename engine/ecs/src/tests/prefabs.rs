@@ -86,7 +86,9 @@ fn parts_can_be_renamed_moved_and_deleted() {
         edit.spawn("Plug", Some(at(edit, "Lamp")), ()).map(drop)
     });
     assert_eq!(tree(&world, "One"), ["One", "One/Stand", "One/Stand/Bulb", "One/Plug"]);
-    assert!(world.entity(bulb) == world.find("One/Stand/Bulb") && !world.has::<Light>(at(&world, "One/Stand")));
+    assert!(
+        world.entity(bulb) == world.find("One/Stand/Bulb") && !world.has::<Light>(at(&world, "One/Stand"))
+    );
 
     let reverted = record(&mut world, |edit| edit.revert_all(at(edit, "One")));
     assert_eq!(tree(&world, "One"), ["One", "One/Arm", "One/Arm/Bulb", "One/Foot", "One/Plug"]);

@@ -1,7 +1,8 @@
 use super::*;
 
 fn house() -> World {
-    let mut world = world_of(&["Room", "Room/Desk lamp", "Room/Shelf", "Room/Shelf/Box (old)", "Lamp", "Yard"]);
+    let mut world =
+        world_of(&["Room", "Room/Desk lamp", "Room/Shelf", "Room/Shelf/Box (old)", "Lamp", "Yard"]);
     record(&mut world, |edit| {
         edit.remove::<Light>(at(edit, "Room/Shelf"))?;
         edit.set(at(edit, "Room/Shelf"), Pose::default())?;

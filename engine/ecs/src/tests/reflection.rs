@@ -109,8 +109,16 @@ fn a_refused_value_names_its_field_and_changes_nothing() {
         ("Pose.rotation", json!([0, 0, 0, 0]), "Pose.rotation: must be a finite quaternion other than zero"),
         ("Track.keys[1].fov", json!(0), "Track.keys[1].fov: must be above 0, not 0"),
         ("Track.keys[2].fov", json!(1), "Track.keys[2].fov: no such property"),
-        ("Track.keys[0].count", json!(256), "Track.keys[0].count: expected a whole number from 0 to 255, found 256"),
-        ("Track.wrap", json!("twice"), "Track.wrap: expected one of once, ping_pong, repeat, hold, found \"twice\""),
+        (
+            "Track.keys[0].count",
+            json!(256),
+            "Track.keys[0].count: expected a whole number from 0 to 255, found 256",
+        ),
+        (
+            "Track.wrap",
+            json!("twice"),
+            "Track.wrap: expected one of once, ping_pong, repeat, hold, found \"twice\"",
+        ),
         ("Track.from", json!(0.05), "Track: from must not be after to"),
         ("Track.keys[", json!(1), "'Track.keys[' is not of the form Component.field[index]"),
         ("Trick.keys", json!([]), "there is no component named 'Trick'"),

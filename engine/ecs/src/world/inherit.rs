@@ -212,7 +212,10 @@ impl World {
             if old.place != new.place {
                 let parent = self.parent(base).map(|parent| self.localize(instance, self.id(parent)));
                 let within = Some(self.id(instance)).filter(|&instance| parent != Some(instance));
-                self.write_place(entity, new.place.unwrap_or(Place { parent, within, order: self.nodes[base].order }));
+                self.write_place(
+                    entity,
+                    new.place.unwrap_or(Place { parent, within, order: self.nodes[base].order }),
+                );
                 // Its base's place is gone from this instance, or under it now: only a rebuild sorts that out.
                 if self.parking.places.contains_key(&entity) {
                     self.mark_stale(instance);

@@ -269,7 +269,8 @@ impl World {
                 // What is generated must come out the same whichever authored siblings exist at the time.
                 let is_generated_top = self.nodes[entity].generated && matches!(anchor, Anchor::Node(_));
                 generated_tops += f64::from(is_generated_top);
-                self.nodes[entity].order = if is_generated_top { generated_tops } else { self.nodes.next_order(parent) };
+                self.nodes[entity].order =
+                    if is_generated_top { generated_tops } else { self.nodes.next_order(parent) };
                 self.number_if_taken(entity, &mut last_numbers);
             } else if !self.nodes.index_name(entity.id()) {
                 let wanted = self.nodes[entity].name.clone();
@@ -329,9 +330,12 @@ impl World {
 /// Refuses two sets of overrides for one part, and those for a "part" that has a row of its own.
 fn check_one_record_each(rows: &[Row], overrides: &[(Uuid, Arc<Override>)]) -> Result<()> {
     let mut parts = FxHashSet::default();
-    let mut part_ids = overrides.iter().filter(|(id, overrides)| *id != overrides.instance).map(|entry| entry.0);
+    let mut part_ids =
+        overrides.iter().filter(|(id, overrides)| *id != overrides.instance).map(|entry| entry.0);
     let repeated = part_ids.find(|&id| !parts.insert(id));
-    repeated.or_else(|| rows.iter().map(|row| row.id).find(|id| parts.contains(id))).map_or(Ok(()), |id| Err(Error::DuplicateId(id)))
+    repeated
+        .or_else(|| rows.iter().map(|row| row.id).find(|id| parts.contains(id)))
+        .map_or(Ok(()), |id| Err(Error::DuplicateId(id)))
 }
 
 /// Completes a group of `size` entities whose components are all written.

@@ -62,8 +62,7 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     let with_pose = |&id: &Uuid| {
         let pose = world.entity(id).and_then(|top| {
             let frame = crate::world_transform(world, world.parent(top)?);
-            (frame != DAffine3::IDENTITY)
-                .then(|| Transform::from_affine(&crate::world_transform(world, top)))
+            (frame != DAffine3::IDENTITY).then(|| Transform::from_affine(&crate::world_transform(world, top)))
         });
         json!([id, pose.to_value()])
     };
@@ -132,10 +131,15 @@ pub fn paste(edit: &mut Edit<'_>, text: &str, parent: Option<Entity>) -> Result<
     let frame = parent.map_or(DAffine3::IDENTITY, |parent| crate::world_transform(edit, parent));
     let (fragment, prefabs, poses) = parse(edit, text).map_err(Error::refused)?;
     edit.atomically(|edit| {
-        let tops = fragment.spawn(edit, prefabs, Some(Place { parent: parent_id, within, order: Place::LAST }))?;
+        let tops =
+            fragment.spawn(edit, prefabs, Some(Place { parent: parent_id, within, order: Place::LAST }))?;
         for (&top, pose) in tops.iter().zip(poses) {
-            let Some(mut pose) = Option::<Transform>::from_value(&pose)?.or(edit.cloned(top)) else { continue };
-            if let Some(local) = crate::relative_to(&frame, &pose.to_affine()).filter(|_| frame != DAffine3::IDENTITY) {
+            let Some(mut pose) = Option::<Transform>::from_value(&pose)?.or(edit.cloned(top)) else {
+                continue;
+            };
+            if let Some(local) =
+                crate::relative_to(&frame, &pose.to_affine()).filter(|_| frame != DAffine3::IDENTITY)
+            {
                 pose = Transform::from_affine(&local);
             }
             edit.set(top, pose)?;

@@ -73,7 +73,12 @@ impl Fragment {
 
     /// Spawns the fragment along with `batch`, and returns the copies of its tops. They go to `place`, or
     /// else beside their originals.
-    pub(super) fn spawn(mut self, edit: &mut Edit<'_>, mut batch: Batch, place: Option<Place>) -> Result<Vec<Entity>> {
+    pub(super) fn spawn(
+        mut self,
+        edit: &mut Edit<'_>,
+        mut batch: Batch,
+        place: Option<Place>,
+    ) -> Result<Vec<Entity>> {
         let own = self.records.iter().filter(|record| record.own.is_some());
         let mut fresh: FxHashMap<Uuid, Uuid> = own.map(|record| (record.id, Uuid::new_v4())).collect();
         for &[part, instance, base] in &self.parts {

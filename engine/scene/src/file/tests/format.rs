@@ -5,7 +5,10 @@ fn version_1_still_opens_and_means_the_same() {
     let scene = open_with_cart(VERSION_1);
     let world = scene.world();
     assert_eq!(tree(world, "Room"), ["Room", "Room/Desk lamp", "Room/Desk lamp/Bulb", "Room/Crate"]);
-    assert_eq!(tree(world, "Cart"), ["Cart", "Cart/Chassis", "Cart/Chassis/Wheel", "Cart/Chassis/Wheel/Flag", "Cart/Chassis/Pole"]);
+    assert_eq!(
+        tree(world, "Cart"),
+        ["Cart", "Cart/Chassis", "Cart/Chassis/Wheel", "Cart/Chassis/Wheel/Flag", "Cart/Chassis/Pole"]
+    );
     assert_eq!(get(world, "Room", "Transform.translation"), json!([6378137.123, 0.1, -2.5e-7]));
     assert_eq!(get(world, "Room/Desk lamp/Bulb", "PointLight.lumens"), json!(450.0));
     assert_eq!(get(world, "Room/Desk lamp/Bulb", "PointLight.range"), json!(12.5));
@@ -37,7 +40,9 @@ fn one_edit_is_one_line() {
         |edit| edit.rename(at(edit, "Room/Crate"), "Chest"),
         |edit| edit.move_before(at(edit, "Room"), None, None),
     ];
-    for (edit, line) in edits.into_iter().zip(["0.30000000000000004", "\"lumens\": 0.1", "Chest", "\"order\""]) {
+    for (edit, line) in
+        edits.into_iter().zip(["0.30000000000000004", "\"lumens\": 0.1", "Chest", "\"order\""])
+    {
         let before = text(&world);
         edit(&mut world.edit()).unwrap();
         let after = text(&world);
@@ -77,20 +82,31 @@ fn a_fault_is_reported_with_its_file_line_and_field() {
         ("\"name\": \"Crate\"", "\"name\": 5", "name: invalid type"),
         ("\"name\": \"Crate\"", "\"title\": \"Crate\"", "unknown field `title`"),
         ("\"exclusive\": true", "\"exclusive\": 1", "ParkedAt.exclusive: expected true or false"),
-        ("\"range\": 12.5", &format!("\"range\": {}{}", "[".repeat(100_000), "]".repeat(100_000)), "nested more than"),
+        (
+            "\"range\": 12.5",
+            &format!("\"range\": {}{}", "[".repeat(100_000), "]".repeat(100_000)),
+            "nested more than",
+        ),
     ] {
         let line = 1 + VERSION_1.lines().position(|line| line.contains(good)).unwrap();
         let error = try_open(&VERSION_1.replacen(good, bad, 1)).err().unwrap().to_string();
-        assert!(error.contains(&format!("street.scene.json: line {line}: ")) && error.contains(cause), "{error}");
+        assert!(
+            error.contains(&format!("street.scene.json: line {line}: ")) && error.contains(cause),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn files_that_make_no_scene_are_refused_by_name() {
-    let scene = |entities: Value| json!({"format": "longshot-scene", "version": 1, "entities": entities}).to_string();
+    let scene =
+        |entities: Value| json!({"format": "longshot-scene", "version": 1, "entities": entities}).to_string();
     let [a, b] = [1, 2].map(longshot_ecs::Uuid::from_u128);
     for (text, cause) in [
-        (json!({"future": 1, "format": "longshot-scene", "version": 2}).to_string(), "version 2 is from a newer Longshot"),
+        (
+            json!({"future": 1, "format": "longshot-scene", "version": 2}).to_string(),
+            "version 2 is from a newer Longshot",
+        ),
         (json!({"asset": {"version": "2.0"}}).to_string(), "not a Longshot scene"),
         (String::new(), "empty"),
         (scene(json!([{"id": a}, {"id": a}])), "two entities have the id"),
@@ -109,11 +125,13 @@ fn files_that_make_no_scene_are_refused_by_name() {
 fn prefabs_that_multiply_past_the_limit_are_refused_before_they_are_built() {
     let id = |level: u128, slot: u128| longshot_ecs::Uuid::from_u128(1 + level * 10 + slot);
     let level = |level| {
-        let instance = move |slot| json!({"id": id(level, slot), "parent": id(level, 0), "is_a": id(level + 1, 0)});
+        let instance =
+            move |slot| json!({"id": id(level, slot), "parent": id(level, 0), "is_a": id(level + 1, 0)});
         (1..10).map(instance).chain([json!({"id": id(level, 0)})])
     };
     let entities: Value = (0..40).flat_map(level).collect();
-    let error = try_open(&json!({"format": "longshot-scene", "version": 1, "entities": entities}).to_string());
+    let error =
+        try_open(&json!({"format": "longshot-scene", "version": 1, "entities": entities}).to_string());
     assert!(error.err().unwrap().cause.contains("more than 20000000 entities"));
 }
 

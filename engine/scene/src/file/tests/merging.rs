@@ -5,13 +5,14 @@ type Change = fn(&mut Edit) -> Result<()>;
 fn merged(ours: Change, theirs: Change) -> (World, Vec<String>) {
     let folder = tempfile::tempdir().unwrap();
     let unchanged: Change = |_| Ok(());
-    let [base, ours, theirs] = [("base", unchanged), ("ours", ours), ("theirs", theirs)].map(|(name, change)| {
-        let mut scene = open_with_cart(VERSION_1);
-        change(&mut scene.world_mut().edit()).unwrap();
-        let file = folder.path().join(name);
-        std::fs::write(&file, text(scene.world())).unwrap();
-        file
-    });
+    let [base, ours, theirs] =
+        [("base", unchanged), ("ours", ours), ("theirs", theirs)].map(|(name, change)| {
+            let mut scene = open_with_cart(VERSION_1);
+            change(&mut scene.world_mut().edit()).unwrap();
+            let file = folder.path().join(name);
+            std::fs::write(&file, text(scene.world())).unwrap();
+            file
+        });
     let merged = merge(&base, &ours, &theirs, &registry()).unwrap();
     let scene = open_with_cart(&merged.text);
     assert_eq!(text(scene.world()), merged.text, "a merge is laid out as a save is");
@@ -41,7 +42,10 @@ fn additions_and_different_fields_merge_cleanly() {
     assert!(world.find("Chest").is_some() && world.find("Cart/Chassis/Wheel/Flag").is_none());
     assert_eq!(world.authored_pairs().count(), 2);
     for (path, expected) in [("Room", [1.0, 2.0]), ("Cart/Chassis/Wheel", [4.0, 3.0])] {
-        assert_eq!(["translation", "scale"].map(|field| get(&world, path, &format!("Transform.{field}.x"))), expected);
+        assert_eq!(
+            ["translation", "scale"].map(|field| get(&world, path, &format!("Transform.{field}.x"))),
+            expected
+        );
     }
 }
 
@@ -49,10 +53,16 @@ fn additions_and_different_fields_merge_cleanly() {
 fn a_true_conflict_is_listed_by_entity_and_field_and_the_rest_merges() {
     let (world, conflicts) = merged(
         |edit| set(edit, "Room/Crate", "Block.size", json!([5, 5, 5])),
-        |edit| set(edit, "Room/Crate", "Block.size", json!([6, 6, 6])).and(edit.rename(at(edit, "Cart"), "Wagon")),
+        |edit| {
+            set(edit, "Room/Crate", "Block.size", json!([6, 6, 6]))
+                .and(edit.rename(at(edit, "Cart"), "Wagon"))
+        },
     );
     let [conflict] = &conflicts[..] else { panic!("{conflicts:?}") };
-    assert!(conflict.starts_with("Room/Crate (") && conflict.contains("Block.size: ours has [5.0,5.0,5.0]"), "{conflict}");
+    assert!(
+        conflict.starts_with("Room/Crate (") && conflict.contains("Block.size: ours has [5.0,5.0,5.0]"),
+        "{conflict}"
+    );
     assert!(get(&world, "Room/Crate", "Block.size.x") == 5.0 && world.find("Wagon").is_some());
 }
 
@@ -65,7 +75,11 @@ fn what_one_side_deleted_and_the_other_used_is_kept_and_listed() {
     ];
     for (ours, theirs) in uses.into_iter().flat_map(|change| [(delete, change), (change, delete)]) {
         let (world, conflicts) = merged(ours, theirs);
-        assert!(conflicts.len() == 1 && conflicts[0].starts_with("Room/Crate") && conflicts[0].contains("deleted"));
+        assert!(
+            conflicts.len() == 1
+                && conflicts[0].starts_with("Room/Crate")
+                && conflicts[0].contains("deleted")
+        );
         assert!(world.find("Room/Crate").is_some());
     }
 }

@@ -17,7 +17,14 @@ fn random_edit(edit: &mut Edit, random: &mut Rng) -> Result<()> {
     let kind = random.u8(if all.len() > 120 { 8..26 } else { 0..24 });
     eprintln!("edit {kind}: '{}', '{}' ({}), '{name}'", edit.path(a), edit.path(b), maybe_b.is_some());
     match kind {
-        0..3 => edit.spawn_with_id(Uuid::from_u128(random.u128(1..)), name, maybe_b, (Transform::IDENTITY, Block::default())).map(drop),
+        0..3 => edit
+            .spawn_with_id(
+                Uuid::from_u128(random.u128(1..)),
+                name,
+                maybe_b,
+                (Transform::IDENTITY, Block::default()),
+            )
+            .map(drop),
         3..5 => edit.instantiate(name, maybe_b, a).map(drop),
         5 => duplicate(edit, &[a, b]).map(drop),
         6 => paste(edit, &copy(edit, &[a])?, maybe_b).map(drop),
@@ -46,9 +53,17 @@ fn outline(world: &World) -> String {
     let describe = |entity| {
         assert_eq!(world.find(&world.path(entity)), Some(entity));
         assert_eq!(world.depth(entity), world.ancestors(entity).count());
-        let components: Vec<_> = world.components(entity).iter().map(|info| world.component(entity, info.name)).collect();
-        let pairs: Vec<_> = world.pairs(entity).into_iter().map(|(name, target)| (name, world.id(target))).collect();
-        format!("{} {} {} {} {components:?} {pairs:?}\n", world.depth(entity), world.id(entity), world.is_template(entity), world.is_part(entity))
+        let components: Vec<_> =
+            world.components(entity).iter().map(|info| world.component(entity, info.name)).collect();
+        let pairs: Vec<_> =
+            world.pairs(entity).into_iter().map(|(name, target)| (name, world.id(target))).collect();
+        format!(
+            "{} {} {} {} {components:?} {pairs:?}\n",
+            world.depth(entity),
+            world.id(entity),
+            world.is_template(entity),
+            world.is_part(entity)
+        )
     };
     assert_eq!(world.iter().filter(|&entity| !world.is_template(entity)).count(), world.len());
     world.iter().map(describe).collect()
@@ -66,11 +81,15 @@ impl Mirror {
         }
         delta.removed.iter().for_each(|id| _ = self.0.remove(id));
         self.0.extend(delta.instances);
-        delta.moved.into_iter().for_each(|(id, transform)| self.0.get_mut(&id).unwrap().transform = transform);
+        delta
+            .moved
+            .into_iter()
+            .for_each(|(id, transform)| self.0.get_mut(&id).unwrap().transform = transform);
     }
 
     fn placements(&self) -> Vec<String> {
-        let mut placements: Vec<_> = self.0.values().map(|instance| format!("{:?}", instance.transform)).collect();
+        let mut placements: Vec<_> =
+            self.0.values().map(|instance| format!("{:?}", instance.transform)).collect();
         placements.sort();
         placements
     }
@@ -78,8 +97,15 @@ impl Mirror {
 
 #[track_caller]
 fn assert_same(found: &str, expected: &str) {
-    let only_in = |a: &str, b: &str| a.lines().filter(|&line| !b.lines().any(|other| line == other)).collect::<Vec<_>>().join("\n");
-    assert!(found == expected, "unexpected:\n{}\nmissing:\n{}", only_in(found, expected), only_in(expected, found));
+    let only_in = |a: &str, b: &str| {
+        a.lines().filter(|&line| !b.lines().any(|other| line == other)).collect::<Vec<_>>().join("\n")
+    };
+    assert!(
+        found == expected,
+        "unexpected:\n{}\nmissing:\n{}",
+        only_in(found, expected),
+        only_in(expected, found)
+    );
 }
 
 fn run(seed: u64, edits: usize, check_every: usize) {
@@ -111,16 +137,18 @@ fn run(seed: u64, edits: usize, check_every: usize) {
             assert_same(&text(reopened.world()), &saved);
             assert_same(&outline(reopened.world()), &outline(scene.world()));
             assert_eq!(mirror.placements(), rebuilt.placements());
-            journal.extend(JournalEntry::capture(scene.world(), touched.drain(..), true).into_line().unwrap());
+            journal
+                .extend(JournalEntry::capture(scene.world(), touched.drain(..), true).into_line().unwrap());
         }
     }
     let (last, last_outline) = (text(scene.world()), outline(scene.world()));
 
-    let [saved, entries] = [first.as_bytes(), &[&journal[..], b"{\"records\":[[\"cut sho"].concat()].map(|bytes| {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, bytes).unwrap();
-        file
-    });
+    let [saved, entries] =
+        [first.as_bytes(), &[&journal[..], b"{\"records\":[[\"cut sho"].concat()].map(|bytes| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, bytes).unwrap();
+            file
+        });
     assert_same(&text(&open(&replay_journal(Some(saved.path()), entries.path()).unwrap())), &last);
 
     for (bytes, expected) in [(first, first_outline), (last, last_outline)] {
