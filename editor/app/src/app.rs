@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use longshot_ecs::{Component, Registry};
+use longshot_ecs::{Component, Edit, Registry, Schedule, Tick};
 use longshot_scene::Scene;
 use longshot_session::Session;
 use longshot_session::document::Document;
@@ -48,6 +48,16 @@ impl App {
     /// Makes `T` known to the editor and to every command.
     pub fn component<T: Component>(mut self) -> Self {
         self.components.push(|registry| registry.register::<T>().map(drop));
+        self
+    }
+
+    /// Runs `system` on each tick of Play, in the phase [`Schedule::UPDATE`].
+    pub fn system(
+        mut self,
+        name: &'static str,
+        system: impl Fn(&mut Edit<'_>, Tick) -> longshot_ecs::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.setups.push(Box::new(move |session| Ok(session.systems_mut().add(Schedule::UPDATE, name, system).map(drop)?)));
         self
     }
 

@@ -7,6 +7,7 @@ mod app;
 mod cli;
 mod diagnostics;
 mod editor;
+mod film;
 mod graphics;
 mod platform;
 mod ui;

@@ -95,7 +95,9 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     options.view.check()?;
     let gpu = context.device.open()?;
     let mut scene = context.load(&options.file)?;
-    let view = options.view.choose(&scene, options.size)?.view(&scene)?;
+    let mut animator = longshot_scene::timeline::Animator::new();
+    animator.pose(&mut scene, 0.0);
+    let view = options.view.choose(&scene, options.size)?.shot(&scene, &animator)?.view;
     let mut renderer = Renderer::new(&gpu)?;
     renderer.apply(&scene.full_delta());
     let with = |stage| !options.without.contains(&stage);

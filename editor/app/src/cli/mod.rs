@@ -4,8 +4,10 @@ mod bench;
 mod doctor;
 mod files;
 mod info;
+mod play;
 mod render;
 mod shot;
+mod timing;
 mod values;
 
 use std::ffi::OsString;
@@ -67,6 +69,8 @@ enum Command {
     Info(info::Options),
     /// Render a picture, a sequence or a video; needs no window
     Render(Box<render::Options>),
+    /// Play the camera track full screen, then print the time played and the mean frame rate
+    Play(play::Options),
     /// Convert a scene or model to .scene.json, .glb or .gltf
     Convert(files::Convert),
     /// Print the path of each entity that matches a query
@@ -200,6 +204,7 @@ fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> a
         None => editor::run(context, &editor),
         Some(Command::Info(options)) => info::run(&context, &options),
         Some(Command::Render(options)) => render::run(&mut context, &options),
+        Some(Command::Play(options)) => play::run(&mut context, &options),
         Some(Command::Convert(options)) => files::convert(&context, &options),
         Some(Command::Query(options)) => files::query(&context, &options),
         Some(Command::Bench(options)) => bench::run(&mut context, &options),

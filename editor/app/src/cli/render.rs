@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use glam::{DVec3, UVec2, Vec3};
 use longshot_formats::LoadOptions;
-use longshot_render::{Pass, RenderOptions, Renderer, Still, Target};
+use longshot_render::Pass;
 use longshot_scene::asset::Handle;
 use longshot_scene::components::SkyResolution;
 use longshot_scene::sky::Sky;
 
 use super::shot::{QualityName, ViewOptions};
+use super::timing::Timing;
 use super::{Context, WrongUsage, values};
+use crate::film::{Destination, Set, Settings};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -34,6 +36,8 @@ pub(super) struct Options {
     /// What to write: depth goes to an .exr, and id to a .png
     #[arg(long, default_value = "color")]
     pass: PassName,
+    #[command(flatten)]
+    timing: Timing,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -77,7 +81,7 @@ impl Options {
         let extension = self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let refuse = |why| Err(WrongUsage(format!("{}: {why}", self.output.display())));
         match (self.pass, extension.as_str()) {
-            (PassName::Color, "png" | "jpg" | "jpeg") => Ok(Pass::Color),
+            (PassName::Color, "png" | "jpg" | "jpeg" | "mp4") => Ok(Pass::Color),
             (PassName::Color, "exr") => Ok(Pass::Radiance),
             (PassName::Depth, "exr") => Ok(Pass::Depth),
             (PassName::Id, "png") => Ok(Pass::Id),
@@ -89,36 +93,19 @@ impl Options {
 }
 
 pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()> {
-    let pass = options.pass()?;
+    let (pass, destination) = (options.pass()?, Destination::of(&options.output));
     options.view.check()?;
+    options.timing.check(&destination)?;
     let gpu = context.device.open()?;
-    let mut scene = context.load(&options.file)?;
-    let view = options.view.choose(&scene, options.size)?.view(&scene)?;
-    let quality = options.quality.map_or(scene.look().rendering.quality, Into::into);
-    let mut delta = scene.full_delta();
-    if let Some((sky, scale)) =
-        options.sky.as_ref().map(|sky| sky.load(&context.folders.cache)).transpose()?
-    {
-        delta.look = Some(scene.look().under(sky, scale));
-    }
-    let mut renderer = Renderer::new(&gpu)?;
-    renderer.apply(&delta);
-    let settings = RenderOptions { pass, ..RenderOptions::new(options.size, quality) };
-    let still =
-        context.captured(|| Ok(renderer.render_still(&gpu, &mut Target::new(), &view, &settings)?))?;
-    save(&still, options.size, &options.output)
-}
-
-/// Writes a picture in the format that its pass and the extension of `path` call for.
-pub(super) fn save(still: &Still, UVec2 { x: width, y: height }: UVec2, path: &Path) -> anyhow::Result<()> {
-    use longshot_formats::{save_exr, save_image};
-    Ok(match still {
-        Still::Color(rgba) => save_image(path, width, height, rgba),
-        Still::Radiance(rgb) => save_exr(path, width, height, &["R", "G", "B"], rgb.as_flattened()),
-        Still::Depth(metres) => save_exr(path, width, height, &["Z"], metres),
-        Still::Id(ids) => {
-            let colors = ids.iter().map(|id| id.map_or([0; 3], longshot_render::id_color));
-            save_image(path, width, height, &colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<_>>())
-        }
-    }?)
+    let mut set = Set::new(context.load(&options.file)?);
+    set.sky = options.sky.as_ref().map(|sky| sky.load(&context.folders.cache)).transpose()?;
+    let settings = Settings {
+        viewpoint: options.view.choose(&set.scene, options.size)?,
+        size: options.size,
+        quality: options.quality.map_or(set.scene.look().rendering.quality, Into::into),
+        pass,
+        fps: options.timing.fps,
+        shutter: options.timing.shutter(),
+    };
+    options.timing.draw(context, &gpu, set, settings, &destination)
 }

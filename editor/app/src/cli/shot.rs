@@ -1,13 +1,13 @@
-//! The options that say what to look at and how well, shared by `render` and `bench`.
+//! The options that say what to look at and how well, shared by `render`, `play` and `bench`.
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::{Args, ValueEnum};
 use glam::{DVec3, UVec2};
-use longshot_ecs::Entity;
 use longshot_scene::components::{Camera, Quality};
-use longshot_scene::{Projection, Scene, View};
+use longshot_scene::{Scene, View};
 
 use super::{WrongUsage, values};
+use crate::film::Viewpoint;
 
 #[derive(Args)]
 pub(super) struct ViewOptions {
@@ -24,14 +24,6 @@ pub(super) struct ViewOptions {
     /// A Camera entity, by name or path [default: the first, else a view of everything]
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
-}
-
-/// Where a picture is taken from.
-#[derive(Clone, Copy)]
-pub(super) enum Viewpoint {
-    Fixed(View),
-    /// With a field of view in place of its own.
-    Camera(Entity, Option<f64>),
 }
 
 impl ViewOptions {
@@ -69,23 +61,6 @@ impl ViewOptions {
         let everything =
             || Viewpoint::Fixed(View::framing(&scene.bounds(), fov, f64::from(size.x) / f64::from(size.y)));
         Ok(camera.map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))
-    }
-}
-
-impl Viewpoint {
-    /// The view in the scene's present pose.
-    pub(super) fn view(self, scene: &Scene) -> anyhow::Result<View> {
-        match self {
-            Self::Fixed(view) => Ok(view),
-            Self::Camera(camera, new_fov) => {
-                let mut view = scene.view_of(camera).context("the camera is gone")?;
-                if let (Projection::Perspective { fov, .. }, Some(new_fov)) = (&mut view.projection, new_fov)
-                {
-                    *fov = new_fov;
-                }
-                Ok(view)
-            }
-        }
     }
 }
 

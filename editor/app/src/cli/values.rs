@@ -42,7 +42,6 @@ pub(super) fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, such as 1920x1080, each from 1 to {LARGEST_SIDE}"))
 }
 
-#[allow(dead_code, reason = "for sequences")]
 pub(super) fn frame_range(text: &str) -> Result<RangeInclusive<u32>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     match (first.trim().parse(), last.trim().parse()) {

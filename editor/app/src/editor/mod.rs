@@ -115,6 +115,7 @@ impl Editor {
         session.add_state(Pictures::new(session.waker()));
         graphics::declare_settings(session);
         tools::register(session, &context)?;
+        crate::film::register(session);
         context.app.prepare(session)?;
 
         let (display, graphics) = if options.headless {

@@ -42,7 +42,6 @@ type Job = fn(&mut Session, &mut Window, &mut Graphics) -> anyhow::Result<()>;
 pub(crate) struct Takeover(Option<Job>);
 
 impl Takeover {
-    #[allow(dead_code, reason = "for the player")]
     pub(crate) fn request(&mut self, job: Job) {
         self.0 = Some(job);
     }

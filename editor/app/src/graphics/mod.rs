@@ -186,7 +186,6 @@ impl Graphics {
     }
 
     /// Fills the window with the picture that `draw` returns, without waiting for the display.
-    #[allow(dead_code, reason = "for the player")]
     pub(crate) fn present(
         &mut self,
         window: &Window,

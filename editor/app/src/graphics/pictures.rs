@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak, mpsc};
 use glam::DVec2;
 use imgui::TextureId;
 use longshot_scene::frame::Delta;
+use longshot_scene::timeline::Shot;
 use longshot_scene::{Scene, View};
 use longshot_session::{ViewportId, Waker};
 
@@ -28,7 +29,7 @@ pub(super) struct ExtraView {
     pub(super) name: &'static str,
     pub(super) texture: TextureId,
     /// The view and its size in logical pixels, if a panel has asked for it in this frame.
-    pub(super) wanted: Option<(View, DVec2)>,
+    pub(super) wanted: Option<(Shot, DVec2)>,
 }
 
 /// A model, ready for a renderer.
@@ -59,9 +60,8 @@ impl Pictures {
         }
     }
 
-    /// Draws the scene from `view` in this frame, `size` logical pixels large and without overlays.
-    #[allow(dead_code, reason = "for picture-in-picture")]
-    pub(crate) fn show(&mut self, name: &'static str, view: View, size: DVec2) -> TextureId {
+    /// Draws the scene as `shot` sees it in this frame, `size` logical pixels large and without overlays.
+    pub(crate) fn show(&mut self, name: &'static str, shot: Shot, size: DVec2) -> TextureId {
         let index = self.extra.iter().position(|extra| extra.name == name).unwrap_or_else(|| {
             self.extra.push(ExtraView {
                 name,
@@ -70,7 +70,7 @@ impl Pictures {
             });
             self.extra.len() - 1
         });
-        self.extra[index].wanted = Some((view, size));
+        self.extra[index].wanted = Some((shot, size));
         self.extra[index].texture
     }
 

@@ -102,10 +102,11 @@ impl Views {
         let viewports = session.viewports.iter().filter(|viewport| viewport.visible).map(|viewport| {
             let on = viewport.has_overlays();
             let overlays = Overlays { grid: on && viewport.shows.grid, selection: on };
-            ("Viewport", viewport_texture(viewport.id), viewport.view(), viewport.rect.size, overlays)
+            let shot = session.shot_in(viewport.id).unwrap_or(viewport.view().into());
+            ("Viewport", viewport_texture(viewport.id), shot, viewport.rect.size, overlays)
         });
         let extra = session.state::<Pictures>().extra.iter().filter_map(|extra| {
-            extra.wanted.map(|(view, size)| (extra.name, extra.texture, view, size, Overlays::default()))
+            extra.wanted.map(|(shot, size)| (extra.name, extra.texture, shot, size, Overlays::default()))
         });
         let wanted = viewports.chain(extra);
         let wanted: Vec<_> = wanted.collect();
@@ -114,14 +115,15 @@ impl Views {
         let (choice, inspection) = (session.settings.text(QUALITY), *session.state::<Inspection>());
         let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
         let drafts = finish == Finish::Interactive && choice == "automatic" && gpu.info().is_software();
-        for (name, texture, view, size, overlays) in wanted {
+        for (name, texture, shot, size, overlays) in wanted {
+            let (view, lens) = (shot.view, (&shot).into());
             let index = self.index_of(name, texture);
             let picture = &self.pictures[index];
             let size = (size * scale).round().max(DVec2::ONE).as_uvec2();
             let pacing = if finish == Finish::Interactive { Pacing::Interactive } else { Pacing::Complete };
             let (debug, culling) = (inspection.view, inspection.culling);
             let finished =
-                RenderOptions { overlays, pacing, debug, culling, ..RenderOptions::new(size, quality) };
+                RenderOptions { overlays, pacing, debug, culling, lens, ..RenderOptions::new(size, quality) };
             let pixels = if finish == Finish::Unseen { UNSEEN_PIXELS } else { DRAFT_PIXELS };
             let draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
 

@@ -93,7 +93,6 @@ impl Window {
     }
 
     /// Covers the monitor with a borderless window, or returns from that.
-    #[allow(dead_code, reason = "for the player")]
     pub(crate) fn set_fullscreen(&mut self, fullscreen: bool) -> anyhow::Result<()> {
         let mode = if fullscreen { FullscreenType::Desktop } else { FullscreenType::Off };
         self.raw.set_fullscreen(mode).map_err(|error| anyhow!(error))

@@ -183,6 +183,9 @@ fn draw_viewports(ui: &Ui, session: &mut Session) {
         if let Some(_window) = shown {
             crate::viewport::layout(ui, session, id);
             super::panels::assets::accept_drop(ui, session, id);
+            if id == ViewportId::MAIN {
+                super::timeline::picture_in_picture(ui, session);
+            }
         }
         if let Some(docked) = native::docked(ui, &title) {
             probe::record(format_args!("tab/viewport{}", id.0), docked.tab);

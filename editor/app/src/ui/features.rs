@@ -1,6 +1,6 @@
 //! The list of what the window is made of. Tabs and the Window menu go by this order.
 
-use super::{Registry, dialogs, files, inspector, panels};
+use super::{Registry, character, dialogs, files, inspector, panels, timeline};
 
 pub(super) fn register(registry: &mut Registry) {
     panels::outliner::register(registry);
@@ -10,7 +10,9 @@ pub(super) fn register(registry: &mut Registry) {
     panels::environment::register(registry);
     panels::lights::register(registry);
     panels::rendering::register(registry);
+    timeline::register(registry);
     panels::output::register(registry);
+    character::register(registry);
     dialogs::register(registry);
     files::register(registry);
 }

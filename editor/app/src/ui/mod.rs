@@ -5,6 +5,7 @@
 
 #![allow(dead_code, unused_imports, reason = "the Timeline, Land and Profiler panels use the rest")]
 
+mod character;
 mod chrome;
 mod dialogs;
 mod dock;
@@ -23,6 +24,7 @@ pub(crate) mod probe;
 pub(crate) mod registry;
 mod shell;
 pub(crate) mod theme;
+mod timeline;
 pub(crate) mod widgets;
 
 pub(crate) use chrome::menus;

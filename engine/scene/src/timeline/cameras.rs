@@ -34,9 +34,7 @@ impl From<View> for Shot {
 pub fn main_camera(world: &World) -> Option<Entity> {
     let place = |camera: &Entity| {
         let up = std::iter::successors(Some(*camera), |entity| world.parent(*entity));
-        let siblings = |entity| world.parent(entity).map_or(world.roots(), |parent| world.children(parent));
-        let mut place: Vec<_> =
-            up.map(|entity| siblings(entity).iter().position(|other| *other == entity)).collect();
+        let mut place: Vec<_> = up.map(|entity| world.sibling_index(entity)).collect();
         place.reverse();
         (!world.has::<MainCamera>(*camera), place)
     };

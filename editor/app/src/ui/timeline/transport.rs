@@ -1,0 +1,126 @@
+//! The Timeline's top line: playing, keying, and the ways to see the film.
+
+use imgui::Ui;
+use longshot_scene::timeline::keyable_properties;
+use longshot_session::Session;
+use longshot_session::timeline::properties;
+
+use super::{PropertyFocus, TimelinePanel};
+use crate::ui::icon::Icon;
+use crate::ui::paint::Rect;
+use crate::ui::theme;
+use crate::ui::widgets::{self, Button, command_button};
+
+/// Below this width, buttons that have an icon drop their label.
+const WORDY_WIDTH: f32 = 940.0;
+const GROUP_GAP: f32 = 14.0;
+
+pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
+    let (right, wordy) = (ui.content_region_max()[0], ui.content_region_avail()[0] >= WORDY_WIDTH);
+    let word = |label| if wordy { label } else { "" };
+    let beside = |gap| ui.same_line_with_spacing(0.0, gap);
+    let clock = session.clock();
+
+    skip_button(ui, session, "timeline_start", -1.0, false);
+    beside(0.0);
+    skip_button(ui, session, "previous_key", -1.0, true);
+    beside(2.0);
+    let icon = if clock.is_paused() { Icon::Play } else { Icon::Pause };
+    command_button(ui, session, "timeline_play", Button::new("timeline/play", "").icon(icon).width(36.0));
+    beside(2.0);
+    skip_button(ui, session, "next_key", 1.0, true);
+    beside(0.0);
+    skip_button(ui, session, "timeline_end", 1.0, false);
+    beside(2.0);
+    command_button(ui, session, "timeline_loop", Button::new("timeline/loop", "").icon(Icon::Loop).flat());
+
+    beside(theme::PADDING);
+    ui.set_next_item_width(72.0);
+    let mut time = (clock.time() * 100.0).round() / 100.0;
+    if widgets::number("timeline/time").unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut time).changed() {
+        session.seek(time);
+    }
+    widgets::tooltip(ui, "The playhead's time.");
+    beside(theme::GAP);
+    ui.set_next_item_width(56.0);
+    let mut speed = clock.speed();
+    if widgets::number("timeline/speed").unit("×").range(-1000.0, 1000.0).step(0.01).show(ui, &mut speed).changed() {
+        session.update_clock(|clock| clock.set_speed(speed));
+    }
+    widgets::tooltip(ui, "How fast the timeline plays in the editor; below zero it runs backward.");
+
+    beside(GROUP_GAP);
+    command_button(ui, session, "add_camera_key", Button::new("timeline/add_key", word("Key View")).icon(Icon::Camera));
+    beside(theme::GAP);
+    key_property(panel, ui, session, word("Key Property"));
+    beside(theme::GAP);
+    command_button(ui, session, "even_speed", Button::new("timeline/even_speed", if wordy { "Even Speed" } else { "Even" }));
+
+    let outputs = [
+        ("preview", Button::new("timeline/preview", word("Preview")).icon(Icon::Eye)),
+        ("play_fullscreen", Button::new("timeline/fullscreen", word("Fullscreen")).icon(Icon::Focus)),
+        ("export_film", Button::new("timeline/export", word("Export…")).icon(Icon::Image)),
+    ];
+    let width: f32 = outputs.iter().map(|(_, button)| button.outer_width(ui) + theme::GAP).sum();
+    beside(GROUP_GAP);
+    let [x, y] = ui.cursor_pos();
+    ui.set_cursor_pos([x.max(right - width + theme::GAP), y]);
+    for (index, (command, button)) in outputs.into_iter().enumerate() {
+        if index > 0 {
+            beside(theme::GAP);
+        }
+        command_button(ui, session, command, button);
+    }
+}
+
+/// A triangle that points along `way` at a key's diamond, or at the bar of an end.
+fn skip_button(ui: &Ui, session: &mut Session, command: &str, way: f32, to_key: bool) {
+    command_button(ui, session, command, Button::new(&format!("timeline/{command}"), "").flat());
+    let rect = Rect::of_item(ui);
+    let at = |x: f32, y: f32| [rect.min[0] + 12.0 + x * way, rect.min[1] + 12.0 + y];
+    let enabled = session.commands.get(command).is_some_and(|command| command.is_enabled(session));
+    let ink = theme::faded(theme::LABEL, if enabled { 1.0 } else { 0.45 });
+    if to_key {
+        super::lanes::diamond(ui, at(4.5, 0.0), 4.0, ink);
+    }
+    let list = ui.get_window_draw_list();
+    if to_key {
+        list.add_triangle(at(-7.0, -4.5 * way), at(-1.0, 0.0), at(-7.0, 4.5 * way), ink).filled(true).build();
+    } else {
+        list.add_triangle(at(-5.0, -5.0 * way), at(3.0, 0.0), at(-5.0, 5.0 * way), ink).filled(true).build();
+        list.add_rect(at(3.0, -5.0), at(5.0, 5.0), ink).filled(true).build();
+    }
+}
+
+fn key_property(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, label: &str) {
+    const MENU: &str = "properties";
+    let selected = session.selection.primary().and_then(|id| Some((id, session.active().world().entity(id)?)));
+    if Button::new("timeline/key_property", label).icon(Icon::Key).enabled(selected.is_some()).show(ui) {
+        ui.open_popup(MENU);
+    }
+    widgets::tooltip(ui, "Key a number, vector, colour or rotation of the selected entity at the playhead.");
+    let Some((id, entity)) = selected else { return };
+    widgets::popup(ui, MENU, || {
+        let all = keyable_properties(session.active().world(), entity);
+        if all.is_empty() {
+            ui.text_disabled("It has nothing that can be keyed");
+        }
+        let component = |path: &String| path.split('.').next().map(str::to_owned);
+        for group in all.chunk_by(|a, b| component(a) == component(b)) {
+            let name = component(&group[0]).unwrap_or_default();
+            let menu = ui.begin_menu(widgets::sentence_case(&name));
+            if menu.is_none() {
+                crate::ui::probe::item(ui, format_args!("timeline/key_property/{name}"));
+                continue;
+            }
+            for property in group {
+                let label = super::property_key::label(session.active().world(), entity, property);
+                if widgets::menu_item(ui, format_args!("timeline/key_property/{property}"), &label, "") {
+                    let keyed = properties::key_properties(session, &[(entity, property)]);
+                    session.report(keyed);
+                    panel.property = Some(PropertyFocus { entity: id, property: property.clone(), key: None });
+                }
+            }
+        }
+    });
+}
