@@ -57,7 +57,9 @@ impl App {
         name: &'static str,
         system: impl Fn(&mut Edit<'_>, Tick) -> longshot_ecs::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.setups.push(Box::new(move |session| Ok(session.systems_mut().add(Schedule::UPDATE, name, system).map(drop)?)));
+        self.setups.push(Box::new(move |session| {
+            Ok(session.systems_mut().add(Schedule::UPDATE, name, system).map(drop)?)
+        }));
         self
     }
 

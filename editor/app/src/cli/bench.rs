@@ -127,7 +127,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     if options.png.is_some() || context.capture.is_some() {
         let Bench { renderer, target, gpu, .. } = &mut bench;
         let still = context.captured(|| Ok(renderer.render_still(gpu, target, &view, &settings)?))?;
-        options.png.iter().try_for_each(|path| super::render::save(&still, options.size, path))?;
+        options.png.iter().try_for_each(|path| crate::film::save(&still, options.size, path))?;
     }
     let median = |figure: fn(&Sample) -> f64| {
         let mut figures: Vec<_> = samples.iter().map(figure).collect();

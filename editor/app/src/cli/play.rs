@@ -26,7 +26,9 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     let mut set = Set::new(context.load(&options.file)?);
     let name = options.file.display();
     if set.animator.duration() == 0.0 {
-        anyhow::bail!("{name}: it has no camera track or animation to play; open it and press K at two places");
+        anyhow::bail!(
+            "{name}: it has no camera track or animation to play; open it and press K at two places"
+        );
     }
     let mut window = Window::open(&format!("{name} - Longshot"))?;
     let viewpoint = options.view.choose(&set.scene, window.pixel_size().into())?;

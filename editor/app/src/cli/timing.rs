@@ -37,16 +37,32 @@ impl Timing {
     /// Refuses options that would do nothing for this kind of output.
     pub(super) fn check(&self, destination: &Destination) -> Result<(), WrongUsage> {
         let why = match destination {
-            Destination::Still(_) if self.frames.is_some() => "--frames needs a sequence such as shot/%04d.png, or an .mp4",
-            Destination::Still(_) | Destination::Video(_) if self.resume => "--resume needs a sequence such as shot/%04d.png",
-            Destination::Sequence(_) | Destination::Video(_) if self.time.is_some() => "--time is for a still; choose a film's part with --frames",
+            Destination::Still(_) if self.frames.is_some() => {
+                "--frames needs a sequence such as shot/%04d.png, or an .mp4"
+            }
+            Destination::Still(_) | Destination::Video(_) if self.resume => {
+                "--resume needs a sequence such as shot/%04d.png"
+            }
+            Destination::Sequence(_) | Destination::Video(_) if self.time.is_some() => {
+                "--time is for a still; choose a film's part with --frames"
+            }
             _ => return Ok(()),
         };
         Err(WrongUsage(why.into()))
     }
 
-    pub(super) fn draw(&self, context: &mut Context, gpu: &Gpu, set: Set, settings: Settings, destination: &Destination) -> anyhow::Result<()> {
-        let frames = self.frames.clone().unwrap_or_else(|| settings.viewpoint.frames(&set.scene, &set.animator, self.fps));
+    pub(super) fn draw(
+        &self,
+        context: &mut Context,
+        gpu: &Gpu,
+        set: Set,
+        settings: Settings,
+        destination: &Destination,
+    ) -> anyhow::Result<()> {
+        let frames = self
+            .frames
+            .clone()
+            .unwrap_or_else(|| settings.viewpoint.frames(&set.scene, &set.animator, self.fps));
         let is_motionless = set.animator.duration() == 0.0;
         let mut export = Export::new(gpu, set, settings)?;
         if let Destination::Still(path) = destination {

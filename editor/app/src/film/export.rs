@@ -74,7 +74,12 @@ impl<'g> Export<'g> {
         if let Destination::Video(path) = destination {
             let (asked, even) = (self.settings.size, self.settings.size.map(|side| side.next_multiple_of(2)));
             if asked != even {
-                tracing::warn!("{}: players need even sides, so the video is {}x{}", path.display(), even.x, even.y);
+                tracing::warn!(
+                    "{}: players need even sides, so the video is {}x{}",
+                    path.display(),
+                    even.x,
+                    even.y
+                );
             }
             self.settings.size = even;
             video = Some((Video::start(path, even, fps).with_context(|| named(path))?, path));
@@ -98,30 +103,23 @@ impl<'g> Export<'g> {
                 return Ok(ControlFlow::Break(()));
             }
         }
-        video.map_or(Ok(()), |(video, path)| video.finish().with_context(|| named(path))).map(ControlFlow::Continue)
+        video
+            .map_or(Ok(()), |(video, path)| video.finish().with_context(|| named(path)))
+            .map(ControlFlow::Continue)
     }
 
-    /// Writes the picture at `time` in the format that the pass and the extension of `path` call for.
     pub(crate) fn still(&mut self, time: f64, path: &Path) -> anyhow::Result<()> {
-        use longshot_formats::{save_exr, save_image};
-        let UVec2 { x: width, y: height } = self.settings.size;
-        Ok(match self.draw(time)? {
-            Still::Color(rgba) => save_image(path, width, height, &rgba),
-            Still::Radiance(rgb) => save_exr(path, width, height, &["R", "G", "B"], rgb.as_flattened()),
-            Still::Depth(metres) => save_exr(path, width, height, &["Z"], &metres),
-            Still::Id(ids) => {
-                let colors = ids.iter().map(|id| id.map_or([0; 3], longshot_render::id_color));
-                save_image(path, width, height, &colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<_>>())
-            }
-        }?)
+        save(&self.draw(time)?, self.settings.size, path)
     }
 
     /// The picture at `time`.
     pub(crate) fn draw(&mut self, time: f64) -> anyhow::Result<Still> {
-        let Self { gpu, renderer, set, settings: Settings { viewpoint, size, quality, pass, fps, shutter } } = self;
+        let Self { gpu, renderer, set, settings: Settings { viewpoint, size, quality, pass, fps, shutter } } =
+            self;
         set.show(time, renderer);
         let shot = viewpoint.shot(&set.scene, &set.animator)?;
-        let mut options = RenderOptions { pass: *pass, lens: (&shot).into(), ..RenderOptions::new(*size, *quality) };
+        let mut options =
+            RenderOptions { pass: *pass, lens: (&shot).into(), ..RenderOptions::new(*size, *quality) };
         // A target remembers shadow maps, and with them something of the frames before.
         let target = &mut Target::new();
         let Some(shutter) = shutter.filter(|_| matches!(pass, Pass::Color | Pass::Radiance)) else {
@@ -142,10 +140,26 @@ impl Set {
     /// The `seconds` round `time`, less what lies before the start or across a cut.
     fn open_shutter(&self, viewpoint: Viewpoint, time: f64, seconds: f64) -> std::ops::Range<f64> {
         let mut open = (time - seconds / 2.0).max(0.0)..time + seconds / 2.0;
-        let track = viewpoint.camera().and_then(|camera| self.scene.world().get::<longshot_scene::timeline::CameraTrack>(camera));
+        let track = viewpoint
+            .camera()
+            .and_then(|camera| self.scene.world().get::<longshot_scene::timeline::CameraTrack>(camera));
         for cut in track.iter().flat_map(|track| track.cuts_near(time)) {
             if cut <= time { open.start = open.start.max(cut) } else { open.end = open.end.min(cut) }
         }
         open
     }
+}
+
+/// Writes a picture in the format that its pass and the extension of `path` call for.
+pub(crate) fn save(still: &Still, UVec2 { x: width, y: height }: UVec2, path: &Path) -> anyhow::Result<()> {
+    use longshot_formats::{save_exr, save_image};
+    Ok(match still {
+        Still::Color(rgba) => save_image(path, width, height, rgba),
+        Still::Radiance(rgb) => save_exr(path, width, height, &["R", "G", "B"], rgb.as_flattened()),
+        Still::Depth(metres) => save_exr(path, width, height, &["Z"], metres),
+        Still::Id(ids) => {
+            let colors = ids.iter().map(|id| id.map_or([0; 3], longshot_render::id_color));
+            save_image(path, width, height, &colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<_>>())
+        }
+    }?)
 }

@@ -69,17 +69,29 @@ pub(super) fn register(session: &mut Session) {
     session.hooks.shut_down.push(|session| session.state_mut::<Exports>().running = None);
 }
 
-pub(crate) fn start(session: &mut Session, path: PathBuf, settings: Settings, frames: RangeInclusive<u32>, resume: bool) {
-    let (scene, device, waker) = (session.active().scene().fork(), session.state::<GpuOptions>().clone(), session.waker());
+pub(crate) fn start(
+    session: &mut Session,
+    path: PathBuf,
+    settings: Settings,
+    frames: RangeInclusive<u32>,
+    resume: bool,
+) {
+    let (scene, device, waker) =
+        (session.active().scene().fork(), session.state::<GpuOptions>().clone(), session.waker());
     let (progress, (sender, result)) = (Arc::new(Progress::default()), channel());
-    let (shared, destination, total) = (progress.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
+    let (shared, destination, total) =
+        (progress.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
     let thread = std::thread::spawn(move || {
         _ = sender.send(crate::diagnostics::catch(|| {
             let gpu = Gpu::new(&device)?;
             Export::new(&gpu, Set::new(scene), settings)?.film(&destination, frames, resume, || {
                 shared.done.fetch_add(1, Relaxed);
                 waker.wake();
-                if shared.cancelled.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                if shared.cancelled.load(Relaxed) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             })
         }));
         waker.wake();
@@ -94,8 +106,12 @@ fn collect(session: &mut Session) {
     let outcome = match job.result.try_recv() {
         Err(TryRecvError::Empty) => return,
         Err(TryRecvError::Disconnected) => Err("The export ended without a result".into()),
-        Ok(Ok(ControlFlow::Continue(()))) => Ok(format!("Exported {} frames to {}", job.total, job.path.display())),
-        Ok(Ok(ControlFlow::Break(()))) => Ok(format!("Export cancelled after {} of {} frames", job.done(), job.total)),
+        Ok(Ok(ControlFlow::Continue(()))) => {
+            Ok(format!("Exported {} frames to {}", job.total, job.path.display()))
+        }
+        Ok(Ok(ControlFlow::Break(()))) => {
+            Ok(format!("Export cancelled after {} of {} frames", job.done(), job.total))
+        }
         Ok(Err(error)) => Err(format!("The export failed: {}", crate::cli::describe(&error))),
     };
     *exports = Exports { running: None, outcome: Some(outcome.clone()) };

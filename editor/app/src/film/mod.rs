@@ -20,7 +20,7 @@ use longshot_scene::{Projection, Scene, View};
 use longshot_session::Session;
 use longshot_session::timeline::track::current_camera;
 
-pub(crate) use export::{Destination, Export, Settings};
+pub(crate) use export::{Destination, Export, Settings, save};
 pub(crate) use playback::{play, register};
 
 pub(crate) const DEFAULT_FPS: f64 = 30.0;
@@ -94,7 +94,9 @@ impl Set {
     }
 
     fn look(&self) -> Look {
-        self.sky.clone().map_or_else(|| self.scene.look().clone(), |(sky, scale)| self.scene.look().under(sky, scale))
+        self.sky
+            .clone()
+            .map_or_else(|| self.scene.look().clone(), |(sky, scale)| self.scene.look().under(sky, scale))
     }
 
     /// Poses the scene at `time`, and tells `renderer` what that changed.

@@ -32,7 +32,10 @@ impl Video {
         let path = std::path::absolute(path)?;
         let folder = path.parent().context("it has no folder")?;
         std::fs::create_dir_all(folder)?;
-        let partial = tempfile::Builder::new().prefix(".").suffix(".partial").make_in(folder, |path| File::create_new(path))?;
+        let partial = tempfile::Builder::new()
+            .prefix(".")
+            .suffix(".partial")
+            .make_in(folder, |path| File::create_new(path))?;
         let (partial, messages) = (partial.into_temp_path(), tempfile::tempfile()?);
         let mut command = Command::new("ffmpeg");
         command.args("-hide_banner -loglevel error -y -f rawvideo -pix_fmt rgba".split(' '));
@@ -43,7 +46,8 @@ impl Video {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
             std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
         }
-        let process = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?).spawn();
+        let process =
+            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(messages.try_clone()?).spawn();
         let process = process.map_err(|error| match error.kind() {
             ErrorKind::NotFound => anyhow!(
                 "MP4 needs ffmpeg, which is not on the PATH; install it (`apt install ffmpeg`, `winget install ffmpeg`), \

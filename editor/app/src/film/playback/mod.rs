@@ -79,7 +79,10 @@ fn run(
         let shot = pose(player.clock().time(), graphics)?;
         let size = glam::UVec2::from(window.pixel_size()).max(glam::UVec2::ONE);
         graphics.present(window, |frame, renderer| {
-            let options = RenderOptions { lens: (&shot).into(), ..RenderOptions::new(size, quality.unwrap_or(renderer.quality())) };
+            let options = RenderOptions {
+                lens: (&shot).into(),
+                ..RenderOptions::new(size, quality.unwrap_or(renderer.quality()))
+            };
             renderer.render(frame, &mut target, &shot.view, &options)?;
             target.image().cloned().context("nothing was drawn")
         })?;
@@ -92,7 +95,12 @@ fn run(
             continue;
         };
         let seconds = last_frame.map_or(0.0, |now| (now - before).as_secs_f64());
-        report = Report { played: player.clock().time(), elapsed: report.elapsed + seconds, frames: report.frames + 1, ..report };
+        report = Report {
+            played: player.clock().time(),
+            elapsed: report.elapsed + seconds,
+            frames: report.frames + 1,
+            ..report
+        };
         ended = last_frame.filter(|_| player.clock().is_finished());
         player.tick(seconds);
     }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use longshot_gpu::GpuOptions;
-use longshot_scene::asset::{self, Channel, ChannelTarget, Geometry, GeometryData, Handle, Interpolation, Material, Node, Primitive};
+use longshot_scene::asset::{
+    self, Channel, ChannelTarget, Geometry, GeometryData, Handle, Interpolation, Material, Node, Primitive,
+};
 use longshot_scene::components::{Block, Camera, PointLight, Transform};
 use longshot_scene::{Scene, timeline};
 use serde_json::json;
@@ -52,14 +54,23 @@ fn character() -> asset::Model {
         ..GeometryData::default()
     };
     let primitive = Primitive::new(Handle::new(Geometry::new(geometry)), Handle::new(Material::clay()));
-    let ramp = |target, values| Channel { target, interpolation: Interpolation::Linear, times: vec![0.0, 3.0], values };
+    let ramp = |target, values| Channel {
+        target,
+        interpolation: Interpolation::Linear,
+        times: vec![0.0, 3.0],
+        values,
+    };
     let channels = vec![
         ramp(ChannelTarget::Translation { node: 0 }, vec![0.0, 0.0, 0.0, 1.0, 0.0, 0.0]),
         ramp(ChannelTarget::MorphWeights { node: 1 }, vec![0.0, 1.0]),
     ];
     asset::Model {
         nodes: vec![Node::default(), Node { mesh: Some(0), skin: Some(0), ..Node::default() }],
-        meshes: vec![Handle::new(asset::Mesh { primitives: vec![primitive], morph_weights: vec![0.0], ..Default::default() })],
+        meshes: vec![Handle::new(asset::Mesh {
+            primitives: vec![primitive],
+            morph_weights: vec![0.0],
+            ..Default::default()
+        })],
         skins: vec![asset::Skin { joints: vec![0], inverse_binds: vec![glam::DAffine3::IDENTITY] }],
         animations: vec![asset::Animation { name: "Lean".into(), channels }],
         ..asset::Model::default()
@@ -75,9 +86,11 @@ fn scene() -> Scene {
     let lamp = edit.spawn("Lamp", None, (Transform::at(DVec3::ONE * 2.0), PointLight::default())).unwrap();
     for (entity, property) in [(prop, "Transform.translation.y"), (lamp, "PointLight.lumens")] {
         let keys = json!([{"time": 0, "value": [1]}, {"time": 3, "value": [2]}]);
-        edit.set_component(entity, "Keyframes", &json!({"tracks": [{"property": property, "keys": keys}]})).unwrap();
+        edit.set_component(entity, "Keyframes", &json!({"tracks": [{"property": property, "keys": keys}]}))
+            .unwrap();
     }
-    let (camera, target) = (edit.spawn("Camera", None, (Camera::default(),)).unwrap(), edit.id(prop).to_string());
+    let (camera, target) =
+        (edit.spawn("Camera", None, (Camera::default(),)).unwrap(), edit.id(prop).to_string());
     let key = |x: f64| json!({"position": [x, 2, 8], "look_at": target, "exposure": x, "duration": 1.5, "path": "smooth"});
     edit.set_component(camera, "CameraTrack", &json!({"keys": [key(-2.0), key(0.0), key(3.0)]})).unwrap();
     scene
@@ -89,15 +102,23 @@ fn playback_allocates_nothing_after_its_first_second() {
     if cfg!(target_os = "linux") && std::env::var_os(HAS_DISPLAY).is_none() {
         let name = std::thread::current().name().unwrap().to_owned();
         let mut again = std::process::Command::new("xvfb-run");
-        again.args(["-a", "-s", "-screen 0 320x200x24"]).arg(std::env::current_exe().unwrap()).args(["--exact", &name]);
-        let output = again.env(HAS_DISPLAY, "1").env("SDL_VIDEODRIVER", "x11").output().expect("xvfb-run is installed");
+        again
+            .args(["-a", "-s", "-screen 0 320x200x24"])
+            .arg(std::env::current_exe().unwrap())
+            .args(["--exact", &name]);
+        let output = again
+            .env(HAS_DISPLAY, "1")
+            .env("SDL_VIDEODRIVER", "x11")
+            .output()
+            .expect("xvfb-run is installed");
         let said = String::from_utf8_lossy(&output.stdout);
         return assert!(output.status.success() && said.contains("1 passed"), "{said}");
     }
     let (mut window, mut imgui) = (Window::open("Test").unwrap(), imgui::Context::create());
     let validation = longshot_gpu::Validation::default();
     let gpu = GpuOptions { validation: Some(validation.clone()), ..GpuOptions::default() };
-    let mut graphics = Graphics::windowed(&DeviceOptions { gpu, shaders: None }, &window, &mut imgui).unwrap();
+    let mut graphics =
+        Graphics::windowed(&DeviceOptions { gpu, shaders: None }, &window, &mut imgui).unwrap();
     window.show();
     let mut set = Set::new(scene());
     let viewpoint = Viewpoint::Camera(timeline::main_camera(set.scene.world()).unwrap(), None);
@@ -113,6 +134,9 @@ fn playback_allocates_nothing_after_its_first_second() {
     });
     assert_eq!(stopped.err().unwrap().to_string(), "enough");
     let each_frame: Vec<_> = counts.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    assert!(each_frame[0] > 0 && each_frame[FRAMES_A_SECOND..].iter().all(|count| *count == 0), "{each_frame:?}");
+    assert!(
+        each_frame[0] > 0 && each_frame[FRAMES_A_SECOND..].iter().all(|count| *count == 0),
+        "{each_frame:?}"
+    );
     assert_eq!(validation.count(), 0);
 }

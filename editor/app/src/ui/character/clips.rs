@@ -37,7 +37,11 @@ pub(super) fn draw(panel: &mut ClipsPanel, ui: &Ui, session: &mut Session) {
         morphs(&mut panel.editing, ui, session, &character, mesh);
     }
     if clips.is_empty() && character.morphed.is_empty() {
-        widgets::placeholder(ui, Icon::Character, &["This model has no clips", "Its bones can be keyed in the Timeline."]);
+        widgets::placeholder(
+            ui,
+            Icon::Character,
+            &["This model has no clips", "Its bones can be keyed in the Timeline."],
+        );
     }
 }
 
@@ -61,13 +65,23 @@ fn trial(ui: &Ui, session: &mut Session) {
     let Some((model, _, clock)) = session.auditioning() else {
         return widgets::note(ui, "Click a clip to preview it. The scene is not changed.");
     };
-    if Button::new("clips/pause", "").icon(if clock.is_paused() { Icon::Play } else { Icon::Pause }).show(ui) {
+    if Button::new("clips/pause", "").icon(if clock.is_paused() { Icon::Play } else { Icon::Pause }).show(ui)
+    {
         clock.set_paused(!clock.is_paused());
     }
     ui.same_line_with_spacing(0.0, theme::GAP);
-    let (mut time, width) = ((clock.time() * 100.0).round() / 100.0, (ui.content_region_avail()[0] - theme::FIELD_HEIGHT - theme::GAP).max(24.0));
+    let (mut time, width) = (
+        (clock.time() * 100.0).round() / 100.0,
+        (ui.content_region_avail()[0] - theme::FIELD_HEIGHT - theme::GAP).max(24.0),
+    );
     ui.set_next_item_width(width);
-    if number("clips/time").unit("s").range(0.0, clock.duration()).step(clock.duration() / f64::from(width)).show(ui, &mut time).changed() {
+    if number("clips/time")
+        .unit("s")
+        .range(0.0, clock.duration())
+        .step(clock.duration() / f64::from(width))
+        .show(ui, &mut time)
+        .changed()
+    {
         clock.set_paused(true);
         clock.seek(time.min(clock.duration().next_down()));
     }
@@ -85,7 +99,13 @@ fn on_timeline(editing: &mut Editing, ui: &Ui, session: &mut Session, root: Enti
     }
     let mut animation = world.cloned::<Animation>(root).unwrap_or_default();
     let names: Vec<_> = std::iter::once(REST).chain(clips.iter().map(|(name, _)| name.as_str())).collect();
-    let current = if !animation.enabled { REST } else if animation.clip.is_empty() { names[1] } else { &animation.clip };
+    let current = if !animation.enabled {
+        REST
+    } else if animation.clip.is_empty() {
+        names[1]
+    } else {
+        &animation.clip
+    };
     widgets::row(ui, "Clip", "What it plays on the timeline, in Play and in exported films.");
     let chosen = widgets::choice(ui, "animation/clip", current, &names);
     if let Some(index) = chosen {
@@ -94,9 +114,12 @@ fn on_timeline(editing: &mut Editing, ui: &Ui, session: &mut Session, root: Enti
         session.audition(world.id(root), None);
     }
     widgets::row(ui, "Start", "When the clip begins on the timeline.");
-    editing.note(number("animation/start").unit("s").range(-1e6, 1e6).step(0.02).show(ui, &mut animation.start));
+    editing
+        .note(number("animation/start").unit("s").range(-1e6, 1e6).step(0.02).show(ui, &mut animation.start));
     widgets::row(ui, "Speed", "A factor on the clip's own pace.");
-    editing.note(number("animation/speed").unit("×").range(0.0, 1000.0).step(0.01).show(ui, &mut animation.speed));
+    editing.note(
+        number("animation/speed").unit("×").range(0.0, 1000.0).step(0.01).show(ui, &mut animation.speed),
+    );
     widgets::row(ui, "At its end", "");
     let wrap = enum_choice(ui, "animation/wrap", &animation.wrap);
     editing.take(&mut animation.wrap, wrap);
@@ -105,18 +128,25 @@ fn on_timeline(editing: &mut Editing, ui: &Ui, session: &mut Session, root: Enti
 
 fn morphs(editing: &mut Editing, ui: &Ui, session: &mut Session, character: &Character, entity: Entity) {
     let scene = session.active().scene();
-    let (Some(mut morph), Some(shown)) = (scene.world().cloned::<Morph>(entity), scene.posed::<Morph>(entity).map(|posed| posed.weights.clone())) else {
+    let (Some(mut morph), Some(shown)) = (
+        scene.world().cloned::<Morph>(entity),
+        scene.posed::<Morph>(entity).map(|posed| posed.weights.clone()),
+    ) else {
         return;
     };
     let (name, path) = (scene.world().name(entity).to_owned(), scene.world().path(entity));
-    let mesh = scene.world().get::<Mesh>(entity).and_then(|mesh| character.model.meshes.get(mesh.index as usize));
+    let mesh =
+        scene.world().get::<Mesh>(entity).and_then(|mesh| character.model.meshes.get(mesh.index as usize));
     if !widgets::section(ui, &format!("morphs/{path}"), Icon::Mesh, &format!("Morphs of {name}")) {
         return;
     }
     let keyframes = scene.world().cloned::<Keyframes>(entity).unwrap_or_default();
     let (mut overruled, now) = (false, session.clock().time());
     for (index, shown) in shown.iter().enumerate().take(morph.weights.len()) {
-        let label = mesh.and_then(|mesh| mesh.morph_names.get(index)).cloned().unwrap_or_else(|| format!("Target {}", index + 1));
+        let label = mesh
+            .and_then(|mesh| mesh.morph_names.get(index))
+            .cloned()
+            .unwrap_or_else(|| format!("Target {}", index + 1));
         let (id, property) = (format!("morphs/{path}/{index}"), format!("Morph.weights[{index}]"));
         let is_keyed = keyframes.tracks.iter().any(|track| track.property == property);
         overruled |= !is_keyed && *shown != morph.weights[index];
@@ -124,10 +154,13 @@ fn morphs(editing: &mut Editing, ui: &Ui, session: &mut Session, character: &Cha
         let mut weight = (f64::from(*shown) * 1e4).round() / 1e4;
         let changed = editing.note(number(&id).range(weight.min(0.0), weight.max(1.0)).show(ui, &mut weight));
         ui.same_line_with_spacing(0.0, theme::GAP);
-        let keyed = editing.note(Button::new(&format!("{id}/key"), "").icon(Icon::Key).flat().on(is_keyed).show(ui));
+        let keyed =
+            editing.note(Button::new(&format!("{id}/key"), "").icon(Icon::Key).flat().on(is_keyed).show(ui));
         widgets::tooltip(ui, "Key this weight at the playhead. Once it has keys, the slider sets them.");
         if keyed || (changed && is_keyed) {
-            editing.apply(session, "Set key", |edit| properties::set_key(edit, entity, &property, now, vec![weight]));
+            editing.apply(session, "Set key", |edit| {
+                properties::set_key(edit, entity, &property, now, vec![weight])
+            });
         } else if changed {
             morph.weights[index] = weight as f32;
             editing.write(session, "Morph", entity, morph.clone());

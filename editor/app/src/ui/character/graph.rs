@@ -17,7 +17,13 @@ const ARC_POINTS: usize = 24;
 /// How many pixels a click may miss an arc by.
 const REACH: f32 = 7.0;
 
-pub(super) fn draw(ui: &Ui, layer: &Layer, status: Option<LayerStatus>, selected: &mut Selected, problem: Option<&str>) {
+pub(super) fn draw(
+    ui: &Ui,
+    layer: &Layer,
+    status: Option<LayerStatus>,
+    selected: &mut Selected,
+    problem: Option<&str>,
+) {
     let background = ui.push_style_color(StyleColor::ChildBg, theme::FIELD);
     let canvas = ui.child_window("canvas").horizontal_scrollbar(true).begin();
     background.pop();
@@ -39,16 +45,33 @@ pub(super) fn draw(ui: &Ui, layer: &Layer, status: Option<LayerStatus>, selected
     let mut under_pointer = Selected::Layer;
     for (index, transition) in layer.transitions.iter().enumerate() {
         let Some((from, to)) = slot(&transition.from).zip(slot(&transition.to)) else { continue };
-        let twins = layer.transitions[..index].iter().filter(|other| (&other.from, &other.to) == (&transition.from, &transition.to));
-        let rise = (18.0 + 10.0 * (from.abs_diff(to) + twins.count()) as f32).min((area.height() - NODE.y) / 2.0 - 5.0);
+        let twins = layer.transitions[..index]
+            .iter()
+            .filter(|other| (&other.from, &other.to) == (&transition.from, &transition.to));
+        let rise = (18.0 + 10.0 * (from.abs_diff(to) + twins.count()) as f32)
+            .min((area.height() - NODE.y) / 2.0 - 5.0);
         let points = arc(centre(from), centre(to), rise);
         if points.iter().any(|point| point.distance(pointer) < REACH) {
             under_pointer = Selected::Transition(index);
         }
         let is_live = status.and_then(|status| status.fade).is_some_and(|fade| fade.transition == index);
         let is_selected = *selected == Selected::Transition(index);
-        arrow(ui, &points, if is_live { theme::GOOD } else if is_selected { theme::WARNING } else { theme::DIM });
-        probe::area(ui, format_args!("machine/transition/{index}"), Rect::new(points[ARC_POINTS / 2].into(), [0.0; 2]).inset(-4.0, -4.0));
+        arrow(
+            ui,
+            &points,
+            if is_live {
+                theme::GOOD
+            } else if is_selected {
+                theme::WARNING
+            } else {
+                theme::DIM
+            },
+        );
+        probe::area(
+            ui,
+            format_args!("machine/transition/{index}"),
+            Rect::new(points[ARC_POINTS / 2].into(), [0.0; 2]).inset(-4.0, -4.0),
+        );
     }
     if any == 1 {
         paint::outline(ui, node(0), theme::LINE);
@@ -94,7 +117,10 @@ fn draw_state(ui: &Ui, rect: Rect, state: &State, is_first: bool, playing: Optio
     }
     if is_first {
         let [x, y] = [rect.min[0], rect.min[1] + rect.height() / 2.0];
-        ui.get_window_draw_list().add_triangle([x - 7.0, y - 5.0], [x, y], [x - 7.0, y + 5.0], theme::GOOD).filled(true).build();
+        ui.get_window_draw_list()
+            .add_triangle([x - 7.0, y - 5.0], [x, y], [x - 7.0, y + 5.0], theme::GOOD)
+            .filled(true)
+            .build();
     }
     paint::text_centred(ui, rect.inset(5.0, 0.0), theme::BRIGHT, &state.name);
 }

@@ -18,9 +18,13 @@ use super::widgets;
 
 pub(super) fn register(registry: &mut Registry) {
     registry.workspace(WORKSPACE);
-    registry.panel(Panel::new("Skeleton", Slot::LowerLeft, Default::default(), skeleton::draw).workspace(WORKSPACE));
+    registry.panel(
+        Panel::new("Skeleton", Slot::LowerLeft, Default::default(), skeleton::draw).workspace(WORKSPACE),
+    );
     registry.panel(Panel::new("Clips", Slot::Right, Default::default(), clips::draw).workspace(WORKSPACE));
-    registry.panel(Panel::new("State Machine", Slot::Bottom, Default::default(), machine::draw).workspace(WORKSPACE));
+    registry.panel(
+        Panel::new("State Machine", Slot::Bottom, Default::default(), machine::draw).workspace(WORKSPACE),
+    );
 }
 
 /// The character to show; without one, the panel says so.

@@ -57,7 +57,9 @@ pub(super) fn draw(panel: &mut SkeletonPanel, ui: &Ui, session: &mut Session) {
 
 fn attach_menu(panel: &mut SkeletonPanel, ui: &Ui, session: &mut Session, bone: Option<Entity>) {
     const MENU: &str = "attach";
-    let button = Button::new("skeleton/attach", "Attach to Bone…").icon(Icon::Link).width(ui.content_region_avail()[0]);
+    let button = Button::new("skeleton/attach", "Attach to Bone…")
+        .icon(Icon::Link)
+        .width(ui.content_region_avail()[0]);
     if button.enabled(bone.is_some()).show(ui) {
         ui.open_popup(MENU);
     }
@@ -74,10 +76,14 @@ fn attach_menu(panel: &mut SkeletonPanel, ui: &Ui, session: &mut Session, bone: 
         let cameras: Vec<_> = world.query::<(Entity, &Camera)>().iter().map(|(camera, _)| camera).collect();
         let free = |entity: &Entity| {
             let placed = world.has::<Transform>(*entity) || world.has::<Camera>(*entity);
-            placed && !world.is_part(*entity) && !world.is_template(*entity) && !world.is_within(bone, *entity)
+            placed
+                && !world.is_part(*entity)
+                && !world.is_template(*entity)
+                && !world.is_within(bone, *entity)
         };
         let all = selected.chain(cameras).chain(world.roots().iter().copied()).filter(free);
-        let candidates: indexmap::IndexSet<_> = all.filter(|entity| world.parent(*entity) != Some(bone)).take(MOST_CANDIDATES).collect();
+        let candidates: indexmap::IndexSet<_> =
+            all.filter(|entity| world.parent(*entity) != Some(bone)).take(MOST_CANDIDATES).collect();
         if candidates.is_empty() {
             ui.text_disabled("The scene has nothing else to attach");
         }

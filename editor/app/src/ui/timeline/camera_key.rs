@@ -15,24 +15,44 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, Button, Number, command_button, number};
 
 pub(super) fn draw(editing: &mut Editing, ui: &Ui, session: &mut Session, camera: Entity, index: usize) {
-    let Some(count) = session.active().world().get::<CameraTrack>(camera).map(|track| track.keys.len()) else { return };
+    let Some(count) = session.active().world().get::<CameraTrack>(camera).map(|track| track.keys.len())
+    else {
+        return;
+    };
     header(ui, session, &format!("Key {} of {count}", index + 1));
     aims(ui, session, camera, index);
     let scene = session.active().scene();
-    let Some(mut track) = scene.world().cloned::<CameraTrack>(camera).filter(|track| index < track.keys.len()) else { return };
+    let Some(mut track) =
+        scene.world().cloned::<CameraTrack>(camera).filter(|track| index < track.keys.len())
+    else {
+        return;
+    };
 
     if index > 0 {
-        widgets::row(ui, "Duration, path", "The time from the key before, where 0 is a cut, and the shape of the way here.");
+        widgets::row(
+            ui,
+            "Duration, path",
+            "The time from the key before, where 0 is a cut, and the shape of the way here.",
+        );
         let key = &mut track.keys[index];
         widgets::columns(ui, 2, |column| match column {
-            0 => _ = editing.note(number("key/duration").unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut key.duration)),
+            0 => {
+                _ = editing.note(
+                    number("key/duration").unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut key.duration),
+                )
+            }
             _ => {
                 let chosen = enum_choice(ui, "key/path", &key.path);
                 editing.take(&mut key.path, chosen);
             }
         });
         let mut chosen = key.easing;
-        if easing(editing, ui, "How the speed changes on the way here. It shapes a smooth run as a whole.", &mut chosen) {
+        if easing(
+            editing,
+            ui,
+            "How the speed changes on the way here. It shapes a smooth run as a whole.",
+            &mut chosen,
+        ) {
             track::set_easing(&mut track, index, chosen);
         }
     }
@@ -83,7 +103,9 @@ fn header(ui: &Ui, session: &mut Session, title: &str) {
 /// The look-at and the pivot, each a list of the commands that set it.
 fn aims(ui: &Ui, session: &mut Session, camera: Entity, index: usize) {
     let world = session.active().world();
-    let Some(key) = world.get::<CameraTrack>(camera).and_then(|track| track.keys.get(index).cloned()) else { return };
+    let Some(key) = world.get::<CameraTrack>(camera).and_then(|track| track.keys.get(index).cloned()) else {
+        return;
+    };
     let target = match key.look_at {
         None => "None",
         Some(LookAt::Point(_)) => "Point",
@@ -91,7 +113,11 @@ fn aims(ui: &Ui, session: &mut Session, camera: Entity, index: usize) {
     };
     let lists: [(&str, String, &[&str]); 2] = [
         ("key/look_at", target.into(), &["key_look_at_selection", "key_look_at_here", "key_clear_look_at"]),
-        ("key/pivot", if key.pivot.is_some() { "Point" } else { "None" }.into(), &["key_pivot_here", "key_clear_pivot"]),
+        (
+            "key/pivot",
+            if key.pivot.is_some() { "Point" } else { "None" }.into(),
+            &["key_pivot_here", "key_clear_pivot"],
+        ),
     ];
     widgets::row(ui, "Look at, pivot", "What the camera watches on the way here, and what it sweeps round.");
     widgets::columns(ui, 2, |column| {
@@ -120,14 +146,26 @@ pub(super) fn easing(editing: &mut Editing, ui: &Ui, help: &str, easing: &mut Ea
         widgets::row(ui, "Control points", "x1, y1, x2 and y2 of a curve from (0, 0) to (1, 1).");
         widgets::columns(ui, 4, |index| {
             let (min, max) = if index % 2 == 0 { (0.0, 1.0) } else { (-10.0, 10.0) };
-            changed |= editing.note(number(&format!("key/bezier.{index}")).range(min, max).step(0.005).show(ui, &mut points[index]));
+            changed |= editing.note(
+                number(&format!("key/bezier.{index}"))
+                    .range(min, max)
+                    .step(0.005)
+                    .show(ui, &mut points[index]),
+            );
         });
     }
     changed
 }
 
 /// A number behind a checkbox; while that is clear, it shows `otherwise`.
-pub(crate) fn optional(editing: &mut Editing, ui: &Ui, id: &str, field: Number, value: &mut Option<f64>, otherwise: f64) {
+pub(crate) fn optional(
+    editing: &mut Editing,
+    ui: &Ui,
+    id: &str,
+    field: Number,
+    value: &mut Option<f64>,
+    otherwise: f64,
+) {
     if let Some(on) = widgets::checkbox(ui, &format!("{id}/on"), Some(value.is_some())) {
         editing.take(value, Some(on.then_some(otherwise)));
     }
@@ -139,6 +177,10 @@ pub(crate) fn optional(editing: &mut Editing, ui: &Ui, id: &str, field: Number, 
 
 fn vector(editing: &mut Editing, ui: &Ui, id: &str, vector: &mut DVec3) {
     widgets::columns(ui, 3, |axis| {
-        editing.note(number(&format!("{id}.{}", ["x", "y", "z"][axis])).stripe(theme::AXES[axis]).show(ui, &mut vector[axis]));
+        editing.note(
+            number(&format!("{id}.{}", ["x", "y", "z"][axis]))
+                .stripe(theme::AXES[axis])
+                .show(ui, &mut vector[axis]),
+        );
     });
 }

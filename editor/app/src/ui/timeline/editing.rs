@@ -34,12 +34,23 @@ impl Editing {
     }
 
     /// Writes `component` if anything was noted.
-    pub(crate) fn write<T: Component>(&mut self, session: &mut Session, name: &str, entity: Entity, component: T) {
+    pub(crate) fn write<T: Component>(
+        &mut self,
+        session: &mut Session,
+        name: &str,
+        entity: Entity,
+        component: T,
+    ) {
         self.apply(session, name, |edit| edit.set(entity, component));
     }
 
     /// Runs `change` if anything was noted.
-    pub(crate) fn apply(&mut self, session: &mut Session, name: &str, change: impl FnOnce(&mut Edit) -> longshot_ecs::Result<()>) {
+    pub(crate) fn apply(
+        &mut self,
+        session: &mut Session,
+        name: &str,
+        change: impl FnOnce(&mut Edit) -> longshot_ecs::Result<()>,
+    ) {
         edits::apply(session, name, std::mem::replace(&mut self.edited, Edited::No), change);
     }
 }

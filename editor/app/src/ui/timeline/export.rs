@@ -17,8 +17,12 @@ use crate::ui::{Registry, probe, theme};
 
 const DIALOG: &str = "export_film";
 const FORMATS: [(&str, &str); 3] = [("MP4 video", "mp4"), ("PNG frames", "png"), ("EXR frames", "exr")];
-const SIZES: [(&str, [f64; 2]); 4] =
-    [("720p", [1280.0, 720.0]), ("1080p", [1920.0, 1080.0]), ("1440p", [2560.0, 1440.0]), ("4K", [3840.0, 2160.0])];
+const SIZES: [(&str, [f64; 2]); 4] = [
+    ("720p", [1280.0, 720.0]),
+    ("1080p", [1920.0, 1080.0]),
+    ("1440p", [2560.0, 1440.0]),
+    ("4K", [3840.0, 2160.0]),
+];
 
 #[derive(Clone, Copy)]
 struct Form {
@@ -33,7 +37,15 @@ struct Form {
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    let form = Form { format: 0, size: SIZES[1].1, fps: film::DEFAULT_FPS, frames: None, quality: None, shutter: None, resume: false };
+    let form = Form {
+        format: 0,
+        size: SIZES[1].1,
+        fps: film::DEFAULT_FPS,
+        frames: None,
+        quality: None,
+        shutter: None,
+        resume: false,
+    };
     registry.dialog(DIALOG, "Export Film", form, draw);
     registry.status(status);
 }
@@ -43,7 +55,10 @@ fn draw(form: &mut Form, ui: &Ui, session: &mut Session) -> bool {
     if let Some(job) = &exports.running {
         widgets::note(ui, &job.path.display().to_string());
         bar(ui, job, ui.content_region_avail()[0]);
-        let buttons = [Button::new("export/cancel", "Cancel Export").enabled(!job.is_cancelled()), Button::new("export/hide", "Keep Working").primary()];
+        let buttons = [
+            Button::new("export/cancel", "Cancel Export").enabled(!job.is_cancelled()),
+            Button::new("export/hide", "Keep Working").primary(),
+        ];
         let clicked = widgets::button_row(ui, &buttons);
         if clicked == Some(0) {
             job.cancel();
@@ -53,14 +68,20 @@ fn draw(form: &mut Form, ui: &Ui, session: &mut Session) -> bool {
     if let Some(outcome) = &exports.outcome {
         let (Ok(text) | Err(text)) = outcome;
         crate::ui::fonts::require(text);
-        let color = ui.push_style_color(imgui::StyleColor::Text, if outcome.is_ok() { theme::GOOD } else { theme::ERROR });
+        let color = ui.push_style_color(
+            imgui::StyleColor::Text,
+            if outcome.is_ok() { theme::GOOD } else { theme::ERROR },
+        );
         ui.text_wrapped(text);
         color.pop();
         probe::item(ui, if outcome.is_ok() { "export/ended" } else { "export/failed" });
         ui.spacing();
     }
     fields(form, ui, session);
-    let clicked = widgets::button_row(ui, &[Button::new("export/close", "Close"), Button::new("export/start", "Export…").primary()]);
+    let clicked = widgets::button_row(
+        ui,
+        &[Button::new("export/close", "Close"), Button::new("export/start", "Export…").primary()],
+    );
     if clicked.is_some() {
         session.state_mut::<Exports>().outcome = None;
     }
@@ -75,15 +96,23 @@ fn fields(form: &mut Form, ui: &Ui, session: &Session) {
     let last = f64::from(*viewpoint.frames(scene, session.animator(), form.fps).end());
     let through = viewpoint.camera().map_or("the editor's view", |camera| scene.world().name(camera));
     widgets::note(ui, &format!("{:.2} s through {through}.", viewpoint.duration(session.animator())));
-    form.format = widgets::chips(ui, "export/format", Some(form.format), &FORMATS.map(|format| format.0)).unwrap_or(form.format);
+    form.format = widgets::chips(ui, "export/format", Some(form.format), &FORMATS.map(|format| format.0))
+        .unwrap_or(form.format);
     ui.spacing();
 
     widgets::row(ui, "Size", "In pixels.");
     widgets::columns(ui, 3, |column| match form.size.get_mut(column) {
-        Some(side) => _ = number(["export/width", "export/height"][column]).whole(true).range(1.0, 16384.0).step(4.0).show(ui, side),
+        Some(side) => {
+            _ = number(["export/width", "export/height"][column])
+                .whole(true)
+                .range(1.0, 16384.0)
+                .step(4.0)
+                .show(ui, side)
+        }
         None => {
             let current = SIZES.iter().find(|size| size.1 == form.size).map_or("Custom", |size| size.0);
-            form.size = widgets::choice(ui, "export/size", current, &SIZES.map(|size| size.0)).map_or(form.size, |index| SIZES[index].1);
+            form.size = widgets::choice(ui, "export/size", current, &SIZES.map(|size| size.0))
+                .map_or(form.size, |index| SIZES[index].1);
         }
     });
     widgets::row(ui, "Frame rate", "");
@@ -92,11 +121,16 @@ fn fields(form: &mut Form, ui: &Ui, session: &Session) {
     let mut frames = form.frames.unwrap_or([0.0, last]);
     widgets::columns(ui, 2, |end| {
         let (min, max) = if end == 0 { (0.0, frames[1]) } else { (frames[0], 1e8) };
-        number(["export/first", "export/last"][end]).whole(true).range(min, max).step(0.5).show(ui, &mut frames[end]);
+        number(["export/first", "export/last"][end])
+            .whole(true)
+            .range(min, max)
+            .step(0.5)
+            .show(ui, &mut frames[end]);
     });
     form.frames = Some(frames).filter(|frames| *frames != [0.0, last]);
     widgets::row(ui, "Quality", "Ultra averages many samples for each frame.");
-    form.quality = enum_choice(ui, "export/quality", &form.quality.unwrap_or(scene.look().rendering.quality)).or(form.quality);
+    form.quality = enum_choice(ui, "export/quality", &form.quality.unwrap_or(scene.look().rendering.quality))
+        .or(form.quality);
     widgets::row(ui, "Motion blur", "The part of a frame's time for which the shutter is open.");
     let field = number("export/shutter").range(0.01, 1.0);
     optional(&mut Editing::default(), ui, "export/shutter", field, &mut form.shutter, film::DEFAULT_SHUTTER);
@@ -143,7 +177,12 @@ fn bar(ui: &Ui, job: &Job, width: f32) {
         Some(seconds) => format!(", {:.0} min left", seconds / 60.0),
         None => String::new(),
     };
-    paint::text(ui, rect.inset(theme::PADDING, 0.0), theme::TEXT, &format!("Frame {} of {}{left}", job.done(), job.total));
+    paint::text(
+        ui,
+        rect.inset(theme::PADDING, 0.0),
+        theme::TEXT,
+        &format!("Frame {} of {}{left}", job.done(), job.total),
+    );
 }
 
 fn status(ui: &Ui, session: &mut Session) {

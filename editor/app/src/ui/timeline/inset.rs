@@ -32,7 +32,11 @@ pub(crate) fn draw(ui: &Ui, session: &mut Session) {
         let mut picture = whole;
         let mut bar = picture.cut_bottom(BAR).inset(2.0, 2.0);
         let picture = picture.inset(1.0, 1.0);
-        let texture = session.state_mut::<Pictures>().show("Picture in picture", shot, DVec2::from(picture.size().map(f64::from)));
+        let texture = session.state_mut::<Pictures>().show(
+            "Picture in picture",
+            shot,
+            DVec2::from(picture.size().map(f64::from)),
+        );
         ui.get_window_draw_list().add_image(texture, picture.min, picture.max).build();
         probe::area(ui, "inset", picture);
         paint::outline(ui, whole, theme::LINE);

@@ -62,13 +62,19 @@ fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
     let animator = session.animator();
     let keeps_room = has_details || animator.tracked().chain(animator.keyed()).next().is_some();
     let width = if keeps_room { room - details - theme::PADDING } else { room };
-    ui.child_window("lanes").size([width, 0.0]).scroll_bar(false).scrollable(false).build(|| lanes::draw(panel, ui, session));
+    ui.child_window("lanes")
+        .size([width, 0.0])
+        .scroll_bar(false)
+        .scrollable(false)
+        .build(|| lanes::draw(panel, ui, session));
     if keeps_room {
         ui.same_line_with_spacing(0.0, theme::PADDING);
         ui.child_window("key").build(|| match (panel.property.clone(), track::selected_key(session)) {
             (Some(focus), _) => property_key::draw(panel, ui, session, &focus),
             (None, Some((camera, index))) => camera_key::draw(&mut panel.editing, ui, session, camera, index),
-            (None, None) => super::widgets::placeholder(ui, super::icon::Icon::Key, &["Click a key to edit it"]),
+            (None, None) => {
+                super::widgets::placeholder(ui, super::icon::Icon::Key, &["Click a key to edit it"])
+            }
         });
     }
 }

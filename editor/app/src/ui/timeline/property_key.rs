@@ -16,7 +16,8 @@ use crate::ui::widgets::{self, Button, number};
 /// A property's path in words, without its component.
 pub(super) fn label(world: &World, entity: Entity, property: &str) -> String {
     let parameter = world.get::<StateMachine>(entity).and_then(|machine| {
-        let index = (0..machine.parameters.len()).find(|index| StateMachine::parameter_property(*index) == property)?;
+        let index = (0..machine.parameters.len())
+            .find(|index| StateMachine::parameter_property(*index) == property)?;
         Some(machine.parameters[index].name.clone())
     });
     let fields = property.split_once('.').map_or(property, |(_, fields)| fields);
@@ -31,23 +32,36 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, fo
     });
     let Some((entity, index, mut keyframes)) = found else { return panel.property = None };
     let (now, keys) = (session.clock().time(), &keyframes.tracks[index].keys);
-    let key = keys.iter().position(|key| (key.time - now).abs() < 1e-6).filter(|_| focus.key.is_none()).or(focus.key);
+    let key = keys
+        .iter()
+        .position(|key| (key.time - now).abs() < 1e-6)
+        .filter(|_| focus.key.is_none())
+        .or(focus.key);
     let key = key.filter(|key| *key < keys.len());
 
     let add = Button::new("key/set", "Set Key").icon(Icon::Key);
-    ui.dummy([(ui.content_region_avail()[0] - add.outer_width(ui) - 2.0 * theme::GAP - theme::FIELD_HEIGHT).max(1.0), theme::FIELD_HEIGHT]);
+    ui.dummy([
+        (ui.content_region_avail()[0] - add.outer_width(ui) - 2.0 * theme::GAP - theme::FIELD_HEIGHT)
+            .max(1.0),
+        theme::FIELD_HEIGHT,
+    ]);
     paint::text(ui, Rect::of_item(ui), theme::BRIGHT, &label(world, entity, property));
     ui.same_line_with_spacing(0.0, theme::GAP);
     let set = add.show(ui);
     widgets::tooltip(ui, "Key the value as it is shown now, at the playhead.");
     ui.same_line_with_spacing(0.0, theme::GAP);
-    let deleted = widgets::icon_button(ui, "key/delete", Icon::Trash, if key.is_some() { "Delete the key." } else { "Delete every key of this property." });
+    let deleted = widgets::icon_button(
+        ui,
+        "key/delete",
+        Icon::Trash,
+        if key.is_some() { "Delete the key." } else { "Delete every key of this property." },
+    );
     if set || deleted {
         let done = if set {
             properties::key_properties(session, &[(entity, property)])
         } else {
             properties::edit_keyframes(session, entity, "Delete key", |keyframes| match key {
-                Some(key) => drop(keyframes.tracks[index].keys.remove(key)),
+                Some(key) => _ = keyframes.tracks[index].keys.remove(key),
                 None => keyframes.tracks[index].keys.clear(),
             })
         };
@@ -61,7 +75,9 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, fo
             widgets::row(ui, "At playhead", "Changing it sets a key there.");
             if value(editing, ui, &mut shown) {
                 panel.property = Some(PropertyFocus { key: None, ..focus.clone() });
-                return editing.apply(session, "Set key", |edit| properties::set_key(edit, entity, property, now, shown.value));
+                return editing.apply(session, "Set key", |edit| {
+                    properties::set_key(edit, entity, property, now, shown.value)
+                });
             }
         }
         Err(error) => widgets::note(ui, &error.to_string()),
@@ -89,7 +105,9 @@ fn value(editing: &mut Editing, ui: &Ui, shown: &mut KeyedProperty) -> bool {
         widgets::columns(ui, count, |index| {
             let id = format!("key/value.{index}");
             let field = number(&id).unit(unit).range(min, max);
-            changed |= editing.note(if count > 1 { field.stripe(theme::AXES[index]) } else { field }.show(ui, &mut values[index]));
+            changed |= editing.note(
+                if count > 1 { field.stripe(theme::AXES[index]) } else { field }.show(ui, &mut values[index]),
+            );
         });
         changed
     };

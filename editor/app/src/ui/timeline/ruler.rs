@@ -41,7 +41,11 @@ impl Scale {
     fn step(&self, pixels: f64) -> f64 {
         let least = self.seconds * pixels / self.width;
         let decade = 10_f64.powf(least.log10().floor());
-        [1.0, 2.0, 5.0].map(|digit| digit * decade).into_iter().find(|step| *step >= least).unwrap_or(10.0 * decade)
+        [1.0, 2.0, 5.0]
+            .map(|digit| digit * decade)
+            .into_iter()
+            .find(|step| *step >= least)
+            .unwrap_or(10.0 * decade)
     }
 
     /// The labelled times in sight.
@@ -51,7 +55,8 @@ impl Scale {
 
     /// Shows everything unless zoomed. It keeps still during a drag, which would otherwise chase its own end.
     fn lay_out(&mut self, ui: &Ui, rect: Rect, end: f64) {
-        (self.left, self.width) = (f64::from(rect.min[0]) + MARGIN, (f64::from(rect.width()) - 2.0 * MARGIN).max(1.0));
+        (self.left, self.width) =
+            (f64::from(rect.min[0]) + MARGIN, (f64::from(rect.width()) - 2.0 * MARGIN).max(1.0));
         if self.zoomed.is_some() || self.seconds == 0.0 || !ui.is_mouse_down(MouseButton::Left) {
             let fitted = if end > 0.0 && end < 2.0 { end * 2.0 } else { (end * 1.1).max(LEAST_SECONDS) };
             (self.start, self.seconds) = self.zoomed.unwrap_or((0.0, fitted));
@@ -74,14 +79,22 @@ pub(super) fn draw(scale: &mut Scale, ui: &Ui, session: &mut Session, rect: Rect
     if ui.is_item_active() {
         session.seek(scale.pointed(ui));
     } else {
-        widgets::tooltip(ui, "Drag to scrub. The wheel zooms, Shift and the wheel pans, and a right click shows everything.");
+        widgets::tooltip(
+            ui,
+            "Drag to scrub. The wheel zooms, Shift and the wheel pans, and a right click shows everything.",
+        );
     }
     if ui.is_item_hovered() {
         let (io, pivot) = (ui.io(), scale.time(ui.io().mouse_pos[0]));
-        let (zoom, pan) = if io.key_shift { (0.0, io.mouse_wheel + io.mouse_wheel_h) } else { (io.mouse_wheel, io.mouse_wheel_h) };
+        let (zoom, pan) = if io.key_shift {
+            (0.0, io.mouse_wheel + io.mouse_wheel_h)
+        } else {
+            (io.mouse_wheel, io.mouse_wheel_h)
+        };
         if zoom != 0.0 || pan != 0.0 {
             let seconds = (scale.seconds * 0.8_f64.powf(zoom.into())).clamp(0.05, 2e6);
-            let start = pivot - (pivot - scale.start) * seconds / scale.seconds - f64::from(pan) * seconds * 0.1;
+            let start =
+                pivot - (pivot - scale.start) * seconds / scale.seconds - f64::from(pan) * seconds * 0.1;
             scale.zoomed = Some((start.clamp(0.0, 1e6), seconds));
         }
         if ui.is_mouse_clicked(MouseButton::Right) {
@@ -90,7 +103,9 @@ pub(super) fn draw(scale: &mut Scale, ui: &Ui, session: &mut Session, rect: Rect
     }
 
     let (step, bottom) = (scale.step(LEAST_LABEL_PIXELS), rect.max[1]);
-    let tick = |time, height: f32, color| paint::fill_square(ui, Rect::new([scale.x(time), bottom - height], [1.0, height]), color);
+    let tick = |time, height: f32, color| {
+        paint::fill_square(ui, Rect::new([scale.x(time), bottom - height], [1.0, height]), color)
+    };
     multiples(step / 5.0, scale.start, scale.seconds).for_each(|time| tick(time, 3.0, theme::LINE));
     let decimals = (-step.log10().floor()).max(0.0) as usize;
     for time in scale.marks() {
@@ -103,7 +118,8 @@ pub(super) fn draw(scale: &mut Scale, ui: &Ui, session: &mut Session, rect: Rect
     }
     let x = scale.x(session.clock().time()) + 0.5;
     if (rect.min[0]..rect.max[0]).contains(&x) {
-        let head = [[-5.5, -13.0], [5.5, -13.0], [5.5, -6.0], [0.0, 0.0], [-5.5, -6.0]].map(|[dx, dy]| [x + dx, bottom + dy]);
+        let head = [[-5.5, -13.0], [5.5, -13.0], [5.5, -6.0], [0.0, 0.0], [-5.5, -6.0]]
+            .map(|[dx, dy]| [x + dx, bottom + dy]);
         ui.get_window_draw_list().add_polyline(head.to_vec(), theme::ACCENT).filled(true).build();
     }
 }

@@ -44,17 +44,33 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
     beside(theme::GAP);
     ui.set_next_item_width(56.0);
     let mut speed = clock.speed();
-    if widgets::number("timeline/speed").unit("×").range(-1000.0, 1000.0).step(0.01).show(ui, &mut speed).changed() {
+    if widgets::number("timeline/speed")
+        .unit("×")
+        .range(-1000.0, 1000.0)
+        .step(0.01)
+        .show(ui, &mut speed)
+        .changed()
+    {
         session.update_clock(|clock| clock.set_speed(speed));
     }
     widgets::tooltip(ui, "How fast the timeline plays in the editor; below zero it runs backward.");
 
     beside(GROUP_GAP);
-    command_button(ui, session, "add_camera_key", Button::new("timeline/add_key", word("Key View")).icon(Icon::Camera));
+    command_button(
+        ui,
+        session,
+        "add_camera_key",
+        Button::new("timeline/add_key", word("Key View")).icon(Icon::Camera),
+    );
     beside(theme::GAP);
     key_property(panel, ui, session, word("Key Property"));
     beside(theme::GAP);
-    command_button(ui, session, "even_speed", Button::new("timeline/even_speed", if wordy { "Even Speed" } else { "Even" }));
+    command_button(
+        ui,
+        session,
+        "even_speed",
+        Button::new("timeline/even_speed", if wordy { "Even Speed" } else { "Even" }),
+    );
 
     let outputs = [
         ("preview", Button::new("timeline/preview", word("Preview")).icon(Icon::Eye)),
@@ -94,7 +110,8 @@ fn skip_button(ui: &Ui, session: &mut Session, command: &str, way: f32, to_key: 
 
 fn key_property(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, label: &str) {
     const MENU: &str = "properties";
-    let selected = session.selection.primary().and_then(|id| Some((id, session.active().world().entity(id)?)));
+    let selected =
+        session.selection.primary().and_then(|id| Some((id, session.active().world().entity(id)?)));
     if Button::new("timeline/key_property", label).icon(Icon::Key).enabled(selected.is_some()).show(ui) {
         ui.open_popup(MENU);
     }
@@ -118,7 +135,8 @@ fn key_property(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, label
                 if widgets::menu_item(ui, format_args!("timeline/key_property/{property}"), &label, "") {
                     let keyed = properties::key_properties(session, &[(entity, property)]);
                     session.report(keyed);
-                    panel.property = Some(PropertyFocus { entity: id, property: property.clone(), key: None });
+                    panel.property =
+                        Some(PropertyFocus { entity: id, property: property.clone(), key: None });
                 }
             }
         }
