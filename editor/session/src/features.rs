@@ -10,6 +10,7 @@ pub(crate) fn register(session: &mut Session) {
     crate::routing::register(session);
     crate::camera::commands::register(session);
     crate::camera::memory::register(session);
+    crate::import::register(session);
     crate::actions::register(session);
     crate::play::register(session);
     crate::timeline::register(session);

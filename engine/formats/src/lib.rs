@@ -25,7 +25,7 @@ mod text;
 mod transform;
 
 pub use error::{Cause, Error};
-pub use export::export;
+pub use export::{collect, export};
 pub use gltf::save_model;
 pub use load::{LoadOptions, MODEL_EXTENSIONS, is_model, load_model};
 pub use open::{Opened, load_assets, load_sky, missing_models, model_warnings, open};

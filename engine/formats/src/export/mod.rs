@@ -1,5 +1,6 @@
 //! Getting a scene out: as glTF, or as one folder that holds all that it uses.
 
+mod collect;
 mod flatten;
 mod meshes;
 mod motion;
@@ -9,6 +10,7 @@ use std::path::Path;
 use longshot_scene::Scene;
 
 use crate::{Error, Progress, gltf};
+pub use collect::collect;
 
 /// Writes what `scene` shows as `.glb` or `.gltf`, and returns warnings about what that could not hold.
 /// Camera tracks and keyed transforms are baked. The scene should be up to date and without a pose.

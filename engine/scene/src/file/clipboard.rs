@@ -46,7 +46,7 @@ pub fn is_clipboard(text: &str) -> bool {
 /// The entities, all under them and the prefabs that they need, as text for [`paste`].
 pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     let fragment = Fragment::cut(world, entities)?;
-    let codec = Codec { registry: world.registry(), folder: None };
+    let codec = Codec { registry: world.registry(), folder: None, relink: None };
     let write_section = |out: &mut Layout, records: &[Record], pairs: Vec<Pair>| {
         out.open(b'{');
         out.key("entities");
@@ -154,7 +154,7 @@ fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Value>), Fil
     if version > VERSION {
         return Err(FileError::new(source.path, "it was filled by a newer Longshot"));
     }
-    let codec = Codec { registry: world.registry(), folder: None };
+    let codec = Codec { registry: world.registry(), folder: None, relink: None };
     let read = |section: &Section<'_>| -> Result<Vec<Record>, FileError> {
         section.entities.iter().enumerate().map(|(position, raw)| codec.read(source, raw, position)).collect()
     };

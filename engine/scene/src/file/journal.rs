@@ -48,7 +48,7 @@ impl JournalEntry {
                 Touched::Globals => {
                     entry.globals = Some(super::write::globals(
                         world,
-                        Codec { registry: world.registry(), folder: None },
+                        Codec { registry: world.registry(), folder: None, relink: None },
                     ));
                 }
             }
@@ -58,7 +58,7 @@ impl JournalEntry {
 
     /// One line, with its line feed.
     pub fn into_line(self) -> serde_json::Result<Vec<u8>> {
-        let codec = Codec { registry: &self.registry, folder: None };
+        let codec = Codec { registry: &self.registry, folder: None, relink: None };
         let on_one_line = |record: Record| {
             let mut layout = Layout::default();
             codec.write(&record, &mut layout);

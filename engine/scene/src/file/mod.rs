@@ -27,7 +27,8 @@ pub use journal::{JournalEntry, replay_journal};
 pub use merge::{Conflict, Merged, merge};
 pub use paths::absolute;
 pub use read::{read, read_text};
-pub use write::{to_text, write};
+pub use record::Relink;
+pub use write::{to_text, write, write_relinked};
 
 /// The version that is written, and the newest that is read.
 pub const VERSION: u64 = 1;

@@ -30,7 +30,7 @@ pub fn read_text(world: &mut World, text: &str, path: &Path) -> Result<(), FileE
     if sheet.entities.len() > longshot_ecs::MAX_ENTITIES {
         return Err(FileError::new(path, Error::TooManyEntities));
     }
-    let codec = Codec { registry: world.registry(), folder: Some(&folder) };
+    let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: None };
     let mut batch = read_entities(codec, source, &sheet.entities)?;
     let (relations, singletons) = read_globals(codec, source, &sheet, &mut batch)?;
     sheet.pairs.iter().cloned().map(sheet::unstored).for_each(|pair| batch.push_pair(pair));

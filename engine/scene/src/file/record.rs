@@ -18,12 +18,17 @@ use super::error::{FileError, Source, descend};
 use super::layout::Layout;
 use super::paths;
 
+/// Says where a copy of a file is.
+pub type Relink<'a> = dyn Fn(&AssetRef) -> AssetRef + Sync + 'a;
+
 /// What converting needs to know.
 #[derive(Clone, Copy)]
 pub(super) struct Codec<'a> {
     pub(super) registry: &'a Registry,
     /// Where asset paths start from. Without one they are written absolute.
     pub(super) folder: Option<&'a Path>,
+    /// Which file to name in the place of each that the world names.
+    pub(super) relink: Option<&'a Relink<'a>>,
 }
 
 #[derive(Deserialize)]
@@ -81,8 +86,11 @@ impl Codec<'_> {
     }
 
     pub(super) fn component_value(self, component: &DynComponent) -> Value {
-        self.with_paths(component.clone(), |path, folder| AssetRef::new(paths::store(path.path(), folder)))
-            .to_value()
+        let store = |path: &AssetRef, folder: &Path| {
+            let copy = self.relink.map(|relink| relink(path));
+            AssetRef::new(paths::store(copy.as_ref().unwrap_or(path).path(), folder))
+        };
+        self.with_paths(component.clone(), store).to_value()
     }
 
     fn override_value(self, own: &ComponentOverride) -> Value {
@@ -95,7 +103,7 @@ impl Codec<'_> {
         value
     }
 
-    fn with_paths(self, component: DynComponent, convert: fn(&AssetRef, &Path) -> AssetRef) -> DynComponent {
+    fn with_paths(self, component: DynComponent, convert: impl Fn(&AssetRef, &Path) -> AssetRef) -> DynComponent {
         let has_paths = self.registry.by_id(component.id()).is_some_and(|info| info.refers_to_assets);
         let Some(folder) = self.folder.filter(|_| has_paths) else { return component };
         component.relinked(&mut |link| match link {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::paths;
-use super::record::Codec;
+use super::record::{Codec, Relink};
 use super::sheet::{self, Globals};
 
 /// Entities that one thread lays out at a time.
@@ -18,9 +18,14 @@ const CHUNKS_IN_FLIGHT: usize = 64;
 
 /// Writes what was authored in `world`, for a file at `path`, which is where asset paths start from.
 pub fn write(world: &World, path: &Path, out: &mut impl Write) -> io::Result<()> {
+    write_relinked(world, path, &Clone::clone, out)
+}
+
+/// As [`write()`], naming `relink`'s answer in the place of each asset.
+pub fn write_relinked(world: &World, path: &Path, relink: &Relink<'_>, out: &mut impl Write) -> io::Result<()> {
     let _span = tracing::info_span!("write scene").entered();
     let folder = paths::folder_of(path);
-    let codec = Codec { registry: world.registry(), folder: Some(&folder) };
+    let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: Some(relink) };
     let mut frame = sheet::begin(globals(world, codec));
     out.write_all(&std::mem::take(&mut frame.bytes))?;
 

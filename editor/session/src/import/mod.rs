@@ -1,0 +1,156 @@
+//! Models into the open scene and scenes out again, on worker threads, and keeping models as they are on disk.
+
+mod export;
+mod jobs;
+mod placement;
+mod reload;
+#[cfg(test)]
+mod tests;
+mod variants;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::DVec3;
+use longshot_ecs::{AssetRef, Entity, Uuid};
+use longshot_formats::{LoadOptions, Progress, load_model, model_warnings};
+use longshot_scene::asset::Model;
+use longshot_scene::{ModelPrefab, Scene, file};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use crate::document::Document;
+use crate::{CommandError, Session};
+pub use jobs::FileJob;
+use jobs::{Kind, Outcome};
+
+pub(crate) fn register(session: &mut Session) {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Import {
+        path: PathBuf,
+    }
+    session.add_method("import", |session, Import { path }| Ok(serde_json::json!({ "id": session.import_now(&path)? })));
+    jobs::register(session);
+    placement::register(session);
+    reload::register(session);
+    variants::register(session);
+    export::register(session);
+}
+
+/// A model that a worker is to get ready.
+struct Wanted {
+    path: AssetRef,
+    /// Of its prefab, whether or not that exists yet.
+    root: Uuid,
+    /// Its data, if the scene has it already.
+    model: Option<Arc<Model>>,
+    needs_entities: bool,
+    options: LoadOptions,
+}
+
+/// A model with all the work done that needs no world.
+struct Prepared {
+    path: AssetRef,
+    root: Uuid,
+    model: Arc<Model>,
+    entities: Option<ModelPrefab>,
+}
+
+impl Wanted {
+    /// Shares what `scene` has of the file, unless it is to be read `afresh`.
+    fn new(path: AssetRef, scene: &Scene, afresh: bool, options: LoadOptions) -> Self {
+        let root = reload::prefab_of(scene, &path).map(|root| scene.world().id(root));
+        let model = scene.assets().model(&path).filter(|_| !afresh).cloned();
+        let needs_entities = root.is_none() || model.is_none();
+        Self { path, root: root.unwrap_or_else(Uuid::new_v4), model, needs_entities, options }
+    }
+
+    fn prepare(self) -> Result<Prepared, longshot_formats::Error> {
+        let Self { path, root, model, needs_entities, options } = self;
+        let model = match model {
+            Some(model) => model,
+            None => {
+                let model = load_model(path.path(), &options)?;
+                model_warnings(path.path(), &model).for_each(|warning| tracing::warn!("{warning}"));
+                Arc::new(model)
+            }
+        };
+        let entities = needs_entities.then(|| ModelPrefab::new(root, &path, &model));
+        Ok(Prepared { path, root, model, entities })
+    }
+}
+
+impl Prepared {
+    /// Gives `document` the model, as part of its open step, and returns the prefab.
+    fn add_to(self, document: &mut Document) -> longshot_ecs::Result<Entity> {
+        let Self { path, root, model, entities } = self;
+        // Another import may have brought the same file meanwhile, or an undo taken it away.
+        let existing = reload::prefab_of(document.scene(), &path);
+        if let Some(prefab) = existing.filter(|_| document.scene().assets().model(&path).is_some()) {
+            return Ok(prefab);
+        }
+        let id = existing.map_or(root, |prefab| document.world().id(prefab));
+        let entities = entities.filter(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model));
+        document.scene_mut().insert_model(path, model);
+        document.amend(|edit| entities.spawn(edit))
+    }
+}
+
+impl Session {
+    /// Imports models in the background, as one undo step. They stand side by side at `at`, or else on the
+    /// ground in front of the camera. A file that fails is reported, and the others still come.
+    pub fn import(&mut self, paths: Vec<PathBuf>, at: Option<DVec3>) {
+        if paths.is_empty() {
+            return;
+        }
+        let label = format!("Importing {}", name_of_all(&paths));
+        let whole = Progress::default();
+        let parts: Vec<_> = paths.iter().map(|_| whole.part()).collect();
+        let wanted: Vec<_> = paths.iter().zip(&parts).map(|(path, part)| self.wanted(path, part.clone())).collect();
+        self.start_job(label, Kind::Import, parts, move || {
+            Outcome::Imported { models: wanted.into_par_iter().map(Wanted::prepare).collect(), at }
+        });
+    }
+
+    /// Imports one model as [`import`](Self::import) does, waits for it, and returns its new instance.
+    pub fn import_now(&mut self, path: &Path) -> Result<Uuid, CommandError> {
+        let model = self.wanted(path, Progress::default()).prepare()?;
+        self.release_mouse();
+        Ok(self.add_imported(vec![model], None)?[0])
+    }
+
+    fn wanted(&self, path: &Path, progress: Progress) -> Wanted {
+        Wanted::new(AssetRef::new(file::absolute(path)), self.active().scene(), false, self.model_options(progress))
+    }
+
+    fn model_options(&self, progress: Progress) -> LoadOptions {
+        let mut options = LoadOptions::cached_in(&self.folders.cache);
+        options.progress = progress;
+        options
+    }
+
+    fn add_imported(&mut self, models: Vec<Prepared>, at: Option<DVec3>) -> Result<Vec<Uuid>, CommandError> {
+        let name = name_of_all(&models.iter().map(|model| model.path.path().to_owned()).collect::<Vec<_>>());
+        let warnings: usize = models.iter().map(|model| model.model.warnings.len()).sum();
+        let done = match warnings {
+            0 => format!("Imported {name}"),
+            _ => format!("Imported {name} with warnings (see Output)"),
+        };
+        self.place_in_one_step(&format!("Import {name}"), &done, at, |document| {
+            models.into_iter().map(|model| model.add_to(document)).collect()
+        })
+    }
+}
+
+fn name_of_all(paths: &[PathBuf]) -> String {
+    match paths {
+        [path] => file_name(path),
+        _ => format!("{} models", paths.len()),
+    }
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

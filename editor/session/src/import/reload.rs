@@ -1,0 +1,190 @@
+//! Keeps each model's prefab true to the file that it names: when that file changes, when the name does,
+//! and when a paste or an undo brings a prefab that is empty or out of date. None of this is an undo step.
+
+use std::path::Path;
+use std::sync::{Arc, Weak};
+
+use longshot_ecs::{AssetRef, Entity, Prefab, Uuid};
+use longshot_formats::Progress;
+use longshot_scene::components::{Model, Terrain};
+use longshot_scene::{ModelPrefab, Scene, asset, file};
+use rustc_hash::FxHashMap;
+
+use super::jobs::{Kind, Outcome};
+use super::watch::Watch;
+use super::{Prepared, Wanted, file_name};
+use crate::{Command, CommandResult, Session};
+
+#[derive(Default)]
+struct Reloader {
+    /// The document and revision that were last looked at.
+    seen: Option<(u64, u64)>,
+    /// What each prefab's entities were made from; nothing, if its file is missing.
+    filled: FxHashMap<Uuid, Weak<asset::Model>>,
+    /// The last load of each file. One that failed is tried again only when the file changes.
+    loads: FxHashMap<AssetRef, Progress>,
+    /// What the watch was last given, so that an edit need not list every texture again.
+    watched: Vec<(AssetRef, usize)>,
+    watch: Watch,
+}
+
+pub(super) fn register(session: &mut Session) {
+    session.add_state(Reloader::default());
+    session.hooks.step.push(|session, _| session.with_state(Reloader::step));
+    session.hooks.document_replaced.push(|session| {
+        // Opening has tried these already, and said so.
+        let tried = longshot_formats::missing_models(session.document.scene()).into_iter();
+        let loads = tried.map(|path| (path, Progress::default())).collect();
+        *session.state_mut() = Reloader { loads, ..Reloader::default() };
+    });
+    let reload_all = |session: &mut Session| {
+        session.with_state(|reloader: &mut Reloader, session| {
+            let mut paths: Vec<_> = prefabs(session.document.scene()).into_iter().map(|(_, path)| path).collect();
+            paths.extend(terrain_files(session.document.scene()));
+            paths.into_iter().for_each(|path| reloader.reload(session, path));
+        });
+        Ok(())
+    };
+    let command = Command::new("reload_models", "Reload Models", reload_all)
+        .help("Read every model, texture and heightmap again. Those that change on disk reload by themselves.");
+    session.commands.add(command.menu("File").group(2));
+}
+
+impl Session {
+    /// Makes the instances of the model at `old` use the file at `new`, as one undo step. They keep their
+    /// overrides, and the file is read in the background.
+    pub fn relink(&mut self, old: &AssetRef, new: &Path) -> CommandResult {
+        if !new.is_file() || !longshot_formats::is_model(new) {
+            return Err(format!("{} is not a model file", new.display()).into());
+        }
+        let (roots, path) = (self.document.scene().model_prefabs(old), AssetRef::new(file::absolute(new)));
+        if roots.is_empty() {
+            return Err(format!("the scene has no model {old}").into());
+        }
+        self.document.edit(&format!("Relink {}", file_name(old.path())), |edit| {
+            roots.iter().try_for_each(|&root| edit.set(root, Model { path: path.clone() }))
+        })?;
+        self.state_mut::<Reloader>().loads.remove(&path);
+        self.request_frame();
+        Ok(())
+    }
+}
+
+/// Each prefab that is made from a file. It costs how many there are, not how many instances.
+fn prefabs(scene: &Scene) -> Vec<(Entity, AssetRef)> {
+    let world = scene.world();
+    let mut roots = world.query_with_templates::<(Entity, &Model, &Prefab)>();
+    let roots = roots.iter().filter(|&(root, model, _)| world.base(root).is_none() && !model.path.is_empty());
+    roots.map(|(root, model, _)| (root, model.path.clone())).collect()
+}
+
+pub(super) fn prefab_of(scene: &Scene, path: &AssetRef) -> Option<Entity> {
+    prefabs(scene).into_iter().filter(|(_, own)| own == path).map(|(root, _)| root).min_by_key(|&root| scene.world().id(root))
+}
+
+fn terrain_files(scene: &Scene) -> Vec<AssetRef> {
+    let mut terrains = scene.world().query::<&Terrain>();
+    let files = terrains.iter().flat_map(|terrain| terrain.layers.iter().map(|layer| &layer.texture).chain([&terrain.heightmap]));
+    files.filter(|file| !file.is_empty()).cloned().collect()
+}
+
+impl Reloader {
+    fn step(&mut self, session: &mut Session) {
+        let state = |session: &Session| Some((session.document.id(), session.document.world().revision()));
+        if self.seen != state(session) && !session.document.has_open_step() {
+            let result = self.catch_up(session);
+            session.report(result);
+            self.watch_files(session);
+            self.seen = state(session);
+        }
+        for path in self.watch.settled() {
+            self.reload(session, path);
+        }
+        if let Some(seconds) = self.watch.seconds_to_wait() {
+            session.wake_in(seconds);
+        }
+    }
+
+    fn catch_up(&mut self, session: &mut Session) -> CommandResult {
+        for (root, path) in prefabs(session.document.scene()) {
+            let scene = session.document.scene_mut();
+            let model = scene.assets().model(&path).cloned();
+            let (id, wanted) = (scene.world().id(root), model.as_ref().map(Arc::downgrade).unwrap_or_default());
+            // A prefab that is new here was filled by whatever made it, unless that was a paste.
+            let is_current = match self.filled.insert(id, wanted.clone()) {
+                Some(filled) => filled.ptr_eq(&wanted),
+                None => model.is_none() || scene.world().children(root).iter().any(|&child| scene.world().is_generated(child)),
+            };
+            if !is_current {
+                fill(scene, ModelPrefab::new(id, &path, &model.clone().unwrap_or_default()))?;
+                session.request_frame();
+            }
+            if model.is_none() && !self.loads.contains_key(&path) {
+                self.reload(session, path);
+            }
+        }
+        Ok(())
+    }
+
+    fn watch_files(&mut self, session: &Session) {
+        let scene = session.document.scene();
+        let models = prefabs(scene).into_iter().map(|(_, path)| path).chain(scene.assets().models().map(|(path, _)| path.clone()));
+        let with_version = |path: AssetRef| (scene.assets().model(&path).map_or(0, |model| Arc::as_ptr(model).addr()), path);
+        let assets = models.chain(terrain_files(scene)).map(with_version).map(|(version, path)| (path, version));
+        let assets: Vec<_> = assets.collect();
+        if assets != self.watched {
+            let files = assets.iter().flat_map(|(asset, _)| {
+                let others = scene.assets().model(asset).into_iter().flat_map(|model| &model.dependencies);
+                others.map(|other| other.as_path()).chain([asset.path()]).map(|path| (file::absolute(path), asset.clone()))
+            });
+            self.watch.set(files, session.waker());
+            self.watched = assets;
+        }
+    }
+
+    fn reload(&mut self, session: &mut Session, path: AssetRef) {
+        if terrain_files(session.document.scene()).contains(&path) {
+            for document in session.running.iter_mut().chain([&mut session.document]) {
+                let scene = document.scene_mut();
+                scene.land_store_mut().forget(&path);
+                scene.refresh_lands();
+                scene.update();
+            }
+            return session.request_frame();
+        }
+        let progress = Progress::default();
+        if let Some(earlier) = self.loads.insert(path.clone(), progress.clone()) {
+            earlier.cancel();
+        }
+        let label = format!("Loading {}", file_name(path.path()));
+        let wanted = Wanted::new(path, session.document.scene(), true, session.model_options(progress.clone()));
+        session.start_job(label, Kind::Reload, vec![progress], move || Outcome::Reloaded(wanted.prepare()));
+    }
+}
+
+/// Puts a model that was read again in the place of the old one.
+pub(super) fn replace(session: &mut Session, Prepared { path, root, model, mut entities }: Prepared) -> CommandResult {
+    let is_new = session.document.scene().assets().model(&path).is_none();
+    let mut filled = Vec::new();
+    for document in [&mut session.document].into_iter().chain(&mut session.running) {
+        let scene = document.scene_mut();
+        scene.insert_model(path.clone(), model.clone());
+        for prefab in scene.model_prefabs(&path) {
+            let id = scene.world().id(prefab);
+            fill(scene, entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model)))?;
+            filled.push((id, Arc::downgrade(&model)));
+        }
+        scene.update();
+    }
+    let reloader = session.state_mut::<Reloader>();
+    reloader.filled.extend(filled);
+    reloader.seen = None;
+    session.notify(format!("{} {}", if is_new { "Loaded" } else { "Reloaded" }, file_name(path.path())));
+    Ok(())
+}
+
+fn fill(scene: &mut Scene, entities: ModelPrefab) -> longshot_ecs::Result<()> {
+    let spawned = entities.spawn(&mut scene.world_mut().edit());
+    scene.update();
+    spawned.map(drop)
+}
