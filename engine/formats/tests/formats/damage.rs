@@ -1,0 +1,131 @@
+//! Seeded damage to every fixture. A damaged file may load or be refused, but nothing may panic, and what
+//! loads must make a scene that can be posed, measured and exported.
+
+use fastrand::Rng;
+use longshot_formats::*;
+use longshot_scene::timeline::Animator;
+use serde_json::{Value, json};
+
+use crate::fixtures::{self, Gltf};
+use crate::support::Folder;
+
+/// `LONGSHOT_DAMAGE_ROUNDS` asks for a longer run.
+fn rounds() -> u64 {
+    std::env::var("LONGSHOT_DAMAGE_ROUNDS").map_or(250, |rounds| rounds.parse().unwrap())
+}
+
+fn damage_bytes(file: &[u8], rng: &mut Rng) -> Vec<u8> {
+    const WORDS: [&[u8]; 10] = [b"-1", b"0", b"nan", b"1e999", b"1e300", b"4000000000", b"\xff\xff\xff\x7f", b"\0\0\xc0\x7f", b"\n", b"\xe9"];
+    let mut file = file.to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(..file.len());
+        let span = at..file.len().min(at + rng.usize(1..24));
+        let word = rng.choice(WORDS).unwrap();
+        let digit = file[at..].iter().position(u8::is_ascii_digit).map_or(at, |ahead| at + ahead);
+        match rng.u8(..12) {
+            0 => file.truncate(at + 1),
+            1 => _ = file.drain(span.start + 1..span.end),
+            2 => _ = file.splice(at..at, file[span].to_vec()),
+            3..6 => file[at] = rng.u8(..),
+            6..8 => file[at..].iter_mut().zip(word).for_each(|(byte, new)| *byte = *new),
+            8..10 => file[digit] = rng.u8(b'0'..=b'9'),
+            _ => _ = file.splice(digit..=digit, word.iter().copied()),
+        }
+    }
+    file
+}
+
+/// Replaces one value, which reaches far more checks than broken syntax does.
+fn damage_json(json: &mut Value, rng: &mut Rng) {
+    let children: Vec<_> = match json {
+        Value::Object(object) => object.values_mut().collect(),
+        Value::Array(array) => array.iter_mut().collect(),
+        _ => Vec::new(),
+    };
+    match rng.choice(children).filter(|_| rng.u8(..12) > 0) {
+        Some(child) => damage_json(child, rng),
+        None => {
+            let values = json!([null, 0, 1, 2, 3, 4, -1, 0.5, 65536, 4e9, 1e29, 1e300, 5121, 5126, "VEC4", "CUBICSPLINE", [], {}]);
+            *json = rng.choice(values.as_array().unwrap()).unwrap().clone();
+        }
+    }
+}
+
+/// Returns whether it loaded.
+fn survives(folder: &Folder, name: &str, bytes: &[u8], seed: u64) -> bool {
+    let attempt = || match open(&folder.write(name, bytes), longshot_scene::components::registry(), &LoadOptions::default()) {
+        Ok(Opened { mut scene, .. }) => {
+            if seed.is_multiple_of(8) {
+                export(&scene, &folder.path("out.glb"), &Progress::default()).unwrap();
+            }
+            Animator::new().pose(&mut scene, 0.5);
+            scene.full_delta();
+            scene.bounds();
+            true
+        }
+        Err(error) => {
+            assert!(error.to_string().contains(name));
+            false
+        }
+    };
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt)).unwrap_or_else(|_| panic!("{name}, seed {seed}"))
+}
+
+fn check(name: &str, damaged: impl Fn(&mut Rng) -> Vec<u8>) {
+    let folder = Folder::new();
+    folder.write("model.mtl", fixtures::MTL);
+    let loaded = (0..rounds()).filter(|&seed| survives(&folder, name, &damaged(&mut Rng::with_seed(seed)), seed)).count();
+    assert!(loaded > 0 && loaded < rounds() as usize, "{name}: {loaded} loaded, so the damage tests little");
+}
+
+#[test]
+fn damaged_gltf_never_panics() {
+    let png = Folder::new().png("a.png", [9; 4]);
+    let everything = || Gltf::everything(&png);
+    for make in [&everything as &dyn Fn() -> Gltf, &fixtures::draco, &fixtures::meshopt] {
+        let whole = make().glb();
+        check("a.glb", |rng| damage_bytes(&whole, rng));
+        check("a.glb", |rng| {
+            let mut gltf = make();
+            let part = rng.choice(gltf.json.as_object_mut().unwrap().values_mut()).unwrap();
+            damage_json(part, rng);
+            gltf.glb()
+        });
+    }
+}
+
+#[test]
+fn other_damaged_models_never_panic() {
+    let files = [
+        ("a.obj", fixtures::OBJ.into()),
+        ("a.fbx", fixtures::FBX.into()),
+        ("a.stl", fixtures::STL.into()),
+        ("a.stl", fixtures::binary_stl(b"COLOR=abcd", 7)),
+        ("a.ply", fixtures::text_ply().into()),
+        ("a.ply", fixtures::binary_ply(true)),
+    ];
+    for (name, whole) in files {
+        check(name, |rng| damage_bytes(&whole, rng));
+    }
+}
+
+#[test]
+fn damaged_material_libraries_and_images_never_panic() {
+    let folder = Folder::new();
+    save_image(&folder.path("a.jpg"), 2, 2, &[9; 16]).unwrap();
+    save_exr(&folder.path("a.exr"), 2, 2, &["Y"], &[0.5; 4]).unwrap();
+    let saved = ["a.jpg", "a.exr"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    for whole in saved.into_iter().chain([folder.png("a.png", [9; 4]), fixtures::ktx2([9; 4])]) {
+        for mut rng in (0..rounds()).map(Rng::with_seed) {
+            match load_image(&folder.write("bump.png", damage_bytes(&whole, &mut rng))) {
+                Ok(image) => assert_eq!(image.rgba.len(), image.width as usize * image.height as usize * 4),
+                Err(error) => assert!(error.to_string().contains("bump.png")),
+            }
+        }
+    }
+    folder.png("bump.png", [9; 4]);
+    for seed in 0..rounds() {
+        folder.write("model.mtl", damage_bytes(fixtures::MTL.as_bytes(), &mut Rng::with_seed(seed)));
+        assert!(survives(&folder, "a.obj", fixtures::OBJ.as_bytes(), seed), "a broken library costs only its materials");
+    }
+}

@@ -1,0 +1,12 @@
+//! Files that these tests write themselves, read through the public interface.
+#![allow(clippy::unwrap_used)]
+
+mod classic;
+mod damage;
+mod export;
+mod fbx;
+mod fixtures;
+mod gltf;
+mod gltf_extensions;
+mod images;
+mod support;

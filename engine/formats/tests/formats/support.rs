@@ -1,0 +1,84 @@
+//! A folder to put files in, and ways to look at what was read.
+
+use std::path::PathBuf;
+
+use glam::{DAffine3, DVec3};
+use longshot_formats::{Error, LoadOptions, load_model, save_image};
+use longshot_scene::Bounds;
+use longshot_scene::asset::{Geometry, Material, Model, Primitive, TextureSlot};
+
+pub(crate) struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    /// An image of one texel.
+    pub(crate) fn png(&self, name: &str, texel: [u8; 4]) -> Vec<u8> {
+        save_image(&self.path(name), 1, 1, &texel).unwrap();
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn load(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Model, Error> {
+        load_model(&self.write(name, bytes), &LoadOptions::default())
+    }
+}
+
+#[track_caller]
+pub(crate) fn load(name: &str, bytes: impl AsRef<[u8]>) -> Model {
+    Folder::new().load(name, bytes).unwrap()
+}
+
+#[track_caller]
+pub(crate) fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, cause: &str) {
+    let message = Folder::new().load(name, bytes).expect_err(cause).to_string();
+    assert!(message.contains(name) && message.contains(cause), "`{message}` lacks `{cause}`");
+}
+
+pub(crate) fn primitives(model: &Model) -> impl Iterator<Item = &Primitive> {
+    model.nodes.iter().filter_map(|node| node.mesh).flat_map(|mesh| &model.meshes[mesh as usize].primitives)
+}
+
+pub(crate) fn geometry(model: &Model) -> &Geometry {
+    &primitives(model).next().unwrap().geometry
+}
+
+pub(crate) fn material(model: &Model) -> &Material {
+    &primitives(model).next().unwrap().material
+}
+
+pub(crate) fn texel(model: &Model, slot: TextureSlot) -> [u8; 4] {
+    material(model).textures[&slot].texel(glam::Vec2::ZERO)
+}
+
+/// Every corner that is drawn, in order and in world space.
+pub(crate) fn corners(model: &Model) -> Vec<DVec3> {
+    let (mut frames, mut corners) = (Vec::<DAffine3>::new(), Vec::new());
+    for node in &model.nodes {
+        let frame = node.parent.map_or(DAffine3::IDENTITY, |parent| frames[parent as usize]) * node.transform.to_affine();
+        frames.push(frame);
+        for Primitive { geometry, .. } in node.mesh.iter().flat_map(|&mesh| &model.meshes[mesh as usize].primitives) {
+            let positions = geometry.indices.iter().map(|&index| geometry.positions[index as usize]);
+            corners.extend(positions.map(|position| frame.transform_point3(position.as_dvec3())));
+        }
+    }
+    corners
+}
+
+#[track_caller]
+pub(crate) fn assert_bounds(model: &Model, min: [f64; 3], max: [f64; 3]) {
+    let found = Bounds::of_points(corners(model));
+    assert!(found.min.abs_diff_eq(min.into(), 1e-6) && found.max.abs_diff_eq(max.into(), 1e-6), "{found:?}");
+}
