@@ -20,8 +20,6 @@ pub enum DocumentError {
     #[error(transparent)]
     Open(#[from] longshot_formats::Error),
     #[error(transparent)]
-    World(#[from] longshot_ecs::Error),
-    #[error(transparent)]
     Recover(#[from] file::FileError),
     #[error("{} was not saved: {cause}", path.display())]
     Save { path: PathBuf, cause: io::Error },
@@ -48,7 +46,7 @@ impl Document {
     /// Opens a scene file with its models, or a model, or the built-in `demo`. Warnings are logged.
     pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Self, DocumentError> {
         let stamp = Stamp::of(path).filter(|_| file::is_scene(path));
-        let opened = super::load::open(path, registry, options)?;
+        let opened = longshot_formats::open(path, registry, options)?;
         opened.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let document = Self::opened(opened.scene, path.is_file().then(|| file::absolute(path)), stamp);
         Ok(Self { opened_as_demo: path == Path::new("demo"), ..document })

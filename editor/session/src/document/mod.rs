@@ -5,7 +5,6 @@ mod commands;
 mod disk;
 mod history;
 mod journal;
-mod load;
 #[cfg(test)]
 mod tests;
 

@@ -10,7 +10,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use longshot_scene::asset::Model;
 use ufbx::{ErrorType, ProgressResult};
 
-use crate::error::{Cause, Parsed};
+use crate::error::{Cause, Parsed, ensure};
 use crate::source::Source;
 use crate::{limits, text};
 
@@ -18,6 +18,10 @@ const BINARY_SIGNATURE: &[u8] = b"Kaydara FBX Binary";
 
 pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let decoded = (!file.starts_with(BINARY_SIGNATURE)).then(|| text::decode(file));
+    if let Some(text) = &decoded {
+        ensure!(text.contains("Objects:"), "the file is truncated or not FBX");
+        ensure!(text.rsplit_once('}').is_some_and(|(_, rest)| !rest.contains(['{', '"'])), "the file is truncated");
+    }
     let file = decoded.as_ref().map_or(file, |text| text.as_bytes());
     let scene = parse(file, source)?;
     if !(scene.nurbs_surfaces.is_empty() && scene.nurbs_curves.is_empty()) {
@@ -90,7 +94,8 @@ fn cause(error: &ufbx::Error) -> Cause {
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
             Cause::TooLarge("it states more data than the file can hold".into())
         }
-        _ => Cause::Invalid(format!("the file is damaged or not FBX ({})", error.description.to_lowercase())),
+        ErrorType::Unknown => Cause::invalid("the file is damaged: it is truncated, or a count or index is out of range"),
+        _ => Cause::Invalid(format!("the file is damaged ({})", error.description.to_lowercase())),
     }
 }
 

@@ -357,6 +357,7 @@ pub(crate) fn draco() -> Gltf {
     let mut mesh = Mesh::new();
     mesh.set_num_points(3);
     mesh.add_attribute(positions);
+    mesh.set_num_faces(1);
     mesh.set_faces_from_flat_indices(&[0, 1, 2]);
     let (mut encoder, mut packed) = (MeshEncoder::new(), EncoderBuffer::new());
     encoder.set_mesh(mesh);

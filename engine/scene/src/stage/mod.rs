@@ -46,6 +46,7 @@ impl Stage {
             return;
         }
         let _span = tracing::info_span!("update scene").entered();
+        self.work.unmark_dead(&source.world);
         match self.cursor.and_then(|cursor| source.world.changes_since(cursor)) {
             Some(changes) => self.note_changes(source, changes),
             None => self.start_over(source),

@@ -61,6 +61,13 @@ impl Work {
         self.marked.is_empty()
     }
 
+    /// An entity marked between updates may have been despawned since, and its index given to another.
+    pub(super) fn unmark_dead(&mut self, world: &World) {
+        for entity in self.marked.extract_if(.., |entity| !world.contains(*entity)) {
+            self.needs[entity.id() as usize] = Need::Nothing;
+        }
+    }
+
     fn need(&self, entity: Entity) -> Need {
         self.needs.get(entity.id() as usize).copied().unwrap_or_default()
     }
