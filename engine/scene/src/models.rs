@@ -29,6 +29,9 @@ impl ModelPrefab {
                 if node.name.is_empty() { stand_in_name(model, node).into() } else { node.name.clone() };
             let row = batch.push(id, name, node.parent);
             batch.set(row, node.transform);
+            if node.hidden {
+                batch.set(row, Hidden);
+            }
             if moves {
                 batch.set(row, ModelNode { index: row });
             }

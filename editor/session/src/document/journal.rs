@@ -186,7 +186,9 @@ impl Recovery {
         let text = file::replay_journal(self.origin.is_base.then_some(&saved), &entries)?;
         let mut scene = Scene::with_registry(registry);
         file::read_text(scene.world_mut(), &text, self.source.as_ref().unwrap_or(&entries))?;
-        longshot_formats::load_assets(&mut scene, options).iter().for_each(|warning| tracing::warn!("{warning}"));
+        longshot_formats::load_assets(&mut scene, options)
+            .iter()
+            .for_each(|warning| tracing::warn!("{warning}"));
         let mut document = Document::opened(scene, self.source.clone(), self.origin.stamp);
         document.history.set_saved(false);
         Ok(document)

@@ -32,7 +32,11 @@ pub(super) fn register(session: &mut Session) {
 impl Session {
     /// Writes the scene as `.glb` or `.gltf` in the background, and says when it is done.
     pub fn export(&mut self, path: &Path) {
-        self.write_in_background(format!("Exporting {}", file_name(path)), path.to_owned(), longshot_formats::export);
+        self.write_in_background(
+            format!("Exporting {}", file_name(path)),
+            path.to_owned(),
+            longshot_formats::export,
+        );
     }
 
     /// Copies the scene and all that it uses into `folder` in the background. The open scene stays where it is.
@@ -44,7 +48,11 @@ impl Session {
     fn collected_scene(&self, folder: &Path) -> PathBuf {
         let title = self.document.title();
         let stem = Path::new(&title).file_stem().unwrap_or_default().to_string_lossy();
-        folder.join(if file::is_scene(Path::new(&title)) { title.clone() } else { format!("{stem}{}", file::EXTENSION) })
+        folder.join(if file::is_scene(Path::new(&title)) {
+            title.clone()
+        } else {
+            format!("{stem}{}", file::EXTENSION)
+        })
     }
 
     fn write_in_background(&mut self, label: String, path: PathBuf, write: Writer) {
@@ -56,7 +64,12 @@ impl Session {
     }
 }
 
-fn write_copy(mut copy: Scene, path: &Path, progress: &Progress, write: Writer) -> Result<Vec<String>, Error> {
+fn write_copy(
+    mut copy: Scene,
+    path: &Path,
+    progress: &Progress,
+    write: Writer,
+) -> Result<Vec<String>, Error> {
     copy.update();
     write(&copy, path, progress)
 }

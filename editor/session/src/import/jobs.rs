@@ -16,7 +16,11 @@ const REDRAW_SECONDS: f64 = 0.1;
 /// Jobs have threads of their own, so that a frame's parallel work never queues behind a decoder.
 static WORKERS: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
     // A panic is reported through the job's channel, which it closes.
-    rayon::ThreadPoolBuilder::new().thread_name(|index| format!("files {index}")).panic_handler(drop).build().ok()
+    rayon::ThreadPoolBuilder::new()
+        .thread_name(|index| format!("files {index}"))
+        .panic_handler(drop)
+        .build()
+        .ok()
 });
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,7 +97,13 @@ impl Session {
         self.state::<Jobs>().0.iter().filter(|job| !job.is_cancelled())
     }
 
-    pub(super) fn start_job(&mut self, label: String, kind: Kind, parts: Vec<Progress>, work: impl FnOnce() -> Outcome + Send + 'static) {
+    pub(super) fn start_job(
+        &mut self,
+        label: String,
+        kind: Kind,
+        parts: Vec<Progress>,
+        work: impl FnOnce() -> Outcome + Send + 'static,
+    ) {
         let ((sender, outcome), waker) = (channel(), self.waker());
         let run = move || {
             if sender.send(work()).is_ok() {
@@ -116,14 +126,18 @@ impl Session {
 
 fn step(session: &mut Session) {
     for job in std::mem::take(session.state_mut::<Jobs>()).0 {
-        if job.kind != Kind::Write && job.document != session.document.id() && job.document != session.active().id() {
+        if job.kind != Kind::Write
+            && job.document != session.document.id()
+            && job.document != session.active().id()
+        {
             job.cancel();
         }
         if job.is_cancelled() {
             continue;
         }
         // A result waits for a drag to end, and an import that began before Play waits for Stop.
-        let must_wait = job.kind != Kind::Write && (session.active().has_open_step() || job.document != session.target_of(job.kind));
+        let must_wait = job.kind != Kind::Write
+            && (session.active().has_open_step() || job.document != session.target_of(job.kind));
         let result = match if must_wait { Err(TryRecvError::Empty) } else { job.outcome.try_recv() } {
             Ok(outcome) => finish(session, outcome),
             Err(TryRecvError::Disconnected) => Err(format!("{} failed", job.label).into()),
@@ -142,7 +156,10 @@ fn finish(session: &mut Session, outcome: Outcome) -> CommandResult {
     match outcome {
         Outcome::Imported { models, at } => {
             let mut failures = Vec::new();
-            let models: Vec<_> = models.into_iter().filter_map(|model| model.map_err(|error| failures.push(error)).ok()).collect();
+            let models: Vec<_> = models
+                .into_iter()
+                .filter_map(|model| model.map_err(|error| failures.push(error)).ok())
+                .collect();
             if !models.is_empty() {
                 session.add_imported(models, at)?;
             }

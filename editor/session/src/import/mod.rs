@@ -31,7 +31,9 @@ pub(crate) fn register(session: &mut Session) {
     struct Import {
         path: PathBuf,
     }
-    session.add_method("import", |session, Import { path }| Ok(serde_json::json!({ "id": session.import_now(&path)? })));
+    session.add_method("import", |session, Import { path }| {
+        Ok(serde_json::json!({ "id": session.import_now(&path)? }))
+    });
     jobs::register(session);
     placement::register(session);
     reload::register(session);
@@ -108,9 +110,11 @@ impl Session {
         let label = format!("Importing {}", name_of_all(&paths));
         let whole = Progress::default();
         let parts: Vec<_> = paths.iter().map(|_| whole.part()).collect();
-        let wanted: Vec<_> = paths.iter().zip(&parts).map(|(path, part)| self.wanted(path, part.clone())).collect();
-        self.start_job(label, Kind::Import, parts, move || {
-            Outcome::Imported { models: wanted.into_par_iter().map(Wanted::prepare).collect(), at }
+        let wanted: Vec<_> =
+            paths.iter().zip(&parts).map(|(path, part)| self.wanted(path, part.clone())).collect();
+        self.start_job(label, Kind::Import, parts, move || Outcome::Imported {
+            models: wanted.into_par_iter().map(Wanted::prepare).collect(),
+            at,
         });
     }
 
@@ -122,7 +126,12 @@ impl Session {
     }
 
     fn wanted(&self, path: &Path, progress: Progress) -> Wanted {
-        Wanted::new(AssetRef::new(file::absolute(path)), self.active().scene(), false, self.model_options(progress))
+        Wanted::new(
+            AssetRef::new(file::absolute(path)),
+            self.active().scene(),
+            false,
+            self.model_options(progress),
+        )
     }
 
     fn model_options(&self, progress: Progress) -> LoadOptions {

@@ -24,17 +24,23 @@ struct Rescaled(Vec<Uuid>);
 pub(super) fn register(session: &mut Session) {
     session.add_state(Rescaled::default());
     let setting = Setting::flag(HANDY_SIZE, "Scale imports to a handy size", true);
-    session.settings.declare(setting.help("Scales a model that is under 0.1 m or over 25 m as it is imported."));
+    session
+        .settings
+        .declare(setting.help("Scales a model that is under 0.1 m or over 25 m as it is imported."));
     let command = Command::new("true_size", "Restore True Size", restore_true_size)
         .help("Give the selected models, or those last imported, the size that their files have.");
-    session.commands.add(command.menu("Edit").group(3).enabled(|session| scaled_models(session).next().is_some()));
+    session
+        .commands
+        .add(command.menu("Edit").group(3).enabled(|session| scaled_models(session).next().is_some()));
 }
 
 impl Session {
     /// Adds an instance of `prefab` as one undo step, placed and scaled as an import is.
     pub fn place(&mut self, prefab: Entity, at: Option<DVec3>) -> Result<Uuid, CommandError> {
         let name = instance_name(self.active(), prefab);
-        Ok(self.place_in_one_step(&format!("Add {name}"), &format!("Added {name}"), at, |_| Ok(vec![prefab]))?[0])
+        Ok(self
+            .place_in_one_step(&format!("Add {name}"), &format!("Added {name}"), at, |_| Ok(vec![prefab]))?
+            [0])
     }
 
     /// Makes one step of `prefabs` and of placing an instance of each. Selects those, and says `done`.
@@ -48,8 +54,13 @@ impl Session {
         let (view, rescale) = (self.viewports.active().view(), self.settings.flag(HANDY_SIZE));
         let document = self.active_mut();
         document.begin(step);
-        let placed = prefabs(document).and_then(|prefabs| place_in_a_row(document, &prefabs, &view, at, rescale));
-        if placed.is_ok() { document.commit() } else { document.cancel() }
+        let placed =
+            prefabs(document).and_then(|prefabs| place_in_a_row(document, &prefabs, &view, at, rescale));
+        if placed.is_ok() {
+            document.commit()
+        } else {
+            document.cancel()
+        }
         let placed = placed?;
 
         let scaled: Vec<_> = placed.iter().filter(|copy| copy.scale != 1.0).collect();
@@ -57,11 +68,19 @@ impl Session {
             [] => Notice::new(done),
             [&Placed { scale, bounds, .. }] => {
                 let side = bounds.size().max_element();
-                Notice::new(format!("{done}, scaled ×{scale} from {} to {}", metres(side), metres(side * scale)))
+                Notice::new(format!(
+                    "{done}, scaled ×{scale} from {} to {}",
+                    metres(side),
+                    metres(side * scale)
+                ))
             }
             _ => Notice::new(format!("{done}; {} were scaled to a handy size", scaled.len())),
         };
-        self.notices.post(if scaled.is_empty() { notice } else { notice.with_action("True size", "true_size") });
+        self.notices.post(if scaled.is_empty() {
+            notice
+        } else {
+            notice.with_action("True size", "true_size")
+        });
         self.state_mut::<Rescaled>().0 = scaled.iter().map(|copy| copy.id).collect();
         self.selection.set(placed.iter().map(|copy| copy.id));
         Ok(placed.iter().map(|copy| copy.id).collect())
@@ -88,7 +107,13 @@ fn instance_name(document: &Document, prefab: Entity) -> String {
     }
 }
 
-fn place_in_a_row(document: &mut Document, prefabs: &[Entity], view: &View, at: Option<DVec3>, rescale: bool) -> longshot_ecs::Result<Vec<Placed>> {
+fn place_in_a_row(
+    document: &mut Document,
+    prefabs: &[Entity],
+    view: &View,
+    at: Option<DVec3>,
+    rescale: bool,
+) -> longshot_ecs::Result<Vec<Placed>> {
     let mut row = Vec::new();
     for &prefab in prefabs {
         let name = instance_name(document, prefab);
@@ -108,7 +133,9 @@ fn place_in_a_row(document: &mut Document, prefabs: &[Entity], view: &View, at: 
         let top = world.ancestors(entity).last().unwrap_or(entity);
         row.iter().all(|copy| copy.id != world.id(top))
     };
-    let centre = at.unwrap_or_else(|| free_ground(document.scene(), view, right, if size > 0.0 { size } else { 1.0 }, is_old));
+    let centre = at.unwrap_or_else(|| {
+        free_ground(document.scene(), view, right, if size > 0.0 { size } else { 1.0 }, is_old)
+    });
 
     let mut edge = centre - right * width / 2.0;
     document.amend(|edit| {
@@ -136,8 +163,15 @@ fn handy_scale(side: f64) -> f64 {
 }
 
 /// A spot on the ground ahead for something of `size`, beside whatever stands there already.
-fn free_ground(scene: &Scene, view: &View, right: DVec3, size: f64, is_old: impl Fn(Entity) -> bool) -> DVec3 {
-    let is_ground = |entity| is_old(entity) && scene.bounds_of(entity).size().with_y(0.0).max_element() > 2.0 * size;
+fn free_ground(
+    scene: &Scene,
+    view: &View,
+    right: DVec3,
+    size: f64,
+    is_old: impl Fn(Entity) -> bool,
+) -> DVec3 {
+    let is_ground =
+        |entity| is_old(entity) && scene.bounds_of(entity).size().with_y(0.0).max_element() > 2.0 * size;
     let meet = |ray: &Ray| match surface_along(scene, ray, is_ground) {
         Some(surface) => Some((surface.position, surface.normal.y > 0.7)),
         None => ray.meets_plane(DVec3::ZERO, DVec3::Y).map(|distance| (ray.at(distance).with_y(0.0), true)),
@@ -149,14 +183,24 @@ fn free_ground(scene: &Scene, view: &View, right: DVec3, size: f64, is_old: impl
         Some((point, true)) if (size..(20.0 * size).max(30.0)).contains(&distance) => point,
         _ => {
             // Short of a wall, unless that is too near for it to be seen whole anyway.
-            let room = if matches!(seen, Some((_, false))) && distance > size { distance - size / 2.0 } else { f64::INFINITY };
+            let room = if matches!(seen, Some((_, false))) && distance > size {
+                distance - size / 2.0
+            } else {
+                f64::INFINITY
+            };
             let above = view.position + ahead * (2.0 * size).max(3.0).min(room);
             let ground = meet(&Ray::new(above, DVec3::NEG_Y)).map_or(above.with_y(0.0), |(point, _)| point);
-            if ground.distance(above) < GROUND_REACH { ground } else { view.position + view.forward() * 2.0 * size }
+            if ground.distance(above) < GROUND_REACH {
+                ground
+            } else {
+                view.position + view.forward() * 2.0 * size
+            }
         }
     };
     let is_taken = |spot: DVec3| {
-        let hit = scene.cast_ray(&Ray::new(spot + DVec3::Y * size * 1.5, DVec3::NEG_Y), |entity| is_old(entity) && !is_ground(entity));
+        let hit = scene.cast_ray(&Ray::new(spot + DVec3::Y * size * 1.5, DVec3::NEG_Y), |entity| {
+            is_old(entity) && !is_ground(entity)
+        });
         hit.is_some_and(|hit| hit.distance < size * 1.499)
     };
     let mut nearby = [0.0, 1.0, -1.0, 2.0, -2.0].into_iter().map(|steps| spot + right * size * steps);
@@ -169,20 +213,29 @@ fn scaled_models(session: &Session) -> impl Iterator<Item = Entity> {
     const MOST_SELECTED: usize = 1000;
     let world = session.active().world();
     let scaled = move |id: Uuid| {
-        let is_scaled = |&entity: &Entity| world.get::<Transform>(entity).is_some_and(|own| own.scale != DVec3::ONE);
+        let is_scaled =
+            |&entity: &Entity| world.get::<Transform>(entity).is_some_and(|own| own.scale != DVec3::ONE);
         world.entity(id).filter(|&entity| world.has::<Model>(entity)).filter(is_scaled)
     };
     let mut selected = session.selection.ids().take(MOST_SELECTED).filter_map(scaled).peekable();
     let has_selected = selected.peek().is_some();
-    selected.chain(session.state::<Rescaled>().0.iter().copied().filter(move |_| !has_selected).filter_map(scaled))
+    selected.chain(
+        session.state::<Rescaled>().0.iter().copied().filter(move |_| !has_selected).filter_map(scaled),
+    )
 }
 
 fn restore_true_size(session: &mut Session) -> CommandResult {
     let scene = session.active().scene();
     let with_foot = |entity| {
         let frame = scene.world_transform(entity);
-        let stands_on = scene.tight_bounds_of(entity).non_empty().map_or(frame.translation, |bounds| foot(&bounds));
-        (entity, Some(frame.inverse().transform_point3(stands_on)).filter(|foot| foot.is_finite()).unwrap_or_default())
+        let stands_on =
+            scene.tight_bounds_of(entity).non_empty().map_or(frame.translation, |bounds| foot(&bounds));
+        (
+            entity,
+            Some(frame.inverse().transform_point3(stands_on))
+                .filter(|foot| foot.is_finite())
+                .unwrap_or_default(),
+        )
     };
     let models: Vec<_> = scaled_models(session).map(with_foot).collect();
     session.active_mut().edit("Restore True Size", |edit| {

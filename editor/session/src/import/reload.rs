@@ -39,14 +39,16 @@ pub(super) fn register(session: &mut Session) {
     });
     let reload_all = |session: &mut Session| {
         session.with_state(|reloader: &mut Reloader, session| {
-            let mut paths: Vec<_> = prefabs(session.document.scene()).into_iter().map(|(_, path)| path).collect();
+            let mut paths: Vec<_> =
+                prefabs(session.document.scene()).into_iter().map(|(_, path)| path).collect();
             paths.extend(terrain_files(session.document.scene()));
             paths.into_iter().for_each(|path| reloader.reload(session, path));
         });
         Ok(())
     };
-    let command = Command::new("reload_models", "Reload Models", reload_all)
-        .help("Read every model, texture and heightmap again. Those that change on disk reload by themselves.");
+    let command = Command::new("reload_models", "Reload Models", reload_all).help(
+        "Read every model, texture and heightmap again. Those that change on disk reload by themselves.",
+    );
     session.commands.add(command.menu("File").group(2));
 }
 
@@ -79,12 +81,18 @@ fn prefabs(scene: &Scene) -> Vec<(Entity, AssetRef)> {
 }
 
 pub(super) fn prefab_of(scene: &Scene, path: &AssetRef) -> Option<Entity> {
-    prefabs(scene).into_iter().filter(|(_, own)| own == path).map(|(root, _)| root).min_by_key(|&root| scene.world().id(root))
+    prefabs(scene)
+        .into_iter()
+        .filter(|(_, own)| own == path)
+        .map(|(root, _)| root)
+        .min_by_key(|&root| scene.world().id(root))
 }
 
 fn terrain_files(scene: &Scene) -> Vec<AssetRef> {
     let mut terrains = scene.world().query::<&Terrain>();
-    let files = terrains.iter().flat_map(|terrain| terrain.layers.iter().map(|layer| &layer.texture).chain([&terrain.heightmap]));
+    let files = terrains
+        .iter()
+        .flat_map(|terrain| terrain.layers.iter().map(|layer| &layer.texture).chain([&terrain.heightmap]));
     files.filter(|file| !file.is_empty()).cloned().collect()
 }
 
@@ -109,11 +117,15 @@ impl Reloader {
         for (root, path) in prefabs(session.document.scene()) {
             let scene = session.document.scene_mut();
             let model = scene.assets().model(&path).cloned();
-            let (id, wanted) = (scene.world().id(root), model.as_ref().map(Arc::downgrade).unwrap_or_default());
+            let (id, wanted) =
+                (scene.world().id(root), model.as_ref().map(Arc::downgrade).unwrap_or_default());
             // A prefab that is new here was filled by whatever made it, unless that was a paste.
             let is_current = match self.filled.insert(id, wanted.clone()) {
                 Some(filled) => filled.ptr_eq(&wanted),
-                None => model.is_none() || scene.world().children(root).iter().any(|&child| scene.world().is_generated(child)),
+                None => {
+                    model.is_none()
+                        || scene.world().children(root).iter().any(|&child| scene.world().is_generated(child))
+                }
             };
             if !is_current {
                 fill(scene, ModelPrefab::new(id, &path, &model.clone().unwrap_or_default()))?;
@@ -128,14 +140,22 @@ impl Reloader {
 
     fn watch_files(&mut self, session: &Session) {
         let scene = session.document.scene();
-        let models = prefabs(scene).into_iter().map(|(_, path)| path).chain(scene.assets().models().map(|(path, _)| path.clone()));
-        let with_version = |path: AssetRef| (scene.assets().model(&path).map_or(0, |model| Arc::as_ptr(model).addr()), path);
-        let assets = models.chain(terrain_files(scene)).map(with_version).map(|(version, path)| (path, version));
+        let models = prefabs(scene)
+            .into_iter()
+            .map(|(_, path)| path)
+            .chain(scene.assets().models().map(|(path, _)| path.clone()));
+        let with_version =
+            |path: AssetRef| (scene.assets().model(&path).map_or(0, |model| Arc::as_ptr(model).addr()), path);
+        let assets =
+            models.chain(terrain_files(scene)).map(with_version).map(|(version, path)| (path, version));
         let assets: Vec<_> = assets.collect();
         if assets != self.watched {
             let files = assets.iter().flat_map(|(asset, _)| {
                 let others = scene.assets().model(asset).into_iter().flat_map(|model| &model.dependencies);
-                others.map(|other| other.as_path()).chain([asset.path()]).map(|path| (file::absolute(path), asset.clone()))
+                others
+                    .map(|other| other.as_path())
+                    .chain([asset.path()])
+                    .map(|path| (file::absolute(path), asset.clone()))
             });
             self.watch.set(files, session.waker());
             self.watched = assets;
@@ -157,13 +177,17 @@ impl Reloader {
             earlier.cancel();
         }
         let label = format!("Loading {}", file_name(path.path()));
-        let wanted = Wanted::new(path, session.document.scene(), true, session.model_options(progress.clone()));
+        let wanted =
+            Wanted::new(path, session.document.scene(), true, session.model_options(progress.clone()));
         session.start_job(label, Kind::Reload, vec![progress], move || Outcome::Reloaded(wanted.prepare()));
     }
 }
 
 /// Puts a model that was read again in the place of the old one.
-pub(super) fn replace(session: &mut Session, Prepared { path, root, model, mut entities }: Prepared) -> CommandResult {
+pub(super) fn replace(
+    session: &mut Session,
+    Prepared { path, root, model, mut entities }: Prepared,
+) -> CommandResult {
     let is_new = session.document.scene().assets().model(&path).is_none();
     let mut filled = Vec::new();
     for document in [&mut session.document].into_iter().chain(&mut session.running) {
@@ -171,7 +195,10 @@ pub(super) fn replace(session: &mut Session, Prepared { path, root, model, mut e
         scene.insert_model(path.clone(), model.clone());
         for prefab in scene.model_prefabs(&path) {
             let id = scene.world().id(prefab);
-            fill(scene, entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model)))?;
+            fill(
+                scene,
+                entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model)),
+            )?;
             filled.push((id, Arc::downgrade(&model)));
         }
         scene.update();

@@ -8,12 +8,13 @@ use longshot_scene::components::{Hidden, MaterialVariant, Transform};
 use longshot_scene::{Bounds, file};
 use tempfile::TempDir;
 
-use crate::document::Document;
 use crate::desk::{Desk, assert_near};
+use crate::document::Document;
 
 /// An OBJ of upright triangles, each `size` wide and high, with these names.
 fn write_model(path: &Path, size: f64, names: &[&str]) -> PathBuf {
-    let object = |name| format!("o {name}\nv 7 3 0\nv {} 3 0\nv 7 {} 0\nf -3 -2 -1\n", 7.0 + size, 3.0 + size);
+    let object =
+        |name| format!("o {name}\nv 7 3 0\nv {} 3 0\nv 7 {} 0\nf -3 -2 -1\n", 7.0 + size, 3.0 + size);
     fs::write(path, names.iter().map(object).collect::<String>()).unwrap();
     path.to_owned()
 }
@@ -63,7 +64,8 @@ fn text(desk: &Desk) -> String {
 fn several_files_are_one_step_and_stand_side_by_side_on_the_ground() {
     let (mut desk, folder) = desk();
     let before = text(&desk);
-    let mut paths = ["a.obj", "b.OBJ"].map(|name| write_model(&folder.path().join(name), 1.0, &["Sail"])).to_vec();
+    let mut paths =
+        ["a.obj", "b.OBJ"].map(|name| write_model(&folder.path().join(name), 1.0, &["Sail"])).to_vec();
     paths.push(folder.path().join("absent.glb"));
     desk.import(paths, None);
     finish_jobs(&mut desk);
@@ -131,13 +133,17 @@ fn odd_sizes_become_handy_with_one_command_back() {
 #[test]
 fn a_failed_cancelled_or_stale_import_changes_nothing() {
     let (mut desk, folder) = desk();
-    let (good, bad) = (write_model(&folder.path().join("a.obj"), 1.0, &["Sail"]), folder.path().join("bad.obj"));
+    let (good, bad) =
+        (write_model(&folder.path().join("a.obj"), 1.0, &["Sail"]), folder.path().join("bad.obj"));
     fs::write(&bad, "v 0 0 0\nf 1 2 3\n").unwrap();
     assert!(desk.import_now(&bad).unwrap_err().to_string().contains("bad.obj: index 2"));
     desk.import(vec![good.clone()], None);
     desk.run("cancel_file_jobs").unwrap();
     finish_jobs(&mut desk);
-    assert_eq!((desk.world().revision(), desk.document.steps().len()), (Document::default().world().revision(), 0));
+    assert_eq!(
+        (desk.world().revision(), desk.document.steps().len()),
+        (Document::default().world().revision(), 0)
+    );
 
     desk.import(vec![good], None);
     desk.replace_document(Document::default());
@@ -170,7 +176,8 @@ fn overrides_survive_reloads_and_a_broken_file_keeps_the_old_model() {
 #[test]
 fn a_texture_that_appears_replaces_its_placeholder() {
     let (mut desk, folder) = desk();
-    fs::write(folder.path().join("a.obj"), "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").unwrap();
+    fs::write(folder.path().join("a.obj"), "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")
+        .unwrap();
     fs::write(folder.path().join("a.mtl"), "newmtl m\nmap_Kd Wood.png").unwrap();
     desk.import_now(&folder.path().join("a.obj")).unwrap();
     let texel = |desk: &Desk| {
@@ -199,7 +206,8 @@ fn redo_brings_back_a_model_as_it_is_now() {
 #[test]
 fn a_missing_model_keeps_its_entity_and_can_be_relinked() {
     let (mut desk, folder) = desk();
-    let (old, new) = (write_model(&folder.path().join("a.obj"), 1.0, &["Sail", "Flag"]), folder.path().join("b.obj"));
+    let (old, new) =
+        (write_model(&folder.path().join("a.obj"), 1.0, &["Sail", "Flag"]), folder.path().join("b.obj"));
     let id = desk.import_now(&old).unwrap();
     let flag = find(&desk, "a/Flag");
     desk.document.edit("Hide", |edit| edit.set(flag, Hidden)).unwrap();
@@ -232,7 +240,11 @@ fn variants_are_stepped_through() {
     let (mut desk, folder) = desk();
     let path = folder.path().join("chair.gltf");
     let variants = r#"{"KHR_materials_variants": {"variants": [{"name": "Red"}, {"name": "Blue"}]}}"#;
-    fs::write(&path, format!(r#"{{"asset": {{"version": "2.0"}}, "nodes": [{{}}], "extensions": {variants}}}"#)).unwrap();
+    fs::write(
+        &path,
+        format!(r#"{{"asset": {{"version": "2.0"}}, "nodes": [{{}}], "extensions": {variants}}}"#),
+    )
+    .unwrap();
     desk.import_now(&path).unwrap();
     for expected in [Some("Red"), Some("Blue"), None] {
         desk.run("next_material_variant").unwrap();

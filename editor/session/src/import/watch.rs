@@ -37,13 +37,18 @@ impl Watch {
         let (mut users, mut folders) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeSet::new());
         for (file, asset) in files {
             // A folder that does not exist yet is noticed when it appears in the one above.
-            let Some(entry) = file.ancestors().find(|entry| entry.parent().is_some_and(Path::is_dir)) else { continue };
+            let Some(entry) = file.ancestors().find(|entry| entry.parent().is_some_and(Path::is_dir)) else {
+                continue;
+            };
             users.entry(key(entry)).or_default().insert(asset);
             folders.extend(entry.parent().map(Path::to_owned));
         }
         self.shared.lock().users = users;
         if self.watcher.is_none() && !folders.is_empty() {
-            self.watcher = self.start(waker).inspect_err(|error| tracing::warn!("Models will not reload by themselves: {error}")).ok();
+            self.watcher = self
+                .start(waker)
+                .inspect_err(|error| tracing::warn!("Models will not reload by themselves: {error}"))
+                .ok();
         }
         let Some(watcher) = &mut self.watcher else { return };
         for folder in self.folders.difference(&folders) {
@@ -61,7 +66,8 @@ impl Watch {
     fn start(&self, waker: Waker) -> notify::Result<RecommendedWatcher> {
         let shared = self.shared.clone();
         notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let is_write = |kind| !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)));
+            let is_write =
+                |kind| !matches!(kind, EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_)));
             let paths = event.into_iter().filter(|event| is_write(event.kind)).flat_map(|event| event.paths);
             let Shared { users, changed } = &mut *shared.lock();
             for asset in paths.filter_map(|path| users.get(&key(&path))).flatten() {
@@ -74,7 +80,12 @@ impl Watch {
 
     /// Takes the assets that have changed and are no longer being written.
     pub(super) fn settled(&self) -> Vec<AssetRef> {
-        self.shared.lock().changed.extract_if(.., |_, at| at.elapsed() >= QUIET).map(|(asset, _)| asset).collect()
+        self.shared
+            .lock()
+            .changed
+            .extract_if(.., |_, at| at.elapsed() >= QUIET)
+            .map(|(asset, _)| asset)
+            .collect()
     }
 
     /// How long until another may have settled.

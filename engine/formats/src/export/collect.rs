@@ -29,18 +29,24 @@ pub fn collect(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<St
         named.lock().insert(sculpts.name_for(asset).clone());
         asset.clone()
     };
-    file::write_relinked(scene.world(), path, &note, &mut std::io::sink()).map_err(|cause| Cause::Io(cause).in_file(path))?;
+    file::write_relinked(scene.world(), path, &note, &mut std::io::sink())
+        .map_err(|cause| Cause::Io(cause).in_file(path))?;
     let plan = Plan::new(scene, named.into_inner(), path.parent().unwrap_or(path));
 
     for (done, (to, from)) in plan.copies.iter().enumerate() {
         progress.step(0.0..0.9, done, plan.copies.len()).map_err(|cause| cause.in_file(path))?;
-        write_file(to, &read_file(from).map_err(|cause| cause.in_file(from))?).map_err(|cause| cause.in_file(to))?;
+        write_file(to, &read_file(from).map_err(|cause| cause.in_file(from))?)
+            .map_err(|cause| cause.in_file(to))?;
     }
     let relink = |asset: &AssetRef| plan.moved.get(asset).unwrap_or(sculpts.name_for(asset)).clone();
     let mut text = Vec::new();
     let written = file::write_relinked(scene.world(), path, &relink, &mut text).map_err(Cause::Io);
     written.and_then(|()| write_file(path, &text)).map_err(|cause| cause.in_file(path))?;
-    Ok(plan.missing.iter().map(|file| format!("{} is missing and was not collected", file.display())).collect())
+    Ok(plan
+        .missing
+        .iter()
+        .map(|file| format!("{} is missing and was not collected", file.display()))
+        .collect())
 }
 
 /// Where everything goes. Each folder that files come from becomes one under `assets`, so that models find
@@ -67,20 +73,27 @@ impl Plan {
 
         // What is in the folder already stays, and nothing may be copied over it.
         let home = folder.join("assets");
-        let inside = assets.iter().flat_map(|(_, files)| files).filter_map(|file| file.strip_prefix(&home).ok()?.iter().next());
+        let inside = assets
+            .iter()
+            .flat_map(|(_, files)| files)
+            .filter_map(|file| file.strip_prefix(&home).ok()?.iter().next());
         let mut taken: BTreeSet<_> = inside.map(|name| name.to_string_lossy().to_lowercase()).collect();
         let mut homes = BTreeMap::new();
-        for (asset, files) in assets.iter().filter(|(_, files)| !files.iter().all(|file| file.starts_with(folder))) {
+        for (asset, files) in
+            assets.iter().filter(|(_, files)| !files.iter().all(|file| file.starts_with(folder)))
+        {
             let main = file::absolute(asset.path());
             let above: Vec<_> = main.ancestors().skip(1).take(1 + MOST_LEVELS_UP).collect();
-            let level = files.iter().filter_map(|file| above.iter().position(|above| file.starts_with(above))).max();
+            let level =
+                files.iter().filter_map(|file| above.iter().position(|above| file.starts_with(above))).max();
             let base = above[level.unwrap_or_default()];
             let copy = homes.entry(base.to_owned()).or_insert_with(|| home.join(free_name(base, &mut taken)));
             let inside_copy = |file: &Path| Some(copy.join(file.strip_prefix(base).ok()?));
             let main_copy = inside_copy(&main).unwrap_or_default();
             for file in files {
                 // A file from further away goes beside the model, which is where it is looked for next.
-                let to = inside_copy(file).unwrap_or_else(|| main_copy.with_file_name(file.file_name().unwrap_or_default()));
+                let to = inside_copy(file)
+                    .unwrap_or_else(|| main_copy.with_file_name(file.file_name().unwrap_or_default()));
                 plan.copies.insert(to, file.clone());
             }
             plan.moved.insert(asset.clone(), AssetRef::new(main_copy));

@@ -20,7 +20,10 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let decoded = (!file.starts_with(BINARY_SIGNATURE)).then(|| text::decode(file));
     if let Some(text) = &decoded {
         ensure!(text.contains("Objects:"), "the file is truncated or not FBX");
-        ensure!(text.rsplit_once('}').is_some_and(|(_, rest)| !rest.contains(['{', '"'])), "the file is truncated");
+        ensure!(
+            text.rsplit_once('}').is_some_and(|(_, rest)| !rest.contains(['{', '"'])),
+            "the file is truncated"
+        );
     }
     let file = decoded.as_ref().map_or(file, |text| text.as_bytes());
     let scene = parse(file, source)?;
@@ -94,7 +97,9 @@ fn cause(error: &ufbx::Error) -> Cause {
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
             Cause::TooLarge("it states more data than the file can hold".into())
         }
-        ErrorType::Unknown => Cause::invalid("the file is damaged: it is truncated, or a count or index is out of range"),
+        ErrorType::Unknown => {
+            Cause::invalid("the file is damaged: it is truncated, or a count or index is out of range")
+        }
         _ => Cause::Invalid(format!("the file is damaged ({})", error.description.to_lowercase())),
     }
 }

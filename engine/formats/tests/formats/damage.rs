@@ -15,7 +15,18 @@ fn rounds() -> u64 {
 }
 
 fn damage_bytes(file: &[u8], rng: &mut Rng) -> Vec<u8> {
-    const WORDS: [&[u8]; 10] = [b"-1", b"0", b"nan", b"1e999", b"1e300", b"4000000000", b"\xff\xff\xff\x7f", b"\0\0\xc0\x7f", b"\n", b"\xe9"];
+    const WORDS: [&[u8]; 10] = [
+        b"-1",
+        b"0",
+        b"nan",
+        b"1e999",
+        b"1e300",
+        b"4000000000",
+        b"\xff\xff\xff\x7f",
+        b"\0\0\xc0\x7f",
+        b"\n",
+        b"\xe9",
+    ];
     let mut file = file.to_vec();
     for _ in 0..rng.usize(1..4) {
         let at = rng.usize(..file.len());
@@ -45,7 +56,26 @@ fn damage_json(json: &mut Value, rng: &mut Rng) {
     match rng.choice(children).filter(|_| rng.u8(..12) > 0) {
         Some(child) => damage_json(child, rng),
         None => {
-            let values = json!([null, 0, 1, 2, 3, 4, -1, 0.5, 65536, 4e9, 1e29, 1e300, 5121, 5126, "VEC4", "CUBICSPLINE", [], {}]);
+            let values = json!([
+                null,
+                0,
+                1,
+                2,
+                3,
+                4,
+                -1,
+                0.5,
+                65536,
+                4e9,
+                1e29,
+                1e300,
+                5121,
+                5126,
+                "VEC4",
+                "CUBICSPLINE",
+                [],
+                {}
+            ]);
             *json = rng.choice(values.as_array().unwrap()).unwrap().clone();
         }
     }
@@ -53,7 +83,11 @@ fn damage_json(json: &mut Value, rng: &mut Rng) {
 
 /// Returns whether it loaded.
 fn survives(folder: &Folder, name: &str, bytes: &[u8], seed: u64) -> bool {
-    let attempt = || match open(&folder.write(name, bytes), longshot_scene::components::registry(), &LoadOptions::default()) {
+    let attempt = || match open(
+        &folder.write(name, bytes),
+        longshot_scene::components::registry(),
+        &LoadOptions::default(),
+    ) {
         Ok(Opened { mut scene, .. }) => {
             if seed.is_multiple_of(8) {
                 export(&scene, &folder.path("out.glb"), &Progress::default()).unwrap();
@@ -68,13 +102,16 @@ fn survives(folder: &Folder, name: &str, bytes: &[u8], seed: u64) -> bool {
             false
         }
     };
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt)).unwrap_or_else(|_| panic!("{name}, seed {seed}"))
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt))
+        .unwrap_or_else(|_| panic!("{name}, seed {seed}"))
 }
 
 fn check(name: &str, damaged: impl Fn(&mut Rng) -> Vec<u8>) {
     let folder = Folder::new();
     folder.write("model.mtl", fixtures::MTL);
-    let loaded = (0..rounds()).filter(|&seed| survives(&folder, name, &damaged(&mut Rng::with_seed(seed)), seed)).count();
+    let loaded = (0..rounds())
+        .filter(|&seed| survives(&folder, name, &damaged(&mut Rng::with_seed(seed)), seed))
+        .count();
     assert!(loaded > 0 && loaded < rounds() as usize, "{name}: {loaded} loaded, so the damage tests little");
 }
 
@@ -126,6 +163,9 @@ fn damaged_material_libraries_and_images_never_panic() {
     folder.png("bump.png", [9; 4]);
     for seed in 0..rounds() {
         folder.write("model.mtl", damage_bytes(fixtures::MTL.as_bytes(), &mut Rng::with_seed(seed)));
-        assert!(survives(&folder, "a.obj", fixtures::OBJ.as_bytes(), seed), "a broken library costs only its materials");
+        assert!(
+            survives(&folder, "a.obj", fixtures::OBJ.as_bytes(), seed),
+            "a broken library costs only its materials"
+        );
     }
 }

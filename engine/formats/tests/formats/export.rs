@@ -3,7 +3,9 @@
 use glam::{DQuat, DVec3};
 use longshot_formats::*;
 use longshot_scene::asset::{ChannelTarget, Material, Model, TextureSlot};
-use longshot_scene::components::{self, Block, Camera, Hidden, MaterialOverride, PointLight, Shape, Transform};
+use longshot_scene::components::{
+    self, Block, Camera, Hidden, MaterialOverride, PointLight, Shape, Transform,
+};
 use longshot_scene::timeline::{CameraKey, CameraTrack};
 use longshot_scene::{Scene, file};
 
@@ -28,14 +30,26 @@ fn a_model_comes_back_as_it_went() {
     let before = folder.load("a.glb", bytes).unwrap();
     for name in ["b.glb", "my scène.gltf"] {
         let after = exported(&mut open_file(&folder.path("a.glb")).scene, name);
-        assert_eq!((corners(&after), &after.warnings, &after.variants), (corners(&before), &before.warnings, &before.variants));
+        assert_eq!(
+            (corners(&after), &after.warnings, &after.variants),
+            (corners(&before), &before.warnings, &before.variants)
+        );
         let factors = |model| Material { textures: Default::default(), ..material(model).clone() };
         assert_eq!(factors(&after), factors(&before));
         assert_eq!(texel(&after, TextureSlot::Normal), [1, 2, 3, 4]);
         assert_eq!((&after.cameras, after.lights[0].kind), (&before.cameras, before.lights[0].kind));
         assert!((after.lights[0].intensity - 30.0).abs() < 1e-3);
-        assert_eq!(after.skins[0].joints.iter().map(|&joint| &after.nodes[joint as usize].name).collect::<Vec<_>>(), ["Arm", "Hand"]);
-        let keys = |model: &Model| model.animations[0].channels.iter().map(|keys| (keys.interpolation, keys.values.clone())).collect::<Vec<_>>();
+        assert_eq!(
+            after.skins[0].joints.iter().map(|&joint| &after.nodes[joint as usize].name).collect::<Vec<_>>(),
+            ["Arm", "Hand"]
+        );
+        let keys = |model: &Model| {
+            model.animations[0]
+                .channels
+                .iter()
+                .map(|keys| (keys.interpolation, keys.values.clone()))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(keys(&after), keys(&before));
     }
 }
@@ -44,7 +58,8 @@ fn a_model_comes_back_as_it_went() {
 fn blocks_keep_their_size_without_stretching_their_children() {
     let mut scene = Scene::new();
     let mut edit = scene.world_mut().edit();
-    let place = Transform { rotation: DQuat::from_rotation_y(0.5), ..Transform::at(DVec3::new(1e9, 0.001, 0.0)) };
+    let place =
+        Transform { rotation: DQuat::from_rotation_y(0.5), ..Transform::at(DVec3::new(1e9, 0.001, 0.0)) };
     let table = Block { size: DVec3::new(4.0, 1.0, 2.0), ..Block::default() };
     let red = MaterialOverride { base_color: Some(glam::Vec3::X), ..Default::default() };
     let table = edit.spawn("Table", None, (place, table, red)).unwrap();
@@ -54,7 +69,10 @@ fn blocks_keep_their_size_without_stretching_their_children() {
     drop(edit);
 
     let model = exported(&mut scene, "a.glb");
-    assert_eq!(model.nodes.iter().map(|node| (node.name.as_str(), node.parent)).collect::<Vec<_>>(), [("Table", None), ("Ball", Some(0))]);
+    assert_eq!(
+        model.nodes.iter().map(|node| (node.name.as_str(), node.parent)).collect::<Vec<_>>(),
+        [("Table", None), ("Ball", Some(0))]
+    );
     assert_eq!(corners(&model).len() as u64, scene.triangle_count() * 3);
     assert_bounds(&model, scene.bounds().min.into(), scene.bounds().max.into());
     assert_eq!(material(&model).base_color.truncate(), glam::Vec3::X);
@@ -81,8 +99,12 @@ fn a_collected_scene_needs_nothing_outside_its_folder() {
     let mut scene = Scene::new();
     for (town, texel) in [("north", [1, 1, 1, 255]), ("south", [2, 2, 2, 255])] {
         source.png(&format!("{town}/art/maps/wall.png"), texel);
-        source.write(&format!("{town}/art/props/a.mtl"), "newmtl m\nmap_Kd ../maps/wall.png\nmap_Ke gone.png");
-        let path = source.write(&format!("{town}/art/props/a.obj"), "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+        source
+            .write(&format!("{town}/art/props/a.mtl"), "newmtl m\nmap_Kd ../maps/wall.png\nmap_Ke gone.png");
+        let path = source.write(
+            &format!("{town}/art/props/a.obj"),
+            "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3",
+        );
         let model = load_model(&path, &LoadOptions::default()).unwrap();
         scene.place_model(longshot_ecs::AssetRef::new(path), model.into()).unwrap();
     }
@@ -92,7 +114,9 @@ fn a_collected_scene_needs_nothing_outside_its_folder() {
     std::fs::rename(target.path("first"), target.path("moved")).unwrap();
 
     let scene = open_file(&target.path("moved/town.scene.json")).scene;
-    let textures = scene.instances().map(|(_, instance)| instance.mesh.primitives[0].material.textures[&TextureSlot::BaseColor].clone());
+    let textures = scene
+        .instances()
+        .map(|(_, instance)| instance.mesh.primitives[0].material.textures[&TextureSlot::BaseColor].clone());
     let mut reds: Vec<_> = textures.map(|texture| texture.image.rgba[0]).collect();
     reds.sort_unstable();
     assert_eq!(reds, [1, 2]);

@@ -23,8 +23,10 @@ fn textures_are_found_beside_the_file_or_inside_it() {
     let png = base64::engine::general_purpose::STANDARD.encode(folder.png("wood.png", [1, 2, 3, 255]));
     assert_eq!(texel(&folder.load("a.fbx", FBX).unwrap(), TextureSlot::BaseColor), [1, 2, 3, 255]);
 
-    let video = format!("Objects:  {{\n\tVideo: 22, \"Video::Wood\", \"Clip\" {{\n\t\tContent: , \"{png}\"\n\t}}");
-    let embedded = FBX.replace("Objects:  {", &video).replace("Connections:  {", "Connections:  {\n\tC: \"OO\",22,21");
+    let video =
+        format!("Objects:  {{\n\tVideo: 22, \"Video::Wood\", \"Clip\" {{\n\t\tContent: , \"{png}\"\n\t}}");
+    let embedded =
+        FBX.replace("Objects:  {", &video).replace("Connections:  {", "Connections:  {\n\tC: \"OO\",22,21");
     assert_eq!(texel(&load("a.fbx", embedded), TextureSlot::BaseColor), [1, 2, 3, 255]);
     assert!(load("a.fbx", FBX).warnings[0].contains("WOOD.png was not found"));
 }
@@ -34,7 +36,11 @@ fn skins_blend_shapes_and_takes_are_read() {
     let model = load("a.fbx", FBX);
     assert_eq!(model.skins[model.nodes[2].skin.unwrap() as usize].joints, [3, 2]);
     let skinned = &primitives(&model).last().unwrap().geometry;
-    assert_eq!(skinned.joints.iter().map(|joints| joints[0]).collect::<Vec<_>>(), [0, 0, 1], "no weight follows the mesh");
+    assert_eq!(
+        skinned.joints.iter().map(|joints| joints[0]).collect::<Vec<_>>(),
+        [0, 0, 1],
+        "no weight follows the mesh"
+    );
     assert_eq!(geometry(&model).morph_targets[0].positions[0].x, 0.5);
 
     let [take] = &model.animations[..] else { panic!("the empty take is dropped") };

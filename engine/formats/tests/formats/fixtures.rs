@@ -107,7 +107,10 @@ impl Gltf {
     pub(crate) fn accessor<T: bytemuck::Pod>(&mut self, values: &[T], code: u32, kind: &str) -> usize {
         let count = values.len() / kind.strip_prefix("VEC").map_or(1, |width| width.parse().unwrap());
         let view = self.view(bytemuck::cast_slice(values));
-        self.push("accessors", json!({ "bufferView": view, "componentType": code, "count": count, "type": kind }))
+        self.push(
+            "accessors",
+            json!({ "bufferView": view, "componentType": code, "count": count, "type": kind }),
+        )
     }
 
     pub(crate) fn floats(&mut self, values: &[f32], kind: &str) -> usize {
@@ -135,7 +138,18 @@ impl Gltf {
         json.resize(json.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();
         let length = 28 + json.len() + self.binary.len();
-        [b"glTF", &word(2)[..], &word(length), &word(json.len()), b"JSON", &json, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
+        [
+            b"glTF",
+            &word(2)[..],
+            &word(length),
+            &word(json.len()),
+            b"JSON",
+            &json,
+            &word(self.binary.len()),
+            b"BIN\0",
+            &self.binary,
+        ]
+        .concat()
     }
 }
 
@@ -175,7 +189,8 @@ endsolid Café
 pub(crate) fn binary_stl(header: &[u8], attribute: u16) -> Vec<u8> {
     let mut file = header.to_vec();
     file.resize(80, b' ');
-    [&file[..], &1_u32.to_le_bytes(), &[0; 12], bytemuck::cast_slice(&TRIANGLE), &attribute.to_le_bytes()].concat()
+    [&file[..], &1_u32.to_le_bytes(), &[0; 12], bytemuck::cast_slice(&TRIANGLE), &attribute.to_le_bytes()]
+        .concat()
 }
 
 const PLY_ELEMENTS: &str = "\
@@ -193,13 +208,16 @@ end_header
 ";
 
 pub(crate) fn text_ply() -> String {
-    format!("ply\nformat ascii 1.0\n{PLY_ELEMENTS}0 0 0 255 0 188\n1 0 0 255 0 188\n0 1 0 255 0 188\n3 0 1 2\n")
+    format!(
+        "ply\nformat ascii 1.0\n{PLY_ELEMENTS}0 0 0 255 0 188\n1 0 0 255 0 188\n0 1 0 255 0 188\n3 0 1 2\n"
+    )
 }
 
 pub(crate) fn binary_ply(big_endian: bool) -> Vec<u8> {
     let order = if big_endian { "big" } else { "little" };
     let mut file = format!("ply\nformat binary_{order}_endian 1.0\n{PLY_ELEMENTS}").into_bytes();
-    let ordered = |bytes: &[u8]| if big_endian { bytes.iter().rev().copied().collect() } else { bytes.to_vec() };
+    let ordered =
+        |bytes: &[u8]| if big_endian { bytes.iter().rev().copied().collect() } else { bytes.to_vec() };
     for vertex in TRIANGLE.chunks(3) {
         file.extend(vertex.iter().flat_map(|&number| ordered(&f64::from(number).to_le_bytes())));
         file.extend([255, 0, 188]);
@@ -350,7 +368,9 @@ Connections:  {
 
 /// The triangle, packed by Draco.
 pub(crate) fn draco() -> Gltf {
-    use draco_core::{DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, Mesh, MeshEncoder, PointAttribute};
+    use draco_core::{
+        DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, Mesh, MeshEncoder, PointAttribute,
+    };
     let mut positions = PointAttribute::new();
     positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 3);
     positions.buffer_mut().update_f32s_le(0, &TRIANGLE);
@@ -366,7 +386,8 @@ pub(crate) fn draco() -> Gltf {
     let mut gltf = Gltf::triangle().with(json!({ "extensionsRequired": ["KHR_draco_mesh_compression"] }));
     gltf.json["accessors"][0]["bufferView"] = Value::Null;
     let view = gltf.view(packed.data());
-    gltf.primitive()["extensions"]["KHR_draco_mesh_compression"] = json!({ "bufferView": view, "attributes": { "POSITION": 0 } });
+    gltf.primitive()["extensions"]["KHR_draco_mesh_compression"] =
+        json!({ "bufferView": view, "attributes": { "POSITION": 0 } });
     gltf
 }
 
@@ -380,7 +401,8 @@ pub(crate) fn meshopt() -> Gltf {
         let index = gltf.view(&packed);
         let view = &mut gltf.json["bufferViews"][index];
         let mut extension = view.clone();
-        (extension["byteStride"], extension["count"], extension["mode"]) = (stride.into(), 3.into(), mode.into());
+        (extension["byteStride"], extension["count"], extension["mode"]) =
+            (stride.into(), 3.into(), mode.into());
         view["extensions"]["EXT_meshopt_compression"] = extension;
         gltf.json["accessors"][accessor]["bufferView"] = index.into();
     }
@@ -392,7 +414,22 @@ pub(crate) fn ktx2(texel: [u8; 4]) -> Vec<u8> {
     const SOLID_MODE: u128 = 0x17;
     let header = [0_u32, 1, 4, 4, 0, 0, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0];
     let level = [160_u32, 0, 16, 0, 16, 0];
-    let description = [44_u32, 0, 40 << 16 | 2, 166 | 1 << 8 | 2 << 16, 3 | 3 << 8, 16, 0, 127 << 16 | 3 << 24, 0, 0, u32::MAX, 0, 0, 0];
+    let description = [
+        44_u32,
+        0,
+        40 << 16 | 2,
+        166 | 1 << 8 | 2 << 16,
+        3 | 3 << 8,
+        16,
+        0,
+        127 << 16 | 3 << 24,
+        0,
+        0,
+        u32::MAX,
+        0,
+        0,
+        0,
+    ];
     let block = SOLID_MODE | u128::from(u32::from_le_bytes(texel)) << 5;
     let words = [&header[..], &level, &description].concat();
     [b"\xabKTX 20\xbb\r\n\x1a\n", bytemuck::cast_slice(&words), &block.to_le_bytes()].concat()

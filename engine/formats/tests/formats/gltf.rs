@@ -15,18 +15,25 @@ fn with_nodes(nodes: Value) -> Gltf {
 #[test]
 fn translations_and_matrices_keep_binary64() {
     let far = 6378137.123;
-    for node in [json!({ "translation": [far, 0, 0] }), json!({ "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, far, 0, 0, 1] })] {
+    for node in [
+        json!({ "translation": [far, 0, 0] }),
+        json!({ "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, far, 0, 0, 1] }),
+    ] {
         assert_eq!(load("a.glb", with_nodes(json!([node])).glb()).nodes[0].transform.translation.x, far);
     }
 }
 
 #[test]
 fn only_the_default_scene_is_shown_with_parents_first() {
-    let nodes = json!([{ "name": "b" }, { "name": "other" }, { "name": "c" }, { "name": "a", "children": [2.0, 0] }]);
+    let nodes = json!([{ "name": "b" }, { "name": "other" }, { "name": "c", "extensions": { "KHR_node_visibility": { "visible": false } } }, { "name": "a", "children": [2.0, 0] }]);
     let gltf = with_nodes(nodes).with(json!({ "scene": 1, "scenes": [{ "nodes": [1] }, { "nodes": [3] }] }));
     let model = load("a.gltf", gltf.text());
-    let nodes: Vec<_> = model.nodes.iter().map(|node| (node.name.as_str(), node.parent)).collect();
-    assert_eq!(nodes, [("a", None), ("c", Some(0)), ("b", Some(0))]);
+    let nodes: Vec<_> =
+        model.nodes.iter().map(|node| (node.name.as_str(), node.parent, node.hidden)).collect();
+    assert_eq!(
+        nodes,
+        [("a", None, false), ("c", Some(0), true), ("b", Some(0), false), ("other", None, true)]
+    );
     assert!(model.warnings[0].contains("2 scenes"));
 }
 
@@ -43,7 +50,8 @@ fn a_chain_of_any_depth_needs_no_stack() {
 fn interleaved_quantized_and_sparse_accessors_are_read() {
     let mut gltf = Gltf::triangle();
     let vertices: [[i16; 6]; 3] = [[0, 0, 0, 0, 0, -1], [32767, 0, 0, 0, -1, 0], [0, -32768, 0, 0, 0, 0]];
-    let (view, sparse_at, sparse_to) = (gltf.view(bytemuck::cast_slice(&vertices)), gltf.view(&[1]), gltf.view(&[255, 0, 51]));
+    let (view, sparse_at, sparse_to) =
+        (gltf.view(bytemuck::cast_slice(&vertices)), gltf.view(&[1]), gltf.view(&[255, 0, 51]));
     gltf.json["bufferViews"][view]["byteStride"] = 12.into();
     gltf.json["accessors"] = json!([
         { "bufferView": view, "componentType": 5122, "normalized": true, "count": 3, "type": "VEC3" },
@@ -83,8 +91,10 @@ fn every_mode_becomes_a_list() {
 #[test]
 fn primitives_share_geometry_and_keep_only_the_vertices_that_they_use() {
     let mut gltf = Gltf::triangle();
-    let (positions, indices) = (gltf.floats(&TRIANGLE.repeat(100), "VEC3"), gltf.accessor(&[30_u8, 31, 32], 5121, "SCALAR"));
-    let primitive = json!({ "attributes": { "POSITION": positions, "NORMAL": positions }, "indices": indices });
+    let (positions, indices) =
+        (gltf.floats(&TRIANGLE.repeat(100), "VEC3"), gltf.accessor(&[30_u8, 31, 32], 5121, "SCALAR"));
+    let primitive =
+        json!({ "attributes": { "POSITION": positions, "NORMAL": positions }, "indices": indices });
     gltf.json["meshes"][0]["primitives"] = json!([primitive, primitive]);
     let model = load("a.glb", gltf.glb());
     assert_eq!(model.meshes[0].primitives[0].geometry, model.meshes[0].primitives[1].geometry);
@@ -95,13 +105,22 @@ fn primitives_share_geometry_and_keep_only_the_vertices_that_they_use() {
 fn skins_morphs_and_animations_follow_their_nodes() {
     let folder = Folder::new();
     let model = folder.load("a.glb", Gltf::everything(&folder.png("a.png", [1, 2, 3, 4])).glb()).unwrap();
-    assert_eq!(model.nodes.iter().map(|node| &node.name).collect::<Vec<_>>(), ["Body", "Arm", "Hand", "Lamp"]);
+    assert_eq!(
+        model.nodes.iter().map(|node| &node.name).collect::<Vec<_>>(),
+        ["Body", "Arm", "Hand", "Lamp"]
+    );
     assert_eq!(model.skins[0].joints, [1, 2]);
     assert_eq!(model.meshes[model.nodes[0].mesh.unwrap() as usize].morph_weights, [0.5]);
     let channels = &model.animations[0].channels;
-    assert_eq!((&channels[0].target, channels[0].interpolation), (&ChannelTarget::Translation { node: 2 }, Interpolation::Step));
+    assert_eq!(
+        (&channels[0].target, channels[0].interpolation),
+        (&ChannelTarget::Translation { node: 2 }, Interpolation::Step)
+    );
     assert_eq!(channels[1].values, [0.0, 1.0, 2.0]);
-    assert_eq!(channels[2].target, ChannelTarget::Material { material: 0, property: "emissiveFactor".into() });
+    assert_eq!(
+        channels[2].target,
+        ChannelTarget::Material { material: 0, property: "emissiveFactor".into() }
+    );
     assert_eq!(model.cameras[0].fov, 0.5_f64.to_degrees());
     assert_eq!(geometry(&model).tangents, [Vec4::new(1.0, 0.0, 0.0, 1.0); 3], "the image's top is toward +Y");
     assert_eq!(texel(&model, TextureSlot::BaseColor), [1, 2, 3, 4]);
@@ -109,7 +128,8 @@ fn skins_morphs_and_animations_follow_their_nodes() {
 
 fn textured(uri: &str) -> String {
     let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } }, "normalTexture": { "index": 0 } });
-    let mut gltf = Gltf::triangle().with(json!({ "images": [{ "uri": uri }], "textures": [{ "source": 0 }], "materials": [material] }));
+    let mut gltf = Gltf::triangle()
+        .with(json!({ "images": [{ "uri": uri }], "textures": [{ "source": 0 }], "materials": [material] }));
     gltf.primitive()["material"] = 0.into();
     gltf.text()
 }
@@ -120,7 +140,11 @@ fn uris_may_be_encoded_or_not() {
     folder.png("my maps/❤ 50%25.png", [1, 2, 3, 255]);
     for uri in ["my%20maps/%E2%9D%A4%2050%2525.png", "my maps/❤ 50%25.png", r".\My Maps\❤ 50%25.PNG"] {
         let model = folder.load("A.GLTF", format!("\u{feff}{}\r\n", textured(uri))).unwrap();
-        assert_eq!((texel(&model, TextureSlot::BaseColor), model.warnings.len()), ([1, 2, 3, 255], 0), "{uri}");
+        assert_eq!(
+            (texel(&model, TextureSlot::BaseColor), model.warnings.len()),
+            ([1, 2, 3, 255], 0),
+            "{uri}"
+        );
     }
 }
 
@@ -128,10 +152,15 @@ fn uris_may_be_encoded_or_not() {
 fn a_texture_that_cannot_be_had_is_a_warning_and_a_placeholder() {
     let folder = Folder::new();
     folder.write("cut.png", &folder.png("whole.png", [0; 4])[..40]);
-    for (uri, cause) in [("gone.png", "not found"), ("cut.png", "cut.png"), ("https://host.invalid/a.png", "never fetched")] {
+    for (uri, cause) in
+        [("gone.png", "not found"), ("cut.png", "cut.png"), ("https://host.invalid/a.png", "never fetched")]
+    {
         let model = folder.load("a.gltf", textured(uri)).unwrap();
         assert!(model.warnings[0].contains(cause), "{:?}", model.warnings);
-        assert_eq!((texel(&model, TextureSlot::BaseColor), material(&model).textures.len()), ([255, 0, 255, 255], 1));
+        assert_eq!(
+            (texel(&model, TextureSlot::BaseColor), material(&model).textures.len()),
+            ([255, 0, 255, 255], 1)
+        );
     }
 }
 
@@ -145,7 +174,11 @@ fn bad_files_are_refused_with_the_cause() {
         ("/nodes/0/mesh", json!(-1), "-1 is not a valid index"),
         ("/nodes/0", json!({ "scale": [1e300, 1, 1] }), "not a finite number"),
         ("/accessors/0/count", json!(4_000_000_000_u64), "its buffer view has 36"),
-        ("/accessors/0", json!({ "count": 4e9, "type": "VEC3", "componentType": 5126 }), "more than the file can hold"),
+        (
+            "/accessors/0",
+            json!({ "count": 4e9, "type": "VEC3", "componentType": 5126 }),
+            "more than the file can hold",
+        ),
         ("/accessors/0/type", json!("VEC2"), "POSITION cannot be a VEC2"),
         ("/bufferViews/0/byteLength", json!(400), "ends at byte 400"),
         ("/asset/version", json!("1.0"), "glTF 1.0"),

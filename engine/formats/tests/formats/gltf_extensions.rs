@@ -38,13 +38,19 @@ fn materials_lights_and_variants_keep_their_data() {
     let folder = Folder::new();
     let model = folder.load("a.gltf", Gltf::everything(&folder.png("a.png", [9; 4])).text()).unwrap();
     let found = material(&model);
-    assert_eq!((found.emissive, found.clearcoat, found.iridescence_thickness), (Vec3::new(4.0, 2.0, 0.0), 0.25, [100.0, 800.0]));
+    assert_eq!(
+        (found.emissive, found.clearcoat, found.iridescence_thickness),
+        (Vec3::new(4.0, 2.0, 0.0), 0.25, [100.0, 800.0])
+    );
     assert_eq!((found.alpha_mode, found.normal_scale), (AlphaMode::Mask { cutoff: 0.5 }, 0.5));
     let texture = &found.textures[&TextureSlot::BaseColor];
     assert_eq!((texture.sampler.wrap, texture.transform.rotation), ([Wrap::Clamp, Wrap::Mirror], 1.0));
     assert_eq!(model.variants, ["Plain"]);
     assert!(primitives(&model).next().unwrap().variants[0].1.unlit);
-    assert_eq!(model.lights[0].kind, NodeLightKind::Spot { inner_angle: 0.0, outer_angle: 0.5_f32.to_degrees() });
+    assert_eq!(
+        model.lights[0].kind,
+        NodeLightKind::Spot { inner_angle: 0.0, outer_angle: 0.5_f32.to_degrees() }
+    );
 }
 
 #[test]
@@ -60,7 +66,10 @@ fn specular_glossiness_becomes_a_dielectric_of_that_reflectance() {
     gltf.primitive()["material"] = 0.into();
     let model = folder.load("a.glb", gltf.glb()).unwrap();
     let found = material(&model);
-    assert_eq!((found.base_color, found.metallic, found.roughness), (Vec4::new(0.5, 0.0, 0.0, 1.0), 0.0, 1.0));
+    assert_eq!(
+        (found.base_color, found.metallic, found.roughness),
+        (Vec4::new(0.5, 0.0, 0.0, 1.0), 0.0, 1.0)
+    );
     assert!(((found.ior - 1.0) / (found.ior + 1.0)).powi(2) > 0.99);
     assert_eq!(texel(&model, TextureSlot::MetallicRoughness)[1], 155);
     assert_eq!(texel(&model, TextureSlot::SpecularColor)[..3], [10, 20, 30]);

@@ -25,7 +25,8 @@ fn exr_keeps_named_channels_and_skies_are_made_finite() {
     save_exr(&path, 2, 1, &["R", "G", "B"], &[1e6, 0.25, 3.0, f32::INFINITY, f32::NAN, -1.0]).unwrap();
     assert_eq!(load_hdr_image(&path).unwrap().rgb, [[1e6, 0.25, 3.0], [65504.0, 0.0, 0.0]]);
     save_exr(&path, 1, 2, &["Z"], &[0.2, f32::INFINITY]).unwrap();
-    let channel = &exr::prelude::read_first_flat_layer_from_file(&path).unwrap().layer_data.channel_data.list[0];
+    let channel =
+        &exr::prelude::read_first_flat_layer_from_file(&path).unwrap().layer_data.channel_data.list[0];
     assert_eq!(channel.name.to_string(), "Z");
     assert_eq!(channel.sample_data.values_as_f32().collect::<Vec<_>>(), [0.2, f32::INFINITY]);
 }
@@ -54,7 +55,8 @@ fn heightmaps_keep_sixteen_bits() {
 fn a_size_that_the_file_cannot_back_is_refused() {
     let folder = Folder::new();
     for (side, cause) in [(16_000, "cannot fit in"), (60_000, "past the limit")] {
-        let path = folder.write("a.hdr", format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {side} +X {side}\n"));
+        let path =
+            folder.write("a.hdr", format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {side} +X {side}\n"));
         let error = load_hdr_image(&path).unwrap_err();
         assert!(matches!(&error.cause, Cause::TooLarge(message) if message.contains(cause)), "{error}");
     }

@@ -67,9 +67,12 @@ pub(crate) fn texel(model: &Model, slot: TextureSlot) -> [u8; 4] {
 pub(crate) fn corners(model: &Model) -> Vec<DVec3> {
     let (mut frames, mut corners) = (Vec::<DAffine3>::new(), Vec::new());
     for node in &model.nodes {
-        let frame = node.parent.map_or(DAffine3::IDENTITY, |parent| frames[parent as usize]) * node.transform.to_affine();
+        let frame = node.parent.map_or(DAffine3::IDENTITY, |parent| frames[parent as usize])
+            * node.transform.to_affine();
         frames.push(frame);
-        for Primitive { geometry, .. } in node.mesh.iter().flat_map(|&mesh| &model.meshes[mesh as usize].primitives) {
+        for Primitive { geometry, .. } in
+            node.mesh.iter().flat_map(|&mesh| &model.meshes[mesh as usize].primitives)
+        {
             let positions = geometry.indices.iter().map(|&index| geometry.positions[index as usize]);
             corners.extend(positions.map(|position| frame.transform_point3(position.as_dvec3())));
         }

@@ -58,6 +58,8 @@ pub struct Node {
     pub skin: Option<u32>,
     pub camera: Option<u32>,
     pub light: Option<u32>,
+    /// Whether it and those below it start out not drawn.
+    pub hidden: bool,
 }
 
 /// Joints that deform a mesh.

@@ -103,7 +103,11 @@ impl Codec<'_> {
         value
     }
 
-    fn with_paths(self, component: DynComponent, convert: impl Fn(&AssetRef, &Path) -> AssetRef) -> DynComponent {
+    fn with_paths(
+        self,
+        component: DynComponent,
+        convert: impl Fn(&AssetRef, &Path) -> AssetRef,
+    ) -> DynComponent {
         let has_paths = self.registry.by_id(component.id()).is_some_and(|info| info.refers_to_assets);
         let Some(folder) = self.folder.filter(|_| has_paths) else { return component };
         component.relinked(&mut |link| match link {

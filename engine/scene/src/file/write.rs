@@ -22,7 +22,12 @@ pub fn write(world: &World, path: &Path, out: &mut impl Write) -> io::Result<()>
 }
 
 /// As [`write()`], naming `relink`'s answer in the place of each asset.
-pub fn write_relinked(world: &World, path: &Path, relink: &Relink<'_>, out: &mut impl Write) -> io::Result<()> {
+pub fn write_relinked(
+    world: &World,
+    path: &Path,
+    relink: &Relink<'_>,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let _span = tracing::info_span!("write scene").entered();
     let folder = paths::folder_of(path);
     let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: Some(relink) };

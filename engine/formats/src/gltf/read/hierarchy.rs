@@ -1,4 +1,4 @@
-//! Checks that the nodes form trees, and puts those of the default scene in depth-first order.
+//! Checks that the nodes form trees, and puts those of its scenes in depth-first order.
 //! Nothing recurses, and the nodes are moved in place.
 
 use longshot_scene::asset::Node;
@@ -14,7 +14,7 @@ const NONE: u32 = u32::MAX;
 pub(super) struct Places(Vec<u32>);
 
 impl Places {
-    /// `None` for a node that is not in the scene.
+    /// `None` for a node that is in no scene.
     pub(super) fn get(&self, node: Int) -> Parsed<Option<u32>> {
         Ok(Some(*node.of(&self.0, "node")?).filter(|&place| place != NONE))
     }
@@ -34,6 +34,14 @@ pub(super) fn arrange(root: &Root, nodes: &mut Vec<Node>, rare: &[Rare], source:
             .for_each(|top| forest.place(top, nodes));
     }
 
+    // The other scenes are there to be unhidden. Their cameras must not be taken for the file's own.
+    let in_default_scene = forest.placed as usize;
+    for node in root.scenes.iter().flat_map(|scene| &scene.nodes) {
+        let node = node.below(nodes.len(), "node")?;
+        nodes[node as usize].hidden |= forest.places[node as usize] == NONE;
+        forest.place(node, nodes);
+    }
+
     // Some exporters leave a skeleton out of the scene. It is needed, but what it carries is not shown.
     let shown = forest.placed;
     let mut is_used = vec![false; root.skins.len()];
@@ -46,8 +54,9 @@ pub(super) fn arrange(root: &Root, nodes: &mut Vec<Node>, rare: &[Rare], source:
     }
 
     permute(nodes, &forest.places, forest.placed);
+    nodes[in_default_scene..].iter_mut().for_each(|node| node.camera = None);
     for node in &mut nodes[shown as usize..] {
-        (node.mesh, node.skin, node.camera, node.light) = (None, None, None, None);
+        (node.mesh, node.skin, node.light) = (None, None, None);
     }
     Ok(Places(forest.places))
 }
@@ -60,7 +69,10 @@ fn default_scene<'a>(root: &'a Root, source: &Source) -> Parsed<Option<&'a [Int]
     let scene = index.of(&root.scenes, "scene")?;
     if root.scenes.len() > 1 {
         let name = scene.name.clone().unwrap_or_else(|| format!("scene {}", index.0));
-        source.warn(format!("the file has {} scenes; only its default, {name}, is shown", root.scenes.len()));
+        source.warn(format!(
+            "the file has {} scenes; its default, {name}, is shown and the others are hidden",
+            root.scenes.len()
+        ));
     }
     Ok(Some(&scene.nodes))
 }

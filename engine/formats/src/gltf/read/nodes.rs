@@ -83,6 +83,7 @@ fn read(json: &mut schema::Node, root: &Root, source: &Source) -> Parsed<Node> {
         skin: index(json.skin, root.skins.len(), "skin")?,
         camera: index(json.camera, root.cameras.len(), "camera")?,
         light: index(json.extensions.light.light, root.extensions.lights.lights.len(), "light")?,
+        hidden: json.extensions.visibility.visible == Some(false),
         ..Node::default()
     })
 }

@@ -120,6 +120,11 @@ objects! {
         light: NodeLight,
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+    struct Visibility {
+        visible: Option<bool>,
     }
     struct NodeLight {
         light: Option<Int>,
