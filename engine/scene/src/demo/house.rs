@@ -59,9 +59,9 @@ fn shell(house: &mut Group) -> Result<()> {
     for x in [-6.2, 7.6] {
         house.solid("Column", Shape::Cylinder, [0.14, 3.4, 0.14], at([x, 2.1, 4.4]), &steel())?;
     }
-    house.lamp("Dining light", [-2.0, 3.28, 0.6], 30_000.0, WARM, 10.0)?;
-    house.lamp("Study light", [5.5, 3.28, 0.4], 22_000.0, WARM, 6.0)?;
-    house.lamp("Bedroom light", [3.6, 6.48, 0.6], 36_000.0, WARM, 8.0)
+    house.lamp("Dining light", [-2.0, 3.28, 0.6], 110_000.0, WARM, 10.0)?;
+    house.lamp("Study light", [5.5, 3.28, 0.4], 90_000.0, WARM, 6.0)?;
+    house.lamp("Bedroom light", [3.6, 6.48, 0.6], 110_000.0, WARM, 8.0)
 }
 
 fn terrace(terrace: &mut Group) -> Result<()> {
@@ -92,8 +92,7 @@ fn terrace(terrace: &mut Group) -> Result<()> {
 }
 
 fn dining(dining: &mut Group) -> Result<()> {
-    let varnished = MaterialOverride { clearcoat: Some(0.6), ..timber() };
-    dining.slab("Table", [2.0, 0.04, 1.0], [0.0, 0.73, 0.0], &varnished)?;
+    dining.slab("Table", [2.0, 0.04, 1.0], [0.0, 0.73, 0.0], &paint([0.11, 0.05, 0.022], 0.9))?;
     for x in [-0.85, 0.85] {
         dining.slab("Trestle", [0.05, 0.71, 0.8], [x, 0.355, 0.0], &steel())?;
     }

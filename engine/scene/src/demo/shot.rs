@@ -10,8 +10,8 @@ use crate::View;
 use crate::components::{Camera, Environment, Transform};
 use crate::timeline::{CameraKey, CameraTrack, Keyframes, PathShape, PropertyKey, PropertyTrack};
 
-/// The seconds over which the sky darkens, as the camera climbs out of the air.
-const LEAVING_THE_AIR: [f64; 2] = [15.0, 19.0];
+/// The seconds over which the camera climbs out of the air.
+const LEAVING_THE_AIR: [f64; 2] = [15.5, 18.5];
 
 pub(super) fn build(edit: &mut Edit, environment: Entity) -> Result<()> {
     let (coin, station, point) = (DVec3::from(COIN), DVec3::Y * ALTITUDE, DVec3::new);
@@ -44,10 +44,26 @@ pub(super) fn build(edit: &mut Edit, environment: Entity) -> Result<()> {
     let start = Transform { rotation: View::facing(stops[0].2 - stops[0].1), ..Transform::at(stops[0].1) };
     spawn(edit, None, "Long shot", (start, Camera { fov: 50.0, near: 0.005, ..Camera::default() }, track))?;
 
-    let nits =
-        edit.get::<Environment>(environment).map_or(0.0, |environment| f64::from(environment.brightness));
-    let key = |(time, nits)| PropertyKey { time, value: vec![nits], ..PropertyKey::default() };
-    let keys = LEAVING_THE_AIR.into_iter().zip([nits, nits / 100.0]).map(key).collect();
-    let sky = PropertyTrack { property: "Environment.brightness".into(), keys, ..PropertyTrack::default() };
-    edit.set(environment, Keyframes { tracks: vec![sky] })
+    leave_the_air(edit, environment)
+}
+
+/// Darkens the sky, clears the clouds and fog, and whitens the sun.
+fn leave_the_air(edit: &mut Edit, holder: Entity) -> Result<()> {
+    let low = edit.cloned::<Environment>(holder).unwrap_or_default();
+    let fade = |property: &str, from: &[f32], to: &[f32]| {
+        let key = |(time, value): (f64, &[f32])| PropertyKey {
+            time,
+            value: value.iter().copied().map(f64::from).collect(),
+            ..PropertyKey::default()
+        };
+        let keys = LEAVING_THE_AIR.into_iter().zip([from, to]).map(key).collect();
+        PropertyTrack { property: property.into(), keys, ..PropertyTrack::default() }
+    };
+    let tracks = vec![
+        fade("Environment.brightness", &[low.brightness], &[6.0]),
+        fade("Environment.cloud_cover", &[low.cloud_cover], &[0.0]),
+        fade("Environment.sun.tint", &low.sun.tint.to_array(), &[1.0, 0.97, 0.92]),
+        fade("Fog.opacity", &[1.0], &[0.0]),
+    ];
+    edit.set(holder, Keyframes { tracks })
 }

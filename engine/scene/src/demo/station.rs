@@ -43,7 +43,7 @@ pub(super) fn build(edit: &mut Edit) -> Result<()> {
         Shape::Sphere,
         [2.0 * PLANET_RADIUS; 3],
         at([0.0; 3]),
-        &paint([0.06, 0.24, 0.6], 0.6),
+        &paint([0.05, 0.22, 0.6], 0.9),
     )
 }
 
@@ -73,5 +73,5 @@ fn cabin(cabin: &mut Group) -> Result<()> {
         coin,
         &metal([1.0, 0.76, 0.33], 0.3),
     )?;
-    cabin.lamp("Light", [0.0, 1.72, 0.0], 26_000.0, Vec3::new(0.85, 0.93, 1.0), 8.0)
+    cabin.lamp("Light", [0.0, 1.72, 0.0], 60_000.0, Vec3::new(0.85, 0.93, 1.0), 8.0)
 }

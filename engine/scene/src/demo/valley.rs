@@ -9,8 +9,8 @@ use crate::terrain::{Brush, LandStore, Noise, Scatter, Terrain};
 use crate::timeline::{Keyframes, PropertyKey, PropertyTrack, Wrap};
 
 pub(super) fn build(edit: &mut Edit) -> Result<()> {
-    let noise = Some(Noise { seed: 7, hills: 4.0, ridges: 0.8, clearing: 0.03, ..Noise::default() });
-    let terrain = Terrain { noise, resolution: 513, ..Terrain::from_noise(4000.0, 720.0, 0) };
+    let noise = Some(Noise { seed: 7, hills: 7.0, ridges: 0.8, clearing: 0.06, ..Noise::default() });
+    let terrain = Terrain { noise, resolution: 513, ..Terrain::from_noise(12_000.0, 1_100.0, 0) };
     let land = LandStore::default().land(&terrain, None);
     let (pine, boulder) = (pine(edit)?, boulder(edit)?);
     let level = land.point_at(DVec2::ZERO).y;
@@ -30,7 +30,7 @@ pub(super) fn build(edit: &mut Edit) -> Result<()> {
             }
         }
     }
-    let site = land.point_at(DVec2::new(62.0, -48.0)).to_array();
+    let site = land.point_at(DVec2::new(-6.0, -85.0)).to_array();
     turbine(&mut valley.group("Wind turbine", (turned(site, [0.0, -35.0, 0.0]),))?)
 }
 
