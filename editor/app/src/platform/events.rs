@@ -88,8 +88,10 @@ impl Window {
                 if !self.is_captured() {
                     io.add_mouse_pos_event(logical(x, y));
                 }
-                if let Some((_, button)) = button(mouse_btn) {
-                    io.add_mouse_button_event(button, matches!(event, Sdl::MouseButtonDown { .. }));
+                // A press with the cursor hidden must not reach the widget that it was last over.
+                let pressed = matches!(event, Sdl::MouseButtonDown { .. });
+                if let Some((_, button)) = button(mouse_btn).filter(|_| !pressed || !self.is_captured()) {
+                    io.add_mouse_button_event(button, pressed);
                 }
             }
             Sdl::MouseWheel { precise_x, precise_y, .. } if !self.is_captured() => {

@@ -4,6 +4,7 @@
 mod axes;
 mod bar;
 mod shapes;
+mod window;
 
 use glam::{DVec2, Vec2};
 use imgui::{ButtonFlags, ItemHoveredFlags, MouseButton, Ui, WindowFocusedFlags};
@@ -54,20 +55,17 @@ pub(crate) fn layout(ui: &Ui, session: &mut Session, id: ViewportId) {
 
 /// Adds each visible viewport's picture and overlays to its window, after the session's step.
 pub(crate) fn draw(ui: &Ui, session: &Session) {
-    let _span = tracing::trace_span!("overlays").entered();
     for viewport in session.viewports.iter().filter(|viewport| viewport.visible) {
-        let Some(_window) = ui.window(viewport.title()).begin() else { continue };
-        let (list, Rect { origin, size }) = (ui.get_window_draw_list(), viewport.rect);
-        list.add_image(viewport_texture(viewport.id), to_ui(origin), to_ui(origin + size)).build();
-        list.with_clip_rect_intersect(to_ui(origin), to_ui(origin + size), || {
-            session
-                .overlay(viewport)
-                .shapes()
-                .iter()
-                .for_each(|shape| shapes::draw(ui, &list, viewport.rect, shape));
-            if viewport.has_overlays() {
-                axes::draw(ui, &list, viewport, ui.is_window_hovered() && session.mouse_owner().is_none());
-            }
+        window::draw_into(ui, &viewport.title(), || {
+            let (list, rect) = (ui.get_window_draw_list(), viewport.rect);
+            let (min, max) = (to_ui(rect.origin), to_ui(rect.origin + rect.size));
+            list.with_clip_rect(min, max, || {
+                list.add_image(viewport_texture(viewport.id), min, max).build();
+                session.overlay(viewport).shapes().iter().for_each(|shape| shapes::draw(ui, &list, rect, shape));
+                if viewport.has_overlays() {
+                    axes::draw(ui, &list, viewport, ui.is_window_hovered() && session.mouse_owner().is_none());
+                }
+            });
         });
     }
 }
