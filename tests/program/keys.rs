@@ -13,7 +13,8 @@ fn the_manual_lists_the_default_keys_and_none_conflict() {
     let mut editor = sandbox.headless(&[]);
     let mut table = String::from(HEADER);
     for action in editor.call("keys", json!({}))["actions"].as_array().unwrap() {
-        let keys: Vec<_> = action["keys"].as_array().unwrap().iter().map(|key| key.as_str().unwrap()).collect();
+        let keys: Vec<_> =
+            action["keys"].as_array().unwrap().iter().map(|key| key.as_str().unwrap()).collect();
         let [label, id] = ["label", "id"].map(|field| action[field].as_str().unwrap());
         // The first bookmark stands for all nine.
         if !keys.is_empty() && (!id.contains("_bookmark_") || id.ends_with('1')) {

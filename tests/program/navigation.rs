@@ -54,7 +54,11 @@ fn looking_and_flying_leave_the_scene_alone_and_give_the_cursor_back() {
         window.key_up("w");
         assert_near(camera(&mut window, "position").with_x(0.0), DVec3::ZERO);
         window.release(Button::Right);
-        assert_eq!((window.state()["captured"].take(), window.pointer()), (json!(false), pressed_at), "{capture}");
+        assert_eq!(
+            (window.state()["captured"].take(), window.pointer()),
+            (json!(false), pressed_at),
+            "{capture}"
+        );
     }
 
     window.press(Button::Right);
@@ -172,5 +176,8 @@ fn a_second_viewport_docks_beside_the_first_with_its_own_view() {
     window.wheel(3);
     let [x, _, width, _] = window.viewport();
     assert!(centre.x > x + width);
-    assert_eq!((window.state()["selection"].take(), camera(&mut window, "position")), (json!(["Cube"]), DVec3::ZERO));
+    assert_eq!(
+        (window.state()["selection"].take(), camera(&mut window, "position")),
+        (json!(["Cube"]), DVec3::ZERO)
+    );
 }

@@ -10,9 +10,11 @@ const FAR: f64 = 1e9;
 /// Overlapping cubes, spheres and cut-out lattices round `place`, some mirrored and some seen from behind.
 fn jumble(place: DVec3) -> Vec<u8> {
     let (mut gltf, mut random) = (Gltf::new(), fastrand::Rng::with_seed(5));
-    let checks = image::RgbaImage::from_fn(4, 4, |x, y| image::Rgba([200, 200, 200, ((x + y) % 2 * 255) as u8]));
+    let checks =
+        image::RgbaImage::from_fn(4, 4, |x, y| image::Rgba([200, 200, 200, ((x + y) % 2 * 255) as u8]));
     let texture = gltf.texture(&checks);
-    let lattice = json!({"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}});
+    let lattice =
+        json!({"alphaMode": "MASK", "pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}});
     let matte = || Gltf::matte([0.5; 3]);
     let meshes = [gltf.cube(matte()), gltf.sphere(matte()), gltf.square(lattice), gltf.cube(matte())];
     for index in 0..48 {
@@ -33,7 +35,11 @@ fn picks_agree_with_the_id_pass_near_and_far() {
         let eye = target + DVec3::new(1.0, 2.0, 9.0);
         sandbox.write("jumble.glb", jumble(target));
         let text = |v: DVec3| format!("{},{},{}", v.x, v.y, v.z);
-        let ids = sandbox.render(&format!("jumble.glb --pass id --size 640x360 --eye {} --target {}", text(eye), text(target)));
+        let ids = sandbox.render(&format!(
+            "jumble.glb --pass id --size 640x360 --eye {} --target {}",
+            text(eye),
+            text(target)
+        ));
         let mut editor = sandbox.headless(&["jumble.glb"]);
         editor.call("view", json!({"eye": eye, "target": target}));
 
@@ -45,7 +51,11 @@ fn picks_agree_with_the_id_pass_near_and_far() {
             let (entity, colour) = (pick["entity"].as_str().map(str::to_owned), ids.at(x, y));
             if (0..9).all(|near| ids.at(x + near % 3 - 1, y + near / 3 - 1) == colour) {
                 assert_eq!(entity.is_none(), colour == [0; 3], "at {x}, {y}");
-                assert_eq!(*colours.entry(entity.clone()).or_insert(colour), colour, "{entity:?} at {x}, {y}");
+                assert_eq!(
+                    *colours.entry(entity.clone()).or_insert(colour),
+                    colour,
+                    "{entity:?} at {x}, {y}"
+                );
             }
             picks.push(entity);
         }
@@ -60,8 +70,10 @@ fn picks_agree_with_the_id_pass_near_and_far() {
 fn pixel_of(window: &mut Window, point: DVec3) -> DVec2 {
     let (camera, [.., height]) = (window.state()["camera"].take(), window.viewport());
     let [eye, forward, up] = ["position", "forward", "up"].map(|field| vector(&camera[field]));
-    let (offset, focal) = (point - eye, height / 2.0 / (camera["fov"].as_f64().unwrap() / 2.0).to_radians().tan());
-    window.viewport_centre() + DVec2::new(offset.dot(forward.cross(up)), -offset.dot(up)) * focal / offset.dot(forward)
+    let (offset, focal) =
+        (point - eye, height / 2.0 / (camera["fov"].as_f64().unwrap() / 2.0).to_radians().tan());
+    window.viewport_centre()
+        + DVec2::new(offset.dot(forward.cross(up)), -offset.dot(up)) * focal / offset.dot(forward)
 }
 
 #[test]
@@ -106,6 +118,7 @@ fn gizmos_and_the_grid_behave_the_same_at_a_billion_metres() {
         assert!(far.distance((near * 1000.0).round() / 1000.0) < 1e-6, "{near} and {far}");
     }
     // Only the coloured lines along the world's axes may differ.
-    let differing = near.2.pixels().zip(far.2.pixels()).filter(|(a, b)| (0..3).any(|c| a[c].abs_diff(b[c]) > 12));
+    let differing =
+        near.2.pixels().zip(far.2.pixels()).filter(|(a, b)| (0..3).any(|c| a[c].abs_diff(b[c]) > 12));
     assert!(differing.count() < near.2.pixels().count() / 50);
 }

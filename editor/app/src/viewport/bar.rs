@@ -98,7 +98,10 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
             if button.show(ui) {
                 ui.open_popup("view");
             }
-            super::window::place_next(ui, [ui.item_rect_min()[0] - PADDING, ui.item_rect_max()[1] + 2.0 * PADDING]);
+            super::window::place_next(
+                ui,
+                [ui.item_rect_min()[0] - PADDING, ui.item_rect_max()[1] + 2.0 * PADDING],
+            );
             widgets::popup(ui, "view", || view_menu(ui, session, id));
         }
         (_, Some(button)) => widgets::command_button(ui, session, name, button),

@@ -61,9 +61,18 @@ pub(crate) fn draw(ui: &Ui, session: &Session) {
             let (min, max) = (to_ui(rect.origin), to_ui(rect.origin + rect.size));
             list.with_clip_rect(min, max, || {
                 list.add_image(viewport_texture(viewport.id), min, max).build();
-                session.overlay(viewport).shapes().iter().for_each(|shape| shapes::draw(ui, &list, rect, shape));
+                session
+                    .overlay(viewport)
+                    .shapes()
+                    .iter()
+                    .for_each(|shape| shapes::draw(ui, &list, rect, shape));
                 if viewport.has_overlays() {
-                    axes::draw(ui, &list, viewport, ui.is_window_hovered() && session.mouse_owner().is_none());
+                    axes::draw(
+                        ui,
+                        &list,
+                        viewport,
+                        ui.is_window_hovered() && session.mouse_owner().is_none(),
+                    );
                 }
             });
         });
