@@ -12,6 +12,9 @@ const AIR: Vec3 = Vec3::new(0.045, 0.1, 0.24);
 const HAZE: f32 = 0.012;
 
 impl Sky {
+    /// Up to this much cloud, the sky between the clouds is the same.
+    pub(crate) const BLUE_UP_TO: f32 = 0.4;
+
     /// Blue overhead, pale at the horizon and grey below. Its upper half has a mean of one nit.
     pub fn gradient() -> Self {
         Self::normalised(|direction| {
@@ -24,8 +27,9 @@ impl Sky {
         })
     }
 
-    /// Sunlight scattered once in air and haze, greyed by `overcast`. Its upper half has a mean of one nit.
-    pub(crate) fn daylight(toward_sun: Vec3, overcast: f32) -> Self {
+    /// Sunlight scattered once in air and haze, greyed by cloud. Its upper half has a mean of one nit.
+    pub fn daylight(toward_sun: Vec3, cloud_cover: f32) -> Self {
+        let overcast = ((cloud_cover - Self::BLUE_UP_TO) / (1.0 - Self::BLUE_UP_TO)).clamp(0.0, 1.0).powi(2);
         let overhead = luminance(clear_sky(Vec3::Y, toward_sun));
         Self::normalised(|direction| {
             let above = direction.with_y(direction.y.max(0.0)).normalize_or(Vec3::X);
@@ -35,11 +39,6 @@ impl Sky {
             let land = Vec3::new(0.75, 0.72, 0.66) * overhead;
             land.lerp(sky, (direction.y.min(0.0) * 9.0).exp())
         })
-    }
-
-    /// How grey the sky is behind this much cloud. Scattered clouds leave it blue.
-    pub(crate) fn overcast(cloud_cover: f32) -> f32 {
-        ((cloud_cover - 0.4) / 0.6).clamp(0.0, 1.0).powi(2)
     }
 
     fn normalised(radiance: impl Fn(Vec3) -> Vec3) -> Self {

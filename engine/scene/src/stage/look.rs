@@ -20,7 +20,7 @@ pub(super) struct Scenery {
 /// All that a built-in sky's pixels depend on.
 #[derive(Clone, Copy, PartialEq)]
 enum Recipe {
-    Daylight { toward_sun: Vec3, overcast: f32 },
+    Daylight { toward_sun: Vec3, cloud_cover: f32 },
     White,
 }
 
@@ -71,7 +71,7 @@ impl Scenery {
             Backdrop::Gradient => return Some(Look::default().sky),
             Backdrop::Clouds => Recipe::Daylight {
                 toward_sun: environment.sun.toward(),
-                overcast: Sky::overcast(environment.cloud_cover),
+                cloud_cover: environment.cloud_cover.max(Sky::BLUE_UP_TO),
             },
             Backdrop::Stars | Backdrop::Color | Backdrop::None => Recipe::White,
             Backdrop::File => {
@@ -84,7 +84,7 @@ impl Scenery {
         };
         self.painted.take_if(|(painted, _)| *painted != recipe);
         let paint = || match recipe {
-            Recipe::Daylight { toward_sun, overcast } => Sky::daylight(toward_sun, overcast),
+            Recipe::Daylight { toward_sun, cloud_cover } => Sky::daylight(toward_sun, cloud_cover),
             Recipe::White => Sky::white(),
         };
         Some(self.painted.get_or_insert_with(|| (recipe, Handle::new(paint()))).1.clone())
