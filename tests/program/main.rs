@@ -4,5 +4,6 @@
 
 mod command_line;
 mod faults;
+mod panels;
 mod precision;
 mod window;

@@ -144,7 +144,7 @@ impl Dock {
 
 fn default_layout(ui: &Ui, session: &Session, panels: &[Panel], [width, height]: [f32; 2]) {
     let left = (width * 0.175).clamp(220.0, 340.0).min(width * 0.25);
-    let right = (width * 0.225).clamp(330.0, 420.0).min(width * 0.33);
+    let right = (width * 0.23).clamp(344.0, 430.0).min(width * 0.36);
     let bottom = (height * 0.24).clamp(150.0, 260.0).min(height * 0.33);
     DockNode::rebuild(ui, [width, height], |mut centre| {
         let mut upper_left = centre.split(ui, Direction::Left, left / width);

@@ -103,7 +103,7 @@ pub(crate) fn items(ui: &Ui, session: &mut Session, path: &str) {
         }
         match entry {
             Entry::Submenu(path) => menu(ui, session, path),
-            Entry::Command(id) => command_item(ui, session, id),
+            Entry::Command(id) => item_without(ui, session, id, if path == "Add" { "Add " } else { "" }),
         }
         if matches!(entry, Entry::Command(id) if id == files::OPEN) {
             files::recent_menu(ui, session);
@@ -113,11 +113,19 @@ pub(crate) fn items(ui: &Ui, session: &mut Session, path: &str) {
 
 /// A command as a line of a menu. Without that command there is no line.
 pub(crate) fn command_item(ui: &Ui, session: &mut Session, id: &str) {
+    item_without(ui, session, id, "");
+}
+
+/// In the Add menu, "Add Room" is only "Room".
+fn item_without(ui: &Ui, session: &mut Session, id: &str, prefix: &str) {
     let Some(command) = session.commands.get(id) else { return };
-    fonts::require(&command.label);
-    let item = ui.menu_item_config(format!("{}###{id}", command.label)).shortcut(session.keymap.label(id));
+    let label = command.label.strip_prefix(prefix).unwrap_or(&command.label);
+    fonts::require(label);
+    let keys_color = ui.push_style_color(StyleColor::TextDisabled, theme::LABEL);
+    let item = ui.menu_item_config(format!("{label}###{id}")).shortcut(session.keymap.label(id));
     let clicked =
         item.enabled(command.is_enabled(session)).selected(command.is_checked(session) == Some(true)).build();
+    keys_color.pop();
     probe::item(ui, format_args!("menu/{id}"));
     widgets::tooltip(ui, &command.help);
     if clicked {

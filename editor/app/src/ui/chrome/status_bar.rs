@@ -21,6 +21,7 @@ pub(super) fn draw(ui: &Ui, session: &mut Session, extras: &[fn(&Ui, &mut Sessio
     problems(ui, session, &mut room);
 
     part(ui, &mut room, "view", theme::LABEL, &session.viewports.active().status());
+    paint::fill_square(ui, Rect::new([room.min[0] - SPACE / 2.0, room.min[1] + 5.0], [1.0, 14.0]), theme::LINE);
     part(ui, &mut room, "selection", theme::LABEL, &selection(session));
     if session.running.is_some() {
         part(ui, &mut room, "play", theme::WARNING, "Playing: edits last until Stop");
@@ -38,7 +39,7 @@ fn part(ui: &Ui, room: &mut Rect, id: &str, color: theme::Color, text: &str) {
     let rect = room.cut_left(paint::text_width(ui, text).ceil().min(280.0));
     paint::text(ui, rect, color, text);
     probe::area(ui, format_args!("status/{id}"), rect);
-    paint::fill_square(ui, room.cut_left(SPACE + 1.0).inset(SPACE / 2.0, 5.0), theme::LINE);
+    room.cut_left(SPACE);
 }
 
 fn selection(session: &Session) -> String {

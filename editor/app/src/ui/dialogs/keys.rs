@@ -144,6 +144,7 @@ impl KeymapPage {
 
 fn action_row(ui: &Ui, session: &mut Session, action: &Action, clashes: bool) {
     widgets::row(ui, action.label.trim_end_matches('…'), "");
+    let left = ui.cursor_pos()[0];
     let prompt = if action.kind == ActionKind::Gesture { "Press a button…" } else { "Press a key…" };
     for index in 0..=action.bindings.len() {
         let (id, binding) = (format!("keymap/{}/{index}", action.id), action.bindings.get(index));
@@ -155,6 +156,10 @@ fn action_row(ui: &Ui, session: &mut Session, action: &Action, clashes: bool) {
             Some(_) => Button::new(&id, &label),
             None => Button::new(&id, "").icon(Icon::Add).flat(),
         };
+        if button.outer_width(ui) + theme::FIELD_HEIGHT > ui.content_region_avail()[0] && index > 0 {
+            ui.new_line();
+            ui.set_cursor_pos([left, ui.cursor_pos()[1]]);
+        }
         if button.show(ui) {
             session.keymap.listen(&action.id, index);
         } else if !listening && ui.is_item_clicked_with_button(imgui::MouseButton::Right) {

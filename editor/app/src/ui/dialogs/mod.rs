@@ -14,6 +14,8 @@ use super::shell::asking;
 use super::widgets::{self, Button};
 use super::{Registry, fonts, native, probe, theme};
 
+const DIMMING_SECONDS: f32 = 0.25;
+
 pub(super) fn register(registry: &mut Registry) {
     registry.dialog("palette", "", palette::Palette::default(), palette::draw).size(600.0, 420.0);
     registry.dialog("settings", "Settings", settings::Page::default(), settings::draw).size(860.0, 600.0);
@@ -55,18 +57,26 @@ pub(super) struct DialogStack {
     open: Vec<&'static str>,
     /// Whether something in the top dialog would have used Escape, as of the last frame.
     escape_is_taken: bool,
+    /// How long ImGui still needs frames for, to dim what is behind.
+    dimming: f32,
 }
 
 impl DialogStack {
     pub(super) fn open(&mut self, id: &'static str) {
         if !self.open.contains(&id) {
             self.open.push(id);
+            self.dimming = DIMMING_SECONDS;
         }
     }
 
     pub(super) fn draw(&mut self, ui: &Ui, session: &mut Session, dialogs: &mut [Dialog]) {
         self.open.retain(|id| dialogs.iter().any(|dialog| dialog.id == *id));
         self.draw_from(0, ui, session, dialogs);
+        if self.dimming > 0.0 {
+            // The first frame's time was spent asleep, before the dialog.
+            self.dimming -= ui.io().delta_time.min(DIMMING_SECONDS / 3.0);
+            session.request_frame();
+        }
     }
 
     fn draw_from(&mut self, level: usize, ui: &Ui, session: &mut Session, dialogs: &mut [Dialog]) {
@@ -80,8 +90,7 @@ impl DialogStack {
             [dialog.size[0].min(screen[0] - 32.0), dialog.size[1].min(screen[1] * 0.88)],
         );
         ui.open_popup(dialog.id);
-        let margin = if dialog.title.is_empty() { 10.0 } else { 18.0 };
-        let style = [StyleVar::WindowPadding([margin; 2]), StyleVar::WindowBorderSize(1.0)]
+        let style = [StyleVar::WindowPadding([16.0; 2]), StyleVar::WindowBorderSize(1.0)]
             .map(|v| ui.push_style_var(v));
         let flags = WindowFlags::NO_TITLE_BAR
             | WindowFlags::NO_RESIZE

@@ -34,7 +34,7 @@ enum Leaving {
 struct Files {
     /// What the user was doing when asked about unsaved work. It goes ahead once that is saved.
     pending: Option<Leaving>,
-    /// Why the last save failed, and where it was to.
+    /// Why the last save or open failed, and its file.
     failure: (String, PathBuf),
     has_quit: bool,
 }
@@ -132,7 +132,10 @@ fn leave(session: &mut Session, leaving: Leaving) -> CommandResult {
 fn go_ahead(session: &mut Session) -> CommandResult {
     match session.state_mut::<Files>().pending.take() {
         Some(Leaving::New) => session.new_scene(),
-        Some(Leaving::Open(path)) => session.open(&path)?,
+        Some(Leaving::Open(path)) => session.open(&path).inspect_err(|error| {
+            session.state_mut::<Files>().failure = (error.to_string(), path.clone());
+            session.ask(Request::Dialog(prompts::NOT_OPENED));
+        })?,
         Some(Leaving::Recover(recovery)) => session.recover(&recovery)?,
         Some(Leaving::Quit) => session.state_mut::<Files>().has_quit = true,
         None => {}

@@ -14,12 +14,14 @@ use crate::ui::{Registry, fonts, theme};
 pub(super) const UNSAVED: &str = "unsaved";
 pub(super) const OVERWRITE: &str = "overwrite";
 pub(super) const FAILED: &str = "save_failed";
+pub(super) const NOT_OPENED: &str = "open_failed";
 pub(super) const RECOVER: &str = "recover";
 
 pub(super) fn register(registry: &mut Registry) {
     registry.dialog(UNSAVED, "Save your changes?", (), unsaved);
     registry.dialog(OVERWRITE, "The file has changed on disk", (), overwrite).size(520.0, 0.0);
     registry.dialog(FAILED, "The scene was not saved", (), failed).size(520.0, 0.0);
+    registry.dialog(NOT_OPENED, "The file was not opened", (), not_opened).size(520.0, 0.0);
     registry.dialog(RECOVER, "Recover unsaved work", Offer::default(), recover).size(560.0, 0.0);
 }
 
@@ -85,6 +87,12 @@ fn failed(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
         None => return true,
     }
     false
+}
+
+fn not_opened(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
+    paragraph(ui, &session.state::<Files>().failure.0);
+    widgets::note(ui, "The scene that was open is as it was.");
+    widgets::button_row(ui, &[Button::new("dialog/ok", "OK").primary()]).is_none()
 }
 
 #[derive(Default)]

@@ -15,6 +15,13 @@ const BUTTON: f32 = theme::FIELD_HEIGHT + theme::GAP;
 /// The path and the schema of something that gets rows of its own under a field.
 type Unfolded<'p> = Option<(String, &'p Schema)>;
 
+/// What tells a struct from its neighbours in a list: its first name or choice.
+fn summary(property: Property) -> String {
+    let mut texts = property.first().as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    let telling = texts.find(|text| !text.is_empty() && text.parse::<longshot_ecs::Uuid>().is_err());
+    telling.filter(|_| property.path.ends_with(']')).map(sentence_case).unwrap_or_default()
+}
+
 impl Sheet<'_> {
     /// Draws the field in the item width.
     pub(super) fn editor<'p>(&mut self, property: Property<'p>) -> Unfolded<'p> {
@@ -47,7 +54,7 @@ impl Sheet<'_> {
             Schema::Option(inner) => return self.option(property, inner),
             Schema::Enum(variants) => return self.variant(property, variants),
             Schema::List(_) | Schema::Array(..) => return self.list(property),
-            _ => return self.fold(path, "", ui.calc_item_width(), 0).then(|| (path.into(), schema)),
+            _ => return self.fold(path, &summary(property), ui.calc_item_width(), 0).then(|| (path.into(), schema)),
         }
         None
     }

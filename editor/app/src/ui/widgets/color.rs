@@ -4,7 +4,10 @@ use imgui::{ColorEditFlags, StyleVar, Ui};
 
 use super::{Edited, popup, tooltip};
 use crate::ui::paint::{self, Rect};
-use crate::ui::{probe, theme};
+use crate::ui::{native, probe, theme};
+
+const PICKER_WIDTH: f32 = 230.0;
+const PICKER_HEIGHT: f32 = 310.0;
 
 /// A swatch that opens a picker. `linear` has three channels, or four with alpha.
 pub(crate) fn color(ui: &Ui, id: &str, linear: &mut [f64], mixed: bool) -> Edited {
@@ -33,13 +36,17 @@ pub(crate) fn color(ui: &Ui, id: &str, linear: &mut [f64], mixed: bool) -> Edite
     let code = if mixed { "Mixed".into() } else { format!("#{r:02X}{g:02X}{b:02X}") };
     paint::text(ui, rect.inset(theme::GAP, 0.0), theme::LABEL, &code);
 
+    // Under the swatch where there is room, so that it can be watched.
+    let (swatch, above) = (Rect::of_item(ui), ui.item_rect_max()[1] + PICKER_HEIGHT > ui.io().display_size[1]);
+    let corner = [swatch.max[0].max(PICKER_WIDTH + 20.0), if above { swatch.min[1].max(PICKER_HEIGHT) } else { swatch.max[1] }];
+    native::place_next_window(ui, corner, [1.0, above.into()]);
     let mut edited = Edited::No;
     popup(ui, id, || {
         let _spacing = ui.push_style_var(StyleVar::ItemSpacing([theme::GAP; 2]));
         let mut flags =
             ColorEditFlags::NO_SIDE_PREVIEW | ColorEditFlags::NO_SMALL_PREVIEW | ColorEditFlags::NO_OPTIONS;
         flags |= if linear.len() > 3 { ColorEditFlags::ALPHA_BAR } else { ColorEditFlags::NO_ALPHA };
-        ui.set_next_item_width(230.0);
+        ui.set_next_item_width(PICKER_WIDTH);
         if ui.color_picker4_config("##picker", &mut shown).flags(flags).build() {
             for (index, (channel, shown)) in linear.iter_mut().zip(shown.map(f64::from)).enumerate() {
                 *channel = tidy(if index < 3 { decode(shown) * brightness } else { shown });

@@ -28,7 +28,7 @@ pub(crate) fn row_with_margin(ui: &Ui, label: &str, help: &str, margin: f32) -> 
 /// The room for a label that starts at the cursor.
 pub(crate) fn label_width(ui: &Ui) -> f32 {
     // Measured from the window, so that indented rows keep their fields in line.
-    let column = (ui.content_region_max()[0] * 0.35).clamp(70.0, 260.0).round();
+    let column = (ui.content_region_max()[0] * 0.385).clamp(70.0, 260.0).round();
     (column - ui.cursor_pos()[0]).max(16.0)
 }
 

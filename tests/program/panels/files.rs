@@ -1,0 +1,64 @@
+//! The questions that keep work from being lost.
+
+use longshot_tests::wait_until;
+
+use super::*;
+
+#[test]
+fn unsaved_work_a_changed_file_and_a_failed_save_each_ask() {
+    let sandbox = Sandbox::new();
+    let (path, mut window) = (sandbox.path("a.scene.json"), editor(&sandbox, &[]));
+    let saved = || String::from_utf8(sandbox.read("a.scene.json")).unwrap();
+    window.call("save", json!({"path": path}));
+    spawn_block(&mut window, "Mine", [0.0; 3]);
+    assert_eq!(window.title(), "a.scene.json* - Longshot");
+    window.key("ctrl+q");
+    window.click("dialog/cancel");
+
+    let theirs = saved() + "\n";
+    sandbox.write("a.scene.json", &theirs);
+    window.key("ctrl+n");
+    window.click("dialog/save");
+    window.widget("dialog:overwrite");
+    assert_eq!((saved(), window.state()["entities"].take()), (theirs, json!(1)));
+    window.click("dialog/overwrite");
+    assert!(saved().contains("Mine"));
+    assert_eq!(window.state()["entities"], 0);
+
+    spawn_block(&mut window, "Kept", [0.0; 3]);
+    window.key("ctrl+s");
+    type_in(&mut window, path.join("inside a file").to_str().unwrap());
+    window.widget("dialog:save_failed");
+    window.click("dialog/save_as");
+    type_in(&mut window, path.to_str().unwrap());
+    window.widget("files/problem");
+    assert!(!saved().contains("Kept"));
+    window.click("dialog/ok");
+    assert!(saved().contains("Kept"));
+
+    spawn_block(&mut window, "Unwanted", [0.0; 3]);
+    click_each(&mut window, &["menu/File", "menu/revert", "dialog/discard"]);
+    assert_eq!(showing(&mut window, "outliner/"), ["Kept"]);
+}
+
+#[test]
+fn the_edits_of_a_killed_editor_are_offered_back() {
+    let sandbox = Sandbox::new();
+    let mut window = editor(&sandbox, &[]);
+    let mut killed = sandbox.headless(&[]);
+    killed.call("setting", json!({"key": "autosave.seconds", "value": 0}));
+    killed.call("spawn", json!({"name": "Lost"}));
+    wait_until("the edit is journalled", || contains_text(&sandbox.path(""), "Lost"));
+    killed.kill();
+
+    spawn_block(&mut window, "Other", [0.0; 3]);
+    click_each(&mut window, &["menu/File", "menu/recover", "dialog/recover/0", "dialog/discard"]);
+    assert_eq!(showing(&mut window, "outliner/"), ["Lost"]);
+}
+
+fn contains_text(path: &std::path::Path, text: &str) -> bool {
+    match path.read_dir() {
+        Ok(entries) => entries.flatten().any(|entry| contains_text(&entry.path(), text)),
+        Err(_) => std::fs::read_to_string(path).is_ok_and(|contents| contents.contains(text)),
+    }
+}
