@@ -2,6 +2,7 @@
 
 use longshot_ecs::{Edit, Entity, Result, Value};
 use longshot_session::Session;
+use longshot_session::timeline::properties::key_properties;
 
 use super::angles;
 use crate::ui::widgets::{Edited, sentence_case};
@@ -77,6 +78,8 @@ pub(super) enum Action {
     Revert,
     ApplyToBase,
     Remove,
+    /// Key it on the timeline.
+    Key,
     /// Ask for a file.
     Browse,
 }
@@ -102,6 +105,11 @@ impl Change {
             Action::Revert => "Revert",
             Action::ApplyToBase => "Apply",
             Action::Remove => "Remove",
+            Action::Key => {
+                let properties: Vec<_> = subject.entities(session, usize::MAX).into_iter().map(|e| (e, path)).collect();
+                let keyed = key_properties(session, &properties);
+                return session.report(keyed);
+            }
             Action::Browse => return self.browse(session, subject),
         };
         subject.edit(

@@ -5,6 +5,7 @@ mod change;
 mod components;
 mod fields;
 mod hints;
+mod keyed;
 mod pairs;
 mod picker;
 mod sheet;

@@ -6,7 +6,7 @@ use longshot_scene::Scene;
 use longshot_session::Session;
 
 use super::change::{Action, Change, Subject};
-use super::hints;
+use super::{hints, keyed};
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
 use crate::ui::widgets::{self, Edited, sentence_case};
@@ -35,7 +35,7 @@ pub(crate) fn some_fields(
     let Some(info) = steps.next().and_then(|name| world.registry().get(name)) else { return };
     let entities = subject.sample(session);
     let mut values: Vec<_> =
-        entities.iter().filter_map(|e| Some(world.component(*e, info.name)?.to_value())).collect();
+        entities.iter().filter_map(|entity| keyed::shown(session, *entity, info.name)).collect();
     if values.is_empty() {
         values.push(info.default.to_value());
     }
@@ -126,6 +126,9 @@ impl Sheet<'_> {
             ui.open_popup("menu");
         }
         probe::area(ui, format_args!("{}:label", self.id(property.path)), label_rect);
+        if self.entities.first().is_some_and(|entity| keyed::is_keyed(world, *entity, property.path)) {
+            paint::icon(ui, label_rect.cut_right(18.0), theme::WARNING, Icon::Key);
+        }
         let revert = overridden.then(|| label_rect.cut_right(18.0));
         let cut_short =
             paint::text(ui, label_rect, if overridden { theme::ACCENT } else { theme::LABEL }, label);
@@ -162,6 +165,10 @@ impl Sheet<'_> {
                 }
             }
             ui.separator();
+        }
+        let keyable = self.entities.first().is_some_and(|entity| keyed::can_be_keyed(self.session, *entity, path));
+        if keyable && item("key", "Key at Playhead") {
+            self.change = Some(Change::new(path, Action::Key));
         }
         if path.ends_with(property.field.name) && item("reset", "Reset to Default") {
             self.set(path, property.field.default.clone(), Edited::Done);
