@@ -7,7 +7,7 @@ use super::*;
 #[test]
 fn unsaved_work_a_changed_file_and_a_failed_save_each_ask() {
     let sandbox = Sandbox::new();
-    let (path, mut window) = (sandbox.path("a.scene.json"), editor(&sandbox, &[]));
+    let (path, mut window) = (sandbox.path("a.scene.json"), editor(&sandbox));
     let saved = || String::from_utf8(sandbox.read("a.scene.json")).unwrap();
     window.call("save", json!({"path": path}));
     spawn_block(&mut window, "Mine", [0.0; 3]);
@@ -44,7 +44,7 @@ fn unsaved_work_a_changed_file_and_a_failed_save_each_ask() {
 #[test]
 fn the_edits_of_a_killed_editor_are_offered_back() {
     let sandbox = Sandbox::new();
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     let mut killed = sandbox.headless(&[]);
     killed.call("setting", json!({"key": "autosave.seconds", "value": 0}));
     killed.call("spawn", json!({"name": "Lost"}));

@@ -9,7 +9,7 @@ const X: &str = "inspector/Transform.translation.x";
 #[test]
 fn a_scene_is_built_edited_undone_saved_and_reopened() {
     let sandbox = Sandbox::new();
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     click_each(&mut window, &["toolbar/tool_rotate", "toolbar/add_block"]);
     assert_eq!(window.state()["tool"], "rotate");
     let camera = window.state()["camera"].take();
@@ -46,7 +46,7 @@ fn a_scene_is_built_edited_undone_saved_and_reopened() {
 #[test]
 fn a_drag_edits_the_whole_selection_in_one_step_and_escape_cancels() {
     let sandbox = Sandbox::new();
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     spawn_block(&mut window, "A", [1.0, 1.0, 0.0]);
     spawn_block(&mut window, "B", [1.0, 2.0, 0.0]);
     window.call("select", json!({"entities": ["A", "B"]}));
@@ -84,7 +84,7 @@ fn a_drag_edits_the_whole_selection_in_one_step_and_escape_cancels() {
 #[test]
 fn overrides_are_marked_reverted_and_applied_and_pairs_are_edited() {
     let sandbox = Sandbox::new();
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     window.call("spawn", json!({"name": "Lamp", "components": {"Prefab": {}, "PointLight": {"lumens": 100}}}));
     for name in ["Desk", "Hall"] {
         window.call("spawn", json!({"name": name, "is_a": "Lamp"}));

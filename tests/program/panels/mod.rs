@@ -9,10 +9,12 @@ mod shell;
 use longshot_tests::{Button, Sandbox, Window};
 use serde_json::{Value, json};
 
-/// The smallest window that the editor is meant for.
-fn editor(sandbox: &Sandbox, arguments: &[&str]) -> Window {
-    let mut window = sandbox.window(arguments);
-    window.resize(1280, 720);
+/// An editor with the room of a 1280×720 window in a quarter of the pixels, which is quicker to draw without a GPU.
+fn editor(sandbox: &Sandbox) -> Window {
+    let settings = json!({"version": 1, "settings": {"ui.scale": 0.5, "viewport.quality": "low"}});
+    sandbox.write("home/config/settings.json", settings.to_string());
+    let mut window = sandbox.window(&[]);
+    window.resize(640, 360);
     window
 }
 

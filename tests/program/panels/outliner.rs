@@ -8,7 +8,7 @@ use super::*;
 #[test]
 fn rows_are_selected_renamed_dragged_hidden_locked_and_filtered() {
     let sandbox = Sandbox::new();
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     for (name, x) in [("A", 1.0), ("B", 2.0), ("C", 3.0), ("D", 4.0)] {
         spawn_block(&mut window, name, [x, 0.0, 0.0]);
     }
@@ -46,7 +46,7 @@ fn rows_are_selected_renamed_dragged_hidden_locked_and_filtered() {
 fn a_model_is_imported_and_dragged_from_its_thumbnail_into_the_view() {
     let sandbox = Sandbox::new();
     let model = sandbox.write("crate.glb", Gltf::one_cube([0.8, 0.05, 0.05]));
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     window.click("assets:import");
     type_in(&mut window, model.to_str().unwrap());
     let tile = window.widget("assets:thumbnail/crate.glb");

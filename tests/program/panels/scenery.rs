@@ -5,7 +5,7 @@ use super::*;
 #[test]
 fn presets_and_fields_are_scene_data_that_can_be_undone() {
     let sandbox = Sandbox::new();
-    let mut window = editor(&sandbox, &[]);
+    let mut window = editor(&sandbox);
     click_each(&mut window, &["tab/Environment", "environment/preset/Overcast"]);
     assert_eq!(window.get("Environment", "Environment.exposure.ev100"), 12.0);
     window.key("ctrl+z");

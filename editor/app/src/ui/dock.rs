@@ -18,13 +18,14 @@ pub(super) struct Dock {
     /// Windows to bring to the front, one a frame, because ImGui follows only one change of focus a frame.
     to_focus: Vec<&'static str>,
     workspace: String,
+    viewports: Vec<ViewportId>,
     /// The panel whose tab was right-clicked.
     menu_of: &'static str,
 }
 
 impl Dock {
     pub(super) fn new(choices: Choices) -> Self {
-        Self { choices, reset: false, to_focus: Vec::new(), workspace: String::new(), menu_of: "" }
+        Self { choices, reset: false, to_focus: Vec::new(), workspace: String::new(), viewports: Vec::new(), menu_of: "" }
     }
 
     pub(super) fn choices(&self) -> &Choices {
@@ -73,6 +74,7 @@ impl Dock {
                 self.workspace.clear();
                 default_layout(ui, session, panels, area.size());
             }
+            DockNode::resize(ui, area.size(), share);
             DockNode::show_root(ui);
         });
         drop((host_style, gaps));
@@ -85,7 +87,7 @@ impl Dock {
                 self.draw_panel(ui, session, panels, index);
             }
         }
-        draw_viewports(ui, session);
+        draw_viewports(ui, session, &mut self.viewports);
         if !self.to_focus.is_empty() {
             native::focus_window(ui, self.to_focus.remove(0));
             session.request_frame();
@@ -142,15 +144,23 @@ impl Dock {
     }
 }
 
+/// How much of a dock of this size the panels on one side get at first.
+fn share(side: Direction, [width, height]: [f32; 2]) -> f32 {
+    let exact = match side {
+        Direction::Left => (width * 0.175).clamp(220.0, 340.0).min(width * 0.24),
+        Direction::Right => (width * 0.23).clamp(344.0, 430.0).min(width * 0.36),
+        _ => (height * 0.25).clamp(230.0, 280.0).min(height * 0.33),
+    };
+    exact.round().max(1.0)
+}
+
 fn default_layout(ui: &Ui, session: &Session, panels: &[Panel], [width, height]: [f32; 2]) {
-    let left = (width * 0.175).clamp(220.0, 340.0).min(width * 0.25);
-    let right = (width * 0.23).clamp(344.0, 430.0).min(width * 0.36);
-    let bottom = (height * 0.24).clamp(150.0, 260.0).min(height * 0.33);
+    let [left, right, bottom] = [Direction::Left, Direction::Right, Direction::Down].map(|side| share(side, [width, height]));
     DockNode::rebuild(ui, [width, height], |mut centre| {
-        let mut upper_left = centre.split(ui, Direction::Left, left / width);
+        let mut upper_left = centre.split(ui, Direction::Left, (left / width).min(0.5));
         let lower_left = upper_left.split(ui, Direction::Down, 0.38);
-        let right = centre.split(ui, Direction::Right, right / (width - left));
-        let bottom = centre.split(ui, Direction::Down, bottom / height);
+        let right = centre.split(ui, Direction::Right, (right / (width - left).max(1.0)).min(0.5));
+        let bottom = centre.split(ui, Direction::Down, (bottom / height).min(0.5));
         for panel in panels {
             let node = match panel.slot {
                 Slot::Left => upper_left,
@@ -164,11 +174,13 @@ fn default_layout(ui: &Ui, session: &Session, panels: &[Panel], [width, height]:
     });
 }
 
-fn draw_viewports(ui: &Ui, session: &mut Session) {
+/// `known` has the viewports of the last frame. One that is new gets half of the main one's place.
+fn draw_viewports(ui: &Ui, session: &mut Session, known: &mut Vec<ViewportId>) {
     let viewports: Vec<_> =
         session.viewports.iter().map(|viewport| (viewport.id, viewport.title())).collect();
+    let known = std::mem::replace(known, viewports.iter().map(|(id, _)| *id).collect());
     for (id, title) in viewports {
-        if !native::is_known(ui, &title)
+        if !known.is_empty() && !known.contains(&id)
             && let Some(mut main) = native::docked(ui, MAIN_VIEWPORT)
         {
             main.node.split_off(ui, &title);

@@ -213,6 +213,28 @@ impl DockNode {
         }
     }
 
+    /// Fits the dock to a new size. The panels on each side of the centre grow as `share` of that side does.
+    pub(super) fn resize(_: &Ui, size: [f32; 2], share: fn(Direction, [f32; 2]) -> f32) {
+        // SAFETY: inside a frame; the links between nodes are ImGui's own, and a parent has both its children.
+        unsafe {
+            let Some(root) = sys::igDockBuilderGetNode(Self::ROOT.0).as_ref() else { return };
+            let (old, mut centre) = (<[f32; 2]>::from(root.Size), root.CentralNode);
+            if old == size || old.into_iter().chain(size).any(|side| side < 1.0) {
+                return;
+            }
+            while let Some(parent) = centre.as_ref().and_then(|node| node.ParentNode.as_ref()) {
+                let is_first = parent.ChildNodes[1] == centre;
+                let beside = &mut (*parent.ChildNodes[usize::from(!is_first)]).SizeRef;
+                let (length, side) = match parent.SplitAxis {
+                    sys::ImGuiAxis_X => (&mut beside.x, if is_first { Direction::Left } else { Direction::Right }),
+                    _ => (&mut beside.y, Direction::Down),
+                };
+                *length = (*length * share(side, size) / share(side, old)).round().max(1.0);
+                centre = (*centre).ParentNode;
+            }
+        }
+    }
+
     /// Shows the whole dock in the rest of the current window.
     pub(super) fn show_root(_: &Ui) {
         let flags = sys::ImGuiDockNodeFlags_NoCloseButton | sys::ImGuiDockNodeFlags_NoWindowMenuButton;
@@ -264,16 +286,6 @@ pub(super) fn docked(_: &Ui, window: &str) -> Option<Docked> {
 pub(super) fn focus_window(_: &Ui, window: &str) {
     // SAFETY: inside a frame.
     unsafe { sys::igSetWindowFocus_Str(c_string(window).as_ptr()) }
-}
-
-/// Whether ImGui has shown this window, or remembers a place for it.
-pub(super) fn is_known(_: &Ui, window: &str) -> bool {
-    let name = c_string(window);
-    // SAFETY: inside a frame; a length of zero means that the name is terminated.
-    unsafe {
-        let id = sys::igImHashStr(name.as_ptr(), 0, 0);
-        !sys::igFindWindowByID(id).is_null() || !sys::igFindWindowSettings(id).is_null()
-    }
 }
 
 /// A flag that the current window keeps under `name` and the ids pushed so far, such as whether a row is unfolded.

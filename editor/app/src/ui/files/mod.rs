@@ -2,6 +2,7 @@
 
 mod browser;
 mod chooser;
+mod models;
 mod prompts;
 mod recent;
 
@@ -13,6 +14,7 @@ use longshot_session::document::DocumentError;
 use longshot_session::{Command, CommandResult, Request, Session};
 
 pub(crate) use self::chooser::{Choice, choose, choose_many};
+pub(super) use self::models::relink;
 pub(super) use self::recent::menu as recent_menu;
 use super::Registry;
 use super::panels::environment;
@@ -42,12 +44,14 @@ struct Files {
 pub(super) fn register(registry: &mut Registry) {
     registry.dialog(browser::DIALOG, "", browser::Browser::default(), browser::draw).size(720.0, 500.0);
     prompts::register(registry);
+    registry.status(models::draw_progress);
 }
 
 pub(super) fn add_to(session: &mut Session) {
     session.add_state(Files::default());
     chooser::add_to(session);
     recent::add_to(session);
+    models::add_to(session);
     let quit = asking("quit", "Quit", Request::Quit);
     let revert = Command::new("revert", "Revert to Saved", |session: &mut Session| {
         let path = session.document.source().ok_or("The scene has no file")?.to_owned();
@@ -180,7 +184,7 @@ pub(super) fn take_dropped(session: &mut Session, paths: Vec<PathBuf>) {
     let (models, others): (Vec<_>, Vec<_>) =
         paths.into_iter().partition(|path| longshot_formats::is_model(path));
     if !models.is_empty() {
-        report(session, |session| open(session, &models[0]));
+        session.import(models, None);
     }
     let is_sky = |path: &Path| Choice::open("").of("", &["hdr", "exr"]).accepts(&path.to_string_lossy());
     for path in others {

@@ -10,6 +10,9 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, Edited, Number, sentence_case};
 
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
+const STACKED_FROM: f64 = 1e5;
+/// Longer lists begin folded.
+const SHORT_LIST: usize = 4;
 const BUTTON: f32 = theme::FIELD_HEIGHT + theme::GAP;
 
 /// The path and the schema of something that gets rows of its own under a field.
@@ -19,7 +22,7 @@ type Unfolded<'p> = Option<(String, &'p Schema)>;
 fn summary(property: Property) -> String {
     let mut texts = property.first().as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
     let telling = texts.find(|text| !text.is_empty() && text.parse::<longshot_ecs::Uuid>().is_err());
-    telling.filter(|_| property.path.ends_with(']')).map(sentence_case).unwrap_or_default()
+    telling.filter(|_| property.path.ends_with(']')).map(|text| if text.contains('.') { text.into() } else { sentence_case(text) }).unwrap_or_default()
 }
 
 impl Sheet<'_> {
@@ -54,7 +57,7 @@ impl Sheet<'_> {
             Schema::Option(inner) => return self.option(property, inner),
             Schema::Enum(variants) => return self.variant(property, variants),
             Schema::List(_) | Schema::Array(..) => return self.list(property),
-            _ => return self.fold(path, &summary(property), ui.calc_item_width(), 0).then(|| (path.into(), schema)),
+            _ => return self.fold(path, &summary(property), ui.calc_item_width(), true).then(|| (path.into(), schema)),
         }
         None
     }
@@ -78,8 +81,10 @@ impl Sheet<'_> {
 
     fn vector(&mut self, property: Property, length: usize) {
         let longest =
-            property.first().as_array().into_iter().flatten().filter_map(Value::as_f64).fold(0.0, f64::max);
-        widgets::columns(self.ui, length, |axis| {
+            property.first().as_array().into_iter().flatten().filter_map(Value::as_f64).fold(0.0, |most, n| n.abs().max(most));
+        // Far from the origin a third of a row cannot show the digits that matter.
+        let lay_out = if longest >= STACKED_FROM { widgets::stack } else { widgets::columns };
+        lay_out(self.ui, length, |axis| {
             let path = format!("{}.{}", property.path, AXES[axis % 4]);
             let (id, values) =
                 (self.id(&path), property.values.iter().map(|value| &value[axis]).collect::<Vec<_>>());
@@ -211,7 +216,8 @@ impl Sheet<'_> {
             None
         };
         let summary = format!("{} {}", items.len(), if items.len() == 1 { "item" } else { "items" });
-        let open = self.fold(property.path, &summary, width - growing.map_or(0.0, |_| BUTTON), items.len());
+        let at_first = items.len() <= SHORT_LIST && !hints::has_own_panel(property.path);
+        let open = self.fold(property.path, &summary, width - growing.map_or(0.0, |_| BUTTON), at_first);
         if let Some(item) = growing {
             ui.same_line_with_spacing(0.0, theme::GAP);
             if widgets::icon_button(ui, &format!("{}:add", self.id(property.path)), Icon::Add, "Add an item")

@@ -28,6 +28,11 @@ pub(super) fn matters(path: &str, owner: &Value) -> bool {
     !(switched_off && is_scenery) && CONDITIONS.iter().find(|(field, ..)| *field == path).is_none_or(is_met)
 }
 
+/// Whether the component that `path` starts with is better edited in the Timeline or the Character workspace.
+pub(super) fn has_own_panel(path: &str) -> bool {
+    matches!(path.split('.').next(), Some("CameraTrack" | "Keyframes" | "StateMachine"))
+}
+
 /// The materials that an entity and the first of those below it draw with.
 fn materials(scene: &Scene, entity: Entity) -> Vec<Handle<Material>> {
     let instances = scene.world().subtree(entity).take(4096).filter_map(|entity| scene.instance(entity));

@@ -12,8 +12,6 @@ use crate::ui::paint::{self, Rect};
 use crate::ui::widgets::{self, Edited, sentence_case};
 use crate::ui::{probe, theme};
 
-/// Longer lists begin folded.
-const SHORT_LIST: usize = 4;
 const LONGEST_LIST: usize = 500;
 
 /// Draws the fields of a component, and makes the edits. Their ids are `prefix/Component.field`.
@@ -244,12 +242,12 @@ impl Sheet<'_> {
         }
     }
 
-    /// A field that folds the rows under it, and says whether they are shown. Long lists begin folded.
-    pub(super) fn fold(&self, path: &str, summary: &str, width: f32, rows: usize) -> bool {
+    /// A field that folds the rows under it, and says whether they are shown.
+    pub(super) fn fold(&self, path: &str, summary: &str, width: f32, at_first: bool) -> bool {
         let ui = self.ui;
         let clicked = ui.invisible_button("fold", [width.max(1.0), theme::FIELD_HEIGHT]);
         probe::item(ui, self.id(path));
-        let open = crate::ui::native::remembered_flag(ui, "open", rows <= SHORT_LIST, clicked);
+        let open = crate::ui::native::remembered_flag(ui, "open", at_first, clicked);
         let mut rect = Rect::of_item(ui);
         paint::fill(ui, rect, if ui.is_item_hovered() { theme::BUTTON } else { theme::SECTION });
         paint::icon(ui, rect.cut_left(22.0), theme::DIM, if open { Icon::Down } else { Icon::Right });

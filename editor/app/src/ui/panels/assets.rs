@@ -16,7 +16,7 @@ use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
 use crate::ui::registry::{Panel, Slot};
 use crate::ui::widgets::{self, Button};
-use crate::ui::{Registry, edits, native, probe, theme};
+use crate::ui::{Registry, edits, files, native, probe, theme};
 
 const DRAG_KIND: &str = "asset";
 const LEAST_TILE: f32 = 64.0;
@@ -200,13 +200,16 @@ impl Assets {
 
 fn draw_menu(ui: &Ui, session: &mut Session, prefab: Entity) {
     let world = session.active().world();
-    let (id, name) = (world.id(prefab), world.name(prefab).to_owned());
+    let (id, name, file) = (world.id(prefab), world.name(prefab).to_owned(), model_file(world, prefab));
     let instances: Vec<_> = world.heirs(prefab).map(|heir| world.id(heir)).collect();
     if widgets::menu_item(ui, "asset/place", "Place in View", "") {
         place(session, prefab, None);
     }
     if widgets::menu_item(ui, "asset/inspect", "Inspect", "") {
         session.selection.set([id]);
+    }
+    if let Some(old) = file.filter(|_| widgets::menu_item(ui, "asset/relink", "Relink…", "Use another file for it.")) {
+        files::relink(session, old);
     }
     if instances.is_empty() && widgets::menu_item(ui, "asset/remove", "Remove from Scene", "") {
         edits::once(session, &format!("Remove {name}"), |edit| edit.despawn(prefab));
@@ -216,11 +219,8 @@ fn draw_menu(ui: &Ui, session: &mut Session, prefab: Entity) {
 }
 
 fn place(session: &mut Session, prefab: Entity, at: Option<DVec3>) {
-    let place =
-        longshot_scene::components::Transform::at(at.unwrap_or(session.viewports.active().camera.pivot()));
-    edits::once(session, "Place", |edit| {
-        edit.instantiate("", None, prefab).and_then(|placed| edit.set(placed, place))
-    });
+    let placed = session.place(prefab, at).map(drop);
+    session.report(placed);
 }
 
 /// Lets the viewport of the current window take an asset that is dropped on it.

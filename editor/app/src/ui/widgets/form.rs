@@ -6,6 +6,8 @@ use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
 use crate::ui::{fonts, native, probe, theme};
 
+const TOOLTIP_WIDTH: f32 = 380.0;
+
 /// Draws `label`, and leaves the cursor and the item width ready for its field. Gives the label's rectangle.
 pub(crate) fn row(ui: &Ui, label: &str, help: &str) -> Rect {
     row_with_margin(ui, label, help, 0.0)
@@ -42,6 +44,16 @@ pub(crate) fn columns(ui: &Ui, count: usize, mut field: impl FnMut(usize)) {
         ui.set_next_item_width(
             (step * (index + 1) as f32).round() - (step * index as f32).round() - theme::GAP,
         );
+        field(index);
+    }
+}
+
+/// Gives each of `count` fields the item width, one under another.
+pub(crate) fn stack(ui: &Ui, count: usize, mut field: impl FnMut(usize)) {
+    let width = ui.calc_item_width();
+    let _group = ui.begin_group();
+    for index in 0..count {
+        ui.set_next_item_width(width);
         field(index);
     }
 }
@@ -118,12 +130,18 @@ pub(super) fn show_tooltip(ui: &Ui, contents: impl FnOnce()) {
         [StyleVar::WindowPadding([10.0, 7.0]), StyleVar::Alpha(1.0), StyleVar::ItemSpacing([4.0; 2])]
             .map(|var| ui.push_style_var(var));
     let (item, screen) = (Rect::of_item(ui), ui.io().display_size);
-    // Beside a menu and below anything else, so that it hides nothing that the pointer is heading for.
-    if native::any_popup_open(ui) && item.max[0] + 360.0 < screen[0] && ui.window_size()[0] < 400.0 {
+    // Beside a menu and under or over anything else, so that it hides nothing that the pointer is heading for.
+    if native::any_popup_open(ui) && item.max[0] + TOOLTIP_WIDTH < screen[0] && ui.window_size()[0] < 500.0 {
         native::place_next_window(ui, [item.max[0] + theme::PADDING, item.min[1]], [0.0; 2]);
+    } else {
+        let left = item.min[0].max(ui.io().mouse_pos[0] - TOOLTIP_WIDTH / 2.0);
+        let (leftward, upward) = (left + TOOLTIP_WIDTH > screen[0], item.max[1] > screen[1] * 0.75);
+        let x = if leftward { item.max[0].max(screen[0].min(left + TOOLTIP_WIDTH / 2.0)) } else { left };
+        let y = if upward { item.min[1] - theme::GAP } else { item.max[1] + theme::GAP };
+        native::place_next_window(ui, [x, y], [leftward.into(), upward.into()]);
     }
     ui.tooltip(|| {
-        let _wrap = ui.push_text_wrap_pos_with_pos(340.0);
+        let _wrap = ui.push_text_wrap_pos_with_pos(TOOLTIP_WIDTH - 20.0);
         contents();
     });
 }

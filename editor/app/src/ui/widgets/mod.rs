@@ -16,7 +16,7 @@ pub(crate) use button::{Button, button, button_row, checkbox, command_button, co
 pub(crate) use choice::{chips, choice, dropdown, menu_item, popup};
 pub(crate) use color::color;
 pub(crate) use form::{
-    columns, heading, label_width, note, placeholder, row, row_with_margin, section, tooltip,
+    columns, heading, label_width, note, placeholder, row, row_with_margin, section, stack, tooltip,
 };
 pub(crate) use list::{List, list_row};
 pub(crate) use number::{Number, number};
