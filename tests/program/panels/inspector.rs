@@ -39,7 +39,10 @@ fn a_scene_is_built_edited_undone_saved_and_reopened() {
     assert_eq!(showing(&mut window, "outliner/"), ["wasd", "Point Light"]);
     assert_eq!(window.get("wasd", "Transform.translation"), json!([3.0, 6378137.123456789, 0.25]));
     assert_eq!(window.get("wasd", "Transform.rotation")[1], 1.0);
-    assert_eq!([window.get("wasd", "Block.shape"), window.get("wasd", "Block.steps")], [json!("stairs"), json!(8)]);
+    assert_eq!(
+        [window.get("wasd", "Block.shape"), window.get("wasd", "Block.steps")],
+        [json!("stairs"), json!(8)]
+    );
     assert_eq!(window.get("Point Light", "PointLight.lumens"), 450.0);
 }
 
@@ -50,7 +53,8 @@ fn a_drag_edits_the_whole_selection_in_one_step_and_escape_cancels() {
     spawn_block(&mut window, "A", [1.0, 1.0, 0.0]);
     spawn_block(&mut window, "B", [1.0, 2.0, 0.0]);
     window.call("select", json!({"entities": ["A", "B"]}));
-    let places = |window: &mut Window| json!(["A", "B"].map(|name| window.get(name, "Transform.translation")));
+    let places =
+        |window: &mut Window| json!(["A", "B"].map(|name| window.get(name, "Transform.translation")));
     let before = places(&mut window);
 
     let at = window.widget(X);
@@ -85,7 +89,8 @@ fn a_drag_edits_the_whole_selection_in_one_step_and_escape_cancels() {
 fn overrides_are_marked_reverted_and_applied_and_pairs_are_edited() {
     let sandbox = Sandbox::new();
     let mut window = editor(&sandbox);
-    window.call("spawn", json!({"name": "Lamp", "components": {"Prefab": {}, "PointLight": {"lumens": 100}}}));
+    window
+        .call("spawn", json!({"name": "Lamp", "components": {"Prefab": {}, "PointLight": {"lumens": 100}}}));
     for name in ["Desk", "Hall"] {
         window.call("spawn", json!({"name": name, "is_a": "Lamp"}));
     }

@@ -53,7 +53,10 @@ fn showing(window: &mut Window, prefix: &str) -> Vec<String> {
 }
 
 fn spawn_block(window: &mut Window, name: &str, translation: [f64; 3]) {
-    window.call("spawn", json!({"name": name, "components": {"Transform": {"translation": translation}, "Block": {}}}));
+    window.call(
+        "spawn",
+        json!({"name": name, "components": {"Transform": {"translation": translation}, "Block": {}}}),
+    );
 }
 
 fn query(window: &mut Window, expression: &str) -> Value {

@@ -13,7 +13,9 @@ fn rows_are_selected_renamed_dragged_hidden_locked_and_filtered() {
         spawn_block(&mut window, name, [x, 0.0, 0.0]);
     }
     window.click("outliner/A");
-    for (modifier, row, selection) in [("shift", "C", json!(["A", "B", "C"])), ("ctrl", "B", json!(["A", "C"]))] {
+    for (modifier, row, selection) in
+        [("shift", "C", json!(["A", "B", "C"])), ("ctrl", "B", json!(["A", "C"]))]
+    {
         window.key_down(modifier);
         window.click(&format!("outliner/{row}"));
         window.key_up(modifier);

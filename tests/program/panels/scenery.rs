@@ -16,11 +16,17 @@ fn presets_and_fields_are_scene_data_that_can_be_undone() {
     assert_eq!(window.get("Environment", "Fog.enabled"), true);
 
     window.call("view", json!({"eye": [1, 2, 3], "target": [0, 0, 0]}));
-    click_each(&mut window, &["tab/Lights", "lights/add_spot_light", "lights/SpotLight:preset", "lights/SpotLight:preset/Torch"]);
+    click_each(
+        &mut window,
+        &["tab/Lights", "lights/add_spot_light", "lights/SpotLight:preset", "lights/SpotLight:preset/Torch"],
+    );
     assert_eq!(window.get("Spot Light", "Transform.translation"), json!([1.0, 2.0, 3.0]));
     assert_eq!(window.get("Spot Light", "SpotLight.outer_angle"), 12.0);
     assert_eq!(showing(&mut window, "lights/list/"), ["Spot Light"]);
 
-    click_each(&mut window, &["tab/Rendering", "rendering/Rendering.tone_mapping", "rendering/Rendering.tone_mapping/AgX"]);
+    click_each(
+        &mut window,
+        &["tab/Rendering", "rendering/Rendering.tone_mapping", "rendering/Rendering.tone_mapping/AgX"],
+    );
     assert_eq!(window.get("Environment", "Rendering.tone_mapping"), "agx");
 }

@@ -27,7 +27,10 @@ fn the_layout_is_remembered_and_can_be_reset_without_moving_the_view() {
     run_from_palette(&mut window, "new viewport");
     window.widget("viewport1");
     let arranged = window.viewport();
-    assert!((arranged[0] - default[0] - 80.0).abs() <= 2.0 && arranged[2] < default[2] / 2.0, "{default:?} became {arranged:?}");
+    assert!(
+        (arranged[0] - default[0] - 80.0).abs() <= 2.0 && arranged[2] < default[2] / 2.0,
+        "{default:?} became {arranged:?}"
+    );
     drop(window);
 
     let mut window = editor(&sandbox);

@@ -25,7 +25,14 @@ pub(super) struct Dock {
 
 impl Dock {
     pub(super) fn new(choices: Choices) -> Self {
-        Self { choices, reset: false, to_focus: Vec::new(), workspace: String::new(), viewports: Vec::new(), menu_of: "" }
+        Self {
+            choices,
+            reset: false,
+            to_focus: Vec::new(),
+            workspace: String::new(),
+            viewports: Vec::new(),
+            menu_of: "",
+        }
     }
 
     pub(super) fn choices(&self) -> &Choices {
@@ -155,7 +162,8 @@ fn share(side: Direction, [width, height]: [f32; 2]) -> f32 {
 }
 
 fn default_layout(ui: &Ui, session: &Session, panels: &[Panel], [width, height]: [f32; 2]) {
-    let [left, right, bottom] = [Direction::Left, Direction::Right, Direction::Down].map(|side| share(side, [width, height]));
+    let [left, right, bottom] =
+        [Direction::Left, Direction::Right, Direction::Down].map(|side| share(side, [width, height]));
     DockNode::rebuild(ui, [width, height], |mut centre| {
         let mut upper_left = centre.split(ui, Direction::Left, (left / width).min(0.5));
         let lower_left = upper_left.split(ui, Direction::Down, 0.38);
@@ -180,7 +188,8 @@ fn draw_viewports(ui: &Ui, session: &mut Session, known: &mut Vec<ViewportId>) {
         session.viewports.iter().map(|viewport| (viewport.id, viewport.title())).collect();
     let known = std::mem::replace(known, viewports.iter().map(|(id, _)| *id).collect());
     for (id, title) in viewports {
-        if !known.is_empty() && !known.contains(&id)
+        if !known.is_empty()
+            && !known.contains(&id)
             && let Some(mut main) = native::docked(ui, MAIN_VIEWPORT)
         {
             main.node.split_off(ui, &title);

@@ -3,8 +3,6 @@
 //! The frame loop knows only [`Shell`]. A feature adds its panels and dialogs through the [`Registry`], with one
 //! line in `features.rs`, and builds them from [`widgets`].
 
-#![allow(dead_code, unused_imports, reason = "the Timeline, Land and Profiler panels use the rest")]
-
 mod character;
 mod chrome;
 mod dialogs;

@@ -226,7 +226,9 @@ impl DockNode {
                 let is_first = parent.ChildNodes[1] == centre;
                 let beside = &mut (*parent.ChildNodes[usize::from(!is_first)]).SizeRef;
                 let (length, side) = match parent.SplitAxis {
-                    sys::ImGuiAxis_X => (&mut beside.x, if is_first { Direction::Left } else { Direction::Right }),
+                    sys::ImGuiAxis_X => {
+                        (&mut beside.x, if is_first { Direction::Left } else { Direction::Right })
+                    }
                     _ => (&mut beside.y, Direction::Down),
                 };
                 *length = (*length * share(side, size) / share(side, old)).round().max(1.0);

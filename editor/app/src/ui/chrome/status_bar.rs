@@ -21,7 +21,11 @@ pub(super) fn draw(ui: &Ui, session: &mut Session, extras: &[fn(&Ui, &mut Sessio
     problems(ui, session, &mut room);
 
     part(ui, &mut room, "view", theme::LABEL, &session.viewports.active().status());
-    paint::fill_square(ui, Rect::new([room.min[0] - SPACE / 2.0, room.min[1] + 5.0], [1.0, 14.0]), theme::LINE);
+    paint::fill_square(
+        ui,
+        Rect::new([room.min[0] - SPACE / 2.0, room.min[1] + 5.0], [1.0, 14.0]),
+        theme::LINE,
+    );
     part(ui, &mut room, "selection", theme::LABEL, &selection(session));
     if session.running.is_some() {
         part(ui, &mut room, "play", theme::WARNING, "Playing: edits last until Stop");

@@ -111,7 +111,11 @@ impl Toolbar<'_> {
         let clicked = self.ui.invisible_button(id, rect.size());
         probe::item(self.ui, format_args!("toolbar/{id}"));
         if on {
-            paint::fill(self.ui, rect, if id.starts_with("workspace") { theme::BUTTON_HOVERED } else { theme::PRIMARY });
+            paint::fill(
+                self.ui,
+                rect,
+                if id.starts_with("workspace") { theme::BUTTON_HOVERED } else { theme::PRIMARY },
+            );
         } else if self.ui.is_item_hovered() {
             paint::fill(self.ui, rect, theme::BUTTON);
         }

@@ -8,8 +8,8 @@ use longshot_session::{Command, Session};
 use super::{Choice, choose, choose_many, stem};
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
-use crate::ui::widgets::{self, Button};
 use crate::ui::theme;
+use crate::ui::widgets::{self, Button};
 
 pub(super) fn add_to(session: &mut Session) {
     let asking = |id, label, ask: fn(&mut Session)| {
@@ -19,9 +19,14 @@ pub(super) fn add_to(session: &mut Session) {
         })
     };
     let commands = [
-        asking("import_models", "Import Models…", import).keys(&["Ctrl+I"]).help("Add glTF, FBX, OBJ, STL or PLY files to the scene."),
-        asking("export_gltf", "Export glTF…", export).keys(&["Ctrl+E"]).help("Write the scene as one .glb or .gltf file."),
-        asking("collect", "Collect into a Folder…", collect).help("Copy the scene and every file that it uses into one folder."),
+        asking("import_models", "Import Models…", import)
+            .keys(&["Ctrl+I"])
+            .help("Add glTF, FBX, OBJ, STL or PLY files to the scene."),
+        asking("export_gltf", "Export glTF…", export)
+            .keys(&["Ctrl+E"])
+            .help("Write the scene as one .glb or .gltf file."),
+        asking("collect", "Collect into a Folder…", collect)
+            .help("Copy the scene and every file that it uses into one folder."),
     ];
     commands.into_iter().for_each(|command| session.commands.add(command.menu("File").group(20)));
 }
@@ -34,7 +39,8 @@ fn import(session: &mut Session) {
 }
 
 fn export(session: &mut Session) {
-    let choice = Choice::save("Export glTF", format!("{} export.glb", stem(session))).of("glTF", &["glb", "gltf"]);
+    let choice =
+        Choice::save("Export glTF", format!("{} export.glb", stem(session))).of("glTF", &["glb", "gltf"]);
     choose(session, choice, |session, path| {
         session.export(path);
         Ok(())
@@ -50,7 +56,9 @@ fn collect(session: &mut Session) {
 
 /// Asks for the file that is to take the place of the model at `old`.
 pub(in crate::ui) fn relink(session: &mut Session, old: AssetRef) {
-    choose(session, Choice::open("Relink Model").of("Models", MODEL_EXTENSIONS), move |session, new| session.relink(&old, new));
+    choose(session, Choice::open("Relink Model").of("Models", MODEL_EXTENSIONS), move |session, new| {
+        session.relink(&old, new)
+    });
 }
 
 /// The status bar's progress bar for the oldest job, with a button that cancels them all.
@@ -64,5 +72,10 @@ pub(super) fn draw_progress(ui: &Ui, session: &mut Session) {
     let label = if others > 0 { format!("{}, and {others} more", job.label()) } else { job.label().into() };
     paint::text(ui, bar.inset(theme::PADDING, 0.0), theme::TEXT, &label);
     ui.same_line_with_spacing(0.0, 2.0);
-    widgets::command_button(ui, session, "cancel_file_jobs", Button::new("status/cancel", "").icon(Icon::Close).flat());
+    widgets::command_button(
+        ui,
+        session,
+        "cancel_file_jobs",
+        Button::new("status/cancel", "").icon(Icon::Close).flat(),
+    );
 }

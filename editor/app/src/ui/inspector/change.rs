@@ -106,7 +106,8 @@ impl Change {
             Action::ApplyToBase => "Apply",
             Action::Remove => "Remove",
             Action::Key => {
-                let properties: Vec<_> = subject.entities(session, usize::MAX).into_iter().map(|e| (e, path)).collect();
+                let properties: Vec<_> =
+                    subject.entities(session, usize::MAX).into_iter().map(|e| (e, path)).collect();
                 let keyed = key_properties(session, &properties);
                 return session.report(keyed);
             }

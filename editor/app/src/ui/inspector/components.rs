@@ -47,7 +47,9 @@ pub(super) fn draw(ui: &Ui, session: &mut Session, shown: &[Entity]) {
     common.retain(|info| {
         !info.hidden && shown.iter().all(|entity| world.component(*entity, info.name).is_some())
     });
-    common.sort_by_key(|info| (info.name != "Transform", hints::has_own_panel(info.name), info.name == MATERIAL));
+    common.sort_by_key(|info| {
+        (info.name != "Transform", hints::has_own_panel(info.name), info.name == MATERIAL)
+    });
     let unknown: Vec<_> =
         world.unknown_components(shown[0]).into_iter().flat_map(|all| all.keys().cloned()).collect();
 

@@ -20,9 +20,13 @@ type Unfolded<'p> = Option<(String, &'p Schema)>;
 
 /// What tells a struct from its neighbours in a list: its first name or choice.
 fn summary(property: Property) -> String {
-    let mut texts = property.first().as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
+    let mut texts =
+        property.first().as_object().into_iter().flatten().filter_map(|(_, value)| value.as_str());
     let telling = texts.find(|text| !text.is_empty() && text.parse::<longshot_ecs::Uuid>().is_err());
-    telling.filter(|_| property.path.ends_with(']')).map(|text| if text.contains('.') { text.into() } else { sentence_case(text) }).unwrap_or_default()
+    telling
+        .filter(|_| property.path.ends_with(']'))
+        .map(|text| if text.contains('.') { text.into() } else { sentence_case(text) })
+        .unwrap_or_default()
 }
 
 impl Sheet<'_> {
@@ -57,7 +61,11 @@ impl Sheet<'_> {
             Schema::Option(inner) => return self.option(property, inner),
             Schema::Enum(variants) => return self.variant(property, variants),
             Schema::List(_) | Schema::Array(..) => return self.list(property),
-            _ => return self.fold(path, &summary(property), ui.calc_item_width(), true).then(|| (path.into(), schema)),
+            _ => {
+                return self
+                    .fold(path, &summary(property), ui.calc_item_width(), true)
+                    .then(|| (path.into(), schema));
+            }
         }
         None
     }
@@ -80,11 +88,15 @@ impl Sheet<'_> {
     }
 
     fn vector(&mut self, property: Property, length: usize) {
-        let longest =
-            property.first().as_array().into_iter().flatten().filter_map(Value::as_f64).fold(0.0, |most, n| n.abs().max(most));
-        // Far from the origin a third of a row cannot show the digits that matter.
-        let lay_out = if longest >= STACKED_FROM { widgets::stack } else { widgets::columns };
-        lay_out(self.ui, length, |axis| {
+        let longest = property
+            .first()
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_f64)
+            .fold(0.0, |most, n| n.abs().max(most));
+        let ui = self.ui;
+        let field = |axis: usize| {
             let path = format!("{}.{}", property.path, AXES[axis % 4]);
             let (id, values) =
                 (self.id(&path), property.values.iter().map(|value| &value[axis]).collect::<Vec<_>>());
@@ -96,7 +108,13 @@ impl Sheet<'_> {
                 Property { path: &path, schema: &Schema::Float, values: &values, ..property },
                 widget,
             );
-        });
+        };
+        // Far from the origin a third of a row cannot show the digits that matter.
+        if longest >= STACKED_FROM {
+            widgets::stack(ui, length, field)
+        } else {
+            widgets::columns(ui, length, field)
+        }
     }
 
     fn rotation(&mut self, property: Property) {

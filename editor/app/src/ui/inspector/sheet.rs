@@ -164,7 +164,8 @@ impl Sheet<'_> {
             }
             ui.separator();
         }
-        let keyable = self.entities.first().is_some_and(|entity| keyed::can_be_keyed(self.session, *entity, path));
+        let keyable =
+            self.entities.first().is_some_and(|entity| keyed::can_be_keyed(self.session, *entity, path));
         if keyable && item("key", "Key at Playhead") {
             self.change = Some(Change::new(path, Action::Key));
         }

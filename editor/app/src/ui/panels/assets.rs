@@ -208,7 +208,9 @@ fn draw_menu(ui: &Ui, session: &mut Session, prefab: Entity) {
     if widgets::menu_item(ui, "asset/inspect", "Inspect", "") {
         session.selection.set([id]);
     }
-    if let Some(old) = file.filter(|_| widgets::menu_item(ui, "asset/relink", "Relink…", "Use another file for it.")) {
+    if let Some(old) =
+        file.filter(|_| widgets::menu_item(ui, "asset/relink", "Relink…", "Use another file for it."))
+    {
         files::relink(session, old);
     }
     if instances.is_empty() && widgets::menu_item(ui, "asset/remove", "Remove from Scene", "") {

@@ -37,8 +37,12 @@ pub(crate) fn color(ui: &Ui, id: &str, linear: &mut [f64], mixed: bool) -> Edite
     paint::text(ui, rect.inset(theme::GAP, 0.0), theme::LABEL, &code);
 
     // Under the swatch where there is room, so that it can be watched.
-    let (swatch, above) = (Rect::of_item(ui), ui.item_rect_max()[1] + PICKER_HEIGHT > ui.io().display_size[1]);
-    let corner = [swatch.max[0].max(PICKER_WIDTH + 20.0), if above { swatch.min[1].max(PICKER_HEIGHT) } else { swatch.max[1] }];
+    let (swatch, above) =
+        (Rect::of_item(ui), ui.item_rect_max()[1] + PICKER_HEIGHT > ui.io().display_size[1]);
+    let corner = [
+        swatch.max[0].max(PICKER_WIDTH + 20.0),
+        if above { swatch.min[1].max(PICKER_HEIGHT) } else { swatch.max[1] },
+    ];
     native::place_next_window(ui, corner, [1.0, above.into()]);
     let mut edited = Edited::No;
     popup(ui, id, || {

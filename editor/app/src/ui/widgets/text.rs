@@ -71,8 +71,15 @@ pub(crate) fn enter_pressed(ui: &Ui) -> bool {
 
 /// `inner_angle` and `PointLight` as `Inner angle` and `Point light`.
 pub(crate) fn sentence_case(name: &str) -> String {
-    const SPELLINGS: &[(&str, &str)] =
-        &[("fov", "Field of view"), ("ev100", "EV100"), ("agx", "AgX"), ("ui", "Interface"), ("ior", "IOR"), ("anti_aliasing", "Anti-aliasing"), ("lux", "Illuminance")];
+    const SPELLINGS: &[(&str, &str)] = &[
+        ("fov", "Field of view"),
+        ("ev100", "EV100"),
+        ("agx", "AgX"),
+        ("ui", "Interface"),
+        ("ior", "IOR"),
+        ("anti_aliasing", "Anti-aliasing"),
+        ("lux", "Illuminance"),
+    ];
     if let Some((_, spelling)) = SPELLINGS.iter().find(|(plain, _)| *plain == name) {
         return (*spelling).into();
     }

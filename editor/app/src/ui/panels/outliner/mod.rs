@@ -254,7 +254,9 @@ impl Outliner {
                 let (name, entities) =
                     (format!("Rearrange {}", world.name(entity)), with_selection(session, entity));
                 edits::once(session, &name, |edit| arrange::move_to(edit, &entities, place));
-                if let Place::Inside(parent) = place && !self.rows.is_unfolded(parent) {
+                if let Place::Inside(parent) = place
+                    && !self.rows.is_unfolded(parent)
+                {
                     self.rows.unfold(session.active().world(), parent, true, false);
                 }
             }
