@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 use glam::Vec3;
 use longshot_gpu::vk::{self, BufferUsageFlags as Usage, Format};
 use longshot_gpu::{Bind, Buffer, DescriptorSet, Frame, RenderPass, Result};
-use longshot_scene::asset::{Geometry, Topology};
+use longshot_scene::asset::{Geometry, GeometryData, Topology};
 
 use crate::features::Surface;
 use crate::pipelines::Layouts;
@@ -21,7 +21,7 @@ pub(crate) struct Stream {
     pub stride: u32,
     /// Location, format and offset.
     pub attribute: [(u32, Format, u32); 1],
-    bytes: fn(&Geometry) -> &[u8],
+    bytes: fn(&GeometryData) -> &[u8],
 }
 
 const fn stream(
@@ -29,7 +29,7 @@ const fn stream(
     feature: Surface,
     format: Format,
     stride: u32,
-    bytes: fn(&Geometry) -> &[u8],
+    bytes: fn(&GeometryData) -> &[u8],
 ) -> Stream {
     Stream { feature, stride, attribute: [(location, format, 0)], bytes }
 }
@@ -67,9 +67,10 @@ impl GpuGeometry {
             size = start + bytes as u64;
             start..size
         };
-        let streams = STREAMS.each_ref().map(|stream| take((stream.bytes)(geometry).len()));
-        let lists = || std::iter::once(&geometry.indices).chain(geometry.lods.iter().map(|lod| &lod.indices));
-        let indices = take(lists().map(|list| list.len() * 4).sum());
+        // Each stream, and the indices, hold every level in turn.
+let details = || std::iter::once(&**geometry).chain(geometry.lods.iter().map(|lod| &lod.geometry));
+let streams = STREAMS.each_ref().map(|stream| take(details().map(|data| (stream.bytes)(data).len()).sum()));
+let indices = take(details().map(|data| data.indices.len() * 4).sum());
 
         let buffer = frame.gpu().buffer(name, size, Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER)?;
         frame.write_buffer(&buffer, 0, &[0_u8; ZEROES as usize])?;
@@ -80,12 +81,15 @@ impl GpuGeometry {
         };
         for (stream, range) in STREAMS.iter().zip(&streams).filter(|(_, range)| !range.is_empty()) {
             features |= stream.feature;
-            frame.write_buffer(&buffer, range.start, (stream.bytes)(geometry))?;
+            let mut start = range.start;
+for bytes in details().map(stream.bytes) { frame.write_buffer(&buffer, start, bytes)?; start += bytes.len() as u64; }
         }
         let mut levels: Vec<Range<u32>> = Vec::new();
-        for list in lists() {
+        let mut first_vertex = 0;
+for data in details() {
+let list: Vec<u32> = data.indices.iter().map(|index| index + first_vertex).collect(); first_vertex += data.positions.len() as u32;
             let start = levels.last().map_or((indices.start / 4) as u32, |level| level.end);
-            frame.write_buffer(&buffer, u64::from(start) * 4, list)?;
+            frame.write_buffer(&buffer, u64::from(start) * 4, &list)?;
             levels.push(start..start + list.len() as u32);
         }
 

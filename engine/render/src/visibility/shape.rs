@@ -48,7 +48,7 @@ impl Shape {
         let level = |error: f32| {
             let triangles = geometries().map(|geometry| match level_within(geometry, error) {
                 0 => geometry.triangle_count(),
-                n => geometry.lods[n - 1].indices.len() / 3,
+                n => geometry.lods[n - 1].geometry.indices.len() / 3,
             });
             Level { error, triangles: triangles.sum::<usize>() as u32 }
         };

@@ -38,6 +38,7 @@ fn largest_scale(linear: &Mat3) -> f32 {
     (squares.x_axis + squares.y_axis + squares.z_axis).max_element().sqrt()
 }
 
+
 struct Walk<'a> {
     scene: &'a Visibility,
     view: &'a CullView,

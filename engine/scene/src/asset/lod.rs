@@ -1,148 +1,205 @@
-//! Levels of detail: ever fewer triangles over the same vertices, each with its measured error.
+//! Levels of detail: ever fewer triangles, each level with its own vertices and its measured error.
+//!
+//! The vertices that remain are moved to fit the surface best. A level that kept a subset of them would lie
+//! inside every curve, and need about twice the triangles to look as good.
 
 use std::path::Path;
 
-use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
+use bytemuck::{Pod, cast_slice};
+use glam::{Vec3, Vec4};
+use meshopt::{SimplifyOptions, SimplifyVertex};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{GeometryData, Lod, Topology};
+use crate::Bounds;
 use crate::cache::Entry;
 
 /// A geometry of fewer triangles is cheap enough as it is.
 const LEAST_TRIANGLES: usize = 128;
 const COARSEST_TRIANGLES: usize = 16;
-const MAX_LEVELS: usize = 12;
+const MAX_LEVELS: usize = 20;
+/// How much of the level before each level aims to keep.
+const KEPT_PERCENT: usize = 55;
 /// A level that keeps more than this part of the one before is not worth its memory.
 const LEAST_GAIN: f64 = 0.8;
+/// Errors add up from level to level, so each is made from the finest that has at most this many triangles.
+const MOST_SOURCE_TRIANGLES: usize = 32_768;
 /// From this many triangles, reading levels from a file is much faster than making them.
 const CACHED_FROM_TRIANGLES: usize = 50_000;
-/// How much a change of normal, texture coordinate and colour counts beside a change of shape.
-const WEIGHTS: [f32; 3] = [0.5, 1.0, 1.0];
+/// How much a change of each of [`GeometryData::shading`] counts beside a change of shape.
+const WEIGHTS: [f32; 5] = [0.5, 1.0, 1.0, 1.0, 0.0];
 /// Part of the cache's key: raise it when the levels made here change.
-const RECIPE: u64 = 1;
+const RECIPE: u64 = 2;
+
+/// A level as the simplifier and the cache take it.
+#[derive(Clone, Default)]
+struct Packed { error: f32, indices: Vec<u32>, positions: Vec<[f32; 3]>,
+    /// Each vertex's [`GeometryData::shading`], one vertex after another.
+    attributes: Vec<f32>,
+}
 
 impl GeometryData {
     /// Fills `lods`. Small, skinned and morphed geometries get none: their error at rest says nothing of a pose.
     /// Invalid data is left for [`Geometry::new`](super::Geometry::new) to refuse.
     pub fn build_lods(&mut self) {
-        self.lods = if self.wants_lods() { self.simplified() } else { Vec::new() };
+        self.build_lods_by(Self::simplified);
     }
 
     /// As [`build_lods`](Self::build_lods), keeping large results in `folder` under a hash of the content.
     pub fn build_lods_cached(&mut self, folder: &Path) {
-        if self.indices.len() / 3 < CACHED_FROM_TRIANGLES || !self.wants_lods() {
+        if self.indices.len() / 3 < CACHED_FROM_TRIANGLES {
             return self.build_lods();
         }
-        let mut hash = Xxh3::with_seed(RECIPE);
-        hash.update(bytemuck::cast_slice(&self.indices));
-        hash.update(bytemuck::cast_slice(&self.positions));
-        hash.update(bytemuck::cast_slice(&self.attributes().0));
-        let entry = Entry::new(folder, hash.digest128());
-        self.lods = entry.read().and_then(from_words).unwrap_or_else(|| {
-            let lods = self.simplified();
-            entry.write(&to_words(&lods));
-            lods
+        self.build_lods_by(|data| {
+            let mut hash = Xxh3::with_seed(RECIPE);
+            hash.update(cast_slice(&data.indices));
+            hash.update(cast_slice(&data.positions));
+            for (list, _) in data.shading() {
+                hash.update(&list.len().to_ne_bytes());
+                hash.update(cast_slice(list));
+            }
+            let entry = Entry::new(folder, hash.digest128()); entry.read().and_then(from_words).unwrap_or_else(|| {
+                let levels = data.simplified();
+                entry.write(&to_words(&levels));
+                levels
+            })
         });
     }
 
-    fn wants_lods(&self) -> bool {
-        self.topology == Topology::Triangles
+    fn build_lods_by(&mut self, make: impl FnOnce(&Self) -> Vec<Packed>) {
+        self.lods.clear();
+        if self.topology == Topology::Triangles
             && self.indices.len() / 3 >= LEAST_TRIANGLES
             && self.joints.is_empty()
             && self.morph_targets.is_empty()
             && self.check().is_ok()
-    }
-
-    /// What shading reads of each vertex, interleaved, and the weight of each number.
-    fn attributes(&self) -> (Vec<f32>, Vec<f32>) {
-        let lists: [(&[f32], usize, f32); 4] = [
-            (bytemuck::cast_slice(&self.normals), 3, WEIGHTS[0]),
-            (bytemuck::cast_slice(&self.uvs[0]), 2, WEIGHTS[1]),
-            (bytemuck::cast_slice(&self.uvs[1]), 2, WEIGHTS[1]),
-            (bytemuck::cast_slice(&self.colors), 4, WEIGHTS[2]),
-        ];
-        let present = || lists.iter().filter(|(list, ..)| !list.is_empty());
-        let of_vertex =
-            |vertex| present().flat_map(move |&(list, width, _)| &list[vertex * width..][..width]);
-        let values =
-            (0..self.positions.len()).flat_map(of_vertex).map(|&v| if v.is_finite() { v } else { 0.0 });
-        (
-            values.collect(),
-            present().flat_map(|&(_, width, weight)| std::iter::repeat_n(weight, width)).collect(),
-        )
-    }
-
-    /// Protects the seams of texture coordinates. Creases may go, at the price of their error.
-    fn seams(&self) -> Vec<SimplifyVertex> {
-        let mut seams = vec![SimplifyVertex::None; self.positions.len()];
-        for uvs in self.uvs.iter().filter(|uvs| !uvs.is_empty()) {
-            let mut first_at = FxHashMap::default();
-            for (vertex, position) in self.positions.iter().enumerate() {
-                let first = *first_at.entry(position.to_array().map(f32::to_bits)).or_insert(vertex);
-                if uvs[first] != uvs[vertex] {
-                    seams[vertex] = SimplifyVertex::Protect;
-                }
-            }
+        {
+            let bounds = Bounds::of_points(self.indices.iter().map(|&i| self.positions[i as usize].as_dvec3()));
+            self.lods = make(self).into_iter().map(|level| self.unpacked(level, &bounds)).collect();
         }
-        seams
     }
 
-    fn simplified(&self) -> Vec<Lod> {
-        let _span = tracing::debug_span!("levels of detail").entered();
-        let Ok(positions) = VertexDataAdapter::new(bytemuck::cast_slice(&self.positions), 12, 0) else {
-            return Vec::new();
+    /// What shading reads of the vertices, with the numbers that each has for one; 0 if there are none.
+    fn shading(&self) -> [(&[f32], usize); 5] {
+        let [uvs, second_uvs] = &self.uvs;
+        [cast_slice(&self.normals), cast_slice(uvs), cast_slice(second_uvs), cast_slice(&self.colors), cast_slice(&self.tangents)]
+            .map(|list| (list, list.len() / self.positions.len()))
+    }
+
+    fn packed(&self) -> Packed {
+        let lists = self.shading();
+        let of_vertex = |vertex| lists.iter().flat_map(move |&(list, width)| &list[vertex * width..][..width]);
+        let attributes = (0..self.positions.len()).flat_map(of_vertex).map(|&v| if v.is_finite() { v } else { 0.0 });
+        let (indices, positions) = (self.indices.clone(), cast_slice(&self.positions).to_vec());
+        Packed { error: 0.0, indices, positions, attributes: attributes.collect() }
+    }
+
+    fn unpacked(&self, level: Packed, bounds: &Bounds) -> Lod {
+        fn column<T: Pod>(level: &Packed, widths: &[usize], which: usize) -> Vec<T> {
+            let (first, stride) = (widths[..which].iter().sum::<usize>(), widths.iter().sum());
+            let vertices = level.attributes.chunks_exact(stride).filter(|_| widths[which] > 0);
+            vertices.map(|vertex| bytemuck::pod_read_unaligned(cast_slice(&vertex[first..][..widths[which]]))).collect()
+        }
+        let widths = self.shading().map(|(_, width)| width);
+        // Culling goes by the bounds at full detail.
+        let inside = |position: &[f32; 3]| Vec3::from(*position).max(bounds.min.as_vec3()).min(bounds.max.as_vec3());
+        let geometry = Self {
+            positions: level.positions.iter().map(inside).collect(),
+            normals: column(&level, &widths, 0).into_iter().map(|n: Vec3| n.normalize_or(Vec3::Y)).collect(),
+            uvs: [column(&level, &widths, 1), column(&level, &widths, 2)],
+            colors: column(&level, &widths, 3).into_iter().map(|c: Vec4| c.max(Vec4::ZERO)).collect(),
+            tangents: column(&level, &widths, 4),
+            indices: level.indices,
+            ..Self::default()
         };
-        let ((attributes, weights), seams) = (self.attributes(), self.seams());
-        // An open border may be where another primitive joins, and moving it would open a crack.
-        let options = SimplifyOptions::LockBorder | SimplifyOptions::Permissive;
-        let scale = meshopt::simplify_scale(&positions);
-        let mut lods: Vec<Lod> = Vec::new();
-        while lods.len() < MAX_LEVELS {
-            let (finer, finer_error) =
-                lods.last().map_or((&self.indices, 0.0), |lod| (&lod.indices, lod.error));
-            let (target, mut error) = (finer.len() / 6, 0.0);
+        Lod { geometry, error: level.error }
+    }
+
+    fn simplified(&self) -> Vec<Packed> {
+        let _span = tracing::debug_span!("levels of detail").entered();
+        let widths = self.shading().map(|(_, width)| width);
+        
+        let weights: Vec<f32> = WEIGHTS.into_iter().zip(widths).flat_map(|(w, n)| std::iter::repeat_n(w, n)).collect();
+        let uvs = widths[0]..widths[..3].iter().sum();
+        let mut levels = vec![self.packed()];
+        while let Some(last) = levels.last().filter(|_| levels.len() <= MAX_LEVELS) {
+            let target = last.indices.len() / 3 * KEPT_PERCENT / 100;
             if target < COARSEST_TRIANGLES {
                 break;
             }
-            let mut indices = meshopt::simplify_with_attributes_and_locks(
-                finer,
-                &positions,
-                &attributes,
-                &weights,
-                weights.len() * size_of::<f32>(),
-                &seams,
-                target * 3,
-                1.0,
-                options,
-                Some(&mut error),
-            );
-            if indices.is_empty() || indices.len() as f64 > finer.len() as f64 * LEAST_GAIN {
+            let source = levels.iter().find(|level| level.indices.len() / 3 <= MOST_SOURCE_TRIANGLES).unwrap_or(last);
+            let mut level = source.simplified(target, &weights, &source.seams(weights.len(), uvs.clone()));
+            if level.indices.is_empty() || level.indices.len() as f64 > last.indices.len() as f64 * LEAST_GAIN {
                 break;
             }
-            meshopt::optimize_vertex_cache_in_place(&mut indices, self.positions.len());
-            indices.shrink_to_fit();
-            // Each level strays from the one before in its own direction, so errors add as squares.
-            lods.push(Lod { indices, error: f32::hypot(finer_error, error * scale) });
+            level.error = level.error.max(last.error);
+            
+            levels.push(level);
         }
-        lods
+        levels.split_off(1)
     }
 }
 
-/// For each level its error, its count of indices and the indices.
-fn to_words(lods: &[Lod]) -> Vec<u32> {
-    let header = |lod: &Lod| [lod.error.to_bits(), lod.indices.len() as u32];
-    lods.iter().flat_map(|lod| header(lod).into_iter().chain(lod.indices.iter().copied())).collect()
+
+
+impl Packed {
+    /// Protects the seams of the attributes in `uvs`. Creases may go, at the price of their error.
+    fn seams(&self, stride: usize, uvs: std::ops::Range<usize>) -> Vec<SimplifyVertex> {
+        let mut first_at = FxHashMap::default();
+        let mut is_seam = |position: &[f32; 3], own| *first_at.entry(position.map(f32::to_bits)).or_insert(own) != own;
+        let vertices = self.positions.iter().zip(self.attributes.chunks_exact(stride));
+        let seams = vertices.map(|(position, attributes)| !uvs.is_empty() && is_seam(position, &attributes[uvs.clone()]));
+        seams.map(|seam| if seam { SimplifyVertex::Protect } else { SimplifyVertex::None }).collect()
+    }
+
+    fn simplified(&self, triangles: usize, weights: &[f32], seams: &[SimplifyVertex]) -> Self {
+        let (Self { mut indices, mut positions, mut attributes, .. }, mut error) = (self.clone(), 0.0);
+        // An open border may be where another primitive joins, and moving it would open a crack.
+        let options = SimplifyOptions::LockBorder | SimplifyOptions::Permissive | SimplifyOptions::ErrorAbsolute ;
+        let count = meshopt::simplify_with_update(
+            &mut indices,
+            &mut positions,
+            &mut attributes,
+            weights,
+            size_of_val(weights),
+            Some(seams),
+            triangles * 3,
+            f32::MAX,
+            options,
+            Some(&mut error),
+        );
+        // Each level strays from its source in its own direction, so errors add as squares.
+        let mut level = Self { error: self.error.hypot(error), ..Self::default() };
+        level.indices = meshopt::optimize_vertex_cache(&indices[..count], positions.len());
+        let mut places = vec![None; positions.len()];
+        for index in &mut level.indices {
+            let old = *index as usize;
+            *index = *places[old].get_or_insert_with(|| {
+                level.positions.push(positions[old]);
+                level.attributes.extend(&attributes[old * weights.len()..][..weights.len()]);
+                level.positions.len() as u32 - 1
+            });
+        }
+        level
+    }
 }
 
-fn from_words(words: Vec<u32>) -> Option<Vec<Lod>> {
-    let (mut words, mut lods) = (words.into_iter(), Vec::new());
-    while let Some(error) = words.next() {
-        let count = words.next()? as usize;
-        lods.push(Lod { indices: words.by_ref().take(count).collect(), error: f32::from_bits(error) });
-    }
-    Some(lods)
-}
+/// Each level's error, then its indices, positions and attributes, each after its length.
+fn to_words(levels: &[Packed]) -> Vec<u32> {
+let mut words = Vec::new();
+for level in levels { words.push(level.error.to_bits());
+for list in [&level.indices[..], cast_slice(&level.positions), cast_slice(&level.attributes)] { words.push(list.len() as u32); words.extend(list); } }
+words }
+
+fn from_words(words: Vec<u32>) -> Option<Vec<Packed>> {
+let (mut words, mut levels) = (words.into_iter(), Vec::new());
+while let Some(error) = words.next() {
+let mut list = || words.next().map(|count| words.by_ref().take(count as usize).collect::<Vec<u32>>());
+let (indices, positions, attributes) = (list()?, list()?, bytemuck::cast_vec(list()?));
+let positions = bytemuck::try_cast_slice(&positions).ok()?.to_vec();
+levels.push(Packed { error: f32::from_bits(error), indices, positions, attributes }); }
+Some(levels) }
 
 #[cfg(test)]
 mod tests {
@@ -174,10 +231,10 @@ mod tests {
         let mut data = torus(100, 40);
         data.build_lods();
         assert!(data.lods.len() >= 6);
-        assert!(data.lods.is_sorted_by(|a, b| a.indices.len() > b.indices.len() && a.error <= b.error));
+        assert!(data.lods.is_sorted_by(|a, b| a.geometry.indices.len() > b.geometry.indices.len() && a.error <= b.error));
         for lod in &data.lods {
-            let strays = lod.indices.as_chunks::<3>().0.iter().map(|corners| {
-                let middle = corners.iter().map(|&i| data.positions[i as usize]).sum::<Vec3>() / 3.0;
+            let strays = lod.geometry.indices.as_chunks::<3>().0.iter().map(|corners| {
+                let middle = corners.iter().map(|&i| lod.geometry.positions[i as usize]).sum::<Vec3>() / 3.0;
                 (middle.distance(middle.with_z(0.0).normalize() * 10.0) - TUBE).abs()
             });
             let worst = strays.fold(0.0, f32::max);
@@ -203,13 +260,13 @@ mod tests {
         let levels = || {
             let mut data = torus(250, 100);
             data.build_lods_cached(folder.path());
-            data.lods.into_iter().map(|lod| (lod.indices, lod.error)).collect::<Vec<_>>()
+            data.lods.into_iter().map(|lod| (lod.geometry.indices, lod.geometry.normals, lod.error)).collect::<Vec<_>>()
         };
         let made = levels();
         let path = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
         let key = u128::from_str_radix(path.file_stem().unwrap().to_str().unwrap(), 16).unwrap();
-        Entry::new(folder.path(), key).write(&to_words(&[Lod { indices: vec![0, 1, 2], error: 7.0 }]));
-        assert_eq!(levels(), [(vec![0, 1, 2], 7.0)]);
+        Entry::new(folder.path(), key).write(&to_words(&[Packed { error: 7.0, ..Packed::default() }]));
+        assert_eq!(levels(), [(vec![], vec![], 7.0)]);
         std::fs::write(&path, [1; 64]).unwrap();
         assert_eq!(levels(), made);
     }
