@@ -3,6 +3,8 @@
 //! The whole of each image stays resident, so flying uploads nothing, and an edit only the tiles it changed.
 
 mod draw;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 
