@@ -11,6 +11,7 @@ mod desktop;
 mod gltf;
 mod picture;
 mod sandbox;
+pub mod stress;
 mod window;
 
 use std::time::{Duration, Instant};

@@ -1,0 +1,38 @@
+//! Times the built program on large scenes that it makes itself, and prints Markdown tables.
+//!
+//! `scripts/bench` builds both and runs this. Its arguments choose parts; without any, all are run.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop, as a test does")]
+
+mod drawing;
+mod window;
+
+use std::process::ExitCode;
+
+use longshot_tests::Sandbox;
+
+type Part = (&'static str, fn(&Sandbox));
+
+const PARTS: [Part; 3] =
+    [("draw", drawing::scenes), ("stages", drawing::stages), ("window", window::frames)];
+
+fn main() -> ExitCode {
+    let asked: Vec<String> = std::env::args().skip(1).collect();
+    let names = PARTS.map(|(name, _)| name);
+    if !asked.iter().all(|part| names.contains(&part.as_str())) {
+        eprintln!("usage: benchmark [{}]...", names.join("|"));
+        return ExitCode::from(2);
+    }
+    let sandbox = Sandbox::new();
+    for (name, run) in PARTS {
+        if asked.is_empty() || asked.iter().any(|part| part == name) {
+            run(&sandbox);
+            println!();
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+fn heading(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+}
