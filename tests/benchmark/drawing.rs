@@ -26,7 +26,8 @@ fn prepare(sandbox: &Sandbox, make: fn() -> Stress) -> impl Fn(&str) -> Value {
 }
 
 pub(crate) fn scenes(sandbox: &Sandbox) {
-    const FIGURES: [&str; 7] = ["frame_ms", "cpu_ms", "gpu_ms", "draws", "triangles", "load_s", "peak_rss_mb"];
+    const FIGURES: [&str; 7] =
+        ["frame_ms", "cpu_ms", "gpu_ms", "draws", "triangles", "load_s", "peak_rss_mb"];
     // Fills the driver's shader cache, which would otherwise count toward the first scene's load.
     println!("Device: {}\n", prepare(sandbox, || Stress::cubes(10))("--frames 1")["device"]);
     heading(&[&["scene"][..], &FIGURES].concat());

@@ -42,7 +42,10 @@ pub(crate) fn frames(sandbox: &Sandbox) {
         for step in 0..9 {
             window.call("view", json!({"eye": [step, 12, 0], "target": [20, 0, -40]}));
             window.state();
-            frames.iter_mut().zip(["Panels", "Extract"]).for_each(|(times, name)| times.push(span(&mut window, name)));
+            frames
+                .iter_mut()
+                .zip(["Panels", "Extract"])
+                .for_each(|(times, name)| times.push(span(&mut window, name)));
         }
         let [panels, extraction] = frames.map(median);
         vec![("panels, flying with the Outliner expanded", panels), ("extraction, flying", extraction)]

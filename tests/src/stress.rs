@@ -51,9 +51,11 @@ impl Builder {
             let at = |(di, dj): (usize, usize)| ((i + di) % around * across + (j + dj) % across) as u32;
             indices.extend([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(at).map(u32::to_le_bytes));
         }
-        let attributes = json!({"POSITION": self.gltf.floats(&positions), "NORMAL": self.gltf.floats(&normals)});
+        let attributes =
+            json!({"POSITION": self.gltf.floats(&positions), "NORMAL": self.gltf.floats(&normals)});
         let view = self.gltf.view(indices.as_flattened());
-        let indices = json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"});
+        let indices =
+            json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"});
         let indices = self.gltf.add("accessors", indices);
         COLORS.map(|color| {
             let material = self.gltf.add("materials", Gltf::matte(color));
@@ -64,7 +66,10 @@ impl Builder {
 
     fn place(&mut self, mesh: usize, at: Vec3, scale: Vec3, yaw: f32) {
         let ((sine, cosine), number) = ((yaw / 2.0).sin_cos(), self.count);
-        _ = write!(self.nodes, r#"{{"name":"Object {number}","mesh":{mesh},"translation":{at},"scale":{scale}"#);
+        _ = write!(
+            self.nodes,
+            r#"{{"name":"Object {number}","mesh":{mesh},"translation":{at},"scale":{scale}"#
+        );
         _ = write!(self.nodes, r#","rotation":[0,{sine},0,{cosine}]}},"#);
         self.count += 1;
     }
@@ -74,16 +79,20 @@ impl Builder {
         let ground = self.gltf.cube(Gltf::matte([0.4; 3]));
         self.place(ground, Vec3::NEG_Y * 0.5, Vec3::new(width, 1.0, width), 0.0);
         let all: Vec<usize> = (0..self.count).collect();
-        let groups: Vec<_> = all.chunks(GROUP).map(|children| json!({"children": children}).to_string()).collect();
+        let groups: Vec<_> =
+            all.chunks(GROUP).map(|children| json!({"children": children}).to_string()).collect();
         let roots: Vec<usize> = (self.count..self.count + groups.len()).collect();
 
         self.gltf.json["nodes"] = "NODES".into();
         let small = self.gltf.to_glb();
-        let (text, binary) = small[20..].split_at(u32::from_le_bytes(small[12..16].try_into().unwrap()) as usize);
+        let (text, binary) =
+            small[20..].split_at(u32::from_le_bytes(small[12..16].try_into().unwrap()) as usize);
         let text = str::from_utf8(text).unwrap().replace(r#""nodes":[]"#, &format!(r#""nodes":{roots:?}"#));
-        let mut text = text.replace(r#""NODES""#, &format!("[{}{}]", self.nodes, groups.join(","))).into_bytes();
+        let mut text =
+            text.replace(r#""NODES""#, &format!("[{}{}]", self.nodes, groups.join(","))).into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let [whole, own] = [20 + text.len() + binary.len(), text.len()].map(|bytes| (bytes as u32).to_le_bytes());
+        let [whole, own] =
+            [20 + text.len() + binary.len(), text.len()].map(|bytes| (bytes as u32).to_le_bytes());
         Stress { glb: [&small[..8], &whole, &own, b"JSON", &text, binary].concat(), view: view.into() }
     }
 }
@@ -114,7 +123,9 @@ impl Stress {
         let (mut builder, mut rng) = (Builder::default(), Rng::with_seed(2));
         let (towers, rings, half) = (builder.boxes(), builder.rings(2000), (blocks_a_side / 2) as f32);
         for block in 0..blocks_a_side * blocks_a_side {
-            let middle = Vec3::new((block % blocks_a_side) as f32 - half, 0.0, (block / blocks_a_side) as f32 - half) * 50.0;
+            let middle =
+                Vec3::new((block % blocks_a_side) as f32 - half, 0.0, (block / blocks_a_side) as f32 - half)
+                    * 50.0;
             for side in 0..4 {
                 let turn = glam::Quat::from_rotation_y(side as f32 * TAU / 4.0);
                 let size = Vec3::new(18.0, rng.u8(25..85).into(), 18.0);
@@ -150,7 +161,7 @@ pub fn authored_cubes(count: usize) -> String {
     });
     let cubes = (0..count).map(|index| {
         let (own, parent, at) = (id(index), id(count + index / GROUP), in_field(index, count));
-        
+
         let components = format!(r#"{{"Transform":{{"translation":{at}}},"Block":{{}}}}"#);
         format!(r#"{{"id":{own},"name":"Cube {index}","parent":{parent},"components":{components}}}"#)
     });

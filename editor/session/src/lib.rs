@@ -14,6 +14,7 @@ mod hooks;
 mod import;
 pub mod input;
 pub mod keymap;
+pub mod land;
 mod notice;
 pub mod overlay;
 mod picking;

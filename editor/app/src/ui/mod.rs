@@ -13,6 +13,7 @@ pub(crate) mod files;
 pub(crate) mod fonts;
 pub(crate) mod icon;
 pub(crate) mod inspector;
+mod land;
 mod layout_file;
 mod native;
 pub(crate) mod paint;

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use atomic_write_file::AtomicWriteFile;
 use longshot_ecs::{Registry, World};
 use longshot_formats::LoadOptions;
+use longshot_scene::terrain::LandStore;
 use longshot_scene::{Scene, file};
 
 use super::Document;
@@ -70,7 +71,7 @@ impl Document {
             return Err(DocumentError::ChangedOnDisk { path });
         }
         self.close_step_so_far();
-        write_scene(self.world(), &path)?;
+        write_scene_from(self.world(), self.scene.land_store(), &path)?;
         self.history.set_saved(true);
         self.unjournalled = None;
         (self.stamp, self.source) = (Some(Stamp::of(&path).unwrap_or_default()), Some(path));
@@ -80,6 +81,11 @@ impl Document {
 
 /// Writes a scene file atomically, making its folder if need be.
 pub fn write_scene(world: &World, path: &Path) -> Result<(), DocumentError> {
+    write_scene_from(world, &LandStore::default(), path)
+}
+
+/// Sculpting that is not in `lands` is read from its file.
+fn write_scene_from(world: &World, lands: &LandStore, path: &Path) -> Result<(), DocumentError> {
     let write = || {
         if !file::is_scene(path) {
             return Err(io::Error::other(format!("a scene's name must end in {}", file::EXTENSION)));
@@ -90,9 +96,12 @@ pub fn write_scene(world: &World, path: &Path) -> Result<(), DocumentError> {
             return Err(io::Error::other("the file is read-only"));
         }
         fs::create_dir_all(target.parent().unwrap_or(&target))?;
+        let sidecars = lands.write_sidecars(world, &file::absolute(path)).map_err(io::Error::other)?;
         let mut out = BufWriter::new(AtomicWriteFile::open(&target)?);
-        file::write(world, path, &mut out)?;
-        out.into_inner()?.commit()
+        file::write_relinked(world, path, &|asset| sidecars.name_for(asset).clone(), &mut out)?;
+        out.into_inner()?.commit()?;
+        sidecars.tidy();
+        Ok(())
     };
     write().map_err(|cause| DocumentError::Save { path: path.into(), cause })
 }

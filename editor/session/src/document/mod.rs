@@ -47,6 +47,7 @@ impl Document {
     /// A document that has no file, no history and nothing unsaved.
     pub fn new(mut scene: Scene) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        scene.read_terrain_with(longshot_formats::TERRAIN_READERS);
         scene.update();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use longshot_ecs::AssetRef;
-use longshot_scene::components::Terrain;
 use longshot_scene::{Scene, file};
 use parking_lot::Mutex;
 
@@ -20,8 +19,7 @@ const MOST_LEVELS_UP: usize = 2;
 pub fn collect(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<String>, Error> {
     let _span = tracing::info_span!("collect").entered();
     let path = &file::absolute(path);
-    let mut terrains = scene.world().query_with_templates::<&Terrain>();
-    let sculpts = scene.land_store().write_sidecars(terrains.iter().map(|terrain| &terrain.sculpt), path);
+    let sculpts = scene.land_store().write_sidecars(scene.world(), path);
     let sculpts = sculpts.map_err(|cause| Cause::invalid(cause).in_file(path))?;
 
     let named = Mutex::new(BTreeSet::new());

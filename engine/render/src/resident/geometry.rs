@@ -68,9 +68,10 @@ impl GpuGeometry {
             start..size
         };
         // Each stream, and the indices, hold every level in turn.
-let details = || std::iter::once(&**geometry).chain(geometry.lods.iter().map(|lod| &lod.geometry));
-let streams = STREAMS.each_ref().map(|stream| take(details().map(|data| (stream.bytes)(data).len()).sum()));
-let indices = take(details().map(|data| data.indices.len() * 4).sum());
+        let details = || std::iter::once(&**geometry).chain(geometry.lods.iter().map(|lod| &lod.geometry));
+        let streams =
+            STREAMS.each_ref().map(|stream| take(details().map(|data| (stream.bytes)(data).len()).sum()));
+        let indices = take(details().map(|data| data.indices.len() * 4).sum());
 
         let buffer = frame.gpu().buffer(name, size, Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER)?;
         frame.write_buffer(&buffer, 0, &[0_u8; ZEROES as usize])?;
@@ -82,12 +83,16 @@ let indices = take(details().map(|data| data.indices.len() * 4).sum());
         for (stream, range) in STREAMS.iter().zip(&streams).filter(|(_, range)| !range.is_empty()) {
             features |= stream.feature;
             let mut start = range.start;
-for bytes in details().map(stream.bytes) { frame.write_buffer(&buffer, start, bytes)?; start += bytes.len() as u64; }
+            for bytes in details().map(stream.bytes) {
+                frame.write_buffer(&buffer, start, bytes)?;
+                start += bytes.len() as u64;
+            }
         }
         let mut levels: Vec<Range<u32>> = Vec::new();
         let mut first_vertex = 0;
-for data in details() {
-let list: Vec<u32> = data.indices.iter().map(|index| index + first_vertex).collect(); first_vertex += data.positions.len() as u32;
+        for data in details() {
+            let list: Vec<u32> = data.indices.iter().map(|index| index + first_vertex).collect();
+            first_vertex += data.positions.len() as u32;
             let start = levels.last().map_or((indices.start / 4) as u32, |level| level.end);
             frame.write_buffer(&buffer, u64::from(start) * 4, &list)?;
             levels.push(start..start + list.len() as u32);

@@ -49,8 +49,13 @@ fn options(debug: DebugView) -> RenderOptions {
 #[test]
 fn depth_agrees_with_ray_casts_far_from_the_origin_under_a_mirror() {
     let far = DVec3::splat(1e9);
-    let place = Transform { translation: far, rotation: DQuat::from_rotation_y(0.5), scale: DVec3::new(-1.0, 2.0, 1.0) };
-    let hills = Terrain { size: DVec2::new(150.0, 90.0), resolution: 151, ..Terrain::from_noise(1.0, 10.0, 3) };
+    let place = Transform {
+        translation: far,
+        rotation: DQuat::from_rotation_y(0.5),
+        scale: DVec3::new(-1.0, 2.0, 1.0),
+    };
+    let hills =
+        Terrain { size: DVec2::new(150.0, 90.0), resolution: 151, ..Terrain::from_noise(1.0, 10.0, 3) };
     let mut stage = Stage::new(place, hills);
     stage.brush(Effect::Raise, DVec2::ZERO);
     let view = View::look_at(far + DVec3::new(20.0, 50.0, 60.0), far, 60.0);
@@ -96,8 +101,8 @@ fn a_stroke_shows_and_uploads_only_its_tiles() {
         assert_eq!(stage.renderer.uploaded_bytes() - before, u64::from(TILE * TILE * 4));
     }
     let before = stage.renderer.uploaded_bytes();
-    let painted = stage.colors(&View { position: view.position + 1.0, ..view }, &options(DebugView::BaseColor));
+    let painted =
+        stage.colors(&View { position: view.position + 1.0, ..view }, &options(DebugView::BaseColor));
     assert!(painted[middle][0] > 120 && painted[middle][1] == 0 && painted[0][0] == 0);
     assert_eq!(stage.renderer.uploaded_bytes(), before);
 }
-

@@ -211,8 +211,7 @@ fn edits_give_what_a_rebuild_gives() {
 #[test]
 fn levels_follow_the_error_on_screen_and_batches_run_from_near_to_far() {
     let mut data = cube_data(6);
-    data.lods =
-        [(4, 0.01), (2, 0.1)].map(|(faces, error)| Lod { geometry: cube_data(faces), error }).into();
+    data.lods = [(4, 0.01), (2, 0.1)].map(|(faces, error)| Lod { geometry: cube_data(faces), error }).into();
     let mesh = mesh(data, Material::default());
     let at = |metres: f64, scale: f64| placed(&mesh, DVec3::NEG_Z * metres, DVec3::splat(scale));
     let scene = scene_of(&[at(300.0, 1.0), at(3.0, 1.0), at(30.0, 1.0), at(500.0, -10.0)]);

@@ -38,7 +38,6 @@ fn largest_scale(linear: &Mat3) -> f32 {
     (squares.x_axis + squares.y_axis + squares.z_axis).max_element().sqrt()
 }
 
-
 struct Walk<'a> {
     scene: &'a Visibility,
     view: &'a CullView,

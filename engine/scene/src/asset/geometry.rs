@@ -34,8 +34,8 @@ pub struct MorphTarget {
 /// The same surface with fewer triangles.
 #[derive(Clone, Debug, Default)]
 pub struct Lod {
-/// Within the full geometry's bounds, and with the same attributes.
-pub geometry: GeometryData,
+    /// Within the full geometry's bounds, and with the same attributes.
+    pub geometry: GeometryData,
     /// How far it strays from the full surface, in the geometry's units.
     pub error: f32,
 }
@@ -74,8 +74,9 @@ pub enum GeometryError {
     PartialPrimitive(usize),
     #[error("vertex {0} has a position that is not a finite number")]
     NotFinite(usize),
-#[error("a level of detail has other attributes than its geometry")]
-UnlikeLod, }
+    #[error("a level of detail has other attributes than its geometry")]
+    UnlikeLod,
+}
 
 /// Valid vertices and indices, with their bounds.
 #[derive(Debug)]
@@ -152,10 +153,18 @@ impl std::ops::Deref for Geometry {
 
 impl GeometryData {
     fn layout(&self) -> (Topology, usize, [bool; 6]) {
-let lengths = [self.normals.len(), self.tangents.len(), self.uvs[0].len(), self.uvs[1].len(), self.colors.len(), self.joints.len()];
-(self.topology, self.morph_targets.len(), lengths.map(|length| length > 0)) }
+        let lengths = [
+            self.normals.len(),
+            self.tangents.len(),
+            self.uvs[0].len(),
+            self.uvs[1].len(),
+            self.colors.len(),
+            self.joints.len(),
+        ];
+        (self.topology, self.morph_targets.len(), lengths.map(|length| length > 0))
+    }
 
-pub(super) fn check(&self) -> Result<(), GeometryError> {
+    pub(super) fn check(&self) -> Result<(), GeometryError> {
         let vertices = self.positions.len();
         let needs_normals = self.topology == Topology::Triangles;
         let attributes = [
@@ -174,8 +183,18 @@ pub(super) fn check(&self) -> Result<(), GeometryError> {
                 return Err(GeometryError::AttributeCount { attribute, found, vertices });
             }
         }
-        if !self.indices.len().is_multiple_of(self.topology.corners()) { return Err(GeometryError::PartialPrimitive(self.indices.len())); } if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) { return Err(GeometryError::IndexOutOfRange { index, vertices }); }
-for Lod { geometry, .. } in &self.lods { geometry.check()?; if geometry.layout() != self.layout() { return Err(GeometryError::UnlikeLod); } }
+        if !self.indices.len().is_multiple_of(self.topology.corners()) {
+            return Err(GeometryError::PartialPrimitive(self.indices.len()));
+        }
+        if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
+            return Err(GeometryError::IndexOutOfRange { index, vertices });
+        }
+        for Lod { geometry, .. } in &self.lods {
+            geometry.check()?;
+            if geometry.layout() != self.layout() {
+                return Err(GeometryError::UnlikeLod);
+            }
+        }
         match self.positions.iter().position(|position| !position.is_finite()) {
             Some(vertex) => Err(GeometryError::NotFinite(vertex)),
             None => Ok(()),

@@ -34,7 +34,10 @@ const RECIPE: u64 = 2;
 
 /// A level as the simplifier and the cache take it.
 #[derive(Clone, Default)]
-struct Packed { error: f32, indices: Vec<u32>, positions: Vec<[f32; 3]>,
+struct Packed {
+    error: f32,
+    indices: Vec<u32>,
+    positions: Vec<[f32; 3]>,
     /// Each vertex's [`GeometryData::shading`], one vertex after another.
     attributes: Vec<f32>,
 }
@@ -59,7 +62,8 @@ impl GeometryData {
                 hash.update(&list.len().to_ne_bytes());
                 hash.update(cast_slice(list));
             }
-            let entry = Entry::new(folder, hash.digest128()); entry.read().and_then(from_words).unwrap_or_else(|| {
+            let entry = Entry::new(folder, hash.digest128());
+            entry.read().and_then(from_words).unwrap_or_else(|| {
                 let levels = data.simplified();
                 entry.write(&to_words(&levels));
                 levels
@@ -75,7 +79,8 @@ impl GeometryData {
             && self.morph_targets.is_empty()
             && self.check().is_ok()
         {
-            let bounds = Bounds::of_points(self.indices.iter().map(|&i| self.positions[i as usize].as_dvec3()));
+            let bounds =
+                Bounds::of_points(self.indices.iter().map(|&i| self.positions[i as usize].as_dvec3()));
             self.lods = make(self).into_iter().map(|level| self.unpacked(level, &bounds)).collect();
         }
     }
@@ -83,14 +88,22 @@ impl GeometryData {
     /// What shading reads of the vertices, with the numbers that each has for one; 0 if there are none.
     fn shading(&self) -> [(&[f32], usize); 5] {
         let [uvs, second_uvs] = &self.uvs;
-        [cast_slice(&self.normals), cast_slice(uvs), cast_slice(second_uvs), cast_slice(&self.colors), cast_slice(&self.tangents)]
-            .map(|list| (list, list.len() / self.positions.len()))
+        [
+            cast_slice(&self.normals),
+            cast_slice(uvs),
+            cast_slice(second_uvs),
+            cast_slice(&self.colors),
+            cast_slice(&self.tangents),
+        ]
+        .map(|list| (list, list.len() / self.positions.len()))
     }
 
     fn packed(&self) -> Packed {
         let lists = self.shading();
-        let of_vertex = |vertex| lists.iter().flat_map(move |&(list, width)| &list[vertex * width..][..width]);
-        let attributes = (0..self.positions.len()).flat_map(of_vertex).map(|&v| if v.is_finite() { v } else { 0.0 });
+        let of_vertex =
+            |vertex| lists.iter().flat_map(move |&(list, width)| &list[vertex * width..][..width]);
+        let attributes =
+            (0..self.positions.len()).flat_map(of_vertex).map(|&v| if v.is_finite() { v } else { 0.0 });
         let (indices, positions) = (self.indices.clone(), cast_slice(&self.positions).to_vec());
         Packed { error: 0.0, indices, positions, attributes: attributes.collect() }
     }
@@ -99,11 +112,14 @@ impl GeometryData {
         fn column<T: Pod>(level: &Packed, widths: &[usize], which: usize) -> Vec<T> {
             let (first, stride) = (widths[..which].iter().sum::<usize>(), widths.iter().sum());
             let vertices = level.attributes.chunks_exact(stride).filter(|_| widths[which] > 0);
-            vertices.map(|vertex| bytemuck::pod_read_unaligned(cast_slice(&vertex[first..][..widths[which]]))).collect()
+            vertices
+                .map(|vertex| bytemuck::pod_read_unaligned(cast_slice(&vertex[first..][..widths[which]])))
+                .collect()
         }
         let widths = self.shading().map(|(_, width)| width);
         // Culling goes by the bounds at full detail.
-        let inside = |position: &[f32; 3]| Vec3::from(*position).max(bounds.min.as_vec3()).min(bounds.max.as_vec3());
+        let inside =
+            |position: &[f32; 3]| Vec3::from(*position).max(bounds.min.as_vec3()).min(bounds.max.as_vec3());
         let geometry = Self {
             positions: level.positions.iter().map(inside).collect(),
             normals: column(&level, &widths, 0).into_iter().map(|n: Vec3| n.normalize_or(Vec3::Y)).collect(),
@@ -119,8 +135,9 @@ impl GeometryData {
     fn simplified(&self) -> Vec<Packed> {
         let _span = tracing::debug_span!("levels of detail").entered();
         let widths = self.shading().map(|(_, width)| width);
-        
-        let weights: Vec<f32> = WEIGHTS.into_iter().zip(widths).flat_map(|(w, n)| std::iter::repeat_n(w, n)).collect();
+
+        let weights: Vec<f32> =
+            WEIGHTS.into_iter().zip(widths).flat_map(|(w, n)| std::iter::repeat_n(w, n)).collect();
         let uvs = widths[0]..widths[..3].iter().sum();
         let mut levels = vec![self.packed()];
         while let Some(last) = levels.last().filter(|_| levels.len() <= MAX_LEVELS) {
@@ -128,35 +145,38 @@ impl GeometryData {
             if target < COARSEST_TRIANGLES {
                 break;
             }
-            let source = levels.iter().find(|level| level.indices.len() / 3 <= MOST_SOURCE_TRIANGLES).unwrap_or(last);
+            let source =
+                levels.iter().find(|level| level.indices.len() / 3 <= MOST_SOURCE_TRIANGLES).unwrap_or(last);
             let mut level = source.simplified(target, &weights, &source.seams(weights.len(), uvs.clone()));
-            if level.indices.is_empty() || level.indices.len() as f64 > last.indices.len() as f64 * LEAST_GAIN {
+            if level.indices.is_empty() || level.indices.len() as f64 > last.indices.len() as f64 * LEAST_GAIN
+            {
                 break;
             }
             level.error = level.error.max(last.error);
-            
+
             levels.push(level);
         }
         levels.split_off(1)
     }
 }
 
-
-
 impl Packed {
     /// Protects the seams of the attributes in `uvs`. Creases may go, at the price of their error.
     fn seams(&self, stride: usize, uvs: std::ops::Range<usize>) -> Vec<SimplifyVertex> {
         let mut first_at = FxHashMap::default();
-        let mut is_seam = |position: &[f32; 3], own| *first_at.entry(position.map(f32::to_bits)).or_insert(own) != own;
+        let mut is_seam =
+            |position: &[f32; 3], own| *first_at.entry(position.map(f32::to_bits)).or_insert(own) != own;
         let vertices = self.positions.iter().zip(self.attributes.chunks_exact(stride));
-        let seams = vertices.map(|(position, attributes)| !uvs.is_empty() && is_seam(position, &attributes[uvs.clone()]));
+        let seams = vertices
+            .map(|(position, attributes)| !uvs.is_empty() && is_seam(position, &attributes[uvs.clone()]));
         seams.map(|seam| if seam { SimplifyVertex::Protect } else { SimplifyVertex::None }).collect()
     }
 
     fn simplified(&self, triangles: usize, weights: &[f32], seams: &[SimplifyVertex]) -> Self {
         let (Self { mut indices, mut positions, mut attributes, .. }, mut error) = (self.clone(), 0.0);
         // An open border may be where another primitive joins, and moving it would open a crack.
-        let options = SimplifyOptions::LockBorder | SimplifyOptions::Permissive | SimplifyOptions::ErrorAbsolute ;
+        let options =
+            SimplifyOptions::LockBorder | SimplifyOptions::Permissive | SimplifyOptions::ErrorAbsolute;
         let count = meshopt::simplify_with_update(
             &mut indices,
             &mut positions,
@@ -187,19 +207,27 @@ impl Packed {
 
 /// Each level's error, then its indices, positions and attributes, each after its length.
 fn to_words(levels: &[Packed]) -> Vec<u32> {
-let mut words = Vec::new();
-for level in levels { words.push(level.error.to_bits());
-for list in [&level.indices[..], cast_slice(&level.positions), cast_slice(&level.attributes)] { words.push(list.len() as u32); words.extend(list); } }
-words }
+    let mut words = Vec::new();
+    for level in levels {
+        words.push(level.error.to_bits());
+        for list in [&level.indices[..], cast_slice(&level.positions), cast_slice(&level.attributes)] {
+            words.push(list.len() as u32);
+            words.extend(list);
+        }
+    }
+    words
+}
 
 fn from_words(words: Vec<u32>) -> Option<Vec<Packed>> {
-let (mut words, mut levels) = (words.into_iter(), Vec::new());
-while let Some(error) = words.next() {
-let mut list = || words.next().map(|count| words.by_ref().take(count as usize).collect::<Vec<u32>>());
-let (indices, positions, attributes) = (list()?, list()?, bytemuck::cast_vec(list()?));
-let positions = bytemuck::try_cast_slice(&positions).ok()?.to_vec();
-levels.push(Packed { error: f32::from_bits(error), indices, positions, attributes }); }
-Some(levels) }
+    let (mut words, mut levels) = (words.into_iter(), Vec::new());
+    while let Some(error) = words.next() {
+        let mut list = || words.next().map(|count| words.by_ref().take(count as usize).collect::<Vec<u32>>());
+        let (indices, positions, attributes) = (list()?, list()?, bytemuck::cast_vec(list()?));
+        let positions = bytemuck::try_cast_slice(&positions).ok()?.to_vec();
+        levels.push(Packed { error: f32::from_bits(error), indices, positions, attributes });
+    }
+    Some(levels)
+}
 
 #[cfg(test)]
 mod tests {
@@ -231,7 +259,11 @@ mod tests {
         let mut data = torus(100, 40);
         data.build_lods();
         assert!(data.lods.len() >= 6);
-        assert!(data.lods.is_sorted_by(|a, b| a.geometry.indices.len() > b.geometry.indices.len() && a.error <= b.error));
+        assert!(
+            data.lods.is_sorted_by(
+                |a, b| a.geometry.indices.len() > b.geometry.indices.len() && a.error <= b.error
+            )
+        );
         for lod in &data.lods {
             let strays = lod.geometry.indices.as_chunks::<3>().0.iter().map(|corners| {
                 let middle = corners.iter().map(|&i| lod.geometry.positions[i as usize]).sum::<Vec3>() / 3.0;
@@ -260,7 +292,10 @@ mod tests {
         let levels = || {
             let mut data = torus(250, 100);
             data.build_lods_cached(folder.path());
-            data.lods.into_iter().map(|lod| (lod.geometry.indices, lod.geometry.normals, lod.error)).collect::<Vec<_>>()
+            data.lods
+                .into_iter()
+                .map(|lod| (lod.geometry.indices, lod.geometry.normals, lod.error))
+                .collect::<Vec<_>>()
         };
         let made = levels();
         let path = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
 use atomic_write_file::AtomicWriteFile;
-use longshot_ecs::AssetRef;
+use longshot_ecs::{AssetRef, World};
 use rustc_hash::FxHashMap;
 
 use super::sculpt::{file_name, hash_of};
@@ -71,6 +71,10 @@ impl LandStore {
         self.unreadable.values()
     }
 
+    pub fn error_of(&self, file: &AssetRef) -> Option<&TerrainError> {
+        self.unreadable.get(file.path())
+    }
+
     /// Makes the next [`land`](Self::land) read this heightmap or texture again.
     pub fn forget(&mut self, file: &AssetRef) {
         self.bases.retain(|(source, _)| *source != Source::File(file.clone()));
@@ -100,19 +104,18 @@ impl LandStore {
         name
     }
 
-    /// Writes each of `sculpts` whole into a folder beside `scene_file`, before that file is saved.
+    /// Writes the sculpting of each terrain in `world` whole into a folder beside `scene_file`, before that file is saved.
     ///
     /// The files are named by their content, so the old scene file stays true until the new one replaces it.
     /// A sculpt that cannot be read keeps its name.
-    pub fn write_sidecars<'a>(
-        &self,
-        sculpts: impl IntoIterator<Item = &'a AssetRef>,
-        scene_file: &Path,
-    ) -> Result<Sidecars, TerrainError> {
+    pub fn write_sidecars(&self, world: &World, scene_file: &Path) -> Result<Sidecars, TerrainError> {
         let name = scene_file.file_name().unwrap_or_default().to_string_lossy();
         let folder = scene_file.with_file_name(format!("{}.terrain", name.trim_end_matches(".scene.json")));
         let mut moved = FxHashMap::default();
-        for name in sculpts.into_iter().filter(|name| !name.is_empty()) {
+        for Terrain { sculpt: name, .. } in world.query_with_templates::<&Terrain>().iter() {
+            if name.is_empty() || moved.contains_key(name) {
+                continue;
+            }
             let known = self.sculpts.get(name).cloned();
             let Some(sculpt) = known.or_else(|| Sculpt::read(name.path()).ok().map(Arc::new)) else {
                 continue;

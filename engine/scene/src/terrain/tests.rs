@@ -20,6 +20,12 @@ fn hills() -> Terrain {
     Terrain { size: DVec2::new(150.0, 90.0), resolution: 151, ..Terrain::from_noise(1.0, 30.0, 3) }
 }
 
+fn scene_of(terrain: &Terrain) -> Scene {
+    let mut scene = Scene::new();
+    scene.world_mut().edit().spawn("Ground", None, (terrain.clone(),)).unwrap();
+    scene
+}
+
 fn samples(land: &Land) -> impl Iterator<Item = UVec2> + use<> {
     let size = land.heights().size();
     (0..size.element_product()).map(move |i| UVec2::new(i % size.x, i / size.x))
@@ -108,16 +114,17 @@ fn strokes_are_recovered_from_scratch_and_saved_whole_beside_the_scene() {
         land = store.land(&terrain, Some(&brushed));
         assert_eq!(land.heights().changed_tiles(Some(brushed.heights())).count(), 0);
         assert!(fs::metadata(terrain.sculpt.path()).unwrap().len() < 40_000);
-        store.write_sidecars([&terrain.sculpt], &scene).unwrap().tidy();
+        store.write_sidecars(scene_of(&terrain).world(), &scene).unwrap().tidy();
     }
     assert!(same_ground(&land_of(&terrain), &land));
     assert_eq!(fs::read_dir(folder.path().join("isle.terrain")).unwrap().count(), 5);
 
-    let sculpt = store.write_sidecars([&terrain.sculpt], &scene).unwrap().name_for(&terrain.sculpt).clone();
+    let sculpt =
+        store.write_sidecars(scene_of(&terrain).world(), &scene).unwrap().name_for(&terrain.sculpt).clone();
     fs::remove_dir_all(scratch).unwrap();
     let saved = Terrain { sculpt, ..hills() };
     assert!(same_ground(&land_of(&saved), &land));
-    let again = LandStore::default().write_sidecars([&saved.sculpt], &scene).unwrap();
+    let again = LandStore::default().write_sidecars(scene_of(&saved).world(), &scene).unwrap();
     assert_eq!(*again.name_for(&saved.sculpt), saved.sculpt);
 
     let at = DVec2::new(10.0, -20.0);

@@ -1,0 +1,166 @@
+//! The Land workspace's tools: adding terrain, and the brushes that sculpt, paint and scatter on it.
+
+mod add;
+mod cursor;
+mod scatter;
+mod scratch;
+mod stroke;
+#[cfg(test)]
+mod tests;
+
+use longshot_ecs::{Entity, Uuid};
+
+use longshot_scene::terrain::Brush;
+
+use crate::tools::Tool;
+use crate::{Command, CommandResult, Session, Setting};
+pub use add::add_from_heightmap;
+pub use scatter::{scatter_choices, scattered_prefab};
+
+/// The workspace that the brushes work in.
+pub const WORKSPACE: &str = "Land";
+const WORKSPACE_SETTING: &str = "ui.workspace";
+
+/// The settings of every brush.
+pub const BRUSH_SETTINGS: [&str; 3] = [SIZE, STRENGTH, FALLOFF];
+/// The settings of the scatter brush alone.
+pub const SCATTER_SETTINGS: [&str; 6] = [
+    scatter::DENSITY,
+    scatter::LEAST_SLOPE,
+    scatter::GREATEST_SLOPE,
+    scatter::SCALE,
+    scatter::VARIATION,
+    scatter::LEAN,
+];
+/// The setting that holds which layer is painted, from 1 to 4.
+pub const LAYER: &str = "land.layer";
+const SIZE: &str = "land.size";
+const STRENGTH: &str = "land.strength";
+const FALLOFF: &str = "land.falloff";
+const SIZES: [f64; 2] = [0.01, 100_000.0];
+
+/// What dragging over a terrain does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LandTool {
+    Raise,
+    Lower,
+    Smooth,
+    Flatten,
+    Paint,
+    Scatter,
+}
+
+impl LandTool {
+    pub const ALL: [Self; 6] =
+        [Self::Raise, Self::Lower, Self::Smooth, Self::Flatten, Self::Paint, Self::Scatter];
+
+    pub fn label(self) -> &'static str {
+        ["Raise", "Lower", "Smooth", "Flatten", "Paint", "Scatter"][self as usize]
+    }
+
+    /// The command that picks it up, or puts it down.
+    pub fn command(self) -> String {
+        format!("land_{}", self.label().to_lowercase())
+    }
+
+    pub fn help(self) -> &'static str {
+        match self {
+            Self::Raise => "Drag to raise the ground. Shift lowers it, and Ctrl smooths.",
+            Self::Lower => "Drag to lower the ground. Shift raises it, and Ctrl smooths.",
+            Self::Smooth => "Drag to even out bumps.",
+            Self::Flatten => "Drag to bring the ground to the height where the stroke began. Ctrl smooths.",
+            Self::Paint => "Drag to lay the chosen layer on. Shift takes paint off.",
+            Self::Scatter => "Drag to strew the chosen prefab. Shift takes it away.",
+        }
+    }
+}
+
+/// What is in the user's hand. It is a state of the [`Session`].
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct LandTools {
+    /// While there is one, a press on a terrain starts a stroke.
+    pub current: Option<LandTool>,
+    /// What the scatter brush strews; without it, the first of [`scatter_choices`].
+    pub prefab: Option<Uuid>,
+}
+
+pub(crate) fn register(session: &mut Session) {
+    session.add_state(LandTools::default());
+    let settings = [
+        Setting::number(SIZE, "Size", 24.0, SIZES[0]..=SIZES[1]).unit("m").help("How wide the brush is."),
+        Setting::number(STRENGTH, "Strength", 0.5, 0.0..=1.0).help("How fast the brush works."),
+        Setting::number(FALLOFF, "Falloff", 0.8, 0.0..=1.0)
+            .help("How much of the brush fades: 0 is a hard edge."),
+        Setting::number(LAYER, "Layer", 2.0, 1.0..=4.0),
+    ];
+    settings
+        .into_iter()
+        .chain(scatter::settings())
+        .for_each(|setting| session.settings.declare(setting.hidden()));
+
+    add::register(session);
+    for tool in LandTool::ALL {
+        let command =
+            Command::new(tool.command(), format!("{} Brush", tool.label()), move |s| toggle(s, tool));
+        let command = command.help(tool.help()).menu("Edit/Land").group(42);
+        session.commands.add(command.checked(move |session| current(session) == Some(tool)));
+    }
+    for (id, label, key, factor) in
+        [("land_smaller", "Smaller Brush", "-", 0.8), ("land_larger", "Larger Brush", "=", 1.25)]
+    {
+        let resize = move |session: &mut Session| {
+            let size = (session.settings.number(SIZE) * factor).clamp(SIZES[0], SIZES[1]);
+            Ok(session.settings.set(SIZE, size)?)
+        };
+        let command = Command::new(id, label, resize).menu("Edit/Land").group(43).keys(&[key]).in_viewport();
+        session.commands.add(command.enabled(|session| current(session).is_some()));
+    }
+
+    session.hooks.pointer.push(stroke::press);
+    session.hooks.overlay.push(cursor::draw_hovering);
+    session.hooks.escape.push(put_down);
+    session.hooks.step.push(|session, _| {
+        if session.settings.get(WORKSPACE_SETTING).is_ok_and(|workspace| workspace != WORKSPACE) {
+            put_down(session);
+        }
+    });
+    session.hooks.document_replaced.push(|session| *session.state_mut() = LandTools::default());
+    scratch::register(session);
+}
+
+/// The terrain that the workspace shows: the selected one or the one that the selection is on, else the first.
+pub fn current_terrain(session: &Session) -> Option<Entity> {
+    let (scene, world) = (session.active().scene(), session.active().world());
+    let selected = session.selection.primary().and_then(|id| world.entity(id));
+    let mut around =
+        selected.into_iter().flat_map(|entity| std::iter::once(entity).chain(world.ancestors(entity)));
+    around.find(|&entity| scene.land(entity).is_some()).or_else(|| Some(scene.lands().next()?.0))
+}
+
+/// Says whether there was a brush to put down.
+pub(crate) fn put_down(session: &mut Session) -> bool {
+    session.state_mut::<LandTools>().current.take().is_some()
+}
+
+fn current(session: &Session) -> Option<LandTool> {
+    session.state::<LandTools>().current
+}
+
+fn toggle(session: &mut Session, tool: LandTool) -> CommandResult {
+    session.state_mut::<LandTools>().current = (current(session) != Some(tool)).then_some(tool);
+    // A gizmo would be drawn under the brush, with no way to reach it.
+    session.tools.current = Tool::Select;
+    if session.settings.get(WORKSPACE_SETTING).is_ok() {
+        session.settings.set(WORKSPACE_SETTING, WORKSPACE)?;
+    }
+    Ok(())
+}
+
+/// The brush, in the metres of a terrain that `transform` places.
+fn brush(session: &Session, transform: &glam::DAffine3) -> Brush {
+    let number = |key| session.settings.number(key);
+    let scale = (transform.matrix3.x_axis.length() * transform.matrix3.z_axis.length()).sqrt();
+    Brush { radius: number(SIZE) / 2.0 / scale, strength: number(STRENGTH), falloff: number(FALLOFF) }
+}

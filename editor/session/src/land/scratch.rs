@@ -1,0 +1,38 @@
+//! The folder where strokes wait to be saved, so that recovery after a crash finds them.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use longshot_ecs::Uuid;
+
+use crate::Session;
+
+/// What a crashed editor left is kept this long.
+const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
+
+struct Scratch(PathBuf);
+
+pub(super) fn register(session: &mut Session) {
+    let all = session.folders.state.join("strokes");
+    let is_old = |entry: &fs::DirEntry| {
+        let changed = entry.metadata().and_then(|about| about.modified());
+        changed.is_ok_and(|changed| changed.elapsed().is_ok_and(|age| age > KEPT_FOR))
+    };
+    // What cannot be removed costs only space, here and below.
+    for entry in fs::read_dir(&all).into_iter().flatten().flatten().filter(is_old) {
+        fs::remove_dir_all(entry.path()).ok();
+    }
+    session.add_state(Scratch(all.join(Uuid::new_v4().to_string())));
+    session.hooks.shut_down.push(|session| {
+        // Unsaved work may yet be recovered from its journal, which names these files.
+        if !session.document.is_unsaved() {
+            fs::remove_dir_all(folder(session)).ok();
+        }
+    });
+}
+
+/// This editor's own. It is made when it is first written to.
+pub(super) fn folder(session: &Session) -> PathBuf {
+    session.state::<Scratch>().0.clone()
+}

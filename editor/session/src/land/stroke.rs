@@ -1,0 +1,159 @@
+//! A drag with a brush. Sculpting and paint are previewed, and written to the document once, on release.
+
+use glam::{DAffine3, DVec2, Vec3Swizzles};
+use longshot_ecs::{Entity, Uuid, World};
+use longshot_scene::asset::Handle;
+use longshot_scene::components::{Terrain, Transform};
+use longshot_scene::terrain::{Effect, Land};
+
+use super::scatter::Sowing;
+use super::{LAYER, LandTool, cursor, scratch};
+use crate::overlay::{Color, Overlay};
+use crate::{CommandResult, Drag, Pointer, Press, Session};
+
+/// Dabs along a stroke are at most this part of the radius apart.
+const SPACING: f64 = 0.25;
+const MOST_DABS_A_FRAME: f64 = 32.0;
+/// A click, or each step of a quick stroke, counts as holding the brush this long.
+const DAB_SECONDS: f64 = 0.05;
+/// A frame that took longer counts as this long.
+const LONGEST_FRAME: f64 = 0.25;
+/// A thing this close to the ground, in metres, stands on it.
+const STANDING: f64 = 1e-3;
+
+enum Work {
+    Shaping(Effect),
+    Sowing(Sowing),
+}
+
+struct Stroke {
+    terrain: Uuid,
+    place: DAffine3,
+    /// The pointer is followed over this, so that the brush does not creep as the ground moves under it.
+    before: Handle<Land>,
+    work: Work,
+    /// Where the last dab was; `None` while the pointer is off the terrain.
+    last: Option<DVec2>,
+}
+
+pub(super) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag>> {
+    let tool = super::current(session)?;
+    let (entity, at) = cursor::ground_under(session, &press.pointer)?;
+    let (scene, keys) = (session.active().scene(), press.pointer.modifiers);
+    let (before, place) = (scene.land(entity)?.clone(), scene.world_transform(entity));
+    let terrain = scene.world().id(entity);
+    let effect = match (tool, keys.shift) {
+        (LandTool::Scatter, _) => None,
+        (LandTool::Paint, erases) => {
+            Some(Effect::Paint((!erases).then(|| session.settings.number(LAYER) as usize - 1)))
+        }
+        _ if keys.ctrl => Some(Effect::Smooth),
+        (LandTool::Smooth, _) => Some(Effect::Smooth),
+        (LandTool::Raise, false) | (LandTool::Lower, true) => Some(Effect::Raise),
+        (LandTool::Raise | LandTool::Lower, _) => Some(Effect::Lower),
+        (LandTool::Flatten, _) => Some(Effect::Flatten(before.point_at(at).y)),
+    };
+    let work = match effect {
+        Some(effect) => Work::Shaping(effect),
+        None => Work::Sowing(Sowing::begin(session, entity, keys.shift)),
+    };
+    Some(Box::new(Stroke { terrain, place, before, work, last: None }))
+}
+
+impl Drag for Stroke {
+    fn update(&mut self, session: &mut Session, pointer: &Pointer, dt: f64) {
+        session.request_frame();
+        let ray = pointer.ray().to_local(&self.place);
+        let at = self.before.cast_ray(&ray).map(|(distance, _)| ray.at(distance).xz());
+        let last = std::mem::replace(&mut self.last, at);
+        let Some((at, entity)) = at.zip(session.active().world().entity(self.terrain)) else { return };
+
+        let brush = super::brush(session, &self.place);
+        let steps =
+            last.map_or(1.0, |last| last.distance(at) / (brush.radius * SPACING)).min(MOST_DABS_A_FRAME);
+        let count = steps.ceil().max(1.0);
+        let seconds = dt.min(LONGEST_FRAME).max(steps * DAB_SECONDS) / count;
+        let dabs = (1..=count as u32).map(|dab| last.unwrap_or(at).lerp(at, f64::from(dab) / count));
+        match &mut self.work {
+            Work::Sowing(sowing) => dabs.for_each(|at| sowing.dab(session, &self.before, &brush, at)),
+            Work::Shaping(effect) => {
+                let scene = session.active_mut().scene_mut();
+                let Some(land) = scene.land(entity).filter(|_| seconds > 0.0) else { return };
+                let land =
+                    dabs.fold(Land::clone(land), |land, at| land.brushed(&brush, *effect, at, seconds));
+                scene.preview_land(entity, Handle::new(land));
+            }
+        }
+    }
+
+    fn finish(self: Box<Self>, session: &mut Session) {
+        match self.work {
+            Work::Sowing(_) => session.active_mut().commit(),
+            Work::Shaping(effect) => {
+                let result = self.write(session, effect);
+                if result.is_err() {
+                    self.cancel(session);
+                }
+                session.report(result);
+            }
+        }
+    }
+
+    fn cancel(self: Box<Self>, session: &mut Session) {
+        let document = session.active_mut();
+        document.cancel();
+        if let Some(entity) = document.world().entity(self.terrain) {
+            document.scene_mut().preview_land(entity, self.before);
+        }
+    }
+
+    fn draw(&self, session: &Session, overlay: &mut Overlay) {
+        if let Some((at, entity)) = self.last.zip(session.active().world().entity(self.terrain)) {
+            cursor::draw(session, overlay, entity, at, Color::HOT);
+        }
+    }
+}
+
+impl Stroke {
+    fn write(&self, session: &mut Session, effect: Effect) -> CommandResult {
+        let scratch = scratch::folder(session);
+        let document = session.active_mut();
+        let entity = document.world().require(self.terrain)?;
+        let Some(land) = document.scene().land(entity).cloned() else { return Ok(()) };
+        let mut changed = land.heights().changed_tiles(Some(self.before.heights()));
+        if changed.next().or_else(|| land.paint().changed_tiles(Some(self.before.paint())).next()).is_none() {
+            return Ok(());
+        }
+        let sculpt = document.scene_mut().land_store_mut().keep(&land, &scratch);
+        let name = match effect {
+            Effect::Raise => "Raise Terrain",
+            Effect::Lower => "Lower Terrain",
+            Effect::Flatten(_) => "Flatten Terrain",
+            Effect::Paint(_) => "Paint Terrain",
+            _ => "Smooth Terrain",
+        };
+        let carried = carried(document.world(), entity, &self.before, &land);
+        Ok(document.edit(name, |edit| {
+            edit.update::<Terrain>(entity, |terrain| terrain.sculpt = sculpt)?;
+            carried.into_iter().try_for_each(|(thing, transform)| edit.set(thing, transform))
+        })?)
+    }
+}
+
+/// What is placed in a terrain's own frame: its children, and those of its groups without a transform.
+pub(super) fn things_on(world: &World, terrain: Entity) -> impl Iterator<Item = (Entity, Transform)> {
+    let within =
+        |child: &'_ Entity| if world.has::<Transform>(*child) { &[][..] } else { world.children(*child) };
+    let things = world.children(terrain).iter().chain(world.children(terrain).iter().flat_map(within));
+    things.filter_map(|&thing| Some((thing, world.cloned::<Transform>(thing)?)))
+}
+
+/// The things that stood on ground that has moved, and where they stand now.
+fn carried(world: &World, terrain: Entity, before: &Land, after: &Land) -> Vec<(Entity, Transform)> {
+    let carry = |(thing, transform): (Entity, Transform)| {
+        let [old, new] = [before, after].map(|land| land.point_at(transform.translation.xz()));
+        (old != new && (old.y - transform.translation.y).abs() < STANDING && before.covers(old.xz()))
+            .then_some((thing, Transform { translation: new, ..transform }))
+    };
+    things_on(world, terrain).filter_map(carry).collect()
+}

@@ -1,0 +1,159 @@
+use std::fs;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+use longshot_ecs::Prefab;
+use longshot_formats::{Heightmap, LoadOptions, save_heightmap};
+use longshot_scene::components::{Block, Locked, Terrain, Transform, registry};
+use longshot_scene::file;
+
+use super::stroke::things_on;
+use super::*;
+use crate::desk::Desk;
+use crate::document::Document;
+use crate::input::Key;
+
+/// Flat ground seen from above, with a brush in hand.
+fn holding(tool: LandTool) -> Desk {
+    let mut desk = Desk::new();
+    desk.run("add_terrain").unwrap();
+    desk.look(DVec3::new(0.0, 80.0, 40.0), DVec3::ZERO);
+    desk.run(&tool.command()).unwrap();
+    desk
+}
+
+fn height(document: &Document, x: f64) -> f64 {
+    document.scene().lands().next().unwrap().1.point_at(DVec2::X * x).y
+}
+
+fn stroke(desk: &mut Desk) {
+    desk.drag(desk.pixel_of(DVec3::X * -20.0), desk.pixel_of(DVec3::X * 20.0));
+}
+
+fn things(desk: &Desk) -> Vec<Transform> {
+    things_on(desk.document.world(), current_terrain(desk).unwrap()).map(|(_, place)| place).collect()
+}
+
+#[test]
+fn a_stroke_is_one_step_with_no_gaps_and_escape_takes_it_back() {
+    let mut desk = holding(LandTool::Raise);
+    stroke(&mut desk);
+    let raised = height(&desk.document, 0.0);
+    assert!((-15..=15).all(|x| height(&desk.document, x.into()) > raised * 0.8) && raised > 0.3);
+    assert_eq!(Vec::from_iter(desk.document.steps()), ["Add Terrain", "Raise Terrain"]);
+
+    desk.start_drag(desk.pixel_of(DVec3::ZERO), desk.pixel_of(DVec3::X * 9.0));
+    assert!(height(&desk.document, 0.0) > raised);
+    desk.tap(&[Key::Escape]);
+    assert_eq!((height(&desk.document, 0.0), desk.document.steps_done()), (raised, 2));
+
+    desk.document.undo().unwrap();
+    assert_eq!(height(&desk.document, 0.0), 0.0);
+    desk.document.redo().unwrap();
+    assert_eq!(height(&desk.document, 0.0), raised);
+}
+
+#[test]
+fn shift_lowers_and_a_locked_terrain_or_a_brush_put_down_does_nothing() {
+    let mut desk = holding(LandTool::Raise);
+    desk.hold(Key::LeftShift);
+    stroke(&mut desk);
+    desk.let_go(Key::LeftShift);
+    let lowered = height(&desk.document, 0.0);
+    assert!(lowered < -0.3);
+    desk.run("tool_select").unwrap();
+    stroke(&mut desk);
+    desk.run("land_raise").unwrap();
+    let terrain = current_terrain(&desk).unwrap();
+    desk.document.edit("Lock", |edit| edit.set(terrain, Locked)).unwrap();
+    stroke(&mut desk);
+    assert_eq!(height(&desk.document, 0.0), lowered);
+}
+
+#[test]
+fn sculpting_is_saved_beside_the_scene_and_never_over_the_heightmap() {
+    let folder = tempfile::tempdir().unwrap();
+    let (picture, scene) = (folder.path().join("ramp.png"), folder.path().join("a/isle.scene.json"));
+    let mut desk = Desk::new();
+    assert!(add_from_heightmap(&mut desk, &picture).unwrap_err().to_string().contains("ramp.png"));
+    assert_eq!(desk.document.steps_done(), 0);
+    save_heightmap(&picture, &Heightmap { width: 65, height: 33, samples: vec![0.0; 65 * 33] }).unwrap();
+    let imported = fs::read(&picture).unwrap();
+    add_from_heightmap(&mut desk, &picture).unwrap();
+    assert_eq!(desk.document.scene().bounds().size(), DVec3::new(128.0, 0.0, 64.0));
+    desk.run("land_raise").unwrap();
+    stroke(&mut desk);
+    stroke(&mut desk);
+    desk.document.save_as(&scene, false).unwrap();
+    let raised = height(&desk.document, 0.0);
+    desk.shut_down();
+    assert!(!scratch::folder(&desk).exists());
+
+    fs::rename(folder.path().join("a"), folder.path().join("b")).unwrap();
+    let scene = folder.path().join("b/isle.scene.json");
+    let bytes = fs::read(&scene).unwrap();
+    let mut opened = Document::open(&scene, registry(), &LoadOptions::default()).unwrap();
+    assert!(raised > 0.3 && height(&opened, 0.0) == raised);
+    opened.save_as(&scene, false).unwrap();
+    assert_eq!((fs::read(&scene).unwrap(), fs::read(&picture).unwrap()), (bytes, imported));
+}
+
+#[test]
+fn unsaved_sculpting_can_be_pasted_into_another_editor() {
+    let mut desk = holding(LandTool::Raise);
+    stroke(&mut desk);
+    stroke(&mut desk);
+    let text = file::copy(desk.document.world(), &[current_terrain(&desk).unwrap()]);
+    let mut other = Desk::new();
+    other.paste(&text.unwrap());
+    assert_eq!(height(&other.document, 0.0), height(&desk.document, 0.0));
+}
+
+#[test]
+fn paint_lays_the_chosen_layer_on() {
+    let mut desk = holding(LandTool::Paint);
+    desk.settings.set(LAYER, 4).unwrap();
+    stroke(&mut desk);
+    let [grass, earth, rock, snow] =
+        desk.document.scene().lands().next().unwrap().1.paint().get([128; 2].into());
+    assert!(grass + earth + rock == 0 && snow > 100, "{snow}");
+    assert_eq!(height(&desk.document, 0.0), 0.0);
+}
+
+#[test]
+fn scattered_things_never_crowd_follow_the_ground_and_can_be_erased() {
+    let mut desk = holding(LandTool::Scatter);
+    stroke(&mut desk);
+    assert_eq!(desk.document.steps_done(), 1, "there is no prefab yet");
+    desk.spawn("Rock", None, (Transform::at(DVec3::ONE), Block::default(), Prefab));
+    let steps = desk.document.steps_done();
+    stroke(&mut desk);
+    let count = things(&desk).len();
+    assert!(count > 5 && desk.document.steps_done() == steps + 1, "{count}");
+    stroke(&mut desk);
+    assert_eq!(things(&desk).len(), count);
+
+    desk.run("land_raise").unwrap();
+    stroke(&mut desk);
+    let land = desk.document.scene().lands().next().unwrap().1.clone();
+    assert!(things(&desk).iter().all(|thing| thing.translation == land.point_at(thing.translation.xz())));
+    assert!(things(&desk).iter().any(|thing| thing.translation.y > 0.1));
+
+    desk.run("land_scatter").unwrap();
+    desk.settings.set(SIZE, 40).unwrap();
+    desk.hold(Key::LeftShift);
+    stroke(&mut desk);
+    assert!(things(&desk).is_empty());
+}
+
+#[test]
+fn a_block_drops_onto_terrain() {
+    let mut desk = Desk::new();
+    desk.spawn("Hills", None, (Transform::IDENTITY, Terrain::from_noise(256.0, 40.0, 1)));
+    let cube = desk.cube("Cube", DVec3::Y * 100.0);
+    desk.selection.set([cube]);
+    desk.run("drop_to_ground").unwrap();
+    let land = desk.document.scene().lands().next().unwrap().1;
+    let corners = [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)].map(|at| land.point_at(at.into()).y);
+    let highest = corners.into_iter().fold(height(&desk.document, 0.0), f64::max);
+    assert!(highest > 1.0 && (desk.transform(cube).translation.y - 0.5 - highest).abs() < 0.1);
+}
