@@ -18,6 +18,9 @@ const BINARY_SIGNATURE: &[u8] = b"Kaydara FBX Binary";
 
 pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let decoded = (!file.starts_with(BINARY_SIGNATURE)).then(|| text::decode(file));
+    // ufbx ends a comment only at a line feed.
+    let decoded =
+        decoded.map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
     if let Some(text) = &decoded {
         ensure!(text.contains("Objects:"), "the file is truncated or not FBX");
         ensure!(

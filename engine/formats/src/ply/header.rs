@@ -98,7 +98,7 @@ pub(super) fn read(file: &[u8]) -> Parsed<(Header, Body<'_>)> {
 fn read_line(line: &str, header: &mut Header, encoding: &mut Option<Encoding>) -> Parsed<()> {
     let lower = line.to_lowercase();
     let (length, scalar, name) = match lower.split_whitespace().collect::<Vec<_>>()[..] {
-        ["property", "list", length, scalar, name] => (Some(Scalar::named(length)?), scalar, name),
+        ["property", "list", length, scalar, name, ..] => (Some(Scalar::named(length)?), scalar, name),
         ["property", scalar, name, ..] => (None, scalar, name),
         ["element", name, count] => {
             let count = count.parse().map_err(|_| Cause::Invalid(format!("`{count:.40}` is not a count")))?;

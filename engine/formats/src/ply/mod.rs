@@ -25,6 +25,9 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let (mut vertices, mut faces) = (Draft::default(), Faces::default());
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         let columns = Columns::of(element);
+        if columns.corners.is_some() && !matches!(element.name.as_str(), "face" | "tristrips") {
+            source.warn(format!("the element {} is not read", element.name));
+        }
         let mut row = vec![Vec::new(); element.properties.len()];
         for index in 0..element.count {
             if index % 65_536 == 0 {
@@ -41,7 +44,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
         }
     }
     let has_colors = !(vertices.data.colors.is_empty() && faces.colors.is_empty());
-    let parts = faces.into_drafts(vertices)?.into_iter().map(|(texture, draft)| {
+    let parts = faces.into_drafts(vertices, source)?.into_iter().map(|(texture, draft)| {
         let texture = header.textures.get(texture).filter(|_| !draft.data.uvs[0].is_empty());
         Ok((draft, texture.map_or(Ok(classic::default_material(has_colors)), |file| textured(file, source))?))
     });
@@ -178,10 +181,26 @@ impl Faces {
     }
 
     /// One draft for each texture; without faces, the edges, or else the points.
-    fn into_drafts(self, mut vertices: Draft) -> Parsed<BTreeMap<usize, Draft>> {
+    fn into_drafts(self, mut vertices: Draft, source: &Source) -> Parsed<BTreeMap<usize, Draft>> {
         if self.polygons.is_empty() && self.edges.is_empty() {
             vertices.data.topology = Topology::Points;
-            vertices.data.indices = (0..vertices.positions.len() as u32).collect();
+            // A depth camera writes NaN where it saw nothing.
+            let seen = (0..).zip(&vertices.positions).filter(|(_, point)| point.is_finite());
+            vertices.data.indices = seen.map(|(index, _)| index).collect();
+            if let Some(&first) = vertices
+                .data
+                .indices
+                .first()
+                .filter(|_| vertices.data.indices.len() < vertices.positions.len())
+            {
+                source.warn("points that are not finite numbers were left out");
+                let stand_in = vertices.positions[first as usize];
+                vertices
+                    .positions
+                    .iter_mut()
+                    .filter(|point| !point.is_finite())
+                    .for_each(|point| *point = stand_in);
+            }
         } else if self.polygons.is_empty() {
             vertices.data.topology = Topology::Lines;
             self.edges.iter().try_for_each(|edge| vertices.add(edge, Smoothing::Flat))?;

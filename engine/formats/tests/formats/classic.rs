@@ -139,6 +139,8 @@ fn vertices_alone_are_a_point_cloud_and_solids_are_nodes() {
         let model = load(name, text);
         assert_eq!((geometry(&model).topology, corners(&model).len()), (Topology::Points, 3));
     }
+    let scan = load("a.ply", text_ply().replace("face 1", "face 0").replace("\n1 0 0", "\nnan nan nan"));
+    assert_eq!((corners(&scan), scan.warnings.len()), (vec![DVec3::ZERO, DVec3::Y], 1));
     assert_eq!(load("a.stl", STL.repeat(2)).nodes.len(), 2);
 }
 

@@ -9,7 +9,9 @@ use crate::support::*;
 #[test]
 fn units_axes_pivots_and_instances_are_resolved() {
     let latin1: Vec<_> = FBX.replace('\n', "\r\n").chars().map(|letter| letter as u8).collect();
-    for bytes in [FBX.into(), format!("\u{feff}{FBX}").into_bytes(), latin1] {
+    for bytes in
+        [FBX.into(), FBX.replace('\n', "\r").into_bytes(), format!("\u{feff}{FBX}").into_bytes(), latin1]
+    {
         let model = load("a.FBX", bytes);
         assert_bounds(&model, [0.0; 3], [2.0, 1.0, 0.0]);
         assert_eq!((model.nodes[0].name.as_str(), corners(&model).len()), ("Café", 15));
