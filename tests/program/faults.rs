@@ -1,5 +1,7 @@
 //! Failures of the device and the window, injected through the control channel.
 
+mod soak;
+
 use longshot_tests::{Editor, Sandbox, json, wait_until};
 
 use crate::window::{assert_shows_cube, open_cube};
@@ -89,4 +91,39 @@ fn five_hundred_resizes_and_minimising_leave_nothing_behind() {
     }
     let after = measure(&mut window);
     assert!(after <= before + 4, "{before} objects became {after}");
+}
+
+#[test]
+fn a_panic_keeps_the_work_and_a_second_editor_leaves_it_alone() {
+    let sandbox = Sandbox::new();
+    let [mut doomed, mut other] = ["Precious", "Other"].map(|name| {
+        let mut editor = sandbox.headless(&[]);
+        editor.call("setting", json!({"key": "autosave.seconds", "value": 600}));
+        editor.spawn(name, json!({"Block": {}}));
+        editor
+    });
+    doomed.send(json!({"method": "inject", "params": {"fault": "panic"}}).to_string());
+    doomed.wait_for_exit().fails(1, &["a panic was injected", "edits were kept"]);
+    other.call("save", json!({"path": "other.scene.json"}));
+    drop(other);
+
+    let mut next = sandbox.headless(&[]);
+    next.run("recover");
+    assert_eq!(next.call("query", json!({"expr": "Block"})), json!(["Precious"]));
+}
+
+#[test]
+fn corrupt_settings_layout_and_caches_are_set_aside_with_a_notice() {
+    let sandbox = Sandbox::new();
+    drop(open_cube(&sandbox));
+    let files = ["home/config", "home/cache"].into_iter().flat_map(|folder| sandbox.path(folder).read_dir().unwrap());
+    let files: Vec<_> = files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    assert!(files.len() >= 3, "{files:?}");
+    files.iter().for_each(|file| std::fs::write(file, b"\xff{ damaged").unwrap());
+    let mut window = open_cube(&sandbox);
+    for file in files {
+        let aside = file.with_added_extension("corrupt");
+        assert!(aside.exists() && window.log().contains(aside.to_str().unwrap()), "{file:?}: {}", window.log());
+    }
+    window.widget("tab/Outliner");
 }

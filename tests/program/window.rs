@@ -64,13 +64,25 @@ fn an_idle_editor_draws_nothing() {
 }
 
 #[test]
-fn with_no_file_it_opens_the_demo_and_the_window_manager_can_close_it() {
+fn with_no_file_it_opens_the_demo_or_the_last_file_and_the_window_manager_can_close_it() {
     let (sandbox, desktop) = (Sandbox::new(), Desktop::start());
-    let mut editor = Editor::start(desktop.host(&mut sandbox.command(&[])));
-    let window = desktop.window_of(editor.pid());
-    wait_until("the demo is open", || {
-        desktop.xdotool(&format!("getwindowname {window}")).to_lowercase().contains("demo")
-    });
-    desktop.xdotool(&format!("windowactivate --sync {window} key alt+F4"));
-    editor.wait_for_exit().success();
+    sandbox.write("cube.glb", Gltf::one_cube([0.5; 3]));
+    for (arguments, title) in [(&[][..], "Untitled - Longshot"), (&["cube.glb"], "cube.glb - Longshot"), (&[], "cube.glb - Longshot")] {
+        let mut editor = Editor::start(desktop.host(&mut sandbox.command(arguments)));
+        let window = desktop.window_of(editor.pid());
+        assert_eq!(desktop.xdotool(&format!("getwindowname {window}")), title);
+        desktop.xdotool(&format!("windowactivate --sync {window} key alt+F4"));
+        editor.wait_for_exit().success();
+    }
+}
+
+#[test]
+fn further_files_are_imported_into_the_first() {
+    let sandbox = Sandbox::new();
+    for name in ["a.glb", "b.glb"] {
+        sandbox.write(name, Gltf::one_cube([0.5; 3]));
+    }
+    let mut editor = sandbox.headless(&["a.glb", "b.glb"]);
+    editor.call("save", json!({"path": "both.scene.json"}));
+    assert_eq!(sandbox.run("info both.scene.json --json").json()["triangles"], 24);
 }

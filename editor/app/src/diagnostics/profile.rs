@@ -11,7 +11,6 @@ use super::spans::SpanTime;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FrameCost {
     /// On the main thread, waiting for the GPU and the display included.
-    #[allow(dead_code, reason = "for the Profiler")]
     pub(crate) cpu_milliseconds: f64,
     /// Of the latest frame that the GPU had finished by then.
     pub(crate) gpu_milliseconds: f64,

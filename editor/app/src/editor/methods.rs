@@ -160,6 +160,7 @@ impl Answering<'_> {
 
     fn inject(&mut self, session: &mut Session, params: &Value) -> anyhow::Result<Value> {
         let Inject { fault, times } = Inject::deserialize(params)?;
+        assert!(fault != "panic", "a panic was injected");
         let Some(&(_, fault)) = FAULTS.iter().find(|known| known.0 == fault) else {
             bail!("there is no fault '{fault}'; choose from {}", FAULTS.map(|known| known.0).join(", "));
         };

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use anyhow::Context as _;
 use clap::Args;
 use longshot_session::Session;
 
@@ -24,6 +25,7 @@ use crate::graphics::{self, Finish, Graphics, Inspection, Pictures};
 use crate::platform::{self, Window};
 use crate::ui::{self, Shell};
 
+const DEMO: &str = "demo";
 /// The least time between steps when nothing was presented, since presenting is what otherwise sets the pace.
 const UNPRESENTED_STEP: Duration = Duration::from_millis(8);
 
@@ -75,6 +77,7 @@ struct Desk {
 
 pub(crate) fn run(context: Context, options: &Options) -> anyhow::Result<()> {
     if options.control {
+        platform::let_signals_kill();
         return run_until_quit(context, options);
     }
     let has_console = platform::release_own_console();
@@ -86,6 +89,10 @@ pub(crate) fn run(context: Context, options: &Options) -> anyhow::Result<()> {
 }
 
 fn run_until_quit(context: Context, options: &Options) -> anyhow::Result<()> {
+    // A mistyped name is told at once, and before any trouble with the display.
+    for file in options.files.iter().filter(|file| file.as_os_str() != DEMO) {
+        file.metadata().with_context(|| file.display().to_string())?;
+    }
     let session = &mut Session::new(context.folders.clone());
     let mut editor = Editor::new(session, context, options)?;
     let result = diagnostics::catch(|| {
@@ -211,13 +218,17 @@ impl Editor {
 }
 
 fn open_files(session: &mut Session, options: &Options) -> anyhow::Result<()> {
-    match options.files.split_first() {
-        Some((first, rest)) => {
-            session.open(first)?;
-            anyhow::ensure!(rest.is_empty(), "open one file");
-            Ok(())
+    if let Some((first, models)) = options.files.split_first() {
+        session.open(first)?;
+        if let Some(model) = models.first() {
+            anyhow::bail!("{}: open one file", model.display());
         }
-        None if options.control => Ok(()),
-        None => Ok(session.open("demo".as_ref())?),
+    } else if !options.control {
+        // The editor must start even if the last file has since been moved or broken.
+        let last = session.settings.list("files.recent").next().map(PathBuf::from).filter(|last| last.exists());
+        if last.is_none_or(|last| session.open(&last).inspect_err(|error| tracing::warn!("{error}")).is_err()) {
+            session.open(DEMO.as_ref())?;
+        }
     }
+    Ok(())
 }

@@ -26,8 +26,8 @@ const REST_SECONDS: f64 = 0.4;
 pub(crate) fn declare_settings(session: &mut Session) {
     let setting = Setting::choice(QUALITY, "Viewport quality", "automatic", &["automatic", "scene", "low"]);
     session.settings.declare(setting.help(
-        "The scene's own quality, or always low. Automatic is the scene's, with quick drafts while the view \
-         changes if there is no GPU.",
+        "The scene's own quality, or always low. Without a GPU, automatic and low show quick drafts while \
+         the view changes.",
     ));
 }
 
@@ -114,7 +114,7 @@ impl Views {
 
         let (choice, inspection) = (session.settings.text(QUALITY), *session.state::<Inspection>());
         let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
-        let drafts = finish == Finish::Interactive && choice == "automatic" && gpu.info().is_software();
+        let drafts = finish == Finish::Interactive && choice != "scene" && gpu.info().is_software();
         for (name, texture, shot, size, overlays) in wanted {
             let (view, lens) = (shot.view, (&shot).into());
             let index = self.index_of(name, texture);
@@ -128,7 +128,7 @@ impl Views {
             let draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
 
             let stale = renderer.is_stale(&picture.finished, &view, &finished);
-            if stale && (drafts || finish == Finish::Unseen) {
+            if stale && ((drafts && draft != finished) || finish == Finish::Unseen) {
                 if renderer.is_stale(&picture.draft, &view, &draft) {
                     jobs.push(Job { index, is_draft: true, stale, view, options: draft });
                     continue;

@@ -10,4 +10,4 @@ mod window;
 pub(crate) use console::release_own_console;
 pub(crate) use events::Happening;
 pub(crate) use usage::Usage;
-pub(crate) use window::{Window, show_error};
+pub(crate) use window::{Window, let_signals_kill, show_error};

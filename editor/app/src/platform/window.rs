@@ -44,6 +44,11 @@ impl Window {
         }
         const NO_DISPLAY: &str = "there is no display to open a window on; start Longshot from a desktop, or work \
                                   without one through `longshot render` or `longshot --control --headless`";
+        // Without one of these, Wayland's library adds a complaint of its own.
+        let signs = ["DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER"];
+        if cfg!(target_os = "linux") && signs.iter().all(|sign| std::env::var_os(sign).is_none()) {
+            bail!(NO_DISPLAY);
+        }
         let sdl = sdl2::init().map_err(|error| anyhow!("SDL could not start: {error}"))?;
         let video =
             sdl.video().inspect_err(|error| tracing::debug!("SDL: {error}")).ok().context(NO_DISPLAY)?;
@@ -52,8 +57,9 @@ impl Window {
         }
         let desktop_scale = if video.current_video_driver() == "x11" { x11_scale() } else { 1.0 };
         let room = video.display_usable_bounds(0).map_or([u32::MAX; 2], |room| [room.width(), room.height()]);
-        let [width, height] =
-            [0, 1].map(|axis| ((f64::from(FIRST_SIZE[axis]) * desktop_scale) as u32).min(room[axis]));
+        let wanted = FIRST_SIZE.map(|side| (f64::from(side) * desktop_scale) as u32);
+        // On a small screen, room is left for the title bar.
+        let [width, height] = [0, 1].map(|axis| if wanted[axis] <= room[axis] { wanted[axis] } else { room[axis] / 10 * 9 });
         let built = video
             .window(title, width, height)
             .vulkan()
@@ -168,6 +174,11 @@ fn x11_scale() -> f64 {
 fn scale_in(resources: &str) -> Option<f64> {
     let dpi: f64 = resources.lines().find_map(|line| line.strip_prefix("Xft.dpi:"))?.trim().parse().ok()?;
     Some(dpi / 96.0)
+}
+
+/// SDL turns a signal to terminate into a request to close, which may ask a question that no script answers.
+pub(crate) fn let_signals_kill() {
+    sdl2::hint::set("SDL_NO_SIGNAL_HANDLERS", "1");
 }
 
 /// Tells someone who has no console why the editor is not there.

@@ -14,6 +14,7 @@ pub(super) fn register(registry: &mut Registry) {
     land::register(registry);
     panels::output::register(registry);
     character::register(registry);
+    panels::profiler::register(registry);
     dialogs::register(registry);
     files::register(registry);
 }

@@ -14,7 +14,7 @@ impl RenderDoc {
     pub fn connect() -> Result<Self> {
         let mut api = renderdoc::RenderDoc::<V112>::new().map_err(|_| {
             Error::Capture(
-                "RenderDoc is not attached; start Longshot with `renderdoccmd capture -w longshot ...`, or from \
+                "RenderDoc is not attached; start Longshot with `renderdoccmd capture -w -d . longshot ...`, or from \
                  RenderDoc's Launch Application tab"
                     .into(),
             )

@@ -7,6 +7,7 @@ mod kind;
 pub(super) mod lights;
 pub(super) mod outliner;
 pub(super) mod output;
+pub(super) mod profiler;
 pub(super) mod rendering;
 
 pub(super) use kind::icon_of;
