@@ -116,14 +116,19 @@ fn a_panic_keeps_the_work_and_a_second_editor_leaves_it_alone() {
 fn corrupt_settings_layout_and_caches_are_set_aside_with_a_notice() {
     let sandbox = Sandbox::new();
     drop(open_cube(&sandbox));
-    let files = ["home/config", "home/cache"].into_iter().flat_map(|folder| sandbox.path(folder).read_dir().unwrap());
+    let files =
+        ["home/config", "home/cache"].into_iter().flat_map(|folder| sandbox.path(folder).read_dir().unwrap());
     let files: Vec<_> = files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
     assert!(files.len() >= 3, "{files:?}");
     files.iter().for_each(|file| std::fs::write(file, b"\xff{ damaged").unwrap());
     let mut window = open_cube(&sandbox);
     for file in files {
         let aside = file.with_added_extension("corrupt");
-        assert!(aside.exists() && window.log().contains(aside.to_str().unwrap()), "{file:?}: {}", window.log());
+        assert!(
+            aside.exists() && window.log().contains(aside.to_str().unwrap()),
+            "{file:?}: {}",
+            window.log()
+        );
     }
     window.widget("tab/Outliner");
 }

@@ -67,7 +67,9 @@ fn an_idle_editor_draws_nothing() {
 fn with_no_file_it_opens_the_demo_or_the_last_file_and_the_window_manager_can_close_it() {
     let (sandbox, desktop) = (Sandbox::new(), Desktop::start());
     sandbox.write("cube.glb", Gltf::one_cube([0.5; 3]));
-    for (arguments, title) in [(&[][..], "Untitled - Longshot"), (&["cube.glb"], "cube.glb - Longshot"), (&[], "cube.glb - Longshot")] {
+    for (arguments, title) in
+        [(&[][..], "Demo - Longshot"), (&["cube.glb"], "cube.glb - Longshot"), (&[], "cube.glb - Longshot")]
+    {
         let mut editor = Editor::start(desktop.host(&mut sandbox.command(arguments)));
         let window = desktop.window_of(editor.pid());
         assert_eq!(desktop.xdotool(&format!("getwindowname {window}")), title);

@@ -24,17 +24,23 @@ struct Capture {
 
 /// The text of the first element called `name`.
 fn argument<'a>(xml: &'a str, name: &str) -> &'a str {
-    let after = xml.split_once(&format!(" name=\"{name}\"")).unwrap_or_else(|| panic!("no {name} in {xml}")).1;
+    let after =
+        xml.split_once(&format!(" name=\"{name}\"")).unwrap_or_else(|| panic!("no {name} in {xml}")).1;
     after.split(['>', '<']).nth(1).unwrap()
 }
 
 impl Capture {
     fn read(sandbox: &Sandbox, file: &Path) -> Self {
         let mut convert = sandbox.tool("renderdoccmd");
-        convert.env("HOME", sandbox.path("home")).args(["convert", "-c", "xml", "-o", "capture.xml", "-f"]).arg(file);
+        convert
+            .env("HOME", sandbox.path("home"))
+            .args(["convert", "-c", "xml", "-o", "capture.xml", "-f"])
+            .arg(file);
         Outcome::of(&mut convert).success();
         let xml = String::from_utf8_lossy(&sandbox.read("capture.xml")).into_owned();
-        let call = |chunk: &str| (chunk.split("name=\"").nth(1).unwrap().split('"').next().unwrap().into(), chunk.into());
+        let call = |chunk: &str| {
+            (chunk.split("name=\"").nth(1).unwrap().split('"').next().unwrap().into(), chunk.into())
+        };
         Self { calls: xml.split("<chunk ").skip(1).map(call).collect() }
     }
 
@@ -58,8 +64,13 @@ impl Capture {
 
     #[track_caller]
     fn assert_everything_is_named(&self) {
-        let named: HashSet<_> = self.all("vkSetDebugUtilsObjectNameEXT").map(|xml| argument(xml, "Object")).collect();
-        for (call, result) in [("vkCreateImage", "Image"), ("vkCreateBuffer", "Buffer"), ("vkCreateGraphicsPipelines", "Pipeline")] {
+        let named: HashSet<_> =
+            self.all("vkSetDebugUtilsObjectNameEXT").map(|xml| argument(xml, "Object")).collect();
+        for (call, result) in [
+            ("vkCreateImage", "Image"),
+            ("vkCreateBuffer", "Buffer"),
+            ("vkCreateGraphicsPipelines", "Pipeline"),
+        ] {
             assert!(self.all(call).count() > 0, "no {call}");
             for xml in self.all(call) {
                 assert!(named.contains(argument(xml, result)), "nameless: {xml}");
@@ -75,7 +86,12 @@ fn a_capture_of_the_demo_reads_like_the_list_of_passes() {
     Outcome::of(&mut under_renderdoc(&sandbox, line)).success();
     let capture = Capture::read(&sandbox, &sandbox.path("out/demo.rdc"));
     let draws = capture.draws();
-    let first = |label: &str| draws.iter().position(|path| path.contains(label)).unwrap_or_else(|| panic!("no {label} in {draws:?}"));
+    let first = |label: &str| {
+        draws
+            .iter()
+            .position(|path| path.contains(label))
+            .unwrap_or_else(|| panic!("no {label} in {draws:?}"))
+    };
     assert!(first("Sun shadows") < first("Surfaces") && first("Surfaces") < first("Tone map"));
     assert!(draws[first("Surfaces")].starts_with("View/") && draws.iter().all(|path| !path.is_empty()));
     capture.assert_everything_is_named();
@@ -146,11 +162,15 @@ fn a_planted_misuse_is_status_3_and_names_its_object() {
     // An input that no vertex shader writes.
     let source = painting("stray").replace("void main", "layout(location = 9) in vec4 stray;\nvoid main");
     sandbox.write(LAST_SHADER, source);
-    let line = ["render", "cube.glb", "--size", "8x8", "--quality", "low", "-o", "a.png", "--shaders", "shaders"];
+    let line =
+        ["render", "cube.glb", "--size", "8x8", "--quality", "low", "-o", "a.png", "--shaders", "shaders"];
     let output = sandbox.command(&line).output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(3), "{log}");
-    assert!(log.lines().any(|line| line.contains("Vulkan validation") && line.contains("fullscreen.vert")), "{log}");
+    assert!(
+        log.lines().any(|line| line.contains("Vulkan validation") && line.contains("fullscreen.vert")),
+        "{log}"
+    );
 }
 
 #[test]

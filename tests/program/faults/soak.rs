@@ -11,8 +11,8 @@ use longshot_tests::{Button, Gltf, Sandbox, Value, Window, json};
 const SIZE: [u32; 2] = [900, 560];
 const ACTIONS_A_ROUND: usize = 40;
 const KEYS: [&str; 22] = [
-    "w", "a", "e", "f", "k", "1", "2", "3", "4", "space", "Return", "Tab", "Up", "Down", "Escape", "Escape", "Delete",
-    "ctrl+z", "ctrl+y", "ctrl+d", "ctrl+c", "ctrl+v",
+    "w", "a", "e", "f", "k", "1", "2", "3", "4", "space", "Return", "Tab", "Up", "Down", "Escape", "Escape",
+    "Delete", "ctrl+z", "ctrl+y", "ctrl+d", "ctrl+c", "ctrl+v",
 ];
 /// Parts of the ids of commands and widgets that would end the editor, or write outside the sandbox.
 const OFF_LIMITS: [&str; 6] = ["quit", "save", "export", "collect", "files/", "fullscreen"];
@@ -22,8 +22,11 @@ fn variable(name: &str) -> Option<u64> {
 }
 
 fn allowed(ids: &Value, field: Option<&str>) -> Vec<String> {
-    let ids = ids.as_array().unwrap().iter().map(|item| field.map_or(item, |field| &item[field]).as_str().unwrap());
-    ids.filter(|id| !OFF_LIMITS.iter().any(|part| id.to_lowercase().contains(part))).map(String::from).collect()
+    let ids =
+        ids.as_array().unwrap().iter().map(|item| field.map_or(item, |field| &item[field]).as_str().unwrap());
+    ids.filter(|id| !OFF_LIMITS.iter().any(|part| id.to_lowercase().contains(part)))
+        .map(String::from)
+        .collect()
 }
 
 fn act(window: &mut Window, random: &mut Rng) {
@@ -70,8 +73,14 @@ fn measure(window: &mut Window) -> [u64; 3] {
     window.screenshot();
     let figures = window.call("statistics", json!({}));
     let status = std::fs::read_to_string(format!("/proc/{}/status", window.pid())).unwrap();
-    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
-    [figures["vulkan_objects"].as_u64(), figures["gpu_bytes"].as_u64(), resident.map(|kibibytes: u64| kibibytes << 10)].map(Option::unwrap)
+    let resident =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
+    [
+        figures["vulkan_objects"].as_u64(),
+        figures["gpu_bytes"].as_u64(),
+        resident.map(|kibibytes: u64| kibibytes << 10),
+    ]
+    .map(Option::unwrap)
 }
 
 #[test]
@@ -82,13 +91,18 @@ fn random_use_brings_no_message_no_panic_and_no_growth() {
     }
     let mut random = Rng::with_seed(variable("LONGSHOT_SOAK_SEED").unwrap_or(1));
     let end = Instant::now() + Duration::from_secs(variable("LONGSHOT_SOAK_SECONDS").unwrap_or(0));
-    let mut window = Window::start(sandbox.command(&["--control", "0.glb"]).env("HOME", sandbox.path("home")));
+    let mut window =
+        Window::start(sandbox.command(&["--control", "0.glb"]).env("HOME", sandbox.path("home")));
     window.resize(SIZE[0], SIZE[1]);
     let mut rounds = Vec::new();
     while rounds.len() < 2 || Instant::now() < end {
         (0..ACTIONS_A_ROUND).for_each(|_| act(&mut window, &mut random));
         rounds.push(measure(&mut window));
-        println!("round {}: objects, GPU bytes and resident bytes {:?}", rounds.len(), rounds.last().unwrap());
+        println!(
+            "round {}: objects, GPU bytes and resident bytes {:?}",
+            rounds.len(),
+            rounds.last().unwrap()
+        );
     }
     // Pipelines are built on first use and kept, so the first half is allowed to warm up.
     let (early, late) = rounds.split_at(rounds.len() / 2);

@@ -220,13 +220,15 @@ impl Editor {
 fn open_files(session: &mut Session, options: &Options) -> anyhow::Result<()> {
     if let Some((first, models)) = options.files.split_first() {
         session.open(first)?;
-        if let Some(model) = models.first() {
-            anyhow::bail!("{}: open one file", model.display());
+        for model in models {
+            session.import_now(model).map_err(|error| anyhow::anyhow!("{error}"))?;
         }
     } else if !options.control {
         // The editor must start even if the last file has since been moved or broken.
-        let last = session.settings.list("files.recent").next().map(PathBuf::from).filter(|last| last.exists());
-        if last.is_none_or(|last| session.open(&last).inspect_err(|error| tracing::warn!("{error}")).is_err()) {
+        let last =
+            session.settings.list(ui::files::RECENT).next().map(PathBuf::from).filter(|last| last.exists());
+        if last.is_none_or(|last| session.open(&last).inspect_err(|error| tracing::warn!("{error}")).is_err())
+        {
             session.open(DEMO.as_ref())?;
         }
     }

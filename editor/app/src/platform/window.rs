@@ -59,7 +59,8 @@ impl Window {
         let room = video.display_usable_bounds(0).map_or([u32::MAX; 2], |room| [room.width(), room.height()]);
         let wanted = FIRST_SIZE.map(|side| (f64::from(side) * desktop_scale) as u32);
         // On a small screen, room is left for the title bar.
-        let [width, height] = [0, 1].map(|axis| if wanted[axis] <= room[axis] { wanted[axis] } else { room[axis] / 10 * 9 });
+        let [width, height] =
+            [0, 1].map(|axis| if wanted[axis] <= room[axis] { wanted[axis] } else { room[axis] / 10 * 9 });
         let built = video
             .window(title, width, height)
             .vulkan()

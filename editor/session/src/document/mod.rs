@@ -102,7 +102,7 @@ impl Document {
 
     /// The name of its file, or `Untitled`.
     pub fn title(&self) -> String {
-        title_of(self.source())
+        if self.is_demo() && self.source().is_none() { "Demo".into() } else { title_of(self.source()) }
     }
 
     /// Whether it differs from what was last opened or saved.

@@ -19,6 +19,7 @@ pub(super) use self::recent::menu as recent_menu;
 use super::Registry;
 use super::panels::environment;
 use super::shell::asking;
+pub(crate) use recent::RECENT;
 
 pub(super) const OPEN: &str = "open";
 const SCENE_ENDING: &str = "scene.json";

@@ -7,7 +7,7 @@ use longshot_session::{Session, Setting};
 
 use crate::ui::{fonts, probe, widgets};
 
-const RECENT: &str = "files.recent";
+pub(crate) const RECENT: &str = "files.recent";
 const MOST: usize = 10;
 
 /// The document's file, as of the last frame.

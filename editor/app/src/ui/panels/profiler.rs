@@ -54,7 +54,11 @@ fn line(ui: &Ui, depth: usize, name: &str, value: impl Display, bar: Option<(f64
     probe::item(ui, format_args!("profiler/{name}"));
     let mut rect = Rect::of_item(ui);
     if let Some((share, color)) = bar.filter(|bar| bar.0 > 0.0) {
-        paint::fill_square(ui, rect.inset(0.0, 1.0).cut_left(rect.width() * share.min(1.0) as f32), theme::faded(color, 0.2));
+        paint::fill_square(
+            ui,
+            rect.inset(0.0, 1.0).cut_left(rect.width() * share.min(1.0) as f32),
+            theme::faded(color, 0.2),
+        );
     }
     paint::text_right(ui, rect.cut_right(VALUE_WIDTH), theme::TEXT, &value.to_string());
     rect.cut_left(theme::GAP + 10.0 * depth as f32);
@@ -68,7 +72,11 @@ fn frames(ui: &Ui, profile: &Profile) {
     widgets::tooltip(ui, "The last frames drawn. An editor at rest draws none.");
     let rect = Rect::of_item(ui);
     paint::fill(ui, rect, theme::FIELD);
-    let longest = profile.history.iter().map(|cost| cost.cpu_milliseconds.max(cost.gpu_milliseconds)).fold(1.0, f64::max);
+    let longest = profile
+        .history
+        .iter()
+        .map(|cost| cost.cpu_milliseconds.max(cost.gpu_milliseconds))
+        .fold(1.0, f64::max);
     let top = 2_f64.powf(longest.log2().ceil());
     let series: [(&str, _, fn(&FrameCost) -> f64); 2] =
         [("Main thread", CPU, |cost| cost.cpu_milliseconds), ("GPU", GPU, |cost| cost.gpu_milliseconds)];
@@ -82,7 +90,12 @@ fn frames(ui: &Ui, profile: &Profile) {
         let last = profile.history.back().map_or(0.0, time);
         line(ui, 0, name, milliseconds(last), Some((last / top, color)));
     }
-    paint::text(ui, Rect::new(rect.min, [rect.width(), LINE_HEIGHT]).inset(theme::GAP, 0.0), theme::DIM, &format!("{top} ms"));
+    paint::text(
+        ui,
+        Rect::new(rect.min, [rect.width(), LINE_HEIGHT]).inset(theme::GAP, 0.0),
+        theme::DIM,
+        &format!("{top} ms"),
+    );
     widgets::note(ui, &profile.device_name);
 }
 
@@ -93,7 +106,13 @@ fn cpu(ui: &Ui, profile: &Profile) {
             if span.calls > 1 {
                 name += &format!(" ×{}", span.calls);
             }
-            line(ui, depth, &name, milliseconds(span.milliseconds), Some((span.milliseconds / spans[0].milliseconds, CPU)));
+            line(
+                ui,
+                depth,
+                &name,
+                milliseconds(span.milliseconds),
+                Some((span.milliseconds / spans[0].milliseconds, CPU)),
+            );
             below(ui, spans, Some(index), depth + 1);
         }
     }
@@ -128,7 +147,13 @@ fn contents(ui: &Ui, profile: &Profile) {
     ] {
         line(ui, 0, name, widgets::thousands(count as usize), None);
     }
-    line(ui, 0, "Uploaded, last frame", bytes(profile.history.back().map_or(0, |cost| cost.uploaded_bytes)), None);
+    line(
+        ui,
+        0,
+        "Uploaded, last frame",
+        bytes(profile.history.back().map_or(0, |cost| cost.uploaded_bytes)),
+        None,
+    );
     line(ui, 0, "Uploaded in all", bytes(profile.uploaded_bytes), None);
 
     widgets::heading(ui, "GPU memory");
