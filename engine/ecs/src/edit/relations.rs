@@ -6,9 +6,16 @@ use super::{Edit, Op};
 use crate::{CHILD_OF, Entity, Error, IS_A, Pair, RelationRules, Result, Uuid};
 
 impl Edit<'_> {
-    /// Gives a relation its rules, which pairs made from now on obey.
+    /// Gives a relation its rules, unless its pairs already break them.
     pub fn define_relation(&mut self, relation: &str, rules: RelationRules) -> Result<()> {
         check_name(relation)?;
+        let breaks_rules = |pair: Pair| {
+            let targets = || self.pairs.leaving(pair.source).filter(|other| other.relation == relation).count();
+            (rules.exclusive && targets() > 1) || (rules.acyclic && self.leads_to(pair.target, relation, pair.source))
+        };
+        if self.authored_pairs().filter(|pair| pair.relation == relation).any(breaks_rules) {
+            return Err(Error::refused(format_args!("the pairs of {relation} already break these rules")));
+        }
         self.perform_one(Op::Rules { relation: relation.into(), rules: Some(rules) })
     }
 

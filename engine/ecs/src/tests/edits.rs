@@ -45,6 +45,8 @@ fn relations_obey_their_rules() {
     }
     assert_eq!(paths(edit, edit.targets(at(edit, "A"), "DockedTo")), ["B"]);
     assert!(matches!(relate(edit, "C", "DockedTo", "A"), Err(Error::Cycle { .. })));
+    relate(edit, "D", "Likes", "D").unwrap();
+    assert!(edit.define_relation("Likes", rules).is_err());
     assert!(relate(edit, "A", "two words", "B").is_err());
 
     relate(edit, "D", "Needs", "A").unwrap();

@@ -206,9 +206,11 @@ impl World {
                 (Some(None), None) => return Err(self.cycle_through(instance)),
                 (None, _) => {
                     let (mut size, mut inner) = (0_usize, Vec::new());
-                    for entity in base.into_iter().flat_map(|base| self.subtree(base)) {
+                    let mut pending: Vec<Entity> = base.into_iter().collect();
+                    while let Some(entity) = pending.pop() {
                         size += 1;
                         inner.extend(self.nodes[entity].stale.then_some(entity));
+                        pending.extend(self.children(entity).iter().filter(|&&child| !self.is_stray(child, base)));
                     }
                     part_counts.insert(instance, None);
                     stack.push((instance, Some((size.saturating_sub(1), inner.clone()))));
@@ -233,6 +235,8 @@ impl World {
         // It has parts here only if it went stale again in the middle of a round.
         self.destroy_parts(instance);
         self.nodes.unlink_base(instance.id());
+        // Cleared first, so that an instance that turns out to be within its own base goes stale again.
+        self.nodes[instance].stale = false;
         if let Some(base) = base {
             self.instances.dormant.remove(&id);
             self.nodes.link_base(instance.id(), base.id());
@@ -242,7 +246,6 @@ impl World {
             self.unpark(id);
         }
         self.inherit_all(instance);
-        self.nodes[instance].stale = false;
         Ok(())
     }
 
@@ -308,7 +311,7 @@ impl World {
             let id = part_id(instance_id, node.id);
             let overrides = self.overrides.get(&id);
             let is_moved = overrides.is_some_and(|overrides| overrides.place.is_some());
-            if (is_moved && self.entity(id).is_some()) || self.is_stray(base, instance) {
+            if (is_moved && self.entity(id).is_some()) || self.is_stray(base, self.base(instance)) {
                 continue;
             }
             let mut row = ABSENT;
@@ -333,13 +336,14 @@ impl World {
         (rows, bases, overridden)
     }
 
-    /// Whether `entity` is a part that was moved into the base of `instance` from an instance outside it.
-    /// Mirroring it would make the two instances depend on each other.
-    fn is_stray(&self, entity: Entity, instance: Entity) -> bool {
+    /// Whether `entity` is under `base` without belonging to it: parked there, or a part that was moved in from
+    /// an instance outside. Mirroring it could make two instances depend on each other.
+    fn is_stray(&self, entity: Entity, base: Option<Entity>) -> bool {
         let node = &self.nodes[entity];
-        node.is_part()
+        let is_foreign = node.is_part()
             && self.nodes[node.parent].root != node.root
-            && !self.base(instance).is_some_and(|base| self.is_within(self.nodes[node.root].entity, base))
+            && !base.is_some_and(|base| self.is_within(self.nodes[node.root].entity, base));
+        is_foreign || self.parking.places.contains_key(&entity)
     }
 
     /// Copies the components of `entities`, whose positions are the rows.
