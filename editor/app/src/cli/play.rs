@@ -31,7 +31,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         );
     }
     let mut window = Window::open(&format!("{name} - Longshot"))?;
-    let viewpoint = options.view.choose(&set.scene, window.pixel_size().into())?;
+    let viewpoint = options.view.choose_for_film(&mut set, window.pixel_size().into())?;
     let mut imgui = imgui::Context::create();
     imgui.set_ini_filename(None);
     let mut graphics = Graphics::windowed(&context.device, &window, &mut imgui)?;

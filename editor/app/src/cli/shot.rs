@@ -4,10 +4,10 @@ use anyhow::bail;
 use clap::{Args, ValueEnum};
 use glam::{DVec3, UVec2};
 use longshot_scene::components::{Camera, Quality};
-use longshot_scene::{Scene, View};
+use longshot_scene::{Bounds, Scene, View};
 
 use super::{WrongUsage, values};
-use crate::film::Viewpoint;
+use crate::film::{Set, Viewpoint};
 
 #[derive(Args)]
 pub(super) struct ViewOptions {
@@ -37,6 +37,19 @@ impl ViewOptions {
         }
     }
 
+    /// As [`choose`](Self::choose), but a view of everything leaves room for it to move.
+    pub(super) fn choose_for_film(&self, set: &mut Set, size: UVec2) -> anyhow::Result<Viewpoint> {
+        Ok(match self.choose(&set.scene, size)? {
+            Viewpoint::Fixed(_) if self.eye.is_none() => self.framing(&set.swept_bounds(), size),
+            chosen => chosen,
+        })
+    }
+
+    fn framing(&self, bounds: &Bounds, size: UVec2) -> Viewpoint {
+        let aspect = f64::from(size.x) / f64::from(size.y);
+        Viewpoint::Fixed(View::framing(bounds, self.fov.unwrap_or(View::DEFAULT_FOV), aspect))
+    }
+
     pub(super) fn choose(&self, scene: &Scene, size: UVec2) -> anyhow::Result<Viewpoint> {
         let fov = self.fov.unwrap_or(View::DEFAULT_FOV);
         if let Some((eye, target)) = self.eye.zip(self.target) {
@@ -58,8 +71,7 @@ impl ViewOptions {
                 found
             }
         };
-        let everything =
-            || Viewpoint::Fixed(View::framing(&scene.bounds(), fov, f64::from(size.x) / f64::from(size.y)));
+        let everything = || self.framing(&scene.bounds(), size);
         Ok(camera.map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))
     }
 }

@@ -14,7 +14,7 @@ use crate::film::{self, Destination, Export, Set, Settings};
 pub(super) struct Timing {
     /// The timeline's time for a still [default: 0]
     #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_negative_numbers = true)]
-    time: Option<f64>,
+    pub(super) time: Option<f64>,
     /// Frames a second; frame n shows the time n / fps
     #[arg(long, value_name = "N", default_value_t = film::DEFAULT_FPS, value_parser = values::positive)]
     pub(super) fps: f64,

@@ -16,7 +16,7 @@ use longshot_scene::asset::Handle;
 use longshot_scene::frame::{Delta, Look};
 use longshot_scene::sky::Sky;
 use longshot_scene::timeline::{Animator, CameraTrack, Shot, Wrap};
-use longshot_scene::{Projection, Scene, View};
+use longshot_scene::{Bounds, Projection, Scene, View};
 use longshot_session::Session;
 use longshot_session::timeline::track::current_camera;
 
@@ -91,6 +91,19 @@ impl Set {
         }
         scene.resend();
         Self { scene, animator, sky: None, delta: Delta::default() }
+    }
+
+    /// Room for all that is drawn, at moments throughout the timeline.
+    pub(crate) fn swept_bounds(&mut self) -> Bounds {
+        const STEPS: u32 = 16;
+        let duration = self.animator.duration();
+        let steps = (0..=if duration > 0.0 { STEPS } else { 0 }).rev();
+        steps
+            .map(|step| {
+                self.animator.pose(&mut self.scene, duration * f64::from(step) / f64::from(STEPS));
+                self.scene.bounds()
+            })
+            .collect()
     }
 
     fn look(&self) -> Look {

@@ -145,7 +145,7 @@ fn start(session: &mut Session) {
     session.release_mouse();
     let mut playback = Playback::new(Animator::live());
     let edited = session.clock();
-    playback.running = Some((1.0, 0.0));
+    playback.running = Some(0.0);
     playback.timeline.update(|clock| {
         clock.set_paused(false);
         clock.set_speed(edited.speed());
@@ -191,8 +191,8 @@ fn step(session: &mut Session, dt: f64) {
     // Someone who has stepped out is flying with those keys, not playing.
     let on = if run.stepped_out { Vec::new() } else { on };
     run.due = (run.due + dt / TICK_SECONDS).min(MOST_TICKS_A_STEP);
-    let (ticks, fraction) = (run.due as u32, run.due.fract());
-    run.due = fraction;
+    let ticks = run.due as u32;
+    run.due = run.due.fract();
     for index in 0..ticks.max(1) {
         if let Some(run) = &mut session.state_mut::<Play>().run {
             run.held.extend(on.iter().cloned());
@@ -203,8 +203,6 @@ fn step(session: &mut Session, dt: f64) {
             return session.report(Err(error));
         }
     }
-    let own = (session.play_time() - (1.0 - fraction) * TICK_SECONDS).max(0.0);
-    session.state_mut::<Playback>().running = Some((fraction, own));
     session.request_frame();
 }
 
@@ -221,7 +219,11 @@ fn tick(session: &mut Session) -> CommandResult {
     let playback = session.state_mut::<Playback>();
     playback.fit_duration();
     playback.timeline.tick(TICK_SECONDS);
-    playback.running = Some((1.0, time));
+    playback.running = Some(time);
+    // Behaviours follow what is animated. Without any, the scene need only catch up once a frame.
+    if playback.animator.duration() > 0.0 {
+        session.pose_scene();
+    }
 
     let outcome = session.with_state(|play: &mut Play, session| {
         let scene = session.active_mut().scene_mut();

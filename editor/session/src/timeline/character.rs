@@ -154,9 +154,9 @@ fn draw(session: &Session, overlay: &mut Overlay) {
     }
     for bone in alive() {
         overlay.dot(at(bone.entity), 2.5, color(bone.entity));
-        if is_selected(bone.entity) {
-            overlay.label(at(bone.entity), scene.world().name(bone.entity), Color::SELECTED);
-        }
+    }
+    for bone in alive().filter(|bone| is_selected(bone.entity)) {
+        overlay.label(at(bone.entity), scene.world().name(bone.entity), Color::SELECTED);
     }
 }
 

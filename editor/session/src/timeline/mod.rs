@@ -25,8 +25,8 @@ pub use path::Blocked;
 pub(crate) struct Playback {
     pub(crate) timeline: Timeline,
     pub(crate) animator: Animator,
-    /// While Play runs: how far through a tick the picture is, and the seconds that it has run.
-    pub(crate) running: Option<(f64, f64)>,
+    /// While Play runs, the seconds that it has run.
+    pub(crate) running: Option<f64>,
     /// A model that plays a clip on trial, by a clock of its own.
     audition: Option<(Uuid, String, Clock)>,
 }
@@ -51,11 +51,8 @@ impl Playback {
     }
 
     fn times(&self) -> Times {
-        let clock = self.timeline.snapshot();
-        match self.running {
-            Some((fraction, own)) => Times { timeline: clock.time_between_ticks(fraction), own },
-            None => clock.time().into(),
-        }
+        let timeline = self.timeline.snapshot().time();
+        Times { timeline, own: self.running.unwrap_or(timeline) }
     }
 }
 
@@ -178,7 +175,7 @@ impl Session {
 
     /// The selected Camera, for a picture-in-picture, unless a viewport already looks through it.
     pub fn inset_camera(&self) -> Option<(Entity, Shot)> {
-        let camera = self.active().world().entity(self.selection.primary()?)?;
+        let camera = track::inspected(self)?;
         let shown = preview::shown_camera(self).is_some() || pilot::is_piloting(self);
         Some((camera, self.animator().shot(self.active().scene(), camera).filter(|_| !shown)?))
     }

@@ -15,6 +15,8 @@ use crate::{CommandResult, Session};
 pub(super) struct Focus {
     camera: Option<Uuid>,
     key: Option<usize>,
+    /// Whether the key was picked out, rather than just made.
+    clicked: bool,
 }
 
 /// The camera that keys go to and that Preview shows: the selected one, else the last used, else the main one.
@@ -37,6 +39,15 @@ pub fn selected_key(session: &Session) -> Option<(Entity, usize)> {
 pub fn select_key(session: &mut Session, camera: Entity, index: usize) {
     session.selection.clear();
     focus(session, camera, Some(index));
+    session.state_mut::<Focus>().clicked = true;
+}
+
+/// The selected entity, or with none the camera whose key was clicked.
+pub(super) fn inspected(session: &Session) -> Option<Entity> {
+    match session.selection.primary() {
+        Some(id) => session.active().world().entity(id),
+        None => selected_key(session).filter(|_| session.state::<Focus>().clicked).map(|(camera, _)| camera),
+    }
 }
 
 /// Leaves no key selected.
@@ -45,7 +56,7 @@ pub fn deselect_key(session: &mut Session) {
 }
 
 fn focus(session: &mut Session, camera: Entity, key: Option<usize>) {
-    *session.state_mut() = Focus { camera: Some(session.active().world().id(camera)), key };
+    *session.state_mut() = Focus { camera: Some(session.active().world().id(camera)), key, clicked: false };
     session.request_frame();
 }
 

@@ -193,7 +193,7 @@ pub struct PropertyKey {
 impl CameraTrack {
     /// The time of the last key.
     pub fn duration(&self) -> f64 {
-        self.keys.iter().skip(1).map(|key| key.duration).sum()
+        self.times().last().unwrap_or(0.0)
     }
 
     /// The time of each key.

@@ -14,6 +14,9 @@ use crate::asset::{Handle, Model};
 use crate::components::{Morph, Transform};
 use crate::{PoseLayer, PosedMaterials, Scene};
 
+/// Enough to see a few transitions before the timeline starts again.
+const LEAST_MACHINE_SECONDS: f64 = 10.0;
+
 enum Motion {
     Rest,
     Clip(Arc<Clip>, Animation),
@@ -134,7 +137,7 @@ impl ModelDriver {
         &self.skeleton.clips
     }
 
-    /// Where on the timeline it plays. A state machine has no end, and is given that of its longest clip.
+    /// Where on the timeline it plays. A state machine has no end, and is given time for its longest clip.
     pub(super) fn span(&self) -> Option<(&str, f64, f64)> {
         match &self.motion {
             Motion::Clip(clip, Animation { start, speed, wrap, .. }) if *speed > 0.0 => {
@@ -143,7 +146,7 @@ impl ModelDriver {
             Motion::Machine(..) => Some((
                 "State machine",
                 0.0,
-                self.clips().iter().map(|clip| clip.duration()).fold(0.0, f64::max),
+                self.clips().iter().map(|clip| clip.duration()).fold(LEAST_MACHINE_SECONDS, f64::max),
             )),
             _ => None,
         }

@@ -10,7 +10,7 @@ use super::{graph, settings};
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
 use crate::ui::theme;
-use crate::ui::timeline::Editing;
+use crate::ui::timeline::{Editing, play_button, time_field};
 use crate::ui::widgets::{self, Button, number};
 
 #[derive(Default)]
@@ -48,12 +48,20 @@ pub(super) fn draw(panel: &mut MachinePanel, ui: &Ui, session: &mut Session) {
     ui.same_line_with_spacing(0.0, theme::PADDING);
     ui.child_window("graph").size([(room - left - right - 2.0 * theme::PADDING).max(40.0), 0.0]).build(
         || {
-            let status = session.animator().status(root).get(panel.layer).copied();
+            play_button(ui, session, "machine/play");
+        if ui.content_region_avail()[0] > 320.0 {
+            ui.same_line_with_spacing(0.0, theme::GAP);
+            time_field(ui, session, "machine/time");
+        }
+        if let Some(layer) = machine.layers.get_mut(panel.layer) {
+            ui.same_line_with_spacing(0.0, theme::PADDING);
+            add_buttons(panel, ui, layer, &clips);
+        }
+        let status = session.animator().status(root).get(panel.layer).copied();
             let problem =
                 session.animator().problems().find(|(owner, _)| *owner == root).map(|(_, problem)| problem);
             if let Some(layer) = machine.layers.get_mut(panel.layer) {
-                add_buttons(panel, ui, layer, &clips);
-                graph::draw(ui, layer, status, &mut panel.selected, problem);
+                    graph::draw(ui, layer, status, &mut panel.selected, problem);
             }
         },
     );

@@ -17,6 +17,7 @@ use longshot_session::timeline::track;
 pub(super) use camera_key::optional;
 pub(super) use editing::{Editing, enum_choice};
 pub(super) use inset::draw as picture_in_picture;
+pub(super) use transport::{play_button, time_field};
 
 use super::registry::{Panel, Registry, Slot};
 use super::theme;

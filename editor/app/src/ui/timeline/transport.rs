@@ -11,13 +11,12 @@ use crate::ui::paint::Rect;
 use crate::ui::theme;
 use crate::ui::widgets::{self, Button, command_button};
 
-/// Below this width, buttons that have an icon drop their label.
-const WORDY_WIDTH: f32 = 940.0;
-const GROUP_GAP: f32 = 14.0;
+const GROUP_GAP: f32 = 12.0;
 
 pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
-    let (right, wordy) = (ui.content_region_max()[0], ui.content_region_avail()[0] >= WORDY_WIDTH);
-    let word = |label| if wordy { label } else { "" };
+    let (right, room) = (ui.content_region_max()[0], ui.content_region_avail()[0]);
+    // As the panel narrows, buttons drop their labels: each is given with the width that it needs.
+    let word = |label, needs: f32| if room >= needs { label } else { "" };
     let beside = |gap| ui.same_line_with_spacing(0.0, gap);
     let clock = session.clock();
 
@@ -25,8 +24,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
     beside(0.0);
     skip_button(ui, session, "previous_key", -1.0, true);
     beside(2.0);
-    let icon = if clock.is_paused() { Icon::Play } else { Icon::Pause };
-    command_button(ui, session, "timeline_play", Button::new("timeline/play", "").icon(icon).width(36.0));
+    play_button(ui, session, "timeline/play");
     beside(2.0);
     skip_button(ui, session, "next_key", 1.0, true);
     beside(0.0);
@@ -35,12 +33,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
     command_button(ui, session, "timeline_loop", Button::new("timeline/loop", "").icon(Icon::Loop).flat());
 
     beside(theme::PADDING);
-    ui.set_next_item_width(72.0);
-    let mut time = (clock.time() * 100.0).round() / 100.0;
-    if widgets::number("timeline/time").unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut time).changed() {
-        session.seek(time);
-    }
-    widgets::tooltip(ui, "The playhead's time.");
+    time_field(ui, session, "timeline/time");
     beside(theme::GAP);
     ui.set_next_item_width(56.0);
     let mut speed = clock.speed();
@@ -60,22 +53,22 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         ui,
         session,
         "add_camera_key",
-        Button::new("timeline/add_key", word("Key View")).icon(Icon::Camera),
+        Button::new("timeline/add_key", word("Key View", 680.0)).icon(Icon::Camera),
     );
     beside(theme::GAP);
-    key_property(panel, ui, session, word("Key Property"));
+    key_property(panel, ui, session, word("Key Property", 810.0));
     beside(theme::GAP);
     command_button(
         ui,
         session,
         "even_speed",
-        Button::new("timeline/even_speed", if wordy { "Even Speed" } else { "Even" }),
+        Button::new("timeline/even_speed", if room >= 730.0 { "Even Speed" } else { "Even" }),
     );
 
     let outputs = [
-        ("preview", Button::new("timeline/preview", word("Preview")).icon(Icon::Eye)),
-        ("play_fullscreen", Button::new("timeline/fullscreen", word("Fullscreen")).icon(Icon::Focus)),
-        ("export_film", Button::new("timeline/export", word("Export…")).icon(Icon::Image)),
+        ("preview", Button::new("timeline/preview", word("Preview", 900.0)).icon(Icon::Eye)),
+        ("play_fullscreen", Button::new("timeline/fullscreen", word("Fullscreen", 1000.0)).icon(Icon::Focus)),
+        ("export_film", Button::new("timeline/export", word("Export…", 900.0)).icon(Icon::Image)),
     ];
     let width: f32 = outputs.iter().map(|(_, button)| button.outer_width(ui) + theme::GAP).sum();
     beside(GROUP_GAP);
@@ -87,6 +80,20 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         }
         command_button(ui, session, command, button);
     }
+}
+
+pub(crate) fn play_button(ui: &Ui, session: &mut Session, id: &str) {
+    let icon = if session.clock().is_paused() { Icon::Play } else { Icon::Pause };
+    command_button(ui, session, "timeline_play", Button::new(id, "").icon(icon).width(36.0));
+}
+
+pub(crate) fn time_field(ui: &Ui, session: &mut Session, id: &str) {
+    ui.set_next_item_width(72.0);
+    let mut time = (session.clock().time() * 100.0).round() / 100.0;
+    if widgets::number(id).unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut time).changed() {
+        session.seek(time);
+    }
+    widgets::tooltip(ui, "The playhead's time.");
 }
 
 /// A triangle that points along `way` at a key's diamond, or at the bar of an end.
