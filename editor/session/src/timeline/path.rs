@@ -96,8 +96,11 @@ pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
     for (index, blocked) in drawn.blocked.iter().enumerate() {
         overlay.polyline(blocked.piece, Stroke::new(BLOCKED, 4.0));
         overlay.dot(blocked.position, 3.5, BLOCKED);
-        if index == 0 || drawn.blocked[index - 1].key != blocked.key {
-            overlay.label(blocked.position, format!("Path goes through {}", blocked.by), BLOCKED);
+        let is_first = index == 0 || drawn.blocked[index - 1].by != blocked.by;
+        // Below the path, since the keys' numbers are above it.
+        if let Some(pixel) = overlay.project(blocked.position).filter(|_| is_first) {
+            let (at, anchor) = (pixel + DVec2::Y * 14.0, DVec2::new(0.5, 0.0));
+            overlay.add(Shape::Text { at, anchor, text: format!("Path goes through {}", blocked.by), color: BLOCKED });
         }
     }
 

@@ -185,6 +185,12 @@ fn react(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, lane: Option
         }
         _ => session.seek(time),
     }
+    // The playhead stays on the key, so that the view shows what is being moved.
+    if let (Gesture::Camera(key, _) | Gesture::Property(key, _), Some((entity, lane))) = (gesture, lane)
+        && let Some(time) = key_times(session, *entity, lane).get(*key)
+    {
+        session.seek(*time);
+    }
     if ended || cancelled {
         panel.lanes.gesture = None;
     }
