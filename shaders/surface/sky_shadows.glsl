@@ -5,29 +5,33 @@
 layout(set = 0, binding = 10) uniform sampler2DShadow sky_shadows;
 layout(set = 0, binding = 13) uniform samplerCube sky_radiance;
 
-const uint LOBE_SAMPLES = 8u;
+#include "bounce.glsl"
 
-vec3 sampled_reflection(Surface s) {
+// The mean radiance in the reflection's lobe, of which a part `open` sees the sky. Of the rest, what
+// no ray lands on has the radiance `unseen`.
+vec3 sampled_reflection(Surface s, float open, vec3 unseen) {
+    const uint RAYS = 4u;
     mat3 axes = frame_around(reflecting_normal(s));
     vec3 v = s.to_eye * axes;
     v = normalize(vec3(v.xy, max(v.z, 0.01)));
     float alpha = max(s.roughness * s.roughness, 1e-3);
     float texel_angle = 1.5 / float(textureSize(sky_radiance, 0).x);
-    vec2 shift = hash3(ivec3(gl_FragCoord.xy, 0)).xy;
-    vec4 sum = vec4(0.0);
-    for (uint i = 0u; i < LOBE_SAMPLES; i++) {
-        float index = float(frame.sample_index) + 0.5;
-        vec2 random = fract(shift + index * vec2(0.7548777, 0.5698403) + hammersley(i, LOBE_SAMPLES));
-        vec3 h = ggx_visible_normal(v, alpha, random), l = reflect(-v, h);
-        float weight = ggx_sample_weight(l.z, v.z, alpha);
+    vec4 missed = vec4(0.0, 0.0, 0.0, 1e-9), landed = vec4(0.0);
+    for (uint i = 0u; i < RAYS; i++) {
+        vec3 random = ray_noise(i, RAYS, 0);
+        vec3 h = ggx_visible_normal(v, alpha, random.xy), l = reflect(-v, h);
+        float weight = ggx_sample_weight(l.z, v.z, alpha) + 1e-4;
         // A level as coarse as the gaps between all of the picture's samples.
         float density = ggx_distribution(h.z, alpha) * 0.25;
-        float level = log2(inversesqrt(256.0 * density) / texel_angle);
+        float level = log2(inversesqrt(128.0 * density) / texel_angle);
         vec3 direction = axes * l;
         vec3 sky = textureLod(sky_radiance, to_sky(direction), level).rgb * frame.sky_scale;
-        sum += vec4(over_ground(sky, direction, 1e-3), 1.0) * (weight + 1e-6);
+        vec4 hit = trace(s, direction, random.z);
+        landed += hit * weight;
+        missed += vec4(over_ground(sky, direction, 1e-3), 1.0) * (weight * (1.0 - hit.a));
     }
-    return sum.rgb / sum.a;
+    float total = missed.a + landed.a;
+    return (landed.rgb + mix(unseen * missed.a, missed.rgb, saturate(open * total / missed.a))) / total;
 }
 
 SkyLight sampled_sky_light(Surface s, Response r, SkyLight beyond) {
@@ -54,14 +58,14 @@ SkyLight sampled_sky_light(Surface s, Response r, SkyLight beyond) {
     }
     float open = hemisphere.x / hemisphere.y;
     vec3 albedo = r.base + r.specular;
-    // The light that the occluders return, as a part of what the open sky would give.
-    vec3 bounced = with_bounces(open, albedo) - open;
-    vec3 unoccluded = sky_diffuse(s.normal);
+    // What hides the sky, where no ray lands on it, is taken to look like this surface.
+    vec3 unseen = sky_diffuse(s.normal) * albedo * with_bounces(open, albedo);
+    vec4 bounced = traced_diffuse(s);
 
     SkyLight sky;
     sky.open = lobe.y > 1e-29 ? lobe.x / lobe.y : open;
-    sky.diffuse = diffuse + unoccluded * bounced;
-    sky.specular = sampled_reflection(s) * sky.open + unoccluded * albedo * with_bounces(open, albedo) * (1.0 - sky.open);
+    sky.diffuse = diffuse + bounced.rgb + unseen * (1.0 - open - bounced.a);
+    sky.specular = sampled_reflection(s, sky.open, unseen);
 
     vec4 sphere = frame.sky_shadow_sphere;
     float outside = smoothstep(0.9, 1.0, distance(s.position, sphere.xyz) / sphere.w);

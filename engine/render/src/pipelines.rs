@@ -137,7 +137,7 @@ pub(crate) struct Pipelines {
 
 impl Pipelines {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
-        let lit = [&[UNIFORM][..], &[STORAGE; 5], &[TEXTURE; 9]].concat();
+        let lit = [&[UNIFORM][..], &[STORAGE; 5], &[TEXTURE; 10]].concat();
         let layouts = Layouts {
             lit: gpu.set_layout("Lit view", &lit)?,
             placed: gpu.set_layout("Unlit view", &lit[..3])?,

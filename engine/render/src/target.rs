@@ -37,6 +37,7 @@ pub(crate) struct Images {
     /// The opaque picture with its levels, for refraction.
     pub opaque: Slot,
     pub accumulated: Slot,
+    pub history: Slot,
     pub defocused: Slot,
     pub glow: [Slot; 7],
     pub jagged: Slot,

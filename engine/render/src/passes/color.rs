@@ -30,6 +30,7 @@ pub(super) struct LightMaps {
     pub local_shadows: Option<Image>,
     pub sky_shadows: Option<Image>,
     pub occlusion: Option<Image>,
+    pub history: Option<Image>,
 }
 
 pub(super) fn draw(
@@ -64,9 +65,10 @@ pub(super) fn draw(
     let (white, no_shadow) = (&scene.assets.textures.white, &fixtures.no_shadow);
     let shadows = [&maps.sun_shadows, &maps.local_shadows, &maps.sky_shadows]
         .map(|map| map.as_ref().unwrap_or(no_shadow));
-    let (occlusion, sky) = (maps.occlusion.as_ref().unwrap_or(white), &maps.sky);
+    let [occlusion, history] = [&maps.occlusion, &maps.history].map(|map| map.as_ref().unwrap_or(white));
+    let sky = &maps.sky;
     let uses =
-        [shadows[0], shadows[1], shadows[2], occlusion, &sky.albedo_table, &sky.reflection, &sky.radiance]
+        [shadows[0], shadows[1], shadows[2], occlusion, history, &sky.albedo_table, &sky.reflection, &sky.radiance]
             .map(Use::Sample);
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
     let mut binds = [
@@ -85,6 +87,7 @@ pub(super) fn draw(
         Bind::Texture(white, &fixtures.linear),
         Bind::Texture(&sky.radiance, &fixtures.linear),
         Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
+        Bind::Texture(history, &fixtures.nearest),
     ];
     const OPAQUE_PICTURE: usize = 12;
 

@@ -8,6 +8,7 @@ mod context;
 mod depth;
 mod depth_of_field;
 mod grid;
+mod history;
 mod local_shadows;
 mod occlusion;
 mod outline;
@@ -63,7 +64,8 @@ fn draw_light(
     let sky = sky.prepare(cx, uniforms)?;
     let depth = depth::prepass(cx, target, uniforms)?;
     let occlusion = occlusion::draw(cx, &mut target.images, &depth, uniforms)?;
-    let maps = LightMaps { sky, sun_shadows, local_shadows, sky_shadows, occlusion };
+    let history = history::draw(cx, &mut target.images, &depth)?;
+    let maps = LightMaps { sky, sun_shadows, local_shadows, sky_shadows, occlusion, history };
     let light = color::draw(cx, target, &maps, &depth, uniforms)?;
     let light = depth_of_field::draw(cx, &mut target.images, light, &depth)?;
     accumulate::draw(cx, &mut target.images, light)

@@ -1,6 +1,6 @@
 //! Shadow maps from a few directions of the sky, others for each accumulated sample.
 
-use glam::{Quat, Vec3};
+use glam::Quat;
 use longshot_gpu::{Image, Result};
 
 use super::atlas::Map;
@@ -24,8 +24,7 @@ pub(super) fn draw(
     else {
         return Ok(None);
     };
-    let dark = look.sky_scale == Vec3::ZERO && look.ground.is_none();
-    if dark || look.rendering.ambient_occlusion <= 0.0 {
+    if look.rendering.ambient_occlusion <= 0.0 {
         return Ok(None);
     }
     // With room for the shade on the ground round the scene.

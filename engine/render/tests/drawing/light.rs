@@ -100,7 +100,7 @@ fn backdrop_reflection_and_diffuse_light_agree_on_a_turned_sky() {
     let mirror = Material { metallic: 1.0, ..paint([1.0; 3], 0.0) };
     for (material, blue) in [(mirror, 1.0), (paint([1.0; 3], 1.0), 0.5 + 1.0 / 3.0)] {
         stage.clear();
-        stage.add(&mesh(sphere(), material), [0.0; 3], [2.0; 3]);
+        stage.add(&mesh(sphere(), material), [0.0; 3], [4.5; 3]);
         let found = stage.radiance()[middle];
         assert!(found.abs_diff_eq(Vec3::new(0.5, 0.0, blue), 0.02), "{found}");
     }
