@@ -45,7 +45,7 @@ layout(set = 0, binding = 0) uniform Frame {
     float exposure;
     uint sample_index;
 
-    // Spherical harmonics of the sky's irradiance over pi, in world axes.
+    // Spherical harmonics of the sky's irradiance over pi, in world axes. The first's `w` is its mean luminance.
     vec4 irradiance[9];
     vec3 sky_scale;
     float sky_last_level;

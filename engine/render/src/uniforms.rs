@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3};
 use longshot_scene::frame::Look;
+use longshot_scene::sky::luminance;
 
 use crate::camera::Camera;
 
@@ -91,6 +92,7 @@ impl Uniforms {
         let eye_height = camera.view.position.y;
         let sky_scale = look.sky_scale * exposure;
         let mut irradiance = turned(&look.sky.irradiance, look.sky_rotation).map(|factor| factor * sky_scale);
+        let mean = luminance(irradiance[0]);
         let facing = |up: f32| irradiance[0] + irradiance[1] * up - irradiance[6] - irradiance[8];
         let (above, below) = (facing(1.0).max(Vec3::ZERO), facing(-1.0));
         let sun = look.sun.map_or(Vec3::ZERO, |sun| sun.lux * exposure);
@@ -116,7 +118,7 @@ impl Uniforms {
             pixel_size: camera.size.as_vec2().recip(),
             exposure,
             sample_index,
-            irradiance: irradiance.map(|factor| factor.extend(0.0).into()),
+            irradiance: irradiance.map(|factor| factor.extend(mean).into()),
             sky_scale,
             backdrop_scale: look.backdrop_scale * exposure,
             stars: look.stars * exposure,
