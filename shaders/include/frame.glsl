@@ -109,4 +109,14 @@ vec3 to_sky(vec3 d) {
     return vec3(turn.x * d.x - turn.y * d.z, d.y, turn.y * d.x + turn.x * d.z);
 }
 
+// The mean radiance over the hemisphere round `n`, weighted by the cosine.
+vec3 sky_diffuse(vec3 n) {
+    vec3 sum = frame.irradiance[0].rgb
+        + frame.irradiance[1].rgb * n.y + frame.irradiance[2].rgb * n.z + frame.irradiance[3].rgb * n.x
+        + frame.irradiance[4].rgb * (n.x * n.y) + frame.irradiance[5].rgb * (n.y * n.z)
+        + frame.irradiance[6].rgb * (3.0 * n.z * n.z - 1.0) + frame.irradiance[7].rgb * (n.x * n.z)
+        + frame.irradiance[8].rgb * (n.x * n.x - n.y * n.y);
+    return max(sum, 0.0);
+}
+
 #endif

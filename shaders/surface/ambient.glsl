@@ -13,16 +13,6 @@ struct SkyLight {
     float open;
 };
 
-// The mean radiance over the hemisphere round `n`, weighted by the cosine.
-vec3 sky_diffuse(vec3 n) {
-    vec3 sum = frame.irradiance[0].rgb
-        + frame.irradiance[1].rgb * n.y + frame.irradiance[2].rgb * n.z + frame.irradiance[3].rgb * n.x
-        + frame.irradiance[4].rgb * (n.x * n.y) + frame.irradiance[5].rgb * (n.y * n.z)
-        + frame.irradiance[6].rgb * (3.0 * n.z * n.z - 1.0) + frame.irradiance[7].rgb * (n.x * n.z)
-        + frame.irradiance[8].rgb * (n.x * n.x - n.y * n.y);
-    return max(sum, 0.0);
-}
-
 // Hides the sky under the horizon with the ground, over an edge `blur` wide.
 vec3 over_ground(vec3 sky, vec3 direction, float blur) {
     return HAS_GROUND ? mix(frame.ground_radiance, sky, smoothstep(-blur, blur, direction.y)) : sky;
@@ -54,7 +44,7 @@ SkyLight filtered_sky_light(Surface s, Response r) {
     if (HAS_AMBIENT_OCCLUSION) open = min(open, texelFetch(ambient_occlusion, ivec2(gl_FragCoord.xy), 0).r);
     SkyLight sky;
     sky.diffuse = sky_diffuse(s.normal);
-    sky.specular = IS_CHEAP && IS_MATTE ? sky.diffuse : sky_specular(reflecting_normal(s), s.to_eye, s.roughness);
+    sky.specular = sky_specular(reflecting_normal(s), s.to_eye, s.roughness);
     sky.open = 1.0;
     if (HAS_AMBIENT_OCCLUSION || HAS(TEXTURES, 3)) {
         // A narrow lobe that looks straight out escapes a crease more easily.

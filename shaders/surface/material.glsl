@@ -1,42 +1,11 @@
-// A material's values and textures; mirrors `resident/material.rs`.
+// Reads a material's textures.
 #include "../include/features.glsl"
 #include "../include/math.glsl"
 
 #define VARYING in
 #include "varyings.glsl"
 
-const int SLOT_COUNT = 17;
-
-layout(set = 1, binding = 0) uniform Material {
-    vec4 base_color;
-    vec3 emissive;
-    float alpha_cutoff;
-    float metallic;
-    float roughness;
-    float normal_scale;
-    float occlusion_strength;
-    // The reflectance of the dielectric at normal incidence, before `specular` scales it.
-    vec3 dielectric_f0;
-    float specular;
-    float clearcoat;
-    float clearcoat_roughness;
-    float clearcoat_normal_scale;
-    float ior;
-    vec3 sheen_color;
-    float sheen_roughness;
-    // Of the volume, per metre.
-    vec3 absorption;
-    float thickness;
-    vec2 anisotropy_direction;
-    float anisotropy;
-    float transmission;
-    float iridescence;
-    float iridescence_ior;
-    vec2 iridescence_thickness;
-    float dispersion;
-    // Two rows for each slot; the first's `w` is the set of coordinates.
-    vec4 uv_rows[SLOT_COUNT * 2];
-} material;
+#include "material_values.glsl"
 
 vec2 slot_uv(int slot) {
     if (!HAS_UV_TRANSFORMS) return v_uvs.xy;

@@ -44,7 +44,7 @@ Surface read_surface(vec3 color) {
         s.normal = side * mapped_normal(front, NORMAL_SLOT, normal_texel().xyz, material.normal_scale);
     }
     vec4 metallic_roughness = metallic_roughness_texel();
-    s.metallic = IS_MATTE ? 0.0 : material.metallic * metallic_roughness.b;
+    s.metallic = material.metallic * metallic_roughness.b;
     s.roughness = filtered_roughness(material.roughness * metallic_roughness.g, s.normal);
     s.occlusion = mix(1.0, occlusion_texel().r, material.occlusion_strength);
     s.f90 = material.specular * specular_texel().a;

@@ -6,3 +6,8 @@ layout(location = 3) VARYING vec4 v_tangent;
 layout(location = 4) VARYING vec4 v_color;
 layout(location = 5) flat VARYING float v_scale;
 layout(location = 6) flat VARYING uint v_instance;
+#ifdef MATTE
+// The light that a matte surface's front and back send out.
+layout(location = 7) VARYING vec3 v_front;
+layout(location = 8) VARYING vec3 v_back;
+#endif

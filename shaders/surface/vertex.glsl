@@ -71,14 +71,20 @@ void main() {
     gl_Position = clip;
     if (IS_POINTS) gl_PointSize = eye.point_size;
 
+    if (TEXTURES != 0u) v_uvs = vec4(in_uv0, HAS_SECOND_UVS ? in_uv1 : in_uv0);
+    if (HAS_COLORS) v_color = in_color;
+    float handedness;
+    normal = normalize_or(normal_matrix(linear, handedness) * normal, vec3(0, 1, 0));
+#ifdef MATTE
+    v_front = matte_light(normal);
+    if (IS_DOUBLE_SIDED) v_back = matte_light(-normal);
+    if (!HAS_FOG && !HAS_LOCAL_LIGHTS) return;
+#endif
     v_position = relative;
     v_instance = in_instance;
     if (HAS_NORMALS) {
-        float handedness;
-        v_normal = normalize_or(normal_matrix(linear, handedness) * normal, vec3(0, 1, 0));
+        v_normal = normal;
         if (HAS_TANGENTS) v_tangent = vec4(normalize_or(linear * tangent, vec3(0)), in_tangent.w * handedness);
     }
-    if (TEXTURES != 0u) v_uvs = vec4(in_uv0, HAS_SECOND_UVS ? in_uv1 : in_uv0);
-    if (HAS_COLORS) v_color = in_color;
     if (HAS_VOLUME) v_scale = (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
 }

@@ -16,7 +16,7 @@ bitflags! {
         const BLENDED = 1 << 7;
         const DOUBLE_SIDED = 1 << 8;
         const UNLIT = 1 << 9;
-        /// A dielectric too rough to show a reflection's shape.
+        /// A plain dielectric too rough to show a reflection's shape, which a cheap picture lights at its vertices.
         const MATTE = 1 << 10;
         const UV_TRANSFORMS = 1 << 11;
         const CLEARCOAT = 1 << 12;

@@ -40,6 +40,11 @@ pub(crate) struct Shading {
 }
 
 impl Shading {
+    fn lights_vertices(&self, surface: Surface) -> bool {
+        let plain = self.lighting.contains(Lighting::CHEAP) && self.debug == DebugView::None as u32;
+        plain && !surface.intersects(Surface::DEFORMED | Surface::UNLIT)
+    }
+
     pub(crate) fn constants(&self, surface: Surface, textures: u32) -> [u32; 4] {
         [surface.bits(), textures, self.lighting.bits() | self.debug << 16, self.suns]
     }
@@ -70,9 +75,7 @@ impl SurfaceKey {
     pub(crate) fn new(output: Output, surface: Surface, textures: u32) -> Self {
         const BASE_COLOR: u32 = 1;
         let (needed, textures) = match output {
-            Output::Color(shading) if shading.lighting.contains(Lighting::CHEAP) => {
-                (Surface::all(), textures)
-            }
+            Output::Color(shading) if shading.lights_vertices(surface) => (Surface::all(), textures),
             Output::Color(_) => (!Surface::MATTE, textures),
             // Only the selection's outline draws the depth of blended surfaces, and it wants all of them.
             Output::Depth if surface.contains(Surface::BLENDED) => (Surface::SHAPE, 0),
@@ -105,6 +108,7 @@ pub(crate) enum Inputs {
 /// Describes a pipeline that covers the picture.
 #[derive(Clone, Copy)]
 pub(crate) struct Screen {
+    pub vertex: &'static Shader,
     pub shader: &'static Shader,
     pub inputs: Inputs,
     pub constants: [u32; 4],
@@ -117,6 +121,7 @@ impl Screen {
     /// Part of a pass that shades surfaces.
     pub(crate) fn shaded(shader: &'static Shader, shading: &Shading, depth: Depth) -> Self {
         Self {
+            vertex: &FULLSCREEN,
             shader,
             inputs: Inputs::Lit,
             constants: shading.constants(Surface::empty(), 0),
@@ -161,7 +166,7 @@ impl Pipelines {
     }
 
     pub(crate) fn screen(&mut self, screen: &Screen) -> Result<&Pipeline> {
-        let Screen { shader, inputs, constants, color, depth, samples } = *screen;
+        let Screen { vertex, shader, inputs, constants, color, depth, samples } = *screen;
         let entry = match self.screens.entry(ScreenKey { file: shader.file, constants, color, samples }) {
             Entry::Occupied(entry) => return Ok(entry.into_mut()),
             Entry::Vacant(entry) => entry,
@@ -179,7 +184,7 @@ impl Pipelines {
             colors: color.as_slice(),
             depth,
             samples,
-            ..GraphicsDesc::new(FULLSCREEN, Some(*shader))
+            ..GraphicsDesc::new(*vertex, Some(*shader))
         };
         Ok(entry.insert(self.gpu.graphics_pipeline(shader.file, &desc)?))
     }
@@ -232,6 +237,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
             build("Surface id", &GraphicsDesc { fragment: Some(SURFACE_ID), colors, ..plain })
         }
         Output::Color(shading) => {
+            let matte = surface.contains(Surface::MATTE);
             let blended = surface.contains(Surface::BLENDED);
             let blend = match blended {
                 _ if shading.debug == DebugView::Overdraw as u32 => Blend::Add,
@@ -239,7 +245,8 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
                 false => Blend::Replace,
             };
             let desc = GraphicsDesc {
-                fragment: Some(SURFACE_COLOR),
+                vertex: if matte { SURFACE_MATTE_VERTICES } else { plain.vertex },
+                fragment: Some(if matte { SURFACE_MATTE } else { SURFACE_COLOR }),
                 constants: &shading.constants(surface, textures),
                 colors: &[(shading.format, blend)],
                 depth: Some(Depth { write: !blended, ..Depth::WRITE }),

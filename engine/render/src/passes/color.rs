@@ -15,7 +15,7 @@ use super::sky::{Clouds, SkyImages};
 use crate::draws::{Layer, Tools};
 use crate::features::Lighting;
 use crate::pipelines::{DEPTH_FORMAT, Output, Screen, Shading};
-use crate::shaders::{SKY_BACKDROP, SURFACE_GROUND_COLOR};
+use crate::shaders::{SKY_BACKDROP, SKY_BACKDROP_RAYS, SURFACE_GROUND_COLOR};
 use crate::uniforms::Uniforms;
 use crate::{DebugView, Pass, Target};
 
@@ -67,9 +67,17 @@ pub(super) fn draw(
         .map(|map| map.as_ref().unwrap_or(no_shadow));
     let [occlusion, history] = [&maps.occlusion, &maps.history].map(|map| map.as_ref().unwrap_or(white));
     let sky = &maps.sky;
-    let uses =
-        [shadows[0], shadows[1], shadows[2], occlusion, history, &sky.albedo_table, &sky.reflection, &sky.radiance]
-            .map(Use::Sample);
+    let uses = [
+        shadows[0],
+        shadows[1],
+        shadows[2],
+        occlusion,
+        history,
+        &sky.albedo_table,
+        &sky.reflection,
+        &sky.radiance,
+    ]
+    .map(Use::Sample);
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
     let mut binds = [
         Bind::Buffer(cx.frame.transient(std::slice::from_ref(uniforms))?),
@@ -192,7 +200,7 @@ fn draw_backdrop(
         disc /= (disc.max_element() / BRIGHTEST_DISC).max(1.0);
     }
     let (clouds, scale) = (Clouds::of(look), look.backdrop_scale * exposure);
-    pass.pipeline(tools.pipelines.screen(&screen)?);
+    pass.pipeline(tools.pipelines.screen(&Screen { vertex: &SKY_BACKDROP_RAYS, ..screen })?);
     pass.bind(0, binds)?;
     pass.push(&[
         toward_sun.extend(radius),

@@ -10,6 +10,7 @@ use super::Shot;
 use crate::camera::Camera;
 use crate::draws::{DrawList, Tools};
 use crate::pipelines::{DEPTH_FORMAT, Inputs, Screen};
+use crate::shaders::FULLSCREEN;
 use crate::uniforms::Uniforms;
 
 /// Samplers, and a one-texel shadow map for bindings that a specialised shader never reads.
@@ -111,6 +112,7 @@ impl Context<'_> {
         }));
         let uses: SmallVec<[_; 4]> = filter.inputs.iter().map(|image| Use::Sample(image)).collect();
         let pipeline = self.tools.pipelines.screen(&Screen {
+            vertex: &FULLSCREEN,
             shader: filter.shader,
             inputs: Inputs::Textures(filter.uniforms.is_some(), filter.inputs.len()),
             constants: filter.constants,

@@ -7,7 +7,7 @@ use crate::Target;
 use crate::camera::Camera;
 use crate::draws::{DrawList, Layer};
 use crate::pipelines::{DEPTH_FORMAT, ID_FORMAT, Inputs, Output, Screen};
-use crate::shaders::SURFACE_GROUND_DEPTH;
+use crate::shaders::{FULLSCREEN, SURFACE_GROUND_DEPTH};
 use crate::uniforms::Uniforms;
 
 /// The single-sample depth of the opaque surfaces.
@@ -65,6 +65,7 @@ fn draw(
     let mut pass = cx.frame.render_pass(name, &targets, &[])?;
     if cx.tools.scene.look.ground.is_some() {
         pass.pipeline(cx.tools.pipelines.screen(&Screen {
+            vertex: &FULLSCREEN,
             shader: &SURFACE_GROUND_DEPTH,
             inputs: Inputs::Textures(true, 0),
             constants: [0; 4],

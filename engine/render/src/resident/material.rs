@@ -87,7 +87,6 @@ impl GpuMaterial {
 fn features(material: &Material) -> Surface {
     let transformed =
         material.textures.values().any(|t| t.uv_set != 0 || t.transform != UvTransform::default());
-    let uniform = !material.textures.contains_key(&TextureSlot::MetallicRoughness);
     let transmits = material.transmission > 0.0;
     let volume = transmits && material.thickness > 0.0;
     let always = [
@@ -98,7 +97,6 @@ fn features(material: &Material) -> Surface {
         (Surface::UV_TRANSFORMS, transformed),
     ];
     let lit = [
-        (Surface::MATTE, uniform && material.metallic == 0.0 && material.roughness >= MATTE_ROUGHNESS),
         (Surface::CLEARCOAT, material.clearcoat > 0.0),
         (Surface::SHEEN, material.sheen_color.max_element() > 0.0),
         (Surface::TRANSMISSION, transmits),
@@ -108,7 +106,12 @@ fn features(material: &Material) -> Surface {
         (Surface::IRIDESCENCE, material.iridescence > 0.0),
     ];
     let all = always.into_iter().chain(lit.into_iter().filter(|_| !material.unlit));
-    all.filter_map(|(feature, used)| used.then_some(feature)).collect()
+    let mut features: Surface = all.filter_map(|(feature, used)| used.then_some(feature)).collect();
+    let plain = (features - Surface::HOLES - Surface::DOUBLE_SIDED - Surface::UV_TRANSFORMS).is_empty()
+        && material.textures.keys().all(|&slot| slot == TextureSlot::BaseColor)
+        && material.emissive == Vec3::ZERO;
+    features.set(Surface::MATTE, plain && material.metallic == 0.0 && material.roughness >= MATTE_ROUGHNESS);
+    features
 }
 
 fn values(material: &Material) -> Values {

@@ -1,0 +1,21 @@
+#version 450
+// Finishes a surface that was lit at its vertices. The result is premultiplied by its alpha.
+#define MATTE
+#include "material.glsl"
+#include "lighting.glsl"
+
+layout(location = 0) out vec4 out_color;
+
+void main() {
+    vec4 pattern = base_color_texel() * (HAS_COLORS ? v_color : vec4(1.0)), base = material.base_color * pattern;
+    if (is_cut_out(base.a)) discard;
+    bool back = IS_DOUBLE_SIDED && !gl_FrontFacing;
+    vec3 color = (back ? v_back : v_front) * pattern.rgb;
+    if (HAS_LOCAL_LIGHTS) {
+        Surface s = plain_surface(v_position, normalize(back ? -v_normal : v_normal), base.rgb);
+        s.roughness = material.roughness;
+        color += local_light(s, response_of(s));
+    }
+    float alpha = IS_BLENDED ? base.a : 1.0;
+    out_color = vec4(min(through_fog(color, v_position), brightest()) * alpha, alpha);
+}
