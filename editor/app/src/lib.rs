@@ -22,3 +22,7 @@ pub use longshot_gpu as gpu;
 pub use longshot_render as render;
 pub use longshot_scene as scene;
 pub use longshot_session as session;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/extending.md")]
+mod manual {}

@@ -4,6 +4,7 @@ mod copying;
 mod format;
 mod merging;
 mod random;
+mod reference;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
