@@ -18,6 +18,8 @@ use crate::{ModelInstance, relative_to};
 pub(super) struct Deformer {
     /// Whether its own components changed.
     stale: bool,
+    /// The copy of a model, and the skin of it, that `joints` were found for.
+    skin: Option<(Entity, Arc<asset::Model>, usize)>,
     /// Each joint's entity, if it still has one, and its inverse bind matrix.
     joints: Vec<(Option<Entity>, DAffine3)>,
     /// Earlier poses. One that the renderer has let go of is written again, so playback allocates nothing.
@@ -49,7 +51,7 @@ impl Stage {
         let mut deformers = std::mem::take(&mut self.deformers);
         let mut instances = FxHashMap::default();
         for (&entity, deformer) in &mut deformers {
-            if changed || deformer.stale {
+            if changed || (deformer.stale && !deformer.is_bound(source, entity)) {
                 deformer.bind(source, entity, &mut instances);
             }
             if std::mem::take(&mut deformer.stale) || ((moved || changed) && !deformer.joints.is_empty()) {
@@ -88,7 +90,20 @@ impl Stage {
     }
 }
 
+/// The copy of a model that holds the entity's joints, the model, and the number of its skin.
+fn skin_of(source: &Source, entity: Entity) -> Option<(Entity, &Arc<asset::Model>, usize)> {
+    let index = source.get::<Skin>(entity)?.index as usize;
+    let model = source.assets.model(&source.get::<Mesh>(entity)?.model)?;
+    Some((ModelInstance::root_of(&source.world, entity)?, model, index))
+}
+
 impl Deformer {
+    /// Whether it still has the same skin, as it does when only morph weights change.
+    fn is_bound(&self, source: &Source, entity: Entity) -> bool {
+        let bound = self.skin.as_ref().map(|(root, model, index)| (*root, Arc::as_ptr(model), *index));
+        bound == skin_of(source, entity).map(|(root, model, index)| (root, Arc::as_ptr(model), index))
+    }
+
     /// Finds the joints. `instances` spares the meshes of one model from each searching it.
     fn bind(
         &mut self,
@@ -97,9 +112,9 @@ impl Deformer {
         instances: &mut FxHashMap<Entity, Option<ModelInstance>>,
     ) -> Option<()> {
         self.joints.clear();
-        let index = source.get::<Skin>(entity)?.index as usize;
-        let skin = source.assets.model(&source.get::<Mesh>(entity)?.model)?.skins.get(index)?;
-        let root = ModelInstance::root_of(&source.world, entity)?;
+        self.skin = skin_of(source, entity).map(|(root, model, index)| (root, model.clone(), index));
+        let (root, model, index) = self.skin.as_ref()?;
+        let (root, skin) = (*root, model.skins.get(*index)?);
         let instance = instances.entry(root).or_insert_with(|| ModelInstance::at(source, root)).as_ref()?;
         let inverse_binds = skin.inverse_binds.iter().copied().chain(std::iter::repeat(DAffine3::IDENTITY));
         self.joints.extend(skin.joints.iter().map(|&node| instance.node(node)).zip(inverse_binds));

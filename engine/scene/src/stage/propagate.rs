@@ -51,7 +51,7 @@ pub(super) struct Work {
     marked: Vec<Entity>,
     queue: Vec<(Entity, Need)>,
     transforms: Vec<DAffine3>,
-    /// Whether any model's node moved, and whether any came, went or changed its parent.
+    /// Whether any model's node moved, and whether any came or went.
     pub(super) joints_moved: bool,
     pub(super) joints_changed: bool,
 }

@@ -53,7 +53,8 @@ fn character() -> asset::Model {
         morph_targets: vec![asset::MorphTarget { positions: vec![Vec3::Z; 3], ..Default::default() }],
         ..GeometryData::default()
     };
-    let primitive = Primitive::new(Handle::new(Geometry::new(geometry)), Handle::new(Material::clay()));
+    let primitive =
+        Primitive::new(Handle::new(Geometry::new(geometry).unwrap()), Handle::new(Material::clay()));
     let ramp = |target, values| Channel {
         target,
         interpolation: Interpolation::Linear,
