@@ -56,7 +56,7 @@ vec3 sun_light(Surface s, Response r) {
     return color;
 }
 
-const uvec3 CLUSTERS = uvec3(32, 18, 32);
+const uvec3 CLUSTERS = uvec3(32, 18, 64);
 const uint NO_SHADOW = ~0u, CUBE_SHADOW = 1u << 30;
 
 struct LocalLight {

@@ -10,7 +10,7 @@ use crate::camera::Camera;
 
 /// Mirrors `CLUSTERS` in `shaders/surface/direct.glsl`.
 const TILES: UVec2 = UVec2::new(32, 18);
-const SLICES: u32 = 32;
+const SLICES: u32 = 64;
 const COUNT: usize = (TILES.x * TILES.y * SLICES) as usize;
 /// The slices span at most this ratio of depths; the first also takes all that is nearer.
 const DEEPEST_RATIO: f64 = 16384.0;
