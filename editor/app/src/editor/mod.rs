@@ -16,7 +16,6 @@ use longshot_session::Session;
 
 use channel::Channel;
 use recovery::Recovery;
-#[allow(unused_imports, reason = "for the player")]
 pub(crate) use tools::Takeover;
 
 use crate::cli::Context;
@@ -109,6 +108,7 @@ fn run_until_quit(context: Context, options: &Options) -> anyhow::Result<()> {
         session.keep_unsaved_work();
     } else if let Display::Windowed(desk) = &mut editor.display {
         desk.shell.shut_down(&mut desk.imgui, session);
+        desk.window.remember_placement(&session.folders);
     }
     session.shut_down();
     result
@@ -133,7 +133,8 @@ impl Editor {
             let asked = context.device.gpu.validation.is_some() || context.device.gpu.device.is_some();
             (Display::Headless(receiver), asked.then(|| Graphics::headless(&context.device)).transpose()?)
         } else {
-            let window = Window::open("Longshot")?;
+            let mut window = Window::open("Longshot")?;
+            window.recall_placement(&session.folders);
             session.set_waker(window.waker()?);
             let mut imgui = imgui::Context::create();
             imgui.set_clipboard_backend(window.clipboard());

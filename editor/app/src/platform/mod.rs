@@ -4,6 +4,7 @@ mod console;
 mod cursor;
 mod events;
 mod keys;
+mod placement;
 mod usage;
 mod window;
 

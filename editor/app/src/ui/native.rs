@@ -217,8 +217,8 @@ impl DockNode {
     pub(super) fn resize(_: &Ui, size: [f32; 2], share: fn(Direction, [f32; 2]) -> f32) {
         // SAFETY: inside a frame; the links between nodes are ImGui's own, and a parent has both its children.
         unsafe {
-            let Some(root) = sys::igDockBuilderGetNode(Self::ROOT.0).as_ref() else { return };
-            let (old, mut centre) = (<[f32; 2]>::from(root.Size), root.CentralNode);
+            let Some(root) = sys::igDockBuilderGetNode(Self::ROOT.0).as_mut() else { return };
+            let (old, mut centre) = (<[f32; 2]>::from(root.Size), central_node(root));
             if old == size || old.into_iter().chain(size).any(|side| side < 1.0) {
                 return;
             }
@@ -266,6 +266,21 @@ impl DockNode {
     pub(super) fn suggest_for_next_window(self, _: &Ui) {
         // SAFETY: inside a frame.
         unsafe { sys::igSetNextWindowDockID(self.0, sys::ImGuiCond_FirstUseEver as i32) }
+    }
+}
+
+/// The node that takes up the slack, or null. ImGui's own link to it is not set in a layout that was just loaded.
+///
+/// # Safety
+/// `node` is null or one of ImGui's.
+unsafe fn central_node(node: *mut sys::ImGuiDockNode) -> *mut sys::ImGuiDockNode {
+    // SAFETY: as the caller promises, and so are its children.
+    unsafe {
+        if node.is_null() || sys::ImGuiDockNode_IsCentralNode(node) {
+            return node;
+        }
+        let [first, second] = (*node).ChildNodes.map(|child| central_node(child));
+        if first.is_null() { second } else { first }
     }
 }
 

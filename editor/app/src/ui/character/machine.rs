@@ -49,19 +49,19 @@ pub(super) fn draw(panel: &mut MachinePanel, ui: &Ui, session: &mut Session) {
     ui.child_window("graph").size([(room - left - right - 2.0 * theme::PADDING).max(40.0), 0.0]).build(
         || {
             play_button(ui, session, "machine/play");
-        if ui.content_region_avail()[0] > 320.0 {
-            ui.same_line_with_spacing(0.0, theme::GAP);
-            time_field(ui, session, "machine/time");
-        }
-        if let Some(layer) = machine.layers.get_mut(panel.layer) {
-            ui.same_line_with_spacing(0.0, theme::PADDING);
-            add_buttons(panel, ui, layer, &clips);
-        }
-        let status = session.animator().status(root).get(panel.layer).copied();
+            if ui.content_region_avail()[0] > 320.0 {
+                ui.same_line_with_spacing(0.0, theme::GAP);
+                time_field(ui, session, "machine/time");
+            }
+            if let Some(layer) = machine.layers.get_mut(panel.layer) {
+                ui.same_line_with_spacing(0.0, theme::PADDING);
+                add_buttons(panel, ui, layer, &clips);
+            }
+            let status = session.animator().status(root).get(panel.layer).copied();
             let problem =
                 session.animator().problems().find(|(owner, _)| *owner == root).map(|(_, problem)| problem);
             if let Some(layer) = machine.layers.get_mut(panel.layer) {
-                    graph::draw(ui, layer, status, &mut panel.selected, problem);
+                graph::draw(ui, layer, status, &mut panel.selected, problem);
             }
         },
     );

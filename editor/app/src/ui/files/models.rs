@@ -23,7 +23,7 @@ pub(super) fn add_to(session: &mut Session) {
             .keys(&["Ctrl+I"])
             .help("Add glTF, FBX, OBJ, STL or PLY files to the scene."),
         asking("export_gltf", "Export glTF…", export)
-            .keys(&["Ctrl+E"])
+            .keys(&["Ctrl+Shift+E"])
             .help("Write the scene as one .glb or .gltf file."),
         asking("collect", "Collect into a Folder…", collect)
             .help("Copy the scene and every file that it uses into one folder."),
