@@ -4,6 +4,11 @@
 
 mod command_line;
 mod faults;
+mod film;
+mod keys;
+mod navigation;
 mod panels;
+mod picking;
 mod precision;
+mod sealed_room;
 mod window;

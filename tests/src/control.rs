@@ -35,7 +35,9 @@ impl Editor {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
         let (sender, replies) = mpsc::channel();
-        thread::spawn(move || lines(stdout).try_for_each(|line| sender.send(line)));
+        // `renderdoccmd` shares standard output with the program that it starts.
+        let mut printed = lines(stdout).filter(|line| !line.starts_with("Launching '"));
+        thread::spawn(move || printed.try_for_each(|line| sender.send(line)));
         let log = Arc::new(Mutex::new(String::new()));
         let shared = log.clone();
         let log_reader =

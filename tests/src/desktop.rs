@@ -68,19 +68,15 @@ impl Desktop {
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
     }
 
-    /// Waits for a visible window of process `pid`, and returns its id.
+    /// Waits for a visible window of process `pid`, or of one that it launched, and returns its id.
     pub fn window_of(&self, pid: u32) -> String {
         let mut found = None;
         wait_until("the window appears", || {
-            found = self.try_xdotool(&[
-                "search",
-                "--all",
-                "--onlyvisible",
-                "--pid",
-                &pid.to_string(),
-                "--name",
-                "Longshot",
-            ]);
+            let launched = std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/children"));
+            let pids = format!("{pid} {}", launched.unwrap_or_default());
+            found = pids.split_whitespace().find_map(|pid| {
+                self.try_xdotool(&["search", "--all", "--onlyvisible", "--pid", pid, "--name", "Longshot"])
+            });
             found.is_some()
         });
         found.unwrap().lines().last().unwrap().into()

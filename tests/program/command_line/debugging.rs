@@ -168,7 +168,7 @@ fn a_planted_misuse_is_status_3_and_names_its_object() {
     let log = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(3), "{log}");
     assert!(
-        log.lines().any(|line| line.contains("Vulkan validation") && line.contains("fullscreen.vert")),
+        log.lines().any(|line| line.contains("Vulkan validation") && line.contains("[post/tone_map.frag")),
         "{log}"
     );
 }

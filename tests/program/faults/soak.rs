@@ -21,9 +21,8 @@ fn variable(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap())
 }
 
-fn allowed(ids: &Value, field: Option<&str>) -> Vec<String> {
-    let ids =
-        ids.as_array().unwrap().iter().map(|item| field.map_or(item, |field| &item[field]).as_str().unwrap());
+fn allowed(ids: &Value) -> Vec<String> {
+    let ids = ids.as_array().unwrap().iter().map(|id| id.as_str().unwrap());
     ids.filter(|id| !OFF_LIMITS.iter().any(|part| id.to_lowercase().contains(part)))
         .map(String::from)
         .collect()
@@ -47,14 +46,14 @@ fn act(window: &mut Window, random: &mut Rng) {
         }
         3 | 4 => window.key(KEYS[random.usize(..KEYS.len())]),
         5..=7 => {
-            let widgets = allowed(&window.call("widgets", json!({})), None);
+            let widgets = allowed(&window.call("widgets", json!({})));
             if let Some([x, y, width, height]) = random.choice(widgets).and_then(|id| window.find(&id)) {
                 window.click_at(DVec2::new(x + width / 2.0, y + height / 2.0), Button::Left);
             }
         }
         // A request may well be refused in the state that the editor is in.
         8 | 9 => {
-            let command = random.choice(allowed(&window.call("commands", json!({})), Some("id")));
+            let command = random.choice(allowed(&window.call("commands", json!({}))));
             _ = window.try_call("run", json!({"command": command}));
         }
         10 => _ = window.try_call("import", json!({"path": format!("{}.glb", random.u32(..3))})),

@@ -9,9 +9,11 @@ mod shell;
 use longshot_tests::{Button, Sandbox, Window};
 use serde_json::{Value, json};
 
+const SCALE: f64 = 0.5;
+
 /// An editor with the room of a 1280×720 window in a quarter of the pixels, which is quicker to draw without a GPU.
 fn editor(sandbox: &Sandbox) -> Window {
-    let settings = json!({"version": 1, "settings": {"ui.scale": 0.5, "viewport.quality": "low"}});
+    let settings = json!({"version": 1, "settings": {"ui.scale": SCALE, "viewport.quality": "low"}});
     sandbox.write("home/config/settings.json", settings.to_string());
     let mut window = sandbox.window(&[]);
     window.resize(640, 360);

@@ -52,7 +52,7 @@ fn a_model_is_imported_and_dragged_from_its_thumbnail_into_the_view() {
     window.click("assets:import");
     type_in(&mut window, model.to_str().unwrap());
     let tile = window.widget("assets:thumbnail/crate.glb");
-    let [red, green, _] = window.screenshot().at(tile.x as u32, tile.y as u32);
+    let [red, green, _] = window.screenshot().at((tile.x * SCALE) as u32, (tile.y * SCALE) as u32);
     assert!(red / 2 > green, "the thumbnail shows {red}, {green}");
 
     window.call("view", json!({"eye": [20, 10, 10], "target": [20, 0, 0]}));

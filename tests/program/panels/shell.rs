@@ -33,6 +33,8 @@ fn the_layout_is_remembered_and_can_be_reset_without_moving_the_view() {
     );
     drop(window);
 
+    // The layout is fitted to a window of another size, and back.
+    std::fs::remove_file(sandbox.path("home/state/window.json")).unwrap();
     let mut window = editor(&sandbox);
     window.widget("viewport1");
     assert_eq!(window.find("tab/History"), None);
@@ -40,6 +42,8 @@ fn the_layout_is_remembered_and_can_be_reset_without_moving_the_view() {
     click_each(&mut window, &["menu/Window", "menu/reset_layout", "tab/History"]);
     assert!(is_near(window.viewport(), default), "{default:?} was reset to {:?}", window.viewport());
     assert_eq!(window.state()["camera"], camera);
+    drop(window);
+    assert_eq!(sandbox.window(&[]).call("window", json!({}))["size"], json!([640, 360]));
 }
 
 #[test]
@@ -70,6 +74,7 @@ fn output_shows_a_damaged_layout_being_set_aside_and_filters_by_level() {
     let layout = String::from_utf8(sandbox.read("home/config/layout.json")).unwrap();
     sandbox.write("home/config/layout.json", layout.replace("DockNode", "DockKnot"));
     let mut window = editor(&sandbox);
+    window.click("tab/Output");
     enter(&mut window, "output/filter", "LAYOUT");
     let lines = showing(&mut window, "output/line/");
     assert!(lines.len() == 1 && lines[0].contains("set aside"), "{lines:?}");
