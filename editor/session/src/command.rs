@@ -94,12 +94,12 @@ impl Command {
     }
 
     /// Its shortcuts do not work while the camera has the mouse.
-    pub fn needs_free_mouse(self) -> Self {
+    pub(crate) fn needs_free_mouse(self) -> Self {
         Self { needs_free_mouse: true, ..self }
     }
 
     /// Its shortcuts fire when the key comes up.
-    pub fn on_release(self) -> Self {
+    pub(crate) fn on_release(self) -> Self {
         Self { on_release: true, ..self }
     }
 

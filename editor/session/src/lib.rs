@@ -1,4 +1,6 @@
 //! The editor without its window: document, history, selection, camera, tools and commands.
+//!
+//! Modules hidden from these pages are shared with the editor's own panels, and may change.
 
 mod actions;
 mod backdrop;
@@ -14,6 +16,7 @@ mod hooks;
 mod import;
 pub mod input;
 pub mod keymap;
+#[doc(hidden)]
 pub mod land;
 mod notice;
 pub mod overlay;
@@ -24,7 +27,9 @@ mod routing;
 mod selection;
 mod session;
 pub mod settings;
+#[doc(hidden)]
 pub mod timeline;
+#[doc(hidden)]
 pub mod tools;
 mod units;
 mod viewport;

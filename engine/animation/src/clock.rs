@@ -74,7 +74,7 @@ impl Clock {
     }
 
     /// The time `fraction` of the way from the tick before to the latest one.
-    pub fn time_between_ticks(&self, fraction: f64) -> f64 {
+    pub(crate) fn time_between_ticks(&self, fraction: f64) -> f64 {
         let behind = self.last_step * (1.0 - fraction.clamp(0.0, 1.0));
         if behind == 0.0 { self.time } else { self.fold(self.time - behind) }
     }

@@ -100,7 +100,9 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     let mut set = Set::new(context.load(&options.file)?);
     set.sky = options.sky.as_ref().map(|sky| sky.load(&context.folders.cache)).transpose()?;
     let viewpoint = match destination {
-        Destination::Still(_) if options.timing.time.is_none() => options.view.choose(&set.scene, options.size),
+        Destination::Still(_) if options.timing.time.is_none() => {
+            options.view.choose(&set.scene, options.size)
+        }
         _ => options.view.choose_for_film(&mut set, options.size),
     };
     let settings = Settings {

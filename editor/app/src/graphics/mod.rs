@@ -112,11 +112,8 @@ impl Graphics {
     pub(crate) fn follow(&mut self, session: &mut Session) {
         let _span = tracing::info_span!("Extract").entered();
         let document = Some(session.active().id());
-        let scene = session.active_mut().scene_mut();
-        if std::mem::replace(&mut self.told.document, document) != document {
-            scene.resend();
-        }
-        scene.take_delta_into(&mut self.delta);
+        let is_another = std::mem::replace(&mut self.told.document, document) != document;
+        session.active_mut().take_delta(&mut self.delta, is_another);
         if !self.delta.is_empty() {
             self.renderer.apply(&self.delta);
         }

@@ -38,7 +38,7 @@ impl Bench<'_> {
         let start = Instant::now();
         work(&mut self.session)?;
         self.session.step(TICK);
-        self.session.active_mut().scene_mut().take_delta_into(&mut self.delta);
+        self.session.active_mut().take_delta(&mut self.delta, false);
         Ok(start.elapsed().as_secs_f64() * 1e3)
     }
 
@@ -100,7 +100,7 @@ impl Bench<'_> {
         self.session.replace_document(Document::default());
         self.session.settings.set("autosave.seconds", 0.0)?;
         edit(&mut self.session, |edit| edit.spawn_batch(None, scenes::blocks(size)).map(drop))?;
-        self.session.document.scene_mut().take_delta_into(&mut self.delta);
+        self.session.document.take_delta(&mut self.delta, false);
         let mut slowest = 0.0_f64;
         while self.session.needs_frame() {
             slowest = slowest.max(self.frame(|_| Ok(()))?);

@@ -158,7 +158,7 @@ impl EditorCamera {
     }
 
     /// Takes the pose and field of view of `view` at once.
-    pub fn set_view(&mut self, view: &View) {
+    pub(crate) fn set_view(&mut self, view: &View) {
         let pose = Pose { position: view.position, rotation: view.rotation, ..Pose::default() };
         let pose = Pose { fov: self.pose.fov, ..self.frame.to_local(pose) };
         self.go_to(pose, 0.0);
@@ -168,7 +168,7 @@ impl EditorCamera {
     }
 
     /// Backs up along the line of sight until the sphere, with a margin, fits the vertical field of view.
-    pub fn frame_sphere(&mut self, centre: DVec3, radius: f64, glide_seconds: f64) {
+    pub(crate) fn frame_sphere(&mut self, centre: DVec3, radius: f64, glide_seconds: f64) {
         let half_fov = self.pose.fov.to_radians() * 0.5;
         let distance = (radius * FRAMING_MARGIN / half_fov.sin()).min(FARTHEST);
         let world = self.frame.to_world(self.pose);
@@ -176,7 +176,7 @@ impl EditorCamera {
     }
 
     /// Looks at the pivot orthographically from `side`.
-    pub fn turn_to(&mut self, side: Side, glide_seconds: f64) {
+    pub(crate) fn turn_to(&mut self, side: Side, glide_seconds: f64) {
         let rotation = View::facing(-side.direction());
         let distance = self.pose.orbit_distance().max(motion::least_distance(self.pose.position));
         let aimed = self.pose.aimed(rotation, self.pose.pivot_point(), distance);
@@ -184,7 +184,7 @@ impl EditorCamera {
     }
 
     /// Leaves an orthographic view.
-    pub fn turn_to_perspective(&mut self) {
+    pub(crate) fn turn_to_perspective(&mut self) {
         if self.pose.orthographic {
             let rotation = orientation::turn_upright(self.pose.rotation, DVec2::ZERO);
             let aimed = self.pose.aimed(rotation, self.pose.pivot_point(), self.pose.reach);
@@ -193,17 +193,17 @@ impl EditorCamera {
     }
 
     /// `slot` counts from zero.
-    pub fn save_bookmark(&mut self, slot: usize) {
+    pub(crate) fn save_bookmark(&mut self, slot: usize) {
         if let Some(bookmark) = self.bookmarks.get_mut(slot) {
             *bookmark = Some(self.frame.to_world(self.pose));
         }
     }
 
-    pub fn has_bookmark(&self, slot: usize) -> bool {
+    pub(crate) fn has_bookmark(&self, slot: usize) -> bool {
         matches!(self.bookmarks.get(slot), Some(Some(_)))
     }
 
-    pub fn recall_bookmark(&mut self, slot: usize, glide_seconds: f64) {
+    pub(crate) fn recall_bookmark(&mut self, slot: usize, glide_seconds: f64) {
         if let Some(Some(pose)) = self.bookmarks.get(slot) {
             self.go_to(self.frame.to_local(*pose), glide_seconds);
         }

@@ -58,7 +58,7 @@ impl Document {
     }
 
     /// Whether something else has written the scene file since it was opened or saved.
-    pub fn changed_on_disk(&self) -> bool {
+    pub(crate) fn changed_on_disk(&self) -> bool {
         self.path().and_then(Stamp::of).is_some_and(|now| Some(now) != self.stamp)
     }
 

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use longshot_ecs::{Edit, Result, Undo, World};
-use longshot_scene::{Scene, file};
+use longshot_scene::Scene;
+use longshot_scene::frame::Delta;
 
 pub(crate) use self::commands::register;
 use self::disk::Stamp;
@@ -77,8 +78,16 @@ impl Document {
     }
 
     /// For poses, assets and deltas, which are not part of what is saved.
-    pub fn scene_mut(&mut self) -> &mut Scene {
+    pub(crate) fn scene_mut(&mut self) -> &mut Scene {
         &mut self.scene
+    }
+
+    /// Fills `delta` with what a renderer has not been told yet, or with everything if it starts `afresh`.
+    pub fn take_delta(&mut self, delta: &mut Delta, afresh: bool) {
+        if afresh {
+            self.scene.resend();
+        }
+        self.scene.take_delta_into(delta);
     }
 
     pub fn world(&self) -> &World {
@@ -91,7 +100,7 @@ impl Document {
     }
 
     /// Whether it is the built-in demo, not saved to a file yet.
-    pub fn is_demo(&self) -> bool {
+    pub(crate) fn is_demo(&self) -> bool {
         self.opened_as_demo && self.source.is_none()
     }
 
@@ -226,15 +235,4 @@ fn title_of(source: Option<&Path>) -> String {
     source
         .and_then(Path::file_name)
         .map_or_else(|| "Untitled".to_owned(), |name| name.to_string_lossy().into_owned())
-}
-
-/// `path` with the ending of a scene file, which is added if it lacks one.
-pub fn with_scene_extension(path: &Path) -> PathBuf {
-    if file::is_scene(path) {
-        return path.into();
-    }
-    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let mut stem = if is_json { path.with_extension("") } else { path.into() }.into_os_string();
-    stem.push(file::EXTENSION);
-    stem.into()
 }

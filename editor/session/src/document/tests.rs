@@ -19,7 +19,7 @@ fn put(edit: &mut Edit, name: &str, x: f64) -> Result<()> {
 }
 
 fn text(document: &Document) -> String {
-    file::to_text(document.world(), Path::new("any.scene.json"))
+    longshot_scene::file::to_text(document.world(), Path::new("any.scene.json"))
 }
 
 /// A session that journals at its next step.
@@ -147,7 +147,7 @@ fn a_save_that_fails_says_why_and_leaves_file_and_document_alone() {
 #[test]
 fn saving_through_a_link_keeps_the_link() {
     let folder = TempDir::new().unwrap();
-    let [real, link] = ["real", "link"].map(|name| with_scene_extension(&folder.path().join(name)));
+    let [real, link] = ["real.scene.json", "link.scene.json"].map(|name| folder.path().join(name));
     fs::write(&real, "").unwrap();
     std::os::unix::fs::symlink(&real, &link).unwrap();
     Document::default().save_as(&link, false).unwrap();

@@ -17,7 +17,7 @@ pub(super) fn register(session: &mut Session) {
 
 impl Session {
     /// The names of the material variants of the model that `entity` is, or is part of.
-    pub fn material_variants(&self, entity: Entity) -> &[String] {
+    pub(crate) fn material_variants(&self, entity: Entity) -> &[String] {
         let scene = self.active().scene();
         let root = ModelInstance::root_of(scene.world(), entity);
         let model = root.and_then(|root| scene.assets().model(&scene.world().get::<Model>(root)?.path));
@@ -25,7 +25,7 @@ impl Session {
     }
 
     /// Dresses `entity` in a variant, or with `None` in the model's usual materials, as one undo step.
-    pub fn set_material_variant(&mut self, entity: Entity, name: Option<String>) -> CommandResult {
+    pub(crate) fn set_material_variant(&mut self, entity: Entity, name: Option<String>) -> CommandResult {
         Ok(self.active_mut().edit("Set Material Variant", |edit| match name {
             Some(name) => edit.set(entity, MaterialVariant { name }),
             None => edit.remove::<MaterialVariant>(entity),

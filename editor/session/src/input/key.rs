@@ -39,7 +39,7 @@ keys! {
 
 impl Key {
     /// The key of this name, in any letter case. SDL's names for scancodes and keycodes are understood.
-    pub fn from_name(name: &str) -> Option<Self> {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
         let name = if name.eq_ignore_ascii_case("Return") { "Enter" } else { name };
         Self::ALL.iter().copied().find(|key| key.name().eq_ignore_ascii_case(name))
     }

@@ -153,7 +153,9 @@ fn a_block_drops_onto_terrain() {
     desk.selection.set([cube]);
     desk.run("drop_to_ground").unwrap();
     let land = desk.document.scene().lands().next().unwrap().1;
-    let corners = [(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)].map(|at| land.point_at(at.into()).y);
-    let highest = corners.into_iter().fold(height(&desk.document, 0.0), f64::max);
-    assert!(highest > 1.0 && (desk.transform(cube).translation.y - 0.5 - highest).abs() < 0.1);
+    // The grid has a sample every metre, so the ground is highest at one of these nine points.
+    let under = [-0.5, 0.0, 0.5].into_iter().flat_map(|x| [-0.5, 0.0, 0.5].map(|z| DVec2::new(x, z)));
+    let highest = under.map(|at| land.point_at(at).y).fold(0.0, f64::max);
+    let bottom = desk.transform(cube).translation.y - 0.5;
+    assert!(highest > 1.0 && (bottom - highest).abs() < 0.01, "{bottom} over {highest}");
 }

@@ -75,11 +75,6 @@ impl Session {
         }
     }
 
-    /// The seconds that Play has run.
-    pub fn play_time(&self) -> f64 {
-        self.state::<Play>().run.as_ref().map_or(0.0, |run| run.ticks as f64 * TICK_SECONDS)
-    }
-
     /// The systems that run on each tick of Play, before the built-in behaviours. They find the keymap's held
     /// actions in the [`Actions`] singleton.
     pub fn systems_mut(&mut self) -> &mut Schedule {

@@ -41,7 +41,7 @@ impl Keys {
 
 impl Session {
     /// The viewport that gets the fly keys: a visible one with the mouse or the focus.
-    pub fn viewport_with_keys(&self) -> Option<ViewportId> {
+    pub(crate) fn viewport_with_keys(&self) -> Option<ViewportId> {
         let focused = || self.viewports.iter().find(|viewport| viewport.presence.focused).map(|v| v.id);
         self.mouse_owner().or_else(focused).filter(|_| !self.input.ui_has_keys)
     }

@@ -93,10 +93,6 @@ impl Session {
         self.pointer_in(self.mouse_owner().or_else(|| self.hovered()).filter(|_| !self.captured())?)
     }
 
-    pub fn pointer_ray(&self) -> Option<longshot_scene::Ray> {
-        self.pointer().map(|pointer| pointer.ray())
-    }
-
     /// What the window must do with the cursor, in order, since the last call.
     pub fn take_cursor_requests(&mut self) -> Vec<CursorRequest> {
         let scale = self.input.scale;

@@ -127,7 +127,7 @@ fn the_same_logical_input_gives_the_same_motion_and_rays_at_any_scale() {
         }
         let pressed_at = (DVec2::new(452.0, 268.0) + offset) * scale;
         assert_eq!(desk.take_cursor_requests().last(), Some(&CursorRequest::Release(pressed_at)));
-        (desk.view(), desk.pointer_ray().unwrap())
+        (desk.view(), desk.pointer().unwrap().ray())
     });
     assert_ne!(reference.0.rotation, DQuat::IDENTITY);
     assert_eq!(others, [reference; 2]);

@@ -130,7 +130,7 @@ impl Session {
     }
 
     /// Poses the active scene at the playhead. Every step does so; call it to see an edit's effect sooner.
-    pub fn pose_scene(&mut self) {
+    pub(crate) fn pose_scene(&mut self) {
         self.pose_scene_at(self.state::<Playback>().times());
         preview::show(self);
     }
@@ -152,7 +152,7 @@ impl Session {
     }
 
     /// What `camera` sees at `time`, with the playhead left where it is. `None` if it is no Camera.
-    pub fn sample_camera(&mut self, camera: Entity, time: f64) -> Option<Shot> {
+    pub(crate) fn sample_camera(&mut self, camera: Entity, time: f64) -> Option<Shot> {
         self.posed_at(time, |session| session.animator().shot(session.active().scene(), camera))
     }
 

@@ -100,7 +100,12 @@ pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
         // Below the path, since the keys' numbers are above it.
         if let Some(pixel) = overlay.project(blocked.position).filter(|_| is_first) {
             let (at, anchor) = (pixel + DVec2::Y * 14.0, DVec2::new(0.5, 0.0));
-            overlay.add(Shape::Text { at, anchor, text: format!("Path goes through {}", blocked.by), color: BLOCKED });
+            overlay.add(Shape::Text {
+                at,
+                anchor,
+                text: format!("Path goes through {}", blocked.by),
+                color: BLOCKED,
+            });
         }
     }
 

@@ -51,7 +51,7 @@ pub(super) fn inspected(session: &Session) -> Option<Entity> {
 }
 
 /// Leaves no key selected.
-pub fn deselect_key(session: &mut Session) {
+pub(crate) fn deselect_key(session: &mut Session) {
     session.state_mut::<Focus>().key = None;
 }
 
@@ -61,7 +61,7 @@ fn focus(session: &mut Session, camera: Entity, key: Option<usize>) {
 }
 
 /// Changes the track of `camera` in one undo step.
-pub fn edit_track(
+pub(crate) fn edit_track(
     session: &mut Session,
     camera: Entity,
     name: &str,

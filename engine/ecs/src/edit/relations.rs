@@ -10,8 +10,10 @@ impl Edit<'_> {
     pub fn define_relation(&mut self, relation: &str, rules: RelationRules) -> Result<()> {
         check_name(relation)?;
         let breaks_rules = |pair: Pair| {
-            let targets = || self.pairs.leaving(pair.source).filter(|other| other.relation == relation).count();
-            (rules.exclusive && targets() > 1) || (rules.acyclic && self.leads_to(pair.target, relation, pair.source))
+            let targets =
+                || self.pairs.leaving(pair.source).filter(|other| other.relation == relation).count();
+            (rules.exclusive && targets() > 1)
+                || (rules.acyclic && self.leads_to(pair.target, relation, pair.source))
         };
         if self.authored_pairs().filter(|pair| pair.relation == relation).any(breaks_rules) {
             return Err(Error::refused(format_args!("the pairs of {relation} already break these rules")));

@@ -210,7 +210,9 @@ impl World {
                     while let Some(entity) = pending.pop() {
                         size += 1;
                         inner.extend(self.nodes[entity].stale.then_some(entity));
-                        pending.extend(self.children(entity).iter().filter(|&&child| !self.is_stray(child, base)));
+                        pending.extend(
+                            self.children(entity).iter().filter(|&&child| !self.is_stray(child, base)),
+                        );
                     }
                     part_counts.insert(instance, None);
                     stack.push((instance, Some((size.saturating_sub(1), inner.clone()))));

@@ -114,7 +114,7 @@ impl World {
     }
 
     /// The living entity with this [`Entity::id`].
-    pub fn entity_at(&self, index: u32) -> Option<Entity> {
+    pub(crate) fn entity_at(&self, index: u32) -> Option<Entity> {
         self.nodes.at(index)
     }
 

@@ -63,14 +63,8 @@ pub struct Features {
     pub anisotropy: bool,
     /// BC-compressed textures.
     pub bc_textures: bool,
-    /// Arrays of cubes.
-    pub cube_arrays: bool,
     /// Clamping depth instead of clipping.
     pub depth_clamp: bool,
-    /// Writing storage from fragment shaders.
-    pub fragment_stores: bool,
-    /// Indirect draws whose count is in a buffer.
-    pub indirect_count: bool,
     /// Points wider than a pixel.
     pub large_points: bool,
     /// Drawing polygons as lines.
@@ -187,10 +181,7 @@ impl Adapter {
         let features = Features {
             anisotropy: core.sampler_anisotropy != 0,
             bc_textures: core.texture_compression_bc != 0,
-            cube_arrays: core.image_cube_array != 0,
             depth_clamp: core.depth_clamp != 0,
-            fragment_stores: core.fragment_stores_and_atomics != 0,
-            indirect_count: newer.draw_indirect_count != 0,
             large_points: core.large_points != 0,
             wireframe: core.fill_mode_non_solid != 0,
         };

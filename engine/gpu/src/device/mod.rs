@@ -173,14 +173,10 @@ fn create(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash:
         .full_draw_index_uint32(true)
         .sampler_anisotropy(optional.anisotropy)
         .texture_compression_bc(optional.bc_textures)
-        .image_cube_array(optional.cube_arrays)
         .depth_clamp(optional.depth_clamp)
-        .fragment_stores_and_atomics(optional.fragment_stores)
         .large_points(optional.large_points)
         .fill_mode_non_solid(optional.wireframe);
-    let mut newer = vk::PhysicalDeviceVulkan12Features::default()
-        .timeline_semaphore(true)
-        .draw_indirect_count(optional.indirect_count);
+    let mut newer = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
     let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
     let mut synchronization = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
     let mut dynamic_state =

@@ -396,30 +396,6 @@ impl Pass<'_, Graphics> {
             };
         }
     }
-
-    /// Draws as many of `draws` as the `u32` at `count` says.
-    ///
-    /// # Panics
-    /// Without [`Features::indirect_count`](crate::Features).
-    pub fn draw_indexed_indirect_count(&mut self, draws: BufferSlice<'_>, count: BufferSlice<'_>) {
-        assert!(self.frame.gpu().features().indirect_count && count.size >= 4);
-        self.count(1);
-        let (device, commands) = self.raw();
-        let (buffer, counter, most) =
-            (self.handle(&draws), self.handle(&count), (draws.size / DRAW_STRIDE) as u32);
-        // SAFETY: a pipeline is bound inside a render pass, and both ranges lie within their buffers.
-        unsafe {
-            device.cmd_draw_indexed_indirect_count(
-                commands,
-                buffer,
-                draws.offset,
-                counter,
-                count.offset,
-                most,
-                DRAW_STRIDE as u32,
-            );
-        }
-    }
 }
 
 impl Pass<'_, Compute> {
@@ -429,15 +405,6 @@ impl Pass<'_, Compute> {
         let (device, commands) = self.raw();
         // SAFETY: a compute pipeline is bound outside any render pass.
         unsafe { device.cmd_dispatch(commands, groups[0], groups[1], groups[2]) };
-    }
-
-    /// Runs as many workgroups as the three `u32`s at `groups` say.
-    pub fn dispatch_indirect(&mut self, groups: BufferSlice<'_>) {
-        assert!(groups.size >= 12);
-        self.count(1);
-        let (device, commands) = self.raw();
-        // SAFETY: a compute pipeline is bound outside any render pass, and the record lies within the buffer.
-        unsafe { device.cmd_dispatch_indirect(commands, self.handle(&groups), groups.offset) };
     }
 }
 

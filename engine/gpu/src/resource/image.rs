@@ -258,7 +258,7 @@ impl Image {
     }
 
     /// Width and height of a level, counted from this view's first.
-    pub fn mip_size(&self, mip: u32) -> [u32; 2] {
+    pub(crate) fn mip_size(&self, mip: u32) -> [u32; 2] {
         let level = self.0.range.base_mip_level + mip;
         self.desc().size.map(|side| side.checked_shr(level).unwrap_or(0).max(1))
     }

@@ -84,7 +84,7 @@ impl Land {
     }
 
     /// Tight round the surface after `transform`.
-    pub fn tight_bounds(&self, transform: &DAffine3) -> Bounds {
+    pub(crate) fn tight_bounds(&self, transform: &DAffine3) -> Bounds {
         let (mut bounds, mut patches) =
             (Bounds::EMPTY, std::collections::VecDeque::from([self.pyramid.root()]));
         while let Some(patch) = patches.pop_front() {
@@ -122,7 +122,7 @@ impl Land {
     }
 
     /// The smooth normal that shading uses.
-    pub fn normal_at(&self, at: DVec2) -> DVec3 {
+    pub(crate) fn normal_at(&self, at: DVec2) -> DVec3 {
         let (spacing, half) = (self.spacing(), self.terrain.size / 2.0);
         let at = at.clamp(-half, half);
         let across =

@@ -27,7 +27,7 @@ pub struct Scatter {
 
 impl Scatter {
     /// The most things that one dab may consider.
-    pub const MAX_PER_DAB: f64 = 100_000.0;
+    pub(crate) const MAX_PER_DAB: f64 = 100_000.0;
 
     fn square_size(&self) -> f64 {
         (100.0 / self.density).sqrt()

@@ -60,7 +60,7 @@ impl LandStore {
     }
 
     /// Says whether these are the first readers, so that lands made before lack their files.
-    pub fn set_readers(&mut self, readers: Readers) -> bool {
+    pub(crate) fn set_readers(&mut self, readers: Readers) -> bool {
         let first = self.readers.replace(readers).is_none();
         self.bases.retain(|(source, _)| !(first && matches!(source, Source::File(_))));
         first

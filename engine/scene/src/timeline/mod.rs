@@ -28,7 +28,6 @@ pub use keys::{
     Wrap,
 };
 pub use properties::{KeyedProperty, keyable_properties};
-pub use skeleton::clip_names;
 
 use longshot_ecs::{Registry, Result};
 

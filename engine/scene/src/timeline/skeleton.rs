@@ -23,7 +23,7 @@ pub(super) struct Skeleton {
 }
 
 /// A different name for each of a model's animations, in order.
-pub fn clip_names(model: &asset::Model) -> Vec<String> {
+fn clip_names(model: &asset::Model) -> Vec<String> {
     let mut names = IndexSet::new();
     for (index, animation) in model.animations.iter().enumerate() {
         let mut name =
