@@ -13,9 +13,14 @@ const float RADIUS = 0.09;
 layout(location = 0) in vec2 uv;
 layout(location = 0) out float out_open;
 
+// Copied once, since a software driver reads a uniform anew at each use.
+mat4 relative_from_clip;
+vec2 pixel_size;
+
 vec3 position_of(ivec2 pixel) {
     float depth = texelFetch(depth_buffer, clamp(pixel, ivec2(0), textureSize(depth_buffer, 0) - 1), 0).r;
-    return position_at((vec2(pixel) + 0.5) * frame.pixel_size, max(depth, 1e-15));
+    vec4 position = relative_from_clip * vec4((vec2(pixel) + 0.5) * pixel_size * 2.0 - 1.0, max(depth, 1e-15), 1.0);
+    return position.xyz / position.w;
 }
 
 // The step to the neighbour that lies on the same surface: the nearer of the two.
@@ -25,6 +30,8 @@ vec3 along_surface(vec3 centre, ivec2 pixel, ivec2 axis) {
 }
 
 void main() {
+    relative_from_clip = frame.relative_from_clip;
+    pixel_size = frame.pixel_size;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float depth = texelFetch(depth_buffer, pixel, 0).r;
     out_open = 1.0;
@@ -42,11 +49,11 @@ void main() {
         vec2 direction = vec2(cos(angle), sin(angle));
         float horizon = 0.0;
         for (uint j = 0u; j < STEPS; j++) {
-            float pixels = 1.5 + square((float(j) + random.y) / float(STEPS)) * RADIUS / frame.pixel_size.y;
+            float pixels = 1.5 + square((float(j) + random.y) / float(STEPS)) * RADIUS / pixel_size.y;
             vec2 at = gl_FragCoord.xy + direction * pixels;
             vec3 offset = (position_of(ivec2(at)) - centre) / reach;
             float squared = dot(offset, offset);
-            bool seen = at * frame.pixel_size == saturate(at * frame.pixel_size);
+            bool seen = at * pixel_size == saturate(at * pixel_size);
             float rise = saturate(dot(offset, normal) * inversesqrt(squared) * 1.1 - 0.1);
             // A horizon at elevation e hides sin(e) squared of the cosine-weighted sky.
             horizon = max(horizon, seen ? rise * rise * saturate(1.5 - 0.25 * squared) : 0.0);

@@ -7,7 +7,7 @@ layout(set = 0, binding = 13) uniform samplerCube sky_radiance;
 
 #include "bounce.glsl"
 
-const uint REFLECTION_RAYS = 4u;
+const uint REFLECTION_RAYS = 2u;
 
 // A reflection's lobe, in its own frame.
 struct Lobe {
@@ -34,7 +34,7 @@ float share(float own, float other) {
 
 // The rays' part of the mean radiance in the lobe, of which a part `open` sees the sky. Of the rest, what
 // no ray lands on has the radiance `unseen`.
-vec3 traced_reflection(Surface s, Lobe lobe, float open, vec3 unseen) {
+vec3 traced_reflection(Tracer tracer, Lobe lobe, float open, vec3 unseen) {
     float texel_angle = 1.5 / float(textureSize(sky_radiance, 0).x);
     vec4 missed = vec4(0.0, 0.0, 0.0, 1e-9), landed = vec4(0.0);
     for (uint i = 0u; i < REFLECTION_RAYS; i++) {
@@ -42,10 +42,10 @@ vec3 traced_reflection(Surface s, Lobe lobe, float open, vec3 unseen) {
         vec3 h = ggx_visible_normal(lobe.v, lobe.alpha, random.xy), l = reflect(-lobe.v, h), direction = lobe.axes * l;
         float weight = ggx_sample_weight(l.z, lobe.v.z, lobe.alpha) + 1e-4, density = ray_density(lobe, h);
         // A level somewhat finer than the gaps between the rays of all samples.
-        float level = min(log2(inversesqrt(128.0 * density) / texel_angle), 2.0);
+        float level = min(log2(inversesqrt(32.0 * density) / texel_angle), 2.0);
         vec3 sky = textureLod(sky_radiance, to_sky(direction), level).rgb * frame.sky_scale;
         sky = over_ground(sky, direction, 1e-3) * share(density, sky_density(sky));
-        vec4 hit = trace(s, direction, random.z);
+        vec4 hit = trace(tracer, direction, random.z);
         landed += hit * weight;
         missed += vec4(sky, 1.0) * (weight * (1.0 - hit.a));
     }
@@ -88,12 +88,13 @@ SkyLight sampled_sky_light(Surface s, Response r, SkyLight beyond) {
     vec3 albedo = r.base + r.specular, total = lobe_albedo(lobe.v.z, s.roughness);
     // What hides the sky, where no ray lands on it, is taken to look like this surface.
     vec3 unseen = sky_diffuse(s.normal) * albedo * with_bounces(open, albedo);
-    vec4 bounced = traced_diffuse(s);
+    Tracer tracer = tracer_at(s);
+    vec4 bounced = traced_diffuse(s, tracer);
 
     SkyLight sky;
     sky.open = near_axis.x / near_axis.y;
     sky.diffuse = diffuse + bounced.rgb + unseen * (1.0 - open - bounced.a);
-    sky.specular = reflection / (total.x + total.y) + traced_reflection(s, lobe, sky.open, unseen);
+    sky.specular = reflection / (total.x + total.y) + traced_reflection(tracer, lobe, sky.open, unseen);
 
     vec4 sphere = frame.sky_shadow_sphere;
     float outside = smoothstep(0.9, 1.0, distance(s.position, sphere.xyz) / sphere.w);

@@ -59,9 +59,9 @@ fn shell(house: &mut Group) -> Result<()> {
     for x in [-6.2, 7.6] {
         house.solid("Column", Shape::Cylinder, [0.14, 3.4, 0.14], at([x, 2.1, 4.4]), &steel())?;
     }
-    house.lamp("Dining light", [-2.0, 3.28, 0.6], 110_000.0, WARM, 10.0)?;
-    house.lamp("Study light", [5.5, 3.28, 0.4], 90_000.0, WARM, 6.0)?;
-    house.lamp("Bedroom light", [3.6, 6.48, 0.6], 110_000.0, WARM, 8.0)
+    house.lamp("Dining light", [-2.0, 3.28, 0.6], 45_000.0, WARM, 10.0)?;
+    house.lamp("Study light", [5.5, 3.28, 0.4], 25_000.0, WARM, 6.0)?;
+    house.lamp("Bedroom light", [3.6, 6.48, 0.6], 50_000.0, WARM, 8.0)
 }
 
 fn terrace(terrace: &mut Group) -> Result<()> {
@@ -84,7 +84,7 @@ fn terrace(terrace: &mut Group) -> Result<()> {
     for z in [8.5, 12.0] {
         let mut bollard = terrace.group("Bollard", (at([-6.4, 0.0, z]),))?;
         bollard.slab("Post", [0.12, 0.6, 0.12], [0.0, 0.3, 0.0], &steel())?;
-        bollard.slab("Glass", [0.12, 0.12, 0.12], [0.0, 0.66, 0.0], &glow(WARM, 4000.0))?;
+        bollard.slab("Glass", [0.12, 0.12, 0.12], [0.0, 0.66, 0.0], &glow(WARM, 500.0))?;
     }
     terrace.solid("Steel ball", Shape::Sphere, [1.1; 3], at([7.6, 0.95, 5.7]), &metal([0.92; 3], 0.06))?;
     let lacquer = MaterialOverride { clearcoat: Some(1.0), ..paint([0.55, 0.03, 0.02], 0.4) };
@@ -144,6 +144,6 @@ fn lounge(lounge: &mut Group) -> Result<()> {
         Shape::Sphere,
         [0.45; 3],
         at([1.65, 0.225, -1.2]),
-        &glow(Vec3::new(1.0, 0.8, 0.55), 1500.0),
+        &glow(Vec3::new(1.0, 0.8, 0.55), 200.0),
     )
 }

@@ -117,6 +117,6 @@ impl<'a, 'w> Group<'a, 'w> {
         let light = PointLight { lumens, color, range, shadows: true, ..PointLight::default() };
         let mut lamp = self.group(name, (at(place), light))?;
         let above = Transform::at(DVec3::Y * 0.3);
-        lamp.solid("Glass", Shape::Cylinder, [0.3, 0.04, 0.3], above, &glow(color, 5000.0))
+        lamp.solid("Glass", Shape::Cylinder, [0.3, 0.04, 0.3], above, &glow(color, 600.0))
     }
 }

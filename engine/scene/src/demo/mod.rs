@@ -36,8 +36,8 @@ fn environment(edit: &mut Edit) -> Result<Entity> {
     let (mut environment, mut fog) = (Environment::default(), Fog::default());
     LightingPreset::SUNSET.apply(&mut environment);
     (environment.sun.azimuth, environment.sun.elevation) = (128.0, 19.0);
-    (environment.sun.lux, environment.brightness) = (3_200.0, 200.0);
-    environment.exposure.ev100 = 9.0;
+    (environment.sun.lux, environment.brightness) = (400.0, 22.0);
+    environment.exposure.ev100 = 6.0;
     FogPreset::ALL[0].apply(&mut fog);
     kit::spawn(edit, None, "Environment", (environment, fog, Rendering::default()))
 }

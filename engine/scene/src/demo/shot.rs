@@ -60,7 +60,7 @@ fn leave_the_air(edit: &mut Edit, holder: Entity) -> Result<()> {
         PropertyTrack { property: property.into(), keys, ..PropertyTrack::default() }
     };
     let tracks = vec![
-        fade("Environment.brightness", &[low.brightness], &[6.0]),
+        fade("Environment.brightness", &[low.brightness], &[0.75]),
         fade("Environment.cloud_cover", &[low.cloud_cover], &[0.0]),
         fade("Environment.sun.tint", &low.sun.tint.to_array(), &[1.0, 0.97, 0.92]),
         fade("Fog.opacity", &[1.0], &[0.0]),

@@ -62,7 +62,7 @@ fn cabin(cabin: &mut Group) -> Result<()> {
     let dark = paint([0.04, 0.045, 0.055], 0.4);
     cabin.solid("Console", Shape::Wedge, [3.6, 1.4, 1.0], at([0.0, -1.35, -2.25]), &dark)?;
     for (x, color) in [(-1.2, [0.1, 0.6, 1.0]), (0.0, [0.2, 1.0, 0.6]), (1.2, [1.0, 0.5, 0.1])] {
-        cabin.slab("Screen", [1.0, 0.65, 0.04], [x, 0.1, -2.72], &glow(color.into(), 420.0))?;
+        cabin.slab("Screen", [1.0, 0.65, 0.04], [x, 0.1, -2.72], &glow(color.into(), 55.0))?;
     }
     cabin.slab("Seat", [0.7, 0.5, 0.7], [-0.9, -1.8, -0.8], &paint([0.7, 0.2, 0.03], 0.8))?;
     let coin = turned([0.0, -0.2, 0.0], [70.0, 25.0, 0.0]);
@@ -73,5 +73,5 @@ fn cabin(cabin: &mut Group) -> Result<()> {
         coin,
         &metal([1.0, 0.76, 0.33], 0.3),
     )?;
-    cabin.lamp("Light", [0.0, 1.72, 0.0], 60_000.0, Vec3::new(0.85, 0.93, 1.0), 8.0)
+    cabin.lamp("Light", [0.0, 1.72, 0.0], 7_500.0, Vec3::new(0.85, 0.93, 1.0), 8.0)
 }

@@ -60,7 +60,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         return widgets::placeholder(ui, Icon::Camera, &["Nothing is animated yet", &hint]);
     }
     let [width, height] = ui.content_region_avail();
-    let names = (width * 0.26).clamp(90.0, 220.0).round();
+    let names = (width * 0.36).clamp(90.0, 240.0).round();
     let mut top = Rect::new(ui.cursor_screen_pos(), [width - 14.0, theme::ROW_HEIGHT]);
     paint::text(
         ui,
@@ -114,7 +114,9 @@ fn draw_name(
         widgets::list_row(ui, format_args!("timeline/lane/{}/{detail}", world.name(entity)), rect, selected);
     let problem =
         session.animator().problems().find(|(owner, _)| *owner == entity).map(|(_, problem)| problem);
-    widgets::tooltip(ui, problem.unwrap_or_default());
+    if ui.is_item_hovered() {
+        widgets::tooltip(ui, problem.unwrap_or(&format!("{}  {detail}", world.path(entity))));
+    }
     let (icon, ink) = if problem.is_some() { (Icon::Warning, theme::WARNING) } else { (icon, theme::LABEL) };
     paint::icon(ui, rect.cut_left(24.0), ink, icon);
     let room = if detail.is_empty() {
