@@ -12,7 +12,18 @@ struct Instance {
     uvec4 cell;
 };
 
-layout(set = 0, binding = 1) readonly buffer Instances { Instance instances[]; };
+// Texels, because a device binds many more of them than bytes of storage, and a software driver reads them faster.
+layout(set = 0, binding = 1) uniform usamplerBuffer instances;
+
+Instance instance_at(uint slot) {
+    int first = int(slot) * 4;
+    Instance instance;
+    instance.rows[0] = uintBitsToFloat(texelFetch(instances, first));
+    instance.rows[1] = uintBitsToFloat(texelFetch(instances, first + 1));
+    instance.rows[2] = uintBitsToFloat(texelFetch(instances, first + 2));
+    instance.cell = texelFetch(instances, first + 3);
+    return instance;
+}
 
 layout(push_constant) uniform Eye {
     mat4 clip_from_relative;
@@ -61,7 +72,7 @@ void main() {
 #ifdef DEFORMED
     deform(position, normal, tangent);
 #endif
-    Instance instance = instances[in_instance];
+    Instance instance = instance_at(in_instance);
     mat3 linear = transpose(mat3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz));
     vec3 offset = vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
     // `precise` makes the depth prepass and the colour pass agree exactly. Mesa 22 warns about `invariant`.

@@ -176,7 +176,11 @@ impl DrawList {
                         let (nothing, poses) = (pass.transient::<u32>(&[])?, pass.transient(&self.poses)?);
                         pass.bind(
                             0,
-                            &[nothing, tools.scene.instances.buffer.all(), poses].map(Bind::Buffer),
+                            &[
+                                Bind::Buffer(nothing),
+                                Bind::Texels(&tools.scene.instances.buffer),
+                                Bind::Buffer(poses),
+                            ],
                         )?;
                     }
                 }

@@ -34,7 +34,7 @@ mod still;
 mod target;
 mod terrain;
 mod uniforms;
-pub mod visibility;
+mod visibility;
 
 /// The compiled contents of `shaders/`.
 mod shaders {
@@ -46,4 +46,4 @@ pub use options::{DebugView, Lens, Overlays, Pacing, Pass, RenderOptions};
 pub use renderer::{Renderer, Stats};
 pub use still::{Still, id_color};
 pub use target::Target;
-pub use visibility::Stages as Culling;
+pub use visibility::{Counters, Culling};

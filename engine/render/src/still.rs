@@ -94,7 +94,7 @@ impl Renderer {
             }
             Pass::Id => {
                 let ids = pixels.wait_as::<u32>()?.into_iter();
-                Still::Id(ids.map(|id| id.checked_sub(1).map(InstanceId)).collect())
+                Still::Id(ids.map(|slot| self.scene.slots.id_in(InstanceId(slot.checked_sub(1)?))).collect())
             }
         })
     }

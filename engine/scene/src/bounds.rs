@@ -13,6 +13,7 @@ impl Bounds {
     /// Holds nothing; its union with any box is that box.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    #[inline]
     pub fn around(centre: DVec3, half_size: DVec3) -> Self {
         Self { min: centre - half_size, max: centre + half_size }
     }
@@ -21,14 +22,17 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.min.x > self.max.x
     }
 
+    #[inline]
     pub fn centre(&self) -> DVec3 {
         (self.min + self.max) * 0.5
     }
 
+    #[inline]
     pub fn size(&self) -> DVec3 {
         self.max - self.min
     }
@@ -45,19 +49,23 @@ impl Bounds {
         })
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[inline]
     pub fn contains(&self, other: &Self) -> bool {
         self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
     }
 
+    #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
         self.min.cmple(other.max).all() && self.max.cmpge(other.min).all()
     }
 
     /// The smallest axis-aligned box round this one after `transform`.
+    #[inline]
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return *self;

@@ -73,17 +73,24 @@ impl ModelPrefab {
 
 /// Each follows from the names above it, so overrides still fit after nodes are added to the file or reordered.
 fn node_ids(root: Uuid, model: &asset::Model) -> Vec<Uuid> {
-    let mut repeats =
-        FxHashMap::<u128, u128>::with_capacity_and_hasher(model.nodes.len(), Default::default());
-    let (mut ids, mut bytes) = (Vec::<Uuid>::with_capacity(model.nodes.len()), Vec::new());
-    for node in &model.nodes {
-        bytes.clear();
-        bytes.extend(node.parent.and_then(|parent| ids.get(parent as usize)).unwrap_or(&root).as_bytes());
-        bytes.extend(node.name.as_bytes());
-        let hash = xxh3_128(&bytes);
-        let repeat = repeats.entry(hash).or_default();
-        ids.push(uuid::Builder::from_custom_bytes(hash.wrapping_add(*repeat).to_be_bytes()).into_uuid());
-        *repeat += 1;
+    // A family at a time, parents first: namesakes are then counted in a table that stays in cache.
+    let mut order: Vec<u32> = (0..model.nodes.len() as u32).collect();
+    let parent_of = |&index: &u32| model.nodes[index as usize].parent;
+    order.sort_by_key(parent_of);
+    let (mut ids, mut bytes) = (vec![root; model.nodes.len()], Vec::new());
+    for family in order.chunk_by(|a, b| parent_of(a) == parent_of(b)) {
+        let parent = *parent_of(&family[0]).and_then(|parent| ids.get(parent as usize)).unwrap_or(&root);
+        let mut repeats = FxHashMap::<u128, u128>::default();
+        for &index in family {
+            bytes.clear();
+            bytes.extend(parent.as_bytes());
+            bytes.extend(model.nodes[index as usize].name.as_bytes());
+            let hash = xxh3_128(&bytes);
+            let repeat = repeats.entry(hash).or_default();
+            ids[index as usize] =
+                uuid::Builder::from_custom_bytes(hash.wrapping_add(*repeat).to_be_bytes()).into_uuid();
+            *repeat += 1;
+        }
     }
     ids
 }

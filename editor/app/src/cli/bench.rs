@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, ValueEnum};
 use glam::{DQuat, UVec2};
 use longshot_gpu::Gpu;
-use longshot_render::visibility::Stages;
+use longshot_render::Culling;
 use longshot_render::{RenderOptions, Renderer, Stats, Target};
 use longshot_scene::View;
 use serde_json::json;
@@ -38,7 +38,7 @@ pub(super) struct Options {
     /// How much work a frame gets
     #[arg(long, default_value = "low")]
     quality: QualityName,
-    /// Stages of culling to switch off
+    /// Culling of culling to switch off
     #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
     without: Vec<Stage>,
     /// Afterwards, save the picture without sway
@@ -101,7 +101,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     let mut renderer = Renderer::new(&gpu)?;
     renderer.apply(&scene.full_delta());
     let with = |stage| !options.without.contains(&stage);
-    let culling = Stages {
+    let culling = Culling {
         frustum: with(Stage::Frustum),
         occlusion: with(Stage::Occlusion),
         small_objects: with(Stage::SmallObjects),

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::Context as _;
 use longshot_gpu::RenderDoc;
+use longshot_render::Culling;
 use longshot_render::DebugView;
-use longshot_render::visibility::Stages;
 use longshot_session::{Command, Notice, Session};
 use notify::Watcher;
 
@@ -26,7 +26,7 @@ const DEBUG_VIEWS: [(&str, &str, DebugView); 6] = [
     ("overdraw", "Overdraw", DebugView::Overdraw),
 ];
 
-type Switch = fn(&mut Stages) -> &mut bool;
+type Switch = fn(&mut Culling) -> &mut bool;
 
 const CULLING: [(&str, &str, Switch); 4] = [
     ("frustum", "Frustum Culling", |stages| &mut stages.frustum),

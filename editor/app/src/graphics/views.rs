@@ -8,7 +8,7 @@ use std::time::Instant;
 use glam::{DVec2, UVec2};
 use imgui::TextureId;
 use longshot_gpu::{Frame, Gpu, Image, UiRenderer};
-use longshot_render::visibility::Stages;
+use longshot_render::Culling;
 use longshot_render::{DebugView, Overlays, Pacing, RenderOptions, Renderer, Target};
 use longshot_scene::View;
 use longshot_scene::components::Quality;
@@ -35,7 +35,7 @@ pub(crate) fn declare_settings(session: &mut Session) {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Inspection {
     pub(crate) view: DebugView,
-    pub(crate) culling: Stages,
+    pub(crate) culling: Culling,
 }
 
 /// How far to take the views in this frame.

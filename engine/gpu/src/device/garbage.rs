@@ -138,6 +138,7 @@ unsafe fn destroy(device: &ash::Device, kind: Type, raw: u64) {
     unsafe {
         match kind {
             Type::BUFFER => device.destroy_buffer(Handle::from_raw(raw), None),
+            Type::BUFFER_VIEW => device.destroy_buffer_view(Handle::from_raw(raw), None),
             Type::COMMAND_POOL => device.destroy_command_pool(Handle::from_raw(raw), None),
             Type::DESCRIPTOR_SET_LAYOUT => device.destroy_descriptor_set_layout(Handle::from_raw(raw), None),
             Type::IMAGE => device.destroy_image(Handle::from_raw(raw), None),

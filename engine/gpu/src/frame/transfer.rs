@@ -10,7 +10,7 @@ use super::barrier::{COPY_FROM, COPY_TO, Need, TRANSFER_READ};
 use crate::{Buffer, Error, Image, Result, image_bytes};
 
 /// Past this much staged data, a frame waits for its uploads so far, so a large scene is never held twice.
-const STAGING_LIMIT: u64 = 64 << 20;
+const STAGING_LIMIT: u64 = 32 << 20;
 
 /// A rectangle of one level of one layer, counted from the first of the [`Image`]'s view.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -15,7 +15,12 @@ use crate::{Error, Gpu, MemoryKind, Result};
 #[derive(Clone)]
 pub struct Buffer(pub(crate) Arc<BufferCore>);
 
+/// The bytes of an element of a buffer that is bound as [`Bind::Texels`](crate::Bind).
+const TEXEL_BYTES: u64 = 16;
+
 pub(crate) struct BufferCore {
+    /// Before `raw`, so that it is destroyed first.
+    pub(crate) texels: Option<Owned<vk::BufferView>>,
     pub(crate) raw: Owned<vk::Buffer>,
     memory: Memory,
     pub(crate) name: String,
@@ -59,7 +64,10 @@ impl Buffer {
         let memory = Memory::new(device, name, needs, location, kind)?;
         // SAFETY: the memory meets the buffer's requirements and nothing else is bound to that range.
         unsafe { device.raw.bind_buffer_memory(*raw, memory.raw(), memory.offset()) }?;
+        let texels =
+            usage.contains(Usage::UNIFORM_TEXEL_BUFFER).then(|| texel_view(device, name, *raw, size));
         Ok(Self(Arc::new(BufferCore {
+            texels: texels.transpose()?,
             raw,
             memory,
             name: name.into(),
@@ -101,6 +109,24 @@ impl Buffer {
     pub(crate) fn mapped(&self) -> Result<NonNull<u8>> {
         self.0.memory.mapped().ok_or_else(|| Error::Invalid(format!("\"{}\" is not mapped", self.0.name)))
     }
+}
+
+fn texel_view(
+    device: &Arc<Device>,
+    name: &str,
+    buffer: vk::Buffer,
+    size: u64,
+) -> Result<Owned<vk::BufferView>> {
+    let most = u64::from(device.adapter.properties.limits.max_texel_buffer_elements) * TEXEL_BYTES;
+    if size > most {
+        return Err(Error::Unsupported(format!("{name}: this device binds {most} bytes, not {size}")));
+    }
+    let info = vk::BufferViewCreateInfo::default()
+        .buffer(buffer)
+        .format(vk::Format::R32G32B32A32_UINT)
+        .range(size - size % TEXEL_BYTES);
+    // SAFETY: the buffer has its memory and the usage for a view, and every device supports this format in one.
+    Ok(device.own(name, unsafe { device.raw.create_buffer_view(&info, None) }?))
 }
 
 /// A range of a [`Buffer`], or data from [`Frame::transient`](crate::Frame::transient).

@@ -24,9 +24,12 @@ impl SetLayout {
 
 /// What one binding refers to.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Bind<'a> {
     /// For `UNIFORM_BUFFER` and `STORAGE_BUFFER`.
     Buffer(BufferSlice<'a>),
+    /// For `UNIFORM_TEXEL_BUFFER`: a whole buffer of that usage, as `uvec4` texels.
+    Texels(&'a Buffer),
     /// For `COMBINED_IMAGE_SAMPLER`.
     Texture(&'a Image, &'a Sampler),
     /// For `SAMPLED_IMAGE` and `STORAGE_IMAGE`.
@@ -103,6 +106,7 @@ impl Gpu {
         for bind in binds {
             match *bind {
                 Bind::Buffer(slice) => buffers.extend(slice.owner().cloned()),
+                Bind::Texels(buffer) => buffers.push(buffer.clone()),
                 Bind::Texture(image, sampler) => {
                     images.push(image.clone());
                     samplers.push(sampler.clone());
@@ -143,6 +147,7 @@ impl Device {
         for (index, (bind, &kind)) in (0..).zip(binds.iter().zip(layout.types())) {
             let (mut buffer, mut image) =
                 (vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default());
+            let mut texels = vk::BufferView::null();
             let sampled =
                 |view: &Image| image.image_view(view.raw_view()).image_layout(view.sampled_layout());
             match (*bind, kind) {
@@ -150,6 +155,9 @@ impl Device {
                 (Bind::Buffer(slice), Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER) => {
                     self.check_binding(&slice, kind)?;
                     buffer = buffer.buffer(slice.handle(frame)).offset(slice.offset).range(slice.size);
+                }
+                (Bind::Texels(whole), Type::UNIFORM_TEXEL_BUFFER) if let Some(view) = &whole.0.texels => {
+                    texels = **view;
                 }
                 (Bind::Texture(view, sampler), Type::COMBINED_IMAGE_SAMPLER) => {
                     image = sampled(view).sampler(**sampler.0);
@@ -161,14 +169,17 @@ impl Device {
                 (Bind::Sampler(sampler), Type::SAMPLER) => image.sampler = **sampler.0,
                 _ => return Err(Error::Invalid(format!("binding {index} needs a {kind:?}"))),
             }
-            infos.push((index, kind, [buffer], [image]));
+            infos.push((index, kind, [buffer], [image], [texels]));
         }
         let mut writes = SmallVec::<[_; 32]>::new();
-        for (index, kind, buffer, image) in &infos {
+        for (index, kind, buffer, image, texels) in &infos {
             let write =
                 vk::WriteDescriptorSet::default().dst_set(set).dst_binding(*index).descriptor_type(*kind);
-            let is_buffer = matches!(*kind, Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER);
-            writes.push(if is_buffer { write.buffer_info(buffer) } else { write.image_info(image) });
+            writes.push(match *kind {
+                Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER => write.buffer_info(buffer),
+                Type::UNIFORM_TEXEL_BUFFER => write.texel_buffer_view(texels),
+                _ => write.image_info(image),
+            });
         }
         // SAFETY: the set is not in use, and each write matches its binding's type and names a live object.
         unsafe { self.raw.update_descriptor_sets(&writes, &[]) };
@@ -196,7 +207,8 @@ impl Device {
     }
 }
 
-const POOLED: [Type; 6] = [
+const POOLED: [Type; 7] = [
+    Type::UNIFORM_TEXEL_BUFFER,
     Type::UNIFORM_BUFFER,
     Type::STORAGE_BUFFER,
     Type::COMBINED_IMAGE_SAMPLER,

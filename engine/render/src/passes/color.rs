@@ -81,7 +81,7 @@ pub(super) fn draw(
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
     let mut binds = [
         Bind::Buffer(cx.frame.transient(std::slice::from_ref(uniforms))?),
-        Bind::Buffer(scene.instances.buffer.all()),
+        Bind::Texels(&scene.instances.buffer),
         Bind::Buffer(cx.frame.transient(&draws.poses)?),
         Bind::Buffer(cx.frame.transient(&lights.records)?),
         Bind::Buffer(cx.frame.transient(clusters)?),

@@ -52,7 +52,8 @@ pub(super) fn draw(
         return Ok(());
     }
     let (scene, camera, draws) = (cx.tools.scene, &cx.shot.central_camera, &mut target.side_draws);
-    scene.visibility.cull_only(&cx.shot.cull_view(camera), &|id| selection.contains(id), &mut draws.visible);
+    let is_selected = |slot| scene.slots.id_in(slot).is_some_and(|id| selection.contains(id));
+    scene.visibility.cull_only(&cx.shot.cull_view(camera), &is_selected, &mut draws.visible);
     draws.build(scene, camera);
     if draws.is_empty() {
         return Ok(());

@@ -30,7 +30,8 @@ pub(crate) struct Instances {
 
 impl Instances {
     pub(super) fn new(gpu: &Gpu) -> Result<Self> {
-        let buffer = gpu.buffer("Instances", 1024 * RECORD_BYTES, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let buffer =
+            gpu.buffer("Instances", 1024 * RECORD_BYTES, vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER)?;
         Ok(Self { buffer, waiting: Vec::new(), records: Vec::new(), places: Vec::new() })
     }
 

@@ -5,6 +5,7 @@ mod changes;
 mod geometry;
 mod instances;
 mod material;
+mod slots;
 mod textures;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,8 @@ const UPLOAD_BUDGET: u64 = 24 << 20;
 
 pub(crate) struct Resident {
     pub assets: Assets,
+    pub slots: slots::Slots,
+    /// These three go by slots, not by the scene's ids.
     pub instances: Instances,
     pub terrains: Terrains,
     pub visibility: Visibility,
@@ -46,6 +49,7 @@ impl Resident {
         Ok(Self {
             assets: Assets::new(frame)?,
             instances: Instances::new(&gpu)?,
+            slots: slots::Slots::default(),
             terrains: Terrains::default(),
             visibility: Visibility::default(),
             lights: BTreeMap::new(),
@@ -61,27 +65,28 @@ impl Resident {
             return;
         }
         self.revision += 1;
-        self.visibility.apply(delta);
-        self.visibility.changed().iter().for_each(|&bounds| self.changes.note(self.revision, bounds));
         if delta.reset {
+            self.slots = slots::Slots::default();
             self.lights.clear();
         }
+        self.visibility.apply(delta, |id| self.slots.take(id));
+        self.visibility.changed().iter().for_each(|&bounds| self.changes.note(self.revision, bounds));
         if delta.reset || !delta.removed.is_empty() {
             self.assets.plan_sweep();
         }
         for (id, instance) in &delta.instances {
             self.assets.request(&instance.mesh);
-            self.instances.set(*id, &instance.transform);
+            self.instances.set(self.slots.take(*id), &instance.transform);
         }
-        delta.moved.iter().for_each(|(id, transform)| self.instances.set(*id, transform));
+        delta.moved.iter().for_each(|(id, transform)| self.instances.set(self.slots.take(*id), transform));
         for &(id, light) in &delta.lights {
             match light {
                 Some(light) => self.lights.insert(id, light),
                 None => self.lights.remove(&id),
             };
         }
-        if let Some(lands) = &delta.lands {
-            self.terrains.set(lands);
+        if delta.lands.is_some() {
+            self.terrains.set(self.visibility.lands());
         }
         if let Some(look) = &delta.look {
             self.look = look.clone();

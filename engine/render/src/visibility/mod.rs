@@ -21,22 +21,23 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 use longshot_scene::Bounds;
-use longshot_scene::asset::{Handle, Mesh};
 use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId, LandInstance};
 use rustc_hash::FxHashMap;
 
-pub use options::{CullView, Effort, Sampling, Stages};
-pub use patches::PatchRecord;
+pub use options::Culling;
+pub(crate) use options::{CullView, Effort, Sampling};
+pub(crate) use patches::PatchRecord;
 use shape::Shapes;
 use tree::{Item, Tree};
-pub use visible::{Batch, Counters, Visible};
+pub use visible::Counters;
+pub(crate) use visible::Visible;
 
 /// Past this many, changed boxes are merged.
 const MAX_CHANGED: usize = 32;
 
 /// Where every instance of a scene is, arranged for culling.
 #[derive(Default)]
-pub struct Visibility {
+pub(crate) struct Visibility {
     tree: Tree,
     shapes: Shapes,
     /// By instance id.
@@ -59,55 +60,61 @@ fn land_bounds(land: &LandInstance) -> Bounds {
 }
 
 impl Visibility {
-    /// Follows a change of the scene, at a cost in proportion to the change.
-    pub fn apply(&mut self, delta: &Delta) {
+    /// Follows a change of the scene, at a cost in proportion to the change. From here on an instance is known
+    /// by its `slot`.
+    pub(crate) fn apply(&mut self, delta: &Delta, mut slot: impl FnMut(InstanceId) -> InstanceId) {
         let _span = tracing::debug_span!("update visibility").entered();
         self.changed.clear();
         if delta.reset {
             *self = Self { changed: Vec::from_iter(self.bounds().non_empty()), ..Self::default() };
         }
-        delta.removed.iter().for_each(|id| self.remove(id.0));
-        delta.instances.iter().for_each(|(id, instance)| self.insert(id.0, instance));
-        delta.moved.iter().for_each(|(id, transform)| self.place(id.0, transform));
+        delta.removed.iter().for_each(|id| self.remove(slot(*id).0));
+        delta.instances.iter().for_each(|(id, instance)| self.insert(slot(*id).0, instance));
+        delta.moved.iter().for_each(|(id, transform)| self.place(slot(*id).0, transform));
         self.tree.settle();
         if let Some(lands) = &delta.lands {
             self.changed.extend(self.lands.iter().chain(lands).map(land_bounds));
-            self.lands.clone_from(lands);
+            self.lands.clear();
+            self.lands.extend(lands.iter().map(|land| LandInstance { id: slot(land.id), ..land.clone() }));
         }
     }
 
+    pub(crate) fn lands(&self) -> &[LandInstance] {
+        &self.lands
+    }
+
     /// Fills `visible` with what `view` must draw. Once `visible` has grown to fit, this allocates nothing.
-    pub fn cull(&self, view: &CullView, visible: &mut Visible) {
+    pub(crate) fn cull(&self, view: &CullView, visible: &mut Visible) {
         let _span = tracing::debug_span!("cull").entered();
         walk::walk(self, view, None, visible);
     }
 
     /// As [`cull`](Self::cull), as if the scene held only the instances that `only` accepts.
-    pub fn cull_only(&self, view: &CullView, only: &dyn Fn(InstanceId) -> bool, visible: &mut Visible) {
+    pub(crate) fn cull_only(
+        &self,
+        view: &CullView,
+        only: &dyn Fn(InstanceId) -> bool,
+        visible: &mut Visible,
+    ) {
         walk::walk(self, view, Some(only), visible);
     }
 
     /// A few boxes that hold where everything that the last delta changed was, and is.
-    pub fn changed(&self) -> &[Bounds] {
+    pub(crate) fn changed(&self) -> &[Bounds] {
         &self.changed
     }
 
-    pub fn mesh(&self, id: InstanceId) -> Option<&Handle<Mesh>> {
-        let record = self.records.get(id.0 as usize)?.as_ref()?;
-        Some(&self.shapes.get(record.shape).mesh)
-    }
-
-    pub fn deformation(&self, id: InstanceId) -> Option<&Arc<Deformation>> {
+    pub(crate) fn deformation(&self, id: InstanceId) -> Option<&Arc<Deformation>> {
         self.deformed.get(&id.0)
     }
 
     /// Holds every instance.
-    pub fn bounds(&self) -> Bounds {
+    pub(crate) fn bounds(&self) -> Bounds {
         self.lands.iter().map(land_bounds).fold(self.tree.root().bounds, Bounds::union)
     }
 
     /// Holds one instance; `None` if it is unknown or has nothing to draw.
-    pub fn bounds_of(&self, id: InstanceId) -> Option<Bounds> {
+    pub(crate) fn bounds_of(&self, id: InstanceId) -> Option<Bounds> {
         let land = self.lands.iter().find(|land| land.id == id).map(land_bounds);
         self.tree.item(id.0).map(Item::bounds).into_iter().chain(land).reduce(Bounds::union)
     }

@@ -4,7 +4,7 @@ use longshot_scene::View;
 
 /// The stages of culling. Each can be switched off, to measure it or to rule it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stages {
+pub struct Culling {
     /// Drops what is outside the view. Never changes the picture.
     pub frustum: bool,
     /// Drops what is behind opaque surfaces. Never changes the picture.
@@ -15,7 +15,7 @@ pub struct Stages {
     pub levels_of_detail: bool,
 }
 
-impl Stages {
+impl Culling {
     pub const ALL: Self =
         Self { frustum: true, occlusion: true, small_objects: true, levels_of_detail: true };
     /// Only the stages that never change the picture.
@@ -23,12 +23,12 @@ impl Stages {
     pub const NONE: Self = Self { frustum: false, occlusion: false, ..Self::EXACT };
 
     /// These stages, less those that may change the picture.
-    pub fn exact(self) -> Self {
+    pub(crate) fn exact(self) -> Self {
         Self { small_objects: false, levels_of_detail: false, ..self }
     }
 }
 
-impl Default for Stages {
+impl Default for Culling {
     fn default() -> Self {
         Self::ALL
     }
@@ -36,7 +36,7 @@ impl Default for Stages {
 
 /// Where in a pixel the rasteriser looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sampling {
+pub(crate) enum Sampling {
     /// One sample, in the middle.
     #[default]
     PixelCentres,
@@ -46,7 +46,7 @@ pub enum Sampling {
 
 /// How much processor time occlusion culling may spend to spare the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Effort {
+pub(crate) enum Effort {
     /// A small depth buffer and only large occluders: for a GPU, where triangles are cheap.
     #[default]
     Light,
@@ -56,7 +56,7 @@ pub enum Effort {
 
 /// One picture to cull for: a camera's, or a shadow map.
 #[derive(Clone, Copy, Debug)]
-pub struct CullView {
+pub(crate) struct CullView {
     pub view: View,
     /// In pixels.
     pub size: [u32; 2],
@@ -64,18 +64,18 @@ pub struct CullView {
     /// Keeps what is before an orthographic view's near plane, as a sun's shadow map does.
     pub depth_clamp: bool,
     pub effort: Effort,
-    pub stages: Stages,
+    pub stages: Culling,
 }
 
 impl CullView {
-    pub fn new(view: View, size: [u32; 2]) -> Self {
+    pub(crate) fn new(view: View, size: [u32; 2]) -> Self {
         Self {
             view,
             size,
             sampling: Sampling::default(),
             depth_clamp: false,
             effort: Effort::default(),
-            stages: Stages::ALL,
+            stages: Culling::ALL,
         }
     }
 }

@@ -22,7 +22,7 @@ const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 /// One patch of a terrain, laid out for a vertex shader.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct PatchRecord {
+pub(crate) struct PatchRecord {
     first_sample: [u32; 2],
     level: u32,
     /// The level that each side is drawn at: toward −X, +X, −Z and +Z.
@@ -31,7 +31,7 @@ pub struct PatchRecord {
 
 impl PatchRecord {
     /// The triangles of every patch. A vertex's index is its column plus its row times `PATCH + 1`.
-    pub fn indices() -> Vec<u32> {
+    pub(crate) fn indices() -> Vec<u32> {
         // Strips this narrow keep the row before within a small vertex cache.
         const STRIP: u32 = 8;
         let row = PATCH + 1;
@@ -133,9 +133,9 @@ mod tests {
     use rustc_hash::FxHashMap;
 
     use super::*;
-    use crate::visibility::Stages;
+    use crate::visibility::Culling;
 
-    fn chosen(land: &Land, eye: DVec3, stages: Stages) -> Vec<PatchRecord> {
+    fn chosen(land: &Land, eye: DVec3, stages: Culling) -> Vec<PatchRecord> {
         let view = CullView { stages, ..CullView::new(View::look_at(eye, DVec3::ZERO, 60.0), [160, 90]) };
         let mut patches = Vec::new();
         Chooser::default().choose(land, &DAffine3::IDENTITY, &view, &mut patches);
@@ -170,7 +170,7 @@ mod tests {
         );
         for land in [store.land(&hills, None), spike] {
             let patches =
-                chosen(&land, DVec3::new(30.0, 22.0, 10.0), Stages { frustum: false, ..Stages::ALL });
+                chosen(&land, DVec3::new(30.0, 22.0, 10.0), Culling { frustum: false, ..Culling::ALL });
             assert!(
                 patches.iter().any(|patch| patch.edge_levels.iter().any(|&l| u32::from(l) > patch.level))
             );
@@ -200,8 +200,8 @@ mod tests {
     fn far_or_unseen_ground_costs_few_patches() {
         let land = LandStore::default().land(&Terrain::from_noise(256.0, 30.0, 1), None);
         let far = DVec3::new(0.0, 500.0, 900.0);
-        assert_eq!(chosen(&land, far, Stages::EXACT).len(), 64);
-        assert!(chosen(&land, far, Stages::ALL).len() <= 4);
-        assert!(chosen(&land, DVec3::Y * 50.0, Stages::EXACT).len() <= 16);
+        assert_eq!(chosen(&land, far, Culling::EXACT).len(), 64);
+        assert!(chosen(&land, far, Culling::ALL).len() <= 4);
+        assert!(chosen(&land, DVec3::Y * 50.0, Culling::EXACT).len() <= 16);
     }
 }

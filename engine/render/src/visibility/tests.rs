@@ -45,7 +45,7 @@ fn placed(mesh: &Handle<Mesh>, at: DVec3, scale: DVec3) -> Instance {
 fn scene_of(instances: &[Instance]) -> Visibility {
     let mut scene = Visibility::default();
     let instances = (0..).map(InstanceId).zip(instances.iter().cloned()).collect();
-    scene.apply(&Delta { instances, ..Delta::default() });
+    scene.apply(&Delta { instances, ..Delta::default() }, |id| id);
     scene
 }
 
@@ -119,7 +119,7 @@ fn nothing_that_a_sample_sees_is_culled() {
             _ => view.projection,
         };
         let sampling = if seed < 8 { Sampling::PixelCentres } else { Sampling::Anywhere };
-        let stages = if seed < 8 { Stages::ALL } else { Stages::EXACT };
+        let stages = if seed < 8 { Culling::ALL } else { Culling::EXACT };
         let visible = cull(
             &scene,
             &CullView { sampling, stages, effort: Effort::Thorough, ..CullView::new(view, SIZE) },
@@ -149,14 +149,14 @@ fn an_opaque_wall_hides_a_field_without_it_being_visited_and_glass_does_not() {
             .counters()
     };
     for effort in [Effort::Light, Effort::Thorough] {
-        let counters = behind(Material::default(), effort, Stages::ALL);
+        let counters = behind(Material::default(), effort, Culling::ALL);
         assert!(counters.drawn == 1 && counters.instances_visited < 100, "{counters:?}");
     }
-    assert_eq!(behind(Material::default(), Effort::Light, Stages::NONE).drawn, 3601);
+    assert_eq!(behind(Material::default(), Effort::Light, Culling::NONE).drawn, 3601);
     let blended = Material { alpha_mode: AlphaMode::Blend, ..Material::default() };
     let cut_out = Material { alpha_mode: AlphaMode::Mask { cutoff: 0.5 }, ..Material::default() };
     for material in [blended, cut_out, Material { transmission: 1.0, ..Material::default() }] {
-        assert!(behind(material, Effort::Light, Stages::ALL).drawn > 1000);
+        assert!(behind(material, Effort::Light, Culling::ALL).drawn > 1000);
     }
 }
 
@@ -173,7 +173,7 @@ fn the_cost_of_a_view_does_not_grow_with_what_is_outside_it() {
 fn edits_give_what_a_rebuild_gives() {
     let (mut rng, meshes) = (Rng::with_seed(7), [cube(), cube()]);
     let (mut scene, mut truth) = (Visibility::default(), vec![None::<Instance>; 1500]);
-    let stages = Stages { frustum: true, ..Stages::NONE };
+    let stages = Culling { frustum: true, ..Culling::NONE };
     for round in 0..40 {
         let mut delta = Delta::default();
         for (id, slot) in (0..).map(InstanceId).zip(&mut truth) {
@@ -196,10 +196,10 @@ fn edits_give_what_a_rebuild_gives() {
                 _ => {}
             }
         }
-        scene.apply(&delta);
+        scene.apply(&delta, |id| id);
         let mut fresh = Visibility::default();
         let instances = (0..).zip(&truth).filter_map(|(id, slot)| Some((InstanceId(id), slot.clone()?)));
-        fresh.apply(&Delta { instances: instances.collect(), ..Delta::default() });
+        fresh.apply(&Delta { instances: instances.collect(), ..Delta::default() }, |id| id);
         let view = View::look_at(random_vector(&mut rng, 50.0), DVec3::X * 100.0, 50.0);
         let view = CullView { stages, ..CullView::new(view, SIZE) };
         assert_eq!(ids(&cull(&scene, &view)), ids(&cull(&fresh, &view)));
@@ -220,8 +220,8 @@ fn levels_follow_the_error_on_screen_and_batches_run_from_near_to_far() {
         let levels = visible.batches().iter().map(|b| (b.level(&mesh.primitives[0].geometry), b.mirrored));
         (visible.instances().to_vec(), levels.collect::<Vec<_>>())
     };
-    assert_eq!(levels(Stages::ALL), (vec![1, 2, 0, 3], vec![(0, false), (1, false), (2, false), (1, true)]));
-    assert_eq!(levels(Stages::EXACT).1, [(0, false), (0, true)]);
+    assert_eq!(levels(Culling::ALL), (vec![1, 2, 0, 3], vec![(0, false), (1, false), (2, false), (1, true)]));
+    assert_eq!(levels(Culling::EXACT).1, [(0, false), (0, true)]);
 }
 
 #[test]
@@ -239,7 +239,7 @@ fn specks_are_dropped_but_never_a_crowd_of_them_nor_points() {
 fn a_move_reports_where_it_was_and_is_and_a_filter_leaves_the_rest_out() {
     let mut scene = scene_of(&field(30));
     let moved = vec![(InstanceId(0), DAffine3::from_translation(DVec3::NEG_Z * 200.0))];
-    scene.apply(&Delta { moved, ..Delta::default() });
+    scene.apply(&Delta { moved, ..Delta::default() }, |id| id);
     assert_eq!(
         Vec::from_iter(scene.changed().iter().map(Bounds::centre)),
         [DVec3::ZERO, DVec3::NEG_Z * 200.0]

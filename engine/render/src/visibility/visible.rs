@@ -21,7 +21,7 @@ const FIRST_BAND: usize = 256;
 /// Instances of one mesh that can be drawn together.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Batch {
+pub(crate) struct Batch {
     pub mesh: Handle<Mesh>,
     /// Their transforms turn front faces clockwise.
     pub mirrored: bool,
@@ -34,7 +34,7 @@ pub struct Batch {
 
 impl Batch {
     /// The level to draw one of the mesh's geometries at: 0 for its indices, `n` for `lods[n - 1]`.
-    pub fn level(&self, geometry: &Geometry) -> usize {
+    pub(crate) fn level(&self, geometry: &Geometry) -> usize {
         level_within(geometry, self.error)
     }
 }
@@ -77,7 +77,7 @@ impl Kind {
 
 /// What one view draws. Keep it from frame to frame: it also holds the memory that culling works in.
 #[derive(Default)]
-pub struct Visible {
+pub(crate) struct Visible {
     instances: Vec<u32>,
     batches: Vec<Batch>,
     /// Each with its part of `patches`.
@@ -101,26 +101,26 @@ pub struct Visible {
 
 impl Visible {
     /// Instance ids, batch after batch.
-    pub fn instances(&self) -> &[u32] {
+    pub(crate) fn instances(&self) -> &[u32] {
         &self.instances
     }
 
     /// Roughly from near to far, as are the instances of each. One mesh may have several.
-    pub fn batches(&self) -> &[Batch] {
+    pub(crate) fn batches(&self) -> &[Batch] {
         &self.batches
     }
 
     /// The least and greatest distance along the view axis of the bounds of what is drawn, if anything is.
-    pub fn depth_range(&self) -> Option<[f64; 2]> {
+    pub(crate) fn depth_range(&self) -> Option<[f64; 2]> {
         (!(self.kept.is_empty() && self.lands.is_empty())).then(|| self.depths.map(f64::from))
     }
 
     /// The terrains in view, each with its patches from near to far.
-    pub fn lands(&self) -> impl ExactSizeIterator<Item = (&LandInstance, &[PatchRecord])> {
+    pub(crate) fn lands(&self) -> impl ExactSizeIterator<Item = (&LandInstance, &[PatchRecord])> {
         self.lands.iter().map(|(land, patches)| (land, &self.patches[patches.clone()]))
     }
 
-    pub fn counters(&self) -> Counters {
+    pub(crate) fn counters(&self) -> Counters {
         self.counters
     }
 

@@ -61,9 +61,10 @@ pub(super) fn draw_help(filter: &mut String, ui: &Ui, session: &mut Session) -> 
     ui.text_colored(theme::DIM, "Change them in Edit › Settings › Keys.");
     ui.spacing();
 
-    let line =
-        |action: &Action| (action.label.clone(), action.bindings.iter().map(ToString::to_string).collect());
-    let mut groups: Vec<(String, Vec<(String, Vec<String>)>)> = grouped(session, filter)
+    let line = |action: &Action| {
+        (action.label.clone(), action.bindings.iter().map(ToString::to_string).collect::<Vec<_>>())
+    };
+    let mut groups: Vec<(String, Vec<_>)> = grouped(session, filter)
         .into_iter()
         .map(|(heading, actions)| {
             (heading, actions.iter().filter(|a| !a.bindings.is_empty()).map(line).collect())

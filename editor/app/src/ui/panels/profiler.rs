@@ -78,7 +78,8 @@ fn frames(ui: &Ui, profile: &Profile) {
         .map(|cost| cost.cpu_milliseconds.max(cost.gpu_milliseconds))
         .fold(1.0, f64::max);
     let top = 2_f64.powf(longest.log2().ceil());
-    let series: [(&str, _, fn(&FrameCost) -> f64); 2] =
+    type Time = fn(&FrameCost) -> f64;
+    let series: [(&str, _, Time); 2] =
         [("Main thread", CPU, |cost| cost.cpu_milliseconds), ("GPU", GPU, |cost| cost.gpu_milliseconds)];
     for (name, color, time) in series {
         let point = |(age, cost): (usize, &FrameCost)| {

@@ -143,7 +143,8 @@ fn no_damage_to_a_file_causes_a_panic() {
     for _ in 0..600 {
         let mut damaged = lines.clone();
         let (here, there) = (random.usize(..lines.len()), random.usize(..lines.len()));
-        let swapped = lines[here].replace(ids[random.usize(..ids.len())], ids[random.usize(..ids.len())]);
+        let [old, new] = [(); 2].map(|()| ids[random.usize(..ids.len())]);
+        let swapped = lines[here].replace(old, new);
         match random.u8(..8) {
             0 => damaged.truncate(here),
             1 => damaged[here] = "",
