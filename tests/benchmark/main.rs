@@ -13,7 +13,12 @@ use longshot_tests::Sandbox;
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 3] = [("draw", drawing::scenes), ("stages", drawing::stages), ("window", window::frames)];
+const PARTS: [Part; 4] = [
+    ("draw", drawing::scenes),
+    ("stages", drawing::stages),
+    ("window", window::frames),
+    ("start", window::start),
+];
 
 fn main() -> ExitCode {
     let asked: Vec<String> = std::env::args().skip(1).collect();

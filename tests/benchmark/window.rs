@@ -1,7 +1,9 @@
-//! What a frame of the real window costs besides drawing, from the editor's own profile.
+//! What the real window costs besides drawing, from the editor's own profile, and how soon it opens.
+
+use std::time::Instant;
 
 use longshot_tests::stress::authored_cubes;
-use longshot_tests::{Sandbox, Window, json, program};
+use longshot_tests::{Desktop, Editor, Sandbox, Value, Window, json, program};
 
 use crate::heading;
 
@@ -34,9 +36,31 @@ fn span(window: &mut Window, name: &str) -> f64 {
     spans.map(|span| span["ms"].as_f64().unwrap()).sum()
 }
 
+/// The milliseconds of the longest span of this name in a trace.
+fn longest(trace: &[u8], name: &str) -> f64 {
+    let events: Vec<Value> = serde_json::from_slice(trace).unwrap();
+    let stamps =
+        events.iter().filter(|event| event["name"] == name).map(|event| event["ts"].as_f64().unwrap());
+    stamps.collect::<Vec<_>>().chunks_exact(2).map(|span| (span[1] - span[0]) / 1e3).reduce(f64::max).unwrap()
+}
+
+pub(crate) fn start(sandbox: &Sandbox) {
+    let desktop = Desktop::start();
+    let times = (0..7).map(|_| {
+        let start = Instant::now();
+        let mut editor = Editor::start(desktop.host(sandbox.tool(program()).arg("--control")));
+        editor.wait_for("the first frame", |state| state["frame"] != 0);
+        let time = start.elapsed().as_secs_f64() * 1e3;
+        editor.hang_up().success();
+        time
+    });
+    println!("The empty editor has drawn its window after {:.0} ms.", median(times.collect()));
+}
+
 pub(crate) fn frames(sandbox: &Sandbox) {
     table(sandbox, "in the window, in ms", |sandbox| {
-        let mut window = Window::start(sandbox.tool(program()).args(["--control", FILE]));
+        let mut window =
+            Window::start(sandbox.tool(program()).args(["--control", FILE, "--trace", "trace.json"]));
         window.run("expand_all");
         let mut frames = [Vec::new(), Vec::new()];
         for step in 0..9 {
@@ -48,6 +72,16 @@ pub(crate) fn frames(sandbox: &Sandbox) {
                 .for_each(|(times, name)| times.push(span(&mut window, name)));
         }
         let [panels, extraction] = frames.map(median);
-        vec![("panels, flying with the Outliner expanded", panels), ("extraction, flying", extraction)]
+        window.click("outliner:filter");
+        "Cube 77".chars().for_each(|letter| window.type_text(&letter.to_string()));
+        window.hang_up().success();
+        vec![
+            ("panels, flying with the Outliner expanded", panels),
+            ("extraction, flying", extraction),
+            (
+                "the Outliner's filter, slowest letter",
+                longest(&sandbox.read("trace.json"), "outliner filter"),
+            ),
+        ]
     });
 }

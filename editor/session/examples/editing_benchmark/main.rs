@@ -1,7 +1,7 @@
 //! Times editing in a scene of a million entities, and in one of ten thousand, with drawing left out.
 //!
 //! `cargo run --release -p longshot-session --example editing_benchmark` prints a Markdown table, and fails if a time is over its
-//! limit. Each time includes the session's step and the delta for the renderer.
+//! limit. Each time but the tick's includes the session's step and the delta for the renderer.
 
 mod scenes;
 mod table;
@@ -22,6 +22,10 @@ use longshot_session::{Folders, Session, ViewportId};
 use crate::table::{Table, median};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+/// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const SIZES: [usize; 2] = [10_000, 1_000_000];
 const TICK: f64 = 1.0 / 60.0;
@@ -92,7 +96,16 @@ impl Bench<'_> {
         self.run("play")?;
         self.table.add("Start Play", 500.0, start.elapsed().as_secs_f64() * 1e3);
         self.time("Play's first frame", f64::INFINITY, 1, |_, _| Ok(()))?;
-        self.time("A tick with a tenth spinning", 10.0, 61, |_, _| Ok(()))?;
+        self.time("A frame of Play with a tenth spinning", 10.0, 181, |_, _| Ok(()))?;
+        self.run("pause")?;
+        let mut ticks = Vec::new();
+        for _ in 0..61 {
+            let start = Instant::now();
+            self.run("step")?;
+            ticks.push(start.elapsed().as_secs_f64() * 1e3);
+            self.frame(|_| Ok(()))?;
+        }
+        self.table.add("Of that, the systems' tick", f64::INFINITY, median(ticks));
         self.run("stop")
     }
 

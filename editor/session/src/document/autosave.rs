@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use longshot_ecs::{Touched, Uuid};
+use longshot_ecs::{Touched, Uuid, World};
 use longshot_scene::file::JournalEntry;
 use rustc_hash::FxBuildHasher;
 
@@ -24,6 +24,8 @@ pub(super) struct Backlog {
     /// Kept apart because a million of them may arrive at once; repeats only cost time later.
     bulk: Vec<Uuid>,
     distinct: IndexSet<Touched, FxBuildHasher>,
+    /// How many of the world's indices are still to be searched, by a journal that must hold everything.
+    unsearched: usize,
 }
 
 impl Backlog {
@@ -41,7 +43,17 @@ impl Backlog {
     }
 
     fn is_empty(&self) -> bool {
-        self.bulk.is_empty() && self.distinct.is_empty()
+        self.bulk.is_empty() && self.distinct.is_empty() && self.unsearched == 0
+    }
+
+    /// Searches on, if fewer than `records` are waiting. Most indices may be a model's, which have no record.
+    fn search(&mut self, world: &World, records: usize) {
+        const INDICES_A_RECORD: usize = 16;
+        if self.bulk.len() < records {
+            let end = self.unsearched;
+            self.unsearched = end.saturating_sub(records.saturating_mul(INDICES_A_RECORD));
+            self.bulk.extend(world.authored_ids_within(self.unsearched..end));
+        }
     }
 
     fn pop(&mut self) -> Option<Touched> {
@@ -77,6 +89,7 @@ impl Autosave {
             self.journal = Some(Journal::start(&autosaves, document.start_journal(), self.recovered.take())?);
         }
         if let Some((journal, backlog)) = self.journal.as_ref().zip(document.unjournalled.as_mut()) {
+            backlog.search(document.scene.world(), limit);
             let touched: Vec<Touched> = std::iter::from_fn(|| backlog.pop()).take(limit).collect();
             let is_complete = backlog.is_empty();
             journal.append(JournalEntry::capture(document.scene.world(), touched, is_complete), is_complete);
@@ -97,7 +110,8 @@ impl Document {
             let open_step = self.open_step.iter().map(|(_, undo)| undo);
             steps.chain(open_step).for_each(|undo| undo.touched(|touched| backlog.insert(touched)));
         } else {
-            backlog.bulk = self.world().authored_ids();
+            backlog.bulk = self.world().overridden_parts().collect();
+            backlog.unsearched = self.world().index_limit();
             backlog
                 .distinct
                 .extend(self.world().authored_pairs().map(Touched::Pair).chain([Touched::Globals]));

@@ -63,7 +63,7 @@ impl Document {
     }
 
     /// Saves to `path`, which becomes the document's file. If that is its file already and it has
-    /// [changed on disk](Self::changed_on_disk), that takes `overwrite`.
+    /// changed on disk, that takes `overwrite`.
     pub fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<(), DocumentError> {
         let path = file::absolute(path);
         let is_own_file = self.path().is_some_and(|own| follow_links(own) == follow_links(&path));

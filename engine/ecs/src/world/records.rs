@@ -6,10 +6,19 @@ use crate::{Record, Uuid};
 impl World {
     /// Every UUID that has a record, in no order.
     pub fn authored_ids(&self) -> Vec<Uuid> {
-        let authored =
-            self.nodes.table.iter().filter(|node| node.alive && !node.generated && !node.is_part());
-        let parts = self.overrides.iter().filter(|(id, overrides)| **id != overrides.instance);
-        authored.map(|node| node.id).chain(parts.map(|(&id, _)| id)).collect()
+        self.authored_ids_within(0..self.index_limit()).chain(self.overridden_parts()).collect()
+    }
+
+    /// Those of [`authored_ids`](Self::authored_ids) that are entities with these indices, to go through a large
+    /// world a piece at a time. The rest are [`overridden_parts`](Self::overridden_parts).
+    pub fn authored_ids_within(&self, indices: std::ops::Range<usize>) -> impl Iterator<Item = Uuid> {
+        let nodes = self.nodes.table.iter().take(indices.end).skip(indices.start);
+        nodes.filter(|node| node.alive && !node.generated && !node.is_part()).map(|node| node.id)
+    }
+
+    /// The parts of instances that have overrides, whether they exist now or not.
+    pub fn overridden_parts(&self) -> impl Iterator<Item = Uuid> {
+        self.overrides.iter().filter(|(id, overrides)| **id != overrides.instance).map(|(&id, _)| id)
     }
 
     /// The records of the parts of `instance` that have overrides, in no order.

@@ -23,6 +23,7 @@ impl Transform {
         Self { translation, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
     }
 
+    #[inline]
     pub fn to_affine(&self) -> DAffine3 {
         // Files hold rotations rounded to a few digits, which would otherwise scale.
         let rotation = DQuat::from_vec4(glam::DVec4::from(self.rotation).normalize_or(glam::DVec4::W));

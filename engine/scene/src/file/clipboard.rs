@@ -156,7 +156,12 @@ fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Value>), Fil
     }
     let codec = Codec { registry: world.registry(), folder: None, relink: None };
     let read = |section: &Section<'_>| -> Result<Vec<Record>, FileError> {
-        section.entities.iter().enumerate().map(|(position, raw)| codec.read(source, raw, position)).collect()
+        section
+            .entities
+            .iter()
+            .enumerate()
+            .map(|(position, raw)| codec.read(source, raw.get(), position))
+            .collect()
     };
 
     let (mut missing, mut known) = (Batch::new(), FxHashSet::default());

@@ -26,15 +26,15 @@ pub fn read(world: &mut World, path: &Path) -> Result<(), FileError> {
 pub fn read_text(world: &mut World, text: &str, path: &Path) -> Result<(), FileError> {
     let _span = tracing::info_span!("read scene").entered();
     let (source, folder) = (Source::new(path, text), paths::folder_of(path));
-    let sheet = Sheet::parse(source)?;
-    if sheet.entities.len() > longshot_ecs::MAX_ENTITIES {
-        return Err(FileError::new(path, Error::TooManyEntities));
-    }
     let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: None };
-    let mut batch = read_entities(codec, source, &sheet.entities)?;
-    let (relations, singletons) = read_globals(codec, source, &sheet, &mut batch)?;
-    sheet.pairs.iter().cloned().map(sheet::unstored).for_each(|pair| batch.push_pair(pair));
-
+    let (batch, relations, singletons) = match read_as_laid_out(codec, source) {
+        Some(contents) => contents,
+        None => {
+            let sheet = Sheet::parse(source)?;
+            let entities: Vec<_> = sheet.entities.iter().map(|raw| raw.get()).collect();
+            read_contents(codec, source, &sheet, &entities)?
+        }
+    };
     let outcome = world.edit().atomically(|edit| {
         relations.iter().try_for_each(|(name, rules)| edit.define_relation(name, *rules))?;
         singletons.into_iter().try_for_each(|singleton| edit.set_dynamic_singleton(singleton))?;
@@ -51,15 +51,41 @@ pub fn read_text(world: &mut World, text: &str, path: &Path) -> Result<(), FileE
     })
 }
 
-fn read_entities<'a>(
+type Contents = (Batch, Relations, Vec<DynComponent>);
+
+/// Finds the entities by their indentation, which spares one thread a pass over the whole text. `None` if the
+/// file is laid out in another way or has a fault, which the general way then reads or reports.
+fn read_as_laid_out(codec: Codec<'_>, source: Source<'_>) -> Option<Contents> {
+    let (head, entities, tail) = sheet::split_as_laid_out(source.text)?;
+    let outline = format!("{head}0{tail}");
+    let outline = Source::new(source.path, &outline);
+    let sheet = Sheet::parse(outline).ok()?;
+    // The stand-in proves that the list which was cut out is the scene's own, and not one nested deeper.
+    let [stand_in] = sheet.entities[..] else { return None };
+    let is_own_list = stand_in.get().as_ptr() == outline.text[head.len()..].as_ptr();
+    is_own_list.then(|| read_contents(codec, outline, &sheet, &entities).ok())?
+}
+
+fn read_contents<'a>(
     codec: Codec<'_>,
     source: Source<'a>,
-    entities: &[&'a RawValue],
-) -> Result<Batch, FileError> {
-    let read_chunk = |(chunk, entities): (usize, &[&'a RawValue])| {
+    sheet: &Sheet<'a>,
+    entities: &[&'a str],
+) -> Result<Contents, FileError> {
+    if entities.len() > longshot_ecs::MAX_ENTITIES {
+        return Err(FileError::new(source.path, Error::TooManyEntities));
+    }
+    let mut batch = read_entities(codec, source, entities)?;
+    let (relations, singletons) = read_globals(codec, source, sheet, &mut batch)?;
+    sheet.pairs.iter().cloned().map(sheet::unstored).for_each(|pair| batch.push_pair(pair));
+    Ok((batch, relations, singletons))
+}
+
+fn read_entities<'a>(codec: Codec<'_>, source: Source<'a>, entities: &[&'a str]) -> Result<Batch, FileError> {
+    let read_chunk = |(chunk, entities): (usize, &[&'a str])| {
         let mut batch = Batch::with_capacity(entities.len());
-        for (position, raw) in (chunk * CHUNK..).zip(entities) {
-            batch.push_record(codec.read(source, raw, position)?);
+        for (position, text) in (chunk * CHUNK..).zip(entities) {
+            batch.push_record(codec.read(source, text, position)?);
         }
         Ok(batch)
     };

@@ -138,14 +138,14 @@ impl Codec<'_> {
     pub(super) fn read<'a>(
         self,
         source: Source<'a>,
-        raw: &'a RawValue,
+        text: &'a str,
         position: usize,
     ) -> Result<Record, FileError> {
-        let entity: Entity = source.parse(raw.get())?;
+        let entity: Entity = source.parse(text)?;
         let Entity { id, name, part_of, parent, within, order, is_a, deleted, components } = entity;
         let owner =
             || name.as_ref().map_or_else(|| format!("entity {id}"), |name| format!("entity '{name}'"));
-        let fault = |cause: &str| Err(source.fault(raw.get(), format_args!("{}: {cause}", owner())));
+        let fault = |cause: &str| Err(source.fault(text, format_args!("{}: {cause}", owner())));
         match () {
             () if id.is_nil() => return fault("id: must not be all zeros"),
             () if name.as_deref() == Some("") => return fault("name: must not be empty"),
@@ -167,6 +167,7 @@ impl Codec<'_> {
             let is_removed = overrides.is_some() && fields.is_null();
             let given = if is_removed { &Value::Object(Map::new()) } else { &fields };
             let value = self.read_component(&component, given, overrides.is_some()).map_err(|error| {
+                let raw = source.parse(text).unwrap_or(RawValue::NULL);
                 source.value_fault(descend(raw, Step::Field("components")).unwrap_or(raw), &owner(), &error)
             })?;
             match (value, &mut overrides) {

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use longshot_ecs::{Pair, Uuid};
+use memchr::memmem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -105,6 +106,23 @@ impl<'a> Sheet<'a> {
         }
         Ok(entities)
     }
+}
+
+/// Cuts text that is indented as Longshot writes it into what comes before the entities, each entity, and the
+/// rest. No JSON string holds a line break, so none is cut.
+pub(super) fn split_as_laid_out(text: &str) -> Option<(&str, Vec<&str>, &str)> {
+    const OPENING: &str = "\n\t\"entities\": [";
+    let (head, rest) = text.split_at(memmem::find(text.as_bytes(), OPENING.as_bytes())? + OPENING.len());
+    let (list, tail) = rest.split_at(memmem::find(rest.as_bytes(), b"\n\t]")?);
+    let mut starts = memmem::find_iter(list.as_bytes(), b"\n\t\t{");
+    let mut start = starts.next().filter(|&first| list[..first].trim_ascii().is_empty())?;
+    let mut entities = Vec::new();
+    for next in starts {
+        entities.push(list[start..next].trim_ascii_end().strip_suffix(',')?);
+        start = next;
+    }
+    entities.push(&list[start..]);
+    Some((head, entities, tail))
 }
 
 /// Lays out all that comes before the first entity.

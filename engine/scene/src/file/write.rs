@@ -14,7 +14,7 @@ use super::sheet::{self, Globals};
 /// Entities that one thread lays out at a time.
 const CHUNK: usize = 1024;
 /// Chunks that are held in memory before they are written.
-const CHUNKS_IN_FLIGHT: usize = 64;
+const CHUNKS_IN_FLIGHT: usize = 32;
 
 /// Writes what was authored in `world`, for a file at `path`, which is where asset paths start from.
 pub fn write(world: &World, path: &Path, out: &mut impl Write) -> io::Result<()> {
@@ -36,6 +36,7 @@ pub fn write_relinked(
 
     let mut ids = world.authored_ids();
     ids.par_sort_unstable_by_key(Uuid::as_u128);
+    let mut ready: Vec<Vec<u8>> = Vec::new();
     for ids_in_flight in ids.chunks(CHUNK * CHUNKS_IN_FLIGHT) {
         let lay_out = |chunk: &[Uuid]| {
             let mut layout = Layout::within_list(2, chunk.first() != ids.first());
@@ -45,9 +46,14 @@ pub fn write_relinked(
             }
             layout.bytes
         };
-        let chunks: Vec<_> = ids_in_flight.par_chunks(CHUNK).map(lay_out).collect();
-        chunks.iter().try_for_each(|chunk| out.write_all(chunk))?;
+        let mut next = Vec::new();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| ids_in_flight.par_chunks(CHUNK).map(lay_out).collect_into_vec(&mut next));
+            ready.iter().try_for_each(|chunk| out.write_all(chunk))
+        })?;
+        ready = next;
     }
+    ready.iter().try_for_each(|chunk| out.write_all(chunk))?;
     frame.skip_items(ids.len());
 
     let mut pairs: Vec<_> = world.authored_pairs().map(sheet::stored).collect();

@@ -130,18 +130,21 @@ impl Stage {
         let mut done = 0;
         while done < queue.len() {
             let run = done..queue.len().min(done + RUN);
-            let place = |&(entity, _): &(Entity, Need)| match self.parent_of(world, entity) {
-                Some(parent) => parent.transform * source.local_transform(entity),
-                None => source.local_transform(entity),
+            let below_parent = |entity, local| match self.parent_of(world, entity) {
+                Some(parent) => parent.transform * local,
+                None => local,
             };
+            let entities = &queue[run.clone()];
             if run.len() < 2 * PARALLEL_RUN {
-                transforms.extend(queue[run.clone()].iter().map(place));
+                transforms.extend(entities.iter().map(|&(e, _)| below_parent(e, source.local_transform(e))));
             } else {
-                queue[run.clone()]
-                    .par_iter()
-                    .with_min_len(PARALLEL_RUN)
-                    .map(place)
-                    .collect_into_vec(&mut transforms);
+                // One borrow for all: threads that each borrow for every entity fight over its counter.
+                let authored = world.view::<&Transform>();
+                let place = |&(entity, _): &(Entity, Need)| {
+                    let local = source.pose.get(entity).or_else(|| authored.get(entity));
+                    below_parent(entity, local.map_or(DAffine3::IDENTITY, Transform::to_affine))
+                };
+                entities.par_iter().with_min_len(PARALLEL_RUN).map(place).collect_into_vec(&mut transforms);
             }
             done = run.end;
             for (position, transform) in run.zip(transforms.drain(..)) {

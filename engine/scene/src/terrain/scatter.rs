@@ -38,7 +38,7 @@ impl Scatter {
         (at / self.square_size()).floor().as_i64vec2()
     }
 
-    /// Whether a brush this large is within [`MAX_PER_DAB`](Self::MAX_PER_DAB).
+    /// Whether one dab of a brush this large stays within the limit on things.
     pub fn fits(&self, brush: &Brush) -> bool {
         (2.0 * brush.radius / self.square_size()).powi(2) <= Self::MAX_PER_DAB
     }

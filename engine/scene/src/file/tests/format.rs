@@ -98,6 +98,17 @@ fn a_fault_is_reported_with_its_file_line_and_field() {
 }
 
 #[test]
+fn indentation_never_decides_what_is_an_entity() {
+    let entity = format!("\n\t\t{{\"id\": \"{}\"}}", longshot_ecs::Uuid::from_u128(1));
+    let list = format!("\n\t\"entities\": [{entity}\n\t]");
+    let scene = |rest: String| format!(r#"{{"format": "longshot-scene", "version": 1, {rest}}}"#);
+    let count = |text: String| try_open(&text).map(|opened| opened.len()).ok();
+    assert_eq!(count(scene(list.clone())), Some(1));
+    assert_eq!(count(scene(format!(r#""singletons": {{"Unknown": {{{list}}}}}"#))), Some(0));
+    assert_eq!(count(scene(list.replace("}\n", "},\n"))), None);
+}
+
+#[test]
 fn files_that_make_no_scene_are_refused_by_name() {
     let scene =
         |entities: Value| json!({"format": "longshot-scene", "version": 1, "entities": entities}).to_string();
