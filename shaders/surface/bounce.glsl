@@ -5,8 +5,8 @@
 layout(set = 0, binding = 15) uniform sampler2D history;
 
 const int TRACE_STEPS = 14;
-// A highlight is bright only toward the eye, and would scatter sparks. White is 1.
-const float BRIGHTEST_BOUNCE = 8.0;
+// A highlight is bright only toward the eye, and would scatter sparks: the more, the wider the rays spread. White is 1.
+const float BRIGHTEST_REFLECTED = 8.0, BRIGHTEST_SCATTERED = 1.5;
 
 // What all the rays of one pixel share. Picture space is x and y in pixels, and the depth buffer's value.
 struct Tracer {
@@ -33,7 +33,7 @@ Tracer tracer_at(Surface s) {
 }
 
 // The light from the surface that a ray meets, and 1; or zeroes. `noise` shifts the steps.
-vec4 trace(Tracer tracer, vec3 direction, float noise) {
+vec4 trace(Tracer tracer, vec3 direction, float noise, float brightest) {
     vec4 heading = tracer.along * direction;
     // Toward the eye, the ray ends well before it.
     vec4 last = tracer.origin + heading * (tracer.origin.w * min(1.0, 0.8 / max(-heading.w, 1e-3)));
@@ -55,7 +55,7 @@ vec4 trace(Tracer tracer, vec3 direction, float noise) {
         hit = inside && dot(tracer.clear, vec4(at.xy, seen.a, 1.0)) > 0.0 ? vec4(seen.rgb, 1.0) : hit;
         before = along;
     }
-    return vec4(hit.rgb / max(max3(hit.rgb) / BRIGHTEST_BOUNCE, 1.0), hit.a);
+    return vec4(hit.rgb / max(max3(hit.rgb) / brightest, 1.0), hit.a);
 }
 
 // Three numbers that cover the unit cube evenly over a pixel's rays in all samples.
@@ -74,7 +74,7 @@ vec4 traced_diffuse(Surface s, Tracer tracer) {
         vec3 random = ray_noise(i, RAYS, 1);
         float angle = 2.0 * PI * random.y;
         vec3 local = vec3(sqrt(random.x) * vec2(cos(angle), sin(angle)), sqrt(1.0 - random.x));
-        sum += trace(tracer, axes * local, random.z);
+        sum += trace(tracer, axes * local, random.z, BRIGHTEST_SCATTERED);
     }
     return sum / float(RAYS);
 }

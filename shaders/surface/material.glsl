@@ -46,6 +46,7 @@ vec4 base_color() {
     return material.base_color * base_color_texel() * (HAS_COLORS ? v_color : vec4(1.0));
 }
 
+// A wireframe shows every edge, also those that run through a hole.
 bool is_cut_out(float alpha) {
-    return (IS_MASKED || IS_BLENDED) && alpha < material.alpha_cutoff;
+    return (IS_MASKED || IS_BLENDED) && DEBUG_VIEW != DEBUG_WIREFRAME && alpha < material.alpha_cutoff;
 }

@@ -45,7 +45,7 @@ vec3 traced_reflection(Tracer tracer, Lobe lobe, float open, vec3 unseen) {
         float level = min(log2(inversesqrt(32.0 * density) / texel_angle), 2.0);
         vec3 sky = textureLod(sky_radiance, to_sky(direction), level).rgb * frame.sky_scale;
         sky = over_ground(sky, direction, 1e-3) * share(density, sky_density(sky));
-        vec4 hit = trace(tracer, direction, random.z);
+        vec4 hit = trace(tracer, direction, random.z, mix(BRIGHTEST_REFLECTED, BRIGHTEST_SCATTERED, sqrt(lobe.alpha)));
         landed += hit * weight;
         missed += vec4(sky, 1.0) * (weight * (1.0 - hit.a));
     }

@@ -167,10 +167,10 @@ fn a_planted_misuse_is_status_3_and_names_its_object() {
     let output = sandbox.command(&line).output().unwrap();
     let log = String::from_utf8_lossy(&output.stderr);
     assert_eq!(output.status.code(), Some(3), "{log}");
-    assert!(
-        log.lines().any(|line| line.contains("Vulkan validation") && line.contains("[post/tone_map.frag")),
-        "{log}"
-    );
+    // Newer layers name the vertex shader before it.
+    let names_the_shader =
+        |line: &str| line.split(['[', ']']).nth(1).is_some_and(|names| names.contains("post/tone_map.frag"));
+    assert!(log.lines().any(|line| line.contains("Vulkan validation") && names_the_shader(line)), "{log}");
 }
 
 #[test]
