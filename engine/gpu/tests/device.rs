@@ -140,7 +140,8 @@ fn a_large_upload_is_not_staged_all_at_once() {
     );
     let mut frame = gpu.begin_frame().unwrap();
     frame.label("Load", |frame| frame.write_buffer(&buffer, 0, &vec![9_u8; SIZE])).unwrap();
-    frame.copy_buffer((&buffer, 0), (&ends, 0), 8).unwrap();
+    // A label after one that the upload cut in two is what crashes Mesa, unless both halves are whole.
+    frame.label("Copy", |frame| frame.copy_buffer((&buffer, 0), (&ends, 0), 8)).unwrap();
     frame.copy_buffer((&buffer, SIZE as u64 - 8), (&ends, 8), 8).unwrap();
     let result = frame.read_buffer(&ends).unwrap();
     frame.submit().unwrap();

@@ -2,6 +2,7 @@
 
 mod arena;
 mod barrier;
+mod label;
 mod pass;
 mod readback;
 mod slot;
@@ -18,7 +19,6 @@ use slot::Slot;
 pub(crate) use slot::Slots;
 pub use transfer::Region;
 
-use crate::debug::with_c_name;
 use crate::device::Device;
 use crate::{Bind, BufferSlice, Error, Fault, Gpu, Image, Result, SetLayout};
 
@@ -37,7 +37,6 @@ pub struct Frame {
     slot: Option<Slot>,
     commands: vk::CommandBuffer,
     number: u64,
-    label_depth: u32,
     /// Signalled when the swapchain's image may be drawn to.
     acquired: Option<vk::Semaphore>,
 }
@@ -57,7 +56,7 @@ impl Gpu {
         let mut slot = self.slots.lock().take()?;
         slot.number = self.device.next_frame();
         let (commands, number) = (slot.commands, slot.number);
-        Ok(Frame { gpu: self.clone(), slot: Some(slot), commands, number, label_depth: 0, acquired: None })
+        Ok(Frame { gpu: self.clone(), slot: Some(slot), commands, number, acquired: None })
     }
 }
 
@@ -102,33 +101,6 @@ impl Frame {
         let (_, raw) = self.slot().sets.allocate(&device, layout)?;
         device.write_set(raw, layout, binds, Some(self.number))?;
         Ok(FrameSet { raw, frame: self.number })
-    }
-
-    /// Groups the commands of `record` under a label in graphics debuggers.
-    pub fn label<R>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> R) -> R {
-        self.push_label(name);
-        let result = record(self);
-        self.pop_label();
-        result
-    }
-
-    fn push_label(&mut self, name: &str) {
-        self.label_depth += 1;
-        if let Some(debug) = &self.device().debug {
-            with_c_name(name, |name| {
-                let label = vk::DebugUtilsLabelEXT::default().label_name(name);
-                // SAFETY: the commands are recording.
-                unsafe { debug.cmd_begin_debug_utils_label(self.commands, &label) };
-            });
-        }
-    }
-
-    fn pop_label(&mut self) {
-        self.label_depth -= 1;
-        if let Some(debug) = &self.device().debug {
-            // SAFETY: `push_label` opened one.
-            unsafe { debug.cmd_end_debug_utils_label(self.commands) };
-        }
     }
 
     fn open_pass(&mut self, name: &'static str, uses: &[Use<'_>]) -> Result<()> {
@@ -187,9 +159,7 @@ impl Frame {
         let _span = tracing::info_span!("Submit").entered();
         self.finish_uploads();
         // A panic can leave labels open.
-        while self.label_depth > 0 {
-            self.pop_label();
-        }
+        self.close_labels();
         let signal = |semaphore, value| {
             vk::SemaphoreSubmitInfo::default()
                 .semaphore(semaphore)
@@ -234,10 +204,15 @@ impl Frame {
 
     /// Runs what has been recorded and waits for it, which frees the staging memory.
     fn drain(&mut self) -> Result<()> {
+        // The specification lets a label span command buffers, but Mesa's drivers crash on one that does.
+        let labels = self.slot().labels.clone();
+        self.close_labels();
         self.send(&[])?;
         self.device().wait_idle()?;
         // SAFETY: the device is idle.
-        unsafe { self.slot().restart() }.map_err(|_| self.device().lose())
+        unsafe { self.slot().restart() }.map_err(|_| self.device().lose())?;
+        labels.iter().for_each(|name| self.push_label(name));
+        Ok(())
     }
 }
 

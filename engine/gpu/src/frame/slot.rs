@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
 
-use super::{FRAMES_IN_FLIGHT, arena::Arena, barrier::Barriers};
+use super::{FRAMES_IN_FLIGHT, arena::Arena, barrier::Barriers, label::Labels};
 use crate::debug::Timer;
 use crate::device::{Device, Owned};
 use crate::resource::DescriptorPools;
@@ -20,6 +20,7 @@ pub(crate) struct Slot {
     pub(super) sets: DescriptorPools,
     pub(super) timer: Timer,
     pub(super) barriers: Barriers,
+    pub(super) labels: Labels,
     /// Written by transfers and not yet made readable.
     pub(super) uploaded_buffers: Vec<Buffer>,
     pub(super) uploaded_images: Vec<Image>,
@@ -48,6 +49,7 @@ impl Slot {
             sets: DescriptorPools::new(vk::DescriptorPoolCreateFlags::empty()),
             timer: Timer::new(device),
             barriers: Barriers::default(),
+            labels: Labels::default(),
             uploaded_buffers: Vec::new(),
             uploaded_images: Vec::new(),
             copies: Vec::new(),
