@@ -4,8 +4,10 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::Map;
 use smol_str::SmolStr;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::column::{Column, TypedColumn};
 use crate::{Component, DynComponent, Override, Pair, Uuid, Value};
@@ -49,7 +51,9 @@ impl Record {
     }
 }
 
+#[derive(Default)]
 pub(crate) enum Parent {
+    #[default]
     Top,
     Row(u32),
     Id(Uuid),
@@ -67,6 +71,7 @@ impl From<&Place> for Parent {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Row {
     pub(crate) id: Uuid,
     pub(crate) name: SmolStr,
@@ -164,6 +169,34 @@ impl Batch {
         self.overrides.extend(other.overrides);
         self.unknown.extend(other.unknown);
         self.pairs.extend(other.pairs);
+    }
+
+    /// Renumbers the rows so that siblings follow each other in order. They are then neighbours in memory, which
+    /// makes every walk of a large tree several times quicker.
+    pub fn group_siblings(&mut self) {
+        let family = |row: &Row| match &row.parent {
+            Parent::Top => 0,
+            Parent::Row(parent) => u64::from(*parent) + 1,
+            Parent::Id(parent) => xxh3_64(parent.as_bytes()),
+            Parent::Part(ids) => xxh3_64(ids.0.as_bytes()),
+        };
+        let mut keys: Vec<(u64, f64, u32)> =
+            self.rows.iter().zip(0..).map(|(row, old)| (family(row), row.order, old)).collect();
+        keys.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
+        let mut new_rows = vec![0; keys.len()];
+        keys.iter().zip(0..).for_each(|(key, new)| new_rows[key.2 as usize] = new);
+
+        let take_row = |key: &(u64, f64, u32)| {
+            let mut row = std::mem::take(&mut self.rows[key.2 as usize]);
+            if let Parent::Row(parent) = &mut row.parent {
+                *parent = new_rows.get(*parent as usize).copied().unwrap_or(*parent);
+            }
+            row
+        };
+        (self.rows, ()) = rayon::join(
+            || keys.iter().map(take_row).collect(),
+            || self.columns.par_iter_mut().for_each(|(_, column)| column.renumber(&new_rows)),
+        );
     }
 
     fn column(&mut self, rust_type: TypeId, create: impl FnOnce() -> Box<dyn Column>) -> &mut dyn Column {

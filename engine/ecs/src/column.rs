@@ -20,6 +20,8 @@ pub(crate) trait Column: Any + Send + Sync {
     fn push(&mut self, row: u32, value: &DynComponent);
     /// Moves in another column of the same type, whose rows start at `offset`.
     fn append(&mut self, other: Box<dyn Column>, offset: u32);
+    /// Moves each value from its row to the one that `new_rows` gives for it.
+    fn renumber(&mut self, new_rows: &[u32]);
     fn check(&self) -> Result<(), ValueError>;
     fn visit_links(&mut self, visit: &mut dyn FnMut(Link<'_>));
     /// Copies the component of each entity that has it; the entity's position is its row.
@@ -66,6 +68,19 @@ impl<T: Component> Column for TypedColumn<T> {
         }
     }
 
+    fn renumber(&mut self, new_rows: &[u32]) {
+        let mut moves: Vec<(u32, u32)> = self
+            .rows
+            .iter()
+            .map(|&row| new_rows.get(row as usize).copied().unwrap_or(row))
+            .zip(0..)
+            .collect();
+        moves.sort_unstable();
+        self.values =
+            moves.iter().map(|&(_, from)| std::mem::take(&mut self.values[from as usize])).collect();
+        self.rows = moves.into_iter().map(|(row, _)| row).collect();
+    }
+
     fn check(&self) -> Result<(), ValueError> {
         self.values.iter().try_for_each(crate::component::check)
     }
@@ -75,10 +90,22 @@ impl<T: Component> Column for TypedColumn<T> {
     }
 
     fn gather(&mut self, storage: &hecs::World, entities: &[Entity]) {
-        for (row, &entity) in (0..).zip(entities) {
-            if let Ok(value) = storage.get::<&T>(entity) {
-                self.rows.push(row);
-                self.values.push(T::clone(&value));
+        let mut keep = |row, value: &T| {
+            self.rows.push(row);
+            self.values.push(value.clone());
+        };
+        // A view costs a visit to each archetype, and then much less for each entity.
+        if entities.len() > storage.archetypes().len() {
+            let view = storage.view::<&T>();
+            (0..)
+                .zip(entities)
+                .filter_map(|(row, &entity)| Some((row, view.get(entity)?)))
+                .for_each(|(row, value)| keep(row, value));
+        } else {
+            for (row, &entity) in (0..).zip(entities) {
+                if let Ok(value) = storage.get::<&T>(entity) {
+                    keep(row, &value);
+                }
             }
         }
     }

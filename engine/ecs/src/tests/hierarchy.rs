@@ -110,3 +110,29 @@ fn a_batch_numbers_namesakes_and_gives_each_row_its_components() {
         assert_eq!(world.has::<Pose>(cube), row % 2 == 0);
     }
 }
+
+#[test]
+fn grouping_siblings_changes_where_rows_lie_and_nothing_else() {
+    let ids: Vec<_> = (0..5000).map(|_| Uuid::new_v4()).collect();
+    let batch = || {
+        let mut batch = Batch::new();
+        for (row, &id) in (0..).zip(&ids) {
+            batch.push(id, format!("Cube {}", row / 20), (row >= 7).then_some(row % 7));
+            if row % 3 != 0 {
+                batch.set(row, lit(row as f32));
+            }
+        }
+        batch
+    };
+    let (mut plain, mut grouped, mut rows) = (world_of(&[]), world_of(&[]), batch());
+    rows.group_siblings();
+    plain.edit().spawn_batch(None, batch()).unwrap();
+    let spawned = grouped.edit().spawn_batch(None, rows).unwrap();
+    assert!(ids.iter().all(|&id| plain.record(id) == grouped.record(id)));
+    assert!(spawned[7..].starts_with(grouped.children(spawned[0])));
+
+    let mut repeats = batch();
+    repeats.push(Uuid::new_v4(), "New", None);
+    assert!(matches!(plain.edit().spawn_batch(None, repeats), Err(Error::DuplicateId(_))));
+    assert_eq!((plain.len(), plain.find("New"), plain.find("Cube 0")), (5000, None, plain.entity(ids[0])));
+}

@@ -88,6 +88,10 @@ impl Node {
         self.order.total_cmp(&other.order).then_with(|| self.id.cmp(&other.id))
     }
 
+    fn hash_name(&self) -> u64 {
+        hash_name(self.parent, &self.name)
+    }
+
     pub(crate) fn bury(&mut self) {
         *self = Self { alive: false, ..Self::new(self.entity, Uuid::nil()) };
     }
@@ -109,6 +113,23 @@ fn hash_name(parent: u32, name: &str) -> u64 {
     FxBuildHasher.hash_one((parent, name))
 }
 
+fn insert_id(ids: &mut HashTable<u32>, table: &[Node], index: u32) -> bool {
+    let id = |&index: &u32| table[index as usize].id;
+    fill(ids.entry(hash_id(id(&index)), |other| id(other) == id(&index), |other| hash_id(id(other))), index)
+}
+
+fn insert_name(names: &mut HashTable<u32>, table: &[Node], index: u32) -> bool {
+    let key = |&index: &u32| (table[index as usize].parent, table[index as usize].name.as_str());
+    let hash = |&index: &u32| table[index as usize].hash_name();
+    fill(names.entry(hash(&index), |other| key(other) == key(&index), hash), index)
+}
+
+fn fill(entry: Entry<'_, u32>, index: u32) -> bool {
+    let Entry::Vacant(slot) = entry else { return false };
+    slot.insert(index);
+    true
+}
+
 impl Nodes {
     #[inline]
     pub(crate) fn get(&self, entity: Entity) -> Option<&Node> {
@@ -125,12 +146,27 @@ impl Nodes {
     }
 
     pub(crate) fn reserve(&mut self, additional: usize) {
+        self.table.reserve((self.ids.len() + additional).saturating_sub(self.table.len()));
+    }
+
+    /// Puts new nodes in both indexes. Returns those whose name a sibling has, which are left out of that index; or
+    /// the first whose id is taken.
+    pub(crate) fn index_all(&mut self, entities: &[Entity]) -> Result<Vec<Entity>, Entity> {
+        const WORTH_A_THREAD: usize = 4096;
         let Self { table, ids, names, .. } = self;
-        ids.reserve(additional, |&index| hash_id(table[index as usize].id));
-        names.reserve(additional, |&index| {
-            hash_name(table[index as usize].parent, &table[index as usize].name)
-        });
-        table.reserve((ids.len() + additional).saturating_sub(table.len()));
+        let mut index_ids = || {
+            ids.reserve(entities.len(), |&index| hash_id(table[index as usize].id));
+            entities.iter().copied().find(|entity| !insert_id(ids, table, entity.id()))
+        };
+        let mut index_names = || {
+            names.reserve(entities.len(), |&index| table[index as usize].hash_name());
+            entities.iter().copied().filter(|entity| !insert_name(names, table, entity.id())).collect()
+        };
+        let (repeated, namesakes) = match entities.len() {
+            ..WORTH_A_THREAD => (index_ids(), index_names()),
+            _ => rayon::join(index_ids, index_names),
+        };
+        repeated.map_or(Ok(namesakes), Err)
     }
 
     /// Stores a node that is in no index yet.
@@ -148,15 +184,7 @@ impl Nodes {
 
     /// Returns false if another node has the id.
     pub(crate) fn index_id(&mut self, index: u32) -> bool {
-        let (table, id) = (&self.table, self[index].id);
-        let id_at = |&other: &u32| table[other as usize].id;
-        match self.ids.entry(hash_id(id), |other| id_at(other) == id, |other| hash_id(id_at(other))) {
-            Entry::Occupied(_) => false,
-            Entry::Vacant(slot) => {
-                slot.insert(index);
-                true
-            }
-        }
+        insert_id(&mut self.ids, &self.table, index)
     }
 
     pub(crate) fn unindex_id(&mut self, index: u32) {
@@ -172,21 +200,11 @@ impl Nodes {
 
     /// Returns false if a sibling has the name.
     pub(crate) fn index_name(&mut self, index: u32) -> bool {
-        let table = &self.table;
-        let key = |index: u32| (table[index as usize].parent, table[index as usize].name.as_str());
-        let hash = |&index: &u32| hash_name(key(index).0, key(index).1);
-        match self.names.entry(hash(&index), |&other| key(other) == key(index), hash) {
-            Entry::Occupied(_) => false,
-            Entry::Vacant(slot) => {
-                slot.insert(index);
-                true
-            }
-        }
+        insert_name(&mut self.names, &self.table, index)
     }
 
     pub(crate) fn unindex_name(&mut self, index: u32) {
-        let hash = hash_name(self[index].parent, &self[index].name);
-        if let Ok(entry) = self.names.find_entry(hash, |&other| other == index) {
+        if let Ok(entry) = self.names.find_entry(self[index].hash_name(), |&other| other == index) {
             entry.remove();
         }
     }

@@ -102,21 +102,30 @@ impl World {
         let entities = self.store_components(columns, &standings);
 
         self.nodes.reserve(rows.len());
-        for ((row, &entity), standing) in rows.into_iter().zip(&entities).zip(standings) {
+        for (((row, &entity), standing), anchor) in
+            rows.into_iter().zip(&entities).zip(standings).zip(&anchors)
+        {
             let mut node = Node::new(entity, row.id);
-            (node.name, node.order, node.generated) = (row.name, row.order, row.generated);
+            node.name = if row.name.is_empty() { SmolStr::new_static(UNNAMED) } else { row.name };
+            node.parent = match *anchor {
+                Anchor::Row(row) => entities[row as usize].id(),
+                Anchor::Node(parent) => parent,
+            };
+            (node.order, node.generated) = (row.order, row.generated);
             (node.depth, node.template) = (standing.depth, standing.template);
             self.nodes.put(node);
         }
-        if let Some(&repeated) = entities.iter().find(|entity| !self.nodes.index_id(entity.id())) {
+        let namesakes = self.nodes.index_all(&entities).map_err(|repeated| {
             let id = self.nodes[repeated].id;
-            for entity in entities {
+            for &entity in &entities {
                 self.nodes.unindex_id(entity.id());
+                self.nodes.unindex_name(entity.id());
                 self.nodes[entity].bury();
                 self.storage.despawn(entity).ok();
             }
-            return Err(Error::DuplicateId(id));
-        }
+            Error::DuplicateId(id)
+        })?;
+        self.number(&namesakes);
         self.link(&entities, &anchors);
         for (row, place) in parked.into_iter().rev() {
             let entity = entities[row];
@@ -252,30 +261,18 @@ impl World {
 
     fn link(&mut self, entities: &[Entity], anchors: &[Anchor]) {
         let (mut unsorted, mut outside_parents) = (Vec::new(), Vec::new());
-        let (mut last_numbers, mut generated_tops) = (FxHashMap::default(), 0.0);
+        let mut generated_tops = 0.0;
         for (&entity, &anchor) in entities.iter().zip(anchors) {
-            let parent = match anchor {
-                Anchor::Row(row) => entities[row as usize].id(),
-                Anchor::Node(parent) => {
-                    if outside_parents.last() != Some(&parent) {
-                        outside_parents.push(parent);
-                    }
-                    parent
-                }
-            };
-            self.nodes[entity].parent = parent;
-            let is_new = self.nodes[entity].order.is_nan();
-            if is_new {
+            let parent = self.nodes[entity].parent;
+            if matches!(anchor, Anchor::Node(_)) && outside_parents.last() != Some(&parent) {
+                outside_parents.push(parent);
+            }
+            if self.nodes[entity].order.is_nan() {
                 // What is generated must come out the same whichever authored siblings exist at the time.
                 let is_generated_top = self.nodes[entity].generated && matches!(anchor, Anchor::Node(_));
                 generated_tops += f64::from(is_generated_top);
                 self.nodes[entity].order =
                     if is_generated_top { generated_tops } else { self.nodes.next_order(parent) };
-                self.number_if_taken(entity, &mut last_numbers);
-            } else if !self.nodes.index_name(entity.id()) {
-                let wanted = self.nodes[entity].name.clone();
-                self.parking.names.insert(entity, wanted);
-                self.number_if_taken(entity, &mut last_numbers);
             }
             if entities.len() <= FEW_ROWS {
                 self.join_siblings(entity);
@@ -298,23 +295,24 @@ impl World {
         outside_parents.into_iter().for_each(|parent| self.structure_changed_under(self.nodes.at(parent)));
     }
 
-    /// Indexes the entity's name. Remembering the last number keeps a million namesakes linear.
-    fn number_if_taken(&mut self, entity: Entity, last_numbers: &mut FxHashMap<(u32, SmolStr), u64>) {
-        if self.nodes[entity].name.is_empty() {
-            self.nodes[entity].name = SmolStr::new_static(UNNAMED);
-        }
-        if self.nodes.index_name(entity.id()) {
-            return;
-        }
-        let (parent, name) = (self.nodes[entity].parent, self.nodes[entity].name.clone());
-        let (stem, taken) = split_number(&name);
-        let last = last_numbers.entry((parent, name.clone())).or_insert(taken);
-        *last += 1;
-        self.nodes[entity].name = numbered(stem, *last);
-        if !self.nodes.index_name(entity.id()) {
-            *last = self.free_number(parent, stem, *last);
+    /// Gives free names to entities that are in no name index. Remembering the last number keeps a million linear.
+    fn number(&mut self, namesakes: &[Entity]) {
+        let mut last_numbers: FxHashMap<(u32, SmolStr), u64> = FxHashMap::default();
+        for &entity in namesakes {
+            let (parent, name) = (self.nodes[entity].parent, self.nodes[entity].name.clone());
+            // One that has its place already is not new, and gets its name back when that is free.
+            if !self.nodes[entity].order.is_nan() {
+                self.parking.names.insert(entity, name.clone());
+            }
+            let (stem, taken) = split_number(&name);
+            let last = last_numbers.entry((parent, name.clone())).or_insert(taken);
+            *last += 1;
             self.nodes[entity].name = numbered(stem, *last);
-            self.nodes.index_name(entity.id());
+            if !self.nodes.index_name(entity.id()) {
+                *last = self.free_number(parent, stem, *last);
+                self.nodes[entity].name = numbered(stem, *last);
+                self.nodes.index_name(entity.id());
+            }
         }
     }
 

@@ -96,6 +96,7 @@ fn read_entities<'a>(codec: Codec<'_>, source: Source<'a>, entities: &[&'a str])
     for chunk in chunks {
         batch.append(chunk?);
     }
+    batch.group_siblings();
     Ok(batch)
 }
 
