@@ -52,7 +52,10 @@ fn the_edits_of_a_killed_editor_are_offered_back() {
     killed.kill();
 
     spawn_block(&mut window, "Other", [0.0; 3]);
-    click_each(&mut window, &["menu/File", "menu/recover", "dialog/recover/0", "dialog/discard"]);
+    click_each(&mut window, &["menu/File", "menu/recover"]);
+    window.widget("dialog/recover/0");
+    window.key("Return");
+    window.click("dialog/discard");
     assert_eq!(showing(&mut window, "outliner/"), ["Lost"]);
 }
 

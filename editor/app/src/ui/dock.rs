@@ -82,6 +82,10 @@ impl Dock {
                 default_layout(ui, session, panels, area.size());
             }
             DockNode::resize(ui, area.size(), share);
+            // Narrow enough that a workspace's tab fits beside the four on the right.
+            let tab_padding = [5.0, ui.clone_style().frame_padding[1]];
+            let _tabs = [StyleVar::FramePadding(tab_padding), StyleVar::ItemInnerSpacing([3.0, theme::GAP])]
+                .map(|v| ui.push_style_var(v));
             DockNode::show_root(ui);
         });
         drop((host_style, gaps));
@@ -155,7 +159,7 @@ impl Dock {
 fn share(side: Direction, [width, height]: [f32; 2]) -> f32 {
     let exact = match side {
         Direction::Left => (width * 0.175).clamp(220.0, 340.0).min(width * 0.24),
-        Direction::Right => (width * 0.23).clamp(344.0, 430.0).min(width * 0.36),
+        Direction::Right => (width * 0.23).clamp(352.0, 430.0).min(width * 0.36),
         _ => (height * 0.25).clamp(230.0, 280.0).min(height * 0.33),
     };
     exact.round().max(1.0)

@@ -53,7 +53,7 @@ pub(super) fn draw(
             layer_settings(editing, ui, session, character, layer, parameters);
             widgets::row(
                 ui,
-                "Machine's clock",
+                "Clock",
                 "With its own clock it runs on during Play, whatever the timeline does.",
             );
             let chosen = enum_choice(ui, "machine/clock", clock);

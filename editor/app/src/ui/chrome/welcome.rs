@@ -1,4 +1,5 @@
-//! The card that names the keys a newcomer needs. It floats in the viewport until it is dismissed.
+//! The card that names the keys a newcomer needs. It floats in the window's lower right corner, clear of the
+//! view, until it is dismissed.
 
 use imgui::{Condition, StyleColor, StyleVar, Ui, WindowFlags};
 use longshot_session::{Command, Session, Setting};
@@ -9,7 +10,7 @@ use crate::ui::widgets::{self, Button};
 use crate::ui::{fonts, theme};
 
 const DISMISSED: &str = "ui.welcomed";
-const WIDTH: f32 = 380.0;
+const WIDTH: f32 = 356.0;
 /// The actions whose keys a line shows, and what it says of them.
 const LINES: &[(&[&str], &str)] = &[
     (&["look"], "Hold to look around"),
@@ -42,7 +43,8 @@ pub(in crate::ui) fn draw(ui: &Ui, session: &mut Session) {
     if !session.state::<Card>().shown || !view.visible || !view.has_overlays() {
         return;
     }
-    let corner = [view.rect.origin.x as f32 + 16.0, (view.rect.origin.y + view.rect.size.y) as f32 - 16.0];
+    let [width, height] = ui.io().display_size;
+    let corner = [width - 12.0, height - 40.0];
     let _style = [StyleVar::WindowPadding([18.0, 16.0]), StyleVar::WindowBorderSize(1.0)]
         .map(|v| ui.push_style_var(v));
     let _background = ui.push_style_color(StyleColor::WindowBg, theme::faded(theme::PANEL, 0.97));
@@ -52,7 +54,7 @@ pub(in crate::ui) fn draw(ui: &Ui, session: &mut Session) {
         | WindowFlags::NO_SAVED_SETTINGS;
     let card =
         ui.window("Welcome").flags(flags).focus_on_appearing(false).size([WIDTH, 0.0], Condition::Always);
-    card.position(corner, Condition::Always).position_pivot([0.0, 1.0]).build(|| {
+    card.position(corner, Condition::Always).position_pivot([1.0, 1.0]).build(|| {
         let large = fonts::title(ui);
         ui.text_colored(theme::BRIGHT, "Welcome to Longshot");
         drop(large);
@@ -62,7 +64,7 @@ pub(in crate::ui) fn draw(ui: &Ui, session: &mut Session) {
             let keys: Vec<_> = actions.iter().map(|action| session.keymap.label(action)).collect();
             ui.dummy([ui.content_region_avail()[0], theme::FIELD_HEIGHT]);
             let mut line = Rect::of_item(ui);
-            key_caps(ui, line.cut_left(130.0), keys.iter().map(String::as_str));
+            key_caps(ui, line.cut_left(122.0), keys.iter().map(String::as_str));
             paint::text(ui, line, theme::TEXT, meaning);
         }
         let buttons =

@@ -31,6 +31,16 @@ fn paragraph(ui: &Ui, text: &str) {
     ui.spacing();
 }
 
+/// Enter presses the primary button. The Enter that ran the command must not answer its question too.
+fn is_entered(ui: &Ui) -> bool {
+    !ui.is_window_appearing() && widgets::enter_pressed(ui)
+}
+
+/// The button that was chosen, of which the last is primary.
+fn answer(ui: &Ui, buttons: &[Button<'_>]) -> Option<usize> {
+    widgets::button_row(ui, buttons).or(is_entered(ui).then(|| buttons.len() - 1))
+}
+
 fn cancel() -> Button<'static> {
     Button::new("dialog/cancel", "Cancel")
 }
@@ -42,9 +52,7 @@ fn unsaved(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
     );
     let buttons =
         [Button::new("dialog/discard", "Don’t Save"), cancel(), Button::new("dialog/save", "Save").primary()];
-    // The Enter that ran the command must not answer its question too.
-    let entered = !ui.is_window_appearing() && widgets::enter_pressed(ui);
-    match widgets::button_row(ui, &buttons).or(entered.then_some(2)) {
+    match answer(ui, &buttons) {
         Some(0) => report(session, go_ahead),
         Some(2) => report(session, save),
         Some(_) => {}
@@ -62,7 +70,7 @@ fn overwrite(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
         cancel(),
         Button::new("dialog/save_as", "Save As…").primary(),
     ];
-    match widgets::button_row(ui, &buttons) {
+    match answer(ui, &buttons) {
         Some(0) => report(session, |session| save_to(session, &path, true)),
         Some(2) => save_as(session),
         Some(_) => {}
@@ -80,7 +88,7 @@ fn failed(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
         cancel(),
         Button::new("dialog/save_as", "Save As…").primary(),
     ];
-    match widgets::button_row(ui, &buttons) {
+    match answer(ui, &buttons) {
         Some(0) => report(session, |session| save_to(session, &path, false)),
         Some(2) => save_as(session),
         Some(_) => {}
@@ -92,7 +100,7 @@ fn failed(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
 fn not_opened(_: &mut (), ui: &Ui, session: &mut Session) -> bool {
     paragraph(ui, &session.state::<Files>().failure.0);
     widgets::note(ui, "The scene that was open is as it was.");
-    widgets::button_row(ui, &[Button::new("dialog/ok", "OK").primary()]).is_none()
+    answer(ui, &[Button::new("dialog/ok", "OK").primary()]).is_none()
 }
 
 #[derive(Default)]
@@ -126,7 +134,10 @@ fn recover(offer: &mut Offer, ui: &Ui, session: &mut Session) -> bool {
             }
         }
         ui.same_line();
-        if Button::new(&format!("dialog/recover/{index}"), "Recover").primary().width(90.0).show(ui) {
+        let entered = index == 0 && is_entered(ui);
+        if Button::new(&format!("dialog/recover/{index}"), "Recover").primary().width(90.0).show(ui)
+            || entered
+        {
             report(session, |session| leave(session, Leaving::Recover(recovery)));
             return false;
         }

@@ -60,7 +60,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         return widgets::placeholder(ui, Icon::Camera, &["Nothing is animated yet", &hint]);
     }
     let [width, height] = ui.content_region_avail();
-    let names = (width * 0.36).clamp(90.0, 240.0).round();
+    let names = (width * 0.46).clamp(90.0, 240.0).round();
     let mut top = Rect::new(ui.cursor_screen_pos(), [width - 14.0, theme::ROW_HEIGHT]);
     paint::text(
         ui,
