@@ -2,6 +2,7 @@
 
 mod house;
 mod kit;
+mod planet;
 mod shot;
 mod station;
 mod valley;
@@ -20,6 +21,7 @@ pub fn add_to(scene: &mut Scene) -> Result<()> {
     house::build(&mut edit)?;
     valley::build(&mut edit)?;
     station::build(&mut edit)?;
+    planet::build(&mut edit)?;
     shot::build(&mut edit, environment)?;
     drop(edit);
     scene.update();

@@ -1,4 +1,4 @@
-//! The planet, and the station above it with its cabin.
+//! The station, with its cabin.
 
 use glam::Vec3;
 use longshot_ecs::{Edit, Result};
@@ -7,7 +7,6 @@ use super::kit::{Group, at, glow, metal, paint, room, turned};
 use crate::components::{Shape, Wall};
 
 pub(super) const ALTITUDE: f64 = 400_000.0;
-const PLANET_RADIUS: f64 = 6_371_000.0;
 
 pub(super) fn build(edit: &mut Edit) -> Result<()> {
     let mut station = Group::root(edit, "Station", (at([0.0, ALTITUDE, 0.0]),))?;
@@ -34,17 +33,7 @@ pub(super) fn build(edit: &mut Edit) -> Result<()> {
             &paint([0.02, 0.045, 0.2], 0.25),
         )?;
     }
-    cabin(&mut station.group("Cabin", (at([0.0; 3]),))?)?;
-
-    let centre = at([0.0, -PLANET_RADIUS - 20.0, 0.0]);
-    let mut planet = Group::root(edit, "Planet", (centre, crate::components::Locked))?;
-    planet.solid(
-        "Ocean",
-        Shape::Sphere,
-        [2.0 * PLANET_RADIUS; 3],
-        at([0.0; 3]),
-        &paint([0.05, 0.22, 0.6], 0.9),
-    )
+    cabin(&mut station.group("Cabin", (at([0.0; 3]),))?)
 }
 
 fn cabin(cabin: &mut Group) -> Result<()> {

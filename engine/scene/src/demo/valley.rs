@@ -9,7 +9,8 @@ use crate::terrain::{Brush, LandStore, Noise, Scatter, Terrain};
 use crate::timeline::{Keyframes, PropertyKey, PropertyTrack, Wrap};
 
 pub(super) fn build(edit: &mut Edit) -> Result<()> {
-    let noise = Some(Noise { seed: 7, hills: 7.0, ridges: 0.8, clearing: 0.06, ..Noise::default() });
+    let noise =
+        Some(Noise { seed: 7, hills: 7.0, ridges: 0.8, clearing: 0.06, coast: 0.35, ..Noise::default() });
     let terrain = Terrain { noise, resolution: 513, ..Terrain::from_noise(12_000.0, 1_100.0, 0) };
     let land = LandStore::default().land(&terrain, None);
     let (pine, boulder) = (pine(edit)?, boulder(edit)?);

@@ -43,6 +43,9 @@ pub struct Noise {
     /// The part of the way to the edge that is left level, for building on.
     #[reflect(min = 0.0, max = 1.0)]
     pub clearing: f32,
+    /// The part of the way in from the edge over which the land sinks, to as far below zero as it is high.
+    #[reflect(min = 0.0, max = 1.0)]
+    pub coast: f32,
 }
 
 /// One of a terrain's four materials.
@@ -108,7 +111,7 @@ impl Default for Terrain {
 
 impl Default for Noise {
     fn default() -> Self {
-        Self { seed: 1, hills: 2.0, roughness: 0.5, ridges: 0.5, clearing: 0.0 }
+        Self { seed: 1, hills: 2.0, roughness: 0.5, ridges: 0.5, clearing: 0.0, coast: 0.0 }
     }
 }
 

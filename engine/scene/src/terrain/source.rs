@@ -85,12 +85,21 @@ fn noise_heights(size: UVec2, noise: &Noise) -> Grid<f32> {
             amplitude *= gain;
             point = turn.rotate(point);
         }
-        let rise = match noise.clearing {
-            0.0 => 1.0,
-            level => (((from_middle / half).length() - level) / 0.5).clamp(0.0, 1.0),
-        };
-        (sum / total * 1.2).powf(1.6).min(1.5) * rise * rise * (3.0 - 2.0 * rise)
+        let out = (from_middle / half).length();
+        let rise = if noise.clearing > 0.0 { smooth_step((out - noise.clearing) / 0.5) } else { 1.0 };
+        let mut sunk = 0.0;
+        if noise.coast > 0.0 {
+            let shore = from_middle / half * 1.3;
+            let bays = simplex.get_noise_2d(shore.x, shore.y).mul_add(0.3, 0.3);
+            sunk = smooth_step((out - 1.0) / noise.coast + 1.0 + bays.max(0.0));
+        }
+        (sum / total * 1.2).powf(1.6).min(1.5) * rise * (1.0 - sunk * sunk) - sunk * sunk
     })
+}
+
+fn smooth_step(along: f32) -> f32 {
+    let along = along.clamp(0.0, 1.0);
+    along * along * (3.0 - 2.0 * along)
 }
 
 fn read_heightmap(path: &Path, readers: &Readers) -> Result<Grid<f32>, TerrainError> {
@@ -103,4 +112,19 @@ fn read_heightmap(path: &Path, readers: &Readers) -> Result<Grid<f32>, TerrainEr
         ));
     }
     Ok(Grid::from_fn(size, |at| heights[(at.y * x + at.x) as usize]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coast_sinks_the_edges_and_leaves_the_middle() {
+        let [plain, island] =
+            [0.0, 0.4].map(|coast| noise_heights(UVec2::splat(33), &Noise { coast, ..Noise::default() }));
+        assert_eq!(island.get(UVec2::new(20, 12)), plain.get(UVec2::new(20, 12)));
+        for along in 0..33 {
+            assert_eq!([island.get(UVec2::new(along, 0)), island.get(UVec2::new(32, along))], [-1.0; 2]);
+        }
+    }
 }
