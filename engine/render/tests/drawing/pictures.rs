@@ -1,6 +1,6 @@
 //! Each feature against a reference picture.
 
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec3, IVec2, Vec2, Vec3, Vec4};
 use longshot_render::{DebugView, Overlays};
 use longshot_scene::Projection;
 use longshot_scene::asset::{
@@ -18,6 +18,14 @@ use crate::stage::Stage;
 
 const SIZE: [u32; 2] = [192, 120];
 
+fn lattice() -> Material {
+    Material {
+        alpha_mode: AlphaMode::Mask { cutoff: 0.5 },
+        textures: [(TextureSlot::BaseColor, checks([[255; 4], [255, 255, 255, 0]]))].into(),
+        ..paint([0.2, 0.6, 0.2], 0.8)
+    }
+}
+
 /// A floor with a block, two balls and a lattice on it.
 fn still_life(quality: Quality, origin: f64) -> Stage {
     let mut stage = Stage::new(SIZE, quality);
@@ -31,12 +39,7 @@ fn still_life(quality: Quality, origin: f64) -> Stage {
         [0.8; 3],
     );
     stage.add(&mesh(sphere(), paint([0.1, 0.25, 0.7], 0.3)), [-0.4, 0.2, 1.0], [0.4; 3]);
-    let lattice = Material {
-        alpha_mode: AlphaMode::Mask { cutoff: 0.5 },
-        textures: [(TextureSlot::BaseColor, checks([[255; 4], [255, 255, 255, 0]]))].into(),
-        ..paint([0.2, 0.6, 0.2], 0.8)
-    };
-    stage.add(&mesh(square(), lattice), [1.1, 0.5, 0.4], [1.0; 3]);
+    stage.add(&mesh(square(), lattice()), [1.1, 0.5, 0.4], [1.0; 3]);
     stage.look_from([0.9, 1.4, 2.4], [0.0, 0.2, 0.0]);
     stage
 }
@@ -217,9 +220,32 @@ fn coordinates_samplers_colours_points_and_lines() {
 #[test]
 fn debug_views() {
     let mut stage = still_life(Quality::High, 0.0);
-    for (view, name) in &DebugView::ALL[1..] {
+    for (view, name) in &DebugView::ALL[2..] {
         stage.options.debug = *view;
         assert_looks_like(&mut stage, &format!("debug-{}", name.to_lowercase().replace(' ', "-")));
+    }
+}
+
+/// Vulkan lets a line stray by a pixel, so wires are held against the geometry and not against a picture.
+#[test]
+fn a_wireframe_shows_every_edge_of_a_cut_out_and_nothing_else() {
+    let mut stage = Stage::new(SIZE, Quality::High);
+    stage.add(&mesh(square(), lattice()), [0.0; 3], [2.0; 3]);
+    stage.look_from([0.9, 0.6, 3.0], [0.0; 3]);
+    stage.options.debug = DebugView::Wireframe;
+    let place = |pixel: usize| IVec2::new(pixel as i32 % SIZE[0] as i32, pixel as i32 / SIZE[0] as i32);
+    let picture = stage.color();
+    let wires: Vec<_> = (0..picture.len() / 4).filter(|pixel| picture[pixel * 4] > 100).map(place).collect();
+
+    let GeometryData { positions, indices, .. } = square();
+    let corner = |index: u32| positions[index as usize].as_dvec3() * 2.0;
+    let edges = indices.chunks(3).flat_map(|of| [0, 1, 2].map(|end| (of[end], of[(end + 1) % 3])));
+    let along = edges
+        .flat_map(|(a, b)| (0..=200).map(move |step| corner(a).lerp(corner(b), f64::from(step) / 200.0)));
+    let expected: Vec<_> = along.map(|point| place(stage.pixel(point.into()))).collect();
+    for (these, those) in [(&wires, &expected), (&expected, &wires)] {
+        let stray = these.iter().find(|this| those.iter().all(|that| this.chebyshev_distance(*that) > 1));
+        assert_eq!(stray, None);
     }
 }
 
