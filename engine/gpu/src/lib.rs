@@ -37,6 +37,7 @@ mod swapchain;
 #[cfg(feature = "imgui")]
 mod ui;
 
+#[doc(no_inline)]
 pub use ash::vk;
 
 pub use debug::{Fault, FrameTimings, MemoryKind, PassTiming, RenderDoc, Statistics, Validation};
