@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop, as a test does")]
 
 mod drawing;
+mod lighting;
 mod window;
 
 use std::process::ExitCode;
@@ -13,9 +14,10 @@ use longshot_tests::Sandbox;
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 4] = [
+const PARTS: [Part; 5] = [
     ("draw", drawing::scenes),
     ("stages", drawing::stages),
+    ("lighting", lighting::lights_and_sky),
     ("window", window::frames),
     ("start", window::start),
 ];

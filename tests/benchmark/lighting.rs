@@ -1,0 +1,58 @@
+//! What many lights and a new sky file cost, through `longshot bench`.
+
+use fastrand::Rng;
+use image::{Rgb, Rgb32FImage};
+use longshot_tests::{Outcome, Sandbox, Value, json, program};
+
+use crate::heading;
+
+/// The side of the lit yard, which fills the view.
+const YARD: f64 = 60.0;
+
+fn bench(sandbox: &Sandbox, lights: usize, environment: Value) -> Value {
+    let mut rng = Rng::with_seed(4);
+    let mut within = || (rng.f64() - 0.5) * YARD;
+    let lamps = (0..lights).map(|_| {
+        json!({"Transform": {"translation": [within(), 1, within()]}, "PointLight": {"lumens": 10, "range": 1.5}})
+    });
+    let floor = json!({"Transform": {}, "Block": {"size": [YARD, 0.1, YARD]}});
+    let entities = lamps.chain([floor]).enumerate().map(|(number, components)| {
+        json!({"id": format!("{number:08x}-0000-4000-8000-000000000000"), "components": components})
+    });
+    let scene = json!({
+        "format": "longshot-scene",
+        "version": 1,
+        "singletons": {"Environment": environment},
+        "entities": entities.collect::<Vec<_>>(),
+    });
+    sandbox.write("yard.scene.json", scene.to_string());
+    let line = "bench yard.scene.json --quality medium --eye 0,30,30 --target 0,0,5";
+    Outcome::of(sandbox.tool(program()).args(line.split_whitespace())).json()
+}
+
+/// A gradient with an unclipped sun. Each `brightness` is new to the cache of converted skies.
+fn write_sky(sandbox: &Sandbox, brightness: f32) {
+    let sky = Rgb32FImage::from_fn(4096, 2048, |x, y| match x.abs_diff(1000).max(y.abs_diff(500)) {
+        0..4 => Rgb([50_000.0; 3]),
+        _ => Rgb([0.4, 0.6, 1.0].map(|channel| channel * brightness * (1.0 - y as f32 / 2500.0))),
+    });
+    sky.save(sandbox.path("sky.hdr")).unwrap();
+}
+
+pub(crate) fn lights_and_sky(sandbox: &Sandbox) {
+    heading(&["lighting", "ms"]);
+    for lights in [10, 1000] {
+        println!(
+            "| a frame with {lights} small lights | {} |",
+            bench(sandbox, lights, json!({}))["frame_ms"]
+        );
+    }
+    let load_with_sky = |brightness| {
+        write_sky(sandbox, brightness);
+        let environment = json!({"backdrop": "file", "file": "sky.hdr", "resolution": "low"});
+        bench(sandbox, 0, environment)["load_s"].as_f64().unwrap() * 1e3
+    };
+    // Fills the driver's shader cache.
+    load_with_sky(1.0);
+    println!("| from start to first frame with a new 4K sky | {:.0} |", load_with_sky(2.0));
+}
