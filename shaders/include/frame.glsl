@@ -95,12 +95,12 @@ vec3 position_at(vec2 uv, float depth) {
 // The direction of the ray through a point of the picture.
 vec3 ray_through(vec2 uv) {
     vec3 far = (frame.relative_from_clip * vec4(uv * 2.0 - 1.0, 0.0, 1.0)).xyz;
-    return frame.perspective > 0.0 ? normalize(far) : frame.forward;
+    return choose(frame.perspective > 0.0, normalize(far), frame.forward);
 }
 
 // The unit vector from a position to the viewer.
 vec3 toward_eye(vec3 position) {
-    return frame.perspective > 0.0 ? -normalize(position) : -frame.forward;
+    return -choose(frame.perspective > 0.0, normalize(position), frame.forward);
 }
 
 // A world direction in the sky's own axes.

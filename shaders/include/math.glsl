@@ -6,6 +6,10 @@ const float PI = 3.14159265359;
 
 #define saturate(x) clamp(x, 0.0, 1.0)
 
+// In place of `?:` on a uniform. Lavapipe 22 may compile a shader that branches or loops on a uniform anew for
+// each draw, and never frees it; so choose with this, or with a specialization constant.
+vec3 choose(bool condition, vec3 yes, vec3 no) { return mix(no, yes, bvec3(condition)); }
+
 float square(float x) { return x * x; }
 float pow5(float x) { return square(x * x) * x; }
 float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }

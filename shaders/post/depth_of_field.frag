@@ -5,11 +5,12 @@
 layout(set = 0, binding = 0) uniform sampler2D picture;
 layout(set = 0, binding = 1) uniform sampler2D depth_buffer;
 
+layout(constant_id = 0) const uint TAPS = 1u;
+
 layout(push_constant) uniform Lens {
     // The circle's radius in pixels is x + y * the depth buffer's value: negative in front of the focus.
     vec2 confusion;
     float largest;
-    uint taps;
 } lens;
 
 layout(location = 0) in vec2 uv;
@@ -25,9 +26,9 @@ void main() {
     float own = confusion_at(pixel);
     vec3 sum = texelFetch(picture, pixel, 0).rgb;
     float turn = 2.0 * PI * pixel_noise(gl_FragCoord.xy);
-    for (uint i = 1u; i <= lens.taps; i++) {
+    for (uint i = 1u; i <= TAPS; i++) {
         // Denser near the centre than an even disc, so that small circles get enough taps.
-        float radius = pow(float(i) / float(lens.taps), 0.7) * lens.largest;
+        float radius = pow(float(i) / float(TAPS), 0.7) * lens.largest;
         float angle = float(i) * 2.3999632 + turn;
         ivec2 at = clamp(ivec2(gl_FragCoord.xy + vec2(cos(angle), sin(angle)) * radius), ivec2(0), last);
         float other = confusion_at(at);
@@ -35,5 +36,5 @@ void main() {
         float reach = other > own ? min(abs(other), 2.0 * abs(own)) : abs(other);
         sum += mix(sum / float(i), texelFetch(picture, at, 0).rgb, smoothstep(radius - 0.5, radius + 0.5, reach));
     }
-    out_color = vec4(sum / float(lens.taps + 1u), 1.0);
+    out_color = vec4(sum / float(TAPS + 1u), 1.0);
 }

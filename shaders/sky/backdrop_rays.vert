@@ -8,7 +8,7 @@
 
 void main() {
     gl_Position = vec4(vec2((gl_VertexIndex << 1) & 2, gl_VertexIndex & 2) * 2.0 - 1.0, 0.0, 1.0);
-    v_ray = frame.perspective > 0.0 ? to_sky((frame.relative_from_clip * gl_Position).xyz) : to_sky(frame.forward);
+    v_ray = to_sky(choose(frame.perspective > 0.0, (frame.relative_from_clip * gl_Position).xyz, frame.forward));
     v_sun = vec4(to_sky(sky.to_sun), sky.disc_radius);
     v_disc = vec4(sky.disc_radiance, 1.0 / frame.pixel_angle);
     v_scale = frame.backdrop_scale;

@@ -4,6 +4,8 @@
 
 layout(set = 0, binding = 0) uniform sampler2D picture;
 
+layout(constant_id = 0) const uint IS_CLOUDY = 0u;
+
 layout(push_constant) uniform Face {
     vec3 cloud_lit;
     float cloud_cover;
@@ -18,7 +20,7 @@ layout(location = 0) out vec4 out_color;
 void main() {
     vec3 d = cube_direction(face.index, uv);
     vec3 color = textureLod(picture, equirectangular(d), 0.0).rgb;
-    if (face.cloud_cover > 0.0) {
+    if (IS_CLOUDY != 0u) {
         vec4 layer = clouds(d, face.to_sun, face.cloud_cover, face.cloud_lit, face.cloud_shaded, 4);
         color = mix(color, layer.rgb, layer.a);
     }

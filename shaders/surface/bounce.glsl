@@ -27,7 +27,7 @@ Tracer tracer_at(Surface s) {
     vec4 clear = vec4(s.smooth_normal, -dot(s.smooth_normal, s.position) - 1.5 * pixel) * frame.relative_from_clip;
     clear = vec4(clear.xy / half_size, clear.z, clear.w - clear.x - clear.y);
     // The first sample has no history, and an orthographic depth gives no sense of thickness.
-    int steps = frame.sample_index > 0u && frame.perspective > 0.0 ? TRACE_STEPS : 0;
+    int steps = TRACE_STEPS * int(frame.sample_index > 0u) * int(frame.perspective);
     vec4 origin = picture_from_relative * vec4(s.position + s.smooth_normal * pixel, 1.0);
     return Tracer(origin, mat3x4(picture_from_relative), clear, size, frame.pixel_angle, steps);
 }

@@ -3,7 +3,7 @@
 layout(location = 7) in uvec4 in_joints;
 layout(location = 8) in vec4 in_weights;
 
-// A morph target is (its first offset in `morphs`, its weight); a joint is three rows.
+// A morph target is (its first offset in `morphs`, its weight), and a zero ends them; a joint is three rows.
 layout(set = 0, binding = 2) readonly buffer Poses { uvec4 poses[]; };
 // For each target and vertex: the offsets of position, normal and tangent.
 layout(set = 2, binding = 0) readonly buffer Morphs { float morphs[]; };
@@ -13,13 +13,13 @@ vec3 morph_offset(uint at) {
 }
 
 mat3x4 joint_rows(uint joint) {
-    uint at = eye.first_pose + eye.morph_count + joint * 3u;
+    uint at = eye.first_joint + joint * 3u;
     return mat3x4(uintBitsToFloat(poses[at]), uintBitsToFloat(poses[at + 1u]), uintBitsToFloat(poses[at + 2u]));
 }
 
 void deform(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
-    for (uint i = 0u; i < eye.morph_count; i++) {
-        uvec2 target = poses[eye.first_pose + i].xy;
+    for (uint i = eye.first_morph; poses[i].y != 0u; i++) {
+        uvec2 target = poses[i].xy;
         uint at = target.x + uint(gl_VertexIndex) * 9u;
         float weight = uintBitsToFloat(target.y);
         position += morph_offset(at) * weight;

@@ -32,18 +32,17 @@ vec3 on_map(ShadowMap map, vec3 position) {
 
 float sun_shadow(Surface s, uint index) {
     Sun sun = frame.suns[index];
-    if (sun.cascade_count == 0u) return 1.0;
     float depth = dot(s.position, frame.forward);
     // Noise in the choice blends one cascade into the next.
     float noisy = depth + abs(depth) * 0.08 * pixel_noise(gl_FragCoord.xy + 5.588238 * float(frame.sample_index));
     vec4 passed = step(frame.cascade_ends[0], vec4(noisy)) + step(frame.cascade_ends[1], vec4(noisy));
-    uint last = sun.cascade_count - 1u;
+    uint last = max(sun.cascade_count, 1u) - 1u;
     ShadowMap map = frame.cascades[index * MAX_CASCADES + min(uint(dot(passed, vec4(1.0))), last)];
     vec3 at = on_map(map, lifted(s, sun.toward, map.texel));
     // Past the map's depth lies only ground, which whatever was drawn still shades.
     float lit = filter_shadow(sun_shadows, vec3(at.xy, max(at.z, 1e-6)), map.corner, map.side);
     float outward = max(abs(at.x - 0.5), abs(at.y - 0.5));
-    return mix(lit, 1.0, smoothstep(0.485, 0.5, outward));
+    return mix(mix(lit, 1.0, smoothstep(0.485, 0.5, outward)), 1.0, sun.cascade_count == 0u);
 }
 
 // A perspective shadow map of a point or spot light.

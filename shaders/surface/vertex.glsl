@@ -30,9 +30,9 @@ layout(push_constant) uniform Eye {
     uvec4 cell;
     vec3 offset;
     float point_size;
-    // Where this draw's pose starts in `poses`: its active morph targets, then its joints.
-    uint first_pose;
-    uint morph_count;
+    // Where this draw's morph targets and joints start in `poses`.
+    uint first_morph;
+    uint first_joint;
 } eye;
 
 layout(location = 0) in uint in_instance;

@@ -16,13 +16,12 @@ fn bench(sandbox: &Sandbox, lights: usize, environment: Value) -> Value {
         json!({"Transform": {"translation": [within(), 1, within()]}, "PointLight": {"lumens": 10, "range": 1.5}})
     });
     let floor = json!({"Transform": {}, "Block": {"size": [YARD, 0.1, YARD]}});
-    let entities = lamps.chain([floor]).enumerate().map(|(number, components)| {
+    let entities = lamps.chain([floor, json!({"Environment": environment})]).enumerate().map(|(number, components)| {
         json!({"id": format!("{number:08x}-0000-4000-8000-000000000000"), "components": components})
     });
     let scene = json!({
         "format": "longshot-scene",
         "version": 1,
-        "singletons": {"Environment": environment},
         "entities": entities.collect::<Vec<_>>(),
     });
     sandbox.write("yard.scene.json", scene.to_string());

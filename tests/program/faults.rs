@@ -1,5 +1,6 @@
 //! Failures of the device and the window, injected through the control channel.
 
+mod growth;
 mod soak;
 
 use longshot_tests::{Editor, Sandbox, json, wait_until};

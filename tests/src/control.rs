@@ -50,6 +50,13 @@ impl Editor {
         self.child.id()
     }
 
+    /// The memory that the process holds, the driver's and the layer's included.
+    pub fn resident_bytes(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next());
+        size.unwrap().parse::<u64>().unwrap() << 10
+    }
+
     /// Standard error so far.
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()

@@ -22,8 +22,8 @@ pub(crate) struct Eye {
     cell: [u32; 4],
     offset: Vec3,
     pub point_size: f32,
-    pub first_pose: u32,
-    pub morph_count: u32,
+    pub first_morph: u32,
+    pub first_joint: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +107,7 @@ impl Camera {
     pub(crate) fn eye(&self) -> Eye {
         let (cell, offset) = cell::split(self.view.position);
         let clip_from_relative = self.clip_from_relative().as_mat4().to_cols_array();
-        Eye { clip_from_relative, cell, offset, point_size: 1.0, first_pose: 0, morph_count: 0 }
+        Eye { clip_from_relative, cell, offset, point_size: 1.0, first_morph: 0, first_joint: 0 }
     }
 }
 

@@ -38,8 +38,8 @@ struct Draw {
     features: Surface,
     mirrored: bool,
     command: DrawIndexed,
-    first_pose: u32,
-    morph_count: u32,
+    first_morph: u32,
+    first_joint: u32,
     /// Sorts blended draws by distance. The primitives of one instance keep their order, which authors rely on.
     order: (Reverse<u64>, usize),
 }
@@ -82,8 +82,8 @@ impl DrawList {
                         vertex_offset: 0,
                         first_instance: batch.instances.start,
                     },
-                    first_pose: 0,
-                    morph_count: 0,
+                    first_morph: 0,
+                    first_joint: 0,
                     order: Default::default(),
                 };
                 if let Some(deformation) = deformation.filter(|_| part.geometry.morphs.is_some()) {
@@ -199,7 +199,7 @@ impl DrawList {
             let morphs = geometry.morphs.as_ref().filter(|_| draw.features.contains(Surface::DEFORMED));
             if let Some(morphs) = morphs {
                 pass.bind_set(2, morphs);
-                (eye.first_pose, eye.morph_count) = (draw.first_pose, draw.morph_count);
+                (eye.first_morph, eye.first_joint) = (draw.first_morph, draw.first_joint);
             }
             if bound.is_none() || morphs.is_some() {
                 pass.push(&eye);
@@ -231,12 +231,13 @@ impl Draw {
     fn deform(&mut self, deformation: &Deformation, geometry: &Geometry, poses: &mut Vec<[u32; 4]>) {
         const FLOATS_A_VERTEX: usize = 9;
         self.features |= Surface::DEFORMED;
-        self.first_pose = poses.len() as u32;
+        self.first_morph = poses.len() as u32;
         let targets = deformation.morph_weights.iter().take(geometry.morph_targets.len()).enumerate();
         poses.extend(targets.filter(|(_, weight)| **weight != 0.0).map(|(target, weight)| {
             [(target * geometry.positions.len() * FLOATS_A_VERTEX) as u32, weight.to_bits(), 0, 0]
         }));
-        self.morph_count = poses.len() as u32 - self.first_pose;
+        poses.push([0; 4]);
+        self.first_joint = poses.len() as u32;
         if self.part.features.contains(Surface::SKINNED) && !deformation.joints.is_empty() {
             self.features |= Surface::SKINNED;
             let rows = deformation.joints.iter().flat_map(|joint| {

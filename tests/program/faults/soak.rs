@@ -71,15 +71,8 @@ fn measure(window: &mut Window) -> [u64; 3] {
     window.call("open", json!({"path": "0.glb"}));
     window.screenshot();
     let figures = window.call("statistics", json!({}));
-    let status = std::fs::read_to_string(format!("/proc/{}/status", window.pid())).unwrap();
-    let resident =
-        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
-    [
-        figures["vulkan_objects"].as_u64(),
-        figures["gpu_bytes"].as_u64(),
-        resident.map(|kibibytes: u64| kibibytes << 10),
-    ]
-    .map(Option::unwrap)
+    let [objects, gpu_bytes] = ["vulkan_objects", "gpu_bytes"].map(|name| figures[name].as_u64().unwrap());
+    [objects, gpu_bytes, window.resident_bytes()]
 }
 
 #[test]

@@ -23,12 +23,10 @@ pub(super) fn draw(
     let scale = radius * camera.focal_pixels();
     let at_infinity = scale / f64::from(look.rendering.focus_distance);
     let largest = (at_infinity * 3.0).min(LARGEST * f64::from(camera.size.y));
-    let [a, b, c] = [at_infinity, -scale / camera.view.near(), largest].map(|value| (value as f32).to_bits());
+    let lens = [at_infinity, -scale / camera.view.near(), largest].map(|value| value as f32);
     let defocused = images.defocused.get(cx.gpu, "Defocused light", light.desc())?;
-    cx.filter(
-        &Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &[&light, &depth.image]),
-        &defocused,
-        &[a, b, c, taps],
-    )?;
+    let inputs = [&light, &depth.image];
+    let gather = Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &inputs);
+    cx.filter(&Filter { constants: [taps, 0, 0, 0], ..gather }, &defocused, &lens)?;
     Ok(defocused)
 }

@@ -147,8 +147,11 @@ fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<
 
     let radiance = cx.gpu.image("Sky radiance", &cube(mip_count([side; 2])))?;
     let inputs = [&light.image];
-    let to_cube =
-        Filter { sampler: Some(&cx.fixtures.panorama), ..Filter::new("Sky to cube", &SKY_TO_CUBE, &inputs) };
+    let to_cube = Filter {
+        constants: [u32::from(clouds.cover > 0.0), 0, 0, 0],
+        sampler: Some(&cx.fixtures.panorama),
+        ..Filter::new("Sky to cube", &SKY_TO_CUBE, &inputs)
+    };
     for face in 0..6 {
         let constants = [
             (clouds.lit / light.unit).extend(clouds.cover),
@@ -168,9 +171,9 @@ fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<
         // Smaller levels have wider lobes, and can afford more samples.
         let samples: u32 = if level == 0 { 1 } else { (2048 / (side >> level)).min(128) };
         cx.filter(
-            &prefilter,
+            &Filter { constants: [samples, 0, 0, 0], ..prefilter },
             &reflection.view(&ViewDesc::single(level, face))?,
-            &[face, roughness.to_bits(), samples],
+            &[face, roughness.to_bits()],
         )?;
     }
     Ok([radiance, reflection])
