@@ -1,7 +1,7 @@
 //! SDL's events, translated for the session and for Dear ImGui.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::DVec2;
 use longshot_session::input::{Button, Event, Input, Keystroke};
@@ -10,6 +10,8 @@ use sdl2::keyboard::Scancode;
 use sdl2::mouse::MouseButton;
 
 use super::{Window, keys};
+
+const SHORTEST_NAP: Duration = Duration::from_millis(16);
 
 /// What an event means beyond input.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,13 +28,15 @@ impl Window {
     /// Sleeps until there is an event or `timeout` has passed. Returns whether there is one, which stays for
     /// [`poll`](Self::poll).
     pub(crate) fn wait(&mut self, timeout: Option<Duration>) -> bool {
-        if self.waiting.is_none() {
-            self.waiting = match timeout {
-                Some(timeout) => {
-                    self.events.wait_event_timeout(timeout.as_micros().div_ceil(1000).min(1 << 30) as u32)
-                }
-                None => Some(self.events.wait_event()),
-            };
+        // While a frame is being presented, the driver's threads read the same X11 connection, and an event that
+        // they take off it does not wake SDL. So look again soon, and then ever more rarely.
+        let (start, timeout) = (Instant::now(), timeout.unwrap_or(Duration::MAX));
+        while self.waiting.is_none() {
+            let nap = timeout.saturating_sub(start.elapsed()).min(start.elapsed().max(SHORTEST_NAP));
+            self.waiting = self.events.wait_event_timeout(nap.as_micros().div_ceil(1000).min(1 << 30) as u32);
+            if start.elapsed() >= timeout {
+                break;
+            }
         }
         self.waiting.is_some()
     }
