@@ -6,6 +6,7 @@ mod command_line;
 mod faults;
 mod film;
 mod keys;
+mod large_scenes;
 mod navigation;
 mod panels;
 mod picking;

@@ -1,6 +1,7 @@
 //! The renderer, driven by plain deltas under the validation layer.
 #![cfg(test)]
 
+mod culling;
 mod geometry;
 mod light;
 mod meshes;
