@@ -10,13 +10,13 @@ use crate::ui::widgets::{self, Button};
 use crate::ui::{fonts, theme};
 
 const DISMISSED: &str = "ui.welcomed";
-const WIDTH: f32 = 356.0;
+const WIDTH: f32 = 330.0;
 /// The actions whose keys a line shows, and what it says of them.
 const LINES: &[(&[&str], &str)] = &[
     (&["look"], "Hold to look around"),
     (&["fly_forward", "fly_left", "fly_back", "fly_right"], "Fly; Shift is faster"),
     (&["focus"], "Frame the selection"),
-    (&["add_camera_key"], "Key a camera shot from here"),
+    (&["add_camera_key"], "Add a camera key here"),
     (&["command_palette"], "Find any command"),
 ];
 
@@ -64,7 +64,7 @@ pub(in crate::ui) fn draw(ui: &Ui, session: &mut Session) {
             let keys: Vec<_> = actions.iter().map(|action| session.keymap.label(action)).collect();
             ui.dummy([ui.content_region_avail()[0], theme::FIELD_HEIGHT]);
             let mut line = Rect::of_item(ui);
-            key_caps(ui, line.cut_left(122.0), keys.iter().map(String::as_str));
+            key_caps(ui, line.cut_left(118.0), keys.iter().map(String::as_str));
             paint::text(ui, line, theme::TEXT, meaning);
         }
         let buttons =
