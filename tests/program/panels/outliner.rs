@@ -63,3 +63,21 @@ fn a_model_is_imported_and_dragged_from_its_thumbnail_into_the_view() {
     let at = vector(&window.get(&placed, "Transform.translation"));
     assert!((at.x - 20.0).hypot(at.z) < 0.1, "{at}");
 }
+
+#[test]
+fn keys_typed_before_a_field_is_ready_reach_it_and_no_shortcut() {
+    let sandbox = Sandbox::new();
+    let mut window = editor(&sandbox);
+    spawn_block(&mut window, "A", [0.0; 3]);
+    window.click("outliner/A");
+    window.key("--delay 0 F2 h u t Return");
+    assert_eq!([query(&mut window, "Block"), query(&mut window, "Hidden")], [json!(["hut"]), json!([])]);
+
+    let field = window.widget("inspector/Transform.translation.x");
+    window.move_to(field);
+    window.xdotool("click --delay 0 1 key --delay 0 4 2 Return");
+    assert_eq!(window.get("hut", "Transform.translation.x"), 42.0);
+
+    window.key("--delay 0 ctrl+p h i d e Return");
+    assert_eq!(query(&mut window, "Hidden"), json!(["hut"]));
+}

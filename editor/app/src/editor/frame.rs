@@ -197,7 +197,9 @@ impl Desk {
         let now = Instant::now();
         self.imgui.io_mut().update_delta_time(now - std::mem::replace(&mut self.last_layout, now));
         let ui = self.imgui.new_frame();
-        tracing::info_span!("Panels").in_scope(|| self.shell.frame(ui, session));
+        if tracing::info_span!("Panels").in_scope(|| self.shell.frame(ui, session)) {
+            self.window.await_focus();
+        }
         session.step(dt);
         for request in session.take_cursor_requests() {
             self.window.move_cursor(request, &mut session.input);

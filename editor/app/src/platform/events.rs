@@ -12,6 +12,8 @@ use sdl2::mouse::MouseButton;
 use super::{Window, keys};
 
 const SHORTEST_NAP: Duration = Duration::from_millis(16);
+/// How many frames a text field takes to appear and get the keyboard.
+const FRAMES_TO_FOCUS: u8 = 4;
 
 /// What an event means beyond input.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,6 +57,11 @@ impl Window {
         self.waiting.take().or_else(|| self.events.poll_event())
     }
 
+    /// Keeps key presses queued until a field that is opening can take them; sooner, they would be shortcuts.
+    pub(crate) fn await_focus(&mut self) {
+        self.keys_held_back = FRAMES_TO_FOCUS;
+    }
+
     /// Hands one frame's events to `input` and `io`. Returns whether some may be left for the next frame.
     pub(crate) fn poll(
         &mut self,
@@ -62,6 +69,8 @@ impl Window {
         io: &mut imgui::Io,
         mut happen: impl FnMut(Happening),
     ) -> bool {
+        let holds_keys = self.keys_held_back > 0;
+        self.keys_held_back = self.keys_held_back.saturating_sub(1);
         while let Some(event) = self.next_event() {
             happen(match &event {
                 Sdl::User { .. } => continue,
@@ -72,6 +81,16 @@ impl Window {
                 }
                 _ => Happening::Input,
             });
+            match event {
+                Sdl::KeyDown { .. } if holds_keys => {
+                    self.waiting = Some(event);
+                    return true;
+                }
+                // The panels hear of a dialog a frame after the key that asks for it.
+                Sdl::KeyDown { .. } => self.keys_held_back = 1,
+                Sdl::MouseButtonUp { mouse_btn: MouseButton::Left, .. } => self.await_focus(),
+                _ => {}
+            }
             self.tell_ui(&event, io, input.scale);
             if let Some(plain) = plain(&event) {
                 input.push(plain);

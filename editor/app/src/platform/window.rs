@@ -18,8 +18,10 @@ pub(crate) struct Window {
     pub(super) cursor: CursorState,
     pub(super) raw: sdl2::video::Window,
     pub(super) events: sdl2::EventPump,
-    /// The event that ended a sleep.
+    /// The event that ended a sleep, or was held back.
     pub(super) waiting: Option<sdl2::event::Event>,
+    /// For this many polls, a key press stays in the queue.
+    pub(super) keys_held_back: u8,
     pub(super) sdl: sdl2::Sdl,
     /// The user's choice for all windows, under X11.
     desktop_scale: f64,
@@ -58,9 +60,8 @@ impl Window {
         let desktop_scale = if video.current_video_driver() == "x11" { x11_scale() } else { 1.0 };
         let room = video.display_usable_bounds(0).map_or([u32::MAX; 2], |room| [room.width(), room.height()]);
         let wanted = FIRST_SIZE.map(|side| (f64::from(side) * desktop_scale) as u32);
-        // On a small screen, room is left for the title bar.
-        let [width, height] =
-            [0, 1].map(|axis| if wanted[axis] <= room[axis] { wanted[axis] } else { room[axis] / 10 * 9 });
+        // Room is left for the title bar.
+        let [width, height] = [0, 1].map(|axis| wanted[axis].min(room[axis] / 10 * 9));
         let built = video
             .window(title, width, height)
             .vulkan()
@@ -76,7 +77,15 @@ impl Window {
         })?;
         raw.set_minimum_size(SMALLEST_SIZE[0], SMALLEST_SIZE[1])?;
         let events = sdl.event_pump().map_err(|error| anyhow!(error))?;
-        Ok(Self { cursor: CursorState::default(), raw, events, waiting: None, sdl, desktop_scale })
+        Ok(Self {
+            cursor: CursorState::default(),
+            raw,
+            events,
+            waiting: None,
+            keys_held_back: 0,
+            sdl,
+            desktop_scale,
+        })
     }
 
     pub(crate) fn show(&mut self) {

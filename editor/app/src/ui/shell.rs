@@ -102,12 +102,15 @@ impl Shell {
         self.fonts.update(imgui, scale)
     }
 
-    pub(crate) fn frame(&mut self, ui: &Ui, session: &mut Session) {
+    /// Lays out one frame. Returns whether a dialog or a panel was opened in it.
+    pub(crate) fn frame(&mut self, ui: &Ui, session: &mut Session) -> bool {
         session.begin_frame();
         probe::begin_frame();
         files::take_dropped(session, std::mem::take(&mut self.dropped));
         files::poll(session);
+        let mut opened = false;
         for request in session.take_requests() {
+            opened |= matches!(request, Request::Dialog(_));
             self.answer(ui, session, request);
         }
 
@@ -134,6 +137,7 @@ impl Shell {
         if self.fonts.lack_glyphs() {
             session.request_frame();
         }
+        opened
     }
 
     fn answer(&mut self, ui: &Ui, session: &mut Session, request: Request) {
