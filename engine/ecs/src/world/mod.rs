@@ -13,6 +13,7 @@ mod names;
 mod node;
 mod pairs;
 mod records;
+mod siblings;
 mod spawn;
 
 use std::collections::BTreeMap;

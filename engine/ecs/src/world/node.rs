@@ -11,6 +11,7 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
+use super::siblings::Siblings;
 use crate::{Entity, Uuid};
 
 /// The index of no node.
@@ -33,9 +34,8 @@ pub(crate) struct Node {
     first_heir: u32,
     next_heir: u32,
     previous_heir: u32,
-    /// Boxed because most nodes are leaves, and then it takes 8 bytes and not 24.
-    #[expect(clippy::box_collection)]
-    children: Option<Box<Vec<Entity>>>,
+    /// Boxed because most nodes are leaves, and then it takes 8 bytes and not 32.
+    children: Option<Box<Siblings>>,
     pub(crate) alive: bool,
     pub(crate) template: bool,
     pub(crate) generated: bool,
@@ -100,7 +100,7 @@ impl Node {
 #[derive(Clone, Default)]
 pub(crate) struct Nodes {
     pub(crate) table: Vec<Node>,
-    top: Vec<Entity>,
+    top: Siblings,
     ids: HashTable<u32>,
     names: HashTable<u32>,
 }
@@ -213,12 +213,12 @@ impl Nodes {
     #[inline]
     pub(crate) fn children(&self, parent: u32) -> &[Entity] {
         match self.table.get(parent as usize) {
-            Some(node) => node.children.as_deref().map_or(&[], Vec::as_slice),
-            None => &self.top,
+            Some(node) => node.children.as_deref().map_or(&[], Siblings::as_slice),
+            None => self.top.as_slice(),
         }
     }
 
-    pub(crate) fn children_mut(&mut self, parent: u32) -> &mut Vec<Entity> {
+    pub(crate) fn children_mut(&mut self, parent: u32) -> &mut Siblings {
         match self.table.get_mut(parent as usize) {
             Some(node) => node.children.get_or_insert_default(),
             None => &mut self.top,
