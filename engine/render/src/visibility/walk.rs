@@ -13,7 +13,7 @@ use super::visible::Kind;
 use super::{CullView, Effort, Sampling, Visibility, Visible};
 
 /// The error on screen, in pixels, that a level of detail may have. From 0.5, a crowd of ridged shapes shows it.
-const LEVEL_ERROR: f32 = 0.4;
+const LEVEL_ERROR: f32 = 0.45;
 /// Things under a pixel are dropped only until they add up to this part of the picture, so that a crowd of
 /// them never vanishes.
 const MOST_DROPPED_AREA: f32 = 0.002;
