@@ -1,9 +1,9 @@
 //! Loading and drawing, through `longshot bench`.
 
 use longshot_tests::stress::Stress;
-use longshot_tests::{Outcome, Sandbox, Value, program};
+use longshot_tests::{Sandbox, Value};
 
-use crate::heading;
+use crate::{figures, heading};
 
 type Scene = (&'static str, fn() -> Stress);
 
@@ -19,10 +19,7 @@ const SCENES: [Scene; 5] = [
 fn prepare(sandbox: &Sandbox, make: fn() -> Stress) -> impl Fn(&str) -> Value {
     let Stress { glb, view } = make();
     sandbox.write("scene.glb", glb);
-    move |more| {
-        let line = format!("bench scene.glb {view} {more}");
-        Outcome::of(sandbox.tool(program()).args(line.split_whitespace())).json()
-    }
+    move |more| figures(sandbox, &format!("scene.glb {view} {more}"))
 }
 
 pub(crate) fn scenes(sandbox: &Sandbox) {

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use image::{Rgb, Rgb32FImage};
-use longshot_tests::{Outcome, Sandbox, Value, json, program};
+use longshot_tests::{Sandbox, Value, json};
 
-use crate::heading;
+use crate::{figures, heading};
 
 /// The side of the lit yard, which fills the view.
 const YARD: f64 = 60.0;
@@ -25,8 +25,7 @@ fn bench(sandbox: &Sandbox, lights: usize, environment: Value) -> Value {
         "entities": entities.collect::<Vec<_>>(),
     });
     sandbox.write("yard.scene.json", scene.to_string());
-    let line = "bench yard.scene.json --quality medium --eye 0,30,30 --target 0,0,5";
-    Outcome::of(sandbox.tool(program()).args(line.split_whitespace())).json()
+    figures(sandbox, "yard.scene.json --quality medium --eye 0,30,30 --target 0,0,5")
 }
 
 /// A gradient with an unclipped sun. Each `brightness` is new to the cache of converted skies.

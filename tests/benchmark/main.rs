@@ -10,7 +10,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use longshot_tests::Sandbox;
+use longshot_tests::{Outcome, Sandbox, Value, program};
 
 type Part = (&'static str, fn(&Sandbox));
 
@@ -37,6 +37,11 @@ fn main() -> ExitCode {
         }
     }
     ExitCode::SUCCESS
+}
+
+/// Runs `longshot bench` with the rest of a command `line`, and without the validation layer.
+fn figures(sandbox: &Sandbox, line: &str) -> Value {
+    Outcome::of(sandbox.tool(program()).arg("bench").args(line.split_whitespace())).json()
 }
 
 fn heading(columns: &[&str]) {
