@@ -10,7 +10,7 @@
 vec2 slot_uv(int slot) {
     if (!HAS_UV_TRANSFORMS) return v_uvs.xy;
     vec4 row = material.uv_rows[slot * 2];
-    vec3 uv = vec3(mix(v_uvs.xy, v_uvs.zw, bvec2(row.w > 0.0)), 1.0);
+    vec3 uv = choose(row.w > 0.0, vec3(v_uvs.zw, 1.0), vec3(v_uvs.xy, 1.0));
     return vec2(dot(row.xyz, uv), dot(material.uv_rows[slot * 2 + 1].xyz, uv));
 }
 
