@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::Entity;
 
 /// A deque that is kept in one piece. It reads as a slice, and loses its first entity as cheaply as its last,
-/// so moving all of a million siblings in order, and undoing that, takes linear time.
+/// so siblings that leave in order do not each shift the rest.
 #[derive(Clone, Default)]
 pub(crate) struct Siblings(VecDeque<Entity>);
 
