@@ -1,7 +1,6 @@
 //! One entity, from a [`Record`] to JSON and back.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::Arc;
 
 use longshot_ecs::{
@@ -16,7 +15,7 @@ use smol_str::SmolStr;
 
 use super::error::{FileError, Source, descend};
 use super::layout::Layout;
-use super::paths;
+use super::paths::Folder;
 
 /// Says where a copy of a file is.
 pub type Relink<'a> = dyn Fn(&AssetRef) -> AssetRef + Sync + 'a;
@@ -26,7 +25,7 @@ pub type Relink<'a> = dyn Fn(&AssetRef) -> AssetRef + Sync + 'a;
 pub(super) struct Codec<'a> {
     pub(super) registry: &'a Registry,
     /// Where asset paths start from. Without one they are written absolute.
-    pub(super) folder: Option<&'a Path>,
+    pub(super) folder: Option<&'a Folder>,
     /// Which file to name in the place of each that the world names.
     pub(super) relink: Option<&'a Relink<'a>>,
 }
@@ -86,9 +85,9 @@ impl Codec<'_> {
     }
 
     pub(super) fn component_value(self, component: &DynComponent) -> Value {
-        let store = |path: &AssetRef, folder: &Path| {
+        let store = |path: &AssetRef, folder: &Folder| {
             let copy = self.relink.map(|relink| relink(path));
-            AssetRef::new(paths::store(copy.as_ref().unwrap_or(path).path(), folder))
+            AssetRef::new(folder.store(copy.as_ref().unwrap_or(path).path()))
         };
         self.with_paths(component.clone(), store).to_value()
     }
@@ -106,7 +105,7 @@ impl Codec<'_> {
     fn with_paths(
         self,
         component: DynComponent,
-        convert: impl Fn(&AssetRef, &Path) -> AssetRef,
+        convert: impl Fn(&AssetRef, &Folder) -> AssetRef,
     ) -> DynComponent {
         let has_paths = self.registry.by_id(component.id()).is_some_and(|info| info.refers_to_assets);
         let Some(folder) = self.folder.filter(|_| has_paths) else { return component };
@@ -129,9 +128,7 @@ impl Codec<'_> {
         if !is_override {
             component.check()?;
         }
-        Ok(Some(
-            self.with_paths(component, |path, folder| AssetRef::new(paths::resolve(path.as_str(), folder))),
-        ))
+        Ok(Some(self.with_paths(component, |path, folder| AssetRef::new(folder.resolve(path.as_str())))))
     }
 
     /// `position` orders an entity that gives no order.
