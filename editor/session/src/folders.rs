@@ -1,6 +1,5 @@
 //! Where the user's own files live, and how small versioned files are kept there.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -89,11 +88,8 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SetAside> {
 /// Writes a JSON object with a version, atomically. A failure is logged: these files hold nobody's work.
 pub fn store<T: Serialize>(path: &Path, content: &T) {
     let write = || -> io::Result<()> {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        file.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content })?)?;
-        file.write_all(b"\n")?;
-        file.commit()
+        let text = serde_json::to_string_pretty(&Versioned { version: VERSION, content })? + "\n";
+        longshot_files::write(path, text.as_bytes())
     };
     if let Err(error) = write() {
         tracing::warn!("{} could not be written: {error}", path.display());

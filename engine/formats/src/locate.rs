@@ -13,6 +13,13 @@ pub(crate) fn is_remote(reference: &str) -> bool {
     has_scheme || normalised(reference).starts_with("//")
 }
 
+/// Where the names in `model` start from: the folder that it really is in, and then that of a link to it.
+pub(crate) fn folders_of(model: &Path) -> Vec<PathBuf> {
+    let model = longshot_scene::file::absolute(model);
+    let files = model.is_symlink().then(|| longshot_files::real_path(&model)).into_iter().chain([model]);
+    files.map(|file| file.parent().unwrap_or(&file).to_owned()).collect()
+}
+
 /// Looks for `reference` as written, then for ever shorter ends of it beside the model, in any letter
 /// case. The error is the place where the user would put the file.
 pub(crate) fn find(folder: &Path, reference: &str) -> Result<PathBuf, PathBuf> {

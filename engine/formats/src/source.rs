@@ -14,6 +14,7 @@ use crate::{LoadOptions, Progress, limits, locate, picture};
 /// One model being read. Shared by the threads that read it.
 pub(crate) struct Source<'a> {
     path: &'a Path,
+    folders: Vec<PathBuf>,
     pub(crate) options: &'a LoadOptions,
     pub(crate) progress: &'a Progress,
     warnings: Mutex<BTreeSet<String>>,
@@ -26,6 +27,7 @@ impl<'a> Source<'a> {
     pub(crate) fn new(path: &'a Path, length: usize, options: &'a LoadOptions) -> Self {
         Self {
             path,
+            folders: locate::folders_of(path),
             options,
             progress: &options.progress,
             warnings: Mutex::default(),
@@ -57,7 +59,10 @@ impl<'a> Source<'a> {
 
     /// Where a file that the model names is, or else where it should be.
     pub(crate) fn locate(&self, reference: &str) -> Result<PathBuf, PathBuf> {
-        locate::find(self.path.parent().unwrap_or(Path::new("")), reference)
+        let places = self.folders.iter().map(|folder| locate::find(folder, reference));
+        places
+            .reduce(|first, next| first.or_else(|missing| next.or(Err(missing))))
+            .unwrap_or(Err(reference.into()))
     }
 
     /// Reads a file that the model names, and records that the model depends on it.
@@ -116,15 +121,6 @@ pub(crate) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
     std::fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
     ensure!(!bytes.is_empty(), "the file is empty");
     Ok(bytes)
-}
-
-/// Writes a whole file or leaves the old one as it was. Missing folders are created.
-pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Parsed<()> {
-    use std::io::Write;
-    std::fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-    file.write_all(bytes)?;
-    Ok(file.commit()?)
 }
 
 /// A path's extension in lower case, or nothing.

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use longshot_files::Output;
 use xxhash_rust::xxh3::xxh3_64;
 
 const EXTENSION: &str = "derived";
@@ -29,9 +30,8 @@ impl Entry {
     pub(crate) fn write(&self, words: &[u32]) {
         let body: &[u8] = bytemuck::cast_slice(words);
         let folder = self.0.parent().unwrap_or(Path::new("."));
-        let written = fs::create_dir_all(folder)
-            .and_then(|()| trim(folder))
-            .and_then(|()| fs::write(&self.0, [body, &xxh3_64(body).to_ne_bytes()].concat()));
+        let bytes = [body, &xxh3_64(body).to_ne_bytes()].concat();
+        let written = longshot_files::write(Output::scratch(&self.0), &bytes).and_then(|()| trim(folder));
         if let Err(error) = written {
             tracing::debug!("cannot cache {}: {error}", self.0.display());
         }

@@ -28,6 +28,7 @@ pub mod file;
 pub mod frame;
 mod frames;
 mod frustum;
+mod inputs;
 mod measure;
 mod models;
 mod pages;

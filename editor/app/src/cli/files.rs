@@ -1,6 +1,5 @@
 //! Reading FILE, and the commands that only read and write files: `convert`, `query` and `merge`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail};
@@ -54,7 +53,7 @@ pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) ->
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));
     } else {
-        longshot_session::document::write_scene(scene.world(), output)?;
+        longshot_session::document::write_scene(scene.world(), scene.inputs().guard(output))?;
     }
     Ok(())
 }
@@ -87,12 +86,7 @@ pub(super) struct Merge {
 
 pub(super) fn merge(context: &Context, Merge { base, ours, theirs }: &Merge) -> anyhow::Result<()> {
     let merged = file::merge(base, ours, theirs, &context.app.registry()?)?;
-    let write = || {
-        let mut file = atomic_write_file::AtomicWriteFile::open(ours)?;
-        file.write_all(merged.text.as_bytes())?;
-        file.commit()
-    };
-    write().with_context(|| ours.display().to_string())?;
+    longshot_files::write(ours, merged.text.as_bytes()).with_context(|| ours.display().to_string())?;
     if !merged.conflicts.is_empty() {
         let list: String = merged.conflicts.iter().map(|conflict| format!("\n  {conflict}")).collect();
         bail!("{}: the two sides conflict; everything else is merged{list}", ours.display());

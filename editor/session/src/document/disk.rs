@@ -1,13 +1,12 @@
-//! Opening and saving. A save writes a new file beside the old one and renames it into place, so the old
-//! file stays whole until the new one is.
+//! Opening and saving.
 
 use std::fs;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use atomic_write_file::AtomicWriteFile;
 use longshot_ecs::{Registry, World};
+use longshot_files::{Draft, Inputs, Output, real_path};
 use longshot_formats::LoadOptions;
 use longshot_scene::terrain::LandStore;
 use longshot_scene::{Scene, file};
@@ -57,6 +56,13 @@ impl Document {
         Self { source, stamp, ..Self::new(scene) }
     }
 
+    /// The files that no picture, film or export may replace: its own, and all that its scene reads.
+    pub fn inputs(&self) -> Inputs {
+        let mut inputs = self.scene.inputs();
+        self.source().into_iter().for_each(|source| inputs.add(source, "the open scene"));
+        inputs
+    }
+
     /// Whether something else has written the scene file since it was opened or saved.
     pub(crate) fn changed_on_disk(&self) -> bool {
         self.path().and_then(Stamp::of).is_some_and(|now| Some(now) != self.stamp)
@@ -66,12 +72,13 @@ impl Document {
     /// changed on disk, that takes `overwrite`.
     pub fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<(), DocumentError> {
         let path = file::absolute(path);
-        let is_own_file = self.path().is_some_and(|own| follow_links(own) == follow_links(&path));
+        let is_own_file = self.path().is_some_and(|own| real_path(own) == real_path(&path));
         if is_own_file && !overwrite && self.changed_on_disk() {
             return Err(DocumentError::ChangedOnDisk { path });
         }
         self.close_step_so_far();
-        write_scene_from(self.world(), self.scene.land_store(), &path)?;
+        let inputs = if is_own_file { Inputs::default() } else { self.inputs() };
+        write_scene_from(self.world(), self.scene.land_store(), inputs.guard(&path))?;
         self.history.set_saved(true);
         self.unjournalled = None;
         (self.stamp, self.source) = (Some(Stamp::of(&path).unwrap_or_default()), Some(path));
@@ -80,32 +87,23 @@ impl Document {
 }
 
 /// Writes a scene file atomically, making its folder if need be.
-pub fn write_scene(world: &World, path: &Path) -> Result<(), DocumentError> {
-    write_scene_from(world, &LandStore::default(), path)
+pub fn write_scene<'a>(world: &World, to: impl Into<Output<'a>>) -> Result<(), DocumentError> {
+    write_scene_from(world, &LandStore::default(), to.into())
 }
 
 /// Sculpting that is not in `lands` is read from its file.
-fn write_scene_from(world: &World, lands: &LandStore, path: &Path) -> Result<(), DocumentError> {
+fn write_scene_from(world: &World, lands: &LandStore, to: Output<'_>) -> Result<(), DocumentError> {
+    let path = to.path();
     let write = || {
         if !file::is_scene(path) {
             return Err(io::Error::other(format!("a scene's name must end in {}", file::EXTENSION)));
         }
-        // Renaming would replace a link, or a read-only file, without complaint.
-        let target = follow_links(&file::absolute(path));
-        if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
-            return Err(io::Error::other("the file is read-only"));
-        }
-        fs::create_dir_all(target.parent().unwrap_or(&target))?;
+        let mut out = BufWriter::new(Draft::begin(to)?);
         let sidecars = lands.write_sidecars(world, &file::absolute(path)).map_err(io::Error::other)?;
-        let mut out = BufWriter::new(AtomicWriteFile::open(&target)?);
         file::write_relinked(world, path, &|asset| sidecars.name_for(asset).clone(), &mut out)?;
-        out.into_inner()?.commit()?;
+        out.into_inner()?.finish()?;
         sidecars.tidy();
         Ok(())
     };
     write().map_err(|cause| DocumentError::Save { path: path.into(), cause })
-}
-
-fn follow_links(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }

@@ -98,6 +98,7 @@ impl Drop for Journal {
     }
 }
 
+#[allow(clippy::disallowed_methods, reason = "the lock is held open, and the entries are appended to")]
 fn write(
     folder: &Path,
     origin: &Origin,
@@ -107,11 +108,9 @@ fn write(
     fs::create_dir_all(folder)?;
     let lock = File::create(folder.join(LOCK))?;
     lock.lock()?;
-    fs::write(folder.join(ORIGIN), serde_json::to_vec(origin)?)?;
+    longshot_files::write(&folder.join(ORIGIN), &serde_json::to_vec(origin)?)?;
     if let Some(source) = origin.source.as_ref().filter(|_| origin.is_base) {
-        let mut copy = File::create(folder.join(SAVED))?;
-        io::copy(&mut File::open(source)?, &mut copy)?;
-        copy.sync_data()?;
+        longshot_files::copy(source, &folder.join(SAVED))?;
         if Stamp::of(source) != origin.stamp {
             return Err(io::Error::other("the scene file changed while it was being copied"));
         }
@@ -125,7 +124,9 @@ fn write(
         entries.write_all(&entry.into_line()?)?;
         if is_complete {
             entries.sync_data()?;
-            File::create(folder.join(READY))?;
+            if !folder.join(READY).exists() {
+                longshot_files::write(&folder.join(READY), &[])?;
+            }
             replaces.take().into_iter().for_each(Recovery::discard);
             tracing::debug!("Unsaved edits are journalled");
         }

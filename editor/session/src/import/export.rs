@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use longshot_ecs::Uuid;
 use longshot_formats::{Error, Progress};
 use longshot_scene::{Scene, file};
 use serde::Deserialize;
@@ -20,6 +21,7 @@ pub(super) fn register(session: &mut Session) {
         path: PathBuf,
     }
     session.add_method("export", |session, Destination { path }| {
+        session.check_output(&path)?;
         Ok(json!({ "warnings": write_copy(session.document.scene().fork(), &path, &Progress::default(), longshot_formats::export)? }))
     });
     session.add_method("collect", |session, Destination { path }| {
@@ -32,11 +34,19 @@ pub(super) fn register(session: &mut Session) {
 impl Session {
     /// Writes the scene as `.glb` or `.gltf` in the background, and says when it is done.
     pub fn export(&mut self, path: &Path) {
+        if let Err(refusal) = self.check_output(path) {
+            return self.report(Err(refusal.into()));
+        }
         self.write_in_background(
             format!("Exporting {}", file_name(path)),
             path.to_owned(),
             longshot_formats::export,
         );
+    }
+
+    /// Refuses a file that cannot be written, or that the document reads, before any work goes into it.
+    pub fn check_output(&self, path: &Path) -> Result<(), String> {
+        self.document.inputs().guard(path).check().map_err(|cause| format!("{}: {cause}", path.display()))
     }
 
     /// Copies the scene and all that it uses into `folder` in the background. The open scene stays where it is.
@@ -45,14 +55,31 @@ impl Session {
         self.write_in_background(label, self.collected_scene(folder), longshot_formats::collect);
     }
 
+    /// The scene's own name in `folder`, numbered if another scene has that.
     fn collected_scene(&self, folder: &Path) -> PathBuf {
         let title = self.document.title();
-        let stem = Path::new(&title).file_stem().unwrap_or_default().to_string_lossy();
-        folder.join(if file::is_scene(Path::new(&title)) {
-            title.clone()
+        let (stem, ending) = if file::is_scene(Path::new(&title)) {
+            title.split_at(title.len() - file::EXTENSION.len())
         } else {
-            format!("{stem}{}", file::EXTENSION)
-        })
+            (title.rsplit_once('.').map_or(&*title, |(stem, _)| stem), file::EXTENSION)
+        };
+        let mut path = folder.join(format!("{stem}{ending}"));
+        for number in 2.. {
+            if path.symlink_metadata().is_err() || self.is_version_of_scene(&path) {
+                break;
+            }
+            path = folder.join(format!("{stem} {number}{ending}"));
+        }
+        path
+    }
+
+    /// Whether the file has an entity in common with the scene, as an earlier Collect of it does.
+    fn is_version_of_scene(&self, path: &Path) -> bool {
+        let is_ours = |id: Uuid| self.document.world().entity(id).is_some();
+        let has_ours = |bytes: Vec<u8>| {
+            bytes.split(|byte| *byte == b'"').any(|text| Uuid::try_parse_ascii(text).is_ok_and(is_ours))
+        };
+        path.is_file() && !path.is_symlink() && std::fs::read(path).is_ok_and(has_ours)
     }
 
     fn write_in_background(&mut self, label: String, path: PathBuf, write: Writer) {

@@ -1,50 +1,51 @@
 //! Copies a scene and every file that it uses into one folder.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 
 use longshot_ecs::AssetRef;
+use longshot_files::{Draft, real_path};
 use longshot_scene::{Scene, file};
-use parking_lot::Mutex;
 
-use crate::Progress;
+use super::bundle::Bundle;
 use crate::error::{Cause, Error};
-use crate::source::{read_file, write_file};
-
-/// A model's files keep their layout if they are within this many folders above it.
-const MOST_LEVELS_UP: usize = 2;
+use crate::{LoadOptions, Progress, is_model, load_model};
 
 /// Writes `scene` to `path`, with copies of its models, textures, skies and heightmaps under `assets` beside
-/// it. Returns a warning for each file that is missing; the scene then still names the old place.
+/// it. No file there is replaced. Returns a warning for each file that is missing; the scene then still names
+/// the old place.
 pub fn collect(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<String>, Error> {
     let _span = tracing::info_span!("collect").entered();
-    let path = &file::absolute(path);
+    let (path, inputs) = (&file::absolute(path), scene.inputs());
+    let failed = |cause| Cause::Io(cause).in_file(path);
+    let mut out = BufWriter::new(Draft::begin(inputs.guard(path)).map_err(failed)?);
     let sculpts = scene.land_store().write_sidecars(scene.world(), path);
     let sculpts = sculpts.map_err(|cause| Cause::invalid(cause).in_file(path))?;
-
-    let named = Mutex::new(BTreeSet::new());
-    let note = |asset: &AssetRef| {
-        named.lock().insert(sculpts.name_for(asset).clone());
-        asset.clone()
-    };
-    file::write_relinked(scene.world(), path, &note, &mut std::io::sink())
-        .map_err(|cause| Cause::Io(cause).in_file(path))?;
-    let plan = Plan::new(scene, named.into_inner(), path.parent().unwrap_or(path));
+    let named = scene.named_files().filter(|asset| sculpts.name_for(asset) == asset);
+    let plan = Plan::new(scene, named, path.parent().unwrap_or(path));
 
     for (done, (to, from)) in plan.copies.iter().enumerate() {
         progress.step(0.0..0.9, done, plan.copies.len()).map_err(|cause| cause.in_file(path))?;
-        write_file(to, &read_file(from).map_err(|cause| cause.in_file(from))?)
-            .map_err(|cause| cause.in_file(to))?;
+        let copied = match to.symlink_metadata() {
+            Err(_) => longshot_files::copy(from, inputs.guard(to)),
+            Ok(_) if are_alike(from, to) => Ok(()),
+            // Such as a name that differs in letter case alone, on a disk where that is no difference.
+            Ok(_) => Err(io::Error::other("another file has that name")),
+        };
+        copied
+            .map_err(|cause| Cause::Io(cause).within(format!("copying to {}", to.display())).in_file(from))?;
+    }
+    for passage in &plan.passages {
+        std::fs::create_dir_all(passage).map_err(|cause| Cause::Io(cause).in_file(passage))?;
     }
     let relink = |asset: &AssetRef| plan.moved.get(asset).unwrap_or(sculpts.name_for(asset)).clone();
-    let mut text = Vec::new();
-    let written = file::write_relinked(scene.world(), path, &relink, &mut text).map_err(Cause::Io);
-    written.and_then(|()| write_file(path, &text)).map_err(|cause| cause.in_file(path))?;
-    Ok(plan
-        .missing
-        .iter()
-        .map(|file| format!("{} is missing and was not collected", file.display()))
-        .collect())
+    file::write_relinked(scene.world(), path, &relink, &mut out)
+        .and_then(|()| out.into_inner()?.finish())
+        .map_err(failed)?;
+    let missing = plan.missing.iter();
+    Ok(missing.map(|file| format!("{} is missing and was not collected", file.display())).collect())
 }
 
 /// Where everything goes. Each folder that files come from becomes one under `assets`, so that models find
@@ -54,55 +55,92 @@ struct Plan {
     moved: BTreeMap<AssetRef, AssetRef>,
     /// The source of each new file.
     copies: BTreeMap<PathBuf, PathBuf>,
+    passages: BTreeSet<PathBuf>,
     missing: BTreeSet<PathBuf>,
 }
 
 impl Plan {
-    fn new(scene: &Scene, assets: BTreeSet<AssetRef>, folder: &Path) -> Self {
+    fn new(scene: &Scene, assets: impl Iterator<Item = AssetRef>, folder: &Path) -> Self {
         let mut plan = Self::default();
-        let mut files_of = |asset: AssetRef| {
-            let others = scene.assets().model(&asset).into_iter().flat_map(|model| &model.dependencies);
-            let files = others.map(PathBuf::as_path).chain([asset.path()]).map(file::absolute);
-            let (found, missing): (Vec<_>, Vec<_>) = files.partition(|file| file.is_file());
-            plan.missing.extend(missing);
-            asset.path().is_file().then_some((asset, found))
-        };
-        let assets: Vec<_> = assets.into_iter().filter_map(&mut files_of).collect();
-
-        // What is in the folder already stays, and nothing may be copied over it.
-        let home = folder.join("assets");
-        let inside = assets
-            .iter()
-            .flat_map(|(_, files)| files)
-            .filter_map(|file| file.strip_prefix(&home).ok()?.iter().next());
-        let mut taken: BTreeSet<_> = inside.map(|name| name.to_string_lossy().to_lowercase()).collect();
-        let mut homes = BTreeMap::new();
-        for (asset, files) in
-            assets.iter().filter(|(_, files)| !files.iter().all(|file| file.starts_with(folder)))
-        {
-            let main = file::absolute(asset.path());
-            let above: Vec<_> = main.ancestors().skip(1).take(1 + MOST_LEVELS_UP).collect();
-            let level =
-                files.iter().filter_map(|file| above.iter().position(|above| file.starts_with(above))).max();
-            let base = above[level.unwrap_or_default()];
-            let copy = homes.entry(base.to_owned()).or_insert_with(|| home.join(free_name(base, &mut taken)));
-            let inside_copy = |file: &Path| Some(copy.join(file.strip_prefix(base).ok()?));
-            let main_copy = inside_copy(&main).unwrap_or_default();
-            for file in files {
-                // A file from further away goes beside the model, which is where it is looked for next.
-                let to = inside_copy(file)
-                    .unwrap_or_else(|| main_copy.with_file_name(file.file_name().unwrap_or_default()));
-                plan.copies.insert(to, file.clone());
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        let real_folder = real_path(folder);
+        for asset in assets {
+            if !asset.path().is_file() {
+                plan.missing.insert(asset.path().into());
+                continue;
             }
-            plan.moved.insert(asset.clone(), AssetRef::new(main_copy));
+            let bundle = Bundle::new(asset.path(), &dependencies(scene, &asset));
+            plan.missing.extend(bundle.missing.values().map(|file| file::absolute(file)));
+            let inside = bundle.base.strip_prefix(&real_folder).ok().filter(|_| bundle.is_as_on_disk());
+            if let Some(inside) = inside {
+                plan.moved.insert(asset, AssetRef::new(folder.join(inside).join(&bundle.main)));
+            } else {
+                // A link's files come from another folder than its neighbours' do.
+                let apart = asset.path().is_symlink().then(|| asset.clone());
+                groups.entry((bundle.base.clone(), apart)).or_default().push((asset, bundle));
+            }
+        }
+
+        let (mut taken, mut tried) = (BTreeSet::new(), BTreeMap::<String, u32>::new());
+        for ((base, _), group) in groups {
+            // A folder that another Collect left is shared only if it holds these very files.
+            let fits = |home: &Path| {
+                home.symlink_metadata().is_err()
+                    || !home.is_symlink() && group.iter().all(|(_, bundle)| is_copy(home, bundle))
+            };
+            let name = base.file_name().map_or("files".into(), |name| name.to_string_lossy());
+            let number = tried.entry(name.to_string()).or_default();
+            let home = loop {
+                *number += 1;
+                let name = if *number == 1 { name.to_string() } else { format!("{name} {number}") };
+                let home = folder.join("assets").join(&name);
+                // Letter case does not count, as on Windows.
+                if fits(&home) && taken.insert(name.to_lowercase()) {
+                    break home;
+                }
+            };
+            for (asset, bundle) in group {
+                plan.moved.insert(asset, AssetRef::new(home.join(bundle.main)));
+                plan.passages.extend(bundle.passages.iter().map(|passage| home.join(passage)));
+                plan.copies.extend(bundle.files.into_iter().map(|(to, from)| (home.join(to), from)));
+            }
         }
         plan
     }
 }
 
-/// The folder's own name, numbered if need be. Letter case does not count, as on Windows.
-fn free_name(folder: &Path, taken: &mut BTreeSet<String>) -> String {
-    let name = folder.file_name().map_or("files".into(), |name| name.to_string_lossy());
-    let mut names = std::iter::once(name.to_string()).chain((2..).map(|number| format!("{name} {number}")));
-    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+/// The other files that `asset` reads, if it is a model. One that the scene has not loaded yet is read for them.
+fn dependencies(scene: &Scene, asset: &AssetRef) -> Vec<PathBuf> {
+    match scene.assets().model(asset) {
+        Some(model) => model.dependencies.clone(),
+        None if is_model(asset.path()) => load_model(asset.path(), &LoadOptions::full_detail_only())
+            .map(|model| model.dependencies)
+            .unwrap_or_default(),
+        None => Vec::new(),
+    }
+}
+
+fn is_copy(home: &Path, bundle: &Bundle) -> bool {
+    let is_there =
+        |(to, from): (&PathBuf, &PathBuf)| !home.join(to).is_symlink() && are_alike(from, &home.join(to));
+    bundle.files.iter().all(is_there) && !bundle.missing.keys().any(|to| home.join(to).exists())
+}
+
+fn are_alike(a: &Path, b: &Path) -> bool {
+    let compare = || -> io::Result<bool> {
+        if !b.is_file() || a.metadata()?.len() != b.metadata()?.len() {
+            return Ok(false);
+        }
+        let (mut a, mut b) = (BufReader::new(File::open(a)?), BufReader::new(File::open(b)?));
+        loop {
+            let (left, right) = (a.fill_buf()?, b.fill_buf()?);
+            let length = left.len().min(right.len());
+            if length == 0 || left[..length] != right[..length] {
+                return Ok(left.is_empty() && right.is_empty());
+            }
+            a.consume(length);
+            b.consume(length);
+        }
+    };
+    compare().unwrap_or(false)
 }

@@ -1,5 +1,6 @@
 //! Getting a scene out: as glTF, or as one folder that holds all that it uses.
 
+mod bundle;
 mod collect;
 mod flatten;
 mod meshes;
@@ -9,14 +10,17 @@ use std::path::Path;
 
 use longshot_scene::Scene;
 
-use crate::{Error, Progress, gltf};
+use crate::{Cause, Error, Progress, gltf};
 pub use collect::collect;
 
 /// Writes what `scene` shows as `.glb` or `.gltf`, and returns warnings about what that could not hold.
 /// Camera tracks and keyed transforms are baked. The scene should be up to date and without a pose.
+/// No file that the scene reads is replaced.
 pub fn export(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<String>, Error> {
     let _span = tracing::info_span!("export").entered();
+    let inputs = scene.inputs();
+    inputs.guard(path).check().map_err(|cause| Cause::Io(cause).in_file(path))?;
     let flat = flatten::flatten(scene).map_err(|cause| cause.in_file(path))?;
-    gltf::save_with_zooms(path, &flat.model, &flat.zooms, progress)?;
+    gltf::save_with_zooms(path, &inputs, &flat.model, &flat.zooms, progress)?;
     Ok(flat.model.warnings)
 }

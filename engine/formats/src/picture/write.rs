@@ -1,52 +1,54 @@
 //! Writes images. A file appears whole or not at all, and missing folders are created.
 
 use std::io::Cursor;
-use std::path::Path;
 
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Layer, LayerAttributes, WritableImage};
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
+use longshot_files::Output;
 
 use super::Heightmap;
 use crate::error::{Cause, Error, Parsed, ensure};
-use crate::source::{extension, write_file};
+use crate::source::extension;
 
 const JPEG_QUALITY: u8 = 95;
 
-/// Writes four bytes a pixel, top row first, as a PNG or a JPEG by the extension of `path`.
-pub fn save_image(path: &Path, width: u32, height: u32, rgba: &[u8]) -> Result<(), Error> {
-    let encoded = match extension(path).as_str() {
+/// Writes four bytes a pixel, top row first, as a PNG or a JPEG by the extension of `to`.
+pub fn save_image<'a>(to: impl Into<Output<'a>>, width: u32, height: u32, rgba: &[u8]) -> Result<(), Error> {
+    let to = to.into();
+    let encoded = match extension(to.path()).as_str() {
         "png" => encode_png(width, height, rgba),
         "jpg" | "jpeg" => encode_jpeg(width, height, rgba),
         _ => Err(Cause::Unsupported("an eight-bit image must be named .png or .jpg".into())),
     };
-    save(path, encoded)
+    save(to, encoded)
 }
 
 /// Writes an OpenEXR file of lossless 32-bit floats. `samples` holds one for each of `channels` (such as
 /// `["R", "G", "B"]` or `["Z"]`) for each pixel, top row first.
-pub fn save_exr(
-    path: &Path,
+pub fn save_exr<'a>(
+    to: impl Into<Output<'a>>,
     width: u32,
     height: u32,
     channels: &[&str],
     samples: &[f32],
 ) -> Result<(), Error> {
-    save(path, encode_exr(width, height, channels, samples))
+    save(to.into(), encode_exr(width, height, channels, samples))
 }
 
-/// Writes a heightmap as an OpenEXR file, or else as a 16-bit PNG, by the extension of `path`.
-pub fn save_heightmap(path: &Path, heightmap: &Heightmap) -> Result<(), Error> {
+/// Writes a heightmap as an OpenEXR file, or else as a 16-bit PNG, by the extension of `to`.
+pub fn save_heightmap<'a>(to: impl Into<Output<'a>>, heightmap: &Heightmap) -> Result<(), Error> {
     let Heightmap { width, height, ref samples } = *heightmap;
-    if extension(path) == "exr" {
-        return save_exr(path, width, height, &["Y"], samples);
+    let to = to.into();
+    if extension(to.path()) == "exr" {
+        return save_exr(to, width, height, &["Y"], samples);
     }
     let grey: Vec<u16> = samples.iter().map(|height| (height * 65535.0).round() as u16).collect();
-    save(path, png(width, height, bytemuck::cast_slice(&grey), ExtendedColorType::L16))
+    save(to, png(width, height, bytemuck::cast_slice(&grey), ExtendedColorType::L16))
 }
 
-fn save(path: &Path, encoded: Parsed<Vec<u8>>) -> Result<(), Error> {
-    encoded.and_then(|bytes| write_file(path, &bytes)).map_err(|cause| cause.in_file(path))
+fn save(to: Output<'_>, encoded: Parsed<Vec<u8>>) -> Result<(), Error> {
+    encoded.and_then(|bytes| Ok(longshot_files::write(to, &bytes)?)).map_err(|cause| cause.in_file(to.path()))
 }
 
 pub(crate) fn encode_png(width: u32, height: u32, rgba: &[u8]) -> Parsed<Vec<u8>> {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod classic;
+mod collect;
 mod damage;
 mod export;
 mod fbx;

@@ -42,14 +42,9 @@ impl RenderDoc {
             );
         };
         let Some(file) = file else { return (result, Ok(written)) };
-        let moved =
-            move_file(&written, file).map_err(|error| Error::Capture(format!("{}: {error}", file.display())));
+        let moved = longshot_files::copy(&written, file)
+            .and_then(|()| fs::remove_file(&written))
+            .map_err(|error| Error::Capture(format!("{}: {error}", file.display())));
         (result, moved.map(|()| file.into()))
     }
-}
-
-/// Moves a file, also to another file system.
-fn move_file(from: &Path, to: &Path) -> std::io::Result<()> {
-    to.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::rename(from, to).or_else(|_| fs::copy(from, to).and_then(|_| fs::remove_file(from)))
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, sync::Arc};
 
 use ash::vk;
+use longshot_files::Output;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
@@ -59,11 +60,7 @@ fn read(file: &Path) -> Option<Vec<u8>> {
 }
 
 fn write(file: &Path, data: &[u8]) -> io::Result<()> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
-    // Another running copy must never see half a file.
-    let partial = file.with_extension(format!("{}.partial", std::process::id()));
-    let written = fs::write(&partial, [&xxh3_64(data).to_le_bytes(), data].concat());
-    written.and_then(|()| fs::rename(&partial, file)).inspect_err(|_| _ = fs::remove_file(&partial))
+    longshot_files::write(Output::scratch(file), &[&xxh3_64(data).to_le_bytes(), data].concat())
 }
 
 /// Whether `data` has the header of this device and driver version.

@@ -1,12 +1,11 @@
 //! Turns terrains into lands, reading each file once, and writes sculpt files.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use atomic_write_file::AtomicWriteFile;
 use longshot_ecs::{AssetRef, World};
+use longshot_files::Output;
 use rustc_hash::FxHashMap;
 
 use super::sculpt::{file_name, hash_of};
@@ -95,9 +94,8 @@ impl LandStore {
         });
         let encoded = land.sculpt.encode(builds_on.map(|(sculpt, hash)| (&**sculpt, hash)));
         let path = scratch.join(file_name(encoded.hash));
-        if let Err(error) = fs::create_dir_all(scratch).and_then(|()| fs::write(&path, &encoded.bytes)) {
+        if let Err(error) = longshot_files::write(Output::scratch(&path), &encoded.bytes) {
             tracing::warn!("{}: {error}. A crash would lose this stroke: save the scene.", path.display());
-            fs::remove_file(&path).ok();
         }
         let name = AssetRef::new(path);
         self.sculpts.insert(name.clone(), land.sculpt.clone());
@@ -109,6 +107,8 @@ impl LandStore {
     /// The files are named by their content, so the old scene file stays true until the new one replaces it.
     /// A sculpt that cannot be read keeps its name.
     pub fn write_sidecars(&self, world: &World, scene_file: &Path) -> Result<Sidecars, TerrainError> {
+        let linked = scene_file.is_symlink().then(|| longshot_files::real_path(scene_file));
+        let scene_file = linked.as_deref().unwrap_or(scene_file);
         let name = scene_file.file_name().unwrap_or_default().to_string_lossy();
         let folder = scene_file.with_file_name(format!("{}.terrain", name.trim_end_matches(".scene.json")));
         let mut moved = FxHashMap::default();
@@ -123,7 +123,7 @@ impl LandStore {
             let encoded = sculpt.encode(None);
             let path = folder.join(file_name(encoded.hash));
             if !fs::read(&path).is_ok_and(|bytes| bytes == encoded.bytes) {
-                write_atomically(&folder, &path, &encoded.bytes).map_err(|e| TerrainError::new(&path, e))?;
+                longshot_files::write(&path, &encoded.bytes).map_err(|e| TerrainError::new(&path, e))?;
             }
             moved.insert(name.clone(), AssetRef::new(path));
         }
@@ -173,13 +173,6 @@ impl LandStore {
         };
         read(path).map_err(note).ok()
     }
-}
-
-fn write_atomically(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(bytes)?;
-    file.commit()
 }
 
 impl Sidecars {

@@ -10,13 +10,14 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use longshot_files::Inputs;
 use longshot_scene::asset::{Image, Model};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::{Cause, Error, Parsed};
-use crate::source::{extension, write_file};
+use crate::source::extension;
 use crate::{Progress, picture};
 pub(crate) use animation::Zoom;
 use binary::Binary;
@@ -31,12 +32,14 @@ const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').r
 /// # Panics
 /// If an index in `model` is out of range, which none is in a model that was loaded.
 pub fn save_model(path: &Path, model: &Model, progress: &Progress) -> Result<(), Error> {
-    save_with_zooms(path, model, &[], progress)
+    save_with_zooms(path, &Inputs::default(), model, &[], progress)
 }
 
-/// As [`save_model`], with `zooms` as part of the model's first animation.
+/// As [`save_model`], with `zooms` as part of the model's first animation. If any of the files would replace one
+/// of `inputs`, none is written.
 pub(crate) fn save_with_zooms(
     path: &Path,
+    inputs: &Inputs,
     model: &Model,
     zooms: &[Zoom],
     progress: &Progress,
@@ -51,9 +54,13 @@ pub(crate) fn save_with_zooms(
     };
     let Files { main, beside } = files.map_err(|cause| cause.in_file(path))?;
     let beside = beside.into_iter().map(|(name, bytes)| (path.with_file_name(name), bytes));
-    beside
-        .chain([(path.to_owned(), main)])
-        .try_for_each(|(path, bytes)| write_file(&path, &bytes).map_err(|cause| cause.in_file(&path)))
+    let files: Vec<_> = beside.chain([(path.to_owned(), main)]).collect();
+    for (path, _) in &files {
+        inputs.guard(path).check().map_err(|cause| Cause::Io(cause).in_file(path))?;
+    }
+    files.iter().try_for_each(|(path, bytes)| {
+        longshot_files::write(inputs.guard(path), bytes).map_err(|cause| Cause::Io(cause).in_file(path))
+    })
 }
 
 struct Files {

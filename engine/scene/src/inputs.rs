@@ -1,0 +1,58 @@
+//! The files that a scene reads.
+
+use std::collections::BTreeMap;
+
+use longshot_ecs::{AssetRef, DynComponent, Link, Uuid, World};
+use longshot_files::Inputs;
+use rayon::prelude::*;
+
+use crate::Scene;
+
+/// Of each file, one entity that names it, or nil for a singleton, and the component that does.
+type Users = BTreeMap<AssetRef, (Uuid, &'static str)>;
+
+impl Scene {
+    /// Every file that a component names, whether it is drawn or not. It visits all that was authored.
+    pub fn named_files(&self) -> impl Iterator<Item = AssetRef> + use<> {
+        users(self.world()).into_keys()
+    }
+
+    /// The [named files](Self::named_files) and those that its models read, which no output may replace.
+    pub fn inputs(&self) -> Inputs {
+        let (world, mut inputs) = (self.world(), Inputs::default());
+        for (file, (id, component)) in users(world) {
+            let owner = world.entity(id).map_or_else(|| "the scene".into(), |entity| world.path(entity));
+            inputs.add(file.path(), format!("the {component} of {owner}"));
+            for other in self.assets().model(&file).into_iter().flat_map(|model| &model.dependencies) {
+                inputs.add(other, format!("the model {file}"));
+            }
+        }
+        inputs
+    }
+}
+
+fn users(world: &World) -> Users {
+    let note = |users: &mut Users, id, component: &DynComponent| {
+        if world.registry().by_id(component.id()).is_some_and(|info| info.refers_to_assets) {
+            component.relinked(&mut |link| match link {
+                Link::Asset(file) if !file.is_empty() => {
+                    users.entry(file.clone()).or_insert((id, component.name()));
+                }
+                _ => {}
+            });
+        }
+    };
+    let records = world.authored_ids().into_par_iter().filter_map(|id| world.record(id));
+    let mut users = records
+        .fold(Users::new, |mut users, record| {
+            let overrides = record.overrides.iter().flat_map(|all| &all.components).map(|own| &own.value);
+            record.components.iter().chain(overrides).for_each(|own| note(&mut users, record.id, own));
+            users
+        })
+        .reduce(Users::new, |first, mut rest| {
+            rest.extend(first);
+            rest
+        });
+    world.singletons().for_each(|singleton| note(&mut users, Uuid::nil(), singleton));
+    users
+}
