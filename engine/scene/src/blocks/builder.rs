@@ -22,6 +22,13 @@ impl Builder {
         }
     }
 
+    /// As [`polygon`](Self::polygon), for an outline with corners in line. Its triangles meet in `middle`.
+    pub(super) fn fan(&mut self, middle: DVec3, outline: &[DVec3]) {
+        let first = self.next_index();
+        self.polygon(&[&[middle], outline].concat());
+        self.triangle([first, first + outline.len() as u32, first + 1]);
+    }
+
     pub(super) fn next_index(&self) -> u32 {
         self.0.positions.len() as u32
     }
@@ -36,8 +43,10 @@ impl Builder {
         self.0.indices.extend(corners);
     }
 
-    pub(super) fn finish(mut self) -> Result<Geometry, GeometryError> {
-        self.0.build_lods();
+    pub(super) fn finish(mut self, with_lods: bool) -> Result<Geometry, GeometryError> {
+        if with_lods {
+            self.0.build_lods();
+        }
         Geometry::new(self.0)
     }
 }

@@ -4,7 +4,8 @@
 //! leave stray pixels between them. Each is therefore drawn a little larger than its nominal size.
 
 mod builder;
-mod cells;
+mod rectangles;
+mod room;
 mod round;
 
 use glam::DVec3;
@@ -52,15 +53,35 @@ impl Block {
     pub(crate) fn unit_geometry(&self) -> Result<Geometry, GeometryError> {
         let mut builder = Builder::default();
         match self.shape {
-            Shape::Box => cells::solid(&mut builder),
+            Shape::Box => rectangles::solid(&mut builder),
             Shape::Wedge => wedge(&mut builder),
             Shape::Cylinder => round::cylinder(&mut builder),
             Shape::Cone => round::cone(&mut builder),
             Shape::Sphere => round::sphere(&mut builder),
-            Shape::Stairs => cells::stairs(&mut builder, self.steps.max(1) as usize),
-            Shape::Room => cells::room(&mut builder, self),
+            Shape::Stairs => stairs(&mut builder, self.steps.max(1) as usize),
+            Shape::Room => room::room(&mut builder, self),
         }
-        builder.finish()
+        // A simpler room would have its walls pushed through each other, and its openings shut.
+        builder.finish(self.shape != Shape::Room)
+    }
+}
+
+fn stairs(builder: &mut Builder, steps: usize) {
+    let edge = |step: usize| step as f64 / steps as f64 - 0.5;
+    // The outline in (z, y), anticlockwise seen from +X, from the back bottom corner.
+    let mut outline = vec![(-0.5, -0.5), (-0.5, 0.5)];
+    for step in 1..=steps {
+        outline.extend([(edge(step), edge(steps - step + 1)), (edge(step), edge(steps - step))]);
+    }
+    let at = |x: f64, (z, y): (f64, f64)| DVec3::new(x, y, z);
+    for (index, &from) in outline.iter().enumerate() {
+        let to = outline[(index + 1) % outline.len()];
+        builder.polygon(&[at(0.5, to), at(0.5, from), at(-0.5, from), at(-0.5, to)]);
+        // The whole outline can be seen from its first corner, so each side is a fan.
+        if index > 0 && index + 1 < outline.len() {
+            builder.polygon(&[outline[0], from, to].map(|point| at(0.5, point)));
+            builder.polygon(&[outline[0], to, from].map(|point| at(-0.5, point)));
+        }
     }
 }
 
@@ -93,6 +114,21 @@ mod tests {
             .collect()
     }
 
+    fn volume(triangles: &[[DVec3; 3]]) -> f64 {
+        triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum()
+    }
+
+    /// Whether each edge is matched, end to end, by one that runs the other way.
+    fn is_closed(triangles: &[[DVec3; 3]]) -> bool {
+        let mut edges = HashMap::<_, i32>::new();
+        for corners in triangles.iter().map(|t| t.map(|p| (p + 0.0).to_array().map(f64::to_bits))) {
+            for (from, to) in [0, 1, 2].map(|i| (corners[i], corners[(i + 1) % 3])) {
+                *edges.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
+            }
+        }
+        edges.values().all(|&balance| balance == 0)
+    }
+
     #[test]
     fn every_shape_is_closed_faces_outward_and_has_its_volume() {
         use std::f64::consts::PI;
@@ -110,23 +146,54 @@ mod tests {
         ];
         for (block, expected) in cases {
             let triangles = triangles(&block);
-            let volume: f64 = triangles.iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
+            let volume = volume(&triangles);
             assert!((volume / expected - 1.0).abs() < 0.01, "{:?}: {volume}", block.shape);
 
-            let mut edges = HashMap::<_, i32>::new();
-            for corners in triangles.iter().map(|t| t.map(|p| (p + 0.0).to_array().map(f64::to_bits))) {
-                for (from, to) in [0, 1, 2].map(|i| (corners[i], corners[(i + 1) % 3])) {
-                    *edges.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
-                }
-            }
-            assert!(edges.values().all(|&balance| balance == 0), "{:?} has an open edge", block.shape);
+            assert!(is_closed(&triangles), "{:?} has an open edge", block.shape);
         }
     }
 
     #[test]
     fn a_room_with_walls_thicker_than_itself_is_solid() {
         let block = Block { wall_thickness: 9.0, ..Block::new(Shape::Room, DVec3::ONE) };
-        let volume: f64 = triangles(&block).iter().map(|[a, b, c]| a.dot(b.cross(*c)) / 6.0).sum();
-        assert!((volume - 1.0).abs() < 1e-6);
+        assert!((volume(&triangles(&block)) - 1.0).abs() < 1e-6);
+    }
+
+    /// On a grid of metres, openings often overlap, abut, and reach or pass the corners.
+    #[test]
+    fn a_room_is_closed_and_lacks_just_its_openings_however_they_lie() {
+        const WALLS: [Wall; 6] =
+            [Wall::Front, Wall::Back, Wall::Left, Wall::Right, Wall::Floor, Wall::Ceiling];
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in 0..60 {
+            let mut block = Block { wall_thickness: 1.0, ..Block::new(Shape::Room, DVec3::splat(10.0)) };
+            let mut open = std::collections::HashSet::new();
+            for _ in 0..count {
+                let (wall, [x, y]) = (WALLS[random.usize(..6)], [(); 2].map(|()| random.i32(-5..4)));
+                let [width, height] = [(); 2].map(|()| random.i32(0..6));
+                let size = DVec2::new(width.into(), height.into());
+                let above = if matches!(wall, Wall::Floor | Wall::Ceiling) { size.y / 2.0 } else { 4.0 };
+                let offset = DVec2::new(f64::from(x) + size.x / 2.0, f64::from(y) + above);
+                block.openings.push(Opening { wall, offset, size });
+                let within = |first: i32, length: i32| first.max(-4)..(first + length).min(4);
+                open.extend(within(x, width).flat_map(|x| within(y, height).map(move |y| (wall, x, y))));
+            }
+            let triangles = triangles(&block);
+            assert!(is_closed(&triangles), "{block:?}");
+            assert!((volume(&triangles) - (1000 - 512 - open.len()) as f64).abs() < 1e-3, "{block:?}");
+            assert!(triangles.iter().all(|[a, b, c]| (b - a).cross(c - a).length() > 0.1), "{block:?}");
+        }
+    }
+
+    #[test]
+    fn a_room_has_a_few_triangles_for_each_opening() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut block = Block::new(Shape::Room, DVec3::splat(100.0));
+        block.openings.resize_with(1000, || Opening {
+            offset: DVec2::new(random.f64() - 0.5, random.f64()) * 90.0,
+            ..Opening::default()
+        });
+        let triangles = triangles(&block);
+        assert!(triangles.len() < 100 * 1000 && is_closed(&triangles), "{}", triangles.len());
     }
 }
