@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use longshot_ecs::Entity;
-use longshot_scene::{Hit, Projection, Ray, Scene, View};
+use longshot_scene::{Bounds, Hit, Projection, Ray, Scene, View};
 
 use crate::{Session, ViewportId};
 
@@ -10,6 +10,8 @@ use crate::{Session, ViewportId};
 const PLACING_DISTANCE: f64 = 5.0;
 /// The plane y = 0 takes new things up to this many times the eye's height above it away.
 const GRID_REACH: f64 = 12.0;
+/// A box feels for the ground with this many rays along each side of its footprint.
+const FEELERS: u32 = 5;
 
 /// Where a ray meets a mesh or the environment's ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +31,15 @@ pub(crate) fn surface_along(scene: &Scene, ray: &Ray, counts: impl Fn(Entity) ->
         .chain(ground.map(|d| (d, DVec3::Y * -ray.direction.y.signum())))
         .min_by(|a, b| a.0.total_cmp(&b.0))?;
     Some(Surface { position: ray.at(distance), normal, distance })
+}
+
+/// Where a box feels for the ground from: across its top, so that something half sunk comes back up.
+pub(crate) fn feelers(&bounds: &Bounds) -> impl Iterator<Item = DVec3> + use<> {
+    // Just inside the footprint, so that a wall beside it is not taken for ground.
+    let part = |step: u32| 0.001 + 0.998 * f64::from(step) / f64::from(FEELERS - 1);
+    (0..FEELERS * FEELERS).map(move |feeler| {
+        bounds.min + bounds.size() * DVec3::new(part(feeler % FEELERS), 0.999, part(feeler / FEELERS))
+    })
 }
 
 /// The ray through a pixel, from where drawing begins.

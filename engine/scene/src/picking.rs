@@ -4,9 +4,10 @@ use glam::{DVec2, DVec3};
 use longshot_ecs::Entity;
 
 use crate::asset::{Primitive, Topology};
+use crate::bvh::Bvh;
 use crate::frustum::Frustum;
 use crate::stage::Placed;
-use crate::{Ray, Scene, View};
+use crate::{Bounds, Ray, Scene, View};
 
 /// Points and lines are picked from this many pixels away.
 const THIN_REACH: f64 = 3.0;
@@ -31,14 +32,39 @@ impl Scene {
 
     /// The nearest drawn triangle on `ray`, among the entities that `accept` lets through.
     pub fn cast_ray(&self, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
+        self.stage.with_index(|tree| self.cast_in(tree, ray, &accept))
+    }
+
+    /// Gives the height of the first surface straight below a point in one of `boxes`, among the entities that
+    /// `accept` lets through. Each of the others is turned down once, and not by every ray that passes it.
+    pub fn heights_under(
+        &self,
+        boxes: &[Bounds],
+        accept: impl Fn(Entity) -> bool,
+    ) -> impl Fn(DVec3) -> Option<f64> {
+        let columns = Bvh::build((0..boxes.len() as u32).collect(), |index| boxes[index as usize]);
+        let is_under = |bounds: &Bounds| {
+            let upward = Bounds { max: bounds.max.with_y(f64::INFINITY), ..*bounds };
+            let mut near = columns.search(|column| column.intersects(&upward));
+            near.any(|index| boxes[index as usize].intersects(&upward))
+        };
+        let counts = |placed: &Placed| accept(placed.entity) && is_under(&placed.bounds());
+        let found = self.stage.with_index(|tree| {
+            tree.search(is_under).filter(|&index| self.stage.drawn_at(index).is_some_and(counts)).collect()
+        });
+        let stage = &self.stage;
+        let tree = Bvh::build(found, |index| stage.drawn_at(index).map(Placed::bounds).unwrap_or_default());
+        move |point| Some(self.cast_in(&tree, &Ray::new(point, DVec3::NEG_Y), &accept)?.position.y)
+    }
+
+    /// The nearest hit on a terrain or on the entities in `tree`.
+    fn cast_in(&self, tree: &Bvh, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
         let mut nearest = None;
-        self.stage.with_index(|tree| {
-            tree.cast(ray, f64::INFINITY, |index, reach| {
-                let placed = self.stage.drawn_at(index)?;
-                ray.enters(&placed.bounds()).filter(|&entry| entry <= reach && accept(placed.entity))?;
-                nearest = Some(cast_at(placed, ray, reach)?);
-                nearest.map(|hit| hit.distance)
-            });
+        tree.cast(ray, f64::INFINITY, |index, reach| {
+            let placed = self.stage.drawn_at(index)?;
+            ray.enters(&placed.bounds()).filter(|&entry| entry <= reach && accept(placed.entity))?;
+            nearest = Some(cast_at(placed, ray, reach)?);
+            nearest.map(|hit| hit.distance)
         });
         let on_land =
             self.lands().filter(|(entity, ..)| accept(*entity)).filter_map(|(entity, land, transform)| {

@@ -2,12 +2,13 @@
 
 use glam::{DVec2, DVec3};
 use longshot_ecs::Bundle;
-use longshot_scene::Projection;
 use longshot_scene::components::{
     Block, Camera, DirectionalLight, Opening, PointLight, Shape, SpotLight, Transform, Wall,
 };
+use longshot_scene::{Projection, Ray};
 
 use super::select;
+use crate::picking::{surface_along, visible_ray};
 use crate::{Command, CommandResult, Session};
 
 /// A block is put no further away than this many of its own sizes, so that it can be seen.
@@ -45,8 +46,7 @@ pub(super) fn register(session: &mut Session) {
             .commands
             .add(command.help("It is born where the view is, facing the same way.").menu("Add").group(1));
     }
-    let empty =
-        |session: &mut Session| add(session, "Entity", (Transform::at(ahead(session, DVec3::ONE).0),));
+    let empty = |session: &mut Session| add(session, "Entity", (Transform::at(ahead(session, DVec3::ONE)),));
     session.commands.add(Command::new("add_empty", "Add Empty Entity", empty).menu("Add").group(2));
 }
 
@@ -57,20 +57,35 @@ fn add(session: &mut Session, name: &str, components: impl Bundle) -> CommandRes
     Ok(())
 }
 
-/// A place in the middle of the view for something of `size`, and the way that is clear of what is there.
-fn ahead(session: &Session, size: DVec3) -> (DVec3, DVec3) {
-    let viewport = session.viewports.active();
+/// Where the centre of something of `size` goes: against what is in the middle of the view, else in the air ahead,
+/// and never sunk into the ground.
+fn ahead(session: &Session, size: DVec3) -> DVec3 {
+    let (viewport, scene) = (session.viewports.active(), session.active().scene());
     let (view, middle) = (viewport.view(), viewport.rect.size * 0.5);
-    let place = session.placement_at(viewport.id, middle);
-    let ray = crate::picking::visible_ray(&view, middle, viewport.rect.size);
-    let surface = crate::picking::surface_along(session.active().scene(), &ray, |_| true);
-    let nearest = if surface.is_some() { 0.0 } else { size.length() };
-    let in_sight = (nearest..FARTHEST_SIZES * size.max_element()).contains(&place.distance(view.position));
-    if in_sight || matches!(view.projection, Projection::Orthographic { .. }) {
-        (place, surface.map_or(DVec3::Y, |surface| surface.normal))
-    } else {
-        (view.position + view.forward() * AHEAD_SIZES * size.length(), DVec3::ZERO)
+    let mut place = session.placement_at(viewport.id, middle);
+    let ray = visible_ray(&view, middle, viewport.rect.size);
+    let surface = surface_along(scene, &ray, |_| true);
+    let on_grid = ray.meets_plane(DVec3::ZERO, DVec3::Y).is_some_and(|distance| ray.at(distance) == place);
+    let nearest = if surface.is_some() || on_grid { 0.0 } else { size.length() };
+    let in_sight = (nearest..FARTHEST_SIZES * size.max_element()).contains(&place.distance(view.position))
+        || matches!(view.projection, Projection::Orthographic { .. });
+    if !in_sight {
+        place = view.position + view.forward() * AHEAD_SIZES * size.length();
     }
+
+    // It rests against the surface, and across it has numbers that are easy to read.
+    let mut centre = (place * 100.0).round() / 100.0;
+    let exact = |coordinate: f64| (coordinate * 1e6).round() / 1e6;
+    if in_sight {
+        let clear = surface.map_or(DVec3::Y, |surface| surface.normal);
+        let axis = clear.abs().max_position();
+        centre[axis] = exact(place[axis]) + clear[axis].signum() * size[axis] * 0.5;
+    }
+    // With nothing in sight or below, the grid is the ground.
+    let grid = (surface.is_none() && view.position.y >= 0.0).then_some(0.0);
+    let below = surface_along(scene, &Ray::new(centre, DVec3::NEG_Y), |_| true);
+    let floor = below.map(|below| exact(below.position.y)).or(grid);
+    floor.map_or(centre, |floor| centre.with_y(centre.y.max(floor + size.y * 0.5)))
 }
 
 fn add_block(session: &mut Session, name: &str, shape: Shape, size: DVec3) -> CommandResult {
@@ -79,14 +94,7 @@ fn add_block(session: &mut Session, name: &str, shape: Shape, size: DVec3) -> Co
         let window = Opening { wall: Wall::Right, offset: DVec2::new(0.0, 0.9), size: DVec2::new(2.0, 1.2) };
         block.openings = vec![Opening::default(), window];
     }
-    let (place, clear) = ahead(session, size);
-    // It rests against the surface, and across it has numbers that are easy to read.
-    let axis = clear.abs().max_position();
-    let mut centre = (place * 100.0).round() / 100.0;
-    if clear != DVec3::ZERO {
-        centre[axis] = (place[axis] * 1e6).round() / 1e6 + clear[axis].signum() * size[axis] * 0.5;
-    }
-    add(session, name, (Transform::at(centre), block))
+    add(session, name, (Transform::at(ahead(session, size)), block))
 }
 
 fn add_at_view(session: &mut Session, name: &str, component: impl longshot_ecs::Component) -> CommandResult {

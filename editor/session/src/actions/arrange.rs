@@ -1,18 +1,15 @@
 //! Deleting, grouping, dropping to the ground and making prefabs.
 
-use glam::{DVec2, DVec3};
-use longshot_ecs::{Entity, Prefab};
+use glam::DVec3;
+use longshot_ecs::Prefab;
 use longshot_scene::components::Transform;
-use longshot_scene::{Bounds, Kept, Ray, Scene, keeping_pose};
+use longshot_scene::{Bounds, Kept, keeping_pose};
 
 use super::aim::place_each;
 use super::{edit_selection, on_selection, select};
-use crate::picking::surface_along;
-use crate::tools::{selected_bounds, selected_tops, targets};
+use crate::picking::feelers;
+use crate::tools::{Target, selected_bounds, selected_tops, targets};
 use crate::{CommandResult, Notice, Session};
-
-/// Dropping feels for the ground with this many rays along each side of the footprint.
-const FEELERS: u32 = 5;
 
 pub(super) fn register(session: &mut Session) {
     let commands = [
@@ -102,27 +99,23 @@ fn drop_to_ground(session: &mut Session) -> CommandResult {
     let world = scene.world();
     let stays =
         |e| !std::iter::once(e).chain(world.ancestors(e)).any(|e| session.selection.contains(world.id(e)));
-    let falls = targets.iter().filter_map(|target| {
-        let bounds = scene.tight_bounds_of(world.entity(target.id)?).non_empty();
-        let bounds = bounds.unwrap_or(Bounds::around(target.placed.position(), DVec3::ZERO));
-        Some((target.id, ground_under(scene, &bounds, stays) - bounds.min.y))
-    });
-    let falls: rustc_hash::FxHashMap<_, _> = falls.collect();
-    place_each(session, "Drop", &targets, |target| {
-        target.placed.moved(DVec3::Y * falls.get(&target.id).unwrap_or(&0.0))
-    })
-}
-
-/// The highest surface under a box. Rays start at its top, so something half sunk comes back up.
-fn ground_under(scene: &Scene, bounds: &Bounds, counts: impl Fn(Entity) -> bool) -> f64 {
-    // Just inside the footprint, so that a wall beside it is not taken for ground.
-    let part = |step: u32| 0.001 + 0.998 * f64::from(step) / f64::from(FEELERS - 1);
-    let heights = (0..FEELERS * FEELERS).filter_map(|feeler| {
-        let across = DVec2::new(part(feeler % FEELERS), part(feeler / FEELERS));
-        let from = bounds.min + bounds.size() * DVec3::new(across.x, 0.999, across.y);
-        surface_along(scene, &Ray::new(from, DVec3::NEG_Y), &counts).map(|surface| surface.position.y)
-    });
-    heights.reduce(f64::max).unwrap_or(scene.look().ground.map_or(0.0, |ground| ground.height))
+    let bounds_of = |target: &Target| {
+        let drawn = world.entity(target.id).and_then(|entity| scene.tight_bounds_of(entity).non_empty());
+        drawn.unwrap_or(Bounds::around(target.placed.position(), DVec3::ZERO))
+    };
+    let boxes: Vec<_> = targets.iter().map(bounds_of).collect();
+    let falls: rustc_hash::FxHashMap<_, _> = {
+        let (mesh_under, ground) =
+            (scene.heights_under(&boxes, stays), scene.look().ground.map(|g| g.height));
+        let under = |point: DVec3| {
+            mesh_under(point).into_iter().chain(ground.filter(|&height| height <= point.y)).reduce(f64::max)
+        };
+        let fall = |bounds: &Bounds| {
+            feelers(bounds).filter_map(under).reduce(f64::max).or(ground).unwrap_or(0.0) - bounds.min.y
+        };
+        targets.iter().map(|target| target.id).zip(boxes.iter().map(fall)).collect()
+    };
+    place_each(session, "Drop", &targets, |target| target.placed.moved(DVec3::Y * falls[&target.id]))
 }
 
 /// The entity keeps its UUID, so what refers to it still does.

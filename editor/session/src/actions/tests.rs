@@ -1,5 +1,5 @@
 use glam::{DQuat, DVec3};
-use longshot_scene::components::{Block, Rendering, SpotLight, Transform};
+use longshot_scene::components::{Block, Environment, Rendering, Shape, SpotLight, Transform};
 
 use crate::Request;
 use crate::desk::{Desk, assert_near};
@@ -26,6 +26,45 @@ fn a_block_stands_in_front_of_the_camera_and_the_tool_stays() {
     desk.look(far, far - DVec3::Y);
     desk.run("add_block_room").unwrap();
     assert!((5.0..40.0).contains(&(far - primary(&desk).translation).y));
+}
+
+#[test]
+fn nothing_is_added_under_the_grid_or_the_ground() {
+    let mut desk = Desk::new();
+    let solids = desk.commands.iter().map(|command| command.id.clone());
+    let solids: Vec<_> = solids.filter(|id| id.starts_with("add_block") || *id == "add_empty").collect();
+    for (id, has_ground) in solids.iter().flat_map(|id| [(id, false), (id, true)]) {
+        let pitches = [-89.0, -40.0, -10.0, -2.0, -0.1, 0.0_f64];
+        for (height, pitch) in [0.3, 1.7, 5.0].into_iter().flat_map(|h| pitches.map(|pitch| (h, pitch))) {
+            desk.new_scene();
+            if has_ground {
+                let mut environment = Environment::default();
+                environment.ground.enabled = true;
+                desk.spawn("Environment", None, (environment,));
+            }
+            let eye = DVec3::Y * height;
+            desk.look(eye, eye + DQuat::from_rotation_x(pitch.to_radians()) * DVec3::NEG_Z * 8.0);
+            desk.run(id).unwrap();
+            let bottom = desk.document.scene().bounds().min.y.min(primary(&desk).translation.y);
+            assert!(bottom > -1e-6, "{id} from {height} m at {pitch}° reaches down to {bottom}");
+        }
+    }
+    desk.new_scene();
+    desk.run("add_block_room").unwrap();
+    assert_eq!(primary(&desk).translation.y, 1.5);
+}
+
+#[test]
+fn a_block_that_is_added_low_on_a_wall_stands_on_the_floor() {
+    let mut desk = Desk::new();
+    desk.spawn(
+        "Cellar",
+        None,
+        (Transform::at(DVec3::NEG_Y * 10.0), Block::new(Shape::Room, DVec3::splat(4.0))),
+    );
+    desk.look(DVec3::NEG_Y * 10.0, DVec3::new(0.0, -11.7, -1.8));
+    desk.run("add_block").unwrap();
+    assert_near(primary(&desk).translation, DVec3::new(0.0, -11.3, -1.3));
 }
 
 #[test]
@@ -90,6 +129,26 @@ fn things_drop_onto_what_is_under_any_part_of_them_or_the_grid() {
     desk.run("drop_to_ground").unwrap();
     assert_near(desk.transform(ids[0]).translation, DVec3::new(0.8, 3.0, 0.0));
     assert_near(desk.transform(ids[1]).translation, DVec3::new(9.0, 0.5_f64.sqrt(), 0.0));
+}
+
+#[test]
+fn a_pile_drops_past_itself_and_each_of_it_is_asked_about_once() {
+    let mut desk = Desk::new();
+    let table = desk.cube("Table", DVec3::Y * 2.0);
+    let pile: Vec<_> =
+        (0..100).map(|step| desk.cube("Box", DVec3::Y * (9.0 + f64::from(step) / 100.0))).collect();
+    {
+        let (scene, asked) = (desk.document.scene(), std::cell::Cell::new(0));
+        let boxes = [scene.bounds()];
+        let under = scene.heights_under(&boxes, |entity| {
+            asked.set(asked.get() + 1);
+            scene.world().id(entity) == table
+        });
+        assert!((0..10).all(|_| under(DVec3::Y * 10.0) == Some(2.5)) && asked.get() <= 101 + 10);
+    }
+    desk.selection.set(pile.clone());
+    desk.run("drop_to_ground").unwrap();
+    pile.into_iter().for_each(|id| assert_near(desk.transform(id).translation, DVec3::Y * 3.0));
 }
 
 #[test]
