@@ -73,12 +73,13 @@ struct Versioned<T> {
 
 /// Reads what [`store`] wrote; `None` if there is no such file.
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, SetAside> {
-    let text = match fs::read_to_string(path) {
-        Ok(text) => text,
+    let bytes = match fs::read(path) {
+        Ok(bytes) => bytes,
         Err(_) if !path.exists() => return Ok(None),
         Err(error) => return Err(SetAside::new(path, error)),
     };
-    match serde_json::from_str::<Versioned<T>>(text.trim_start_matches('\u{feff}')) {
+    let text = longshot_files::whole_text(&bytes).map_err(|error| SetAside::new(path, error))?;
+    match serde_json::from_str::<Versioned<T>>(&text) {
         Ok(file) if file.version <= VERSION => Ok(Some(file.content)),
         Ok(file) => Err(SetAside::new(path, format!("version {} is from a newer Longshot", file.version))),
         Err(error) => Err(SetAside::new(path, error)),

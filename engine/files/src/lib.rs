@@ -17,3 +17,29 @@ pub use write::{Draft, Output, abandon_drafts, copy, write};
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
+
+/// As [`text`], for a file in which nothing may be lost. The error is the line of the first fault.
+pub fn whole_text(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, _, true) => {
+            let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            Err(NotText { line: 1 + before.matches('\n').count() })
+        }
+    }
+}
+
+/// Some bytes of a file are not in its encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NotText {
+    /// From 1.
+    pub line: usize,
+}
+
+impl std::fmt::Display for NotText {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("the text is not UTF-8")
+    }
+}
+
+impl std::error::Error for NotText {}

@@ -51,8 +51,8 @@ pub fn compile(root: &Path, file: &str, defines: &[&str], build: Build) -> Resul
 }
 
 fn read(path: &Path) -> std::io::Result<String> {
-    // shaderc takes C strings, and knows no byte-order mark.
-    Ok(fs::read_to_string(path)?.replace(['\0', '\u{feff}'], ""))
+    // shaderc takes C strings.
+    Ok(longshot_files::text(&fs::read(path)?).replace('\0', ""))
 }
 
 fn include(

@@ -125,12 +125,16 @@ fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
 
 /// Carries out one line, and returns the reply without a line feed. A blank line or a notification gets none.
 pub fn handle(session: &mut Session, line: &[u8], host: &mut dyn Host) -> Option<String> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
     let refuse =
         |code, message: &dyn Display| Some(reply(&Value::Null, Err(MethodError::new(code, message))));
-    let reply = match line.len() {
-        0 => None,
-        1..=MAX_LINE_BYTES => match serde_json::from_slice(line) {
+    let reply = match longshot_files::whole_text(line) {
+        Ok(text) if text.trim_ascii().is_empty() => None,
+        _ if line.trim_ascii().len() > MAX_LINE_BYTES => refuse(
+            MethodError::INVALID_REQUEST,
+            &format_args!("a line is at most {} MiB", MAX_LINE_BYTES >> 20),
+        ),
+        Err(error) => refuse(MethodError::PARSE, &format_args!("not JSON: {error}")),
+        Ok(text) => match serde_json::from_str(&text) {
             Ok(Value::Array(batch)) if !batch.is_empty() => {
                 let replies: Vec<Value> =
                     batch.iter().filter_map(|request| answer(session, request, host)).collect();
@@ -139,10 +143,6 @@ pub fn handle(session: &mut Session, line: &[u8], host: &mut dyn Host) -> Option
             Ok(request) => answer(session, &request, host),
             Err(error) => refuse(MethodError::PARSE, &format_args!("not JSON: {error}")),
         },
-        _ => refuse(
-            MethodError::INVALID_REQUEST,
-            &format_args!("a line is at most {} MiB", MAX_LINE_BYTES >> 20),
-        ),
     };
     reply.map(|reply| reply.to_string())
 }

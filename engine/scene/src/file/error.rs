@@ -44,7 +44,7 @@ pub(super) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(super) fn new(path: &'a Path, text: &'a str) -> Self {
-        Self { path, text: text.trim_start_matches('\u{feff}') }
+        Self { path, text }
     }
 
     /// A fault at the start of `part`, which is a slice of the text.

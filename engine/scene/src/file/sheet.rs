@@ -164,17 +164,7 @@ pub(super) fn read_file(path: &Path) -> Result<String, FileError> {
     std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
         .map_err(|error| fault(&error))?;
-    match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes).map_err(|error| fault(&error)),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes).map_err(|error| fault(&error)),
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
-            FileError { line: Some(line), ..fault(&"the text is not UTF-8") }
-        }),
-    }
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, std::char::DecodeUtf16Error> {
-    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).collect()
+    let text = longshot_files::whole_text(&bytes)
+        .map_err(|error| FileError { line: Some(error.line), ..fault(&error) });
+    text.map(std::borrow::Cow::into_owned)
 }

@@ -64,12 +64,16 @@ fn encoding_line_ends_and_key_order_change_nothing() {
     let windows = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
     let mut shuffled = reversed(&serde_json::from_str(VERSION_1).unwrap());
     shuffled["entities"].as_array_mut().unwrap().reverse();
-    assert_eq!(text(&open(&windows)), expected);
     assert_eq!(text(&open(&shuffled.to_string())), expected);
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
-    assert_eq!(text(&open(&sheet::read_file(file.path()).unwrap())), expected);
+    for bytes in [windows.encode_utf16().flat_map(u16::to_le_bytes).collect(), windows.into_bytes()] {
+        std::fs::write(&file, bytes).unwrap();
+        assert_eq!(text(&open(&sheet::read_file(file.path()).unwrap())), expected);
+    }
+    std::fs::write(&file, b"{\n\"Caf\xe9\"").unwrap();
+    let error = sheet::read_file(file.path()).unwrap_err();
+    assert!(error.line == Some(2) && error.to_string().contains("not UTF-8"), "{error}");
 }
 
 #[test]
