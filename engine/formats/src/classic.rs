@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::{Vec3, Vec4};
 use longshot_scene::asset::{AlphaMode, Handle, Image, Material, Texture, TextureSlot};
 
-use crate::picture::{derive_image, placeholder};
+use crate::picture::{Warn, merge_textures, placeholder};
+use crate::source::Source;
 
 /// What a texture of a classic material gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +21,8 @@ pub(crate) enum Map {
     Bump,
     Occlusion,
     Emission,
+    Specular,
+    Sheen,
 }
 
 /// Both sides are drawn, as the programs that write these formats show them.
@@ -38,53 +41,58 @@ pub(crate) fn roughness_of_exponent(exponent: f32) -> f32 {
     (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25)
 }
 
-/// Puts `maps` into glTF's slots. A texture replaces its colour or number; `None` is one that is missing.
-pub(crate) fn finish(mut material: Material, maps: &BTreeMap<Map, Option<Texture>>) -> Handle<Material> {
+/// The strength of the highlight of a specular colour. Modellers write 0.5 for the usual reflectance of 4%.
+pub(crate) fn specular_of_color(color: Vec3) -> f32 {
+    (color.max_element() * 2.0).min(1.0)
+}
+
+/// Puts `maps` into glTF's slots; `None` is one that is missing. A map of roughness or metal replaces its
+/// number, and the others multiply theirs.
+pub(crate) fn finish(
+    mut material: Material,
+    maps: &BTreeMap<Map, Option<Texture>>,
+    source: &Source,
+) -> Handle<Material> {
+    let name = material.name.clone();
+    let warn = |warning: String| source.warn(format!("material {name}: {warning}"));
     let map = |map| maps.get(&map).and_then(Option::as_ref);
-    let image = |which| map(which).map(|texture| &*texture.image);
-    // Exporters disagree on whether 0 or 1 is opaque, and nobody means a surface to be invisible.
-    let opacity = Some(material.base_color.w).filter(|&opacity| opacity > 0.0).unwrap_or(1.0);
-    material.base_color.w = opacity;
-    material.alpha_mode = if opacity < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
+    let data =
+        |which| map(which).map(|own| Texture { image: source.narrower.data(&own.image), ..own.clone() });
+    let is_clear = material.base_color.w < 1.0;
+    material.alpha_mode = if is_clear { AlphaMode::Blend } else { AlphaMode::Opaque };
 
     let mut color =
         maps.get(&Map::Color).map(|color| color.clone().unwrap_or_else(|| Texture::new(placeholder())));
-    if color.is_some() {
-        material.base_color = Vec3::ONE.extend(opacity);
-    }
-    if let Some(mask) = map(Map::Opacity) {
-        let masked = with_opacity(color.as_ref(), mask);
-        if opacity == 1.0 {
+    if let Some(mask) = data(Map::Opacity) {
+        if map(Map::Opacity) != map(Map::Color) {
+            color = with_opacity(color.as_ref(), &mask, &warn);
+        }
+        if let Some(masked) = color.as_ref().filter(|_| !is_clear) {
             material.alpha_mode = alpha_mode(&masked.image);
         }
-        color = Some(masked);
     }
 
-    let rough = map(Map::Roughness).or(map(Map::Glossiness));
-    let packed = rough.or(map(Map::Metallic)).map(|layout| {
-        let invert = if map(Map::Roughness).is_none() && rough.is_some() { 255 } else { 0 };
-        let inputs = [rough.map(|rough| &*rough.image), image(Map::Metallic)];
-        let pack = |[rough, metal]: [[u8; 4]; 2]| [255, rough[1] ^ invert, metal[2], 255];
-        Texture {
-            image: derive_image(format!("{} roughness", material.name), inputs, pack),
-            ..layout.clone()
-        }
-    });
+    let (rough, metal) = (data(Map::Roughness).or_else(|| data(Map::Glossiness)), data(Map::Metallic));
+    let invert = if map(Map::Roughness).is_none() && rough.is_some() { 255 } else { 0 };
+    let pack = |[rough, metal]: [[u8; 4]; 2]| [255, rough[1] ^ invert, metal[2], 255];
+    let packed = merge_textures(format!("{name} roughness"), [rough.as_ref(), metal.as_ref()], pack, &warn);
     material.roughness = if rough.is_some() { 1.0 } else { material.roughness };
-    material.metallic = if map(Map::Metallic).is_some() { 1.0 } else { material.metallic };
-    if map(Map::Emission).is_some() && material.emissive == Vec3::ZERO {
-        material.emissive = Vec3::ONE;
+    material.metallic = if metal.is_some() { 1.0 } else { material.metallic };
+    if map(Map::Normal).zip(map(Map::Bump)).is_some_and(|(normal, bump)| normal.image != bump.image) {
+        warn("it has a normal map, so its bump map is not used".into());
     }
 
     let slots = [
         (TextureSlot::BaseColor, color),
         (TextureSlot::MetallicRoughness, packed),
-        (TextureSlot::Normal, map(Map::Normal).cloned().or_else(|| map(Map::Bump).map(normal_map))),
-        (TextureSlot::Occlusion, map(Map::Occlusion).cloned()),
+        (TextureSlot::Normal, data(Map::Normal).or_else(|| data(Map::Bump).as_ref().map(normal_map))),
+        (TextureSlot::Occlusion, data(Map::Occlusion)),
         (TextureSlot::Emissive, map(Map::Emission).cloned()),
+        (TextureSlot::SpecularColor, map(Map::Specular).cloned()),
+        (TextureSlot::SheenColor, map(Map::Sheen).cloned()),
     ];
     material.textures.extend(slots.into_iter().filter_map(|(slot, texture)| Some((slot, texture?))));
-    Handle::new(material)
+    Handle::new(source.narrower.fit(material))
 }
 
 fn texels(image: &Image) -> std::slice::Iter<'_, [u8; 4]> {
@@ -92,18 +100,11 @@ fn texels(image: &Image) -> std::slice::Iter<'_, [u8; 4]> {
 }
 
 /// A mask's alpha is its opacity; without one, its brightness is.
-fn with_opacity(color: Option<&Texture>, mask: &Texture) -> Texture {
-    if let Some(color) = color.filter(|color| color.image == mask.image) {
-        return color.clone();
-    }
+fn with_opacity(color: Option<&Texture>, mask: &Texture, warn: Warn) -> Option<Texture> {
     let channel = if texels(&mask.image).any(|texel| texel[3] < 255) { 3 } else { 1 };
-    let layout = color.unwrap_or(mask);
-    let inputs = [color.map(|color| &*color.image), Some(&mask.image)];
     let combine = |[[r, g, b, _], mask]: [[u8; 4]; 2]| [r, g, b, mask[channel]];
-    Texture {
-        image: derive_image(format!("{} with opacity", layout.image.name), inputs, combine),
-        ..layout.clone()
-    }
+    let name = format!("{} with opacity", color.unwrap_or(mask).image.name);
+    merge_textures(name, [color, Some(mask)], combine, warn)
 }
 
 /// Leaves and fences are soft only at their edges, and look better cut out than sorted.

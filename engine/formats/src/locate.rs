@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::text;
+
 /// Where authors keep textures, relative to the model.
 const USUAL_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "../textures"];
 
@@ -60,11 +62,13 @@ fn descend(folder: &Path, parts: &[&str]) -> Option<PathBuf> {
             exact
         } else {
             let wanted = part.to_lowercase();
-            let entries = path.read_dir().ok()?.flatten();
-            let alike = entries.filter(|entry| {
-                crate::text::decode(entry.file_name().as_encoded_bytes()).to_lowercase() == wanted
-            });
-            alike.map(|entry| entry.path()).min()?
+            let named = |entry: std::fs::DirEntry| {
+                (text::decode(entry.file_name().as_encoded_bytes()).to_lowercase(), entry.path())
+            };
+            let entries: Vec<_> = path.read_dir().ok()?.flatten().map(named).collect();
+            let same = entries.iter().filter(|(name, _)| *name == wanted).min();
+            let mut alike = entries.iter().filter(|(name, _)| text::may_match(name, &wanted));
+            same.or_else(|| alike.next().filter(|_| alike.next().is_none()))?.1.clone()
         };
     }
     path.is_file().then_some(path)

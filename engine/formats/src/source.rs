@@ -9,7 +9,9 @@ use longshot_scene::asset::{Handle, Image, Model};
 use parking_lot::Mutex;
 
 use crate::error::{Cause, Parsed, ensure};
-use crate::{LoadOptions, Progress, limits, locate, picture};
+use crate::{LoadOptions, Progress, limits, locate, picture, text};
+
+const NOT_TEXT: &str = "the name is not UTF-8 text; save the file that states it as UTF-8";
 
 /// One model being read. Shared by the threads that read it.
 pub(crate) struct Source<'a> {
@@ -17,6 +19,7 @@ pub(crate) struct Source<'a> {
     folders: Vec<PathBuf>,
     pub(crate) options: &'a LoadOptions,
     pub(crate) progress: &'a Progress,
+    pub(crate) narrower: picture::Narrower,
     warnings: Mutex<BTreeSet<String>>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
     bytes_read: AtomicU64,
@@ -30,6 +33,7 @@ impl<'a> Source<'a> {
             folders: locate::folders_of(path),
             options,
             progress: &options.progress,
+            narrower: picture::Narrower::default(),
             warnings: Mutex::default(),
             dependencies: Mutex::default(),
             bytes_read: AtomicU64::new(length as u64),
@@ -39,7 +43,7 @@ impl<'a> Source<'a> {
 
     /// The model's file name without its extension.
     pub(crate) fn stem(&self) -> String {
-        crate::text::decode(self.path.file_stem().unwrap_or_default().as_encoded_bytes()).into_owned()
+        text::decode(self.path.file_stem().unwrap_or_default().as_encoded_bytes()).into_owned()
     }
 
     /// Notes something that will not look as its author saw it. Repeats are dropped.
@@ -67,14 +71,22 @@ impl<'a> Source<'a> {
 
     /// Reads a file that the model names, and records that the model depends on it.
     pub(crate) fn read(&self, reference: &str) -> Parsed<Vec<u8>> {
-        let found = self.locate(reference);
+        self.read_found(reference, self.locate(reference))
+    }
+
+    fn read_found(&self, reference: &str, found: Result<PathBuf, PathBuf>) -> Parsed<Vec<u8>> {
         let (Ok(path) | Err(path)) = &found;
         self.dependencies.lock().insert(path.clone());
         ensure!(
             found.is_ok() || !locate::is_remote(reference),
             "{reference} is on a network and is never fetched; put a copy beside the model"
         );
+        let is_garbled = reference.contains(text::LOST);
+        ensure!(found.is_ok() || !is_garbled, "{reference} was not found: {NOT_TEXT}");
         ensure!(found.is_ok(), "{reference} was not found");
+        if let Some(name) = path.file_name().and_then(|name| name.to_str()).filter(|_| is_garbled) {
+            self.warn(format!("{reference} was taken to be {name}: {NOT_TEXT}"));
+        }
         let bytes = read_file(path).map_err(|cause| cause.within(reference))?;
         self.bytes_read.fetch_add(bytes.len() as u64, Relaxed);
         Ok(bytes)
@@ -83,7 +95,8 @@ impl<'a> Source<'a> {
     /// Decodes a texture. One that is missing or broken is a warning, and `None`.
     pub(crate) fn image(&self, name: &str, bytes: Parsed<Vec<u8>>) -> Parsed<Option<Handle<Image>>> {
         let named = |cause: Cause| cause.within(name);
-        match bytes.and_then(|bytes| picture::decode_texture(name, bytes).map_err(named)) {
+        let warn = |warning| self.warn(format!("texture {name}: {warning}"));
+        match bytes.and_then(|bytes| picture::decode_texture(name, bytes, &warn).map_err(named)) {
             Ok(image) => Ok(Some(Handle::new(image))),
             Err(cause @ (Cause::TooLarge(_) | Cause::Cancelled)) => Err(cause.within("texture")),
             Err(cause) => {
@@ -95,15 +108,31 @@ impl<'a> Source<'a> {
 
     /// Reads and decodes a texture file, as [`Self::image`] does.
     pub(crate) fn image_file(&self, reference: &str) -> Parsed<Option<Handle<Image>>> {
-        self.image(reference.rsplit(['/', '\\']).next().unwrap_or(reference), self.read(reference))
+        self.image(file_name(reference), self.read(reference))
+    }
+
+    /// As [`Self::image_file`], for one that another of the model's files, in `folder`, names.
+    pub(crate) fn image_file_near(&self, folder: &Path, reference: &str) -> Parsed<Option<Handle<Image>>> {
+        let found =
+            locate::find(folder, reference).or_else(|missing| self.locate(reference).or(Err(missing)));
+        self.image(file_name(reference), self.read_found(reference, found))
     }
 
     /// Hands the warnings and dependencies over to the finished model.
     pub(crate) fn finish(self, mut model: Model) -> Model {
+        let materials = model.materials.iter().map(|material| material.name.as_str());
+        let mut names = model.nodes.iter().map(|node| node.name.as_str()).chain(materials);
+        if let Some(name) = names.find(|name| name.contains(text::LOST)) {
+            self.warn(format!("{name}: {NOT_TEXT}"));
+        }
         model.warnings = self.warnings.into_inner().into_iter().collect();
         model.dependencies = self.dependencies.into_inner().into_iter().collect();
         model
     }
+}
+
+fn file_name(reference: &str) -> &str {
+    reference.rsplit(['/', '\\']).next().unwrap_or(reference)
 }
 
 /// Reads a whole file, unless it is too large or could block for ever, as a pipe or a device can.

@@ -1,6 +1,8 @@
 //! STL, as text and binary, with several solids and both conventions for facet colours.
 //! The stored normals are ignored: they are often wrong, and winding gives them anyway.
 
+use std::str::SplitAsciiWhitespace;
+
 use glam::{DVec3, Vec3, Vec4};
 use longshot_scene::asset::{Model, Topology};
 use rustc_hash::FxHashMap;
@@ -19,7 +21,11 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let binary_size = count.map(|count| HEADER + 4 + count * FACET);
     // Binary headers may begin with "solid" too, but no text has the size that its bytes would state.
     let start = text::decode(&file[..file.len().min(512)]);
-    let is_text = start.trim_start().to_lowercase().starts_with("solid") && !start.contains('\0');
+    let has_keyword = |line: &str| {
+        let line = line.trim_start().to_lowercase();
+        line.starts_with("solid") || line.starts_with("facet ")
+    };
+    let is_text = start.lines().any(has_keyword) && !start.contains('\0');
     let solids = if is_text && binary_size != Some(file.len()) {
         read_text(&text::decode(file), source)?
     } else {
@@ -29,7 +35,16 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
             size <= found,
             "the file is truncated or not STL: {count} triangles need {size} bytes, not {found}"
         );
-        vec![read_binary(&file[..HEADER], &file[HEADER + 4..size], source)?]
+        // A program that writes as it goes may never come back to fill in the count.
+        let is_uncounted = count == 0 && (found - size).is_multiple_of(FACET);
+        if !is_uncounted && found - size >= FACET {
+            source.warn(format!("{} bytes after the {count} stated triangles are not read", found - size));
+        }
+        vec![read_binary(
+            &file[..HEADER],
+            &file[HEADER + 4..if is_uncounted { found } else { size }],
+            source,
+        )?]
     };
     let materials = [false, true].map(classic::default_material);
     let objects = source.progress.map(0.5..0.95, solids, |Solid { name, draft, .. }| {
@@ -96,13 +111,17 @@ fn read_binary(header: &[u8], body: &[u8], source: &Source) -> Parsed<Solid> {
 
 fn read_text(file: &str, source: &Source) -> Parsed<Vec<Solid>> {
     let (mut solids, mut solid, mut corners) = (Vec::new(), Solid::new(""), Vec::new());
-    let mut is_open = false;
+    let (mut is_open, mut after_end) = (false, false);
     for (number, line) in text::numbered_lines(file) {
         if number % 65_536 == 0 {
             source.progress.step(0.05..0.5, line.as_ptr().addr() - file.as_ptr().addr(), file.len())?;
         }
         let mut words = line.split_ascii_whitespace();
         while let Some(word) = words.next() {
+            // `endsolid` is also written `end solid` and `end_solid`, and so are the others.
+            let ended = without(word, "end").map(|rest| rest.trim_start_matches(['_', '-']));
+            let is_end = std::mem::replace(&mut after_end, ended == Some("")) || ended.is_some();
+            let word = ended.unwrap_or(word);
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
             if is("vertex") {
                 let [x, y, z] = [(); 3].map(|()| text::number(words.next().unwrap_or_default()));
@@ -110,19 +129,39 @@ fn read_text(file: &str, source: &Source) -> Parsed<Vec<Solid>> {
                 let position =
                     position.map_err(|cause: Cause| cause.within(format_args!("line {number}")))?;
                 corners.push(solid.vertex(position, None));
-            } else if is("endloop") {
+            } else if is_end && is("loop") || is("facet") && !corners.is_empty() {
                 ensure!(corners.len() >= 3, "line {number}: a facet has only {} corners", corners.len());
                 solid.draft.add(&corners, Smoothing::ByAngle)?;
                 corners.clear();
-            } else if is("solid") || is("endsolid") {
+            } else if let Some(start) = without(word, "solid") {
                 ensure!(corners.is_empty(), "line {number}: a facet is not closed");
-                is_open = is("solid");
-                let name = words.by_ref().collect::<Vec<_>>().join(" ");
+                is_open = !is_end;
+                let name = take_name(start, &mut words);
                 solids.push(std::mem::replace(&mut solid, Solid::new(&name)));
+            } else if is("color") {
+                source.warn("the colours of a text STL are not read");
+            } else if word.starts_with(['#', ';']) || word.starts_with("//") {
+                break;
             }
         }
     }
-    ensure!(!is_open, "the file is truncated: it ends before `endsolid`");
+    ensure!(!is_open && corners.is_empty(), "the file is truncated: it ends before `endsolid`");
     solids.push(solid);
     Ok(solids)
+}
+
+/// What follows `start`, in any letter case, in `word`.
+fn without<'a>(word: &'a str, start: &str) -> Option<&'a str> {
+    word.split_at_checked(start.len())
+        .filter(|(own, _)| own.eq_ignore_ascii_case(start))
+        .map(|(_, rest)| rest)
+}
+
+/// A name runs to the end of its line, or to the first facet of a file that is all one line.
+fn take_name<'a>(start: &'a str, words: &mut SplitAsciiWhitespace<'a>) -> String {
+    let is_facet = |words: &SplitAsciiWhitespace| {
+        words.clone().take(2).map(str::to_ascii_lowercase).eq(["facet", "normal"])
+    };
+    let rest = std::iter::from_fn(|| if is_facet(words) { None } else { words.next() });
+    [start].into_iter().chain(rest).collect::<Vec<_>>().join(" ").trim_start().to_owned()
 }

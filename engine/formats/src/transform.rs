@@ -5,8 +5,8 @@ use longshot_scene::components::Transform;
 
 use crate::error::{Parsed, ensure};
 
-/// Far past the edge of the world, and small enough for binary32.
-const LARGEST: f64 = 1e30;
+/// The most that a [`Transform`]'s fields take.
+const LARGEST: f64 = 1e15;
 /// The cosine between two axes up to which they count as square. Matrices are often written with few digits.
 const SHEAR_TOLERANCE: f64 = 1e-3;
 
@@ -28,6 +28,6 @@ pub(crate) fn check(transform: &Transform) -> Parsed<()> {
     let is_sane = |vector: DVec3| vector.abs().cmple(DVec3::splat(LARGEST)).all();
     let is_finite =
         is_sane(transform.translation) && is_sane(transform.scale) && transform.rotation.is_finite();
-    ensure!(is_finite, "its transform is not a finite number below {LARGEST:e}");
+    ensure!(is_finite, "its transform is not a finite number of at most {LARGEST:e}");
     Ok(())
 }

@@ -3,22 +3,29 @@
 use longshot_scene::asset::{Animation, Channel, ChannelTarget, Interpolation};
 use rustc_hash::FxHashMap;
 
+use super::aim::Aim;
 use super::nodes::Place;
-use super::{mesh, rotation, vector};
+use super::{mesh, range, rotation, vector};
 use crate::error::{Parsed, ensure};
+use crate::source::Source;
+
+/// A value that is worked out from keys is sampled this many times a second, and at most this often between two keys.
+const RATE: f64 = 30.0;
+const MOST_SAMPLES: f64 = 300.0;
 
 /// `None` for a take that animates nothing; modellers write one into every file.
 pub(super) fn read(
     scene: &ufbx::Scene,
     take: &ufbx::AnimStack,
     places: &[Option<Place>],
+    aims: &[Aim],
     file_length: usize,
+    source: &Source,
 ) -> Parsed<Option<Animation>> {
     let _span = tracing::info_span!("bake take").entered();
     let options = ufbx::BakeOpts {
         temp_allocator: super::allocator(file_length),
         result_allocator: super::allocator(file_length),
-        trim_start_time: true,
         key_reduction_enabled: true,
         key_reduction_rotation: true,
         // A step is kept as two keys this far apart, which still differ as the binary32 times of an export.
@@ -30,6 +37,8 @@ pub(super) fn read(
     let baked = ufbx::bake_anim(scene, &take.anim, options).map_err(|error| super::cause(&error))?;
 
     let mut channels = Vec::new();
+    let moving: FxHashMap<_, _> = baked.nodes.iter().map(|keys| (keys.typed_id, keys)).collect();
+    let aims: FxHashMap<_, _> = aims.iter().map(|aim| (aim.node.element.typed_id, aim)).collect();
     for keys in &baked.nodes {
         let Some(Place { node, .. }) = places[keys.typed_id as usize] else { continue };
         let vectors = |keys: &[ufbx::BakedVec3]| {
@@ -37,8 +46,29 @@ pub(super) fn read(
         };
         let rotations = keys.rotation_keys.iter().map(|key| (key.time, rotation(key.value).to_array()));
         channels.push(channel(ChannelTarget::Translation { node }, vectors(&keys.translation_keys)));
-        channels.push(channel(ChannelTarget::Rotation { node }, rotations));
+        if !aims.contains_key(&keys.typed_id) {
+            channels.push(channel(ChannelTarget::Rotation { node }, rotations));
+        }
         channels.push(channel(ChannelTarget::Scale { node }, vectors(&keys.scale_keys)));
+    }
+    let properties = |element: u32| {
+        let found = baked.elements.binary_search_by_key(&element, |keys| keys.element_id);
+        found.map_or(&[][..], |index| &baked.elements[index].props)
+    };
+    let keys_of = |element: &ufbx::Element, name: &str| {
+        let found = properties(element.element_id).iter().find(|property| property.name == name);
+        found.map_or(&[][..], |property| &property.keys)
+    };
+    for (fbx, place) in scene.nodes.iter().zip(places) {
+        let Some(Place { node, .. }) = *place else { continue };
+        if let Some(aim) = aims.get(&fbx.element.typed_id) {
+            let movers = aim.movers().filter_map(|mover| moving.get(&mover.element.typed_id));
+            let rolls = fbx.camera.iter().flat_map(|camera| keys_of(&camera.element, "Roll"));
+            let times = movers.flat_map(|keys| key_times(keys)).chain(rolls.map(|key| key.time));
+            let times = filled_in(times.collect(), source)?.into_iter();
+            let turns = times.map(|time| (time, aim.rotation(Some((&take.anim, time))).to_array()));
+            channels.push(channel(ChannelTarget::Rotation { node }, turns));
+        }
     }
     let percents = baked.elements.iter().filter_map(|element| {
         Some((
@@ -56,10 +86,13 @@ pub(super) fn read(
     channels.retain(|channel| !channel.times.is_empty());
     let mut numbers = channels.iter().flat_map(|channel| channel.times.iter().chain(&channel.values));
     ensure!(numbers.all(|number| number.is_finite()), "a key is not a finite number");
+    if take.time_begin < take.time_end {
+        channels.iter_mut().for_each(|channel| range::cut(channel, &(take.time_begin..take.time_end)));
+    }
     Ok((!channels.is_empty()).then(|| Animation { name: take.element.name.to_string(), channels }))
 }
 
-fn channel<V: IntoIterator<Item = f64>>(
+pub(super) fn channel<V: IntoIterator<Item = f64>>(
     target: ChannelTarget,
     keys: impl IntoIterator<Item = (f64, V)>,
 ) -> Channel {
@@ -70,6 +103,25 @@ fn channel<V: IntoIterator<Item = f64>>(
         channel.values.extend(value);
     }
     channel
+}
+
+fn key_times(keys: &ufbx::BakedNode) -> impl Iterator<Item = f64> {
+    let vectors = keys.translation_keys.iter().chain(&keys.scale_keys).map(|key| key.time);
+    vectors.chain(keys.rotation_keys.iter().map(|key| key.time))
+}
+
+/// `times` in order, with more between them: what follows from a steady change need not be steady.
+pub(super) fn filled_in(mut times: Vec<f64>, source: &Source) -> Parsed<Vec<f64>> {
+    times.sort_by(f64::total_cmp);
+    times.dedup();
+    let mut filled = Vec::new();
+    for pair in times.windows(2) {
+        let steps = ((pair[1] - pair[0]) * RATE).round().clamp(1.0, MOST_SAMPLES);
+        source.reserve(steps as usize, 5 * size_of::<f64>())?;
+        filled.extend((0..steps as u32).map(|step| pair[0] + (pair[1] - pair[0]) * f64::from(step) / steps));
+    }
+    filled.extend(times.last());
+    Ok(filled)
 }
 
 /// FBX keys each blend channel alone; here all of a mesh's weights are keyed together.

@@ -20,11 +20,12 @@ pub(super) struct Shape {
 pub(super) fn read_all(
     scene: &ufbx::SceneRoot,
     materials: &[Handle<Material>],
+    uv_names: &[String],
     source: &Source,
 ) -> Parsed<Vec<Shape>> {
     source.progress.map(0.6..0.9, (0..scene.meshes.len()).collect(), |index| {
         let mesh = &scene.meshes[index];
-        read(mesh, materials, source).map_err(|cause| cause.within(format_args!("mesh {index}")))
+        read(mesh, materials, uv_names, source).map_err(|cause| cause.within(format_args!("mesh {index}")))
     })
 }
 
@@ -38,12 +39,17 @@ pub(super) fn skin(mesh: &ufbx::Mesh) -> Option<&ufbx::SkinDeformer> {
     (&mesh.skin_deformers).into_iter().find(|skin| !skin.weights.is_empty())
 }
 
-fn read(mesh: &ufbx::Mesh, materials: &[Handle<Material>], source: &Source) -> Parsed<Shape> {
+fn read(
+    mesh: &ufbx::Mesh,
+    materials: &[Handle<Material>],
+    uv_names: &[String],
+    source: &Source,
+) -> Parsed<Shape> {
     let joints = skin(mesh).map_or(0, |skin| skin.clusters.len());
     ensure!(joints < u16::MAX.into(), "its skin has {joints} joints, and the limit is {}", u16::MAX - 1);
     let mut drafts = Vec::new();
     for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
-        drafts.push((part.index as usize, draft(mesh, part, source)?));
+        drafts.push((part.index as usize, draft(mesh, part, uv_names, source)?));
     }
     let origin = mesh::origin(drafts.iter().map(|(_, draft)| draft));
     let finish = |(slot, draft): (usize, Draft)| {
@@ -55,17 +61,33 @@ fn read(mesh: &ufbx::Mesh, materials: &[Handle<Material>], source: &Source) -> P
     Ok(Shape { origin, parts: drafts.into_iter().map(finish).collect::<Parsed<_>>()? })
 }
 
-fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Draft> {
+/// A mesh's first UV set, then those called `uv_names`, if it has them, then the rest.
+fn uv_sets<'a>(mesh: &'a ufbx::Mesh, uv_names: &[String]) -> Vec<Option<&'a ufbx::VertexVec2>> {
+    let named = uv_names.iter().map(|name| mesh.uv_sets.iter().find(|set| *set.name == **name));
+    let rest = mesh.uv_sets.iter().skip(1).filter(|set| !uv_names.iter().any(|name| *set.name == **name));
+    let sets = [mesh.uv_sets.first()].into_iter().chain(named).chain(rest.map(Some));
+    sets.take(256).map(|set| set.map(|set| &set.vertex_uv).filter(|uvs| uvs.exists)).collect()
+}
+
+fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, uv_names: &[String], source: &Source) -> Parsed<Draft> {
     let mut draft = Draft::new(Topology::Triangles);
-    let uv_sets = [0, 1].map(|set| mesh.uv_sets.get(set).map(|set| &set.vertex_uv).filter(|uvs| uvs.exists));
+    let uv_sets = (0..).zip(uv_sets(mesh, uv_names)).filter_map(|(set, uvs)| Some((set, uvs?)));
+    let uv_sets: Vec<(usize, _)> = uv_sets.collect();
+    // Each different list of coordinates has a number, built up one set at a time.
+    let mut uv_lists = FxHashMap::default();
     let (mut known, mut polygon, mut vertices) = (FxHashMap::default(), Vec::new(), Vec::new());
     for face in part.face_indices.iter().map(|&face| mesh.faces[face as usize]) {
         polygon.clear();
         for corner in (face.index_begin as usize..).take(face.num_indices as usize) {
             let vertex = mesh.vertex_indices[corner] as usize;
             let normal = mesh.vertex_normal.exists.then(|| vector(mesh.vertex_normal[corner]).as_vec3());
-            let uvs =
-                uv_sets.map(|uvs| uvs.map(|uvs| Vec2::new(uvs[corner].x as f32, 1.0 - uvs[corner].y as f32)));
+            let uvs = uv_sets
+                .iter()
+                .map(|&(set, uvs)| (set, Vec2::new(uvs[corner].x as f32, 1.0 - uvs[corner].y as f32)));
+            let uv_list = uvs.clone().fold(0, |before, (_, uv)| {
+                let next = uv_lists.len() + 1;
+                *uv_lists.entry((before, uv.to_array().map(f32::to_bits))).or_insert(next)
+            });
             let color = mesh.vertex_color.exists.then(|| {
                 let ufbx::Vec4 { x, y, z, w } = mesh.vertex_color[corner];
                 glam::DVec4::new(x, y, z, w).as_vec4()
@@ -73,13 +95,13 @@ fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Dr
             let key = (
                 vertex,
                 normal.map(|normal| normal.to_array().map(f32::to_bits)),
-                uvs.map(|uv| uv.map(|uv| uv.to_array().map(f32::to_bits))),
+                uv_list,
                 color.map(|color| color.to_array().map(f32::to_bits)),
             );
             polygon.push(*known.entry(key).or_insert_with(|| {
                 draft.positions.push(vector(mesh.vertices[vertex]));
                 draft.data.normals.extend(normal);
-                draft.data.uvs.iter_mut().zip(uvs).for_each(|(list, uv)| list.extend(uv));
+                uvs.for_each(|(set, uv)| draft.data.uvs[set].push(uv));
                 draft.data.colors.extend(color.map(mesh::linear_color));
                 vertices.push(vertex);
                 vertices.len() as u32 - 1
@@ -93,8 +115,15 @@ fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Dr
         draft.data.colors.clear();
     }
     if let Some(skin) = skin(mesh) {
-        (draft.data.joints, draft.data.weights) =
-            vertices.iter().map(|&vertex| influences(skin, vertex)).unzip();
+        let counts =
+            vertices.iter().filter_map(|&vertex| skin.vertices.get(vertex)).map(|own| own.num_weights);
+        for round in 0..counts.max().unwrap_or(0).div_ceil(4).max(1) as usize {
+            source.reserve(vertices.len(), size_of::<([u16; 4], Vec4)>())?;
+            for (joints, weights) in vertices.iter().map(|&vertex| influences(skin, vertex, round)) {
+                draft.data.joints.push(joints);
+                draft.data.weights.push(weights);
+            }
+        }
     }
     for channel in blend_channels(mesh) {
         source.reserve(vertices.len(), 2 * size_of::<Vec3>())?;
@@ -103,12 +132,15 @@ fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, source: &Source) -> Parsed<Dr
     Ok(draft)
 }
 
-/// The four greatest weights, which ufbx lists first. A vertex without any follows an extra, last joint.
-fn influences(skin: &ufbx::SkinDeformer, vertex: usize) -> ([u16; 4], Vec4) {
-    let (mut joints, mut weights) = ([skin.clusters.len() as u16, 0, 0, 0], Vec4::X);
+/// One round of four of a vertex's weights. A vertex without any follows an extra, last joint.
+fn influences(skin: &ufbx::SkinDeformer, vertex: usize, round: usize) -> ([u16; 4], Vec4) {
+    let (mut joints, mut weights) = ([0; 4], Vec4::ZERO);
+    if round == 0 {
+        (joints[0], weights) = (skin.clusters.len() as u16, Vec4::X);
+    }
     if let Some(vertex) = skin.vertices.get(vertex) {
-        let stated =
-            skin.weights.iter().skip(vertex.weight_begin as usize).take(vertex.num_weights.min(4) as usize);
+        let own = skin.weights.iter().skip(vertex.weight_begin as usize).take(vertex.num_weights as usize);
+        let stated = own.skip(round * 4).take(4);
         for (slot, weight) in stated.enumerate() {
             (joints[slot], weights[slot]) = (weight.cluster_index as u16, weight.weight as f32);
         }

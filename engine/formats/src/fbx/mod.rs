@@ -1,10 +1,14 @@
 //! FBX, binary and text. ufbx parses it and brings it to metres with +Y up; pivots, geometric transforms
 //! and unusual scale inheritance come out of it as plain nodes.
 
+mod aim;
 mod animation;
 mod material;
 mod mesh;
 mod nodes;
+mod range;
+mod unread;
+mod visibility;
 
 use glam::{DAffine3, DQuat, DVec3};
 use longshot_scene::asset::Model;
@@ -30,15 +34,21 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     }
     let file = decoded.as_ref().map_or(file, |text| text.as_bytes());
     let scene = parse(file, source)?;
-    if !(scene.nurbs_surfaces.is_empty() && scene.nurbs_curves.is_empty()) {
-        source.warn("NURBS curves and surfaces are not read; export them as polygons");
+    unread::warn(&scene, source);
+    let uv_names = material::uv_names(&scene);
+    let mut model = Model { materials: material::read_all(&scene, &uv_names, source)?, ..Model::default() };
+    let shapes = mesh::read_all(&scene, &model.materials, &uv_names, source)?;
+    let mut places = nodes::read_all(&scene, &shapes, &mut model, source)?;
+    visibility::hide(&scene, &mut places, &mut model);
+    let aims = aim::find_all(&scene);
+    for aim in &aims {
+        if let Some(place) = places[aim.node.element.typed_id as usize] {
+            model.nodes[place.node as usize].transform.rotation = aim.rotation(None);
+        }
     }
-    let mut model = Model { materials: material::read_all(&scene, source)?, ..Model::default() };
-    let shapes = mesh::read_all(&scene, &model.materials, source)?;
-    let places = nodes::read_all(&scene, &shapes, &mut model, source)?;
     for take in &scene.anim_stacks {
         source.progress.reach(0.9)?;
-        let animation = animation::read(&scene, take, &places, file.len());
+        let animation = animation::read(&scene, take, &places, &aims, file.len(), source);
         model
             .animations
             .extend(animation.map_err(|cause| cause.within(format_args!("take {}", take.element.name)))?);

@@ -36,17 +36,14 @@ pub(crate) fn finish(
             data.tangents.clear();
         }
         if let Some(set) = tangent_set.filter(|_| data.tangents.is_empty()) {
-            tangents::generate(&mut data, set.into());
+            let set = data.uvs.standing_for(set);
+            tangents::generate(&mut data, set);
         }
     } else {
         data.tangents.clear();
         data.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
     }
-    for weights in &mut data.weights {
-        let positive = weights.max(Vec4::ZERO);
-        let sum = positive.element_sum();
-        *weights = if sum > 0.0 && sum.is_finite() { positive / sum } else { Vec4::X };
-    }
+    vertices::normalize_weights(&mut data);
     match &source.options.cache {
         _ if source.options.full_detail_only => {}
         Some(folder) => data.build_lods_cached(&folder.join("lods")),

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use glam::Vec4;
 use longshot_scene::asset::{GeometryData, GeometryError};
 use rustc_hash::FxHashMap;
 
@@ -11,11 +12,10 @@ use crate::error::{Cause, Parsed, ensure};
 pub(super) fn check(data: &GeometryData) -> Parsed<()> {
     let vertices = data.positions.len();
     let targets = data.morph_targets.iter().flat_map(|t| [&t.positions, &t.normals, &t.tangents]);
-    let [first_uvs, second_uvs] = data.uvs.each_ref().map(Vec::len);
-    let counts = [data.normals.len(), data.tangents.len(), first_uvs, second_uvs, data.colors.len()];
-    for count in
-        counts.into_iter().chain([data.joints.len(), data.weights.len()]).chain(targets.map(Vec::len))
-    {
+    let counts = [data.normals.len(), data.tangents.len(), data.colors.len()];
+    let is_whole = data.joints.len().is_multiple_of(vertices) && data.weights.len() == data.joints.len();
+    ensure!(is_whole, "an attribute has {} values for {vertices} vertices", data.joints.len());
+    for count in counts.into_iter().chain(data.uvs.iter().map(Vec::len)).chain(targets.map(Vec::len)) {
         ensure!(count == 0 || count == vertices, "an attribute has {count} values for {vertices} vertices");
     }
     if let Some(&index) = data.indices.iter().find(|&&index| index as usize >= vertices) {
@@ -40,6 +40,22 @@ pub(super) fn zero_non_finite(data: &mut GeometryData) -> bool {
     lists.into_iter().flatten().filter(|value| !value.is_finite()).map(|value| *value = 0.0).count() > 0
 }
 
+/// Makes each vertex's joint weights add up to 1.
+pub(super) fn normalize_weights(data: &mut GeometryData) {
+    data.weights.iter_mut().for_each(|weights| *weights = weights.max(Vec4::ZERO));
+    let vertices = data.positions.len();
+    for vertex in 0..vertices.min(data.weights.len()) {
+        let sum: f32 = data.influences(vertex).map(|(_, weight)| weight).sum();
+        let is_usable = sum > 0.0 && sum.is_finite();
+        for weights in data.weights[vertex..].iter_mut().step_by(vertices) {
+            *weights = if is_usable { *weights / sum } else { Vec4::ZERO };
+        }
+        if !is_usable {
+            data.weights[vertex] = Vec4::X;
+        }
+    }
+}
+
 /// Splits each vertex whose corners differ in `key`, and returns one corner of each new vertex.
 pub(super) fn split<K: Hash + Eq>(data: &mut GeometryData, key: impl Fn(usize) -> K) -> Vec<usize> {
     let mut known = FxHashMap::with_capacity_and_hasher(data.positions.len(), Default::default());
@@ -57,21 +73,24 @@ pub(super) fn split<K: Hash + Eq>(data: &mut GeometryData, key: impl Fn(usize) -
 
 /// Replaces the vertices by those listed.
 fn keep(data: &mut GeometryData, kept: &[u32]) {
-    fn gather<T: Copy>(list: &mut Vec<T>, kept: &[u32]) {
-        if !list.is_empty() {
-            *list = kept.iter().map(|&vertex| list[vertex as usize]).collect();
-        }
+    /// A skin's lists hold several rounds of all the vertices.
+    fn gather<T: Copy>(list: &mut Vec<T>, vertices: usize, kept: &[u32]) {
+        let rounds = list.chunks(vertices.max(1));
+        let mut gathered = Vec::with_capacity(rounds.len() * kept.len());
+        rounds.for_each(|round| gathered.extend(kept.iter().map(|&vertex| round[vertex as usize])));
+        *list = gathered;
     }
-    gather(&mut data.positions, kept);
-    gather(&mut data.normals, kept);
-    gather(&mut data.tangents, kept);
-    data.uvs.iter_mut().for_each(|uvs| gather(uvs, kept));
-    gather(&mut data.colors, kept);
-    gather(&mut data.joints, kept);
-    gather(&mut data.weights, kept);
+    let vertices = data.positions.len();
+    gather(&mut data.positions, vertices, kept);
+    gather(&mut data.normals, vertices, kept);
+    gather(&mut data.tangents, vertices, kept);
+    data.uvs.iter_mut().for_each(|uvs| gather(uvs, vertices, kept));
+    gather(&mut data.colors, vertices, kept);
+    gather(&mut data.joints, vertices, kept);
+    gather(&mut data.weights, vertices, kept);
     for target in &mut data.morph_targets {
         for offsets in [&mut target.positions, &mut target.normals, &mut target.tangents] {
-            gather(offsets, kept);
+            gather(offsets, vertices, kept);
         }
     }
 }

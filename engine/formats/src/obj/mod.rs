@@ -1,5 +1,6 @@
 //! Wavefront OBJ with its MTL libraries. Each object, or else each group, becomes a node.
 
+mod map;
 mod mtl;
 mod parse;
 mod statements;

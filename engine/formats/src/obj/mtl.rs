@@ -1,33 +1,38 @@
 //! MTL material libraries, with the common extension for physically based materials.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use glam::{DVec3, Vec2, Vec3};
-use longshot_scene::asset::{Handle, Material, Texture, UvTransform, Wrap};
+use glam::{DVec3, Vec3};
+use longshot_scene::asset::{Handle, Image, Material};
 
-use super::statements::{self, first_word, numbers};
+use super::map::Reference;
+use super::statements::{self, numbers};
 use crate::classic::{self, Map};
 use crate::error::{Parsed, ensure};
+use crate::picture::adjust_image;
 use crate::source::Source;
 use crate::text;
 
 /// One `newmtl`.
 struct Definition {
     material: Material,
+    /// Where its library is, which is where its maps are looked for first.
+    folder: PathBuf,
+    is_from_blender: bool,
     maps: BTreeMap<Map, Reference>,
+    exponent: Option<f32>,
     /// The better statements win over `Ns` and `Tr`, whichever comes first.
     roughness: Option<f32>,
     dissolve: Option<f32>,
+    /// The file of `map_Ka`, which exporters make that of `map_Kd`.
+    ambient: Option<String>,
+    /// Statements that would change its look, and are not read.
+    ignored: BTreeSet<String>,
 }
 
-/// A texture's file and options.
-#[derive(Default)]
-struct Reference {
-    file: String,
-    transform: UvTransform,
-    clamp: bool,
-    strength: Option<f32>,
-}
+/// Decoded images by their library's folder and their name there.
+type Images<'a> = BTreeMap<(&'a Path, &'a str), Option<Handle<Image>>>;
 
 /// The materials called `wanted`. One that no library defines is a warning, and left out.
 pub(super) fn load<'a>(
@@ -46,12 +51,14 @@ pub(super) fn load<'a>(
             }
         }
     }
-    let mut named: BTreeMap<_, _> =
-        definitions.into_iter().map(|entry| (entry.material.name.clone(), entry)).collect();
+    let named: BTreeMap<_, _> =
+        definitions.iter().map(|entry| (entry.material.name.as_str(), entry)).collect();
     let mut used = Vec::new();
     for name in wanted.into_iter().filter(|name| !name.is_empty()) {
-        match named.remove(name) {
-            Some(definition) => used.push((name, definition)),
+        let mut alike = named.iter().filter(|(defined, _)| text::may_match(defined, name));
+        let only_alike = || Some(alike.next().filter(|_| alike.next().is_none())?.1);
+        match if name.is_ascii() { named.get(name) } else { named.get(name).or_else(only_alike) } {
+            Some(&definition) => used.push((name, definition)),
             None if is_complete && !libraries.is_empty() && !name.starts_with('(') && name != "None" => {
                 source.warn(format!("no library defines the material {name}"));
             }
@@ -59,30 +66,17 @@ pub(super) fn load<'a>(
         }
     }
 
-    let files: BTreeSet<_> =
-        used.iter().flat_map(|(_, entry)| entry.maps.values()).map(|map| map.file.clone()).collect();
-    let images = source
+    let files: BTreeSet<_> = used
+        .iter()
+        .flat_map(|(_, entry)| entry.maps.values().map(|map| (entry.folder.as_path(), map.file.as_str())))
+        .collect();
+    let images = source.progress.map(0.5..0.6, files.into_iter().collect(), |(folder, file)| {
+        Ok(((folder, file), source.image_file_near(folder, file)?))
+    })?;
+    let images: Images = images.into_iter().collect();
+    let materials = source
         .progress
-        .map(0.5..0.6, files.into_iter().collect(), |file| Ok((source.image_file(&file)?, file)))?;
-    let images: BTreeMap<_, _> = images.into_iter().map(|(image, file)| (file, image)).collect();
-    let materials = source.progress.map(
-        0.6..0.6,
-        used,
-        |(name, Definition { mut material, maps, roughness, dissolve })| {
-            material.roughness = roughness.unwrap_or(material.roughness);
-            material.base_color.w = dissolve.unwrap_or(material.base_color.w);
-            material.normal_scale = maps.values().find_map(|map| map.strength).unwrap_or(1.0);
-            let textures = maps.into_iter().map(|(map, reference)| {
-                let mut texture = images[&reference.file].clone().map(Texture::new);
-                if let Some(texture) = &mut texture {
-                    texture.transform = reference.transform;
-                    texture.sampler.wrap = [if reference.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
-                }
-                (map, texture)
-            });
-            Ok((name, classic::finish(material, &textures.collect())))
-        },
-    )?;
+        .map(0.6..0.6, used, |(name, definition)| Ok((name, definition.finish(&images, source))))?;
     Ok(materials.into_iter().collect())
 }
 
@@ -102,11 +96,22 @@ fn files(libraries: &[String], source: &Source) -> BTreeSet<String> {
 
 /// A statement that cannot be read is a warning: the geometry is still worth having.
 fn parse(text: &str, file: &str, definitions: &mut Vec<Definition>, source: &Source) -> Parsed<()> {
+    let (Ok(library) | Err(library)) = source.locate(file);
+    let is_from_blender = text.starts_with("# Blender");
     statements::for_each(text, |keyword, rest, _| {
         let keyword = keyword.to_ascii_lowercase();
         if keyword == "newmtl" {
-            let material = classic::plain(rest);
-            definitions.push(Definition { material, maps: BTreeMap::new(), roughness: None, dissolve: None });
+            definitions.push(Definition {
+                material: classic::plain(rest),
+                folder: library.parent().unwrap_or(Path::new("")).to_owned(),
+                is_from_blender,
+                maps: BTreeMap::new(),
+                exponent: None,
+                roughness: None,
+                dissolve: None,
+                ambient: None,
+                ignored: BTreeSet::new(),
+            });
         } else if let Some(Err(cause)) = definitions.last_mut().map(|last| last.statement(&keyword, rest)) {
             source.warn(format!("{file}: {keyword}: {cause}"));
         }
@@ -126,10 +131,11 @@ impl Definition {
         let material = &mut self.material;
         match keyword {
             "kd" => material.base_color = color()?.min(Vec3::ONE).extend(material.base_color.w),
-            // Blender writes 0.5 for the usual reflectance of 4%.
-            "ks" => material.specular = (color()?.max_element() * 2.0).min(1.0),
+            "ks" => material.specular = classic::specular_of_color(color()?),
             "ke" => material.emissive = color()?,
-            "ns" => material.roughness = classic::roughness_of_exponent(color()?.x),
+            "ns" => self.exponent = Some(color()?.x),
+            // Exporters that know nothing of refraction write 0 or 1, which would take every reflection away.
+            "ni" => material.ior = Some(color()?.x).filter(|&ior| ior > 1.0).unwrap_or(material.ior),
             "d" => self.dissolve = Some(unit()?),
             "tr" => material.base_color.w = 1.0 - unit()?,
             "pr" => self.roughness = Some(unit()?),
@@ -137,65 +143,87 @@ impl Definition {
             "ps" => material.sheen_color = color()?.min(Vec3::ONE),
             "pc" => material.clearcoat = unit()?,
             "pcr" => material.clearcoat_roughness = unit()?,
-            _ => self.maps.extend(map_of(keyword).zip(Reference::parse(rest))),
+            "aniso" => material.anisotropy = unit()?,
+            "anisor" => material.anisotropy_rotation = unit()? * std::f32::consts::TAU,
+            "map_ka" => self.ambient = Reference::parse(rest).map(|map| map.file),
+            // Ambient light is the sky's, and the rest are hints to renderers long gone.
+            "" | "ka" | "sharpness" | "map_aat" => {}
+            "tf" if color().is_ok_and(|filter| filter == Vec3::ONE || filter == Vec3::ZERO) => {}
+            // The models from 5 to 7 are mirrors and glass; exporters write the others for anything.
+            "illum" if !matches!(rest, "5" | "6" | "7") => {}
+            "illum" => _ = self.ignored.insert(format!("illum {rest}")),
+            _ => match map_of(keyword, self.is_from_blender) {
+                Some(map) => self.maps.extend(Reference::parse(rest).map(|reference| (map, reference))),
+                None => _ = self.ignored.insert(format!("{keyword:.40}")),
+            },
         }
         Ok(())
     }
-}
 
-fn map_of(keyword: &str) -> Option<Map> {
-    Some(match keyword {
-        "map_kd" => Map::Color,
-        "map_d" => Map::Opacity,
-        "map_pr" => Map::Roughness,
-        "map_pm" => Map::Metallic,
-        "norm" | "map_kn" => Map::Normal,
-        "bump" | "map_bump" => Map::Bump,
-        "map_ao" => Map::Occlusion,
-        "map_ke" => Map::Emission,
-        _ => return None,
-    })
-}
+    fn finish(&self, images: &Images, source: &Source) -> Handle<Material> {
+        self.warn_of_ignored(source);
+        let mut textures = BTreeMap::new();
+        for (&map, reference) in &self.maps {
+            let is_scalar =
+                !matches!(map, Map::Color | Map::Emission | Map::Specular | Map::Sheen | Map::Normal);
+            let image = images[&(self.folder.as_path(), reference.file.as_str())].as_ref();
+            textures.insert(map, image.map(|image| reference.texture(image, is_scalar)));
+        }
+        // `map_Ns` scales the exponent.
+        if let (Some(exponent), Some(Some(gloss))) = (self.exponent, textures.get_mut(&Map::Glossiness)) {
+            let of_share = |share: f32| 1.0 - classic::roughness_of_exponent(share * exponent);
+            gloss.image = adjust_image(&gloss.image, |[_, share, ..]| [0.0, of_share(share), 0.0, 1.0]);
+        }
 
-impl Reference {
-    /// Options come first; all that follows them is the file's name, spaces included.
-    fn parse(mut rest: &str) -> Option<Self> {
-        let (mut reference, mut offset) = (Self::default(), Vec2::ZERO);
-        loop {
-            let (option, after) = first_word(rest);
-            match option {
-                "-blendu" | "-blendv" | "-cc" | "-clamp" | "-imfchan" | "-type" | "-colorspace" => {
-                    let value;
-                    (value, rest) = first_word(after);
-                    reference.clamp |= option == "-clamp" && value == "on";
-                }
-                "-bm" | "-boost" | "-texres" => {
-                    let [value] = take_numbers(after, [1.0], &mut rest);
-                    reference.strength = reference.strength.or((option == "-bm").then_some(value));
-                }
-                "-mm" => _ = take_numbers(after, [0.0; 2], &mut rest),
-                "-t" => _ = take_numbers(after, [0.0; 3], &mut rest),
-                "-o" => offset = Vec3::from(take_numbers(after, [0.0; 3], &mut rest)).truncate(),
-                "-s" => {
-                    reference.transform.scale =
-                        Vec3::from(take_numbers(after, [1.0; 3], &mut rest)).truncate()
-                }
-                _ => break,
+        let mut material = self.material.clone();
+        let shininess = self.exponent.map(classic::roughness_of_exponent);
+        material.roughness = self.roughness.or(shininess).unwrap_or(material.roughness);
+        material.normal_scale = self.maps.values().find_map(|map| map.strength).unwrap_or(1.0);
+        // Exporters disagree on whether 0 or 1 is opaque, and nobody means a surface to be invisible.
+        let opacity = Some(self.dissolve.unwrap_or(material.base_color.w)).filter(|&opacity| opacity > 0.0);
+        // They also leave any colour beside a texture, which is meant to replace it.
+        let color =
+            if textures.contains_key(&Map::Color) { Vec3::ONE } else { material.base_color.truncate() };
+        material.base_color = color.extend(opacity.unwrap_or(1.0));
+        let has = |map| textures.get(&map).is_some_and(Option::is_some);
+        for (map, factor) in
+            [(Map::Emission, &mut material.emissive), (Map::Sheen, &mut material.sheen_color)]
+        {
+            if has(map) && *factor == Vec3::ZERO {
+                *factor = Vec3::ONE;
             }
         }
-        // The options count v upwards.
-        reference.transform.offset = Vec2::new(offset.x, 1.0 - reference.transform.scale.y - offset.y);
-        (!matches!(rest, "" | ".")).then(|| Self { file: rest.to_owned(), ..reference })
+        material.specular = if has(Map::Specular) { 1.0 } else { material.specular };
+        classic::finish(material, &textures, source)
+    }
+
+    fn warn_of_ignored(&self, source: &Source) {
+        let color = self.maps.get(&Map::Color).map(|map| &map.file);
+        let ambient = self.ambient.as_ref().filter(|&file| Some(file) != color).map(|_| "map_Ka");
+        let options = self.maps.values().flat_map(|map| &map.ignored);
+        let ignored: Vec<_> = self.ignored.iter().chain(options).map(String::as_str).chain(ambient).collect();
+        if !ignored.is_empty() {
+            source.warn(format!("material {}: not read: {}", self.material.name, ignored.join(", ")));
+        }
     }
 }
 
-/// Reads as many of `values` as `text` starts with, and leaves the remainder in `rest`.
-fn take_numbers<'a, const N: usize>(text: &'a str, mut values: [f32; N], rest: &mut &'a str) -> [f32; N] {
-    *rest = text;
-    for value in &mut values {
-        let (word, after) = first_word(rest);
-        let Some(number) = word.parse().ok().filter(|number: &f32| number.is_finite()) else { break };
-        (*value, *rest) = (number, after);
-    }
-    values
+/// Blender puts its own maps of roughness and metal under the nearest old names.
+fn map_of(keyword: &str, is_from_blender: bool) -> Option<Map> {
+    Some(match keyword {
+        "map_ns" if is_from_blender => Map::Roughness,
+        "map_refl" | "refl" if is_from_blender => Map::Metallic,
+        "map_kd" => Map::Color,
+        "map_d" | "map_opacity" => Map::Opacity,
+        "map_ks" => Map::Specular,
+        "map_ns" => Map::Glossiness,
+        "map_pr" => Map::Roughness,
+        "map_pm" => Map::Metallic,
+        "map_ps" => Map::Sheen,
+        "norm" | "map_kn" | "map_norm" | "map_normal" => Map::Normal,
+        "bump" | "map_bump" => Map::Bump,
+        "map_ao" => Map::Occlusion,
+        "map_ke" | "map_emissive" => Map::Emission,
+        _ => return None,
+    })
 }

@@ -90,6 +90,7 @@ impl Parser {
             "curv" | "surf" => {
                 source.warn("free-form curves and surfaces are not read; export them as polygons")
             }
+            "usemap" | "call" => source.warn(format!("`{keyword}` statements are not read")),
             _ => {}
         }
         Ok(())

@@ -1,13 +1,19 @@
 //! Image files: textures, skies and heightmaps in, and rendered frames out.
 
+mod dds;
+mod derive;
 mod float;
 mod ktx2;
+mod narrow;
+mod openexr;
 mod texture;
 mod write;
 
+pub(crate) use derive::{adjust_image, derive_image, merge_textures};
 pub use float::{Heightmap, load_hdr_image, load_heightmap};
+pub(crate) use narrow::Narrower;
 pub use texture::load_image;
-pub(crate) use texture::{decode_texture, derive_image, placeholder};
+pub(crate) use texture::{decode_texture, placeholder};
 pub(crate) use write::encode_png;
 pub use write::{save_exr, save_heightmap, save_image};
 
@@ -15,6 +21,15 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::error::{Cause, Parsed, contain, ensure};
 use crate::limits;
+use float::FloatImage;
+
+/// Takes note of something in an image that could not be kept.
+pub(crate) type Warn<'a> = &'a dyn Fn(String);
+
+/// For an image that is no part of a model, and so has no list of warnings.
+fn log_for(path: &std::path::Path) -> impl Fn(String) {
+    move |warning| tracing::warn!("{}: {warning}", path.display())
+}
 
 /// Refuses a size that is past the limit, or that a file of `length` bytes cannot hold.
 fn check_size(width: u64, height: u64, length: usize) -> Parsed<()> {
@@ -30,20 +45,27 @@ fn check_size(width: u64, height: u64, length: usize) -> Parsed<()> {
 }
 
 /// Decodes by content, since extensions are often wrong. TGA alone has no signature, and goes by `name`.
-fn decode(name: &str, bytes: &[u8]) -> Parsed<(DynamicImage, ImageFormat)> {
+fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<(DynamicImage, ImageFormat)> {
+    if bytes.starts_with(dds::SIGNATURE) {
+        return Ok((dds::decode(bytes, warn)?, ImageFormat::Dds));
+    }
     let by_name = name.to_lowercase().ends_with(".tga").then_some(ImageFormat::Tga);
     let format = by_name.or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
     let format = format.ok_or_else(|| {
-        Cause::Unsupported("not a PNG, JPEG, WebP, KTX2, TGA, BMP, HDR or EXR image".into())
+        Cause::Unsupported("not a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR image".into())
     })?;
     contain(|| {
         let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
         let mut allowed = image::Limits::default();
         allowed.max_alloc = Some(16 * u64::from(limits::IMAGE_SIDE).pow(2));
         reader.limits(allowed);
-        let decoder = reader.into_decoder().map_err(Cause::invalid)?;
+        let mut decoder = reader.into_decoder().map_err(Cause::invalid)?;
         let (width, height) = decoder.dimensions();
         check_size(width.into(), height.into(), bytes.len())?;
-        Ok((DynamicImage::from_decoder(decoder).map_err(Cause::invalid)?, format))
+        // A TIFF's tag says how its rows are stored. A JPEG's is a camera's hint, which modellers ignore.
+        let orientation = (format == ImageFormat::Tiff).then(|| decoder.orientation().ok()).flatten();
+        let mut image = DynamicImage::from_decoder(decoder).map_err(Cause::invalid)?;
+        orientation.into_iter().for_each(|orientation| image.apply_orientation(orientation));
+        Ok((image, format))
     })
 }

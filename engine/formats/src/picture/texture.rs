@@ -6,30 +6,31 @@ use std::sync::LazyLock;
 use image::{DynamicImage, ImageFormat};
 use longshot_scene::asset::{Handle, Image};
 
-use super::{float, ktx2};
+use super::float::{self, Decoded};
+use super::{FloatImage, Warn, ktx2, narrow};
 use crate::error::{Error, Parsed};
-use crate::mesh::linear_to_srgb;
 use crate::source::read_file;
 
-/// Reads a PNG, JPEG, WebP, KTX2, TGA, BMP, HDR or EXR file at eight bits a channel.
+/// Reads a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR file as colours of eight bits a channel.
 pub fn load_image(path: &Path) -> Result<Image, Error> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    read_file(path).and_then(|bytes| decode_texture(&name, bytes)).map_err(|cause| cause.in_file(path))
+    let image = read_file(path).and_then(|bytes| decode_texture(&name, bytes, &super::log_for(path)));
+    image.map(|image| Image { linear: Vec::new(), ..image }).map_err(|cause| cause.in_file(path))
 }
 
-pub(crate) fn decode_texture(name: &str, bytes: Vec<u8>) -> Parsed<Image> {
+/// An image of floats keeps them too, for a [`Narrower`](super::Narrower) to fit to their use.
+pub(crate) fn decode_texture(name: &str, bytes: Vec<u8>, warn: Warn) -> Parsed<Image> {
     let _span = tracing::info_span!("decode image").entered();
     let named = Image { name: name.to_owned(), ..Image::default() };
     if bytes.starts_with(ktx2::SIGNATURE) {
         return Ok(Image { name: named.name, ..ktx2::decode(&bytes)? });
     }
-    if float::is_float(&bytes) {
-        let image = float::decode_hdr(&bytes)?;
-        let narrow = |value| (linear_to_srgb(value) * 255.0).round() as u8;
-        let rgba = image.rgb.iter().flat_map(|&[r, g, b]| [narrow(r), narrow(g), narrow(b), 255]).collect();
-        return Ok(Image { width: image.width, height: image.height, rgba, ..named });
-    }
-    let (decoded, format) = super::decode(name, &bytes)?;
+    let (decoded, format) = match float::decode(name, &bytes, warn)? {
+        Decoded::Whole(decoded, format) => (decoded, format),
+        Decoded::Float(FloatImage { width, height, texels }) => {
+            return Ok(Image { width, height, rgba: narrow::as_color(&texels), linear: texels, ..named });
+        }
+    };
     Ok(Image {
         width: decoded.width(),
         height: decoded.height(),
@@ -49,29 +50,6 @@ fn with_alpha(rgb: &[u8]) -> Vec<u8> {
         *to = [r, g, b, 255];
     }
     rgba
-}
-
-/// A new image whose texels are a function of those of `inputs`, at the size of the largest.
-pub(crate) fn derive_image<const N: usize>(
-    name: String,
-    inputs: [Option<&Image>; N],
-    combine: impl Fn([[u8; 4]; N]) -> [u8; 4],
-) -> Handle<Image> {
-    let largest = inputs.iter().flatten().map(|image| (image.width, image.height));
-    let (width, height) = largest.max_by_key(|&(width, height)| width * height).unwrap_or((1, 1));
-    let texel = |image: Option<&Image>, x: u32, y: u32| {
-        image.map_or([255; 4], |image| {
-            let (x, y) = (x * image.width / width, y * image.height / height);
-            image.rgba.as_chunks().0[(y * image.width + x) as usize]
-        })
-    };
-    let mut rgba = Vec::with_capacity(width as usize * height as usize * 4);
-    for y in 0..height {
-        for x in 0..width {
-            rgba.extend(combine(inputs.map(|image| texel(image, x, y))));
-        }
-    }
-    Handle::new(Image { name, width, height, rgba, ..Image::default() })
 }
 
 /// A magenta chequer that stands in for a missing colour texture.

@@ -72,14 +72,17 @@ enum Encoding {
     BigEndian,
 }
 
-pub(super) fn read(file: &[u8]) -> Parsed<(Header, Body<'_>)> {
+/// Where `end_header` is, if the file has it at one byte a letter.
+pub(super) fn end(file: &[u8]) -> Option<usize> {
     const END: &[u8] = b"end_header";
+    let is_end = |word: &[u8]| word[0].is_ascii_whitespace() && word[1..].eq_ignore_ascii_case(END);
+    file.windows(1 + END.len()).position(is_end).map(|before| before + 1)
+}
+
+pub(super) fn read(file: &[u8]) -> Parsed<(Header, Body<'_>)> {
     let start = text::decode(&file[..file.len().min(64)]).trim_start().to_lowercase();
     ensure!(start.starts_with("ply"), "this is not a PLY file");
-    let is_end =
-        |(before, word): (&u8, &[u8])| before.is_ascii_whitespace() && word.eq_ignore_ascii_case(END);
-    let end = file.iter().zip(file[1..].windows(END.len())).position(is_end);
-    let end = 1 + end.ok_or_else(|| Cause::invalid("the file is truncated: its header has no end"))?;
+    let end = end(file).ok_or_else(|| Cause::invalid("the file is truncated: its header has no end"))?;
 
     let (mut header, mut encoding) = (Header { elements: Vec::new(), textures: Vec::new() }, None);
     for (number, line) in text::numbered_lines(&text::decode(&file[..end])) {

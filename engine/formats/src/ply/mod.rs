@@ -17,17 +17,15 @@ use crate::text;
 use header::{Body, Element};
 
 pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
-    let is_utf16 = matches!(file, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    let narrowed = is_utf16.then(|| text::decode(file));
+    // A binary body is no text, so the whole file is decoded only if its header cannot be read as it lies.
+    let narrowed = header::end(file).is_none().then(|| text::decode(file));
     let file = narrowed.as_ref().map_or(file, |text| text.as_bytes());
     let (header, mut body) = header::read(file)?;
 
     let (mut vertices, mut faces) = (Draft::default(), Faces::default());
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         let columns = Columns::of(element);
-        if columns.corners.is_some() && !matches!(element.name.as_str(), "face" | "tristrips") {
-            source.warn(format!("the element {} is not read", element.name));
-        }
+        columns.warn_of_unread(element, source);
         let mut row = vec![Vec::new(); element.properties.len()];
         for index in 0..element.count {
             if index % 65_536 == 0 {
@@ -43,6 +41,9 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
             })?;
         }
     }
+    if !(faces.polygons.is_empty() || faces.edges.is_empty()) {
+        source.warn("a file with faces has its edges left out");
+    }
     let has_colors = !(vertices.data.colors.is_empty() && faces.colors.is_empty());
     let parts = faces.into_drafts(vertices, source)?.into_iter().map(|(texture, draft)| {
         let texture = header.textures.get(texture).filter(|_| !draft.data.uvs[0].is_empty());
@@ -53,7 +54,8 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
 
 fn textured(file: &str, source: &Source) -> Parsed<Handle<Material>> {
     let maps = [(Map::Color, source.image_file(file)?.map(Texture::new))];
-    Ok(classic::finish(classic::plain(file), &maps.into()))
+    let white = Material { base_color: glam::Vec4::ONE, ..classic::plain(file) };
+    Ok(classic::finish(white, &maps.into(), source))
 }
 
 /// Fills one list of numbers for each property.
@@ -104,12 +106,35 @@ impl Columns {
                 &[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]],
             ),
             color,
-            alpha: find(element, &[["alpha"]]),
+            alpha: find(element, &[["alpha"], ["a"], ["diffuse_alpha"]]),
             white: color.map_or(1.0, |[red, ..]| element.properties[red].scalar.white()),
             corners: find(element, &[["vertex_indices"], ["vertex_index"]]),
             corner_uvs: find(element, &[["texcoord"]]),
             texture: find(element, &[["texnumber"]]),
             ends: find(element, &[["vertex1", "vertex2"]]),
+        }
+    }
+
+    fn warn_of_unread(&self, element: &Element, source: &Source) {
+        fn all<const N: usize>(columns: &Option<[usize; N]>) -> &[usize] {
+            columns.as_ref().map_or(&[], |columns| columns)
+        }
+        let (color, alpha) = (all(&self.color), all(&self.alpha));
+        let read = match element.name.as_str() {
+            _ if element.count == 0 => return,
+            "vertex" => [all(&self.position), all(&self.normal), all(&self.uv), color, alpha].concat(),
+            "face" => [all(&self.corners), all(&self.corner_uvs), all(&self.texture), color, alpha].concat(),
+            "tristrips" => all(&self.corners).to_vec(),
+            "edge" => all(&self.ends).to_vec(),
+            other => return source.warn(format!("the element {other} is not read")),
+        };
+        let unread = element.properties.iter().enumerate().filter(|(column, _)| !read.contains(column));
+        let mut names: Vec<_> = unread.map(|(_, property)| property.name.as_str()).take(9).collect();
+        if let Some(last) = names.get_mut(8) {
+            *last = "and more";
+        }
+        if !names.is_empty() {
+            source.warn(format!("not read of each {}: {}", element.name, names.join(", ")));
         }
     }
 

@@ -1,12 +1,11 @@
 //! OBJ, STL and PLY.
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
+use longshot_formats::save_image;
 use longshot_scene::asset::{AlphaMode, TextureSlot, Topology};
 
 use crate::fixtures::*;
 use crate::support::*;
-
-const TRIANGLE_OBJ: &str = "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
 #[test]
 fn an_obj_has_objects_polygons_lines_and_materials() {
@@ -33,12 +32,11 @@ fn an_obj_has_objects_polygons_lines_and_materials() {
 
 #[test]
 fn text_is_read_however_it_was_saved() {
-    let savings: [fn(&str) -> Vec<u8>; 6] = [
+    let savings: [fn(&str) -> Vec<u8>; 5] = [
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
         |text| text.replace(' ', " \t").trim_end().into(),
-        |text| text.chars().map(|letter| letter as u8).collect(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for (name, text) in [("a.OBJ", OBJ), ("a.Stl", STL), ("a.PLY", &text_ply())] {
@@ -51,7 +49,116 @@ fn text_is_read_however_it_was_saved() {
                 "{name}"
             );
         }
+        assert_eq!(corners(&load(name, latin1(text))), corners(&plain), "{name}");
     }
+}
+
+#[test]
+fn names_that_are_not_utf8_stay_apart_and_are_reported() {
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\no é\nusemtl Grün\nf 1 2 3\no è\nusemtl Grän\nf 1 2 3";
+    let folder = Folder::new();
+    folder.png("café.png", [1, 2, 3, 255]);
+    folder.write("a.mtl", latin1("newmtl Grün\nPm 1\nmap_Kd café.png\nnewmtl Grän\nPm 0.5"));
+    let model = folder.load("a.obj", latin1(obj)).unwrap();
+    assert_eq!(primitives(&model).map(|part| part.material.metallic).collect::<Vec<_>>(), [1.0, 0.5]);
+    assert_eq!((model.nodes.len(), texel(&model, TextureSlot::BaseColor)), (2, [1, 2, 3, 255]));
+    assert_warned(&model, "was taken to be café.png: the name is not UTF-8");
+
+    folder.png("cafè.png", [9; 4]);
+    assert_warned(&folder.load("a.obj", latin1(obj)).unwrap(), "was not found: the name is not UTF-8");
+    folder.write("a.mtl", "newmtl Grün\nPm 1");
+    assert_eq!(material(&folder.load("a.obj", latin1(obj)).unwrap()).metallic, 1.0);
+}
+
+#[test]
+fn maps_are_beside_their_library_or_else_the_model() {
+    let folder = Folder::new();
+    folder.png("skin.png", [9, 9, 9, 255]);
+    folder.png("looks/skin.png", [1, 2, 3, 255]);
+    folder.png("glow.png", [4, 5, 6, 255]);
+    folder.write("looks/a.mtl", "newmtl m\nmap_Kd skin.png\nmap_Ke glow.png");
+    let model = folder.load("a.obj", TRIANGLE_OBJ.replace("a.mtl", "looks/a.mtl")).unwrap();
+    assert_eq!(texel(&model, TextureSlot::BaseColor), [1, 2, 3, 255]);
+    assert_eq!(texel(&model, TextureSlot::Emissive), [4, 5, 6, 255]);
+}
+
+#[test]
+fn maps_that_share_a_slot_keep_their_own_options() {
+    let folder = Folder::new();
+    save_image(&folder.path("halves.png"), 2, 1, &[255, 255, 255, 255, 0, 0, 0, 255]).unwrap();
+    let white = |u: f32| if u.rem_euclid(1.0) < 0.5 { 255 } else { 0 };
+    for (first, second, slot, channels) in [
+        ("map_Kd", "map_d", TextureSlot::BaseColor, [0, 3]),
+        ("map_Pr", "map_Pm", TextureSlot::MetallicRoughness, [1, 2]),
+    ] {
+        for (a, b, offset) in [(4.0, 1.0, 0.0), (1.0, 1.0, 0.5), (2.0, 0.5, 0.0)] {
+            let maps = format!("{first} -s {a} {a} 1 halves.png\n{second} -o {offset} -s {b} halves.png");
+            let model = with_library(&folder, &format!("newmtl m\n{maps}"));
+            for u in (-32..64).map(|step| (step as f32 + 0.5) / 16.0) {
+                let found = material(&model).textures[&slot].texel(Vec2::new(u, 0.3));
+                assert_eq!(
+                    channels.map(|at| found[at]),
+                    [white(u * a), white(u * b + offset)],
+                    "{maps} at {u}"
+                );
+            }
+            assert_eq!(model.warnings, [""; 0]);
+        }
+    }
+    let clamped = with_library(&folder, "newmtl m\nmap_Kd halves.png\nmap_d -clamp on halves.png");
+    assert_warned(&clamped, "only at coordinates from 0 to 1");
+}
+
+#[test]
+fn every_map_and_option_is_read_or_reported() {
+    let folder = Folder::new();
+    folder.png("a.png", [200, 51, 100, 255]);
+    let roughness = |library| texel(&with_library(&folder, library), TextureSlot::MetallicRoughness)[1];
+    assert_eq!(roughness("newmtl m\nNs 150\nmap_Ns a.png"), 127, "an exponent of 30 is a roughness of 0.5");
+    assert_eq!(roughness("# Blender 4 MTL File\nnewmtl m\nNs 150\nmap_Ns a.png"), 51);
+    assert_eq!(roughness("newmtl m\nmap_Pr -imfchan r a.png"), 200);
+    assert_eq!(roughness("newmtl m\nmap_Pr -MM 0.2 2 a.png"), 153);
+
+    let usual = "newmtl m\nKa 1 1 1\nTf 1 1 1\nillum 2\nNi 1.3\nmap_Ka a.png\nmap_Kd a.png\nmap_Ks a.png";
+    let model = with_library(&folder, usual);
+    assert_eq!((material(&model).ior, model.warnings.len()), (1.3, 0));
+    assert_eq!(texel(&model, TextureSlot::SpecularColor), [200, 51, 100, 255]);
+    let rare =
+        with_library(&folder, "newmtl m\ndisp a.png\nillum 7\nmap_Kd -t 1 a.png\nnewmtl unused\ndecal a.png");
+    assert_eq!(rare.warnings, ["material m: not read: disp, illum 7, -t"]);
+}
+
+#[test]
+fn an_stl_is_read_in_every_spelling() {
+    let facet =
+        "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
+    let whole = format!("solid the end\n{facet}endsolid the end\n");
+    for text in [
+        whole.replace("endsolid", "end solid"),
+        whole.replace("\nend", "\nEnd "),
+        whole.replace("\nend", "\nEND_"),
+        whole.replace("endsolid ", "endsolid"),
+        whole.replace("endloop\n", ""),
+        whole.replace('\n', " "),
+        whole.replace("vertex 1", "vertex 1.0D+00"),
+        format!("; made solid by hand\n{whole}"),
+        facet.into(),
+    ] {
+        assert_eq!(corners(&load("a.stl", &text)), [DVec3::ZERO, DVec3::X, DVec3::Y], "{text}");
+    }
+    let mut uncounted = binary_stl(b"", 0);
+    assert_warned(&load("a.stl", [&uncounted[..], &uncounted[84..]].concat()), "50 bytes after the 1 stated");
+    uncounted[80] = 0;
+    assert_eq!(corners(&load("a.stl", uncounted)).len(), 3);
+}
+
+#[test]
+fn what_a_ply_has_besides_is_reported() {
+    let header =
+        "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\nproperty float z\n";
+    let rest = "property float heat\nelement material 1\nproperty float shine\nend_header\n0 0 0 1\n1";
+    let model = load("a.ply", [header, rest].concat());
+    assert_eq!(model.warnings, ["not read of each vertex: heat", "the element material is not read"]);
 }
 
 #[test]

@@ -151,7 +151,11 @@ fn damaged_material_libraries_and_images_never_panic() {
     let folder = Folder::new();
     save_image(&folder.path("a.jpg"), 2, 2, &[9; 16]).unwrap();
     save_exr(&folder.path("a.exr"), 2, 2, &["Y"], &[0.5; 4]).unwrap();
-    let saved = ["a.jpg", "a.exr"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    image::RgbImage::new(2, 2).save(folder.path("a.tif")).unwrap();
+    folder.write("a.dds", crate::images::dds([4, u32::from_le_bytes(*b"DXT5"), 0, 0, 0, 0, 0], &[9; 16]));
+    folder.write("b.dds", crate::images::dds([0x20001, 0, 16, 0xff, 0, 0, 0xff00], &[9; 32]));
+    let saved =
+        ["a.jpg", "a.exr", "a.tif", "a.dds", "b.dds"].map(|name| std::fs::read(folder.path(name)).unwrap());
     for whole in saved.into_iter().chain([folder.png("a.png", [9; 4]), fixtures::ktx2([9; 4])]) {
         for mut rng in (0..rounds()).map(Rng::with_seed) {
             match load_image(&folder.write("bump.png", damage_bytes(&whole, &mut rng))) {

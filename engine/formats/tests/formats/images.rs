@@ -1,8 +1,10 @@
 //! Images in and out.
 
+use glam::Vec3;
 use longshot_formats::*;
+use longshot_scene::asset::TextureSlot;
 
-use crate::support::Folder;
+use crate::support::*;
 
 #[test]
 fn png_is_exact_and_jpeg_is_close() {
@@ -60,4 +62,102 @@ fn a_size_that_the_file_cannot_back_is_refused() {
         let error = load_hdr_image(&path).unwrap_err();
         assert!(matches!(&error.cause, Cause::TooLarge(message) if message.contains(cause)), "{error}");
     }
+}
+
+#[test]
+fn floats_are_colour_data_or_light_by_their_use() {
+    let folder = Folder::new();
+    save_exr(&folder.path("a.exr"), 1, 1, &["R", "G", "B", "A"], &[0.5, 0.5, 1.0, 1.0]).unwrap();
+    save_exr(&folder.path("half.exr"), 1, 1, &["Y"], &[0.5]).unwrap();
+    save_exr(&folder.path("lamp.exr"), 2, 1, &["Y"], &[0.25, 1024.0]).unwrap();
+    let maps = "map_Kd a.exr\nnorm a.exr\nmap_Pr a.exr\nmap_d half.exr\nKe 2 2 2\nmap_Ke lamp.exr";
+    let model = with_library(&folder, &format!("newmtl m\n{maps}"));
+    assert_eq!(texel(&model, TextureSlot::BaseColor), [188, 188, 255, 128]);
+    assert_eq!(texel(&model, TextureSlot::Normal), [128, 128, 255, 255]);
+    assert_eq!(texel(&model, TextureSlot::MetallicRoughness)[1], 128);
+    let lamp = &material(&model).textures[&TextureSlot::Emissive].image;
+    assert_eq!((material(&model).emissive, lamp.linear[0][0]), (Vec3::splat(2048.0), 0.25 / 1024.0));
+}
+
+#[test]
+fn of_many_passes_the_finished_picture_is_read() {
+    use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Layer, WritableImage};
+    let (folder, rgb) = (Folder::new(), ["R", "G", "B"]);
+    let path = folder.path("a.exr");
+    for main in ["View.Combined.", "beauty.", ""] {
+        let names = ["AO.", main].map(|pass| rgb.map(|channel| format!("{pass}{channel}")));
+        let names: Vec<_> = names.as_flattened().iter().map(String::as_str).collect();
+        save_exr(&path, 1, 1, &names, &[9.0, 9.0, 9.0, 1.0, 2.0, 3.0]).unwrap();
+        assert_eq!(load_hdr_image(&path).unwrap().rgb, [[1.0, 2.0, 3.0]], "{main}");
+        assert_eq!(load_heightmap(&path).unwrap().samples, [1.0]);
+    }
+
+    let part = |(name, value): (&str, f32)| {
+        let channels = rgb.map(|channel| AnyChannel::new(channel, FlatSamples::F32(vec![value])));
+        let attributes = exr::prelude::LayerAttributes::named(name);
+        Layer::new((1, 1), attributes, Encoding::UNCOMPRESSED, AnyChannels::sort(channels.to_vec().into()))
+    };
+    let frame = exr::prelude::ImageAttributes::with_size((2, 1));
+    let parts = Vec::from([("albedo", 9.0), ("rgba", 1.0)].map(part));
+    exr::image::Image::from_layers(frame, parts).write().to_file(&path).unwrap();
+    assert_eq!(load_hdr_image(&path).unwrap().rgb, [[1.0; 3], [0.0; 3]], "in its place in the frame");
+
+    save_exr(&path, 1, 1, &["Depth.Z", "Diffuse.R", "Glossy.R"], &[1.0, 2.0, 3.0]).unwrap();
+    assert_warned(&with_library(&folder, "newmtl m\nmap_Kd a.exr"), "`Diffuse` is used");
+}
+
+#[test]
+fn tiffs_of_each_depth_are_read() {
+    use image::{DynamicImage, ImageBuffer, Luma, Rgb, Rgba};
+    let path = Folder::new();
+    let path = path.path("a.tif");
+    let images: [(DynamicImage, _); 4] = [
+        (ImageBuffer::from_pixel(1, 1, Rgba([1_u8, 2, 3, 4])).into(), [1, 2, 3, 4]),
+        (ImageBuffer::from_pixel(1, 1, Luma([0x8080_u16])).into(), [128, 128, 128, 255]),
+        (ImageBuffer::from_pixel(1, 1, Rgb([0, 0x4040, u16::MAX])).into(), [0, 64, 255, 255]),
+        (ImageBuffer::from_pixel(1, 1, Rgb([0.0, 0.5, 4.0_f32])).into(), [0, 188, 255, 255]),
+    ];
+    for (image, expected) in images {
+        image.save(&path).unwrap();
+        assert_eq!(load_image(&path).unwrap().rgba, expected);
+    }
+    assert_eq!(load_hdr_image(&path).unwrap().rgb, [[0.0, 0.5, 4.0]]);
+}
+
+#[test]
+fn dds_blocks_and_masks_are_read() {
+    let folder = Folder::new();
+    let green = [0xe0, 0x07, 0, 0, 0, 0, 0, 0];
+    let level = |value| [value, value, 0, 0, 0, 0, 0, 0];
+    let coded = |code: &[u8; 4]| [4, u32::from_le_bytes(*code), 0, 0, 0, 0, 0];
+    for (format, data, expected) in [
+        (coded(b"DXT1"), green.to_vec(), [0, 255, 0, 255]),
+        (coded(b"DXT3"), [[0x55; 8], green].concat(), [0, 255, 0, 85]),
+        (coded(b"DXT5"), [level(7), green].concat(), [0, 255, 0, 7]),
+        (coded(b"ATI1"), level(90).to_vec(), [90, 90, 90, 255]),
+        (coded(b"ATI2"), level(128).repeat(2), [128, 128, 255, 255]),
+        ([0x40, 0, 32, 0xff0000, 0xff00, 0xff, 0], [1, 2, 3, 0].repeat(16), [3, 2, 1, 255]),
+        ([0x40, 0, 16, 0xf800, 0x7e0, 0x1f, 0], [0xe0, 0x07].repeat(16), [0, 255, 0, 255]),
+        ([0x20001, 0, 16, 0xff, 0, 0, 0xff00], [9, 70].repeat(16), [9, 9, 9, 70]),
+    ] {
+        let whole = dds(format, &data);
+        assert_eq!(
+            load_image(&folder.write("a.dds", &whole)).unwrap().rgba,
+            expected.repeat(16),
+            "{format:x?}"
+        );
+        assert!(load_image(&folder.write("a.dds", &whole[..whole.len() - 1])).is_err());
+    }
+    let halves = [4.0, 2.0, 0.5, 1.0].map(half::f16::from_f32).repeat(16);
+    let path = folder.write("a.dds", dds([4, 113, 0, 0, 0, 0, 0], bytemuck::cast_slice(&halves)));
+    assert_eq!(load_hdr_image(&path).unwrap().rgb[0], [4.0, 2.0, 0.5]);
+    let error = load_image(&folder.write("a.dds", dds(coded(b"ETC2"), &green))).unwrap_err();
+    assert!(error.to_string().contains("ETC2 is not read"), "{error}");
+}
+
+/// A DDS of 4×4 texels that states three levels. `format` is its flags, code, bits and four masks.
+pub(crate) fn dds(format: [u32; 7], data: &[u8]) -> Vec<u8> {
+    let header =
+        [&[124, 0x21007, 4, 4, 0, 0, 3][..], &[0; 11], &[32], &format, &[0x1000, 0, 0, 0, 0]].concat();
+    [b"DDS ", bytemuck::cast_slice(&header), data].concat()
 }

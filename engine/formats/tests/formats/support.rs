@@ -47,6 +47,28 @@ pub(crate) fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, cause: &str) {
     assert!(message.contains(name) && message.contains(cause), "`{message}` lacks `{cause}`");
 }
 
+pub(crate) const TRIANGLE_OBJ: &str = "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+/// A triangle that wears the material `m` of `library`.
+#[track_caller]
+pub(crate) fn with_library(folder: &Folder, library: &str) -> Model {
+    folder.write("a.mtl", library);
+    folder.load("a.obj", TRIANGLE_OBJ).unwrap()
+}
+
+pub(crate) fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| letter as u8).collect()
+}
+
+#[track_caller]
+pub(crate) fn assert_warned(model: &Model, words: &str) {
+    assert!(
+        model.warnings.iter().any(|warning| warning.contains(words)),
+        "{:?} lack `{words}`",
+        model.warnings
+    );
+}
+
 pub(crate) fn primitives(model: &Model) -> impl Iterator<Item = &Primitive> {
     model.nodes.iter().filter_map(|node| node.mesh).flat_map(|mesh| &model.meshes[mesh as usize].primitives)
 }

@@ -11,7 +11,7 @@ pub(crate) fn square() -> GeometryData {
     GeometryData {
         positions: corners.map(|corner| (corner - 0.5).extend(0.0)).into(),
         normals: vec![Vec3::Z; 4],
-        uvs: [corners.map(|corner| Vec2::new(corner.x, 1.0 - corner.y)).into(), Vec::new()],
+        uvs: corners.map(|corner| Vec2::new(corner.x, 1.0 - corner.y)).to_vec().into(),
         indices: vec![0, 1, 2, 0, 2, 3],
         ..GeometryData::default()
     }

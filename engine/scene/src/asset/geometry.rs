@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
+use super::UvSets;
 use crate::Bounds;
 use crate::bvh::Bvh;
 
@@ -40,7 +41,7 @@ pub struct Lod {
     pub error: f32,
 }
 
-/// The parts of a [`Geometry`]. Each attribute is empty or as long as `positions`.
+/// The parts of a [`Geometry`]. Each attribute but the skin's is empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
 pub struct GeometryData {
     pub topology: Topology,
@@ -49,11 +50,12 @@ pub struct GeometryData {
     pub normals: Vec<Vec3>,
     /// `w` is the bitangent's sign.
     pub tangents: Vec<Vec4>,
-    /// (0, 0) is an image's top left corner.
-    pub uvs: [Vec<Vec2>; 2],
+    pub uvs: UvSets,
     /// Linear RGBA.
     pub colors: Vec<Vec4>,
+    /// Four joints for each vertex, then four more for each, for as many rounds as it takes.
     pub joints: Vec<[u16; 4]>,
+    /// As many as `joints`.
     pub weights: Vec<Vec4>,
     pub morph_targets: Vec<MorphTarget>,
     /// Front faces wind anticlockwise.
@@ -118,9 +120,8 @@ impl Geometry {
     pub(super) fn reach(&self) -> &Reach {
         self.reach.get_or_init(|| {
             let mut joints = Vec::new();
-            for ((position, indices), weights) in self.positions.iter().zip(&self.joints).zip(&self.weights) {
-                for (&joint, _) in indices.iter().zip(weights.to_array()).filter(|(_, weight)| *weight != 0.0)
-                {
+            for (vertex, position) in self.positions.iter().enumerate() {
+                for (joint, _) in self.influences(vertex) {
                     let joint = usize::from(joint);
                     joints.resize(joints.len().max(joint + 1), Bounds::EMPTY);
                     joints[joint] = joints[joint].union(Bounds::of_points([position.as_dvec3()]));
@@ -152,16 +153,17 @@ impl std::ops::Deref for Geometry {
 }
 
 impl GeometryData {
-    fn layout(&self) -> (Topology, usize, [bool; 6]) {
-        let lengths = [
-            self.normals.len(),
-            self.tangents.len(),
-            self.uvs[0].len(),
-            self.uvs[1].len(),
-            self.colors.len(),
-            self.joints.len(),
-        ];
-        (self.topology, self.morph_targets.len(), lengths.map(|length| length > 0))
+    /// Each joint that has a say in a vertex, with its weight.
+    pub fn influences(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> {
+        let rounds = (vertex..self.joints.len()).step_by(self.positions.len());
+        let all = rounds.flat_map(|at| self.joints[at].into_iter().zip(self.weights[at].to_array()));
+        all.filter(|&(_, weight)| weight != 0.0)
+    }
+
+    fn layout(&self) -> (Topology, usize, Vec<bool>) {
+        let lengths = [self.normals.len(), self.tangents.len(), self.colors.len(), self.joints.len()];
+        let lengths = lengths.into_iter().chain(self.uvs.iter().map(Vec::len));
+        (self.topology, self.morph_targets.len(), lengths.map(|length| length > 0).collect())
     }
 
     pub(super) fn check(&self) -> Result<(), GeometryError> {
@@ -170,16 +172,18 @@ impl GeometryData {
         let attributes = [
             ("normals", self.normals.len(), needs_normals),
             ("tangents", self.tangents.len(), false),
-            ("texture coordinates", self.uvs[0].len(), false),
-            ("second texture coordinates", self.uvs[1].len(), false),
             ("colours", self.colors.len(), false),
-            ("joints", self.joints.len(), !self.weights.is_empty()),
-            ("joint weights", self.weights.len(), !self.joints.is_empty()),
         ];
+        let uvs = self.uvs.iter().map(|set| ("texture coordinates", set.len(), false));
         let offsets = self.morph_targets.iter().flat_map(|t| [&t.positions, &t.normals, &t.tangents]);
         let offsets = offsets.map(|list| ("morph offsets", list.len(), false));
-        for (attribute, found, required) in attributes.into_iter().chain(offsets) {
+        for (attribute, found, required) in attributes.into_iter().chain(uvs).chain(offsets) {
             if found != vertices && (required || found != 0) {
+                return Err(GeometryError::AttributeCount { attribute, found, vertices });
+            }
+        }
+        for (attribute, found) in [("joints", self.joints.len()), ("joint weights", self.weights.len())] {
+            if !found.is_multiple_of(vertices) || found != self.joints.len() {
                 return Err(GeometryError::AttributeCount { attribute, found, vertices });
             }
         }

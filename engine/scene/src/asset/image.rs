@@ -12,6 +12,8 @@ pub struct Image {
     pub height: u32,
     /// Four bytes a pixel. Always present: picking and devices without block compression need it.
     pub rgba: Vec<u8>,
+    /// Empty, or the same picture as linear values, where eight bits would lose its dim parts.
+    pub linear: Vec<[f32; 4]>,
     /// The same picture as the GPU can keep it compressed.
     pub compressed: Option<CompressedImage>,
     /// The PNG or JPEG file that it came from, so that an export loses nothing.
@@ -92,7 +94,7 @@ impl UvTransform {
 pub struct Texture {
     pub image: Handle<Image>,
     pub sampler: Sampler,
-    /// Which of a geometry's two sets of coordinates it is read by.
+    /// Which of a geometry's sets of coordinates it is read by.
     pub uv_set: u8,
     pub transform: UvTransform,
 }

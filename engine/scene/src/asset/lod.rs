@@ -27,8 +27,8 @@ const LEAST_GAIN: f64 = 0.8;
 const MOST_SOURCE_TRIANGLES: usize = 32_768;
 /// From this many triangles, reading levels from a file is much faster than making them.
 const CACHED_FROM_TRIANGLES: usize = 50_000;
-/// How much a change of each of [`GeometryData::shading`] counts beside a change of shape.
-const WEIGHTS: [f32; 5] = [0.5, 1.0, 1.0, 1.0, 0.0];
+/// The most numbers of a vertex that the simplifier takes beside its position.
+const MOST_ATTRIBUTES: usize = 32;
 /// Part of the cache's key: raise it when the levels made here change.
 const RECIPE: u64 = 2;
 
@@ -58,7 +58,7 @@ impl GeometryData {
             let mut hash = Xxh3::with_seed(RECIPE);
             hash.update(cast_slice(&data.indices));
             hash.update(cast_slice(&data.positions));
-            for (list, _) in data.shading() {
+            for (list, ..) in data.shading() {
                 hash.update(&list.len().to_ne_bytes());
                 hash.update(cast_slice(list));
             }
@@ -78,6 +78,7 @@ impl GeometryData {
             && self.joints.is_empty()
             && self.morph_targets.is_empty()
             && self.check().is_ok()
+            && self.widths().iter().sum::<usize>() <= MOST_ATTRIBUTES
         {
             let bounds =
                 Bounds::of_points(self.indices.iter().map(|&i| self.positions[i as usize].as_dvec3()));
@@ -85,21 +86,20 @@ impl GeometryData {
         }
     }
 
-    /// What shading reads of the vertices, with the numbers that each has for one; 0 if there are none.
-    fn shading(&self) -> [(&[f32], usize); 5] {
-        let [uvs, second_uvs] = &self.uvs;
-        [
-            cast_slice(&self.normals),
-            cast_slice(uvs),
-            cast_slice(second_uvs),
-            cast_slice(&self.colors),
-            cast_slice(&self.tangents),
-        ]
-        .map(|list| (list, list.len() / self.positions.len()))
+    /// What shading reads of the vertices, and how much a change of each counts beside a change of shape.
+    fn shading(&self) -> Vec<(&[f32], f32)> {
+        let uvs = self.uvs.iter().map(|set| (cast_slice(set), 1.0));
+        let last = [(cast_slice(&self.colors), 1.0), (cast_slice(&self.tangents), 0.0)];
+        [(cast_slice(&self.normals), 0.5)].into_iter().chain(uvs).chain(last).collect()
+    }
+
+    /// The numbers that each of [`Self::shading`] has for one vertex; 0 if there are none.
+    fn widths(&self) -> Vec<usize> {
+        self.shading().iter().map(|(list, _)| list.len() / self.positions.len()).collect()
     }
 
     fn packed(&self) -> Packed {
-        let lists = self.shading();
+        let lists: Vec<_> = self.shading().into_iter().map(|(list, _)| list).zip(self.widths()).collect();
         let of_vertex =
             |vertex| lists.iter().flat_map(move |&(list, width)| &list[vertex * width..][..width]);
         let attributes =
@@ -116,16 +116,16 @@ impl GeometryData {
                 .map(|vertex| bytemuck::pod_read_unaligned(cast_slice(&vertex[first..][..widths[which]])))
                 .collect()
         }
-        let widths = self.shading().map(|(_, width)| width);
+        let (widths, sets) = (self.widths(), self.uvs.iter().len());
         // Culling goes by the bounds at full detail.
         let inside =
             |position: &[f32; 3]| Vec3::from(*position).max(bounds.min.as_vec3()).min(bounds.max.as_vec3());
         let geometry = Self {
             positions: level.positions.iter().map(inside).collect(),
             normals: column(&level, &widths, 0).into_iter().map(|n: Vec3| n.normalize_or(Vec3::Y)).collect(),
-            uvs: [column(&level, &widths, 1), column(&level, &widths, 2)],
-            colors: column(&level, &widths, 3).into_iter().map(|c: Vec4| c.max(Vec4::ZERO)).collect(),
-            tangents: column(&level, &widths, 4),
+            uvs: (1..=sets).map(|set| column(&level, &widths, set)).collect(),
+            colors: column(&level, &widths, sets + 1).into_iter().map(|c: Vec4| c.max(Vec4::ZERO)).collect(),
+            tangents: column(&level, &widths, sets + 2),
             indices: level.indices,
             ..Self::default()
         };
@@ -134,11 +134,11 @@ impl GeometryData {
 
     fn simplified(&self) -> Vec<Packed> {
         let _span = tracing::debug_span!("levels of detail").entered();
-        let widths = self.shading().map(|(_, width)| width);
-
+        let widths = self.widths();
+        let weights = self.shading().into_iter().zip(&widths);
         let weights: Vec<f32> =
-            WEIGHTS.into_iter().zip(widths).flat_map(|(w, n)| std::iter::repeat_n(w, n)).collect();
-        let uvs = widths[0]..widths[..3].iter().sum();
+            weights.flat_map(|((_, weight), &n)| std::iter::repeat_n(weight, n)).collect();
+        let uvs = widths[0]..widths[..=self.uvs.iter().len()].iter().sum();
         let mut levels = vec![self.packed()];
         while let Some(last) = levels.last().filter(|_| levels.len() <= MAX_LEVELS) {
             let target = last.indices.len() / 3 * KEPT_PERCENT / 100;

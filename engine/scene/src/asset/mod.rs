@@ -7,6 +7,7 @@ mod lod;
 mod material;
 mod model;
 mod surface;
+mod uv_sets;
 
 pub use geometry::{Geometry, GeometryData, GeometryError, Lod, MorphTarget, Topology};
 pub use handle::{Handle, HandleKey, WeakHandle};
@@ -16,3 +17,4 @@ pub use model::{
     Animation, Channel, ChannelTarget, Interpolation, Mesh, Model, Node, NodeCamera, NodeLight,
     NodeLightKind, Primitive, Skin,
 };
+pub use uv_sets::UvSets;

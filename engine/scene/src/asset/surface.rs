@@ -24,11 +24,11 @@ impl Geometry {
                 .zip(&target.positions)
                 .for_each(|(position, offset)| *position += offset * weight);
         }
-        if !joints.is_empty() {
-            for ((position, indices), weights) in positions.iter_mut().zip(&self.joints).zip(&self.weights) {
-                let moved = indices
-                    .map(|i| joints.get(i as usize).map_or(*position, |j| j.transform_point3(*position)));
-                *position = moved.iter().zip(weights.to_array()).map(|(moved, weight)| moved * weight).sum();
+        if !joints.is_empty() && !self.joints.is_empty() {
+            for (vertex, position) in positions.iter_mut().enumerate() {
+                let moved =
+                    |i: u16| joints.get(i as usize).map_or(*position, |j| j.transform_point3(*position));
+                *position = self.influences(vertex).map(|(joint, weight)| moved(joint) * weight).sum();
             }
         }
         Cow::Owned(positions)
@@ -114,7 +114,7 @@ impl Primitive {
             alpha *= corners().map(|(vertex, weight)| self.geometry.colors[vertex].w * weight).sum::<f32>();
         }
         if let Some(texture) = self.material.textures.get(&TextureSlot::BaseColor) {
-            let uvs = &self.geometry.uvs[usize::from(texture.uv_set != 0)];
+            let uvs = &self.geometry.uvs[self.geometry.uvs.standing_for(texture.uv_set)];
             let uv = corners().filter_map(|(vertex, weight)| Some(uvs.get(vertex)? * weight)).sum();
             alpha *= f32::from(texture.texel(uv)[3]) / 255.0;
         }

@@ -28,7 +28,7 @@ fn cut_out_texels_and_undrawn_back_faces_let_a_ray_through() {
     let material = Material { alpha_mode: AlphaMode::Mask { cutoff: 0.5 }, textures, ..Material::default() };
     let uvs = square().positions.iter().map(|p| p.truncate() * 0.5 + Vec2::splat(0.5)).collect();
     let mut scene = Scene::new();
-    let leaf = model_of(GeometryData { uvs: [uvs, Vec::new()], ..square() }, material);
+    let leaf = model_of(GeometryData { uvs: Vec::into(uvs), ..square() }, material);
     scene.place_model(longshot_ecs::AssetRef::new("/leaf.glb"), leaf.into()).unwrap();
     let hits =
         |x, z: f64| scene.cast_ray(&Ray::new(DVec3::new(x, 0.0, z), DVec3::Z * -z), |_| true).is_some();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec4};
-use longshot_scene::asset::{GeometryData, MorphTarget, Topology};
+use longshot_scene::asset::{GeometryData, MorphTarget, Topology, UvSets};
 
 use super::accessor::Accessors;
 use super::draco::Decoded;
@@ -32,6 +32,11 @@ pub(super) fn read(primitive: &Primitive, accessors: &Accessors) -> Parsed<Geome
     let positions = vertices.read(own, "POSITION", Vec3::from_array)?;
     let (topology, indices) = unroll(mode, indices.unwrap_or_else(|| (0..positions.len() as u32).collect()))?;
     let (joints, weights) = vertices.influences()?;
+    for name in primitive.targets.iter().flat_map(Attributes::keys) {
+        if name.starts_with("TEXCOORD_") || name.starts_with("COLOR_") {
+            accessors.source.warn(format!("morph targets change {name}, which is left as it is at rest"));
+        }
+    }
     let target = |target| {
         let offsets = |name| vertices.read(target, name, Vec3::from_array);
         Ok(MorphTarget {
@@ -45,10 +50,7 @@ pub(super) fn read(primitive: &Primitive, accessors: &Accessors) -> Parsed<Geome
         positions,
         normals: vertices.read(own, "NORMAL", Vec3::from_array)?,
         tangents: vertices.read(own, "TANGENT", Vec4::from_array)?,
-        uvs: [
-            vertices.read(own, "TEXCOORD_0", Vec2::from_array)?,
-            vertices.read(own, "TEXCOORD_1", Vec2::from_array)?,
-        ],
+        uvs: vertices.uvs()?,
         colors: vertices.colors()?,
         joints,
         weights,
@@ -127,29 +129,29 @@ impl Vertices<'_> {
         }
     }
 
-    /// The four joints that weigh most on each vertex, from all the sets that there are.
+    fn uvs(&self) -> Parsed<UvSets> {
+        let (own, mut sets) = (&self.primitive.attributes, UvSets::default());
+        for name in own.keys() {
+            if let Some(set) = name.strip_prefix("TEXCOORD_").and_then(|set| set.parse::<u8>().ok()) {
+                sets[set.into()] = self.read(own, name, Vec2::from_array)?;
+            }
+        }
+        Ok(sets)
+    }
+
+    /// Every set of joints and weights, one after another.
     fn influences(&self) -> Parsed<(Vec<[u16; 4]>, Vec<Vec4>)> {
         let own = &self.primitive.attributes;
-        let set = |set: usize| {
-            let joints = self
-                .read(own, &format!("JOINTS_{set}"), |joints: [f32; 4]| joints.map(|joint| joint as u16))?;
-            let weights = self.read(own, &format!("WEIGHTS_{set}"), Vec4::from_array)?;
-            Ok::<_, Cause>(if joints.len() == weights.len() { (joints, weights) } else { Default::default() })
-        };
-        let (mut joints, mut weights) = set(0)?;
-        for next in (1..).take_while(|next| own.contains_key(format!("JOINTS_{next}").as_str())) {
-            self.accessors.source.warn("only the four joints that weigh most on each vertex are used");
-            let (more_joints, more_weights) = set(next)?;
-            let more = more_joints.into_iter().zip(more_weights);
-            for ((joints, weights), (more_joints, more_weights)) in
-                joints.iter_mut().zip(&mut weights).zip(more)
-            {
-                for (joint, weight) in more_joints.into_iter().zip(more_weights.to_array()) {
-                    let least = weights.min_position();
-                    if weight > weights[least] {
-                        (joints[least], weights[least]) = (joint, weight);
-                    }
-                }
+        let (mut joints, mut weights) = (Vec::new(), Vec::new());
+        for set in own.keys().filter_map(|name| name.strip_prefix("JOINTS_")) {
+            let narrow = |joints: [f32; 4]| joints.map(|joint| joint as u16);
+            let more_joints = self.read(own, &format!("JOINTS_{set}"), narrow)?;
+            let more_weights = self.read(own, &format!("WEIGHTS_{set}"), Vec4::from_array)?;
+            if more_joints.len() != more_weights.len() {
+                self.accessors.source.warn(format!("JOINTS_{set} has no WEIGHTS_{set}, and was left out"));
+            } else if joints.is_empty() || more_weights.iter().any(|weights| weights.max_element() > 0.0) {
+                joints.extend(more_joints);
+                weights.extend(more_weights);
             }
         }
         // A joint without weight may be anything, and is still looked up when skinning.

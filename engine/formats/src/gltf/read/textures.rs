@@ -54,14 +54,15 @@ impl<'a> Textures<'a> {
         let transform = UvTransform { offset: json.offset.into(), rotation: json.rotation, scale };
         ensure!(transform.to_affine().is_finite(), "its transform is not finite");
         let set = json.tex_coord.unwrap_or(info.tex_coord).0;
-        if set > 1 {
+        let uv_set = u8::try_from(set).unwrap_or_else(|_| {
             self.source
-                .warn(format!("only two UV sets are read; a texture that uses set {set} gets the first"));
-        }
+                .warn(format!("only 256 UV sets are read; a texture that uses set {set} gets the first"));
+            0
+        });
         Ok(self.image(texture).or(stand_in).map(|image| Texture {
             image,
             sampler: sampler.map(read_sampler).unwrap_or_default(),
-            uv_set: (set == 1).into(),
+            uv_set,
             transform,
         }))
     }

@@ -88,21 +88,21 @@ fn geometry(geometry: &Geometry, needs: Needs, binary: &mut Binary) -> Value {
         attributes["TANGENT"] =
             binary.vertices(&normals.iter().enumerate().map(tangent).collect::<Vec<_>>()).into();
     }
-    let present = geometry.uvs.iter().rposition(|uvs| !uvs.is_empty()).map_or(0, |last| last + 1);
-    for (set, uvs) in geometry.uvs.iter().enumerate().take(present.max(needs.uv_sets)) {
-        attributes[format!("TEXCOORD_{set}")] = binary.vertices(&or_filled(uvs, count, Vec2::ZERO)).into();
+    for set in (0..=u8::MAX).take(geometry.uvs.iter().len().max(needs.uv_sets)) {
+        let uvs = or_filled(&geometry.uvs[geometry.uvs.standing_for(set)], count, Vec2::ZERO);
+        attributes[format!("TEXCOORD_{set}")] = binary.vertices(&uvs).into();
     }
     if !geometry.colors.is_empty() {
         let colors: Vec<_> = geometry.colors.iter().map(|color| color.clamp(Vec4::ZERO, Vec4::ONE)).collect();
         attributes["COLOR_0"] = binary.vertices(&colors).into();
     }
     if needs.joints {
-        let (joints, weights) =
-            (or_filled(&geometry.joints, count, [0; 4]), or_filled(&geometry.weights, count, Vec4::X));
-        let (joints, weights): (Vec<_>, Vec<_>) =
-            joints.iter().zip(&*weights).map(|(&j, &w)| distinct(j, w)).unzip();
-        attributes["JOINTS_0"] = binary.accessor(joints.as_flattened(), 4, Some(Usage::Vertices)).into();
-        attributes["WEIGHTS_0"] = binary.vertices(&weights).into();
+        let (joints, weights) = distinct_influences(geometry);
+        for (set, (joints, weights)) in joints.chunks(count).zip(weights.chunks(count)).enumerate() {
+            attributes[format!("JOINTS_{set}")] =
+                binary.accessor(joints.as_flattened(), 4, Some(Usage::Vertices)).into();
+            attributes[format!("WEIGHTS_{set}")] = binary.vertices(weights).into();
+        }
     }
 
     let indices = if count < u16::MAX.into() {
@@ -144,13 +144,25 @@ fn or_filled<T: Clone>(list: &[T], count: usize, filler: T) -> std::borrow::Cow<
 }
 
 /// glTF lets a joint weigh on a vertex only once, and wants joint 0 where there is no weight.
-fn distinct(mut joints: [u16; 4], mut weights: Vec4) -> ([u16; 4], Vec4) {
-    for slot in (0..4).rev() {
-        if let Some(earlier) = joints[..slot].iter().position(|&joint| joint == joints[slot]) {
-            weights[earlier] += std::mem::take(&mut weights[slot]);
-        }
-        if weights[slot] == 0.0 {
-            joints[slot] = 0;
+/// The heaviest come first, for the viewers that read only four.
+fn distinct_influences(geometry: &Geometry) -> (Vec<[u16; 4]>, Vec<Vec4>) {
+    let count = geometry.positions.len();
+    let length = geometry.joints.len().max(count);
+    let (mut joints, mut weights, mut own) = (vec![[0; 4]; length], vec![Vec4::ZERO; length], Vec::new());
+    for vertex in 0..count {
+        own.clear();
+        own.extend(geometry.influences(vertex));
+        own.sort_by_key(|&(joint, _)| joint);
+        own.dedup_by(|later, earlier| {
+            let is_repeat = later.0 == earlier.0;
+            earlier.1 += if is_repeat { later.1 } else { 0.0 };
+            is_repeat
+        });
+        own.sort_by(|a, b| b.1.total_cmp(&a.1));
+        weights[vertex] = Vec4::X;
+        for (slot, &(joint, weight)) in own.iter().enumerate() {
+            let at = slot / 4 * count + vertex;
+            (joints[at][slot % 4], weights[at][slot % 4]) = (joint, weight);
         }
     }
     (joints, weights)
