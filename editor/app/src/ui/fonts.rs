@@ -5,8 +5,8 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
+use fontdb::{Database, Family, Query};
 use image::imageops::FilterType;
 use imgui::{Context, FontConfig, FontGlyphRanges, FontSource, FontStackToken, Ui};
 
@@ -23,14 +23,16 @@ const IN_TITLES: &[u32] = &[0x20, 0x7E, 0x2026, 0x2026, 0];
 /// Keeps the atlas within the image size that every GPU allows.
 const MOST_EXTRA_GLYPHS: usize = 3000;
 /// Chinese, Japanese and Korean fonts are too large to embed, so the system's are used.
-const SYSTEM_FONTS: &[&str] = &[
-    "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/noto-cjk/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/truetype/droid/DroidSansFallbackFull.ttf",
-    "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc",
+const SYSTEM_FAMILIES: &[&str] = &[
+    "Noto Sans CJK JP",
+    "Droid Sans Fallback",
+    "WenQuanYi Micro Hei",
+    "Microsoft YaHei",
+    "Yu Gothic",
+    "Malgun Gothic",
+    "Nirmala UI",
+    "Segoe UI Symbol",
 ];
-const WINDOWS_FONTS: &[&str] = &["msyh.ttc", "YuGothR.ttc", "malgun.ttf", "Nirmala.ttf", "seguisym.ttf"];
 
 thread_local! {
     static EXTRA: RefCell<BTreeSet<char>> = const { RefCell::new(BTreeSet::new()) };
@@ -58,6 +60,7 @@ pub(crate) fn title(ui: &Ui) -> Option<FontStackToken<'_>> {
 pub(super) struct Fonts {
     scale: f32,
     extra_glyphs: usize,
+    installed: Option<Database>,
 }
 
 impl Fonts {
@@ -71,14 +74,15 @@ impl Fonts {
             return false;
         }
         let extra = EXTRA.with_borrow(|extra| extra.iter().map(|c| u32::from(*c)).collect::<Vec<_>>());
-        *self = Self { scale, extra_glyphs: extra.len() };
+        (self.scale, self.extra_glyphs) = (scale, extra.len());
         imgui.io_mut().font_global_scale = 1.0 / scale;
         let atlas = imgui.fonts();
         atlas.clear();
 
         let inter = damascene_fonts_inter::INTER_VARIABLE;
         let sizes = [TEXT_SIZE, TITLE_SIZE].map(|size| (size * scale).round());
-        let system = if extra.is_empty() { Vec::new() } else { system_fonts() };
+        let system =
+            if extra.is_empty() { Vec::new() } else { system_fonts(&mut self.installed, SYSTEM_FAMILIES) };
         // Lives until the atlas is baked, below.
         let extra: Vec<_> = extra.iter().flat_map(|code| [*code; 2]).chain([0]).collect();
         let mut faces = vec![face(inter, sizes[0], FontGlyphRanges::from_slice(ALWAYS))];
@@ -111,12 +115,42 @@ fn face(data: &[u8], size_pixels: f32, glyph_ranges: FontGlyphRanges) -> FontSou
     FontSource::TtfData { data, size_pixels, config: Some(config) }
 }
 
-fn system_fonts() -> Vec<Vec<u8>> {
-    let windows = std::env::var_os("WINDIR").map(|folder| PathBuf::from(folder).join("Fonts"));
-    let on_windows = windows.iter().flat_map(|folder| WINDOWS_FONTS.iter().map(|name| folder.join(name)));
-    let files =
-        SYSTEM_FONTS.iter().map(PathBuf::from).chain(on_windows).filter_map(|path| std::fs::read(path).ok());
-    files
-        .filter(|file| [&b"ttcf"[..], b"OTTO", b"\0\x01\0\0"].iter().any(|magic| file.starts_with(magic)))
-        .collect()
+/// The files of those of `families` that are installed. Finding out what is installed reads every font's header, so
+/// it waits until a text needs it.
+fn system_fonts(installed: &mut Option<Database>, families: &[&str]) -> Vec<Vec<u8>> {
+    let installed = installed.get_or_insert_with(|| {
+        let mut installed = Database::new();
+        installed.load_system_fonts();
+        installed
+    });
+    let regular = |family: &&str| loop {
+        let face = installed.query(&Query { families: &[Family::Name(family)], ..Query::default() })?;
+        // Not every kind of outline can be drawn, and the family may be there in another too.
+        match installed
+            .with_face_data(face, |file, _| native::can_bake(file).then(|| file.to_vec()))
+            .flatten()
+        {
+            Some(file) => return Some(file),
+            None => installed.remove_face(face),
+        }
+    };
+    families.iter().filter_map(regular).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn installed_fonts_are_found_by_family_unless_they_cannot_be_drawn() {
+        let whole = dejavu::sans::regular();
+        let mut without_outlines = whole.to_vec();
+        let tag = whole.windows(4).position(|tag| tag == b"glyf").unwrap();
+        without_outlines[tag..tag + 4].copy_from_slice(b"CFF2");
+        let mut installed = Database::new();
+        installed.load_font_data(without_outlines);
+        installed.load_font_data(whole.to_vec());
+        assert_eq!(installed.len(), 2);
+        assert!(system_fonts(&mut Some(installed), &["Absent", "DejaVu Sans"]) == [whole]);
+    }
 }

@@ -31,6 +31,24 @@ pub(super) fn glyph_ranges(pairs: &[u32]) -> FontGlyphRanges {
     unsafe { FontGlyphRanges::from_ptr(pairs.as_ptr()) }
 }
 
+/// Whether ImGui reads this font file. One that it does not would leave the whole atlas empty.
+pub(super) fn can_bake(file: &[u8]) -> bool {
+    let Ok(length) = i32::try_from(file.len()) else { return false };
+    let space = [0x20, 0x20, 0];
+    // SAFETY: both objects are made and destroyed here. ImGui copies data that it does not own, and the ranges
+    // outlive the baking.
+    unsafe {
+        let (atlas, config) = (sys::ImFontAtlas_ImFontAtlas(), sys::ImFontConfig_ImFontConfig());
+        (*config).FontDataOwnedByAtlas = false;
+        let data = file.as_ptr().cast_mut().cast();
+        sys::ImFontAtlas_AddFontFromMemoryTTF(atlas, data, length, 16.0, config, space.as_ptr());
+        let baked = sys::ImFontAtlas_Build(atlas);
+        sys::ImFontConfig_destroy(config);
+        sys::ImFontAtlas_destroy(atlas);
+        baked
+    }
+}
+
 /// Bakes the atlas with `glyphs` among its characters.
 pub(super) fn bake(atlas: &mut FontAtlas, glyphs: &[Glyph]) {
     // SAFETY: the font and rectangle indices are checked or ImGui's own, and the pixels are a slice of the size
