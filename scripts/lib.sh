@@ -30,10 +30,10 @@ need() {
             arch+=(vulkan-swrast)
             ;;
         test)
-            debian+=(vulkan-validationlayers xvfb xdotool openbox ffmpeg renderdoccmd shellcheck git)
-            fedora+=(vulkan-validation-layers xorg-x11-server-Xvfb xdotool openbox ffmpeg-free renderdoc ShellCheck git)
-            arch+=(vulkan-validation-layers xorg-server-xvfb xdotool openbox ffmpeg renderdoc shellcheck git)
-            signs+=(Xvfb xdotool openbox ffmpeg renderdoccmd shellcheck git)
+            debian+=(vulkan-validationlayers xvfb xdotool xclip openbox ffmpeg renderdoccmd shellcheck git)
+            fedora+=(vulkan-validation-layers xorg-x11-server-Xvfb setxkbmap xdotool xclip openbox ffmpeg-free renderdoc ShellCheck git)
+            arch+=(vulkan-validation-layers xorg-server-xvfb xdotool xclip openbox ffmpeg renderdoc shellcheck git)
+            signs+=(Xvfb xdotool xclip openbox ffmpeg renderdoccmd shellcheck git)
             ;;
         mingw)
             debian+=(g++-mingw-w64-x86-64-posix)

@@ -9,6 +9,7 @@ use sdl2::event::{Event as Sdl, WindowEvent};
 use sdl2::keyboard::Scancode;
 use sdl2::mouse::MouseButton;
 
+use super::raw::{self, Arrival};
 use super::{Window, keys};
 
 const SHORTEST_NAP: Duration = Duration::from_millis(16);
@@ -35,7 +36,8 @@ impl Window {
         let (start, timeout) = (Instant::now(), timeout.unwrap_or(Duration::MAX));
         while self.waiting.is_none() {
             let nap = timeout.saturating_sub(start.elapsed()).min(start.elapsed().max(SHORTEST_NAP));
-            self.waiting = self.events.wait_event_timeout(nap.as_micros().div_ceil(1000).min(1 << 30) as u32);
+            self.waiting =
+                raw::next_event(&mut self.events, nap.as_micros().div_ceil(1000).min(1 << 30) as i32);
             if start.elapsed() >= timeout {
                 break;
             }
@@ -52,9 +54,14 @@ impl Window {
         }
     }
 
-    /// The next event, untranslated.
+    fn next_arrival(&mut self) -> Option<Arrival> {
+        self.waiting.take().or_else(|| raw::next_event(&mut self.events, 0))
+    }
+
+    /// The next event, untranslated. Text and dropped files are passed over.
     pub(crate) fn next_event(&mut self) -> Option<Sdl> {
-        self.waiting.take().or_else(|| self.events.poll_event())
+        std::iter::from_fn(|| self.next_arrival())
+            .find_map(|arrival| if let Arrival::Other(event) = arrival { Some(event) } else { None })
     }
 
     /// Keeps key presses queued until a field that is opening can take them; sooner, they would be shortcuts.
@@ -71,11 +78,27 @@ impl Window {
     ) -> bool {
         let holds_keys = self.keys_held_back > 0;
         self.keys_held_back = self.keys_held_back.saturating_sub(1);
-        while let Some(event) = self.next_event() {
+        if self.text_input.follow(io.want_text_input, holds_keys || self.has_backlog) {
+            happen(Happening::Input);
+        }
+        self.has_backlog = true;
+        while let Some(arrival) = self.next_arrival() {
+            let event = match arrival {
+                Arrival::Text(_) if self.after_shortcut => continue,
+                Arrival::Text(text) => {
+                    happen(Happening::Input);
+                    text.chars().for_each(|character| io.add_input_character(character));
+                    continue;
+                }
+                Arrival::Dropped(path) => {
+                    happen(Happening::Dropped(path));
+                    continue;
+                }
+                Arrival::Other(event) => event,
+            };
             happen(match &event {
                 Sdl::User { .. } => continue,
                 Sdl::Quit { .. } => Happening::CloseRequested,
-                Sdl::DropFile { filename, .. } => Happening::Dropped(filename.into()),
                 Sdl::Window { win_event: WindowEvent::Exposed | WindowEvent::Restored, .. } => {
                     Happening::Exposed
                 }
@@ -83,13 +106,16 @@ impl Window {
             });
             match event {
                 Sdl::KeyDown { .. } if holds_keys => {
-                    self.waiting = Some(event);
+                    self.waiting = Some(Arrival::Other(event));
                     return true;
                 }
                 // The panels hear of a dialog a frame after the key that asks for it.
                 Sdl::KeyDown { .. } => self.keys_held_back = 1,
                 Sdl::MouseButtonUp { mouse_btn: MouseButton::Left, .. } => self.await_focus(),
                 _ => {}
+            }
+            if let Sdl::KeyDown { keymod, .. } | Sdl::KeyUp { keymod, .. } = event {
+                self.after_shortcut = matches!(event, Sdl::KeyDown { .. }) && keys::is_shortcut(keymod);
             }
             self.tell_ui(&event, io, input.scale);
             if let Some(plain) = plain(&event) {
@@ -100,6 +126,7 @@ impl Window {
                 }
             }
         }
+        self.has_backlog = false;
         false
     }
 
@@ -120,16 +147,13 @@ impl Window {
             Sdl::MouseWheel { precise_x, precise_y, .. } if !self.is_captured() => {
                 io.add_mouse_wheel_event([-precise_x, precise_y]);
             }
-            Sdl::KeyDown { keycode, keymod, .. } | Sdl::KeyUp { keycode, keymod, .. } => {
+            Sdl::KeyDown { keycode, scancode, keymod, .. } | Sdl::KeyUp { keycode, scancode, keymod, .. } => {
                 for (modifier, down) in keys::ui_modifiers(keymod) {
                     io.add_key_event(modifier, down);
                 }
-                if let Some(key) = keycode.and_then(keys::ui_key) {
+                if let Some(key) = keys::in_latin(keycode, scancode).and_then(keys::ui_key) {
                     io.add_key_event(key, matches!(event, Sdl::KeyDown { .. }));
                 }
-            }
-            Sdl::TextInput { ref text, .. } => {
-                text.chars().for_each(|character| io.add_input_character(character))
             }
             Sdl::Window { win_event: WindowEvent::Leave, .. } if !io.mouse_down.contains(&true) => {
                 io.add_mouse_pos_event([-f32::MAX; 2]);
@@ -159,7 +183,8 @@ fn button(button: MouseButton) -> Option<(Button, imgui::MouseButton)> {
 fn plain(event: &Sdl) -> Option<Event> {
     let point = |x: i32, y: i32| DVec2::new(x.into(), y.into());
     let keystroke = |scancode: Option<Scancode>, keycode: Option<sdl2::keyboard::Keycode>| {
-        Keystroke::from_names(scancode?.name(), &keycode.map(|key| key.name()).unwrap_or_default())
+        let printed = keys::in_latin(keycode, scancode).map(|key| key.name());
+        Keystroke::from_names(scancode?.name(), &printed.unwrap_or_default())
     };
     Some(match *event {
         Sdl::KeyDown { scancode, keycode, repeat: false, .. } => {

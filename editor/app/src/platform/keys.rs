@@ -1,7 +1,7 @@
 //! SDL's keys as Dear ImGui's.
 
 use imgui::Key as Ui;
-use sdl2::keyboard::{Keycode as Sdl, Mod};
+use sdl2::keyboard::{Keycode as Sdl, Mod, Scancode};
 
 #[rustfmt::skip]
 const KEYS: &[(Sdl, Ui)] = &[
@@ -19,6 +19,17 @@ const KEYS: &[(Sdl, Ui)] = &[
 /// Runs that both libraries number consecutively: the first of each, and how many follow.
 const RUNS: [(Sdl, Ui, i32); 3] = [(Sdl::A, Ui::A, 26), (Sdl::NUM_0, Ui::Alpha0, 10), (Sdl::F1, Ui::F1, 12)];
 
+/// What is printed on a key. A character that is not ASCII counts as the letter that a US keyboard has in its place.
+pub(super) fn in_latin(printed: Option<Sdl>, physical: Option<Scancode>) -> Option<Sdl> {
+    /// Marks a key that prints no character.
+    const NO_CHARACTER: i32 = 1 << 30;
+    let plain = printed.filter(|key| key.into_i32() < 0x80 || key.into_i32() & NO_CHARACTER != 0);
+    plain.or_else(|| {
+        let offset = Some(physical? as i32 - Scancode::A as i32).filter(|offset| (0..26).contains(offset))?;
+        Sdl::from_i32(Sdl::A.into_i32() + offset)
+    })
+}
+
 pub(super) fn ui_key(key: Sdl) -> Option<Ui> {
     let in_run = RUNS.iter().find_map(|&(first, ui_first, count)| {
         let offset = key.into_i32() - first.into_i32();
@@ -32,6 +43,11 @@ pub(super) fn ui_key(key: Sdl) -> Option<Ui> {
 pub(super) fn ui_keys() -> impl Iterator<Item = Ui> {
     let keyboard = Ui::VARIANTS.into_iter().filter(|&key| key as u32 <= Ui::KeypadEqual as u32);
     keyboard.chain(ui_modifiers(Mod::NOMOD).map(|(modifier, _)| modifier))
+}
+
+/// Ctrl with Alt is AltGr, which types.
+pub(super) fn is_shortcut(held: Mod) -> bool {
+    held.intersects(Mod::LCTRLMOD | Mod::RCTRLMOD) && !held.intersects(Mod::LALTMOD | Mod::RALTMOD)
 }
 
 /// Each modifier, and whether it is down.

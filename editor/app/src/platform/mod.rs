@@ -5,6 +5,8 @@ mod cursor;
 mod events;
 mod keys;
 mod placement;
+mod raw;
+mod text_input;
 mod usage;
 mod window;
 

@@ -9,6 +9,8 @@ use sdl2::sys::SDL_WindowFlags as Flags;
 use sdl2::video::FullscreenType;
 
 use super::cursor::CursorState;
+use super::raw::{self, Arrival};
+use super::text_input::TextInput;
 
 /// In logical pixels.
 const FIRST_SIZE: [u32; 2] = [1600, 900];
@@ -19,9 +21,14 @@ pub(crate) struct Window {
     pub(super) raw: sdl2::video::Window,
     pub(super) events: sdl2::EventPump,
     /// The event that ended a sleep, or was held back.
-    pub(super) waiting: Option<sdl2::event::Event>,
+    pub(super) waiting: Option<Arrival>,
     /// For this many polls, a key press stays in the queue.
     pub(super) keys_held_back: u8,
+    /// Whether the last poll may have left events in the queue.
+    pub(super) has_backlog: bool,
+    /// Whether the last key event was a shortcut's press, which in another alphabet also comes as text.
+    pub(super) after_shortcut: bool,
+    pub(super) text_input: TextInput,
     pub(super) sdl: sdl2::Sdl,
     /// The user's choice for all windows, under X11.
     desktop_scale: f64,
@@ -83,6 +90,9 @@ impl Window {
             events,
             waiting: None,
             keys_held_back: 0,
+            has_backlog: false,
+            after_shortcut: false,
+            text_input: TextInput::new(&video),
             sdl,
             desktop_scale,
         })
@@ -221,7 +231,7 @@ struct Clipboard(sdl2::clipboard::ClipboardUtil);
 
 impl imgui::ClipboardBackend for Clipboard {
     fn get(&mut self) -> Option<String> {
-        self.0.clipboard_text().ok().filter(|text| !text.is_empty())
+        Some(raw::clipboard_text(&self.0)).filter(|text| !text.is_empty())
     }
 
     fn set(&mut self, text: &str) {
