@@ -41,11 +41,10 @@ pub struct Command {
     /// Items of a menu are sorted by this, with a separator between groups.
     pub group: i32,
     pub(crate) keys: Vec<String>,
-    pub(crate) in_viewport: bool,
     pub(crate) needs_free_mouse: bool,
     pub(crate) on_release: bool,
     pub(crate) run: Run,
-    enabled: Option<Test>,
+    needs: Vec<(Test, &'static str)>,
     checked: Option<Test>,
 }
 
@@ -62,11 +61,10 @@ impl Command {
             menu: String::new(),
             group: 0,
             keys: Vec::new(),
-            in_viewport: false,
             needs_free_mouse: false,
             on_release: false,
             run: Rc::new(run),
-            enabled: None,
+            needs: Vec::new(),
             checked: None,
         }
     }
@@ -88,11 +86,6 @@ impl Command {
         Self { keys: keys.iter().map(|key| (*key).into()).collect(), ..self }
     }
 
-    /// Its shortcuts work only while a viewport has the keys.
-    pub fn in_viewport(self) -> Self {
-        Self { in_viewport: true, ..self }
-    }
-
     /// Its shortcuts do not work while the camera has the mouse.
     pub(crate) fn needs_free_mouse(self) -> Self {
         Self { needs_free_mouse: true, ..self }
@@ -103,8 +96,10 @@ impl Command {
         Self { on_release: true, ..self }
     }
 
-    pub fn enabled(self, test: impl Fn(&Session) -> bool + 'static) -> Self {
-        Self { enabled: Some(Rc::new(test)), ..self }
+    /// It is available only while `test` passes. `otherwise` tells the user why not, as in `nothing is selected`.
+    pub fn needs(mut self, test: impl Fn(&Session) -> bool + 'static, otherwise: &'static str) -> Self {
+        self.needs.push((Rc::new(test), otherwise));
+        self
     }
 
     pub fn checked(self, test: impl Fn(&Session) -> bool + 'static) -> Self {
@@ -112,7 +107,29 @@ impl Command {
     }
 
     pub fn is_enabled(&self, session: &Session) -> bool {
-        self.enabled.as_ref().is_none_or(|test| test(session))
+        self.obstacle(session).is_none()
+    }
+
+    /// Why it is not available, if it is not.
+    pub fn obstacle(&self, session: &Session) -> Option<&'static str> {
+        self.needs.iter().find(|(test, _)| !test(session)).map(|(_, otherwise)| *otherwise)
+    }
+
+    /// While `applies` holds, it is available and does `run` in place of its own work.
+    pub(crate) fn unless(
+        self,
+        applies: fn(&Session) -> bool,
+        run: fn(&mut Session) -> CommandResult,
+    ) -> Self {
+        let waive = |(test, otherwise): (Test, _)| -> (Test, _) {
+            (Rc::new(move |session| applies(session) || test(session)), otherwise)
+        };
+        let own = self.run;
+        Self {
+            run: Rc::new(move |session| if applies(session) { run(session) } else { own(session) }),
+            needs: self.needs.into_iter().map(waive).collect(),
+            ..self
+        }
     }
 
     /// `None` for a command that is not a switch.

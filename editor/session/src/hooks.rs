@@ -7,7 +7,7 @@ use longshot_scene::{Ray, View};
 
 use crate::input::Modifiers;
 use crate::overlay::Overlay;
-use crate::{Session, ViewportId};
+use crate::{CommandResult, Session, ViewportId};
 
 /// The pointer in a viewport.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +53,9 @@ pub trait Drag {
 /// Takes a press by returning the drag that it starts.
 pub type PressHook = fn(&mut Session, &Press) -> Option<Box<dyn Drag>>;
 
+/// Takes pasted text that it knows by returning what came of it.
+pub(crate) type PasteHook = fn(&mut Session, &str) -> Option<CommandResult>;
+
 /// Functions that the session calls, each list in order.
 #[derive(Default)]
 #[non_exhaustive]
@@ -65,6 +68,8 @@ pub struct Hooks {
     pub pointer: Vec<PressHook>,
     /// Escape while the mouse is free; the first to return true uses it up.
     pub escape: Vec<fn(&mut Session) -> bool>,
+    /// Asked before the text is taken for entities.
+    pub(crate) paste: Vec<PasteHook>,
     pub document_replaced: Vec<fn(&mut Session)>,
     pub shut_down: Vec<fn(&mut Session)>,
 }

@@ -116,8 +116,8 @@ impl Session {
     /// Runs a command. A drag that is under way is cancelled first.
     pub fn run(&mut self, id: &str) -> CommandResult {
         let command = self.commands.get(id).ok_or_else(|| format!("there is no command `{id}`"))?;
-        if !command.is_enabled(self) {
-            return Err(format!("{} is not available now", command.label.trim_end_matches('…')).into());
+        if let Some(why) = command.obstacle(self) {
+            return Err(format!("{} is not available: {why}", command.label.trim_end_matches('…')).into());
         }
         let run = command.run.clone();
         self.cancel_drag();

@@ -2,9 +2,11 @@
 
 mod files;
 mod inspector;
+mod keyboard;
 mod outliner;
 mod scenery;
 mod shell;
+mod timeline;
 
 use longshot_tests::{Button, Sandbox, Window};
 use serde_json::{Value, json};

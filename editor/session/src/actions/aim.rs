@@ -5,6 +5,7 @@ use longshot_scene::components::{Camera, DirectionalLight, Rendering, SpotLight,
 use longshot_scene::{Bounds, View};
 
 use super::{edit_selection, on_selection, selected};
+use crate::timeline::playhead::Playhead;
 use crate::tools::{Target, selected_bounds, targets};
 use crate::{CommandResult, Session};
 
@@ -45,9 +46,12 @@ pub(super) fn place_each(
     if targets.is_empty() {
         return Err("Nothing selected can be moved: it is locked or has no Transform".into());
     }
-    Ok(edit_selection(session, verb, |edit| {
-        targets.iter().try_for_each(|target| edit.set(edit.require(target.id)?, place(target)))
-    })?)
+    let playhead = Playhead::of_ids(session, targets.iter().map(|target| target.id));
+    edit_selection(session, verb, |edit| {
+        targets.iter().try_for_each(|target| playhead.place(edit, edit.require(target.id)?, place(target)))
+    })?;
+    playhead.hold_places(session);
+    Ok(())
 }
 
 fn aim_with_view(session: &mut Session) -> CommandResult {

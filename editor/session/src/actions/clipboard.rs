@@ -35,14 +35,19 @@ fn duplicate(session: &mut Session) -> CommandResult {
     Ok(())
 }
 
+fn paste_entities(session: &mut Session, text: &str) -> CommandResult {
+    let pasted = session.active_mut().edit("Paste", |edit| file::paste(edit, text, None))?;
+    select(session, pasted);
+    Ok(())
+}
+
 impl Session {
-    /// Adds the entities that the Copy command put in `text`, where they were, and selects them.
+    /// Adds and selects what the Copy command put in `text`: entities where they were, or a key at the playhead.
     pub fn paste(&mut self, text: &str) {
         self.cancel_drag();
-        match self.active_mut().edit("Paste", |edit| file::paste(edit, text, None)) {
-            Ok(pasted) => select(self, pasted),
-            Err(error) => self.report(Err(format!("Nothing was pasted: {error}").into())),
-        }
+        let pasted = self.ask_hooks(|hooks| &hooks.paste, |hook, session| hook(session, text));
+        let pasted = pasted.unwrap_or_else(|| paste_entities(self, text));
+        self.report(pasted.map_err(|error| format!("Nothing was pasted: {error}").into()));
         self.request_frame();
     }
 }

@@ -27,7 +27,10 @@ fn on_selection(
     group: i32,
     run: impl Fn(&mut Session) -> CommandResult + 'static,
 ) -> Command {
-    Command::new(id, label, run).menu("Edit").group(group).enabled(|session| !session.selection.is_empty())
+    Command::new(id, label, run)
+        .menu("Edit")
+        .group(group)
+        .needs(|session| !session.selection.is_empty(), "nothing is selected")
 }
 
 /// A name for the history: `Move Crate`, or `Move 3 entities`.

@@ -17,7 +17,7 @@ fn on_camera(
         act(&mut session.viewports.active_mut().camera, glide);
         Ok(())
     })
-    .enabled(|session| session.viewports.active().shown.is_none())
+    .needs(|session| session.viewports.active().shown.is_none(), "the view is a scene camera's")
 }
 
 pub(crate) fn register(session: &mut Session) {
@@ -33,9 +33,12 @@ pub(crate) fn register(session: &mut Session) {
             .keys(&["Shift+Home"]),
         Command::new("ride", "Ride with Selection", toggle_riding)
             .help("Stay with the selected entity as it moves.")
-            .enabled(|session| {
-                !session.selection.is_empty() || session.viewports.active().camera.ridden().is_some()
-            })
+            .needs(
+                |session| {
+                    !session.selection.is_empty() || session.viewports.active().camera.ridden().is_some()
+                },
+                "nothing is selected",
+            )
             .checked(|session| session.viewports.active().camera.ridden().is_some()),
     ];
     commands.into_iter().for_each(|command| session.commands.add(view(command)));
@@ -118,7 +121,10 @@ pub(crate) fn add_recalls(session: &mut Session, on_bare_digits: bool) {
         let recall = move |camera: &mut EditorCamera, glide| camera.recall_bookmark(slot, glide);
         let command =
             on_camera(format!("recall_bookmark_{number}"), format!("Go to Bookmark {number}"), recall);
-        let command = command.enabled(move |session| session.viewports.active().camera.has_bookmark(slot));
+        let command = command.needs(
+            move |session| session.viewports.active().camera.has_bookmark(slot),
+            "it has not been saved",
+        );
         session.commands.add(command.menu("View/Go to Bookmark").group(2).keys(&keys).on_release());
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::{MethodResult, links};
 use crate::Session;
+use crate::timeline::playhead::Playhead;
 
 pub(super) fn register(session: &mut Session) {
     session.add_method("spawn", spawn);
@@ -153,13 +154,24 @@ fn spawn(session: &mut Session, Spawn { name, parent, components, is_a }: Spawn)
 
 fn set(session: &mut Session, Assignment { entity, property, value }: Assignment) -> MethodResult {
     let value = links::inward(session.active().world(), session.document.path(), &property, value)?;
-    edit(session, &format!("Set {property}"), &entity, |edit, entity| {
+    session.cancel_drag();
+    let entity = session.active().world().lookup(&entity)?;
+    let playhead = Playhead::apart_from_tracks(session, entity);
+    step(session, &format!("Set {property}"), |edit| {
         // An entity without a Transform already sits where the default one would put it.
         if property.split('.').next() == Some(Transform::NAME) && !edit.has::<Transform>(entity) {
             edit.set(entity, Transform::IDENTITY)?;
         }
-        edit.set_property(entity, &property, &value)
-    })
+        playhead.set_property(edit, entity, &property, &value)
+    })?;
+    match value.as_object().filter(|_| !property.contains('.')) {
+        // A component keeps the fields that are left out.
+        Some(fields) => {
+            fields.keys().for_each(|field| playhead.hold(session, &format!("{property}.{field}")))
+        }
+        None => playhead.hold(session, &property),
+    }
+    Ok(Value::Null)
 }
 
 fn reparent(session: &mut Session, Reparent { entity, parent }: Reparent) -> MethodResult {

@@ -35,11 +35,14 @@ pub(crate) fn register(session: &mut Session) {
         Command::new("undo", "Undo", |session| Ok(session.undo().map(drop)?))
             .keys(&["Ctrl+Z"])
             .menu("Edit")
-            .enabled(|session| session.active().steps_done() > 0),
+            .needs(|session| session.active().steps_done() > 0, "there is nothing to undo"),
         Command::new("redo", "Redo", |session| Ok(session.redo().map(drop)?))
             .keys(&["Ctrl+Shift+Z", "Ctrl+Y"])
             .menu("Edit")
-            .enabled(|session| session.active().steps_done() < session.active().steps().len()),
+            .needs(
+                |session| session.active().steps_done() < session.active().steps().len(),
+                "nothing has been undone",
+            ),
     ];
     commands.into_iter().for_each(|command| session.commands.add(command));
 }

@@ -88,7 +88,9 @@ pub(super) fn register(session: &mut Session) {
         Ok(())
     };
     let cancel = Command::new("cancel_file_jobs", "Cancel Import or Export", cancel);
-    session.commands.add(cancel.enabled(|session| session.file_jobs().next().is_some()));
+    session.commands.add(
+        cancel.needs(|session| session.file_jobs().next().is_some(), "no file is being read or written"),
+    );
 }
 
 impl Session {

@@ -29,9 +29,12 @@ pub(super) fn register(session: &mut Session) {
         .declare(setting.help("Scales a model that is under 0.1 m or over 25 m as it is imported."));
     let command = Command::new("true_size", "Restore True Size", restore_true_size)
         .help("Give the selected models, or those last imported, the size that their files have.");
-    session
-        .commands
-        .add(command.menu("Edit").group(3).enabled(|session| scaled_models(session).next().is_some()));
+    session.commands.add(
+        command
+            .menu("Edit")
+            .group(3)
+            .needs(|session| scaled_models(session).next().is_some(), "no scaled model is selected"),
+    );
 }
 
 impl Session {

@@ -9,9 +9,10 @@ use crate::{Command, CommandResult, Session};
 pub(super) fn register(session: &mut Session) {
     let command = Command::new("next_material_variant", "Next Material Variant", next)
         .help("Dress the selected model in the next of the sets of materials that its file has.")
-        .enabled(|session| {
-            primary(session).is_some_and(|entity| !session.material_variants(entity).is_empty())
-        });
+        .needs(
+            |session| primary(session).is_some_and(|entity| !session.material_variants(entity).is_empty()),
+            "the selection has no material variants",
+        );
     session.commands.add(command.menu("Edit").group(3));
 }
 

@@ -114,8 +114,8 @@ pub(crate) fn register(session: &mut Session) {
             let size = (session.settings.number(SIZE) * factor).clamp(SIZES[0], SIZES[1]);
             Ok(session.settings.set(SIZE, size)?)
         };
-        let command = Command::new(id, label, resize).menu("Edit/Land").group(43).keys(&[key]).in_viewport();
-        session.commands.add(command.enabled(|session| current(session).is_some()));
+        let command = Command::new(id, label, resize).menu("Edit/Land").group(43).keys(&[key]);
+        session.commands.add(command.needs(|session| current(session).is_some(), "no brush is chosen"));
     }
 
     session.hooks.pointer.push(stroke::press);

@@ -16,6 +16,7 @@ use crate::{Command, CommandResult, Selection, Session, ViewportId};
 
 /// The length of a tick.
 pub const TICK_SECONDS: f64 = 1.0 / 60.0;
+const NOT_RUNNING: &str = "Play is not running";
 /// After a slow frame the game slows down, rather than falling further behind by catching up.
 const MOST_TICKS_A_STEP: f64 = 15.0;
 
@@ -95,7 +96,7 @@ pub(crate) fn register(session: &mut Session) {
         Command::new("pause", "Pause", |session| set_paused(session, true))
             .help("Hold the running copy still.")
             .keys(&["F6"])
-            .enabled(running)
+            .needs(running, NOT_RUNNING)
             .checked(|session| session.play_state() == PlayState::Paused),
         Command::new("step", "Step", |session| set_paused(session, true).and_then(|()| tick(session)))
             .help("Run a single tick, and pause.")
@@ -106,7 +107,7 @@ pub(crate) fn register(session: &mut Session) {
         })
         .help("Throw the running copy away, with every edit made to it.")
         .keys(&["F8"])
-        .enabled(running),
+        .needs(running, NOT_RUNNING),
         Command::new("step_out", "Step Out and Fly", |session| {
             session.state_mut::<Play>().run.iter_mut().for_each(|run| run.stepped_out = !run.stepped_out);
             Ok(())
@@ -114,7 +115,8 @@ pub(crate) fn register(session: &mut Session) {
         .help("During Play, switch between the scene's camera and the editor's.")
         .group(1)
         .keys(&["F9"])
-        .enabled(move |session| running(session) && main_camera(session.active().world()).is_some())
+        .needs(running, NOT_RUNNING)
+        .needs(|session| main_camera(session.active().world()).is_some(), "the scene has no camera")
         .checked(|session| session.state::<Play>().run.as_ref().is_some_and(|run| run.stepped_out)),
     ];
     commands.into_iter().for_each(|command| session.commands.add(command.menu("Play")));

@@ -106,16 +106,15 @@ impl Session {
             }
             self.release_mouse();
         }
-        let in_viewport = self.viewport_with_keys().is_some();
         if !modifiers.ctrl || key.printed.modifier().is_some() {
             self.router.keys.active.push(key.physical);
             self.router.keys.fresh.push(key.physical);
-            if in_viewport && self.is_reserved(key.physical) {
+            if self.viewport_with_keys().is_some() && self.is_reserved(key.physical) {
                 return;
             }
         }
         if !self.is_dragging() {
-            self.press_shortcut(key, modifiers, in_viewport);
+            self.press_shortcut(key, modifiers);
         }
     }
 
@@ -137,16 +136,13 @@ impl Session {
         held_actions.any(|action| self.keymap.is_held(&action.id, &[physical]))
     }
 
-    fn press_shortcut(&mut self, key: Keystroke, modifiers: Modifiers, in_viewport: bool) {
+    fn press_shortcut(&mut self, key: Keystroke, modifiers: Modifiers) {
         let mouse_is_free = self.mouse_owner().is_none();
-        let command =
-            self.keymap.shortcuts(key.printed, modifiers).filter_map(|id| self.commands.get(id)).find(
-                |command| {
-                    (in_viewport || !command.in_viewport)
-                        && (mouse_is_free || !command.needs_free_mouse)
-                        && command.is_enabled(self)
-                },
-            );
+        let bound = self.keymap.shortcuts(key.printed, modifiers).filter_map(|id| self.commands.get(id));
+        // If none is available, the first says why.
+        let command = bound
+            .filter(|command| mouse_is_free || !command.needs_free_mouse)
+            .min_by_key(|command| !command.is_enabled(self));
         match command.map(|command| (command.id.clone(), command.on_release)) {
             Some((id, true)) => self.router.keys.on_release.push((key.physical, id)),
             Some((id, false)) => self.invoke(&id),

@@ -50,7 +50,7 @@ pub(crate) fn register(session: &mut Session) {
         .menu("View")
         .group(1)
         .keys(&["Shift+F"])
-        .enabled(|session| session.viewports.active().visible),
+        .needs(|session| session.viewports.active().visible, "the viewport is hidden"),
     );
 }
 

@@ -5,20 +5,26 @@ use longshot_scene::View;
 use longshot_scene::components::Transform;
 use longshot_scene::timeline::{CameraKey, CameraTrack, LookAt};
 
-use super::{pilot, preview, properties, track};
+use super::{clipboard, pilot, preview, properties, selected, track};
 use crate::{Command, CommandResult, Session};
 
 const MENU: &str = "Film";
 const KEY_MENU: &str = "Film/Selected Key";
+const NO_CAMERA: &str = "there is no camera; Film > Add Camera Key makes one";
+const NO_KEY: &str = "no camera key is selected";
 
 pub(super) fn register(session: &mut Session) {
     let commands = cameras().into_iter().chain(keys()).chain(transport());
     commands.for_each(|command| session.commands.add(command));
-    delete_keys_too(session);
+    edit_keys_too(session);
 }
 
 fn has_camera(session: &Session) -> bool {
     track::current_camera(session).is_some()
+}
+
+fn has_key(session: &Session) -> bool {
+    track::selected_key(session).is_some()
 }
 
 fn key_has(session: &Session, test: fn(&CameraKey) -> bool) -> bool {
@@ -42,37 +48,36 @@ fn cameras() -> Vec<Command> {
             .help("Key the current view, 3 s after the last key. Makes a Camera if there is none.")
             .menu(MENU)
             .keys(&["K"])
-            .enabled(|session| session.viewports.active().shown.is_none()),
+            .needs(|session| session.viewports.active().shown.is_none(), "the view is a scene camera's"),
         Command::new("key_transform", "Key Selection's Transform", key_transforms)
             .help("Key the position, rotation and scale of the selection at the playhead.")
             .menu(MENU)
             .keys(&["I"])
-            .enabled(|session| !session.selection.is_empty()),
+            .needs(|session| !session.selection.is_empty(), "nothing is selected"),
         Command::new("even_speed", "Even Speed", even_speed)
             .help("Retime the camera's keys so that it moves at one speed.")
             .menu(MENU)
-            .enabled(has_path),
+            .needs(has_path, "the camera has fewer than two keys"),
         Command::new("preview", "Preview", preview::toggle)
             .help("Play the timeline through the camera, in the viewport.")
             .menu(MENU)
             .group(2)
             .keys(&["P"])
-            .enabled(has_camera)
+            .needs(has_camera, NO_CAMERA)
             .checked(preview::is_on),
         Command::new("pilot_camera", "Pilot Camera", pilot::toggle)
             .help("Look through the camera and move it, or its selected key, by flying.")
             .menu(MENU)
             .group(2)
             .keys(&["Shift+P"])
-            .enabled(has_camera)
+            .needs(has_camera, NO_CAMERA)
             .checked(pilot::is_piloting),
     ]
 }
 
 fn keys() -> Vec<Command> {
     let on_key = |id: &str, label: &'static str, change: fn(&mut CameraKey, &DAffine3, &View)| {
-        Command::new(id, label, move |session| track::edit_key(session, label, change))
-            .enabled(|session| track::selected_key(session).is_some())
+        Command::new(id, label, move |session| track::edit_key(session, label, change)).needs(has_key, NO_KEY)
     };
     let look_at_selection = |session: &mut Session| {
         let target = track::look_at_candidate(session);
@@ -81,7 +86,8 @@ fn keys() -> Vec<Command> {
     let reorder = |id: &str, label: &str, later: bool| {
         Command::new(id, label, move |session| track::reorder(session, later))
             .group(3)
-            .enabled(move |session| track::neighbour(session, later).is_some())
+            .needs(has_key, NO_KEY)
+            .needs(move |session| track::neighbour(session, later).is_some(), "the key is at the end")
     };
     let commands = [
         on_key("update_key", "Update from View", track::capture)
@@ -89,13 +95,12 @@ fn keys() -> Vec<Command> {
             .keys(&["Shift+K"]),
         Command::new("go_to_key", "Go to Key", track::go_to_key)
             .help("Put the view where the key is.")
-            .enabled(|session| track::selected_key(session).is_some()),
+            .needs(has_key, NO_KEY),
         Command::new("key_look_at_selection", "Look at Selection", look_at_selection)
             .help("On the way to this key, look at the centre of the selected entity.")
             .group(1)
-            .enabled(|session| {
-                track::selected_key(session).is_some() && track::look_at_candidate(session).is_some()
-            }),
+            .needs(has_key, NO_KEY)
+            .needs(|session| track::look_at_candidate(session).is_some(), "nothing is selected to look at"),
         on_key("key_look_at_here", "Look at Camera Position", |key, frame, view| {
             key.look_at = Some(LookAt::Point(track::point_in(frame, view.position)));
         })
@@ -103,7 +108,7 @@ fn keys() -> Vec<Command> {
         .group(1),
         on_key("key_clear_look_at", "Clear Look-at", |key, _, _| key.look_at = None)
             .group(1)
-            .enabled(|session| key_has(session, |key| key.look_at.is_some())),
+            .needs(|session| key_has(session, |key| key.look_at.is_some()), "the key has no look-at"),
         on_key("key_pivot_here", "Pivot at Camera Position", |key, frame, view| {
             key.pivot = Some(track::point_in(frame, view.position));
         })
@@ -111,12 +116,12 @@ fn keys() -> Vec<Command> {
         .group(2),
         on_key("key_clear_pivot", "Clear Pivot", |key, _, _| key.pivot = None)
             .group(2)
-            .enabled(|session| key_has(session, |key| key.pivot.is_some())),
+            .needs(|session| key_has(session, |key| key.pivot.is_some()), "the key has no pivot"),
         reorder("key_earlier", "Move Earlier", false).help("Swap the key with the one before."),
         reorder("key_later", "Move Later", true).help("Swap the key with the one after."),
-        Command::new("delete_key", "Delete Key", track::delete_key)
+        Command::new("delete_key", "Delete Key", selected::delete_key)
             .group(3)
-            .enabled(|session| track::selected_key(session).is_some()),
+            .needs(|session| selected::key(session).is_some(), "no key is selected"),
     ];
     commands.map(|command| command.menu(KEY_MENU)).into()
 }
@@ -145,10 +150,10 @@ fn transport() -> Vec<Command> {
             .keys(&["Shift+Right"]),
         Command::new("previous_key", "Previous Camera Key", |session| track::jump(session, false))
             .keys(&["["])
-            .enabled(has_camera),
+            .needs(has_camera, NO_CAMERA),
         Command::new("next_key", "Next Camera Key", |session| track::jump(session, true))
             .keys(&["]"])
-            .enabled(has_camera),
+            .needs(has_camera, NO_CAMERA),
         on_clock("timeline_loop", "Loop", |session| {
             session.update_clock(|clock| clock.set_looping(!clock.is_looping()))
         })
@@ -173,13 +178,19 @@ fn key_transforms(session: &mut Session) -> CommandResult {
     properties::key_properties(session, &keyed)
 }
 
-/// With no entity selected, Delete takes the selected camera key.
-fn delete_keys_too(session: &mut Session) {
-    let Some(entities) = session.commands.get("delete").cloned() else { return };
-    let on_key = |session: &Session| session.selection.is_empty() && track::selected_key(session).is_some();
-    let (mut both, run) = (entities.clone(), entities.run.clone());
-    both.run = std::rc::Rc::new(
-        move |session| if on_key(session) { track::delete_key(session) } else { run(session) },
-    );
-    session.commands.add(both.enabled(move |session| on_key(session) || entities.is_enabled(session)));
+/// The Edit menu acts on a key if that is what was selected last.
+fn edit_keys_too(session: &mut Session) {
+    let cut = |session: &mut Session| clipboard::copy(session).and_then(|()| selected::delete_key(session));
+    type Run = fn(&mut Session) -> CommandResult;
+    let on_keys: [(_, Run); 4] = [
+        ("cut", cut),
+        ("copy", clipboard::copy),
+        ("duplicate", clipboard::duplicate),
+        ("delete", selected::delete_key),
+    ];
+    for (id, run) in on_keys {
+        if let Some(command) = session.commands.get(id).cloned() {
+            session.commands.add(command.unless(selected::comes_first, run));
+        }
+    }
 }

@@ -1,15 +1,20 @@
 //! The editor's timeline: one clock for camera tracks, keyed properties and imported animations.
 //!
 //! This file holds the clock and poses the scene by it. `track` edits camera keys, `properties` keys anything
-//! else, `preview` and `pilot` look through a camera, and `path` draws tracks in the viewport.
+//! else, `playhead` edits what is animated, `selected` and `clipboard` act on the selected key, `preview` and
+//! `pilot` look through a camera, and `path` draws tracks in the viewport.
 
+mod camera_pose;
 pub mod character;
+mod clipboard;
 mod commands;
 mod control;
 mod path;
 mod pilot;
+pub mod playhead;
 mod preview;
 pub mod properties;
+pub mod selected;
 #[cfg(test)]
 mod tests;
 pub mod track;
@@ -59,6 +64,7 @@ impl Playback {
 pub(crate) fn register(session: &mut Session) {
     session.add_state(Playback::new(Animator::new()));
     session.add_state(track::Focus::default());
+    session.add_state(selected::Selected::default());
     session.add_state(preview::Preview::default());
     session.add_state(pilot::Pilot::default());
     session.add_state(path::Drawn::default());
@@ -66,12 +72,14 @@ pub(crate) fn register(session: &mut Session) {
     control::register(session);
     character::register(session);
     session.hooks.step.push(step);
+    session.hooks.paste.push(clipboard::paste);
     session.hooks.overlay.push(path::draw);
     session.hooks.escape.extend([preview::leave as fn(&mut Session) -> bool, pilot::leave]);
     session.hooks.document_replaced.push(|session| {
         session.add_state(Playback::new(Animator::new()));
         preview::leave(session);
         session.add_state(track::Focus::default());
+        session.add_state(selected::Selected::default());
         session.add_state(pilot::Pilot::default());
         session.add_state(path::Drawn::default());
         session.pose_scene();

@@ -1,12 +1,14 @@
 //! Keying, editing, previewing and piloting, driven as a user would.
 
 use glam::{DVec2, DVec3};
-use longshot_ecs::Entity;
+use longshot_ecs::{Entity, Uuid};
 use longshot_scene::components::{Camera, Transform};
 use longshot_scene::timeline::{CameraTrack, LookAt};
 use serde_json::{Value, json};
 
+use super::selected::{self, PropertyFocus};
 use super::track;
+use crate::Request;
 use crate::desk::{Desk, assert_near};
 use crate::input::Key;
 use crate::overlay::Shape;
@@ -173,4 +175,79 @@ fn an_entity_is_keyed_where_it_was_moved_to() {
     desk.tap(&[Key::Space]);
     (0..30).for_each(|_| desk.send(&[]));
     assert_eq!((desk.clock().time(), desk.clock().is_paused()), (2.0, true));
+}
+
+/// A selected cube that goes from (1, 2, 3) at 0 s to (8, 0.5, 6) at 4 s, where it was last edited. The playhead is at 0.
+fn keyed_cube() -> (Desk, Uuid) {
+    let mut desk = Desk::new();
+    let cube = desk.cube("Cube", DVec3::new(1.0, 2.0, 3.0));
+    desk.selection.set([cube]);
+    desk.tap(&[Key::I]);
+    desk.seek(4.0);
+    set(&mut desk, "Transform.translation", json!([8, 0.5, 6]));
+    desk.tap(&[Key::I]);
+    desk.seek(0.0);
+    (desk, cube)
+}
+
+fn set(desk: &mut Desk, property: &str, value: Value) {
+    let reply = call(desk, "set", json!({"entity": "Cube", "property": property, "value": value}));
+    assert_eq!(reply.get("error"), None);
+    desk.send(&[]);
+}
+
+#[test]
+fn setting_part_of_a_keyed_value_keeps_the_rest_as_shown() {
+    for (property, value, shown) in [
+        ("Transform.translation.x", json!(-4), [-4.0, 2.0, 3.0]),
+        ("Transform.translation[2]", json!(6), [1.0, 2.0, 6.0]),
+        ("Transform", json!({"scale": [2, 2, 2]}), [1.0, 2.0, 3.0]),
+    ] {
+        let (mut desk, cube) = keyed_cube();
+        set(&mut desk, property, value);
+        assert_near(desk.transform(cube).translation, shown.into());
+    }
+}
+
+#[test]
+fn moving_a_tracked_camera_moves_its_key_at_the_playhead() {
+    let (mut desk, camera) = keyed();
+    let (before, id) = (track_of(&desk, camera), desk.world().id(camera));
+    desk.selection.set([id]);
+    desk.seek(3.0);
+    desk.run("tool_move").unwrap();
+    let along_x = desk.pixel_of(EYES[1]) + DVec2::X * 60.0;
+    desk.drag(along_x, along_x + DVec2::X * 50.0);
+    let moved = track_of(&desk, camera);
+    assert!(moved.keys.len() == 3 && moved.keys[1].position.x > 1.0, "{moved:?}");
+    assert_near(desk.transform(id).translation, moved.keys[1].position);
+    desk.undo().unwrap();
+    assert_eq!(track_of(&desk, camera), before);
+
+    desk.seek(8.0);
+    desk.run("move_to_view").unwrap();
+    assert_eq!(track_of(&desk, camera).times().collect::<Vec<_>>(), [0.0, 3.0, 6.0, 8.0]);
+    assert_near(desk.transform(id).translation, desk.view().position);
+    desk.run("next_key").unwrap();
+    desk.run("previous_key").unwrap();
+    desk.run("key_look_at_here").unwrap();
+    assert!(desk.run("aim_with_view").unwrap_err().to_string().contains("look-at"));
+}
+
+#[test]
+fn a_key_is_pasted_onto_the_selected_entities_or_refused_whole() {
+    let (mut desk, cube) = keyed_cube();
+    let focus = PropertyFocus { entity: cube, property: "Transform.translation".into(), key: Some(1) };
+    selected::pick_property(&mut desk, focus);
+    desk.run("copy").unwrap();
+    let Some(Request::SetClipboard(text)) = desk.take_requests().pop() else { panic!("nothing was copied") };
+    let (other, bare) = (desk.cube("Other", DVec3::ZERO), desk.spawn("Bare", None, ()));
+    let revision = desk.document.steps_done();
+    desk.selection.set([other, bare]);
+    desk.paste(&text);
+    assert!(desk.notices.current().unwrap().text.contains("Bare: there is no Transform"));
+    assert_eq!(desk.document.steps_done(), revision);
+    desk.selection.set([other]);
+    desk.paste(&text);
+    assert_near(desk.transform(other).translation, DVec3::new(8.0, 0.5, 6.0));
 }

@@ -4,10 +4,11 @@ use glam::{DAffine3, DQuat, DVec3};
 use longshot_ecs::{Entity, Uuid};
 use longshot_scene::components::{Camera, Transform};
 use longshot_scene::timeline::{
-    CameraKey, CameraTrack, Easing, LookAt, PathShape, main_camera, parent_frame,
+    CameraKey, CameraTrack, Easing, LookAt, PathShape, Wrap, main_camera, parent_frame,
 };
 use longshot_scene::{Projection, View};
 
+use super::properties::SAME_TIME;
 use crate::{CommandResult, Session};
 
 /// The camera whose track was worked on last, and the selected key of that track.
@@ -57,7 +58,7 @@ pub(crate) fn deselect_key(session: &mut Session) {
 
 fn focus(session: &mut Session, camera: Entity, key: Option<usize>) {
     *session.state_mut() = Focus { camera: Some(session.active().world().id(camera)), key, clicked: false };
-    session.request_frame();
+    super::selected::show_property(session, None);
 }
 
 /// Changes the track of `camera` in one undo step.
@@ -94,6 +95,32 @@ pub fn retime(track: &mut CameraTrack, index: usize, time: f64, ripple: bool) {
         next.duration = (next.duration + old - duration).max(0.0);
     }
     track.keys[index].duration = duration;
+}
+
+/// The time in the track's first cycle that shows the same as `time`. One that does not repeat goes on past its end.
+pub(super) fn time_within(track: &CameraTrack, time: f64) -> f64 {
+    let repeats = track.wrap != Wrap::Once && track.duration() > 0.0;
+    if repeats { longshot_animation::Wrap::from(track.wrap).apply(time, track.duration()) } else { time }
+}
+
+/// The index of the key at `time`; at a cut, of the one that is shown.
+pub(super) fn key_at(track: &CameraTrack, time: f64) -> Option<usize> {
+    track.times().enumerate().filter(|(_, at)| (at - time).abs() < SAME_TIME).last().map(|(index, _)| index)
+}
+
+/// Puts `key` at `time`, in place of any that is there, and gives its index. The others keep their times.
+pub(super) fn put_key(track: &mut CameraTrack, time: f64, key: CameraKey) -> usize {
+    if let Some(index) = key_at(track, time) {
+        track.keys[index] = CameraKey { duration: track.keys[index].duration, ..key };
+        return index;
+    }
+    let before = track.times().enumerate().take_while(|(_, at)| *at < time).last();
+    let (index, duration) = before.map_or((0, 0.0), |(index, at)| (index + 1, time - at));
+    if let Some(next) = track.keys.get_mut(index) {
+        next.duration = (next.duration - duration).max(0.0);
+    }
+    track.keys.insert(index, CameraKey { duration, ..key });
+    index
 }
 
 /// A view as a place in the frame that a camera's keys are in.

@@ -90,7 +90,7 @@ pub(crate) fn register(session: &mut Session) {
         session.settings.declare(Setting::flag(key, label, false).help(help));
         let toggle =
             move |session: &mut Session| Ok(session.settings.set(key, !session.settings.flag(key))?);
-        let command = Command::new(id, label, toggle).help(help).menu("Edit/Tools").group(41).in_viewport();
+        let command = Command::new(id, label, toggle).help(help).menu("Edit/Tools").group(41);
         let keys: &[&str] = if shortcut.is_empty() { &[] } else { &[shortcut] };
         session.commands.add(command.keys(keys).checked(move |session| session.settings.flag(key)));
     }
@@ -120,9 +120,7 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
         let command = Command::new(format!("tool_{}", tool.name()), tool.label(), choose);
         let command =
             command.help(helps[tool as usize]).menu("Edit/Tools").group(40).keys(&[keys[tool as usize]]);
-        session
-            .commands
-            .add(command.in_viewport().needs_free_mouse().checked(move |s| s.tools.current == tool));
+        session.commands.add(command.needs_free_mouse().checked(move |s| s.tools.current == tool));
     }
 }
 

@@ -8,11 +8,13 @@ use super::gizmo::{Gizmo, Grab, Handle};
 use super::{ABOUT_CENTRE, SNAP_TO_SURFACE, Summary, Target, Tool, targets};
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::{surface_along, visible_ray};
+use crate::timeline::playhead::Playhead;
 use crate::{Drag, Pointer, Session};
 
 /// The open edit of a drag.
 pub(super) struct Transforming {
     targets: Vec<Target>,
+    playhead: Playhead,
     pub pivot: DVec3,
     pub bounds: Bounds,
     pub change: Change,
@@ -28,7 +30,14 @@ impl Transforming {
         let (targets, verb) = (targets(session), session.tools.current.label());
         let name = crate::actions::step_name(session, verb, targets.iter().map(|target| target.id));
         session.active_mut().begin(&name);
-        Self { targets, pivot, bounds, change: Change::NONE, pixel: DVec2::ZERO }
+        Self {
+            playhead: Playhead::of_ids(session, targets.iter().map(|target| target.id)),
+            targets,
+            pivot,
+            bounds,
+            change: Change::NONE,
+            pixel: DVec2::ZERO,
+        }
     }
 
     pub(super) fn apply(&mut self, session: &mut Session, change: Change, pointer: &Pointer) {
@@ -38,12 +47,13 @@ impl Transforming {
         }
         let applied = session.active_mut().amend(|edit| {
             self.targets.iter().try_for_each(|target| {
-                edit.set(edit.require(target.id)?, target.placed.after(&change, self.pivot))
+                self.playhead.place(edit, edit.require(target.id)?, target.placed.after(&change, self.pivot))
             })
         });
         // A refused value, such as one past the end of the world, leaves the drag where it last was.
         if applied.is_ok() {
             self.change = change;
+            self.playhead.hold_places(session);
         }
     }
 

@@ -109,7 +109,7 @@ fn run(
 
 pub(crate) fn register(session: &mut Session) {
     super::job::register(session);
-    let has_film = |session: &Session| session.animator().duration() > 0.0 && session.running.is_none();
+    let has_film = |session: &Session| session.animator().duration() > 0.0;
     let fullscreen = Command::new("play_fullscreen", "Play Fullscreen", |session| {
         session.state_mut::<Takeover>().request(play_in_editor);
         Ok(())
@@ -122,7 +122,9 @@ pub(crate) fn register(session: &mut Session) {
         fullscreen.help("Play the film on the whole screen, until its end or Escape.").keys(&["F11"]),
         export.help("Render the film to an MP4, or to a sequence of PNG or EXR frames.").keys(&["Ctrl+E"]),
     ] {
-        session.commands.add(command.menu("Film").group(2).enabled(has_film));
+        let command = command.needs(|session| session.running.is_none(), "Play is running");
+        let command = command.needs(has_film, "nothing is animated; add camera keys at two places");
+        session.commands.add(command.menu("Film").group(2));
     }
 }
 

@@ -58,9 +58,12 @@ pub(super) fn add_to(session: &mut Session) {
         let path = session.document.source().ok_or("The scene has no file")?.to_owned();
         leave(session, Leaving::Open(path))
     });
-    session
-        .commands
-        .add(revert.menu("File").group(10).enabled(|session| session.document.source().is_some()));
+    session.commands.add(
+        revert
+            .menu("File")
+            .group(10)
+            .needs(|session| session.document.source().is_some(), "the scene has no file"),
+    );
     session.commands.add(quit.menu("File").group(90).keys(&["Ctrl+Q"]));
     let demo = Command::new("open_demo", "Open the Demo Scene", |session: &mut Session| {
         open(session, Path::new("demo"))

@@ -2,6 +2,7 @@
 
 use longshot_ecs::{Edit, Entity, Result, Value};
 use longshot_session::Session;
+use longshot_session::timeline::playhead::Playhead;
 use longshot_session::timeline::properties::key_properties;
 
 use super::angles;
@@ -113,16 +114,22 @@ impl Change {
             }
             Action::Browse => return self.browse(session, subject),
         };
+        let sets = matches!(self.action, Action::Set(_) | Action::SetAngle(..));
+        let entities = if sets { subject.entities(session, usize::MAX) } else { Vec::new() };
+        let (playhead, was_set) = (Playhead::of(session, entities), std::cell::Cell::new(false));
+        let set = |edit: &mut Edit, entity, value: &Value| {
+            playhead.set_property(edit, entity, path, value).map(|()| was_set.set(true))
+        };
         subject.edit(
             session,
             component,
             (&format!("{verb} {path}"), self.edited),
             |edit, entity| match &self.action {
-                Action::Set(value) => edit.set_property(entity, path, value),
+                Action::Set(value) => set(edit, entity, value),
                 Action::SetAngle(axis, degrees) => {
-                    let mut angles = angles::from_rotation(&edit.property(entity, path)?);
+                    let mut angles = angles::from_rotation(&playhead.property(edit, entity, path)?);
                     angles[*axis] = *degrees;
-                    edit.set_property(entity, path, &angles::to_rotation(angles))
+                    set(edit, entity, &angles::to_rotation(angles))
                 }
                 Action::Revert if edit.is_overridden(entity, path) => edit.revert(entity, path),
                 Action::ApplyToBase if edit.is_overridden(entity, path) => edit.apply_to_base(entity, path),
@@ -130,6 +137,9 @@ impl Change {
                 _ => Ok(()),
             },
         );
+        if was_set.get() {
+            playhead.hold(session, path);
+        }
     }
 
     fn browse(self, session: &mut Session, subject: Subject) {

@@ -124,7 +124,7 @@ impl Sheet<'_> {
             ui.open_popup("menu");
         }
         probe::area(ui, format_args!("{}:label", self.id(property.path)), label_rect);
-        if self.entities.first().is_some_and(|entity| keyed::is_keyed(world, *entity, property.path)) {
+        if self.entities.first().is_some_and(|entity| keyed::is_keyed(self.session, *entity, property.path)) {
             paint::icon(ui, label_rect.cut_right(18.0), theme::WARNING, Icon::Key);
         }
         let revert = overridden.then(|| label_rect.cut_right(18.0));

@@ -6,9 +6,10 @@ use imgui::{Key, MouseButton, Ui};
 use longshot_ecs::Entity;
 use longshot_scene::timeline::{CameraTrack, Keyframes};
 use longshot_session::Session;
+use longshot_session::timeline::selected::{self, PropertyFocus};
 use longshot_session::timeline::track;
 
-use super::{PropertyFocus, TimelinePanel, property_key, ruler};
+use super::{TimelinePanel, property_key, ruler};
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
 use crate::ui::widgets::{self, Edited, List};
@@ -77,7 +78,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         let (name, lane) = (rect.cut_left(names), lanes.get(index));
         rect.max[0] = top.max[0];
         if let Some((entity, lane)) = lane {
-            draw_name(panel, ui, session, name, *entity, lane);
+            draw_name(ui, session, name, *entity, lane);
         }
         ui.set_cursor_screen_pos(rect.min);
         ui.invisible_button("lane", rect.size().map(|side| side.max(1.0)));
@@ -87,14 +88,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
     panel.lanes.list = list;
 }
 
-fn draw_name(
-    panel: &mut TimelinePanel,
-    ui: &Ui,
-    session: &mut Session,
-    mut rect: Rect,
-    entity: Entity,
-    lane: &Lane,
-) {
+fn draw_name(ui: &Ui, session: &mut Session, mut rect: Rect, entity: Entity, lane: &Lane) {
     let world = session.active().world();
     let (id, property) = (world.id(entity), property_of(session, entity, lane));
     let (icon, detail) = match lane {
@@ -105,7 +99,7 @@ fn draw_name(
         }
     };
     let focus = property.map(|property| PropertyFocus { entity: id, property, key: None });
-    let selected = match (&focus, &panel.property) {
+    let selected = match (&focus, selected::property(session)) {
         (Some(own), Some(focus)) => own.entity == focus.entity && own.property == focus.property,
         (None, None) => session.selection.contains(id),
         _ => false,
@@ -130,7 +124,10 @@ fn draw_name(
     paint::text(ui, rect, theme::LABEL, &detail);
     if clicked {
         session.selection.set([id]);
-        panel.property = focus;
+        match focus {
+            Some(focus) => selected::pick_property(session, focus),
+            None => selected::show_property(session, None),
+        }
     }
 }
 
@@ -195,12 +192,13 @@ fn react(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, lane: Option
     }
     if ended || cancelled {
         panel.lanes.gesture = None;
+        panel.scale.keep_for(session.animator().duration());
     }
 }
 
 /// Selects the key under the pointer, and moves the playhead to it.
 fn take_key(
-    panel: &mut TimelinePanel,
+    panel: &TimelinePanel,
     ui: &Ui,
     session: &mut Session,
     entity: Entity,
@@ -212,13 +210,8 @@ fn take_key(
         (0..times.len()).rev().filter(|key| miss(key) <= REACH).min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
     session.seek(times[key]);
     let id = session.active().world().id(entity);
-    panel.property = property_of(session, entity, lane).map(|property| PropertyFocus {
-        entity: id,
-        property,
-        key: Some(key),
-    });
-    if panel.property.is_some() {
-        session.selection.set([id]);
+    if let Some(property) = property_of(session, entity, lane) {
+        selected::pick_property(session, PropertyFocus { entity: id, property, key: Some(key) });
         return Some(Gesture::Property(key, session.active().world().cloned(entity)?));
     }
     track::select_key(session, entity, key);
@@ -252,7 +245,7 @@ fn draw_lane(panel: &TimelinePanel, ui: &Ui, session: &Session, rect: Rect, lane
     let track = world.get::<CameraTrack>(*entity).filter(|_| matches!(lane, Lane::Camera));
     let (property, is_current) =
         (property_of(session, *entity, lane), track::current_camera(session) == Some(*entity));
-    let selected = match &panel.property {
+    let selected = match selected::property(session) {
         Some(focus) => focus
             .key
             .filter(|_| focus.entity == world.id(*entity) && Some(&focus.property) == property.as_ref()),

@@ -10,9 +10,8 @@ mod ruler;
 mod transport;
 
 use imgui::Ui;
-use longshot_ecs::Uuid;
 use longshot_session::Session;
-use longshot_session::timeline::track;
+use longshot_session::timeline::{selected, track};
 
 pub(super) use camera_key::optional;
 pub(super) use editing::{Editing, enum_choice};
@@ -31,17 +30,6 @@ struct TimelinePanel {
     scale: ruler::Scale,
     lanes: lanes::Lanes,
     editing: Editing,
-    /// The selected track of a property, and the selected key in it.
-    property: Option<PropertyFocus>,
-    /// The camera key that was selected in the frame before.
-    camera_key: Option<(longshot_ecs::Entity, usize)>,
-}
-
-#[derive(Clone, PartialEq)]
-struct PropertyFocus {
-    entity: Uuid,
-    property: String,
-    key: Option<usize>,
 }
 
 pub(super) fn register(registry: &mut Registry) {
@@ -50,14 +38,10 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
-    let camera_key = track::selected_key(session);
-    if std::mem::replace(&mut panel.camera_key, camera_key) != camera_key && camera_key.is_some() {
-        panel.property = None;
-    }
-    transport::draw(panel, ui, session);
+    transport::draw(ui, session);
 
     let room = ui.content_region_avail()[0];
-    let has_details = camera_key.is_some() || panel.property.is_some();
+    let has_details = track::selected_key(session).is_some() || selected::property(session).is_some();
     let details = if room < ROOMY_WIDTH { room * 0.42 } else { DETAILS_WIDTH }.round();
     // Room is kept for the settings once there are keys, so that selecting one does not move it.
     let animator = session.animator();
@@ -70,8 +54,8 @@ fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         .build(|| lanes::draw(panel, ui, session));
     if keeps_room {
         ui.same_line_with_spacing(0.0, theme::PADDING);
-        ui.child_window("key").build(|| match (panel.property.clone(), track::selected_key(session)) {
-            (Some(focus), _) => property_key::draw(panel, ui, session, &focus),
+        ui.child_window("key").build(|| match (selected::property(session), track::selected_key(session)) {
+            (Some(focus), _) => property_key::draw(&mut panel.editing, ui, session, &focus),
             (None, Some((camera, index))) => camera_key::draw(&mut panel.editing, ui, session, camera, index),
             (None, None) => {
                 super::widgets::placeholder(ui, super::icon::Icon::Key, &["Click a key to edit it"])

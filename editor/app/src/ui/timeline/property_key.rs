@@ -6,8 +6,9 @@ use longshot_ecs::{Entity, World};
 use longshot_scene::timeline::{KeyedProperty, Keyframes, StateMachine};
 use longshot_session::Session;
 use longshot_session::timeline::properties;
+use longshot_session::timeline::selected::{PropertyFocus, pick_property};
 
-use super::{Editing, PropertyFocus, TimelinePanel, camera_key, enum_choice};
+use super::{Editing, camera_key, enum_choice};
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
 use crate::ui::theme;
@@ -24,13 +25,13 @@ pub(super) fn label(world: &World, entity: Entity, property: &str) -> String {
     parameter.unwrap_or_else(|| fields.split('.').map(widgets::sentence_case).collect::<Vec<_>>().join(" › "))
 }
 
-pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, focus: &PropertyFocus) {
+pub(super) fn draw(editing: &mut Editing, ui: &Ui, session: &mut Session, focus: &PropertyFocus) {
     let (world, property) = (session.active().world(), focus.property.as_str());
     let found = world.entity(focus.entity).and_then(|entity| {
         let keyframes = world.cloned::<Keyframes>(entity)?;
         Some((entity, keyframes.tracks.iter().position(|track| track.property == property)?, keyframes))
     });
-    let Some((entity, index, mut keyframes)) = found else { return panel.property = None };
+    let Some((entity, index, mut keyframes)) = found else { return };
     let (now, keys) = (session.clock().time(), &keyframes.tracks[index].keys);
     let key = keys
         .iter()
@@ -65,16 +66,15 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, fo
                 None => keyframes.tracks[index].keys.clear(),
             })
         };
-        panel.property = Some(PropertyFocus { key: None, ..focus.clone() });
+        pick_property(session, PropertyFocus { key: None, ..focus.clone() });
         return session.report(done);
     }
 
-    let editing = &mut panel.editing;
     match properties::shown_value(session, entity, property) {
         Ok(mut shown) => {
             widgets::row(ui, "At playhead", "Changing it sets a key there.");
             if value(editing, ui, &mut shown) {
-                panel.property = Some(PropertyFocus { key: None, ..focus.clone() });
+                pick_property(session, PropertyFocus { key: None, ..focus.clone() });
                 return editing.apply(session, "Set key", |edit| {
                     properties::set_key(edit, entity, property, now, shown.value)
                 });
@@ -87,7 +87,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, fo
         let key = &mut track.keys[selected];
         widgets::row(ui, "Key's time", "");
         if editing.note(number("key/time").unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut key.time)) {
-            panel.property = Some(PropertyFocus { key: Some(selected), ..focus.clone() });
+            pick_property(session, PropertyFocus { key: Some(selected), ..focus.clone() });
         }
         camera_key::easing(editing, ui, "How the speed changes on the way to this key.", &mut key.easing);
     }

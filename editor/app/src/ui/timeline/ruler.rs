@@ -16,6 +16,8 @@ const LEAST_LABEL_PIXELS: f64 = 64.0;
 pub(super) struct Scale {
     /// The first time in sight and the seconds in sight, once the user has chosen them.
     zoomed: Option<(f64, f64)>,
+    /// The end that a drag left. It is not fitted while it is in sight, so that the key stays where it was put.
+    dragged_to: Option<f64>,
     start: f64,
     seconds: f64,
     left: f64,
@@ -53,11 +55,18 @@ impl Scale {
         multiples(self.step(LEAST_LABEL_PIXELS), self.start, self.seconds)
     }
 
-    /// Shows everything unless zoomed. It keeps still during a drag, which would otherwise chase its own end.
+    pub(super) fn keep_for(&mut self, end: f64) {
+        self.dragged_to = Some(end);
+    }
+
+    /// Shows everything unless zoomed. It keeps still up to a drag's last frame, which would otherwise chase its own
+    /// end.
     fn lay_out(&mut self, ui: &Ui, rect: Rect, end: f64) {
         (self.left, self.width) =
             (f64::from(rect.min[0]) + MARGIN, (f64::from(rect.width()) - 2.0 * MARGIN).max(1.0));
-        if self.zoomed.is_some() || self.seconds == 0.0 || !ui.is_mouse_down(MouseButton::Left) {
+        self.dragged_to = self.dragged_to.filter(|left| *left == end && end <= self.seconds);
+        let dragging = ui.is_mouse_down(MouseButton::Left) || ui.is_mouse_released(MouseButton::Left);
+        if self.zoomed.is_some() || self.seconds == 0.0 || !(dragging || self.dragged_to.is_some()) {
             let fitted = if end > 0.0 && end < 2.0 { end * 2.0 } else { (end * 1.1).max(LEAST_SECONDS) };
             (self.start, self.seconds) = self.zoomed.unwrap_or((0.0, fitted));
         }
@@ -98,7 +107,7 @@ pub(super) fn draw(scale: &mut Scale, ui: &Ui, session: &mut Session, rect: Rect
             scale.zoomed = Some((start.clamp(0.0, 1e6), seconds));
         }
         if ui.is_mouse_clicked(MouseButton::Right) {
-            scale.zoomed = None;
+            (scale.zoomed, scale.dragged_to) = (None, None);
         }
     }
 

@@ -4,8 +4,8 @@ use imgui::Ui;
 use longshot_scene::timeline::keyable_properties;
 use longshot_session::Session;
 use longshot_session::timeline::properties;
+use longshot_session::timeline::selected::{PropertyFocus, show_property};
 
-use super::{PropertyFocus, TimelinePanel};
 use crate::ui::icon::Icon;
 use crate::ui::paint::Rect;
 use crate::ui::theme;
@@ -13,7 +13,7 @@ use crate::ui::widgets::{self, Button, command_button};
 
 const GROUP_GAP: f32 = 12.0;
 
-pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
+pub(super) fn draw(ui: &Ui, session: &mut Session) {
     let (right, room) = (ui.content_region_max()[0], ui.content_region_avail()[0]);
     // As the panel narrows, buttons drop their labels: each is given with the width that it needs.
     let word = |label, needs: f32| if room >= needs { label } else { "" };
@@ -56,7 +56,7 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         Button::new("timeline/add_key", word("Key View", 680.0)).icon(Icon::Camera),
     );
     beside(theme::GAP);
-    key_property(panel, ui, session, word("Key Property", 810.0));
+    key_property(ui, session, word("Key Property", 810.0));
     beside(theme::GAP);
     command_button(
         ui,
@@ -115,7 +115,7 @@ fn skip_button(ui: &Ui, session: &mut Session, command: &str, way: f32, to_key: 
     }
 }
 
-fn key_property(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, label: &str) {
+fn key_property(ui: &Ui, session: &mut Session, label: &str) {
     const MENU: &str = "properties";
     let selected =
         session.selection.primary().and_then(|id| Some((id, session.active().world().entity(id)?)));
@@ -142,8 +142,10 @@ fn key_property(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, label
                 if widgets::menu_item(ui, format_args!("timeline/key_property/{property}"), &label, "") {
                     let keyed = properties::key_properties(session, &[(entity, property)]);
                     session.report(keyed);
-                    panel.property =
-                        Some(PropertyFocus { entity: id, property: property.clone(), key: None });
+                    show_property(
+                        session,
+                        Some(PropertyFocus { entity: id, property: property.clone(), key: None }),
+                    );
                 }
             }
         }

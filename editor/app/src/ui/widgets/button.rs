@@ -131,6 +131,9 @@ pub(crate) fn command_tip(ui: &Ui, session: &Session, command: &str) {
         if !command.help.is_empty() {
             ui.text_colored(theme::LABEL, &command.help);
         }
+        if let Some(why) = command.obstacle(session) {
+            ui.text_colored(theme::WARNING, format!("Not available: {why}."));
+        }
     });
 }
 

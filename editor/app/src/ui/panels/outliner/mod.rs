@@ -71,7 +71,9 @@ pub(in crate::ui) fn add_to(session: &mut Session) {
         })
     };
     let rename = command("rename", "Rename", |asked| asked.rename = true).keys(&["F2"]);
-    session.commands.add(rename.menu("Edit").group(30).enabled(|session| !session.selection.is_empty()));
+    session.commands.add(
+        rename.menu("Edit").group(30).needs(|session| !session.selection.is_empty(), "nothing is selected"),
+    );
     session.commands.add(command("expand_all", "Expand All", |asked| asked.unfold_all = Some(true)));
     session.commands.add(command("collapse_all", "Collapse All", |asked| asked.unfold_all = Some(false)));
 }
@@ -234,6 +236,8 @@ impl Outliner {
                 {
                     self.select(ui, session, row);
                 }
+                // The menu is about the rows, even if a key was clicked since they were.
+                longshot_session::timeline::selected::let_go(session);
                 ui.open_popup(if row.is_some() { "context" } else { "add" });
             }
             Gesture::Rename(entity, name) => {

@@ -1,0 +1,121 @@
+//! Changing by hand what the timeline animates. Such an edit starts from what is shown, not from what was
+//! authored last, which may have been at any other time.
+
+use longshot_ecs::{Component, Edit, Entity, Result, Uuid, Value, World};
+use longshot_scene::components::Transform;
+use longshot_scene::timeline::{CameraTrack, Keyframes};
+use rustc_hash::FxHashMap;
+
+use super::camera_pose::{self, CameraPose};
+use super::properties::shown_value;
+use crate::Session;
+
+/// The entity's properties that its keys or its camera track animate.
+pub fn animated_properties(world: &World, entity: Entity) -> Vec<String> {
+    let keyframes = world.get::<Keyframes>(entity);
+    let keyed = keyframes.iter().flat_map(|keys| &keys.tracks).map(|track| track.property.as_str());
+    keyed.chain(camera_pose::flown(world, entity)).map(str::to_owned).collect()
+}
+
+/// Those properties, each with its value at the playhead.
+pub fn animated(session: &Session, entity: Entity) -> Vec<(String, Value)> {
+    let shown = |property: String| {
+        let numbers = shown_value(session, entity, &property).ok()?.value;
+        Some((property, if let [number] = numbers[..] { number.into() } else { numbers.into() }))
+    };
+    animated_properties(session.active().world(), entity).into_iter().filter_map(shown).collect()
+}
+
+/// Whether `path` is the property `outer`, or a part of it.
+pub fn is_within(path: &str, outer: &str) -> bool {
+    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// What is shown of some entities, noted for an edit of them.
+#[derive(Default)]
+pub struct Playhead {
+    values: FxHashMap<Entity, Vec<(String, Value)>>,
+    cameras: FxHashMap<Entity, CameraPose>,
+}
+
+impl Playhead {
+    /// For edits by hand, which go to the key at the playhead where a camera's track overrules them.
+    pub fn of(session: &mut Session, entities: impl IntoIterator<Item = Entity>) -> Self {
+        session.pose_scene();
+        let (world, mut playhead) = (session.active().world(), Self::default());
+        for entity in
+            entities.into_iter().filter(|e| world.has::<Keyframes>(*e) || world.has::<CameraTrack>(*e))
+        {
+            playhead.values.insert(entity, animated(session, entity));
+            playhead.cameras.extend(CameraPose::of(session, entity).map(|pose| (entity, pose)));
+        }
+        playhead
+    }
+
+    /// As [`of`](Self::of). It costs nothing for each id while nothing is animated.
+    pub(crate) fn of_ids(session: &mut Session, ids: impl Iterator<Item = Uuid>) -> Self {
+        session.pose_scene();
+        if session.animator().keyed().chain(session.animator().tracked()).next().is_none() {
+            return Self::default();
+        }
+        let entities: Vec<_> = ids.filter_map(|id| session.active().world().entity(id)).collect();
+        Self::of(session, entities)
+    }
+
+    /// For scripts, which name a camera's keys when they mean them.
+    pub(crate) fn apart_from_tracks(session: &mut Session, entity: Entity) -> Self {
+        let mut playhead = Self { cameras: FxHashMap::default(), ..Self::of(session, [entity]) };
+        let flown = camera_pose::flown(session.active().world(), entity);
+        for values in playhead.values.values_mut() {
+            values.retain(|(property, _)| !flown.contains(&property.as_str()));
+        }
+        playhead
+    }
+
+    fn values(&self, entity: Entity) -> &[(String, Value)] {
+        self.values.get(&entity).map_or(&[], Vec::as_slice)
+    }
+
+    /// A property as it is shown.
+    pub fn property(&self, edit: &Edit, entity: Entity, path: &str) -> Result<Value> {
+        let shown = self.values(entity).iter().find(|(property, _)| property == path);
+        shown.map_or_else(|| edit.property(entity, path), |(_, value)| Ok(value.clone()))
+    }
+
+    /// Sets a property. If it is part of a keyed one, the rest of that stays as it is shown.
+    pub fn set_property(&self, edit: &mut Edit, entity: Entity, path: &str, value: &Value) -> Result<()> {
+        if let Some(pose) = self.cameras.get(&entity)
+            && camera_pose::flown(edit, entity).iter().any(|flown| is_within(path, flown))
+        {
+            return pose.set_property(edit, entity, path, value);
+        }
+        for (whole, shown) in self.values(entity) {
+            if path != whole && is_within(path, whole) {
+                edit.set_property(entity, whole, shown)?;
+            }
+        }
+        edit.set_property(entity, path, value)
+    }
+
+    /// Sets the whole Transform.
+    pub(crate) fn place(&self, edit: &mut Edit, entity: Entity, transform: Transform) -> Result<()> {
+        match self.cameras.get(&entity) {
+            Some(pose) => pose.place(edit, entity, transform),
+            None => edit.set(entity, transform),
+        }
+    }
+
+    /// Shows what was set at `path` until the playhead moves.
+    pub fn hold(&self, session: &mut Session, _path: &str) {
+        // A running clock would leave a key at each frame of a drag.
+        if !self.cameras.is_empty() && session.running.is_none() {
+            session.update_clock(|clock| clock.set_paused(true));
+        }
+        session.pose_scene();
+    }
+
+    /// As [`hold`](Self::hold), after [`place`](Self::place).
+    pub(crate) fn hold_places(&self, session: &mut Session) {
+        self.hold(session, Transform::NAME);
+    }
+}
