@@ -108,9 +108,6 @@ impl Reloader {
         for path in self.watch.settled() {
             self.reload(session, path);
         }
-        if let Some(seconds) = self.watch.seconds_to_wait() {
-            session.wake_in(seconds);
-        }
     }
 
     fn catch_up(&mut self, session: &mut Session) -> CommandResult {
