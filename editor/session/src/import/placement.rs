@@ -173,8 +173,15 @@ fn free_ground(
     size: f64,
     is_old: impl Fn(Entity) -> bool,
 ) -> DVec3 {
-    let is_ground =
-        |entity| is_old(entity) && scene.bounds_of(entity).size().with_y(0.0).max_element() > 2.0 * size;
+    // Floors and walls: what is large beside the model, or so near that it fills the view.
+    let is_large = |bounds: Bounds| {
+        let away = view.position.distance(view.position.max(bounds.min).min(bounds.max));
+        bounds.size().with_y(0.0).max_element() > (2.0 * size).min(away)
+    };
+    let is_ground = |entity| is_old(entity) && is_large(scene.bounds_of(entity));
+    let clear_along = |way: DVec3| {
+        scene.cast_ray(&Ray::new(view.position, way), is_ground).map_or(f64::INFINITY, |hit| hit.distance)
+    };
     let meet = |ray: &Ray| match surface_along(scene, ray, is_ground) {
         Some(surface) => Some((surface.position, surface.normal.y > 0.7)),
         None => ray.meets_plane(DVec3::ZERO, DVec3::Y).map(|distance| (ray.at(distance).with_y(0.0), true)),
@@ -185,12 +192,11 @@ fn free_ground(
     let spot = match seen {
         Some((point, true)) if (size..(20.0 * size).max(30.0)).contains(&distance) => point,
         _ => {
-            // Short of a wall, unless that is too near for it to be seen whole anyway.
-            let room = if matches!(seen, Some((_, false))) && distance > size {
-                distance - size / 2.0
-            } else {
-                f64::INFINITY
-            };
+            // Short of a wall, even if the model is too large to fit there.
+            let faced =
+                seen.filter(|(_, is_level)| !is_level).map(|(point, _)| (point - view.position).dot(ahead));
+            let wall = clear_along(ahead).min(faced.unwrap_or(f64::INFINITY));
+            let room = (wall - size / 2.0).max(wall / 2.0);
             let above = view.position + ahead * (2.0 * size).max(3.0).min(room);
             let ground = meet(&Ray::new(above, DVec3::NEG_Y)).map_or(above.with_y(0.0), |(point, _)| point);
             if ground.distance(above) < GROUND_REACH {
@@ -206,8 +212,12 @@ fn free_ground(
         });
         hit.is_some_and(|hit| hit.distance < size * 1.499)
     };
+    let is_in_reach = |spot: DVec3| {
+        let way = (spot - view.position).with_y(0.0);
+        clear_along(way) > way.length()
+    };
     let mut nearby = [0.0, 1.0, -1.0, 2.0, -2.0].into_iter().map(|steps| spot + right * size * steps);
-    nearby.find(|&spot| !is_taken(spot)).unwrap_or(spot)
+    nearby.find(|&spot| is_in_reach(spot) && !is_taken(spot)).unwrap_or(spot)
 }
 
 /// The selected model instances that are scaled, or else those that the last import scaled.

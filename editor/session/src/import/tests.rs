@@ -97,6 +97,31 @@ fn a_model_lands_ahead_whichever_way_the_camera_faces() {
 }
 
 #[test]
+fn a_model_of_any_size_lands_on_the_floor_of_the_room_that_the_camera_is_in() {
+    use longshot_scene::components::{Block, Shape};
+    let (mut desk, folder) = desk();
+    for (size, floor) in [0.5, 2.5, 20.0].into_iter().flat_map(|size| [(size, 0.2), (size, -30.0)]) {
+        let path = write_model(&folder.path().join(format!("{size}.obj")), size, &["Sail"]);
+        for direction in
+            [DVec3::NEG_Z, DVec3::new(1.0, -0.1, 0.4), DVec3::new(0.0, -2.0, 1.0), DVec3::new(1.0, 2.0, 0.0)]
+        {
+            desk.new_scene();
+            let room = Block::new(Shape::Room, DVec3::splat(4.0));
+            desk.spawn("Room", None, (Transform::at(DVec3::Y * (floor + 1.8)), room));
+            let eye = DVec3::new(0.3, floor + 1.6, 0.5);
+            desk.look(eye, eye + direction);
+            // The later ones step aside for the earlier, but not through a wall.
+            for count in 0..4 {
+                let id = desk.import_now(&path).unwrap();
+                let (placed, case) = (bounds(&desk, id), format!("{size} m, {direction}, number {count}"));
+                assert!(placed.centre().with_y(0.0).abs().max_element() < 1.8, "{case}: {placed:?}");
+                assert!((placed.min.y - floor).abs() < 1e-6, "{case}: {placed:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_same_file_twice_shares_its_data() {
     let (mut desk, folder) = desk();
     let path = write_model(&folder.path().join("a.obj"), 1.0, &["Sail"]);
