@@ -23,6 +23,7 @@ pub mod overlay;
 mod picking;
 pub mod play;
 mod preferences;
+mod reselect;
 mod routing;
 mod selection;
 mod session;

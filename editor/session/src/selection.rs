@@ -1,4 +1,6 @@
-//! Which entities are selected. Session state: it is never in the scene or its history.
+//! Which entities are selected. Session state: it is never in the scene, and changing it is no step.
+
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use uuid::Uuid;
@@ -6,7 +8,8 @@ use uuid::Uuid;
 /// Entities in the order that they were selected.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    ids: IndexSet<Uuid, rustc_hash::FxBuildHasher>,
+    /// Shared with clones, so that remembering a selection costs nothing.
+    ids: Arc<IndexSet<Uuid, rustc_hash::FxBuildHasher>>,
     revision: u64,
 }
 
@@ -38,12 +41,12 @@ impl Selection {
     }
 
     pub fn set(&mut self, ids: impl IntoIterator<Item = Uuid>) {
-        self.ids.clear();
+        self.ids = Arc::default();
         self.extend(ids);
     }
 
     pub fn extend(&mut self, ids: impl IntoIterator<Item = Uuid>) {
-        self.ids.extend(ids);
+        Arc::make_mut(&mut self.ids).extend(ids);
         self.revision += 1;
     }
 
@@ -52,15 +55,18 @@ impl Selection {
     }
 
     pub fn toggle(&mut self, id: Uuid) {
-        if !self.ids.shift_remove(&id) {
-            self.ids.insert(id);
+        let ids = Arc::make_mut(&mut self.ids);
+        if !ids.shift_remove(&id) {
+            ids.insert(id);
         }
         self.revision += 1;
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(Uuid) -> bool) {
-        let before = self.ids.len();
-        self.ids.retain(|id| keep(*id));
-        self.revision += u64::from(self.ids.len() != before);
+        if let Some(first) = self.ids.iter().position(|&id| !keep(id)) {
+            let (before, after) = (self.ids.iter().take(first), self.ids.iter().skip(first + 1));
+            self.ids = Arc::new(before.chain(after.filter(|&&id| keep(id))).copied().collect());
+            self.revision += 1;
+        }
     }
 }

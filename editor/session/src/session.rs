@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::document::Document;
 use crate::input::Input;
 use crate::keymap::{ActionKind, Keymap};
+use crate::reselect::Reselector;
 use crate::routing::Router;
 use crate::settings::Settings;
 use crate::tools::Tools;
@@ -29,6 +30,7 @@ pub struct Session {
     pub notices: Notices,
     pub hooks: Hooks,
     pub(crate) router: Router,
+    pub(crate) reselector: Reselector,
     /// What features keep, by type.
     states: FxHashMap<TypeId, Box<dyn Any>>,
     requests: Vec<Request>,
@@ -56,6 +58,7 @@ impl Session {
             notices: Notices::default(),
             hooks: Hooks::default(),
             router: Router::default(),
+            reselector: Reselector::default(),
             states: FxHashMap::default(),
             requests: Vec::new(),
             next_step: Some(0.0),
@@ -101,8 +104,11 @@ impl Session {
         }
         self.learn_keys();
         self.viewports.begin_step();
+        self.reselect();
         self.route_input(dt);
+        self.reselect();
         self.call(|hooks| &hooks.step, |hook, session| hook(session, dt));
+        self.reselect();
         crate::camera::commands::follow_ridden(self);
         self.active().scene().prepare_queries();
     }
@@ -122,7 +128,10 @@ impl Session {
         let run = command.run.clone();
         self.cancel_drag();
         self.request_frame();
-        run(self)
+        self.reselect();
+        let result = run(self);
+        self.reselect();
+        result
     }
 
     /// Runs a command for the user, who is told if it fails.

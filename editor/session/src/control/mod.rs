@@ -178,7 +178,10 @@ fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Host) 
         return Ok(editor::state(session, counters));
     }
     if let Some(method) = session.methods().by_name.get(name).cloned() {
-        return method(session, params);
+        session.reselect();
+        let outcome = method(session, params);
+        session.reselect();
+        return outcome;
     }
     match host.call(session, name, params) {
         Some(outcome) => Ok(outcome?),

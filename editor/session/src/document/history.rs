@@ -9,7 +9,9 @@ const MAX_STEPS: usize = 100_000;
 
 pub(super) struct History {
     /// A step that is in effect holds its undo, and one that is undone its redo.
-    steps: VecDeque<(Box<str>, Undo)>,
+    steps: VecDeque<(Box<str>, Undo, u64)>,
+    /// How many steps there have ever been. Each is numbered by this.
+    made: u64,
     done: usize,
     /// The value of `done` at which the document equals its file, while that can still be reached.
     saved: Option<usize>,
@@ -17,7 +19,7 @@ pub(super) struct History {
 
 impl Default for History {
     fn default() -> Self {
-        Self { steps: VecDeque::new(), done: 0, saved: Some(0) }
+        Self { steps: VecDeque::new(), made: 0, done: 0, saved: Some(0) }
     }
 }
 
@@ -27,23 +29,24 @@ impl History {
             return;
         }
         self.forget_undone();
-        self.steps.push_back((name.into(), undo));
+        self.made += 1;
+        self.steps.push_back((name.into(), undo, self.made));
         self.done += 1;
         self.forget_oldest(self.done.saturating_sub(MAX_STEPS));
     }
 
     pub(super) fn names(&self) -> impl ExactSizeIterator<Item = &str> + DoubleEndedIterator {
-        self.steps.iter().map(|(name, _)| &**name)
+        self.steps.iter().map(|(name, ..)| &**name)
     }
 
     pub(super) fn name(&self, step: usize) -> Option<&str> {
-        self.steps.get(step).map(|(name, _)| &**name)
+        self.steps.get(step).map(|(name, ..)| &**name)
     }
 
     /// The steps between the saved state and the present one, if they are all known.
     pub(super) fn since_saved(&self) -> Option<impl Iterator<Item = &Undo>> {
         let saved = self.saved?;
-        Some(self.steps.range(saved.min(self.done)..saved.max(self.done)).map(|(_, undo)| undo))
+        Some(self.steps.range(saved.min(self.done)..saved.max(self.done)).map(|(_, undo, _)| undo))
     }
 
     pub(super) fn done(&self) -> usize {
@@ -82,5 +85,12 @@ impl History {
         self.steps.drain(..count);
         self.done -= count;
         self.saved = self.saved.and_then(|saved| saved.checked_sub(count));
+    }
+}
+
+impl super::Document {
+    /// The number of the last step that is in effect, or 0. A new step's is greater than any before it.
+    pub(crate) fn last_step(&self) -> u64 {
+        self.history.done.checked_sub(1).map_or(0, |last| self.history.steps[last].2)
     }
 }

@@ -98,7 +98,6 @@ pub(crate) fn register(session: &mut Session) {
     session.settings.declare(Setting::number("snap.angle", "Angle step", 15.0, 0.001..=180.0).unit("°"));
     session.settings.declare(Setting::number("snap.scale", "Scale step", 0.1, 0.001..=10.0));
     session.hooks.overlay.push(icons::draw);
-    session.hooks.step.push(|session, _| targets::forget_deleted(session));
     session.hooks.document_replaced.push(|session| *session.tools.summary.get_mut() = Summary::default());
 }
 

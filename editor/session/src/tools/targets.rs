@@ -71,21 +71,11 @@ pub(crate) fn selected_bounds(session: &Session) -> Bounds {
     selected_tops(session).into_iter().filter_map(|entity| extent(session.active().scene(), entity)).collect()
 }
 
-/// Deleted entities leave the selection, whatever deleted them.
-pub(super) fn forget_deleted(session: &mut Session) {
-    let world = session.running.as_ref().unwrap_or(&session.document).world();
-    let checked = &mut session.tools.summary.get_mut().structure;
-    if std::mem::replace(checked, world.structure_revision()) != world.structure_revision() {
-        session.selection.retain(|id| world.entity(id).is_some());
-    }
-}
-
 /// What is drawn of the selection every frame, kept until the selection or the scene changes.
 #[derive(Debug, Default)]
 pub(crate) struct Summary {
     /// Counters that grow with the selection and with the scene or its pose, and whether that was Play's copy.
     made_at: Option<(u64, u64, bool)>,
-    structure: u64,
     pub boxes: Vec<(Bounds, DAffine3)>,
     /// Of what the movable entities draw.
     pub bounds: Bounds,
@@ -102,9 +92,8 @@ impl Summary {
             session.active().scene().entities_visited(),
             session.running.is_some(),
         ));
-        let Self { made_at, structure, .. } = *session.tools.summary.borrow();
-        if made_at != now {
-            session.tools.summary.replace(Self { made_at: now, structure, ..Self::new(session) });
+        if session.tools.summary.borrow().made_at != now {
+            session.tools.summary.replace(Self { made_at: now, ..Self::new(session) });
         }
         session.tools.summary.borrow()
     }
