@@ -22,6 +22,7 @@ pub(crate) const JOBS: &[Job] = &[
     Job { name: "Group, by Blocks", size: 1000, run: |b, n| on_pile(b, n, &[], "group") },
     Job { name: "Undo Group, by Blocks", size: 1000, run: |b, n| on_pile(b, n, &["group"], "undo") },
     Job { name: "Ungroup, by Blocks", size: 1000, run: |b, n| on_pile(b, n, &["group"], "ungroup") },
+    Job { name: "Ungroup ahead of as many siblings, by Blocks", size: 1000, run: ungroup_ahead },
     Job { name: "Duplicate, by Blocks", size: 1000, run: |b, n| on_pile(b, n, &[], "duplicate") },
     Job { name: "Copy and paste, by Blocks", size: 1000, run: copy_and_paste },
     Job { name: "Delete, by Blocks", size: 1000, run: |b, n| on_pile(b, n, &[], "delete") },
@@ -75,6 +76,14 @@ fn on_pile(bench: &mut Bench, size: usize, first: &[&str], command: &str) -> Out
     pile(bench, size)?;
     first.iter().try_for_each(|command| bench.run(command))?;
     bench.time(|bench| bench.run(command))
+}
+
+fn ungroup_ahead(bench: &mut Bench, size: usize) -> Outcome<Duration> {
+    pile(bench, size * 2)?;
+    let selection = &mut bench.session.selection;
+    selection.set(Vec::from_iter(selection.ids().skip(1).take(size)));
+    bench.run("group")?;
+    bench.time(|bench| bench.run("ungroup"))
 }
 
 fn add_blocks(bench: &mut Bench, times: usize) -> Outcome<Duration> {
