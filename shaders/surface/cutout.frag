@@ -3,6 +3,8 @@
 #include "material.glsl"
 
 void main() {
+    // A hair stricter than the colour pass, which must fill every pixel kept here however it rounds.
+    float cutoff = min(material.alpha_cutoff * 1.00001, max(material.alpha_cutoff, 1.0));
     // A shadow map cannot be partly clear, so a blended surface casts where it is mostly solid.
-    if (base_color().a < (IS_MASKED ? material.alpha_cutoff : 0.5)) discard;
+    if (base_color().a < (IS_MASKED ? cutoff : 0.5)) discard;
 }

@@ -3,7 +3,8 @@
 layout(location = 7) in uvec4 in_joints;
 layout(location = 8) in vec4 in_weights;
 
-// A morph target is (its first offset in `morphs`, its weight), and a zero ends them; a joint is three rows.
+// A morph target is (its first offset in `morphs`, its weight), and a zero ends them.
+// Then come the number of joints, three rows for each, and an identity for any that the skin lacks.
 layout(set = 0, binding = 2) readonly buffer Poses { uvec4 poses[]; };
 // For each target and vertex: the offsets of position, normal and tangent.
 layout(set = 2, binding = 0) readonly buffer Morphs { float morphs[]; };
@@ -13,7 +14,7 @@ vec3 morph_offset(uint at) {
 }
 
 mat3x4 joint_rows(uint joint) {
-    uint at = eye.first_joint + joint * 3u;
+    uint at = eye.first_joint + 1u + min(joint, poses[eye.first_joint].x) * 3u;
     return mat3x4(uintBitsToFloat(poses[at]), uintBitsToFloat(poses[at + 1u]), uintBitsToFloat(poses[at + 2u]));
 }
 

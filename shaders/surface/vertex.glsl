@@ -43,6 +43,9 @@ layout(location = 4) in vec2 in_uv0;
 layout(location = 5) in vec2 in_uv1;
 layout(location = 6) in vec4 in_color;
 
+// The colour pass tests against the depth of the prepass, which is another pipeline.
+invariant gl_Position;
+
 #define VARYING out
 #include "varyings.glsl"
 
@@ -75,7 +78,7 @@ void main() {
     Instance instance = instance_at(in_instance);
     mat3 linear = transpose(mat3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz));
     vec3 offset = vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
-    // `precise` makes the depth prepass and the colour pass agree exactly. Mesa 22 warns about `invariant`.
+    // `precise` keeps the order of these sums, in which the large terms cancel first.
     precise vec3 origin = cells_from_eye(instance.cell) * CELL_SIZE + (offset - eye.offset);
     precise vec3 relative = linear * position + origin;
     precise vec4 clip = eye.clip_from_relative * vec4(relative, 1.0);

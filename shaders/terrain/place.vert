@@ -14,7 +14,8 @@ layout(location = 1) in uvec4 in_edge_levels;
 layout(location = 0) out vec3 v_position;
 layout(location = 1) out vec2 v_sample;
 
-// The depth prepass and the colour pass must agree exactly.
+// The colour pass tests against the depth of the prepass, which is another pipeline.
+invariant gl_Position;
 
 int edge_level(int across, uvec2 levels) {
     return across == 0 ? int(levels.x) : across == PATCH ? int(levels.y) : 0;

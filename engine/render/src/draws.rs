@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use glam::Affine3A;
 use longshot_gpu::vk::{CullModeFlags as Cull, FrontFace};
 use longshot_gpu::{Bind, BufferSlice, DrawIndexed, RenderPass, Result};
 use longshot_scene::asset::Geometry;
@@ -240,7 +241,8 @@ impl Draw {
         self.first_joint = poses.len() as u32;
         if self.part.features.contains(Surface::SKINNED) && !deformation.joints.is_empty() {
             self.features |= Surface::SKINNED;
-            let rows = deformation.joints.iter().flat_map(|joint| {
+            poses.push([deformation.joints.len() as u32, 0, 0, 0]);
+            let rows = deformation.joints.iter().chain([&Affine3A::IDENTITY]).flat_map(|joint| {
                 let columns = joint.to_cols_array_2d();
                 [0, 1, 2].map(|row| columns.map(|column| column[row].to_bits()))
             });

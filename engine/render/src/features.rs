@@ -55,5 +55,7 @@ bitflags! {
         const ACCUMULATED = 1 << 12;
         /// The picture holds 32-bit floats.
         const FULL_RANGE = 1 << 13;
+        /// The ground is painted under everything, since the prepass has drawn its depth.
+        const UNDERCOAT = 1 << 14;
     }
 }

@@ -53,7 +53,10 @@ impl Shading {
 /// What drawing a surface writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Output {
-    Depth,
+    /// An accumulated picture reads sharper levels of a mask, and its depth must too.
+    Depth {
+        accumulated: bool,
+    },
     /// Depth with a bias; an orthographic map also keeps what is before its near plane.
     Shadow {
         orthographic: bool,
@@ -78,7 +81,7 @@ impl SurfaceKey {
             Output::Color(shading) if shading.lights_vertices(surface) => (Surface::all(), textures),
             Output::Color(_) => (!Surface::MATTE, textures),
             // Only the selection's outline draws the depth of blended surfaces, and it wants all of them.
-            Output::Depth if surface.contains(Surface::BLENDED) => (Surface::SHAPE, 0),
+            Output::Depth { .. } if surface.contains(Surface::BLENDED) => (Surface::SHAPE, 0),
             _ if surface.intersects(Surface::HOLES) => {
                 (Surface::SHAPE | Surface::HOLES | Surface::ALPHA, textures & BASE_COLOR)
             }
@@ -228,7 +231,13 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
         gpu.graphics_pipeline(&format!("{name} [{}]", features.join(" ")), desc)
     };
     match output {
-        Output::Depth => build("Surface depth", &plain),
+        Output::Depth { accumulated } => {
+            let lighting = if accumulated { Lighting::ACCUMULATED } else { Lighting::empty() };
+            build(
+                "Surface depth",
+                &GraphicsDesc { constants: &[surface.bits(), textures, lighting.bits()], ..plain },
+            )
+        }
         Output::Shadow { orthographic } => {
             build("Surface shadow", &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain })
         }

@@ -1,4 +1,4 @@
-//! The one entry point through which the viewport, the player, the command line and the tests draw.
+//! The renderer, through which the viewport, the player, the command line and the tests draw.
 
 use longshot_gpu::{Frame, Gpu, Result};
 use longshot_scene::View;
@@ -97,6 +97,10 @@ impl Renderer {
         let (subject, count) = (self.subject(view, options), Shot::sample_count(options));
         let mut stats = Stats::default();
         let mut draw = |options: &RenderOptions, sample, show| {
+            // A system resets a GPU that is busy with one submission for seconds.
+            if sample > 0 && options.pacing == Pacing::Complete {
+                frame.submit_so_far()?;
+            }
             self.draw(frame, target, view, options, (sample, show), &mut stats)
         };
         let done = match progress {

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub enum Fault {
     /// The next submission loses the device.
     DeviceLost,
+    /// The next submission is accepted and never finishes, so the loss shows only when it is waited for.
+    DeviceHung,
     /// The next allocation fails.
     OutOfMemory,
     /// The next acquire finds the surface lost.

@@ -29,6 +29,8 @@ pub struct Statistics {
     pub objects: u64,
     /// Bytes sent to buffers and images so far. Transient data does not count.
     pub uploaded_bytes: u64,
+    /// Submissions so far.
+    pub submissions: u64,
     bytes: [u64; KINDS.len()],
 }
 
@@ -48,6 +50,7 @@ impl Statistics {
 pub(crate) struct Counters {
     objects: AtomicU64,
     uploaded: AtomicU64,
+    submissions: AtomicU64,
     bytes: [AtomicU64; KINDS.len()],
 }
 
@@ -64,6 +67,10 @@ impl Counters {
         self.uploaded.fetch_add(bytes, Relaxed);
     }
 
+    pub(crate) fn submitted(&self) {
+        self.submissions.fetch_add(1, Relaxed);
+    }
+
     pub(crate) fn allocated(&self, kind: MemoryKind, bytes: u64) {
         self.bytes[kind as usize].fetch_add(bytes, Relaxed);
     }
@@ -76,6 +83,7 @@ impl Counters {
         Statistics {
             objects: self.objects.load(Relaxed),
             uploaded_bytes: self.uploaded.load(Relaxed),
+            submissions: self.submissions.load(Relaxed),
             bytes: self.bytes.each_ref().map(|bytes| bytes.load(Relaxed)),
         }
     }

@@ -75,6 +75,11 @@ unsafe extern "system" fn report(
         tracing::debug!("Vulkan loader: {text}");
         return vk::FALSE;
     }
+    // Mesa 22's driver, not the layer, says this of `invariant gl_Position`, which is valid.
+    if kind == Kind::GENERAL && text.contains("not allowed on struct members: SpvDecorationInvariant") {
+        tracing::debug!("Vulkan driver: {text}");
+        return vk::FALSE;
+    }
     let message = format!("Vulkan validation: {id} [{}] {text}", names.join(", "));
     if severity == Severity::ERROR {
         tracing::error!("{message}");

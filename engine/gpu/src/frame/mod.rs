@@ -55,7 +55,7 @@ impl Gpu {
         self.device.check_alive()?;
         let mut slot = self.slots.lock().take()?;
         slot.number = self.device.next_frame();
-        let (commands, number) = (slot.commands, slot.number);
+        let (commands, number) = (slot.commands(), slot.number);
         Ok(Frame { gpu: self.clone(), slot: Some(slot), commands, number, acquired: None })
     }
 }
@@ -175,6 +175,9 @@ impl Frame {
         if self.device().faults.take(Fault::DeviceLost) {
             return Err(self.device().lose());
         }
+        if self.device().faults.take(Fault::DeviceHung) {
+            self.device().lose();
+        }
         Ok(())
     }
 
@@ -189,6 +192,7 @@ impl Frame {
             .signal_semaphore_infos(signals);
         let device = self.device();
         device.check_alive()?;
+        device.counters.submitted();
         // SAFETY: the commands are recording with no pass open, and the queue is locked.
         let result = unsafe {
             device.raw.end_command_buffer(self.commands).and_then(|()| {
@@ -202,15 +206,29 @@ impl Frame {
         })
     }
 
+    /// Sends what has been recorded to the device, and goes on recording. A system resets a device that one
+    /// submission keeps busy for about two seconds, so a long frame needs several.
+    pub fn submit_so_far(&mut self) -> Result<()> {
+        self.send_and_resume(Slot::continue_recording)
+    }
+
     /// Runs what has been recorded and waits for it, which frees the staging memory.
     fn drain(&mut self) -> Result<()> {
+        let device = self.gpu.device.clone();
+        self.send_and_resume(|slot| {
+            device.wait_idle()?;
+            // SAFETY: the device is idle.
+            unsafe { slot.restart() }
+        })
+    }
+
+    fn send_and_resume(&mut self, resume: impl FnOnce(&mut Slot) -> Result<()>) -> Result<()> {
         // The specification lets a label span command buffers, but Mesa's drivers crash on one that does.
         let labels = self.slot().labels.clone();
         self.close_labels();
         self.send(&[])?;
-        self.device().wait_idle()?;
-        // SAFETY: the device is idle.
-        unsafe { self.slot().restart() }.map_err(|_| self.device().lose())?;
+        resume(self.slot()).map_err(|_| self.device().lose())?;
+        self.commands = self.slot().commands();
         labels.iter().for_each(|name| self.push_label(name));
         Ok(())
     }

@@ -12,7 +12,10 @@ use crate::{Buffer, Error, FrameTimings, Image, Result};
 
 pub(crate) struct Slot {
     pool: Owned<vk::CommandPool>,
-    pub(super) commands: vk::CommandBuffer,
+    /// One for each submission of a frame.
+    buffers: Vec<vk::CommandBuffer>,
+    /// How many of them this frame has begun.
+    begun: usize,
     /// The frame last recorded here.
     pub(super) number: u64,
     pub(super) transient: Arena,
@@ -34,15 +37,12 @@ impl Slot {
             .queue_family_index(device.adapter.queue_family);
         // SAFETY: the device was created with this queue family.
         let pool = device.own("Frame commands", unsafe { device.raw.create_command_pool(&info, None) }?);
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(1);
-        // SAFETY: the pool is new, and nobody else has it.
-        let commands = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
-        device.name(commands, "Frame commands");
         let bound = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
         let drawn = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::INDIRECT_BUFFER;
         Ok(Self {
             pool,
-            commands,
+            buffers: Vec::new(),
+            begun: 0,
             number: 0,
             transient: Arena::new("Transient data", bound | drawn),
             staging: Arena::new("Staging", Usage::TRANSFER_SRC),
@@ -61,14 +61,35 @@ impl Slot {
     /// # Safety
     /// The device has finished the commands.
     pub(super) unsafe fn restart(&mut self) -> Result<()> {
-        let device = &self.pool.device().raw;
-        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the caller's promise.
         unsafe {
-            device.reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())?;
+            self.pool.device().raw.reset_command_pool(*self.pool, vk::CommandPoolResetFlags::empty())?;
             self.staging.reset();
-            Ok(device.begin_command_buffer(self.commands, &info)?)
         }
+        self.begun = 0;
+        self.continue_recording()
+    }
+
+    /// Begins the frame's next command buffer.
+    pub(super) fn continue_recording(&mut self) -> Result<()> {
+        let device = self.pool.device();
+        if self.begun == self.buffers.len() {
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(*self.pool).command_buffer_count(1);
+            // SAFETY: the slot is borrowed exclusively, and nobody else has its pool.
+            self.buffers.extend(unsafe { device.raw.allocate_command_buffers(&info) }?);
+            device.name(self.buffers[self.begun], "Frame commands");
+        }
+        let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: this buffer is new, or has not been begun since the pool was reset.
+        unsafe { device.raw.begin_command_buffer(self.buffers[self.begun], &info) }?;
+        self.begun += 1;
+        Ok(())
+    }
+
+    /// The command buffer that is recording.
+    pub(super) fn commands(&self) -> vk::CommandBuffer {
+        self.buffers[self.begun - 1]
     }
 
     /// Waits for the frame last recorded here, and makes ready for another.

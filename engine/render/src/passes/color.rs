@@ -100,13 +100,13 @@ pub(super) fn draw(
     const OPAQUE_PICTURE: usize = 12;
 
     let lit = shot.options.debug == DebugView::None;
-    // The backdrop fills whatever is left, so a lit picture needs no clearing.
-    let start = if lit {
+    let reuse_depth = depth.drawn && !multisampled;
+    // The backdrop fills whatever this pass leaves, but not what only a prepass covered.
+    let start = if lit && !reuse_depth {
         Attachment::overwrite(&color_target)
     } else {
         Attachment::clear(&color_target, [0.01, 0.01, 0.01, 1.0])
     };
-    let reuse_depth = depth.drawn && !multisampled;
     let start_depth = if reuse_depth {
         Attachment::load(&depth_target)
     } else {
@@ -118,17 +118,17 @@ pub(super) fn draw(
         &Targets { colors: &[resolved(start)], depth: Some(start_depth) },
         &uses,
     )?;
+    let ground = scene.look.ground.is_some()
+        && !matches!(shot.options.debug, DebugView::Wireframe | DebugView::Overdraw);
+    // No two shaders are sure to work out the same depth, so the ground is not tested against the prepass's.
+    if ground && reuse_depth {
+        let undercoat = Shading { lighting: shading.lighting | Lighting::UNDERCOAT, ..shading };
+        let untested = Depth { compare: vk::CompareOp::ALWAYS, ..Depth::TEST };
+        draw_ground(&mut pass, &mut cx.tools, &undercoat, untested, &binds)?;
+    }
     draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &[Layer::Opaque], Some(&binds))?;
-    if scene.look.ground.is_some()
-        && !matches!(shot.options.debug, DebugView::Wireframe | DebugView::Overdraw)
-    {
-        pass.pipeline(cx.tools.pipelines.screen(&Screen::shaded(
-            &SURFACE_GROUND_COLOR,
-            &shading,
-            Depth::WRITE,
-        ))?);
-        pass.bind(0, &binds)?;
-        pass.draw(0..3, 0..1);
+    if ground && !reuse_depth {
+        draw_ground(&mut pass, &mut cx.tools, &shading, Depth::WRITE, &binds)?;
     }
     if lit {
         draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
@@ -175,6 +175,19 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
         format: shot.format,
         samples: shot.multisampling,
     }
+}
+
+fn draw_ground(
+    pass: &mut RenderPass<'_>,
+    tools: &mut Tools<'_>,
+    shading: &Shading,
+    depth: Depth,
+    binds: &[Bind<'_>],
+) -> Result<()> {
+    pass.pipeline(tools.pipelines.screen(&Screen::shaded(&SURFACE_GROUND_COLOR, shading, depth))?);
+    pass.bind(0, binds)?;
+    pass.draw(0..3, 0..1);
+    Ok(())
 }
 
 fn draw_backdrop(

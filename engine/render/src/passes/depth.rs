@@ -77,7 +77,8 @@ fn draw(
         pass.bind(0, &[Bind::Buffer(uniforms)])?;
         pass.draw(0..3, 0..1);
     }
+    let only_depth = Output::Depth { accumulated: cx.shot.preset.accumulates() };
     let (output, layers) =
-        if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (Output::Depth, &[Layer::Opaque][..]) };
+        if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (only_depth, &[Layer::Opaque][..]) };
     draws.record(&mut pass, &mut cx.tools, camera, output, layers, None)
 }

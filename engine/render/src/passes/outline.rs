@@ -61,7 +61,14 @@ pub(super) fn draw(
     let shape = target.images.selection.get(cx.gpu, "Selection depth", &cx.shot.picture(DEPTH_FORMAT))?;
     let mut pass =
         cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
-    draws.record(&mut pass, &mut cx.tools, camera, Output::Depth, &Layer::ALL, None)?;
+    draws.record(
+        &mut pass,
+        &mut cx.tools,
+        camera,
+        Output::Depth { accumulated: false },
+        &Layer::ALL,
+        None,
+    )?;
     drop(pass);
 
     let [r, g, b] = COLOR.map(f32::to_bits);

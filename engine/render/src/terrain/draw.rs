@@ -102,7 +102,7 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pi
         ..GraphicsDesc::new(TERRAIN_PLACE, None)
     };
     match output {
-        Output::Depth => gpu.graphics_pipeline("Terrain depth", &plain),
+        Output::Depth { .. } => gpu.graphics_pipeline("Terrain depth", &plain),
         Output::Shadow { orthographic } => gpu.graphics_pipeline(
             "Terrain shadow",
             &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain },

@@ -8,7 +8,7 @@ use longshot_scene::asset::{AlphaMode, GeometryData, Material, MorphTarget, Text
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Deformation, Instance, InstanceId};
 
-use crate::meshes::{checks, cube, mesh, sphere, square, unlit};
+use crate::meshes::{checks, cube, mesh, paint, sphere, square, texture, unlit};
 use crate::stage::{Stage, assert_near};
 
 #[test]
@@ -122,4 +122,40 @@ fn morphs_then_joints_move_a_mesh_and_its_shadow() {
     let light = stage.radiance();
     assert!(light[stage.pixel([-0.2, 0.8, -1.0])].x < 0.01);
     assert!(light[stage.pixel([-1.0, 0.0, -1.0])].x > 0.3);
+}
+
+#[test]
+fn a_joint_that_the_skin_lacks_leaves_its_vertices_where_they_are() {
+    let mut stage = Stage::new([32, 32], Quality::Low);
+    let geometry = GeometryData {
+        joints: vec![[0, 1, 60_000, 65_535]; 4],
+        weights: vec![Vec4::new(0.5, 0.25, 0.25, 0.0); 4],
+        ..square()
+    };
+    let deformation = Deformation {
+        morph_weights: Vec::new(),
+        joints: vec![Affine3A::from_translation(Vec3::Z * 2.0)],
+        bounds: Bounds::around(DVec3::Z, DVec3::splat(0.5)),
+    };
+    let (transform, deformation) = (stage.place([0.0; 3], [1.0; 3]), Some(Arc::new(deformation)));
+    stage.add_instance(Instance { mesh: mesh(geometry, Material::clay()), transform, deformation });
+    assert_near(stage.depth()[stage.pixel([0.4, 0.4, 1.0])], 2.0, 1e-5);
+}
+
+#[test]
+fn a_fine_mask_has_the_same_holes_in_depth_as_in_colour() {
+    let mut stage = Stage::new([24, 24], Quality::Ultra);
+    stage.even_sky(1.0);
+    let mut glowing = Material {
+        emissive: Vec3::ONE,
+        specular: 0.0,
+        alpha_mode: AlphaMode::Mask { cutoff: 0.5 },
+        ..paint([0.0; 3], 1.0)
+    };
+    // Solid in its smaller levels, and full of holes in its largest.
+    let lace = texture(64, |x, y| [255, 255, 255, if (x / 2 + y / 2) % 3 == 0 { 0 } else { 255 }]);
+    glowing.textures.insert(TextureSlot::BaseColor, lace);
+    stage.add(&mesh(square(), glowing), [0.0; 3], [3.0; 3]);
+    // The card is as bright as the sky, so only a pixel that neither of them filled can differ.
+    stage.radiance().iter().for_each(|pixel| assert_near(pixel.x, 1.0, 0.01));
 }

@@ -122,3 +122,12 @@ fn a_mesh_that_does_not_fit_is_reported_once_and_tried_again_after_a_removal() {
     stage.renderer.apply(&Delta { removed: vec![first], ..Delta::default() });
     assert!(stage.ids()[stage.pixel([0.0; 3])].is_some());
 }
+
+#[test]
+fn each_sample_of_a_whole_picture_is_a_submission_of_its_own() {
+    let mut stage = Stage::new([16, 16], Quality::Ultra);
+    stage.add(&mesh(cube(), Material::clay()), [0.0; 3], [1.0; 3]);
+    let before = stage.gpu.statistics().submissions;
+    stage.frame();
+    assert_eq!(stage.gpu.statistics().submissions - before, 32);
+}
