@@ -57,6 +57,29 @@ fn a_device_that_stays_lost_leaves_the_work_to_recover() {
 }
 
 #[test]
+fn a_device_that_hangs_on_every_frame_is_given_up() {
+    let sandbox = Sandbox::new();
+    let mut window = open_cube(&sandbox);
+    window.resize(640, 400);
+    window.spawn("Precious", json!({"Block": {}}));
+    inject(&mut window, "device_hung", 40);
+    window.wait_for_exit().fails(1, &["device was lost", "edits were kept"]);
+}
+
+#[test]
+fn losses_with_a_finished_picture_between_them_never_add_up() {
+    let sandbox = Sandbox::new();
+    let mut window = open_cube(&sandbox);
+    window.resize(320, 240);
+    for loss in 1..=4 {
+        inject(&mut window, "device_hung", 1);
+        let restarts = |window: &Editor| window.log().matches("renderer was restarted").count();
+        wait_until("the renderer restarts", || restarts(&window) == loss);
+        assert_shows_cube(&mut window);
+    }
+}
+
+#[test]
 fn out_of_memory_is_a_message_and_the_scene_still_saves() {
     let sandbox = Sandbox::new();
     let mut window = open_cube(&sandbox);

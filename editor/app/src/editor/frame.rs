@@ -78,7 +78,6 @@ impl Editor {
             }
         };
         if let Some(graphics) = self.graphics.as_ref().filter(|_| drawn.anything) {
-            self.recovery.note_success();
             let cost = FrameCost {
                 cpu_milliseconds: start.elapsed().as_secs_f64() * 1000.0,
                 uploaded_bytes,
@@ -156,6 +155,9 @@ impl Editor {
             _ if finish == Finish::Interactive => Drawn::default(),
             _ => Drawn { anything: graphics.draw_unseen(session, finish)?, again_in: None },
         };
+        if drawn.anything {
+            recovery.note_success(graphics)?;
+        }
         let screenshot = (ending == Ending::Screenshot).then(|| graphics.screenshot(panels)).transpose()?;
         Ok((drawn, screenshot))
     }

@@ -14,8 +14,9 @@ use crate::graphics::Finish;
 use crate::platform::Usage;
 use crate::ui::probe;
 
-const FAULTS: [(&str, Fault); 7] = [
+const FAULTS: [(&str, Fault); 8] = [
     ("device_lost", Fault::DeviceLost),
+    ("device_hung", Fault::DeviceHung),
     ("out_of_memory", Fault::OutOfMemory),
     ("surface_lost", Fault::SurfaceLost),
     ("out_of_date_at_acquire", Fault::OutOfDateAtAcquire),

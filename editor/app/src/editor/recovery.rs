@@ -15,8 +15,10 @@ const MOST_ATTEMPTS: u32 = 3;
 
 #[derive(Default)]
 pub(super) struct Recovery {
-    /// Since the last frame that was drawn.
+    /// Since the last frame that was submitted.
     failures: u32,
+    /// Since the device last finished every view. One that hangs accepts the frame, and may finish lighter ones.
+    losses: u32,
     /// While the scene is not being drawn: what it was like when it failed.
     paused_at: Option<Circumstances>,
     /// To inject, one for each attempt at a frame.
@@ -38,8 +40,14 @@ impl Circumstances {
 }
 
 impl Recovery {
-    pub(super) fn note_success(&mut self) {
+    /// Notes a frame that was submitted. After a loss, that waits to see the first whole picture finish.
+    pub(super) fn note_success(&mut self, graphics: &Graphics) -> longshot_gpu::Result<()> {
+        if self.losses > 0 && graphics.shows_whole_pictures() {
+            graphics.gpu.wait_idle()?;
+            self.losses = 0;
+        }
         self.failures = 0;
+        Ok(())
     }
 
     pub(super) fn allows_scene(&mut self, session: &Session) -> bool {
@@ -59,7 +67,8 @@ impl Editor {
     pub(super) fn recover(&mut self, session: &mut Session, error: anyhow::Error) -> anyhow::Result<()> {
         self.recovery.failures += 1;
         let device_is_gone = matches!(error.downcast_ref(), Some(Error::DeviceLost | Error::SurfaceLost));
-        if self.recovery.failures > MOST_ATTEMPTS {
+        self.recovery.losses += u32::from(matches!(error.downcast_ref(), Some(Error::DeviceLost)));
+        if self.recovery.failures.max(self.recovery.losses) > MOST_ATTEMPTS {
             return Err(error.context("the editor cannot draw, and has to close"));
         }
         let cause = describe(&error);

@@ -91,6 +91,11 @@ impl Graphics {
         Ok(self.gpu.wait_idle()?)
     }
 
+    /// Whether each view's last drawing was all that it needed: no draft, and no samples missing.
+    pub(crate) fn shows_whole_pictures(&self) -> bool {
+        self.views.are_whole()
+    }
+
     /// Makes the next frame send the whole scene.
     pub(crate) fn forget_scene(&mut self) {
         self.told = Told::default();
@@ -144,6 +149,8 @@ impl Graphics {
         let look = Some(hash(panels));
         let thumbnail = session.state_mut::<Pictures>().next_thumbnail();
         if plan.is_empty() && thumbnail.is_none() && screen.shown == look && !screen.swapchain.is_stale() {
+            // If the last frame never finishes, only waiting for it shows that.
+            self.gpu.wait_idle()?;
             return Ok(Drawn { anything: false, again_in });
         }
         if thumbnail.is_some() && self.thumbnails.is_none() {

@@ -66,6 +66,8 @@ struct Picture {
     draft: Target,
     finished: Target,
     shows_draft: bool,
+    /// Whether its last drawing left nothing more to draw.
+    is_whole: bool,
     changed: Instant,
 }
 
@@ -157,6 +159,7 @@ impl Views {
                 draft,
                 finished,
                 shows_draft: false,
+                is_whole: false,
                 changed: Instant::now(),
             });
             self.pictures.len() - 1
@@ -182,11 +185,19 @@ impl Views {
                     session.state_mut::<Profile>().scene = stats;
                 }
             }
+            picture.is_whole = match job.options.pacing {
+                Pacing::Complete => true,
+                Pacing::Interactive => !renderer.is_stale(&picture.finished, &job.view, &job.options),
+            };
             if job.is_draft {
                 picture.changed = Instant::now();
             }
         }
         Ok(())
+    }
+
+    pub(super) fn are_whole(&self) -> bool {
+        !self.pictures.is_empty() && self.pictures.iter().all(|picture| picture.is_whole)
     }
 
     /// Puts each picture behind its texture.
