@@ -5,10 +5,11 @@
 //! and distance along the shape is a monotone spline in that warped time, so each key is passed at its own
 //! time and without a jolt.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use glam::{DQuat, DVec3};
 
+use super::gaze::{Passes, Watch};
 use super::shape::Shape;
 use super::spline::Place;
 use super::{CameraPose, LookAt, PoseProvider, gaze};
@@ -59,6 +60,11 @@ pub struct CameraPath {
     times: Vec<f64>,
     /// Leg `i` leads from key `i` to key `i + 1`.
     legs: Vec<Leg>,
+    /// For each key, the legs round it that watch its target.
+    watches: Vec<Range<usize>>,
+    /// For each key, the last one up to it that says which way to face.
+    aimed: Vec<Option<usize>>,
+    passes: Passes,
     wrap: Wrap,
 }
 
@@ -71,7 +77,12 @@ impl CameraPath {
         for index in 1..keys.len() {
             times[index] = times[index - 1] + keys[index].duration.max(0.0);
         }
-        let mut path = Self { keys, times, legs: Vec::new(), wrap };
+        let aimed = keys.iter().enumerate().scan(None, |last, (index, key)| {
+            *last = (key.look_at.is_some() || key.orientation.is_some()).then_some(index).or(*last);
+            Some(*last)
+        });
+        let (aimed, watches, passes) = (aimed.collect(), watches(&keys, &times), Passes::new(&times));
+        let mut path = Self { keys, times, legs: Vec::new(), watches, aimed, passes, wrap };
         let mut first = 0;
         while first + 1 < path.keys.len() {
             let joins = |key: usize| path.keys[key].smooth && path.times[key] > path.times[key - 1];
@@ -215,8 +226,7 @@ impl CameraPath {
     }
 
     fn orientation_at_key(&self, key: usize, provider: &dyn PoseProvider) -> Option<DQuat> {
-        (0..=key)
-            .rev()
+        std::iter::successors(self.aimed[key], |key| self.aimed[key.checked_sub(1)?])
             .find_map(|key| self.gaze(key, self.times[key], provider).or(self.keys[key].orientation))
     }
 
@@ -228,17 +238,28 @@ impl CameraPath {
             LookAt::Target(target) => provider.locate(target, time),
         };
         let now = target(time)?;
-        let watches =
-            |key: &usize| self.keys[*key].look_at == Some(look_at) && self.times[*key] > self.times[*key - 1];
-        let first = key - (1..=key).rev().take_while(watches).count();
-        let last = key + (key + 1..self.keys.len()).take_while(watches).count();
+        let legs = self.watches[key].clone();
+        let last = legs.end;
         // A cut may follow the last key at the very same time.
         let position =
             |time| if time >= self.times[last] { self.keys[last].position } else { self.position(time) };
-        gaze::orientation(&self.times[first..=last], time, &|time| {
-            target(time).unwrap_or(now) - position(time)
-        })
+        let sight = &|time| target(time).unwrap_or(now) - position(time);
+        gaze::orientation(&Watch { times: &self.times, legs, sight }, &self.passes, time)
     }
+}
+
+/// For each key, the unbroken stretch of legs on either side of it that look where it does.
+fn watches(keys: &[PathKey], times: &[f64]) -> Vec<Range<usize>> {
+    let mut legs: Vec<_> = (0..keys.len()).map(|key| key..key).collect();
+    let is_cut = |key: usize| times[key] <= times[key - 1];
+    let is_same = |key: usize| keys[key].look_at == keys[key - 1].look_at;
+    for key in (1..keys.len()).filter(|&key| !is_cut(key)) {
+        legs[key].start = if is_same(key) { legs[key - 1].start } else { key - 1 };
+    }
+    for key in (1..keys.len()).rev().filter(|&key| !is_cut(key) && is_same(key)) {
+        legs[key - 1].end = legs[key].end;
+    }
+    legs
 }
 
 /// Carries lens values forward, and lets a first key without an orientation share the second's look-at.

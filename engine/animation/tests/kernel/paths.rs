@@ -188,3 +188,42 @@ fn a_moving_target_is_watched_with_a_level_horizon_after_a_short_turn() {
         assert_near((pose.orientation * DVec3::X).y, 0.0, 1e-9);
     }
 }
+
+/// A target at the origin that counts how often it is asked for.
+#[derive(Default)]
+struct Counted(std::cell::Cell<usize>);
+
+impl PoseProvider for Counted {
+    fn pose(&self) -> CameraPose {
+        CameraPose::default()
+    }
+
+    fn locate(&self, _: usize, _: f64) -> Option<DVec3> {
+        self.0.set(self.0.get() + 1);
+        Some(DVec3::ZERO)
+    }
+}
+
+#[test]
+fn watching_a_target_costs_the_same_for_each_frame_however_many_keys_there_are() {
+    let orbit = |index: f64| key(5.0 * index.cos(), 2.0, 5.0 * index.sin(), 1.0);
+    let zigzag = |index: f64| key(3.0 - 6.0 * (index % 2.0), 4.0, 0.01, 1.0);
+    let hover = |index: f64| key(0.0, 5.0 + index, 0.0, 1.0);
+    for place in [orbit, zigzag, hover] {
+        let [few, many] = [20, 200].map(|count| {
+            let look_at = Some(LookAt::Target(0));
+            let keys = (0..=count).map(|index| PathKey { look_at, smooth: true, ..place(index.into()) });
+            let (path, target) = (CameraPath::new(keys, Wrap::Once), Counted::default());
+            for frame in 0..count * 4 {
+                let time = f64::from(frame) / 4.0;
+                let pose = path.sample(time, &target);
+                assert!(pose.forward().abs_diff_eq(-pose.position.normalize(), 1e-9));
+                if frame % 37 == 0 {
+                    assert_eq!(pose, path.clone().sample(time, &Counted::default()));
+                }
+            }
+            target.0.get()
+        });
+        assert!(many < 12 * few, "{few} and {many}");
+    }
+}
