@@ -38,7 +38,7 @@ pub struct Pose {
     pub bones: Vec<BonePose>,
     /// The weights of morph targets.
     pub morphs: Vec<f64>,
-    /// Animated material values, a number at a time.
+    /// Animated values of materials, and of whatever else the host keys, a number at a time.
     pub materials: Vec<f64>,
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Scene;
-use crate::asset::{self, NodeCamera, NodeLight, NodeLightKind};
+use crate::asset::{self, NodeCamera, NodeLight, Owner};
 use crate::components::*;
 use crate::scene::Source;
 
@@ -48,7 +48,14 @@ impl ModelPrefab {
                 batch.set(row, camera_from(camera));
             }
             if let Some(light) = node.light.and_then(|index| model.lights.get(index as usize)) {
-                add_light(&mut batch, row, light);
+                match Lamp::new(light) {
+                    Lamp::Spot(light) => batch.set(row, light),
+                    Lamp::Point(light) => batch.set(row, light),
+                    Lamp::Directional(light) => batch.set(row, light),
+                }
+            }
+            if node.camera.is_some() || node.light.is_some() || model.notes.contains_key(&Owner::Node(row)) {
+                batch.set(row, Imported { model: path.clone(), node: row });
             }
         }
         Self { root, path: path.clone(), batch }
@@ -105,28 +112,9 @@ fn stand_in_name<'a>(model: &'a asset::Model, node: &asset::Node) -> &'a str {
     }
 }
 
-fn camera_from(&NodeCamera { fov, near, orthographic_height }: &NodeCamera) -> Camera {
+pub(crate) fn camera_from(&NodeCamera { fov, near, orthographic_height, .. }: &NodeCamera) -> Camera {
     let orthographic_height = orthographic_height.map(|height| height.abs().clamp(1e-6, 1e13));
     Camera { fov: fov.clamp(0.01, 179.0), zoom: 1.0, near: near.clamp(1e-6, 1e9), orthographic_height }
-}
-
-fn add_light(batch: &mut Batch, row: u32, light: &NodeLight) {
-    let (color, intensity) = (light.color.max(glam::Vec3::ZERO), light.intensity.clamp(0.0, 1e28));
-    let range = light.range.unwrap_or(0.0).clamp(0.0, 1e12);
-    match light.kind {
-        NodeLightKind::Directional => {
-            batch.set(row, DirectionalLight { lux: intensity, color, shadows: true })
-        }
-        NodeLightKind::Point => {
-            let lumens = intensity * PointLight::SOLID_ANGLE;
-            batch.set(row, PointLight { lumens, color, range, ..PointLight::default() });
-        }
-        NodeLightKind::Spot { inner_angle, outer_angle } => {
-            let (inner_angle, outer_angle) = (inner_angle.clamp(0.0, 90.0), outer_angle.clamp(0.02, 90.0));
-            let spot = SpotLight { color, range, inner_angle, outer_angle, ..SpotLight::default() };
-            batch.set(row, SpotLight { lumens: intensity * spot.solid_angle(), ..spot });
-        }
-    }
 }
 
 /// One placed copy of a model, with the entity of each node if the model is animated or skinned.
@@ -210,6 +198,34 @@ impl Scene {
         let instance = self.source.world.edit().instantiate(&name, None, prefab)?;
         self.update();
         Ok(instance)
+    }
+
+    /// The entity's camera as a model file would have it, pose and zoom applied.
+    pub fn node_camera(&self, entity: Entity) -> Option<NodeCamera> {
+        let camera = self.posed::<Camera>(entity)?;
+        let orthographic_height = camera.orthographic_height.map(|height| height / camera.zoom);
+        let imported = self
+            .imported_node(entity)
+            .and_then(|(model, node)| model.cameras.get(model.nodes[node as usize].camera? as usize));
+        let (aspect, far) = imported.map_or((None, None), |imported| (imported.aspect, imported.far));
+        Some(NodeCamera { fov: camera.zoomed_fov(), near: camera.near, orthographic_height, aspect, far })
+    }
+
+    /// The entity's light as a model file would have it: pose and multiplier applied, and no colour above 1.
+    pub fn node_light(&self, entity: Entity) -> Option<NodeLight> {
+        let (spot, point, sun) = (self.posed(entity), self.posed(entity), self.posed(entity));
+        let lamp = Lamp::among(spot.as_deref(), point.as_deref(), sun.as_deref())?;
+        let light = lamp.to_node();
+        let brightest = light.color.max_element().max(1.0);
+        let intensity = light.intensity * lamp.multiplier() * brightest;
+        Some(NodeLight { color: light.color / brightest, intensity, ..light })
+    }
+
+    /// The model and the node of it that the entity came from, if that has a camera, a light or notes.
+    pub fn imported_node(&self, entity: Entity) -> Option<(&asset::Model, u32)> {
+        let imported = self.world().get::<Imported>(entity)?;
+        let model = self.assets().model(&imported.model)?;
+        ((imported.node as usize) < model.nodes.len()).then_some((model, imported.node))
     }
 
     /// The copy of a model that `entity` is, or is under. It costs that copy's size if the model moves.

@@ -19,9 +19,20 @@ pub struct PoseLayer {
     pub(crate) touched: Vec<(Entity, TypeId)>,
 }
 
-/// Pairs of a model's material and what to draw instead. Pose it on the root of a model's instance.
+/// Pairs of a model's material and what to draw instead, in the order of the former's keys. Pose it on the root
+/// of a model's instance.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PosedMaterials(pub Vec<(Handle<Material>, Handle<Material>)>);
+
+impl PosedMaterials {
+    pub(crate) fn instead_of(&self, own: &Handle<Material>) -> Option<&Handle<Material>> {
+        Some(&self.0[self.0.binary_search_by_key(&own.key(), |(own, _)| own.key()).ok()?].1)
+    }
+}
+
+/// Whether a clip shows the entity. It stands in for the `Hidden` tag.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Shown(pub(crate) bool);
 
 impl PoseLayer {
     pub fn get<T: Any>(&self, entity: Entity) -> Option<&T> {

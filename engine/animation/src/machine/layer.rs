@@ -67,7 +67,7 @@ impl LayerStatus {
 
 impl State {
     /// The two clips on either side of the parameter, and the share of the second.
-    fn mix(&self, time: f64, parameters: Parameters) -> Option<(&Clip, &Clip, f64)> {
+    pub(super) fn mix(&self, time: f64, parameters: Parameters) -> Option<(&Clip, &Clip, f64)> {
         let Some(parameter) = self.parameter else {
             return self.clips.first().map(|(_, clip)| (&**clip, &**clip, 0.0));
         };

@@ -1,8 +1,8 @@
 //! Runs a machine to any time, and mixes its layers.
 
 use super::{Layer, LayerStatus, Machine, Parameters};
-use crate::Pose;
 use crate::pose::Influence;
+use crate::{Clip, Pose};
 
 /// Transitions are looked for this often.
 const STEPS_PER_SECOND: f64 = 120.0;
@@ -59,6 +59,26 @@ impl MachinePlayer {
             apply(layer, status, time, parameters, &mut self.pose, &mut self.scratch);
         }
         &self.pose
+    }
+
+    /// Visits each clip that the lowest layer showed at `time`, the time last sampled, with the time within the
+    /// clip and its share of the pose.
+    pub fn visit_base_clips(
+        &self,
+        time: f64,
+        parameters: Parameters,
+        mut visit: impl FnMut(&Clip, f64, f64),
+    ) {
+        let Some((layer, status)) = self.machine.layers.first().zip(self.shown.first()) else { return };
+        let entered = (status.state, status.phase, status.fade.map_or(1.0, |fade| fade.progress));
+        let left = status.fade.map(|fade| (fade.from, fade.phase, 1.0 - fade.progress));
+        for (state, phase, weight) in left.into_iter().chain([entered]) {
+            let Some(state) = layer.states.get(state) else { continue };
+            let Some((first, second, share)) = state.mix(time, parameters) else { continue };
+            for (clip, share) in [(first, 1.0 - share), (second, share)] {
+                visit(clip, state.fraction(phase) * clip.duration(), weight * share);
+            }
+        }
     }
 
     fn step_to(&mut self, target: u64, parameters: Parameters) {

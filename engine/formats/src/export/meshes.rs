@@ -3,27 +3,43 @@
 use glam::Vec3;
 use longshot_ecs::Entity;
 use longshot_scene::Scene;
-use longshot_scene::asset::{Geometry, GeometryData, Handle, Mesh, Model};
+use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, Mesh, Model, Owner};
 use longshot_scene::components::{self, Block, Morph};
+use longshot_scene::timeline::OwnMaterial;
 use rustc_hash::FxHashMap;
 
 use super::flatten::push;
+use super::notes;
 use crate::error::{Cause, Parsed};
 
 /// A Block's size, as bits that can be hashed.
 type Size = [u32; 3];
 
-/// A mesh, its size if it is a Block, and the bits of its morph weights.
-type Looks = (Handle<Mesh>, Option<Size>, Vec<u32>);
+/// Materials that change with time, each with the primitive that wears it.
+type Worn = Vec<(usize, Handle<Material>)>;
+
+/// A mesh, its size if it is a Block, the bits of its morph weights, and what it wears.
+type Looks = (Handle<Mesh>, Option<Size>, Vec<u32>, Worn);
 
 /// Shares meshes between the entities that look alike.
 #[derive(Default)]
 pub(super) struct Meshes {
     known: FxHashMap<Looks, u32>,
+    worn: FxHashMap<Entity, Worn>,
     sized: FxHashMap<(Handle<Geometry>, Size), Handle<Geometry>>,
 }
 
 impl Meshes {
+    pub(super) fn wearing(materials: &[OwnMaterial]) -> Self {
+        let mut meshes = Self::default();
+        for own in materials {
+            for &(entity, primitive) in &own.wearers {
+                meshes.worn.entry(entity).or_default().push((primitive, own.material.clone()));
+            }
+        }
+        meshes
+    }
+
     pub(super) fn of(&mut self, scene: &Scene, entity: Entity, model: &mut Model) -> Parsed<Option<u32>> {
         let world = scene.world();
         if let Some(land) = scene.land(entity) {
@@ -37,16 +53,22 @@ impl Meshes {
             return Ok(Some(push(&mut model.meshes, Handle::new(land.to_mesh().map_err(Cause::invalid)?))));
         }
         let Some(instance) = scene.instance(entity) else { return Ok(None) };
-        let size = world.get::<Block>(entity).map(|block| block.size.as_vec3().to_array().map(f32::to_bits));
-        let weights = world.get::<Morph>(entity).map(|morph| bytemuck::cast_slice(&morph.weights).to_vec());
-        let key = (instance.mesh, size, weights.unwrap_or_default());
+        let size =
+            scene.posed::<Block>(entity).map(|block| block.size.as_vec3().to_array().map(f32::to_bits));
+        let weights = scene.posed::<Morph>(entity).map(|morph| bytemuck::cast_slice(&morph.weights).to_vec());
+        let key =
+            (instance.mesh, size, weights.unwrap_or_default(), self.worn.remove(&entity).unwrap_or_default());
         if let Some(&index) = self.known.get(&key) {
             return Ok(Some(index));
         }
 
         let mut mesh = Mesh::clone(&key.0);
         mesh.morph_weights.iter_mut().zip(&key.2).for_each(|(weight, &bits)| *weight = f32::from_bits(bits));
-        let source = world.get::<components::Mesh>(entity).and_then(|mesh| scene.assets().model(&mesh.model));
+        key.3
+            .iter()
+            .for_each(|(primitive, material)| mesh.primitives[*primitive].material = material.clone());
+        let origin = world.get::<components::Mesh>(entity).filter(|_| size.is_none());
+        let source = origin.as_ref().and_then(|mesh| scene.assets().model(&mesh.model));
         for primitive in &mut mesh.primitives {
             if let Some(size) = size {
                 primitive.geometry = self.sized(&primitive.geometry, size)?;
@@ -63,6 +85,12 @@ impl Meshes {
             });
         }
         let index = push(&mut model.meshes, Handle::new(mesh));
+        if let Some((source, own)) = source.zip(origin.map(|mesh| mesh.index)) {
+            notes::copy(source, Owner::Mesh(own), model, Owner::Mesh(index));
+            for at in 0..key.0.primitives.len() as u32 {
+                notes::copy(source, Owner::Primitive(own, at), model, Owner::Primitive(index, at));
+            }
+        }
         self.known.insert(key, index);
         Ok(Some(index))
     }

@@ -141,6 +141,8 @@ fn camera(fbx: &ufbx::Camera, scene: &ufbx::Scene) -> Option<NodeCamera> {
         fov: if is_orthographic { 60.0 } else { fov.clamp(0.01, 179.0) },
         near: (fbx.near_plane * scene.metadata.root_scale).max(0.0),
         orthographic_height: is_orthographic.then(|| (height * scene.metadata.root_scale).max(1e-9)),
+        aspect: Some(fbx.aspect_ratio).filter(|aspect| aspect.is_finite() && *aspect > 0.0),
+        far: Some(fbx.far_plane * scene.metadata.root_scale).filter(|far| far.is_finite() && *far > 0.0),
     })
 }
 

@@ -1,8 +1,8 @@
-//! Where each part of a [`Material`] lies in glTF's JSON: one table for reading and writing.
+//! Where each part of a material, camera or light lies in glTF's JSON: one table for reading and writing.
 
 use std::slice::from_mut;
 
-use longshot_scene::asset::{Material, TextureSlot};
+use longshot_scene::asset::{CameraProperty, LightProperty, Material, TextureSlot};
 
 /// A JSON pointer below a material, into its `KHR_materials_*` extension.
 macro_rules! khr {
@@ -12,6 +12,28 @@ macro_rules! khr {
 }
 
 pub(super) const EMISSIVE_STRENGTH: &str = khr!("emissive_strength", "emissiveStrength");
+
+/// Below a node.
+pub(super) const VISIBLE: &str = "extensions/KHR_node_visibility/visible";
+pub(super) const LIGHTS: &str = "/extensions/KHR_lights_punctual/lights/";
+
+/// Below a camera's `perspective` or `orthographic`.
+pub(super) const CAMERA: [(CameraProperty, &str); 6] = [
+    (CameraProperty::Fov, "yfov"),
+    (CameraProperty::Near, "znear"),
+    (CameraProperty::Far, "zfar"),
+    (CameraProperty::Aspect, "aspectRatio"),
+    (CameraProperty::HalfWidth, "xmag"),
+    (CameraProperty::HalfHeight, "ymag"),
+];
+
+pub(super) const LIGHT: [(LightProperty, &str); 5] = [
+    (LightProperty::Color, "color"),
+    (LightProperty::Intensity, "intensity"),
+    (LightProperty::Range, "range"),
+    (LightProperty::InnerAngle, "spot/innerConeAngle"),
+    (LightProperty::OuterAngle, "spot/outerConeAngle"),
+];
 
 pub(super) const TEXTURES: [(TextureSlot, &str); 17] = [
     (TextureSlot::BaseColor, "/pbrMetallicRoughness/baseColorTexture"),

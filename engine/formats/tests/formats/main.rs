@@ -10,4 +10,5 @@ mod fixtures;
 mod gltf;
 mod gltf_extensions;
 mod images;
+mod motion;
 mod support;

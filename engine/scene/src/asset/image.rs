@@ -65,6 +65,8 @@ pub struct Sampler {
     pub magnify: Filter,
     pub minify: Filter,
     pub between_mips: Filter,
+    /// Whether its file asks for the largest level alone.
+    pub without_mips: bool,
 }
 
 /// Scales, rotates, then moves texture coordinates, as `KHR_texture_transform` does.

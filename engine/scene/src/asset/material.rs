@@ -1,6 +1,7 @@
 //! glTF's metallic-roughness material with its ratified extensions.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
@@ -54,6 +55,8 @@ pub struct Material {
     pub roughness: f32,
     /// Nits, with the emissive strength multiplied in.
     pub emissive: Vec3,
+    /// The factor and strength that a file gave. Read them through [`Material::emission_parts`].
+    pub stated_emission: (Vec3, f32),
     pub normal_scale: f32,
     pub occlusion_strength: f32,
     pub alpha_mode: AlphaMode,
@@ -80,6 +83,8 @@ pub struct Material {
     /// The film's least and greatest thickness, in nanometres.
     pub iridescence_thickness: [f32; 2],
     pub textures: BTreeMap<TextureSlot, Texture>,
+    /// glTF's custom properties, kept for export.
+    pub extras: Option<Arc<serde_json::Value>>,
 }
 
 impl Default for Material {
@@ -90,6 +95,7 @@ impl Default for Material {
             metallic: 1.0,
             roughness: 1.0,
             emissive: Vec3::ZERO,
+            stated_emission: (Vec3::ZERO, 1.0),
             normal_scale: 1.0,
             occlusion_strength: 1.0,
             alpha_mode: AlphaMode::Opaque,
@@ -114,6 +120,7 @@ impl Default for Material {
             iridescence_ior: 1.3,
             iridescence_thickness: [100.0, 400.0],
             textures: BTreeMap::new(),
+            extras: None,
         }
     }
 }
@@ -122,5 +129,21 @@ impl Material {
     /// Light grey clay, for things that have no material of their own.
     pub fn clay() -> Self {
         Self { base_color: Vec4::new(0.6, 0.6, 0.6, 1.0), metallic: 0.0, roughness: 0.7, ..Self::default() }
+    }
+
+    /// Sets the emission from glTF's two parts of it, each of which can be keyed.
+    pub fn set_emission_parts(&mut self, factor: Vec3, strength: f32) {
+        self.stated_emission = (factor, strength);
+        self.emissive = (factor * strength).clamp(Vec3::ZERO, Vec3::MAX);
+    }
+
+    /// The emissive factor and strength: those that were set, unless the emission has changed since.
+    pub fn emission_parts(&self) -> (Vec3, f32) {
+        let (factor, strength) = self.stated_emission;
+        if factor * strength == self.emissive {
+            return (factor, strength);
+        }
+        let strength = self.emissive.max_element().max(1.0);
+        (self.emissive / strength, strength)
     }
 }

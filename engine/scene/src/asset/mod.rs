@@ -14,7 +14,7 @@ pub use handle::{Handle, HandleKey, WeakHandle};
 pub use image::{BlockFormat, CompressedImage, Filter, HdrImage, Image, Sampler, Texture, UvTransform, Wrap};
 pub use material::{AlphaMode, Material, TextureSlot};
 pub use model::{
-    Animation, Channel, ChannelTarget, Interpolation, Mesh, Model, Node, NodeCamera, NodeLight,
-    NodeLightKind, Primitive, Skin,
+    Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Mesh, Model, Node,
+    NodeCamera, NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,
 };
 pub use uv_sets::UvSets;

@@ -1,5 +1,6 @@
 //! An imported file as plain data, in metres with +Y up. Indices refer to the model's own lists.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::{DAffine3, Vec3};
@@ -79,6 +80,9 @@ pub struct NodeCamera {
     pub near: f64,
     /// Metres from bottom to top, if it is orthographic.
     pub orthographic_height: Option<f64>,
+    /// Width over height. Like `far`, it changes no picture and is kept for export.
+    pub aspect: Option<f64>,
+    pub far: Option<f64>,
 }
 
 /// A light as the file has it. It shines along its node's −Z.
@@ -108,6 +112,30 @@ pub enum Interpolation {
     CubicSpline,
 }
 
+/// A number of a camera that can be keyed. Its keys are in glTF's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CameraProperty {
+    /// Vertical, in radians.
+    Fov,
+    Near,
+    Far,
+    Aspect,
+    /// Of an orthographic camera's picture, in metres.
+    HalfWidth,
+    HalfHeight,
+}
+
+/// A value of a light that can be keyed. Its keys are in glTF's terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LightProperty {
+    Color,
+    Intensity,
+    Range,
+    /// Radians from the axis.
+    InnerAngle,
+    OuterAngle,
+}
+
 /// What a channel moves.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ChannelTarget {
@@ -122,6 +150,23 @@ pub enum ChannelTarget {
     },
     MorphWeights {
         node: u32,
+    },
+    /// One of a node's morph weights.
+    MorphWeight {
+        node: u32,
+        target: u32,
+    },
+    /// 1 while the node and those below it are drawn, else 0.
+    Visible {
+        node: u32,
+    },
+    Camera {
+        camera: u32,
+        property: CameraProperty,
+    },
+    Light {
+        light: u32,
+        property: LightProperty,
     },
     /// `property` is glTF's pointer below the material, such as `pbrMetallicRoughness/baseColorFactor`.
     Material {
@@ -148,6 +193,26 @@ pub struct Animation {
     pub channels: Vec<Channel>,
 }
 
+/// A part of a model that can have [`Notes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    File,
+    /// What the file says of its making.
+    Asset,
+    Scene,
+    Node(u32),
+    Mesh(u32),
+    /// A mesh, and one of its primitives.
+    Primitive(u32, u32),
+    Skin(u32),
+    Camera(u32),
+    Light(u32),
+    Animation(u32),
+}
+
+/// Properties of a glTF object that change nothing that is seen, such as `extras`. An export hands them on.
+pub type Notes = serde_json::Map<String, serde_json::Value>;
+
 /// Everything read from a model file.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -161,6 +226,9 @@ pub struct Model {
     pub animations: Vec<Animation>,
     /// Names of material variants.
     pub variants: Vec<String>,
+    pub notes: BTreeMap<Owner, Notes>,
+    /// What the file holds that changes nothing that is seen and is not kept. An export warns of it.
+    pub unkept: Vec<String>,
     /// Other files that it was read from, or that it wants and were missing.
     pub dependencies: Vec<PathBuf>,
     pub warnings: Vec<String>,

@@ -4,6 +4,7 @@ mod block;
 mod camera;
 mod environment;
 mod fog;
+mod lamp;
 mod light;
 mod material;
 mod model;
@@ -16,9 +17,10 @@ pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
 pub use environment::{Backdrop, Environment, Exposure, Ground, SkyResolution, Sun};
 pub use fog::Fog;
+pub(crate) use lamp::Lamp;
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
-pub use model::{Hidden, Locked, Mesh, Model, ModelNode, Morph, Skin};
+pub use model::{Hidden, Imported, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
 
@@ -36,7 +38,7 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Terrain>()?;
     registry.register::<Block>()?.register::<Camera>()?;
     registry.register::<Model>()?.register::<ModelNode>()?.register::<Mesh>()?;
-    registry.register::<Skin>()?.register::<Morph>()?;
+    registry.register::<Skin>()?.register::<Morph>()?.register::<Imported>()?;
     registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
     registry.register::<PointLight>()?.register::<SpotLight>()?.register::<DirectionalLight>()?;
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;

@@ -26,6 +26,16 @@ pub struct ModelNode {
     pub index: u32,
 }
 
+/// Says which node of a model the entity came from, so that an export keeps that node's custom properties and its camera's frame.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[reflect(hidden)]
+pub struct Imported {
+    /// The model's file.
+    pub model: AssetRef,
+    /// Its place among the model's nodes.
+    pub node: u32,
+}
+
 /// Deforms the entity's mesh by the joints of the model instance that it belongs to.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Skin {

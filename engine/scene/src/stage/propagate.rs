@@ -11,6 +11,7 @@ use super::style::Style;
 use super::{Placed, Stage, lights};
 use crate::asset::{self, Handle};
 use crate::components::*;
+use crate::pose::Shown;
 use crate::scene::Source;
 
 /// Entities whose transforms are worked out together: few enough to stay in cache.
@@ -186,7 +187,9 @@ impl Stage {
     fn restyle(&mut self, source: &Source, entity: Entity, transform: DAffine3) {
         let world = &source.world;
         let parent = self.parent_of(world, entity);
-        let hidden = parent.is_some_and(|parent| parent.hidden) || world.has::<Hidden>(entity);
+        let is_off =
+            source.pose.get(entity).map_or_else(|| world.has::<Hidden>(entity), |Shown(shown)| !shown);
+        let hidden = parent.is_some_and(|parent| parent.hidden) || is_off;
         let locked = parent.is_some_and(|parent| parent.locked) || world.has::<Locked>(entity);
         let style = Style::below(
             parent.and_then(|parent| parent.style.as_ref()),

@@ -89,7 +89,7 @@ impl Wardrobe {
             for primitive in &mut dressed.primitives {
                 let chosen = primitive.variants.iter().find(|(index, _)| Some(*index as usize) == variant);
                 let base = chosen.map_or(&primitive.material, |(_, material)| material);
-                let base = style.posed.0.iter().find(|(own, _)| own == base).map_or(base, |(_, posed)| posed);
+                let base = style.posed.instead_of(base).unwrap_or(base);
                 primitive.material = if style.changes.is_empty() {
                     base.clone()
                 } else {

@@ -12,6 +12,7 @@ use super::cameras::CameraDriver;
 use super::models::ModelDriver;
 use super::properties::PropertyDriver;
 use super::skeleton::Skeleton;
+use super::steady::{Courses, Steady};
 use super::{Animation, CameraTrack, Keyframes, Shot, StateMachine};
 use crate::components::Model;
 use crate::{Scene, asset};
@@ -31,7 +32,7 @@ impl From<f64> for Times {
     }
 }
 
-type Drivers<T> = IndexMap<Entity, T, FxBuildHasher>;
+pub(super) type Drivers<T> = IndexMap<Entity, T, FxBuildHasher>;
 
 /// Poses one scene. Once it has seen the scene, posing allocates nothing unless a material is animated.
 #[derive(Default)]
@@ -44,11 +45,12 @@ pub struct Animator {
     stale: bool,
     audition: Option<(Entity, Animation)>,
     skeletons: FxHashMap<AssetRef, (Weak<asset::Model>, Arc<Skeleton>)>,
-    models: Drivers<ModelDriver>,
+    pub(super) models: Drivers<ModelDriver>,
     /// The root of the model that each bone belongs to.
-    owners: FxHashMap<Entity, Entity>,
-    properties: Drivers<PropertyDriver>,
-    cameras: Drivers<CameraDriver>,
+    pub(super) owners: FxHashMap<Entity, Entity>,
+    pub(super) properties: Drivers<PropertyDriver>,
+    pub(super) cameras: Drivers<CameraDriver>,
+    courses: Courses,
 }
 
 impl Animator {
@@ -84,8 +86,38 @@ impl Animator {
         scene.update();
         if (replay || edited) && !self.cameras.is_empty() {
             // Cameras come last, since they may ride on, or look at, anything else.
-            self.cameras.iter_mut().for_each(|(&camera, driver)| driver.pose(camera, times.timeline, scene));
+            let steady = Steady { models: &self.models, courses: &self.courses };
+            self.cameras
+                .iter_mut()
+                .for_each(|(&camera, driver)| driver.pose(camera, times.timeline, steady, scene));
             scene.update();
+        }
+    }
+
+    /// Runs only the drivers of `cast`, in a scene that has not been edited since it was last posed. Nothing is
+    /// brought up to date unless `needs_stage`, as a camera that watches an entity does.
+    pub(super) fn pose_cast(&mut self, scene: &mut Scene, time: f64, cast: &[Entity], needs_stage: bool) {
+        let cameras = cast.iter().filter(|&entity| self.cameras.contains_key(entity));
+        cameras.for_each(|&camera| CameraDriver::restore(camera, scene));
+        let layer = scene.pose_mut();
+        for &root in cast {
+            if let Some(driver) = self.models.get_mut(&root) {
+                driver.pose(root, time.into(), self.properties.get(&root), layer);
+            }
+        }
+        for &entity in cast {
+            if let Some(driver) = self.properties.get_mut(&entity) {
+                driver.pose(entity, time, layer);
+            }
+        }
+        if needs_stage {
+            scene.update();
+        }
+        for &camera in cast {
+            if let Some(driver) = self.cameras.get_mut(&camera) {
+                driver.read_base(camera, scene.pose());
+                driver.pose(camera, time, Steady { models: &self.models, courses: &self.courses }, scene);
+            }
         }
     }
 
@@ -169,6 +201,13 @@ impl Animator {
         let mut touched = IndexSet::<_, FxBuildHasher>::default();
         for change in changes.unwrap_or_default() {
             let entity = change.entity;
+            let courses = self.courses.get_mut();
+            if !courses.is_empty()
+                && (matches!(change.kind, ChangeKind::Despawned | ChangeKind::Moved)
+                    || world.ancestors(entity).any(|above| self.models.contains_key(&above)))
+            {
+                courses.clear();
+            }
             match change.kind {
                 ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template => rescan = true,
                 ChangeKind::Component(id) => {
@@ -282,7 +321,8 @@ impl Animator {
 
     fn rebuild_model(&mut self, scene: &mut Scene, root: Entity) {
         self.stale = true;
-        if let Some(old) = self.models.swap_remove(&root) {
+        self.courses.get_mut().clear();
+        if let Some(mut old) = self.models.swap_remove(&root) {
             old.release(root, scene.pose_mut());
             old.parts().for_each(|part| _ = self.owners.remove(&part));
         }

@@ -1,14 +1,14 @@
-//! Camera tracks: a kernel rig for each, whose provider is the camera's own entity.
+//! Camera tracks: a kernel path for each, laid over the camera's own entity.
 
 use std::any::TypeId;
-use std::sync::Arc;
+use std::cell::Cell;
 
 use glam::{DAffine3, DVec3};
-use longshot_animation::Clip;
-use longshot_animation::camera::{CameraChannel, CameraPose, Rig, SharedPose};
+use longshot_animation::camera::{CameraPath, CameraPose, PoseProvider};
 use longshot_ecs::{Entity, EntityRef, World};
 
-use super::{CameraTrack, LookAt, MainCamera};
+use super::steady::Steady;
+use super::{CameraKey, CameraTrack, LookAt, MainCamera};
 use crate::components::{Camera, Transform};
 use crate::{PoseLayer, Scene, View};
 
@@ -60,11 +60,31 @@ pub fn centre_of(scene: &Scene, entity: Entity) -> DVec3 {
         .map_or_else(|| scene.world_transform(entity).translation, |bounds| bounds.centre())
 }
 
+/// A camera's own pose, and the places of what it looks at. Only the targets that are asked for are measured.
+struct Provider<'a> {
+    pose: CameraPose,
+    targets: &'a [Option<EntityRef>],
+    place: &'a dyn Fn(EntityRef) -> Option<DVec3>,
+    last: Cell<Option<(usize, Option<DVec3>)>>,
+}
+
+impl PoseProvider for Provider<'_> {
+    fn pose(&self) -> CameraPose {
+        self.pose
+    }
+
+    fn locate(&self, target: usize, _time: f64) -> Option<DVec3> {
+        if self.last.get().is_none_or(|(last, _)| last != target) {
+            self.last.set(Some((target, self.targets[target].and_then(self.place))));
+        }
+        self.last.get()?.1
+    }
+}
+
 pub(super) struct CameraDriver {
-    rig: Rig,
-    provider: SharedPose,
-    /// Each entity that is looked at, with the number that the path knows it by.
-    targets: Vec<(usize, EntityRef)>,
+    path: CameraPath,
+    /// The entity that each key looks at.
+    pub(super) targets: Vec<Option<EntityRef>>,
     /// The entity's values without the track.
     base: (Transform, Camera),
     keys_focus: bool,
@@ -76,23 +96,13 @@ pub(super) struct CameraDriver {
 impl CameraDriver {
     pub(super) fn new(world: &World, entity: Entity) -> Option<Self> {
         let track = world.get::<CameraTrack>(entity).filter(|track| !track.keys.is_empty())?;
-        let mut channel = CameraChannel::new(CameraTrack::CHANNEL);
-        channel.path = track.path();
-        let provider = SharedPose::default();
-        let mut rig = Rig::new(provider.clone());
-        rig.bind(Arc::new(Clip::default().with_camera(channel)), CameraTrack::CHANNEL).ok()?;
-        let mut targets: Vec<(usize, EntityRef)> = Vec::new();
-        for (index, key) in track.keys.iter().enumerate() {
-            if let Some(LookAt::Entity(target)) = key.look_at
-                && targets.iter().all(|(_, known)| *known != target)
-            {
-                targets.push((index, target));
-            }
-        }
+        let target = |key: &CameraKey| match key.look_at? {
+            LookAt::Entity(target) => Some(target),
+            LookAt::Point(_) => None,
+        };
         Some(Self {
-            rig,
-            provider,
-            targets,
+            path: track.path(),
+            targets: track.keys.iter().map(target).collect(),
             base: Default::default(),
             keys_focus: track.keys.iter().any(|key| key.focus_distance.is_some()),
             keys_exposure: track.keys.iter().any(|key| key.exposure.is_some()),
@@ -117,10 +127,10 @@ impl CameraDriver {
             (layer.get(entity).copied().unwrap_or_default(), layer.get(entity).copied().unwrap_or_default());
     }
 
-    pub(super) fn pose(&mut self, entity: Entity, time: f64, scene: &mut Scene) {
+    pub(super) fn pose(&mut self, entity: Entity, time: f64, steady: Steady, scene: &mut Scene) {
         let (transform, camera) = self.base;
         let look = scene.look();
-        self.provider.set(CameraPose {
+        let pose = CameraPose {
             position: transform.translation,
             orientation: transform.rotation.normalize(),
             fov: camera.fov,
@@ -128,13 +138,12 @@ impl CameraDriver {
             focus_distance: look.rendering.focus_distance.into(),
             exposure: look.exposure.ev100.into(),
             ..CameraPose::default()
-        });
-        let frame = parent_frame(scene, entity);
-        for &(number, target) in &self.targets {
-            let centre = scene.world().entity(target.0).map(|target| centre_of(scene, target));
-            self.provider.set_target(number, centre.and_then(|centre| point_in(&frame, centre)));
-        }
-        self.shown = self.rig.sample(time);
+        };
+        let place = &|target: EntityRef| {
+            point_in(&parent_frame(scene, entity), steady.centre_of(scene, scene.world().entity(target.0)?))
+        };
+        self.shown =
+            self.path.sample(time, &Provider { pose, targets: &self.targets, place, last: Cell::new(None) });
         let CameraPose { position, orientation, fov, .. } = self.shown;
         scene.pose_mut().set(entity, Transform { translation: position, rotation: orientation, ..transform });
         if scene.world().has::<Camera>(entity) {
@@ -154,9 +163,4 @@ impl CameraDriver {
         layer.remove(entity, TypeId::of::<Transform>());
         layer.remove(entity, TypeId::of::<Camera>());
     }
-}
-
-impl CameraTrack {
-    /// The name of the one channel in a track's clip.
-    const CHANNEL: &str = "camera";
 }

@@ -27,6 +27,13 @@ impl Default for Animation {
     }
 }
 
+impl Animation {
+    /// The time within a clip of `duration` seconds that is shown at `time` of the timeline.
+    pub(super) fn clip_time(&self, time: f64, duration: f64) -> f64 {
+        longshot_animation::Wrap::from(self.wrap).apply(((time - self.start) * self.speed).max(0.0), duration)
+    }
+}
+
 /// Mixes a model's clips in layers of states. It overrules Animation.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub struct StateMachine {

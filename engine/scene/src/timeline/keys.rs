@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3};
 use longshot_animation as kernel;
 use longshot_ecs::{Component, EntityRef, Reflect};
+use rustc_hash::FxHashMap;
 
 /// Flies a Camera through keys on the timeline. Places are in the frame of the camera's parent.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
@@ -252,14 +253,14 @@ impl CameraTrack {
     }
 
     fn path_keys(&self) -> Vec<kernel::camera::PathKey> {
-        let convert = |key: &CameraKey| kernel::camera::PathKey {
+        let mut numbers = FxHashMap::default();
+        let convert = |(index, key): (usize, &CameraKey)| kernel::camera::PathKey {
             position: key.position,
             orientation: key.rotation.map(DQuat::normalize),
             look_at: key.look_at.map(|look_at| match look_at {
                 LookAt::Point(point) => kernel::camera::LookAt::Point(point),
-                LookAt::Entity(_) => {
-                    let first = self.keys.iter().take_while(|other| other.look_at != key.look_at).count();
-                    kernel::camera::LookAt::Target(first)
+                LookAt::Entity(target) => {
+                    kernel::camera::LookAt::Target(*numbers.entry(target.0).or_insert(index))
                 }
             }),
             pivot: key.pivot,
@@ -270,7 +271,7 @@ impl CameraTrack {
             easing: key.easing.into(),
             smooth: key.path == PathShape::Smooth,
         };
-        self.keys.iter().map(convert).collect()
+        self.keys.iter().enumerate().map(convert).collect()
     }
 }
 

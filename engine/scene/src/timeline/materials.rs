@@ -4,42 +4,27 @@ use std::slice::from_mut;
 
 use crate::asset::{AlphaMode, Material, TextureSlot};
 
-/// Emission is stored with its strength multiplied in, so the two are taken apart by its brightest channel.
-const EMISSIVE_STRENGTH: &str = "extensions/KHR_materials_emissive_strength/emissiveStrength";
-const EMISSIVE_FACTOR: &str = "emissiveFactor";
+pub(super) const EMISSIVE_STRENGTH: &str = "extensions/KHR_materials_emissive_strength/emissiveStrength";
+pub(super) const EMISSIVE_FACTOR: &str = "emissiveFactor";
 
-/// The numbers at `pointer`; none if it names nothing that can be animated.
-pub(super) fn read(material: &Material, pointer: &str) -> Vec<f64> {
-    match pointer {
-        EMISSIVE_STRENGTH => vec![strength(material).into()],
-        EMISSIVE_FACTOR => (material.emissive / strength(material)).as_dvec3().to_array().into(),
-        _ => numbers(&mut material.clone(), pointer)
-            .into_iter()
-            .flatten()
-            .map(|number| f64::from(*number))
-            .collect(),
+impl Material {
+    /// The numbers at a glTF pointer below the material; none if it names nothing that can be animated.
+    pub fn keyable_numbers(&self, pointer: &str) -> Vec<f64> {
+        let mut copy = Self { stated_emission: self.emission_parts(), ..self.clone() };
+        numbers(&mut copy, pointer).into_iter().flatten().map(|number| f64::from(*number)).collect()
     }
 }
 
 /// `rest` with each pointer set to its values.
 pub(super) fn posed<'a>(rest: &Material, values: impl Iterator<Item = (&'a str, &'a [f64])>) -> Material {
-    let mut material = rest.clone();
-    let mut strength = strength(rest);
-    material.emissive /= strength;
+    let mut material = Material { stated_emission: rest.emission_parts(), ..rest.clone() };
     for (pointer, values) in values {
-        let place = if pointer == EMISSIVE_STRENGTH {
-            Some(from_mut(&mut strength))
-        } else {
-            numbers(&mut material, pointer)
-        };
+        let place = numbers(&mut material, pointer);
         place.into_iter().flatten().zip(values).for_each(|(number, value)| *number = *value as f32);
     }
-    material.emissive *= strength;
+    let (factor, strength) = material.stated_emission;
+    material.set_emission_parts(factor, strength);
     material
-}
-
-fn strength(material: &Material) -> f32 {
-    material.emissive.max_element().max(1.0)
 }
 
 fn numbers<'m>(material: &'m mut Material, pointer: &str) -> Option<&'m mut [f32]> {
@@ -55,7 +40,8 @@ fn numbers<'m>(material: &'m mut Material, pointer: &str) -> Option<&'m mut [f32
     }
     Some(from_mut(match name {
         "baseColorFactor" => return Some(material.base_color.as_mut()),
-        EMISSIVE_FACTOR => return Some(material.emissive.as_mut()),
+        EMISSIVE_FACTOR => return Some(material.stated_emission.0.as_mut()),
+        "emissiveStrength" => &mut material.stated_emission.1,
         "specularColorFactor" => return Some(material.specular_color.as_mut()),
         "sheenColorFactor" => return Some(material.sheen_color.as_mut()),
         "attenuationColor" => return Some(material.attenuation_color.as_mut()),

@@ -7,22 +7,25 @@ mod animator;
 mod bake;
 mod cameras;
 mod character;
+mod controls;
 mod keys;
 mod machines;
 mod materials;
 mod models;
 mod properties;
 mod skeleton;
+mod steady;
 #[cfg(test)]
 mod tests;
 
 pub use animator::{Animator, Times};
-pub use bake::{Baked, BakedEntity, bake};
+pub use bake::{Aspect, Baked, BakedChannel, Film, OwnMaterial, Subject, bake};
 pub use cameras::{Shot, centre_of, main_camera, parent_frame, point_in};
 pub use character::{
     Animation, BlendClip, Comparison, Condition, Layer, LayerMode, MachineClock, Parameter, State,
     StateMachine, Transition,
 };
+pub use controls::Control;
 pub use keys::{
     CameraKey, CameraTrack, Easing, Keyframes, LookAt, MainCamera, PathShape, PropertyKey, PropertyTrack,
     Wrap,

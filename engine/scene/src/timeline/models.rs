@@ -1,12 +1,15 @@
 //! Poses one instance of an animated model, by a clip or by a state machine.
 
 use std::any::TypeId;
+use std::ops::Range;
 use std::sync::Arc;
 
 use longshot_animation::machine::{LayerStatus, MachinePlayer};
 use longshot_animation::{BonePose, Clip, Pose};
 use longshot_ecs::Entity;
+use smallvec::SmallVec;
 
+use super::controls::Controlled;
 use super::properties::PropertyDriver;
 use super::skeleton::Skeleton;
 use super::{Animation, MachineClock, StateMachine, Times, machines, materials};
@@ -25,15 +28,18 @@ enum Motion {
 }
 
 pub(super) struct ModelDriver {
-    model: Arc<Model>,
-    skeleton: Arc<Skeleton>,
-    /// The entity of each bone and each morphed mesh, unless the instance has deleted it.
-    bones: Vec<Option<Entity>>,
-    morphs: Vec<Option<Entity>>,
-    rest: Pose,
+    pub(super) model: Arc<Model>,
+    pub(super) skeleton: Arc<Skeleton>,
+    /// The entity of each bone, morphed mesh and node with controls, unless the instance has deleted it.
+    pub(super) bones: Vec<Option<Entity>>,
+    pub(super) morphs: Vec<Option<Entity>>,
+    pub(super) controlled: Vec<Option<Controlled>>,
+    pub(super) rest: Pose,
     pose: Pose,
     shown_materials: Vec<f64>,
     motion: Motion,
+    /// The clips of the last pose that move the whole figure: each one's index, time and share.
+    pub(super) playing: SmallVec<[(usize, f64, f64); 4]>,
     pub(super) problems: Vec<String>,
 }
 
@@ -63,9 +69,19 @@ impl ModelDriver {
                 .extend(morph.iter().flat_map(|morph| &morph.weights).map(|weight| f64::from(*weight)));
             rest.morphs.resize(range.end, 0.0);
         }
-        for (material, pointer) in skeleton.materials.keys() {
-            rest.materials.extend(materials::read(&model.materials[*material as usize], pointer));
+        rest.materials.resize(skeleton.numbers, 0.0);
+        for (&material, properties) in &skeleton.materials {
+            for (pointer, range) in properties {
+                let numbers = model.materials[material as usize].keyable_numbers(pointer);
+                rest.materials[range.clone()].copy_from_slice(&numbers);
+            }
         }
+        let controlled = skeleton.controls.iter().map(|(&node, controls)| {
+            let part = Controlled::new(world, instance.node(node)?, &model.nodes[node as usize], controls);
+            part.read(controls, &mut rest.materials);
+            Some(part)
+        });
+        let controlled = controlled.collect();
 
         let mut problems = skeleton.problems.clone();
         let motion = if let Some(machine) = world.get::<StateMachine>(root).filter(|_| audition.is_none()) {
@@ -89,21 +105,44 @@ impl ModelDriver {
             }
         };
         let (pose, shown_materials) = (rest.clone(), rest.materials.clone());
-        Some(Self { model, skeleton, bones, morphs, rest, pose, shown_materials, motion, problems })
+        let playing = SmallVec::new();
+        Some(Self {
+            model,
+            skeleton,
+            bones,
+            morphs,
+            controlled,
+            rest,
+            pose,
+            shown_materials,
+            motion,
+            playing,
+            problems,
+        })
     }
 
     /// The entities whose authored values are its rest pose.
     pub(super) fn parts(&self) -> impl Iterator<Item = Entity> {
-        self.bones.iter().chain(&self.morphs).flatten().copied()
+        self.entities().flatten()
+    }
+
+    fn entities(&self) -> impl Iterator<Item = Option<Entity>> {
+        let controlled = self.controlled.iter().map(|part| Some(part.as_ref()?.entity));
+        self.bones.iter().chain(&self.morphs).copied().chain(controlled)
     }
 
     /// Whether it still describes the instance after entities have come and gone.
     pub(super) fn fits(&self, scene: &Scene, root: Entity, skeleton: &Arc<Skeleton>) -> bool {
-        let nodes = self.skeleton.bones.iter().chain(self.skeleton.morphs.keys());
+        let nodes = self
+            .skeleton
+            .bones
+            .iter()
+            .chain(self.skeleton.morphs.keys())
+            .chain(self.skeleton.controls.keys());
         Arc::ptr_eq(&self.skeleton, skeleton)
-            && scene.model_instance(root).is_some_and(|instance| {
-                nodes.map(|&node| instance.node(node)).eq(self.bones.iter().chain(&self.morphs).copied())
-            })
+            && scene
+                .model_instance(root)
+                .is_some_and(|instance| nodes.map(|&node| instance.node(node)).eq(self.entities()))
     }
 
     /// Takes new values of the parameters without starting over. Fails if anything else differs.
@@ -133,6 +172,16 @@ impl ModelDriver {
         if let Motion::Machine(player, ..) = &self.motion { player.status() } else { &[] }
     }
 
+    /// The index of the one clip that it plays, and how.
+    pub(super) fn clip(&self) -> Option<(usize, &Animation)> {
+        let Motion::Clip(clip, animation) = &self.motion else { return None };
+        Some((self.skeleton.index_of(clip)?, animation))
+    }
+
+    pub(super) fn has_machine(&self) -> bool {
+        matches!(self.motion, Motion::Machine(..))
+    }
+
     pub(super) fn clips(&self) -> &[Arc<Clip>] {
         &self.skeleton.clips
     }
@@ -152,22 +201,19 @@ impl ModelDriver {
         }
     }
 
-    pub(super) fn pose(
-        &mut self,
-        root: Entity,
-        times: Times,
-        keyed: Option<&PropertyDriver>,
-        layer: &mut PoseLayer,
-    ) {
+    /// Works out the pose, without showing it.
+    pub(super) fn play(&mut self, times: Times, keyed: Option<&PropertyDriver>) {
+        self.playing.clear();
+        let mut note = |clip: &Clip, time, share| {
+            self.playing.extend(self.skeleton.index_of(clip).map(|clip| (clip, time, share)));
+        };
         match &mut self.motion {
-            Motion::Rest => return,
+            Motion::Rest => {}
             Motion::Clip(clip, animation) => {
-                let time = ((times.timeline - animation.start) * animation.speed).max(0.0);
+                let time = animation.clip_time(times.timeline, clip.duration());
                 self.pose.copy_from(&self.rest);
-                clip.sample(
-                    longshot_animation::Wrap::from(animation.wrap).apply(time, clip.duration()),
-                    &mut self.pose,
-                );
+                clip.sample(time, &mut self.pose);
+                note(clip, time, 1.0);
             }
             Motion::Machine(player, machine, paths) => {
                 let parameters = |index: usize, time: f64| {
@@ -177,8 +223,22 @@ impl ModelDriver {
                 };
                 let time = if machine.clock == MachineClock::Own { times.own } else { times.timeline };
                 self.pose.copy_from(player.sample(time, &parameters));
+                player.visit_base_clips(time, &parameters, note);
             }
         }
+    }
+
+    pub(super) fn pose(
+        &mut self,
+        root: Entity,
+        times: Times,
+        keyed: Option<&PropertyDriver>,
+        layer: &mut PoseLayer,
+    ) {
+        if matches!(self.motion, Motion::Rest) {
+            return;
+        }
+        self.play(times, keyed);
         for (bone, &BonePose { translation, rotation, scale }) in self.bones.iter().zip(&self.pose.bones) {
             if let Some(bone) = *bone {
                 layer.set(bone, Transform { translation, rotation, scale });
@@ -186,6 +246,9 @@ impl ModelDriver {
         }
         self.pose_morphs(layer);
         self.pose_materials(root, layer);
+        for (part, controls) in self.controlled.iter().zip(self.skeleton.controls.values()) {
+            part.iter().for_each(|part| part.pose(controls, &self.pose.materials, layer));
+        }
     }
 
     fn pose_morphs(&self, layer: &mut PoseLayer) {
@@ -204,24 +267,33 @@ impl ModelDriver {
     }
 
     fn pose_materials(&mut self, root: Entity, layer: &mut PoseLayer) {
-        if self.pose.materials == self.shown_materials {
+        let (numbers, shown) = (&self.pose.materials, &self.shown_materials);
+        let mut keyed = self.skeleton.materials.values().flatten();
+        if keyed.all(|(_, range)| numbers[range.clone()] == shown[range.clone()]) {
             return;
         }
-        self.shown_materials.clone_from(&self.pose.materials);
-        let pairs = self.model.materials.iter().enumerate().filter_map(|(index, rest)| {
-            let mut values = (self.skeleton.materials.iter())
-                .filter(|((material, _), _)| *material as usize == index)
-                .map(|((_, pointer), range)| (pointer.as_str(), &self.pose.materials[range.clone()]))
-                .peekable();
-            values.peek()?;
-            Some((rest.clone(), Handle::new(materials::posed(rest, values))))
-        });
-        layer.set(root, PosedMaterials(pairs.collect()));
+        self.shown_materials.clone_from(numbers);
+        let pair = |(&material, properties): (&u32, &Vec<(String, Range<usize>)>)| {
+            let rest = &self.model.materials[material as usize];
+            let values =
+                properties.iter().map(|(pointer, range)| (pointer.as_str(), &numbers[range.clone()]));
+            (rest.clone(), Handle::new(materials::posed(rest, values)))
+        };
+        let mut pairs: Vec<_> = self.skeleton.materials.iter().map(pair).collect();
+        pairs.sort_by_key(|(own, _)| own.key());
+        layer.set(root, PosedMaterials(pairs));
     }
 
-    pub(super) fn release(&self, root: Entity, layer: &mut PoseLayer) {
+    /// Shows every part that a clip can show.
+    pub(super) fn reveal(&self, layer: &mut PoseLayer) {
+        self.controlled.iter().flatten().for_each(|part| part.reveal(layer));
+    }
+
+    pub(super) fn release(&mut self, root: Entity, layer: &mut PoseLayer) {
         self.bones.iter().flatten().for_each(|&bone| layer.remove(bone, TypeId::of::<Transform>()));
         self.morphs.iter().flatten().for_each(|&mesh| layer.remove(mesh, TypeId::of::<Morph>()));
+        self.controlled.iter().flatten().for_each(|part| part.release(layer));
         layer.remove(root, TypeId::of::<PosedMaterials>());
+        self.shown_materials.clone_from(&self.rest.materials);
     }
 }

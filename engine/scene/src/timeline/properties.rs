@@ -11,7 +11,9 @@ use longshot_ecs::{
 
 use super::{CameraTrack, Keyframes, PropertyTrack, StateMachine};
 use crate::PoseLayer;
-use crate::components::{Camera, Mesh, ModelNode, Morph, Skin, Transform};
+use crate::components::{
+    Camera, DirectionalLight, Mesh, ModelNode, Morph, PointLight, Skin, SpotLight, Transform,
+};
 
 /// A number, vector, colour or rotation of an entity's component.
 #[derive(Clone, Debug, PartialEq)]
@@ -243,7 +245,9 @@ impl PropertyDriver {
             let KeyedProperty { component, first, value: authored, .. } = &binding.property;
             let Some(value) = binding.channel.sample(time) else { continue };
             // Clips and camera tracks write these too, so they are written again whether or not they moved.
-            let shared = [Transform::ID, Camera::ID, Morph::ID].contains(&component.id());
+            let shared =
+                [Transform::ID, Camera::ID, Morph::ID, PointLight::ID, SpotLight::ID, DirectionalLight::ID]
+                    .contains(&component.id());
             let unchanged = binding.shown.replace(value) == Some(value);
             if (unchanged && !shared) || component.id() == StateMachine::ID {
                 continue;

@@ -86,7 +86,9 @@ fn a_model_plays_its_first_clip_without_touching_the_world_and_is_reposed_when_r
 #[test]
 fn material_values_are_animated() {
     let mut model = figure(&[("Glow", 1.0, 0.0, 0.0)]);
-    model.materials.push(Handle::new(Material { emissive: Vec3::new(4.0, 2.0, 0.0), ..Material::default() }));
+    let mut material = Material::default();
+    material.set_emission_parts(Vec3::new(0.5, 0.25, 0.0), 8.0);
+    model.materials.push(Handle::new(material));
     let target = |property: &str| ChannelTarget::Material { material: 0, property: property.into() };
     model.animations[0].channels.extend([
         ramp(target("pbrMetallicRoughness/roughnessFactor"), 1.0, &[0.0], &[0.5]),
@@ -96,7 +98,7 @@ fn material_values_are_animated() {
     let hero = place(&mut scene, model);
     Animator::new().pose(&mut scene, 0.5);
     let shown = &scene.pose().get::<PosedMaterials>(hero).unwrap().0[0].1;
-    assert_eq!((shown.roughness, shown.emissive), (0.25, Vec3::new(10.0, 5.0, 0.0)));
+    assert_eq!((shown.roughness, shown.emissive), (0.25, Vec3::new(5.0, 2.5, 0.0)));
 }
 
 #[test]
@@ -224,18 +226,138 @@ fn a_live_machine_remembers_when_a_parameter_changed() {
     assert_eq!(animator.status(hero)[0].state, 1);
 }
 
+fn baked_channels(scene: &Scene) -> Vec<BakedChannel> {
+    let Film::Channels(channels) = bake(scene).unwrap().film else { panic!("a clip is the film") };
+    channels
+}
+
 #[test]
-fn baking_samples_a_looping_track_to_its_last_key() {
+fn a_straight_track_bakes_to_its_own_keys_and_a_loop_to_a_jump() {
     let mut scene = Scene::new();
     let camera = scene.world_mut().edit().spawn("Camera", None, (Camera::default(),)).unwrap();
-    let keys = json!([{}, {"position": [4, 0, 0], "fov": 20, "duration": 2}]);
+    let keys = json!([{}, {"position": [4, 0, 0], "duration": 2}]);
     add(&mut scene, camera, "CameraTrack", json!({"wrap": "loop", "keys": keys}));
-    let baked = bake(&scene, 2.0);
-    assert_eq!(baked.times, [0.0, 0.5, 1.0, 1.5, 2.0]);
-    let BakedEntity { transforms, fovs, .. } = &baked.entities[0];
+    let [moves] = &baked_channels(&scene)[..] else { panic!("only the place changes") };
     assert_eq!(
-        transforms.iter().map(|at| at.translation.x.round()).collect::<Vec<_>>(),
-        [0.0, 1.0, 2.0, 3.0, 4.0]
+        (&moves.subject, &moves.times[..]),
+        (&Subject::Entity(camera, Aspect::Translation), &[0.0, 2.0, 2.0][..])
     );
-    assert_eq!(fovs[2], 40.0);
+    assert_eq!(moves.values.iter().step_by(3).map(|x| *x as f32).collect::<Vec<_>>(), [0.0, 4.0, 0.0]);
+}
+
+#[test]
+fn what_repeats_too_often_is_cut_short_with_a_warning_and_nothing_else_is() {
+    let mut scene = Scene::new();
+    for (name, seconds, wrap) in [("Fan", 1e-4, "loop"), ("Sun", 36_000.0, "once")] {
+        let entity = scene.world_mut().edit().spawn(name, None, (Transform::IDENTITY,)).unwrap();
+        let keys = json!([{"time": 0, "value": [0]}, {"time": seconds, "value": [1]}]);
+        let track = json!({"property": "Transform.translation.x", "wrap": wrap, "keys": keys});
+        add(&mut scene, entity, "Keyframes", json!({"tracks": [track]}));
+    }
+    let baked = bake(&scene).unwrap();
+    assert!(matches!(&baked.warnings[..], [warning] if warning.starts_with("Fan repeats too often")));
+    assert!(matches!(baked.film, Film::Channels(channels) if channels[1].times == [0.0, 36_000.0]));
+}
+
+/// A body that bobs and a leg that swings, once a second, while the clip carries both `pace` metres a second.
+fn walker(seconds: u32, pace: f64, is_skinned: bool) -> asset::Model {
+    let positions = vec![Vec3::new(-0.2, 0.0, 0.0), Vec3::new(0.2, 0.0, 0.0), Vec3::Y * 0.9];
+    let mut data = asset::GeometryData {
+        positions,
+        normals: vec![Vec3::Z; 3],
+        indices: vec![0, 1, 2],
+        ..Default::default()
+    };
+    if is_skinned {
+        (data.joints, data.weights) = (vec![[0; 4], [0; 4], [1; 4]], vec![glam::Vec4::X; 3]);
+    }
+    let geometry = Handle::new(asset::Geometry::new(data).unwrap());
+    let primitives = vec![asset::Primitive::new(geometry, Handle::new(Material::default()))];
+    let times: Vec<_> = (0..=seconds * 20).map(|key| f64::from(key) / 20.0).collect();
+    let swing = |node, place: &dyn Fn(f64, f64) -> [f64; 3]| Channel {
+        target: ChannelTarget::Translation { node },
+        interpolation: Interpolation::Linear,
+        values: times.iter().flat_map(|&time| place(time, time * std::f64::consts::TAU)).collect(),
+        times: times.clone(),
+    };
+    let channels = vec![
+        swing(0, &|time, angle| [pace * time, 0.9 + 0.05 * (2.0 * angle).sin(), 0.0]),
+        swing(1, &|_, angle| [0.4 * angle.sin(), -0.9, 0.0]),
+    ];
+    let mesh = (!is_skinned).then_some(0);
+    asset::Model {
+        nodes: vec![
+            Node { name: "Body".into(), mesh, ..Node::default() },
+            Node { name: "Leg".into(), parent: Some(0), mesh, ..Node::default() },
+            Node {
+                name: "Skin".into(),
+                mesh: is_skinned.then_some(0),
+                skin: is_skinned.then_some(0),
+                ..Node::default()
+            },
+        ],
+        meshes: vec![Handle::new(asset::Mesh { primitives, ..Default::default() })],
+        skins: vec![asset::Skin { joints: vec![1, 0], inverse_binds: vec![glam::DAffine3::IDENTITY; 2] }],
+        animations: vec![asset::Animation { name: "Walk".into(), channels }],
+        ..asset::Model::default()
+    }
+}
+
+/// Where a camera that watches `target` from +Z meets the plane z = 0, at each of `times`.
+fn watched(scene: &mut Scene, target: Entity, times: impl Iterator<Item = f64>) -> Vec<DVec3> {
+    let camera = scene.world_mut().edit().spawn("Camera", None, (Camera::default(),)).unwrap();
+    let key =
+        json!({"position": [0, 1, 10], "look_at": scene.world().id(target).to_string(), "duration": 10});
+    add(scene, camera, "CameraTrack", json!({"keys": [key, key]}));
+    let mut animator = Animator::new();
+    let seen = |time| {
+        animator.pose(scene, time);
+        let view = scene.view_of(camera).unwrap();
+        view.position - view.forward() * view.position.z / view.forward().z
+    };
+    times.map(seen).collect()
+}
+
+#[test]
+fn a_camera_follows_a_walker_and_not_its_stride() {
+    let times = || (30..90).map(|frame| f64::from(frame) / 30.0);
+    let assert_keeps_pace = |seen: Vec<DVec3>, slack: f64| {
+        let spread =
+            crate::Bounds::of_points(seen.iter().zip(times()).map(|(&at, time)| at - DVec3::X * 1.5 * time));
+        assert!(spread.size().length() < slack, "{spread:?}");
+        assert!(spread.centre().distance(DVec3::Y * 0.9) < 0.1, "{spread:?}");
+    };
+    let keys = json!([{"time": 0, "value": [0]}, {"time": 4, "value": [6]}]);
+    let travel = json!({"tracks": [{"property": "Transform.translation.x", "keys": keys}]});
+    for is_skinned in [false, true] {
+        for (component, fields) in [
+            ("Animation", json!({"wrap": "loop"})),
+            ("StateMachine", json!({"layers": [{"states": [{"clips": [{}]}]}]})),
+        ] {
+            // On the spot, and carried along by the keys of a group.
+            for path in
+                ["Group", "Group/hero", if is_skinned { "Group/hero/Skin" } else { "Group/hero/Body" }]
+            {
+                let mut scene = Scene::new();
+                let hero = place(&mut scene, walker(1, 0.0, is_skinned));
+                let group = scene.world_mut().edit().spawn("Group", None, (Transform::IDENTITY,)).unwrap();
+                _ = crate::reparent(&mut scene.world_mut().edit(), hero, Some(group)).unwrap();
+                add(&mut scene, hero, component, fields.clone());
+                add(&mut scene, group, "Keyframes", travel.clone());
+                let target = scene.world().find(path).unwrap();
+                assert_keeps_pace(watched(&mut scene, target, times()), 1e-6);
+            }
+        }
+        let mut scene = Scene::new();
+        let hero = place(&mut scene, walker(3, 1.5, is_skinned));
+        assert_keeps_pace(watched(&mut scene, hero, times()), 0.005);
+    }
+}
+
+#[test]
+fn a_camera_follows_exactly_what_a_clip_moves_in_one_piece() {
+    let mut scene = Scene::new();
+    place(&mut scene, walker(1, 0.0, false));
+    let leg = scene.world().find("hero/Body/Leg").unwrap();
+    assert!(watched(&mut scene, leg, [0.25].into_iter())[0].abs_diff_eq(DVec3::new(0.4, 0.45, 0.0), 1e-6));
 }

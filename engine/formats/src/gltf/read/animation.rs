@@ -1,13 +1,14 @@
 //! Skins and animations.
 
 use glam::{DAffine3, DMat4};
-use longshot_scene::asset::{Animation, Channel, ChannelTarget, Interpolation, Model, Skin};
+use longshot_scene::asset::{Animation, Channel, ChannelTarget, Interpolation, LightProperty, Model, Skin};
 use rustc_hash::FxHashSet;
 
 use super::accessor::Accessors;
 use super::hierarchy::Places;
 use super::schema::{self, Int};
 use crate::error::{Cause, Parsed, ensure};
+use crate::gltf::properties::{CAMERA, LIGHT, LIGHTS, VISIBLE};
 use crate::transform;
 
 pub(super) fn skin(json: &schema::Skin, accessors: &Accessors, places: &Places) -> Parsed<Skin> {
@@ -51,7 +52,7 @@ pub(super) fn read(
     let channels = super::numbered("channel", &json.channels, |channel| {
         let sampler = channel.sampler.of(&json.samplers, "sampler")?;
         let target = target(&channel.target, accessors, places, model)?;
-        target.map(|target| keys(sampler, target, accessors, model)).transpose()
+        target.map_or(Ok(None), |target| keys(sampler, target, accessors, model))
     })?;
     Ok(Animation {
         name: json.name.clone().unwrap_or_default(),
@@ -71,41 +72,57 @@ fn target(
         let (index, rest) = pointer.strip_prefix(list)?.split_once('/')?;
         Some((Int(index.parse().ok()?), rest))
     };
-    if let Some((material, property)) = below("/materials/") {
+    let target = if let Some((material, property)) = below("/materials/") {
         let material = material.below(model.materials.len(), "material")?;
-        return Ok(Some(ChannelTarget::Material { material, property: property.to_owned() }));
-    }
-    let Some((node, path)) = below("/nodes/").or(json.node.map(|node| (node, json.path.as_str()))) else {
-        if !pointer.is_empty() {
-            accessors.source.warn(format!("the animation of {pointer} is not supported and was ignored"));
+        let can_move = !model.materials[material as usize].keyable_numbers(property).is_empty();
+        can_move.then(|| ChannelTarget::Material { material, property: property.to_owned() })
+    } else if let Some((camera, path)) = below("/cameras/") {
+        let camera = camera.below(model.cameras.len(), "camera")?;
+        let is_flat = model.cameras[camera as usize].orthographic_height.is_some();
+        let name = path.strip_prefix(if is_flat { "orthographic/" } else { "perspective/" });
+        let found = CAMERA.iter().find(|(_, known)| name == Some(known));
+        found.map(|&(property, _)| ChannelTarget::Camera { camera, property })
+    } else if let Some((light, path)) = below(LIGHTS) {
+        let light = light.below(model.lights.len(), "light")?;
+        let found = LIGHT.iter().find(|(_, known)| path == *known);
+        found.map(|&(property, _)| ChannelTarget::Light { light, property })
+    } else if let Some((node, path)) = below("/nodes/").or(json.node.map(|node| (node, json.path.as_str()))) {
+        let Some(node) = places.get(node)? else { return Ok(None) };
+        match path {
+            "translation" => Some(ChannelTarget::Translation { node }),
+            "rotation" => Some(ChannelTarget::Rotation { node }),
+            "scale" => Some(ChannelTarget::Scale { node }),
+            "weights" => {
+                return Ok((morph_count(model, node) > 0).then_some(ChannelTarget::MorphWeights { node }));
+            }
+            VISIBLE => Some(ChannelTarget::Visible { node }),
+            _ => (path.strip_prefix("weights/").and_then(|target| target.parse().ok()))
+                .filter(|&target| (target as usize) < morph_count(model, node))
+                .map(|target| ChannelTarget::MorphWeight { node, target }),
         }
+    } else if pointer.is_empty() {
         return Ok(None);
+    } else {
+        None
     };
-    let Some(node) = places.get(node)? else { return Ok(None) };
-    Ok(match path {
-        "translation" => Some(ChannelTarget::Translation { node }),
-        "rotation" => Some(ChannelTarget::Rotation { node }),
-        "scale" => Some(ChannelTarget::Scale { node }),
-        "weights" => (morph_count(model, node) > 0).then_some(ChannelTarget::MorphWeights { node }),
-        _ => {
-            accessors
-                .source
-                .warn(format!("the animation of a node's {path} is not supported and was ignored"));
-            None
-        }
-    })
+    if target.is_none() {
+        let what = if pointer.is_empty() { format!("a node's {}", json.path) } else { pointer.clone() };
+        accessors.source.warn(format!("the animation of {what} is not supported and was ignored"));
+    }
+    Ok(target)
 }
 
 fn morph_count(model: &Model, node: u32) -> usize {
     model.nodes[node as usize].mesh.map_or(0, |mesh| model.meshes[mesh as usize].morph_weights.len())
 }
 
+/// `None` if the keys do not fit their target.
 fn keys(
     json: &schema::AnimationSampler,
     target: ChannelTarget,
     accessors: &Accessors,
     model: &Model,
-) -> Parsed<Channel> {
+) -> Parsed<Option<Channel>> {
     let (interpolation, parts) = match json.interpolation.as_str() {
         "" | "LINEAR" => (Interpolation::Linear, 1),
         "STEP" => (Interpolation::Step, 1),
@@ -118,6 +135,8 @@ fn keys(
         ChannelTarget::Rotation { .. } => 4,
         ChannelTarget::MorphWeights { node } => morph_count(model, node),
         ChannelTarget::Material { .. } => output.width()?,
+        ChannelTarget::Light { property: LightProperty::Color, .. } => 3,
+        _ => 1,
     };
     let times: Vec<f64> = accessors.read_all(json.input, 1)?;
     let values: Vec<f64> = accessors.read(json.output, 0..output.count.0)?;
@@ -126,5 +145,18 @@ fn keys(
     ensure!(times.is_sorted(), "its times do not rise");
     let (found, needed) = (values.len(), times.len() * width * parts);
     ensure!(found == needed, "it has {found} values where its keys need {needed}");
-    Ok(Channel { target, interpolation, times, values })
+    if let ChannelTarget::Material { material, property } = &target
+        && model.materials[*material as usize].keyable_numbers(property).len() != width
+    {
+        let what = format!("/materials/{material}/{property}");
+        accessors.source.warn(format!("the animation of {what} has keys of {width} numbers and was ignored"));
+        return Ok(None);
+    }
+    if matches!(target, ChannelTarget::Visible { .. }) {
+        // Any number but 0 is true, and there is nothing in between.
+        let values =
+            values.iter().skip(parts / 2).step_by(parts).map(|&value| f64::from(value != 0.0)).collect();
+        return Ok(Some(Channel { target, interpolation: Interpolation::Step, times, values }));
+    }
+    Ok(Some(Channel { target, interpolation, times, values }))
 }

@@ -29,12 +29,13 @@ fn read(json: &Value, textures: &Textures) -> Parsed<Material> {
             Some("BLEND") => AlphaMode::Blend,
             _ => AlphaMode::Opaque,
         },
+        extras: json.get("extras").filter(|extras| !extras.is_null()).cloned().map(Into::into),
         ..Material::default()
     };
     for factor in factors(&mut material) {
         read_factor(json, factor)?;
     }
-    material.emissive = (material.emissive * number(json, EMISSIVE_STRENGTH, 1.0)?).min(glam::Vec3::MAX);
+    material.set_emission_parts(material.emissive, number(json, EMISSIVE_STRENGTH, 1.0)?);
     material.ior = if material.ior == 0.0 { UNBOUNDED_IOR } else { material.ior.max(1.0) };
     for (slot, pointer) in TEXTURES {
         read_texture(json, pointer, slot, textures, &mut material)?;

@@ -10,6 +10,7 @@ mod material;
 mod meshes;
 mod meshopt;
 mod nodes;
+mod notes;
 mod primitive;
 mod schema;
 mod textures;
@@ -80,6 +81,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let animations =
         numbered("animation", &root.animations, |json| animation::read(json, &accessors, &places, &model));
     model.animations = animations?;
+    notes::read(&root, &rare, &places, &mut model)?;
     nodes::apply_rare(&mut model, &rare, &places, &accessors)?;
     Ok(model)
 }

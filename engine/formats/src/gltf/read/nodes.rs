@@ -1,13 +1,13 @@
 //! Nodes, parsed on all cores straight into their final form, and the cameras and lights that they carry.
 
 use glam::{DMat4, DQuat, DVec3, Vec3};
-use longshot_scene::asset::{Handle, Mesh, Model, Node, NodeCamera, NodeLight, NodeLightKind};
+use longshot_scene::asset::{Handle, Mesh, Model, Node, NodeCamera, NodeLight, NodeLightKind, Owner};
 use longshot_scene::components::Transform;
 use rayon::prelude::*;
 
 use super::accessor::Accessors;
 use super::hierarchy::Places;
-use super::schema::{self, Attributes, Int, Root};
+use super::schema::{self, Attributes, Int, Note, Root};
 use crate::error::{Cause, Parsed, ensure};
 use crate::source::Source;
 use crate::{limits, transform};
@@ -21,6 +21,7 @@ pub(super) struct Rare {
     pub(super) children: Vec<Int>,
     weights: Vec<f32>,
     instances: Attributes,
+    pub(super) extras: Note,
 }
 
 /// The nodes in the file's order, as yet without parents.
@@ -36,10 +37,10 @@ pub(super) fn parse(root: &Root, source: &Source) -> Parsed<(Vec<Node>, Vec<Rare
             let mut json: schema::Node =
                 serde_json::from_str(text.get()).map_err(|cause| named(unplaced(&cause)))?;
             *node = read(&mut json, root, source).map_err(named)?;
-            let schema::Node { children, weights, extensions, .. } = json;
+            let schema::Node { children, weights, extensions, extras, .. } = json;
             let instances = extensions.instancing.attributes;
-            if !(children.is_empty() && weights.is_empty() && instances.is_empty()) {
-                rare.push(Rare { node: index, children, weights, instances });
+            if !(children.is_empty() && weights.is_empty() && instances.is_empty() && extras.0.is_none()) {
+                rare.push(Rare { node: index, children, weights, instances, extras });
             }
         }
         Ok(rare)
@@ -100,10 +101,20 @@ pub(super) fn apply_rare(
         let node = &mut model.nodes[place as usize];
         let Some(mesh) = node.mesh else { continue };
         if !rare.weights.is_empty() {
+            let (copy, last) = (model.meshes.len() as u32, Owner::Primitive(mesh, u32::MAX));
+            let of_primitives = model.notes.range(Owner::Primitive(mesh, 0)..=last);
+            let notes: Vec<_> =
+                (model.notes.get_key_value(&Owner::Mesh(mesh)).into_iter().chain(of_primitives))
+                    .map(|(owner, notes)| match *owner {
+                        Owner::Primitive(_, at) => (Owner::Primitive(copy, at), notes.clone()),
+                        _ => (Owner::Mesh(copy), notes.clone()),
+                    })
+                    .collect();
+            model.notes.extend(notes);
             let mesh = &model.meshes[mesh as usize];
             let morph_weights = super::meshes::morph_weights(&rare.weights, mesh.morph_weights.len());
             let posed = Handle::new(Mesh { morph_weights, ..Mesh::clone(mesh) });
-            node.mesh = Some(model.meshes.len() as u32);
+            node.mesh = Some(copy);
             model.meshes.push(posed);
         }
         if !rare.instances.is_empty() {
@@ -142,17 +153,17 @@ fn instances(attributes: &Attributes, accessors: &Accessors) -> Parsed<Vec<Trans
 }
 
 pub(super) fn camera(json: &schema::Camera) -> Parsed<NodeCamera> {
-    match (&json.perspective, &json.orthographic) {
-        (Some(lens), _) => {
-            let fov = lens.yfov.to_degrees().clamp(0.01, 179.0);
-            Ok(NodeCamera { fov, near: lens.znear.max(0.0), orthographic_height: None })
-        }
+    let positive = |number: Option<f64>| number.filter(|number| number.is_finite() && *number > 0.0);
+    let (lens, fov, orthographic_height, aspect) = match (&json.perspective, &json.orthographic) {
+        (Some(lens), _) => (lens, lens.yfov.to_degrees().clamp(0.01, 179.0), None, lens.aspect_ratio),
         (None, Some(lens)) => {
             let height = (lens.ymag.abs() * 2.0).clamp(1e-9, 1e15);
-            Ok(NodeCamera { fov: 60.0, near: lens.znear.max(0.0), orthographic_height: Some(height) })
+            (lens, 60.0, Some(height), lens.xmag.map(|xmag| (xmag / lens.ymag).abs()))
         }
-        (None, None) => Err(Cause::invalid("it is neither perspective nor orthographic")),
-    }
+        (None, None) => return Err(Cause::invalid("it is neither perspective nor orthographic")),
+    };
+    let (aspect, far) = (positive(aspect), positive(lens.zfar));
+    Ok(NodeCamera { fov, near: lens.znear.max(0.0), orthographic_height, aspect, far })
 }
 
 pub(super) fn light(json: &schema::Light) -> Parsed<NodeLight> {

@@ -40,6 +40,17 @@ impl Int {
     }
 }
 
+/// A property that is only handed on. Whatever it holds, it never makes a file unreadable.
+#[derive(Default, Deserialize)]
+#[serde(from = "Box<RawValue>")]
+pub(super) struct Note(pub(super) Option<Box<Value>>);
+
+impl From<Box<RawValue>> for Note {
+    fn from(text: Box<RawValue>) -> Self {
+        Self(serde_json::from_str(text.get()).ok())
+    }
+}
+
 /// Declares objects whose properties are in camel case and may all be left out.
 macro_rules! objects {
     ($($(#[$meta:meta])* struct $name:ident $(<$life:lifetime>)? {
@@ -81,9 +92,12 @@ objects! {
         cameras: Vec<Camera>,
         animations: Vec<Animation>,
         extensions: RootExtensions,
+        extras: Note,
     }
     struct Asset {
         version: Value,
+        copyright: Note,
+        extras: Note,
     }
     struct RootExtensions {
         #[serde(rename = "KHR_lights_punctual")]
@@ -100,6 +114,7 @@ objects! {
     struct Scene {
         name: Option<String>,
         nodes: Vec<Int>,
+        extras: Note,
     }
 
     struct Node {
@@ -114,6 +129,7 @@ objects! {
         camera: Option<Int>,
         weights: Vec<f32>,
         extensions: NodeExtensions,
+        extras: Note,
     }
     struct NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")]
@@ -190,6 +206,7 @@ objects! {
         mode: Option<Int>,
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
+        extras: Note,
     }
     struct PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
@@ -229,6 +246,7 @@ objects! {
         sampler: Option<Int>,
         source: Option<Int>,
         extensions: TextureExtensions,
+        extras: Note,
     }
     struct TextureExtensions {
         #[serde(rename = "KHR_texture_basisu")]
@@ -243,26 +261,35 @@ objects! {
         name: Option<String>,
         uri: Option<String>,
         buffer_view: Option<Int>,
+        extras: Note,
     }
     struct Sampler {
         mag_filter: Int,
         min_filter: Int,
         wrap_s: Int,
         wrap_t: Int,
+        extras: Note,
     }
 
     struct Skin {
         inverse_bind_matrices: Option<Int>,
         joints: Vec<Int>,
+        name: Note,
+        extras: Note,
     }
     struct Camera {
         perspective: Option<Lens>,
         orthographic: Option<Lens>,
+        name: Note,
+        extras: Note,
     }
     struct Lens {
         yfov: f64,
+        aspect_ratio: Option<f64>,
+        xmag: Option<f64>,
         ymag: f64,
         znear: f64,
+        zfar: Option<f64>,
     }
     struct Lights {
         lights: Vec<Light>,
@@ -273,6 +300,8 @@ objects! {
         intensity: Option<f32>,
         range: Option<f32>,
         spot: Spot,
+        name: Note,
+        extras: Note,
     }
     struct Spot {
         inner_cone_angle: f32,
@@ -283,6 +312,7 @@ objects! {
         name: Option<String>,
         channels: Vec<Channel>,
         samplers: Vec<AnimationSampler>,
+        extras: Note,
     }
     struct Channel {
         sampler: Int,

@@ -103,5 +103,6 @@ fn read_sampler(json: &schema::Sampler) -> Sampler {
         magnify: filter(json.mag_filter, &[9728]),
         minify: filter(json.min_filter, &[9728, 9984, 9986]),
         between_mips: filter(json.min_filter, &[9984, 9985]),
+        without_mips: matches!(json.min_filter.0, 9728 | 9729),
     }
 }

@@ -6,27 +6,9 @@ use serde_json::{Value, json};
 
 use super::binary::Binary;
 use super::materials::Materials;
+use super::nodes;
+use crate::gltf::properties::{CAMERA, LIGHT, LIGHTS, VISIBLE};
 use crate::transform::unit_rotation;
-
-/// A camera's keyed field of view, which a [`Model`] has no channel for.
-pub(crate) struct Zoom {
-    pub(crate) camera: u32,
-    pub(crate) times: Vec<f64>,
-    /// Vertical, in degrees.
-    pub(crate) fovs: Vec<f64>,
-}
-
-impl Zoom {
-    pub(super) fn add_to(&self, animation: &mut Value, binary: &mut Binary) {
-        let radians: Vec<_> = self.fovs.iter().map(|fov| fov.to_radians() as f32).collect();
-        let sampler = json!({ "input": binary.bounded(&times(&self.times), 1, None), "output": binary.accessor(&radians, 1, None) });
-        let sampler = animation["samplers"].as_array_mut().map(|samplers| super::push(samplers, sampler));
-        let target = pointer_target(&format!("/cameras/{}/perspective/yfov", self.camera));
-        if let Some(channels) = animation["channels"].as_array_mut() {
-            channels.push(json!({ "sampler": sampler, "target": target }));
-        }
-    }
-}
 
 fn pointer_target(pointer: &str) -> Value {
     json!({ "path": "pointer", "extensions": { "KHR_animation_pointer": { "pointer": pointer } } })
@@ -46,7 +28,7 @@ pub(super) fn write(
     for channel in animation.channels.iter().rev().filter(|channel| !channel.times.is_empty()) {
         let target = target(&channel.target, model, meshes, materials);
         let Some(target) = target.filter(|target| moved.insert(target.to_string())) else { continue };
-        let times = times(&channel.times);
+        let times = times(channel);
         let input = inputs.entry(bytemuck::cast_slice::<_, u32>(&times).to_vec());
         let input = *input.or_insert_with(|| binary.bounded(&times, 1, None));
         let (interpolation, output) = output(channel, binary);
@@ -75,6 +57,25 @@ fn target(
             meshes[model.nodes[node as usize].mesh? as usize]?;
             (node, "weights")
         }
+        ChannelTarget::MorphWeight { node, target } => {
+            meshes[model.nodes[node as usize].mesh? as usize]?;
+            return Some(pointer_target(&format!("/nodes/{node}/weights/{target}")));
+        }
+        ChannelTarget::Visible { node } => return Some(pointer_target(&format!("/nodes/{node}/{VISIBLE}"))),
+        // Only what is written can be keyed.
+        ChannelTarget::Camera { camera, property } => {
+            let (json, (_, name)) = (
+                nodes::camera(&model.cameras[camera as usize]),
+                CAMERA.iter().find(|(known, _)| *known == property)?,
+            );
+            let kind = json["type"].as_str()?;
+            return json[kind].get(name).map(|_| pointer_target(&format!("/cameras/{camera}/{kind}/{name}")));
+        }
+        ChannelTarget::Light { light, property } => {
+            let (_, path) = LIGHT.iter().find(|(known, _)| *known == property)?;
+            nodes::light(&model.lights[light as usize]).pointer(&format!("/{path}"))?;
+            return Some(pointer_target(&format!("{LIGHTS}{light}/{path}")));
+        }
         ChannelTarget::Material { material, ref property } => {
             let index = materials.index(&model.materials[material as usize]);
             let target = pointer_target(&format!("/materials/{index}/{property}"));
@@ -85,16 +86,32 @@ fn target(
 }
 
 /// From zero up, and strictly rising.
-fn times(times: &[f64]) -> Vec<f32> {
-    let narrow = |earliest: &mut f32, &time: &f64| {
-        let time = earliest.max(time as f32);
-        *earliest = time.max(1e-6).next_up();
-        Some(time)
+fn times(channel: &Channel) -> Vec<f32> {
+    let times = &channel.times;
+    // A jump is written a rounding error early, so that a frame at its very time falls after it and not within it.
+    let early = |time: f64| ((time * (1.0 - f64::from(f32::EPSILON))) as f32).next_down();
+    let narrow = |earliest: &mut f32, (key, &time): (usize, &f64)| {
+        let narrowed = if times.get(key + 1) == Some(&time) {
+            early(time).next_down()
+        } else if key > 0 && times[key - 1] == time {
+            early(time)
+        } else if channel.interpolation == Interpolation::Step && f64::from(time as f32) > time {
+            (time as f32).next_down()
+        } else {
+            time as f32
+        };
+        let narrowed = earliest.max(narrowed);
+        *earliest = narrowed.max(1e-6).next_up();
+        Some(narrowed)
     };
-    times.iter().scan(0.0, narrow).collect()
+    times.iter().enumerate().scan(0.0, narrow).collect()
 }
 
 fn output(channel: &Channel, binary: &mut Binary) -> (&'static str, usize) {
+    if matches!(channel.target, ChannelTarget::Visible { .. }) {
+        let shown: Vec<_> = channel.values.iter().map(|&value| u8::from(value != 0.0)).collect();
+        return ("STEP", binary.accessor(&shown, 1, None));
+    }
     let parts = if channel.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
     let width = channel.values.len() / channel.times.len() / parts;
     let mut values = channel.values.clone();

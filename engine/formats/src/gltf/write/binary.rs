@@ -14,6 +14,10 @@ pub(super) trait Component: bytemuck::Pod {
     const CODE: u32;
 }
 
+impl Component for u8 {
+    const CODE: u32 = 5121;
+}
+
 impl Component for u16 {
     const CODE: u32 = 5123;
 }

@@ -66,10 +66,14 @@ impl Materials {
                 *entry(&mut json, pointer) = self.texture(texture);
             }
         }
-        let strength = material.emissive.max_element();
-        if strength > 1.0 {
-            material.emissive = (material.emissive / strength).min(Vec3::ONE);
-            *entry(&mut json, EMISSIVE_STRENGTH) = short(strength);
+        let (factor, strength) = material.emission_parts();
+        let brightest = factor.max_element().max(1.0);
+        material.emissive = (factor / brightest).min(Vec3::ONE);
+        if strength * brightest != 1.0 {
+            *entry(&mut json, EMISSIVE_STRENGTH) = short(strength * brightest);
+        }
+        if let Some(extras) = &material.extras {
+            json["extras"] = Value::clone(extras);
         }
         for (factor, default) in factors(&mut material).zip(factors(&mut Material::default())) {
             let owner = factor.pointer.rsplit_once('/').unwrap_or_default().0;
@@ -129,9 +133,10 @@ impl Materials {
         };
         let linear = |filter| u32::from(filter == Filter::Linear);
         let sampler = |sampler: &Sampler| {
+            let mips = if sampler.without_mips { 9728 } else { 9984 + 2 * linear(sampler.between_mips) };
             json!({
                 "magFilter": 9728 + linear(sampler.magnify),
-                "minFilter": 9984 + linear(sampler.minify) + 2 * linear(sampler.between_mips),
+                "minFilter": mips + linear(sampler.minify),
                 "wrapS": wrap(sampler.wrap[0]),
                 "wrapT": wrap(sampler.wrap[1]),
             })

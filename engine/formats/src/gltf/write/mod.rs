@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use longshot_files::Inputs;
-use longshot_scene::asset::{Image, Model};
+use longshot_scene::asset::{Image, Model, Owner};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -19,7 +19,6 @@ use serde_json::{Value, json};
 use crate::error::{Cause, Error, Parsed};
 use crate::source::extension;
 use crate::{Progress, picture};
-pub(crate) use animation::Zoom;
 use binary::Binary;
 use materials::Materials;
 use meshes::Meshes;
@@ -32,24 +31,20 @@ const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').r
 /// # Panics
 /// If an index in `model` is out of range, which none is in a model that was loaded.
 pub fn save_model(path: &Path, model: &Model, progress: &Progress) -> Result<(), Error> {
-    save_with_zooms(path, &Inputs::default(), model, &[], progress)
+    save_sparing(path, &Inputs::default(), model, progress)
 }
 
-/// As [`save_model`], with `zooms` as part of the model's first animation. If any of the files would replace one
-/// of `inputs`, none is written.
-pub(crate) fn save_with_zooms(
+/// As [`save_model`]. If any of the files would replace one of `inputs`, none is written.
+pub(crate) fn save_sparing(
     path: &Path,
     inputs: &Inputs,
     model: &Model,
-    zooms: &[Zoom],
     progress: &Progress,
 ) -> Result<(), Error> {
     let _span = tracing::info_span!("save model").entered();
     let files = match extension(path).as_str() {
-        "glb" => encode(model, zooms, None, progress),
-        "gltf" => {
-            encode(model, zooms, Some(&path.file_stem().unwrap_or_default().to_string_lossy()), progress)
-        }
+        "glb" => encode(model, None, progress),
+        "gltf" => encode(model, Some(&path.file_stem().unwrap_or_default().to_string_lossy()), progress),
         _ => Err(Cause::Unsupported("a model must be named .glb or .gltf".into())),
     };
     let Files { main, beside } = files.map_err(|cause| cause.in_file(path))?;
@@ -77,22 +72,27 @@ struct Root<'a> {
 }
 
 /// With a `stem`, data goes into files whose names start with it; without, into the one binary file.
-fn encode(model: &Model, zooms: &[Zoom], stem: Option<&str>, progress: &Progress) -> Parsed<Files> {
+fn encode(model: &Model, stem: Option<&str>, progress: &Progress) -> Parsed<Files> {
     let (mut binary, mut materials, mut meshes) =
         (Binary::default(), Materials::default(), Meshes::default());
     let mut written = Vec::new();
-    for mesh in &model.meshes {
+    for (index, mesh) in (0..).zip(&model.meshes) {
         progress.step(0.1..0.4, written.len(), model.meshes.len())?;
-        written.push(meshes.add(mesh, &mut materials, &mut binary));
+        let place = meshes.add(mesh, &mut materials, &mut binary);
+        if let Some(json) = place.map(|place| &mut meshes.list[place as usize]) {
+            *json = noted(json.take(), model, Owner::Mesh(index));
+            for (at, json) in (0..).zip(json["primitives"].as_array_mut().into_iter().flatten()) {
+                *json = noted(json.take(), model, Owner::Primitive(index, at));
+            }
+        }
+        written.push(place);
     }
-    let Hierarchy { nodes, roots, skins } = Hierarchy::new(model, &written, &mut binary);
-    let animations = model.animations.iter();
-    let mut animations: Vec<_> = animations
-        .filter_map(|clip| animation::write(clip, model, &written, &mut materials, &mut binary))
-        .collect();
-    if let Some(first) = animations.first_mut() {
-        zooms.iter().for_each(|zoom| zoom.add_to(first, &mut binary));
-    }
+    let Hierarchy { nodes, roots, skins, uses_visibility } = Hierarchy::new(model, &written, &mut binary);
+    let animations = (0..).zip(&model.animations).filter_map(|(index, clip)| {
+        let json = animation::write(clip, model, &written, &mut materials, &mut binary)?;
+        Some(noted(json, model, Owner::Animation(index)))
+    });
+    let animations: Vec<_> = animations.collect();
 
     let mut beside = Vec::new();
     let mut put_beside = |name: String, bytes| {
@@ -118,8 +118,9 @@ fn encode(model: &Model, zooms: &[Zoom], stem: Option<&str>, progress: &Progress
     }
 
     let mut rest = header(model, roots);
+    let camera = |(index, camera)| noted(nodes::camera(camera), model, Owner::Camera(index));
     let lists = [
-        ("cameras", model.cameras.iter().map(nodes::camera).collect()),
+        ("cameras", (0..).zip(&model.cameras).map(camera).collect()),
         ("meshes", meshes.list),
         ("textures", materials.textures()),
         ("samplers", materials.samplers()),
@@ -134,7 +135,7 @@ fn encode(model: &Model, zooms: &[Zoom], stem: Option<&str>, progress: &Progress
     for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
         rest[name] = Value::Array(list);
     }
-    let mut used = BTreeSet::new();
+    let mut used = BTreeSet::from_iter(uses_visibility.then(|| "KHR_node_visibility".to_owned()));
     list_extensions(&rest, &mut used);
     if !used.is_empty() {
         rest["extensionsUsed"] = json!(used);
@@ -152,14 +153,24 @@ fn encode(model: &Model, zooms: &[Zoom], stem: Option<&str>, progress: &Progress
 fn header(model: &Model, roots: Vec<u32>) -> Value {
     let generator = concat!("Longshot ", env!("CARGO_PKG_VERSION"));
     let scene = if roots.is_empty() { json!({}) } else { json!({ "nodes": roots }) };
-    let mut json =
-        json!({ "asset": { "version": "2.0", "generator": generator }, "scene": 0, "scenes": [scene] });
+    let asset = noted(json!({ "version": "2.0", "generator": generator }), model, Owner::Asset);
+    let json = json!({ "asset": asset, "scene": 0, "scenes": [noted(scene, model, Owner::Scene)] });
+    let mut json = noted(json, model, Owner::File);
     if !model.lights.is_empty() {
-        json["extensions"]["KHR_lights_punctual"]["lights"] = model.lights.iter().map(nodes::light).collect();
+        let light = |(index, light)| noted(nodes::light(light), model, Owner::Light(index));
+        json["extensions"]["KHR_lights_punctual"]["lights"] = (0..).zip(&model.lights).map(light).collect();
     }
     if !model.variants.is_empty() {
         json["extensions"]["KHR_materials_variants"]["variants"] =
             model.variants.iter().map(|name| json!({ "name": name })).collect();
+    }
+    json
+}
+
+/// An object with the notes of its owner added.
+fn noted(mut json: Value, model: &Model, owner: Owner) -> Value {
+    for (key, value) in model.notes.get(&owner).into_iter().flatten() {
+        json[key] = value.clone();
     }
     json
 }
@@ -175,7 +186,8 @@ fn image_file(image: &Image) -> Parsed<Cow<'_, [u8]>> {
 fn list_extensions(json: &Value, names: &mut BTreeSet<String>) {
     names
         .extend(json["extensions"].as_object().into_iter().flat_map(|extensions| extensions.keys().cloned()));
-    let children = json.as_object().into_iter().flat_map(|object| object.values());
+    let properties = json.as_object().into_iter().flatten();
+    let children = properties.filter(|(key, _)| *key != "extras").map(|(_, child)| child);
     children.chain(json.as_array().into_iter().flatten()).for_each(|child| list_extensions(child, names));
 }
 

@@ -1,13 +1,14 @@
 //! Nodes, skins, cameras and lights. Nodes are plain structs and not JSON trees, since there may be millions.
 
 use glam::{DMat4, DQuat, DVec3};
-use longshot_scene::asset::{Model, NodeCamera, NodeLight, NodeLightKind, Skin};
+use longshot_scene::asset::{ChannelTarget, Model, NodeCamera, NodeLight, NodeLightKind, Owner, Skin};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::binary::Binary;
-use super::{short, short_list};
+use super::{noted, short, short_list};
+use crate::gltf::DEFAULT_ASPECT;
 use crate::transform::unit_rotation;
 
 #[derive(Default, Serialize)]
@@ -30,6 +31,8 @@ pub(super) struct Node<'a> {
     camera: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extensions: Option<Box<Value>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extras: Option<&'a Value>,
 }
 
 /// A model's nodes at their own indices, followed by any that glTF's rules for skins call for.
@@ -37,13 +40,22 @@ pub(super) struct Hierarchy<'a> {
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) roots: Vec<u32>,
     pub(super) skins: Vec<Value>,
+    /// Whether any node says that it is shown or hidden.
+    pub(super) uses_visibility: bool,
 }
 
 impl<'a> Hierarchy<'a> {
     /// `meshes` gives the written index of each of the model's.
     pub(super) fn new(model: &'a Model, meshes: &[Option<u32>], binary: &mut Binary) -> Self {
-        let mut this =
-            Self { nodes: Vec::with_capacity(model.nodes.len()), roots: Vec::new(), skins: Vec::new() };
+        let nodes = Vec::with_capacity(model.nodes.len());
+        let mut this = Self { nodes, roots: Vec::new(), skins: Vec::new(), uses_visibility: false };
+        let channels = model.animations.iter().flat_map(|animation| &animation.channels);
+        let switched: FxHashSet<_> =
+            channels
+                .filter_map(|channel| {
+                    if let ChannelTarget::Visible { node } = channel.target { Some(node) } else { None }
+                })
+                .collect();
         let mut tops = Vec::with_capacity(model.nodes.len());
         for (index, node) in (0..).zip(&model.nodes) {
             node.parent
@@ -51,6 +63,12 @@ impl<'a> Hierarchy<'a> {
                 .push(index);
             tops.push(node.parent.map_or(index, |parent| tops[parent as usize]));
             let transform = &node.transform;
+            let mut extensions = node.light.map(|light| json!({ "KHR_lights_punctual": { "light": light } }));
+            if node.hidden || switched.contains(&index) {
+                extensions.get_or_insert_default()["KHR_node_visibility"] =
+                    json!({ "visible": !node.hidden });
+                this.uses_visibility = true;
+            }
             this.nodes.push(Node {
                 name: &node.name,
                 translation: Some(transform.translation).filter(|&translation| translation != DVec3::ZERO),
@@ -59,9 +77,8 @@ impl<'a> Hierarchy<'a> {
                 scale: Some(transform.scale).filter(|&scale| scale != DVec3::ONE),
                 mesh: node.mesh.and_then(|mesh| meshes[mesh as usize]),
                 camera: node.camera,
-                extensions: node
-                    .light
-                    .map(|light| json!({ "KHR_lights_punctual": { "light": light } }).into()),
+                extensions: extensions.map(Box::new),
+                extras: model.notes.get(&Owner::Node(index)).and_then(|notes| notes.get("extras")),
                 ..Node::default()
             });
         }
@@ -71,7 +88,10 @@ impl<'a> Hierarchy<'a> {
             if let Some(skin) =
                 node.skin.filter(|_| this.nodes[index].mesh.is_some()).map(|skin| skin as usize)
             {
-                let skin = *written[skin].get_or_insert_with(|| this.add_skin(&model.skins[skin], binary));
+                let skin = *written[skin].get_or_insert_with(|| {
+                    let json = this.skin(&model.skins[skin], binary);
+                    super::push(&mut this.skins, noted(json, model, Owner::Skin(skin as u32))) as u32
+                });
                 this.nodes[index].skin = Some(skin);
             }
         }
@@ -84,7 +104,7 @@ impl<'a> Hierarchy<'a> {
         this
     }
 
-    fn add_skin(&mut self, skin: &Skin, binary: &mut Binary) -> u32 {
+    fn skin(&mut self, skin: &Skin, binary: &mut Binary) -> Value {
         // A node may be listed only once; a child in the same place stands in for it after that.
         let mut listed = FxHashSet::default();
         let joint = |&joint: &u32| {
@@ -99,20 +119,26 @@ impl<'a> Hierarchy<'a> {
         let matrices =
             skin.inverse_binds.iter().flat_map(|&matrix| DMat4::from(matrix).as_mat4().to_cols_array());
         let matrices = binary.accessor(&matrices.collect::<Vec<_>>(), 16, None);
-        super::push(&mut self.skins, json!({ "joints": joints, "inverseBindMatrices": matrices })) as u32
+        json!({ "joints": joints, "inverseBindMatrices": matrices })
     }
 }
 
 pub(super) fn camera(camera: &NodeCamera) -> Value {
     let near = camera.near.max(1e-6);
+    let far = camera.far.filter(|&far| far > near);
     match camera.orthographic_height {
         None => {
-            json!({ "type": "perspective", "perspective": { "yfov": camera.fov.to_radians(), "znear": near } })
+            let mut lens = json!({ "yfov": camera.fov.to_radians(), "znear": near });
+            for (name, number) in [("aspectRatio", camera.aspect), ("zfar", far)] {
+                number.into_iter().for_each(|number| lens[name] = number.into());
+            }
+            json!({ "type": "perspective", "perspective": lens })
         }
         Some(height) => {
-            // glTF wants a far plane here, and the camera has none.
-            let far = near + (height * 1000.0).max(1000.0);
-            let lens = json!({ "xmag": height / 2.0 * 16.0 / 9.0, "ymag": height / 2.0, "znear": near, "zfar": far });
+            // glTF wants a far plane here, even if the camera has none.
+            let far = far.unwrap_or(near + (height * 1000.0).max(1000.0));
+            let xmag = height / 2.0 * camera.aspect.unwrap_or(DEFAULT_ASPECT);
+            let lens = json!({ "xmag": xmag, "ymag": height / 2.0, "znear": near, "zfar": far });
             json!({ "type": "orthographic", "orthographic": lens })
         }
     }
