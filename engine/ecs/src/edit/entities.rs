@@ -62,7 +62,7 @@ impl Edit<'_> {
         batch.rows.iter_mut().for_each(|row| row.generated = true);
         let entities = self.world.replace_generated(root, batch);
         self.world.deferred.0.clear();
-        self.world.settle().and(entities)
+        entities
     }
 
     /// Deletes the entity and everything under it. Pairs that target them follow their relations' rules.
@@ -189,8 +189,13 @@ impl Edit<'_> {
             self.check_writable(moved)?;
             let place = self.place_under(parent, order);
             let is_arriving = moved == entity && self.parent(entity) != parent;
-            let name = is_arriving.then(|| self.unique_name(parent, self.name(entity)));
-            let name = name.filter(|name| *name != self.authored_name(entity));
+            // One that shows a number keeps it, whatever its claim to the bare name is in its new place.
+            let name = if is_arriving {
+                self.unique_name(parent, self.name(moved))
+            } else {
+                self.name(moved).into()
+            };
+            let name = Some(name).filter(|name| *name != self.authored_name(moved));
             if self.is_part(moved) {
                 ops.push(self.overrides_op(moved, |overrides| {
                     overrides.place = Some(place);

@@ -147,11 +147,7 @@ impl Edit<'_> {
 
     /// Drops the overrides of every part of `instance`. Deleted parts return when it is next rebuilt.
     fn forget_parts(&mut self, instance: Entity) -> Result<()> {
-        let instance = self.id(instance);
-        let parts =
-            self.world.overrides.iter().filter(|(id, all)| all.instance == instance && **id != instance);
-        let mut ids: Vec<_> = parts.map(|(&id, _)| id).collect();
-        ids.sort_unstable();
+        let ids: Vec<_> = self.world.overrides.parts_of(self.id(instance)).collect();
         ids.into_iter()
             .try_for_each(|id| self.perform(Op::Overrides { id, base: crate::Uuid::nil(), overrides: None }))
     }

@@ -134,6 +134,60 @@ fn model(nodes: &[(u128, &str, Option<u32>)], lumens: f32) -> Batch {
     batch
 }
 
+/// `Car`, an instance of a model with `Body/Wheel` and `Node`, inside the prefab `Kit`.
+fn kit() -> (World, Entity, impl Fn() -> Batch) {
+    let whole = || model(&[(1, "Body", None), (2, "Wheel", Some(0)), (3, "Node", None)], 1.0);
+    let mut world = world_of(&["Kit", "Stand"]);
+    let root = world.edit().spawn("car.glb", None, (Prefab,)).unwrap();
+    world.edit().generate(root, whole()).unwrap();
+    record(&mut world, |edit| edit.instantiate("Car", Some(at(edit, "Kit")), root).map(drop));
+    (world, root, whole)
+}
+
+#[test]
+fn what_waits_for_a_missing_part_makes_no_cycle_and_takes_no_name() {
+    let (mut world, root, whole) = kit();
+    record(&mut world, |edit| {
+        edit.set_parent(at(edit, "Kit/Car/Body"), Some(at(edit, "Stand")))?;
+        edit.spawn("Node", Some(at(edit, "Stand/Body")), ())?;
+        edit.instantiate("Spare", Some(at(edit, "Stand/Body")), at(edit, "Kit")).map(drop)
+    });
+    let before = paths(&world, world.iter());
+    world.edit().generate(root, Batch::new()).unwrap();
+    assert_eq!(tree(&world, "Kit"), ["Kit", "Kit/Car", "Kit/Car/Node", "Kit/Car/Spare", "Kit/Car/Spare/Car"]);
+    world.edit().generate(root, whole()).unwrap();
+    assert_eq!(paths(&world, world.iter()), before);
+}
+
+#[test]
+fn a_model_that_would_close_a_cycle_is_refused_and_editing_goes_on() {
+    let (mut world, root, whole) = kit();
+    record(&mut world, |edit| edit.spawn("Rack", Some(at(edit, "Kit/Car/Body")), ()).map(drop));
+    world.edit().generate(root, Batch::new()).unwrap();
+    let (rack, kit) = (at(&world, "Kit/Car/Rack"), at(&world, "Kit"));
+    let spare = world.edit().instantiate("Spare", Some(rack), kit);
+    assert!(matches!(world.edit().generate(root, whole()), Err(Error::Cycle { .. })));
+    world.edit().set_parent(spare.unwrap(), None).unwrap();
+    world.edit().generate(root, whole()).unwrap();
+    assert!(world.find("Spare/Car/Body/Rack").is_some());
+}
+
+#[test]
+fn a_part_has_its_name_whenever_that_is_free() {
+    let mut world = lamps();
+    record(&mut world, |edit| {
+        edit.spawn("Cord", Some(at(edit, "One")), ())?;
+        edit.spawn("Cord", Some(at(edit, "Lamp")), ()).map(drop)
+    });
+    let is_part =
+        |world: &World| ["One/Cord", "One/Cord 2"].map(|path| Some(world.is_part(world.find(path)?)));
+    assert_eq!(is_part(&world), [Some(false), Some(true)]);
+    let undo = record(&mut world, |edit| edit.despawn(at(edit, "One/Cord")));
+    assert_eq!(is_part(&world), [Some(true), None]);
+    world.replay(undo).unwrap();
+    assert_eq!(is_part(&world), [Some(false), Some(true)]);
+}
+
 #[test]
 fn overrides_and_added_children_survive_any_reload() {
     let whole = [(1, "Body", None), (2, "Wheel", Some(0))];

@@ -24,6 +24,7 @@ impl Clone for World {
             log: self.log.continued(),
             revision: self.revision,
             parking: self.parking.clone(),
+            namesakes: self.namesakes.clone(),
             structure_revision: self.structure_revision,
             templates: self.templates,
         }

@@ -1,7 +1,5 @@
 //! Takes entities out of the world, and keeps what is needed to put them back.
 
-use rustc_hash::FxHashSet;
-
 use super::World;
 use crate::batch::Row;
 use crate::{Batch, ChangeKind, Entity, Event, Result, Uuid};
@@ -20,23 +18,17 @@ impl World {
         }
         let mut batch = self.capture(&entities);
 
-        let mut instances = FxHashSet::default();
         for index in 0..authored {
             let (entity, id) = (entities[index], self.id(entities[index]));
             batch.unknown.extend(self.unknown.remove(&id).map(|unknown| (id, unknown)));
             if let Some((base, parts)) = self.instances.remove(id) {
                 batch.bases.push((id, base));
-                instances.insert(id);
+                for id in self.overrides.parts_of(id).chain([id]).collect::<Vec<_>>() {
+                    batch.overrides.extend(self.overrides.replace(id, None).map(|overrides| (id, overrides)));
+                    batch.unknown.extend(self.unknown.remove(&id).map(|unknown| (id, unknown)));
+                }
                 entities.extend(parts.into_iter().filter(|&part| self.contains(part)));
                 self.nodes.unlink_base(entity.id());
-            }
-        }
-        if !instances.is_empty() {
-            batch
-                .overrides
-                .extend(self.overrides.extract_if(|_, overrides| instances.contains(&overrides.instance)));
-            for (id, _) in &batch.overrides {
-                batch.unknown.extend(self.unknown.remove(id).map(|unknown| (*id, unknown)));
             }
         }
         self.destroy(&entities);
@@ -48,7 +40,13 @@ impl World {
         let old = self.generated_under(root);
         let backup = self.capture(&old);
         self.destroy(&old);
-        self.insert_batch(batch, Some(root)).or_else(|error| self.insert_batch(backup, None).and(Err(error)))
+        let outcome = self.insert_batch(batch, Some(root)).and_then(|new| self.settle().map(|()| new));
+        if outcome.is_err() {
+            self.destroy(&self.generated_under(root));
+            self.insert_batch(backup, None)?;
+            self.settle()?;
+        }
+        outcome
     }
 
     /// The generated entities under `root`, parents first.
@@ -101,7 +99,9 @@ impl World {
                 children.retain(|&child| !self.nodes[child].doomed);
                 *self.nodes.children_mut(parent) = children;
             }
-            self.structure_changed_under(self.nodes.at(parent));
+            if siblings.iter().any(|&(_, entity)| !self.is_parked(entity)) {
+                self.structure_changed_under(self.nodes.at(parent));
+            }
         }
 
         for &entity in entities {

@@ -1,7 +1,6 @@
 //! ChildOf: ordered children, and moving an entity. Nothing here recurses.
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use super::node::{NONE, index_of};
 use super::{MAX_DEPTH, Template, World};
@@ -11,12 +10,12 @@ use crate::{ChangeKind, Entity, Error, Place, Prefab, Result, Uuid};
 /// scene whose model is missing or has changed loses nothing.
 #[derive(Clone, Default)]
 pub(super) struct Parking {
-    /// Names that a sibling had first.
-    pub(super) names: FxHashMap<Entity, SmolStr>,
-    /// Places whose parent does not exist.
+    /// Places whose parent does not exist, or is under the entity.
     pub(super) places: FxHashMap<Entity, Place>,
     /// The entities in `places`, by their parent or, if that is a part, by its instance.
     pub(super) waiting: FxHashMap<Uuid, Vec<Entity>>,
+    /// Those whose parent is under them. It may be parked there itself, and leave.
+    pub(super) blocked: Vec<Entity>,
 }
 
 impl World {
@@ -114,6 +113,12 @@ impl World {
         parked.unwrap_or_else(|| self.place(entity))
     }
 
+    /// Whether the entity is somewhere else than it belongs. Instances do not mirror it there.
+    #[inline]
+    pub(super) fn is_parked(&self, entity: Entity) -> bool {
+        self.parking.places.contains_key(&entity)
+    }
+
     /// Refuses a parent that would make a cycle, or a hierarchy that is too deep.
     pub(crate) fn check_parent(&self, entity: Entity, parent: Entity) -> Result<()> {
         if self.is_within(parent, entity) {
@@ -134,10 +139,11 @@ impl World {
         };
         let wanted = usable(place.parent);
         let parent = wanted.or_else(|| usable(place.within));
-        self.parking.places.remove(&entity);
+        let was_parked = self.parking.places.remove(&entity).is_some();
         if let Some(missing) = place.parent.filter(|_| wanted.is_none()) {
             self.parking.places.insert(entity, place);
             self.parking.waiting.entry(place.within.unwrap_or(missing)).or_default().push(entity);
+            self.parking.blocked.extend(self.entity(missing).map(|_| entity));
         }
 
         let old_parent = self.parent(entity);
@@ -149,8 +155,12 @@ impl World {
         self.claim_name(entity, name);
         self.changed(entity, ChangeKind::Moved);
         self.refresh_subtree(entity);
-        self.structure_changed_under(old_parent);
-        self.structure_changed_under(parent);
+        if !was_parked {
+            self.structure_changed_under(old_parent);
+        }
+        if !self.is_parked(entity) {
+            self.structure_changed_under(parent);
+        }
     }
 
     /// Gives the entities that wait for `id`, or for a part of it, their places if those now exist.
@@ -161,6 +171,30 @@ impl World {
         for entity in waiting {
             if let Some(&place) = self.parking.places.get(&entity) {
                 self.write_place(entity, place);
+            }
+        }
+    }
+
+    /// Gives their places to the parked entities whose parents have come out from under them.
+    pub(super) fn unblock(&mut self) {
+        loop {
+            let mut blocked = std::mem::take(&mut self.parking.blocked);
+            blocked.sort_unstable_by_key(|&entity| self.id(entity));
+            blocked.dedup();
+            let mut has_moved = false;
+            for entity in blocked {
+                let Some(&place) = self.parking.places.get(&entity) else { continue };
+                match place.parent.and_then(|parent| self.entity(parent)) {
+                    Some(parent) if self.is_within(parent, entity) => self.parking.blocked.push(entity),
+                    Some(_) => {
+                        self.write_place(entity, place);
+                        has_moved = true;
+                    }
+                    None => {}
+                }
+            }
+            if !has_moved {
+                return;
             }
         }
     }

@@ -63,7 +63,7 @@ impl Override {
 impl World {
     /// How the entity differs from its base, if at all.
     pub fn overrides(&self, entity: Entity) -> Option<&Override> {
-        self.overrides.get(&self.id(entity)).map(|overrides| &**overrides)
+        self.overrides.get(self.id(entity)).map(|overrides| &**overrides)
     }
 
     /// Whether the entity overrides `Component.field`, or anything of `Component`.
@@ -186,10 +186,7 @@ impl World {
         base: Uuid,
         overrides: Option<Arc<Override>>,
     ) -> Result<Option<Arc<Override>>> {
-        let replaced = match overrides.clone() {
-            Some(overrides) => self.overrides.insert(id, overrides),
-            None => self.overrides.remove(&id),
-        };
+        let replaced = self.overrides.replace(id, overrides.clone());
         self.revision += 1;
         let none = Override::default();
         let (old, new) = (replaced.as_deref().unwrap_or(&none), overrides.as_deref().unwrap_or(&none));
@@ -198,7 +195,7 @@ impl World {
             Some(entity) => self.apply_difference(entity, old, new),
             None if old.deleted && !new.deleted => {
                 if let Err(error) = self.restore_part(old.instance, base) {
-                    self.overrides.extend(replaced.map(|old| (id, old)));
+                    self.overrides.replace(id, replaced);
                     return Err(error);
                 }
             }
@@ -217,7 +214,7 @@ impl World {
                     new.place.unwrap_or(Place { parent, within, order: self.nodes[base].order }),
                 );
                 // Its base's place is gone from this instance, or under it now: only a rebuild sorts that out.
-                if self.parking.places.contains_key(&entity) {
+                if self.is_parked(entity) {
                     self.mark_stale(instance);
                 }
             }

@@ -82,9 +82,15 @@ impl World {
     pub(crate) fn localize(&self, instance: Entity, target: Uuid) -> Uuid {
         match (self.base(instance), self.entity(target)) {
             (Some(base), Some(entity)) if entity == base => self.id(instance),
-            (Some(base), Some(entity)) if self.is_within(entity, base) => part_id(self.id(instance), target),
+            (Some(base), Some(entity)) if self.belongs_to(entity, base) => part_id(self.id(instance), target),
             _ => target,
         }
+    }
+
+    /// Whether `entity` is under `base`, and not just parked there.
+    fn belongs_to(&self, entity: Entity, base: Entity) -> bool {
+        let mut line = std::iter::once(entity).chain(self.ancestors(entity)).take_while(|&link| link != base);
+        self.is_within(entity, base) && !line.any(|link| self.is_parked(link))
     }
 
     /// Makes the entity an instance of `base`, or of nothing. It must have no components of its own.
@@ -116,7 +122,7 @@ impl World {
                     self.heirs(ancestor).filter(|&heir| self.nodes[heir].is_instance()).collect();
                 instances.into_iter().for_each(|instance| self.mark_stale(instance));
             }
-            next = self.parent(ancestor);
+            next = self.parent(ancestor).filter(|_| !self.is_parked(ancestor));
         }
     }
 
@@ -141,14 +147,15 @@ impl World {
         self.nodes.get(entity).is_some_and(|node| node.stale)
     }
 
-    /// Rebuilds the stale instances. After a failure they stay stale, until the cause is undone.
+    /// Rebuilds the stale instances, and sorts out the places and names that follow. After a failure they stay
+    /// stale, until the cause is undone.
     #[inline]
     pub(crate) fn settle(&mut self) -> Result<()> {
-        if self.instances.stale.is_empty() && self.instances.dormant.is_empty() {
-            Ok(())
-        } else {
-            self.rebuild_stale()
-        }
+        let is_settled = self.instances.stale.is_empty()
+            && self.instances.dormant.is_empty()
+            && self.parking.blocked.is_empty()
+            && self.namesakes.is_settled();
+        if is_settled { Ok(()) } else { self.rebuild_stale() }
     }
 
     fn rebuild_stale(&mut self) -> Result<()> {
@@ -158,6 +165,10 @@ impl World {
             let woken: Vec<_> =
                 self.instances.dormant.iter().filter(has_base).filter_map(|&id| self.entity(id)).collect();
             woken.into_iter().for_each(|instance| self.mark_stale(instance));
+            self.unblock();
+            if self.instances.stale.is_empty() {
+                self.settle_names();
+            }
             if self.instances.stale.is_empty() {
                 return Ok(());
             }
@@ -278,7 +289,7 @@ impl World {
         }
         for part in overridden.into_iter().map(|row| parts[row]) {
             self.inherit_all(part);
-            if let Some(place) = self.overrides.get(&self.id(part)).and_then(|overrides| overrides.place) {
+            if let Some(place) = self.overrides.get(self.id(part)).and_then(|overrides| overrides.place) {
                 self.write_place(part, place);
             }
         }
@@ -311,7 +322,7 @@ impl World {
             };
             let node = &self.nodes[base];
             let id = part_id(instance_id, node.id);
-            let overrides = self.overrides.get(&id);
+            let overrides = self.overrides.get(id);
             let is_moved = overrides.is_some_and(|overrides| overrides.place.is_some());
             if (is_moved && self.entity(id).is_some()) || self.is_stray(base, self.base(instance)) {
                 continue;
@@ -345,7 +356,7 @@ impl World {
         let is_foreign = node.is_part()
             && self.nodes[node.parent].root != node.root
             && !base.is_some_and(|base| self.is_within(self.nodes[node.root].entity, base));
-        is_foreign || self.parking.places.contains_key(&entity)
+        is_foreign || self.is_parked(entity)
     }
 
     /// Copies the components of `entities`, whose positions are the rows.

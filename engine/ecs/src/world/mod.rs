@@ -10,7 +10,9 @@ mod hierarchy;
 mod inherit;
 mod instances;
 mod names;
+mod namesakes;
 mod node;
+mod overrides;
 mod pairs;
 mod records;
 mod siblings;
@@ -30,7 +32,9 @@ pub use pairs::{CHILD_OF, IS_A, OnTargetDeleted, Pair, RelationRules};
 
 use self::hierarchy::Parking;
 use self::instances::Instances;
+use self::namesakes::Namesakes;
 use self::node::Nodes;
+use self::overrides::Overrides;
 use self::pairs::Pairs;
 use crate::changes::ChangeLog;
 use crate::observers::Observer;
@@ -60,7 +64,7 @@ pub struct World {
     pub(crate) registry: Registry,
     pub(crate) nodes: Nodes,
     pub(crate) instances: Instances,
-    pub(crate) overrides: FxHashMap<Uuid, Arc<Override>>,
+    pub(crate) overrides: Overrides,
     pub(crate) unknown: FxHashMap<Uuid, Arc<Map<String, Value>>>,
     pub(crate) singletons: BTreeMap<&'static str, DynComponent>,
     pub(crate) pairs: Pairs,
@@ -69,6 +73,7 @@ pub struct World {
     pub(crate) log: ChangeLog,
     pub(crate) revision: u64,
     parking: Parking,
+    namesakes: Namesakes,
     structure_revision: u64,
     templates: usize,
 }

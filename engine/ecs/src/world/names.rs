@@ -87,25 +87,28 @@ impl World {
         free
     }
 
-    /// The name that was asked for, which is not the one shown if a sibling had it first.
+    /// The name that was asked for, which is not the one shown if a sibling has it.
     pub(crate) fn authored_name(&self, entity: Entity) -> SmolStr {
-        self.parking.names.get(&entity).unwrap_or(&self.nodes[entity].name).clone()
+        self.namesakes.wanted.get(&entity).unwrap_or(&self.nodes[entity].name).clone()
     }
 
     /// Names an entity that is in no name index, with a number if need be.
     pub(super) fn claim_name(&mut self, entity: Entity, name: SmolStr) {
+        let parent = self.nodes[entity].parent;
         self.nodes[entity].name = name;
+        self.namesakes.names_changed_under(parent);
         if !self.nodes.index_name(entity.id()) {
             let numbered = self.unique_name(self.parent(entity), self.name(entity));
             let wanted = std::mem::replace(&mut self.nodes[entity].name, numbered);
             self.nodes.index_name(entity.id());
-            self.parking.names.insert(entity, wanted);
+            self.namesakes.add(parent, entity, wanted);
         }
     }
 
     pub(super) fn release_name(&mut self, entity: Entity) -> SmolStr {
         self.nodes.unindex_name(entity.id());
-        self.parking.names.remove(&entity).unwrap_or_else(|| self.nodes[entity].name.clone())
+        self.namesakes.names_changed_under(self.nodes[entity].parent);
+        self.namesakes.wanted.remove(&entity).unwrap_or_else(|| self.nodes[entity].name.clone())
     }
 
     pub(crate) fn write_name(&mut self, entity: Entity, name: SmolStr) {

@@ -18,21 +18,19 @@ impl World {
 
     /// The parts of instances that have overrides, whether they exist now or not.
     pub fn overridden_parts(&self) -> impl Iterator<Item = Uuid> {
-        self.overrides.iter().filter(|(id, overrides)| **id != overrides.instance).map(|(&id, _)| id)
+        self.overrides.parts()
     }
 
     /// The records of the parts of `instance` that have overrides, in no order.
     pub fn part_records(&self, instance: Uuid) -> impl Iterator<Item = Record> {
-        let parts =
-            self.overrides.iter().filter(move |(id, all)| all.instance == instance && **id != instance);
-        parts.filter_map(|(&id, _)| self.record(id))
+        self.overrides.parts_of(instance).filter_map(|id| self.record(id))
     }
 
     /// What was authored about the entity `id`, if anything. A part's overrides count even while the part
     /// does not exist.
     pub fn record(&self, id: Uuid) -> Option<Record> {
         let mut record = Record::new(id);
-        record.overrides = self.overrides.get(&id).cloned();
+        record.overrides = self.overrides.get(id).cloned();
         record.unknown = self.unknown.get(&id).cloned();
         let Some(entity) =
             self.entity(id).filter(|&entity| !self.is_part(entity) && !self.is_generated(entity))

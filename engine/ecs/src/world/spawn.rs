@@ -71,7 +71,9 @@ impl World {
         }
         check_one_record_each(&rows, &overrides)?;
         let entities = self.insert_rows(rows, columns, under)?;
-        self.overrides.extend(overrides);
+        for (id, overrides) in overrides {
+            self.overrides.replace(id, Some(overrides));
+        }
         self.unknown.extend(unknown);
         for (id, base) in bases {
             self.write_base(self.require(id)?, Some(base));
@@ -284,6 +286,7 @@ impl World {
                 }
                 self.nodes.children_mut(parent).push(entity);
             }
+            self.namesakes.names_changed_under(parent);
             self.templates += usize::from(self.nodes[entity].template);
             self.changed(entity, ChangeKind::Spawned);
         }
@@ -302,7 +305,7 @@ impl World {
             let (parent, name) = (self.nodes[entity].parent, self.nodes[entity].name.clone());
             // One that has its place already is not new, and gets its name back when that is free.
             if !self.nodes[entity].order.is_nan() {
-                self.parking.names.insert(entity, name.clone());
+                self.namesakes.add(parent, entity, name.clone());
             }
             let (stem, taken) = split_number(&name);
             let last = last_numbers.entry((parent, name.clone())).or_insert(taken);
