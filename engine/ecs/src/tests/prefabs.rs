@@ -173,6 +173,19 @@ fn a_model_that_would_close_a_cycle_is_refused_and_editing_goes_on() {
 }
 
 #[test]
+fn undo_brings_back_a_part_that_was_reverted_into_a_deleted_one() {
+    let mut world = lamps();
+    record(&mut world, |edit| {
+        edit.set_parent(at(edit, "One/Arm/Bulb"), Some(at(edit, "One")))?;
+        edit.despawn(at(edit, "One/Arm"))
+    });
+    let undo = record(&mut world, |edit| edit.revert_all(at(edit, "One/Bulb")));
+    assert_eq!(tree(&world, "One"), ["One", "One/Foot"]);
+    world.replay(undo).unwrap();
+    assert_eq!(tree(&world, "One"), ["One", "One/Foot", "One/Bulb"]);
+}
+
+#[test]
 fn a_part_has_its_name_whenever_that_is_free() {
     let mut world = lamps();
     record(&mut world, |edit| {

@@ -40,7 +40,12 @@ impl World {
         let old = self.generated_under(root);
         let backup = self.capture(&old);
         self.destroy(&old);
-        let outcome = self.insert_batch(batch, Some(root)).and_then(|new| self.settle().map(|()| new));
+        // What is generated must get the same names whichever other children the root has.
+        let others = self.children(root).to_vec();
+        let names: Vec<_> = others.iter().map(|&child| self.release_name(child)).collect();
+        let inserted = self.insert_batch(batch, Some(root));
+        others.into_iter().zip(names).for_each(|(child, name)| self.write_name(child, name));
+        let outcome = inserted.and_then(|new| self.settle().map(|()| new));
         if outcome.is_err() {
             self.destroy(&self.generated_under(root));
             self.insert_batch(backup, None)?;

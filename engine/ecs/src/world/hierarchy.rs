@@ -14,7 +14,7 @@ pub(super) struct Parking {
     pub(super) places: FxHashMap<Entity, Place>,
     /// The entities in `places`, by their parent or, if that is a part, by its instance.
     pub(super) waiting: FxHashMap<Uuid, Vec<Entity>>,
-    /// Those whose parent is under them. It may be parked there itself, and leave.
+    /// Those whose parent, or its stand-in, is under them. It may be parked there itself, and leave.
     pub(super) blocked: Vec<Entity>,
 }
 
@@ -133,17 +133,13 @@ impl World {
 
     /// Moves the entity to `place`, or parks it if that cannot be done.
     pub(crate) fn write_place(&mut self, entity: Entity, place: Place) {
-        let usable = |id: Option<Uuid>| {
-            let fits = |&parent: &Entity| !self.nodes[parent].doomed && !self.is_within(parent, entity);
-            self.entity(id?).filter(fits)
-        };
-        let wanted = usable(place.parent);
-        let parent = wanted.or_else(|| usable(place.within));
+        let wanted = self.usable(place.parent, entity);
+        let parent = wanted.or_else(|| self.usable(place.within, entity));
         let was_parked = self.parking.places.remove(&entity).is_some();
         if let Some(missing) = place.parent.filter(|_| wanted.is_none()) {
             self.parking.places.insert(entity, place);
             self.parking.waiting.entry(place.within.unwrap_or(missing)).or_default().push(entity);
-            self.parking.blocked.extend(self.entity(missing).map(|_| entity));
+            self.note_if_blocked(entity, place);
         }
 
         let old_parent = self.parent(entity);
@@ -175,28 +171,59 @@ impl World {
         }
     }
 
-    /// Gives their places to the parked entities whose parents have come out from under them.
+    /// Moves on the parked entities whose parents, or stand-ins, have come out from under them.
     pub(super) fn unblock(&mut self) {
-        loop {
+        let mut has_moved = true;
+        while std::mem::take(&mut has_moved) {
             let mut blocked = std::mem::take(&mut self.parking.blocked);
             blocked.sort_unstable_by_key(|&entity| self.id(entity));
             blocked.dedup();
-            let mut has_moved = false;
             for entity in blocked {
                 let Some(&place) = self.parking.places.get(&entity) else { continue };
-                match place.parent.and_then(|parent| self.entity(parent)) {
-                    Some(parent) if self.is_within(parent, entity) => self.parking.blocked.push(entity),
-                    Some(_) => {
-                        self.write_place(entity, place);
-                        has_moved = true;
-                    }
-                    None => {}
+                let (wanted, stand_in) =
+                    (self.usable(place.parent, entity), self.usable(place.within, entity));
+                if wanted.is_some() || stand_in != self.parent(entity) {
+                    self.write_place(entity, place);
+                } else if let Some(other) =
+                    self.first_to_give_way(entity, place).filter(|&other| other != entity)
+                {
+                    let its_place = self.place(other);
+                    self.write_place(other, Place::default());
+                    self.write_place(entity, place);
+                    self.write_place(other, its_place);
+                } else {
+                    self.note_if_blocked(entity, place);
+                    continue;
                 }
-            }
-            if !has_moved {
-                return;
+                has_moved = true;
             }
         }
+    }
+
+    fn usable(&self, parent: Option<Uuid>, entity: Entity) -> Option<Entity> {
+        self.entity(parent?).filter(|&parent| !self.nodes[parent].doomed && !self.is_within(parent, entity))
+    }
+
+    fn note_if_blocked(&mut self, entity: Entity, place: Place) {
+        let mut hosts = [place.parent, place.within].into_iter().flatten().filter_map(|id| self.entity(id));
+        if hosts.any(|host| self.is_within(host, entity)) {
+            self.parking.blocked.push(entity);
+        }
+    }
+
+    /// A change to a prefab can close a ring of parents in an instance. Which of them is parked must not depend on
+    /// which came last.
+    fn first_to_give_way(&self, entity: Entity, place: Place) -> Option<Entity> {
+        let parent = self.entity(place.parent?)?;
+        let others =
+            || std::iter::once(parent).chain(self.ancestors(parent)).take_while(|&link| link != entity);
+        if others().any(|link| self.is_parked(link)) {
+            return None;
+        }
+        let can_wait = |&link: &Entity| {
+            if self.is_part(link) { self.is_moved(link) } else { self.place(link).within.is_some() }
+        };
+        others().filter(can_wait).chain([entity]).min_by_key(|&link| (!self.is_part(link), self.id(link)))
     }
 
     pub(super) fn join_siblings(&mut self, entity: Entity) {

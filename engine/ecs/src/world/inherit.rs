@@ -199,6 +199,10 @@ impl World {
                     return Err(error);
                 }
             }
+            // A part whose base's parent has no part here exists only while it is moved.
+            None if new.place.is_some() && old.place.is_none() => {
+                self.entity(new.instance).into_iter().for_each(|instance| self.mark_stale(instance));
+            }
             None => {}
         }
         Ok(replaced)

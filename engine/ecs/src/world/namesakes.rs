@@ -42,6 +42,7 @@ impl Namesakes {
 /// The strongest claim to a name is first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Claim {
+    Generated,
     /// It comes into being with its parent: a part under a part, or an entity of its own under another.
     Native,
     Added,
@@ -69,7 +70,8 @@ impl World {
             let Some(wanted) = self.namesakes.wanted.get(&entity).filter(|_| is_here) else { continue };
             let holder = self.nodes.by_name(parent, wanted);
             // A file can hold any number of namesakes. Deleting one must not renumber the rest.
-            let is_plain = |entity| !self.is_part(entity) && !self.is_parked(entity);
+            let is_plain =
+                |entity| !self.is_part(entity) && !self.is_parked(entity) && !self.is_generated(entity);
             let is_rightful = |holder| is_plain(holder) && !self.namesakes.wanted.contains_key(&holder);
             if !(is_plain(entity) && holder.is_some_and(is_rightful)) {
                 rivals.push(entity);
@@ -85,6 +87,7 @@ impl World {
 
     fn claim(&self, entity: Entity) -> Claim {
         match () {
+            () if self.is_generated(entity) => Claim::Generated,
             () if self.is_parked(entity) => Claim::Parked,
             () if self.is_moved(entity) => Claim::MovedPart,
             () if self.is_part(entity) == self.parent(entity).is_some_and(|p| self.is_part(p)) => {
