@@ -82,10 +82,14 @@ pub(super) struct Merge {
     ours: PathBuf,
     /// Their version
     theirs: PathBuf,
+    /// Where the scene belongs, which is where its models are looked for [default: OURS]
+    path: Option<PathBuf>,
 }
 
-pub(super) fn merge(context: &Context, Merge { base, ours, theirs }: &Merge) -> anyhow::Result<()> {
-    let merged = file::merge(base, ours, theirs, &context.app.registry()?)?;
+pub(super) fn merge(context: &Context, Merge { base, ours, theirs, path }: &Merge) -> anyhow::Result<()> {
+    let load = |model: &Path| longshot_formats::load_model(model, &LoadOptions::full_detail_only()).ok();
+    let merged =
+        file::merge([base, ours, theirs], path.as_ref().unwrap_or(ours), &context.app.registry()?, &load)?;
     longshot_files::write(ours, merged.text.as_bytes()).with_context(|| ours.display().to_string())?;
     if !merged.conflicts.is_empty() {
         let list: String = merged.conflicts.iter().map(|conflict| format!("\n  {conflict}")).collect();

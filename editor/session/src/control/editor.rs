@@ -28,7 +28,9 @@ pub(super) fn register(session: &mut Session) {
     session.add_method("view", view);
     session.add_method("pick", pick);
     session.add_method("setting", setting);
-    session.add_method("run", |session, Run { command }| Ok(session.run(&command).map(|()| Value::Null)?));
+    session.add_method("run", |session, Run { command }| {
+        Ok(session.run_unasked(&command).map(|()| Value::Null)?)
+    });
     session.add_method("commands", |session, Nothing {}| {
         Ok(session.commands.iter().map(|command| command.id.as_str()).collect())
     });

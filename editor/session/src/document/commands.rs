@@ -104,9 +104,10 @@ impl Session {
     /// Replaces the document by recovered work, without asking.
     pub fn recover(&mut self, recovery: &Recovery) -> Result<(), DocumentError> {
         let registry = self.document.world().registry().clone();
+        let mut recovery = recovery.clone();
         self.replace_document(recovery.open(registry, &LoadOptions::cached_in(&self.folders.cache))?);
-        self.state_mut::<Autosave>().recovered = Some(recovery.clone());
-        self.notify(format!("Recovered the unsaved edits to {}", recovery.title));
+        self.notices.post(recovery.notice());
+        self.state_mut::<Autosave>().recovered = Some(recovery);
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! The journal on disk, written by a thread of its own, and finding those that a crash left behind.
 //!
-//! Each has its own folder, with a copy of the scene file that it builds on. Its editor holds a lock there,
-//! which the system releases however the editor ends; that is how a crashed editor's journal is told from
-//! a running one's.
+//! Each has its own folder, with copies of the scene file and the sculpting that it builds on. Its editor
+//! holds a lock there, which the system releases however the editor ends; that is how a crashed editor's
+//! journal is told from a running one's.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,14 +11,17 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 use std::time::SystemTime;
 
-use longshot_ecs::{Registry, Uuid};
+use longshot_ecs::{AssetRef, Registry, Uuid};
 use longshot_formats::LoadOptions;
 use longshot_scene::Scene;
 use longshot_scene::file::{self, JournalEntry};
+use longshot_scene::terrain::SculptBackup;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::disk::Stamp;
 use super::{Document, DocumentError};
+use crate::Notice;
 
 const LOCK: &str = "lock";
 const ORIGIN: &str = "origin.json";
@@ -26,6 +29,8 @@ const SAVED: &str = "saved.scene.json";
 const ENTRIES: &str = "entries.jsonl";
 /// Present once the entries have caught up with the document for the first time.
 const READY: &str = "ready";
+/// Present once a damaged journal has been recovered. It is kept for repair by hand, and not offered again.
+const SALVAGED: &str = "salvaged";
 
 /// The file that a journal's document came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +43,7 @@ pub(super) struct Origin {
 
 enum Message {
     Append(Box<JournalEntry>, bool),
+    BackUp(SculptBackup),
     Discard,
 }
 
@@ -45,6 +51,7 @@ enum Message {
 pub(super) struct Journal {
     sender: Option<mpsc::Sender<Message>>,
     writer: Option<JoinHandle<io::Result<()>>>,
+    backed_up: FxHashSet<AssetRef>,
 }
 
 impl Journal {
@@ -60,11 +67,18 @@ impl Journal {
             outcome
         };
         let writer = std::thread::Builder::new().name("journal".into()).spawn(write)?;
-        Ok(Self { sender: Some(sender), writer: Some(writer) })
+        Ok(Self { sender: Some(sender), writer: Some(writer), backed_up: FxHashSet::default() })
     }
 
     pub(super) fn append(&self, entry: JournalEntry, is_complete: bool) {
         self.send(Message::Append(Box::new(entry), is_complete));
+    }
+
+    /// Call it before appending the entry that names the sculpting.
+    pub(super) fn back_up(&mut self, backup: SculptBackup) {
+        if self.backed_up.insert(backup.name().clone()) {
+            self.send(Message::BackUp(backup));
+        }
     }
 
     /// Has the journal deleted, without waiting for that.
@@ -117,9 +131,16 @@ fn write(
     }
     let mut entries = File::create(folder.join(ENTRIES))?;
     for message in messages {
-        let Message::Append(entry, is_complete) = message else {
-            replaces.take().into_iter().for_each(Recovery::discard);
-            return fs::remove_file(folder.join(READY)).or_else(ignore_missing);
+        let (entry, is_complete) = match message {
+            Message::Append(entry, is_complete) => (entry, is_complete),
+            Message::BackUp(backup) => {
+                backup.write_into(folder)?;
+                continue;
+            }
+            Message::Discard => {
+                replaces.take().into_iter().for_each(Recovery::retire);
+                return fs::remove_file(folder.join(READY)).or_else(ignore_missing);
+            }
         };
         entries.write_all(&entry.into_line()?)?;
         if is_complete {
@@ -127,7 +148,7 @@ fn write(
             if !folder.join(READY).exists() {
                 longshot_files::write(&folder.join(READY), &[])?;
             }
-            replaces.take().into_iter().for_each(Recovery::discard);
+            replaces.take().into_iter().for_each(Recovery::retire);
             tracing::debug!("Unsaved edits are journalled");
         }
     }
@@ -150,6 +171,8 @@ pub struct Recovery {
     pub modified: SystemTime,
     folder: PathBuf,
     origin: Origin,
+    /// Known once it has been opened.
+    damaged_lines: Vec<usize>,
 }
 
 impl Recovery {
@@ -168,10 +191,13 @@ impl Recovery {
         if !folder.join(READY).exists() {
             _ = fs::remove_dir_all(&folder);
             return None;
+        } else if folder.join(SALVAGED).exists() {
+            return None;
         }
         let modified = fs::metadata(folder.join(ENTRIES)).and_then(|metadata| metadata.modified()).ok()?;
         let source = origin.source.clone();
-        Some(Self { title: super::title_of(source.as_deref()), source, modified, folder, origin })
+        let title = super::title_of(source.as_deref());
+        Some(Self { title, source, modified, folder, origin, damaged_lines: Vec::new() })
     }
 
     /// Deletes the unsaved work for good.
@@ -181,12 +207,42 @@ impl Recovery {
         }
     }
 
+    /// For when what was recovered from it is safe elsewhere, or was let go.
+    pub(super) fn retire(self) {
+        if self.damaged_lines.is_empty() {
+            self.discard();
+        } else if let Err(error) = longshot_files::write(&self.folder.join(SALVAGED), &[]) {
+            tracing::warn!("{}: {error}", self.folder.display());
+        }
+    }
+
+    /// What to tell the user once it has been opened.
+    pub(super) fn notice(&self) -> Notice {
+        let done = format!("Recovered the unsaved edits to {}", self.title);
+        let lines = match self.damaged_lines[..] {
+            [] => return Notice::new(done),
+            [only] => format!("line {only}"),
+            [first, ref others @ ..] => format!("line {first} and {} more", others.len()),
+        };
+        let entries = self.folder.join(ENTRIES);
+        Notice::warning(format!(
+            "{done}, but some may be missing: {} is damaged at {lines}, and is kept",
+            entries.display()
+        ))
+    }
+
     /// The document as it was, with its edits unsaved.
-    pub(super) fn open(&self, registry: Registry, options: &LoadOptions) -> Result<Document, DocumentError> {
+    pub(super) fn open(
+        &mut self,
+        registry: Registry,
+        options: &LoadOptions,
+    ) -> Result<Document, DocumentError> {
         let (saved, entries) = (self.folder.join(SAVED), self.folder.join(ENTRIES));
-        let text = file::replay_journal(self.origin.is_base.then_some(&saved), &entries)?;
+        let replay = file::replay_journal(self.origin.is_base.then_some(&saved), &entries, &registry)?;
+        self.damaged_lines = replay.damaged_lines;
         let mut scene = Scene::with_registry(registry);
-        file::read_text(scene.world_mut(), &text, self.source.as_ref().unwrap_or(&entries))?;
+        file::read_text(scene.world_mut(), &replay.text, self.source.as_ref().unwrap_or(&entries))?;
+        scene.restore_sculpts(&self.folder);
         longshot_formats::load_assets(&mut scene, options)
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));

@@ -6,7 +6,10 @@ mod disk;
 mod history;
 mod journal;
 #[cfg(test)]
+mod released;
+#[cfg(test)]
 mod tests;
+mod unasked;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -50,6 +53,7 @@ impl Document {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         scene.read_terrain_with(longshot_formats::TERRAIN_READERS);
         scene.update();
+        scene.hold_sculpts();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self {
             id,

@@ -226,6 +226,60 @@ fn two_editors_leave_each_others_journals_alone() {
 }
 
 #[test]
+fn a_damaged_journal_gives_its_later_edits_says_so_and_is_kept() {
+    let home = TempDir::new().unwrap();
+    let mut session = editor(&home);
+    for name in ["Early", "Hit", "Late"] {
+        spawn(&mut session.document, name);
+        session.step(0.01);
+    }
+    crash(session);
+    let journal = fs::read_dir(home.path().join("state/autosaves")).unwrap().next().unwrap().unwrap().path();
+    let entries = journal.join("entries.jsonl");
+    let damaged = fs::read_to_string(&entries).unwrap().replace("Hit", "\0\0\0");
+    fs::write(&entries, &damaged).unwrap();
+
+    let mut session = editor(&home);
+    session.run("recover").unwrap();
+    let notice = session.notices.current().unwrap();
+    assert!(notice.is_warning && notice.text.contains("entries.jsonl is damaged at line 2"), "{notice:?}");
+    let found = ["Early", "Hit", "Late"].map(|name| session.document.world().find(name).is_some());
+    session.save_as(&home.path().join("a.scene.json"), false).unwrap();
+    assert_eq!((found, fs::read_to_string(&entries).unwrap()), ([true, false, true], damaged));
+    assert!(session.recoverable().is_empty());
+}
+
+#[test]
+fn a_script_recovers_journals_newest_first_and_is_told_when_nothing_was_done() {
+    let home = TempDir::new().unwrap();
+    for name in ["Older", "Newer"] {
+        for journal in fs::read_dir(home.path().join("state/autosaves")).into_iter().flatten() {
+            let entries =
+                fs::File::options().append(true).open(journal.unwrap().path().join("entries.jsonl"));
+            entries.unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        }
+        let mut session = editor(&home);
+        spawn(&mut session.document, name);
+        crash(session);
+    }
+    let mut session = editor(&home);
+    let run = |session: &mut Session, command: &str| {
+        let request = serde_json::json!({"id": 1, "method": "run", "params": {"command": command}});
+        crate::control::handle(session, request.to_string().as_bytes(), &mut ()).unwrap()
+    };
+    for name in ["Newer", "Older"] {
+        assert!(run(&mut session, "recover").contains("\"result\""));
+        assert!(run(&mut session, "save").contains("no file yet"));
+        assert!(run(&mut session, "recover").contains("\"error\""));
+        assert!(session.document.world().find(name).is_some() && session.take_requests().is_empty());
+        session.save_as(&home.path().join(format!("{name}.scene.json")), false).unwrap();
+    }
+    assert!(run(&mut session, "recover").contains("no unsaved work"));
+    spawn(&mut session.document, "Dropped");
+    assert!(run(&mut session, "new").contains("\"result\"") && session.document.world().is_empty());
+}
+
+#[test]
 fn saving_undoing_or_replacing_the_document_drops_its_journal() {
     let home = TempDir::new().unwrap();
     let endings: [&dyn Fn(&mut Session); 3] = [

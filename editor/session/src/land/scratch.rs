@@ -8,7 +8,7 @@ use longshot_ecs::Uuid;
 
 use crate::Session;
 
-/// What a crashed editor left is kept this long.
+/// What a crashed editor left is kept this long, and for as long after as a journal may name it.
 const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 
 struct Scratch(PathBuf);
@@ -20,8 +20,9 @@ pub(super) fn register(session: &mut Session) {
         changed.is_ok_and(|changed| changed.elapsed().is_ok_and(|age| age > KEPT_FOR))
     };
     // What cannot be removed costs only space, here and below.
-    for entry in fs::read_dir(&all).into_iter().flatten().flatten().filter(is_old) {
-        fs::remove_dir_all(entry.path()).ok();
+    let old: Vec<_> = fs::read_dir(&all).into_iter().flatten().flatten().filter(is_old).collect();
+    if !old.is_empty() && session.recoverable().is_empty() {
+        old.iter().for_each(|entry| _ = fs::remove_dir_all(entry.path()));
     }
     session.add_state(Scratch(all.join(Uuid::new_v4().to_string())));
     session.hooks.shut_down.push(|session| {

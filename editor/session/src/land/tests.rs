@@ -97,6 +97,57 @@ fn sculpting_is_saved_beside_the_scene_and_never_over_the_heightmap() {
     assert_eq!((fs::read(&scene).unwrap(), fs::read(&picture).unwrap()), (bytes, imported));
 }
 
+/// Kills the editor once its journal has caught up, and returns the next one after `meanwhile` and recovery.
+fn recovered_after(mut desk: Desk, meanwhile: impl FnOnce()) -> Desk {
+    desk.keep_unsaved_work();
+    meanwhile();
+    desk.session = Session::new(desk.folders.clone());
+    desk.run("recover").unwrap();
+    desk
+}
+
+#[test]
+fn saves_keep_the_sculpting_that_undo_returns_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut desk, scene) = (holding(LandTool::Raise), folder.path().join("isle.scene.json"));
+    stroke(&mut desk);
+    desk.save_as(&scene, false).unwrap();
+    desk.open(&scene).unwrap();
+    let first = height(&desk.document, 0.0);
+    desk.look(DVec3::new(0.0, 80.0, 40.0), DVec3::ZERO);
+    desk.run("land_raise").unwrap();
+    for _ in 0..7 {
+        stroke(&mut desk);
+        desk.save_as(&scene, false).unwrap();
+    }
+    assert!(first > 0.3 && height(&desk.document, 0.0) > 7.0 * first);
+    desk.document.go_to_step(0).unwrap();
+    let mut other = Desk::new();
+    other.paste(&file::copy(desk.document.world(), &[current_terrain(&desk).unwrap()]).unwrap());
+    assert_eq!(height(&other.document, 0.0), first);
+    assert_eq!(height(&recovered_after(desk, || ()).document, 0.0), first);
+}
+
+#[test]
+fn recovery_needs_none_of_the_scenes_sculpt_files() {
+    for is_reopened in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut desk, scene) = (holding(LandTool::Raise), folder.path().join("isle.scene.json"));
+        stroke(&mut desk);
+        desk.save_as(&scene, false).unwrap();
+        if is_reopened {
+            desk.open(&scene).unwrap();
+        }
+        let raised = height(&desk.document, 0.0);
+        desk.cube("Hut", DVec3::ZERO);
+        let desk = recovered_after(desk, || fs::remove_dir_all(folder.path().join("isle.terrain")).unwrap());
+        let mut desk = recovered_after(desk, || ());
+        desk.save_as(&scene, true).unwrap();
+        desk.open(&scene).unwrap();
+        assert!(raised > 0.3 && height(&desk.document, 0.0) == raised);
+    }
+}
+
 #[test]
 fn unsaved_sculpting_can_be_pasted_into_another_editor() {
     let mut desk = holding(LandTool::Raise);

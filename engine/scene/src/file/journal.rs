@@ -8,11 +8,13 @@ use std::path::Path;
 
 use longshot_ecs::{Record, Registry, Touched, Uuid, World};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::error::{FileError, Source};
 use super::layout::Layout;
 use super::record::Codec;
+use super::salvage::salvage;
 use super::sheet::{self, Globals, Sheet, StoredPair};
 
 /// Part of a world's state: quick to take on the thread that edits, and turned into text on another.
@@ -25,12 +27,12 @@ pub struct JournalEntry {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Line<Raw> {
+pub(super) struct Line<Raw> {
     /// `None` for an entity of which nothing is authored any more.
-    records: Vec<(Uuid, Option<Raw>)>,
-    pairs: Vec<(StoredPair, bool)>,
-    globals: Option<Globals>,
-    complete: bool,
+    pub(super) records: Vec<(Uuid, Option<Raw>)>,
+    pub(super) pairs: Vec<(StoredPair, bool)>,
+    pub(super) globals: Option<Globals>,
+    pub(super) complete: bool,
 }
 
 impl JournalEntry {
@@ -76,14 +78,58 @@ impl JournalEntry {
     }
 }
 
-/// The text of the scene that the file `journal` makes of the file `saved`, or of an empty scene. A line
-/// that a crash cut short ends the journal.
-pub fn replay_journal(saved: Option<&Path>, journal: &Path) -> Result<String, FileError> {
+/// The outcome of [`replay_journal`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Replay {
+    /// The scene.
+    pub text: String,
+    /// The journal's lines that could not be read whole, counted from 1.
+    pub damaged_lines: Vec<usize>,
+}
+
+/// Up to the last line that is complete, and the numbers of the damaged ones.
+fn read_lines<'a>(
+    bytes: &'a [u8],
+    path: &'a Path,
+    registry: &Registry,
+) -> (Vec<Line<&'a RawValue>>, Vec<usize>) {
+    let codec = Codec { registry, folder: None, relink: None };
+    let is_sound = |(id, raw): &(Uuid, Option<&'a RawValue>)| {
+        let read = |text| codec.read(Source::new(path, text), text, 0);
+        raw.is_none_or(|raw| read(raw.get()).is_ok_and(|record| record.id == *id))
+    };
+    let (mut lines, mut damaged) = (Vec::new(), Vec::new());
+    for (number, bytes) in (1..).zip(bytes.split_inclusive(|&byte| byte == b'\n')) {
+        let (mut line, is_json) = match serde_json::from_slice(bytes) {
+            Ok(line) => (line, true),
+            // A crash cut it short.
+            Err(error) if error.is_eof() && !bytes.ends_with(b"\n") => break,
+            Err(_) => (salvage(bytes), false),
+        };
+        let count = line.records.len();
+        line.records.retain(is_sound);
+        damaged.extend((!is_json || line.records.len() < count).then_some(number));
+        lines.push(line);
+    }
+    lines.truncate(lines.iter().rposition(|line| line.complete).map_or(0, |last| last + 1));
+    (lines, damaged)
+}
+
+/// What the file `journal` makes of the file `saved`, or of an empty scene. A record is a whole state, so those
+/// after a damaged one still hold.
+pub fn replay_journal(
+    saved: Option<&Path>,
+    journal: &Path,
+    registry: &Registry,
+) -> Result<Replay, FileError> {
     let bytes = std::fs::read(journal).map_err(|error| FileError::new(journal, error))?;
-    let parse = |line| serde_json::from_slice::<Line<&RawValue>>(line).ok();
-    let mut lines: Vec<_> = bytes.split(|&byte| byte == b'\n').map_while(parse).collect();
-    let last_complete = lines.iter().rposition(|line| line.complete);
-    lines.truncate(1 + last_complete.ok_or_else(|| FileError::new(journal, "it holds no complete entry"))?);
+    let (lines, damaged_lines) = read_lines(&bytes, journal, registry);
+    let has_edit =
+        |line: &Line<_>| !line.records.is_empty() || !line.pairs.is_empty() || line.globals.is_some();
+    if lines.is_empty() || !(damaged_lines.is_empty() || lines.iter().any(has_edit)) {
+        return Err(FileError::new(journal, "it holds no entry that can be read"));
+    }
 
     let text = saved.map(sheet::read_file).transpose()?;
     let (mut entities, mut pairs, mut globals) = (BTreeMap::new(), BTreeSet::new(), Globals::default());
@@ -107,13 +153,26 @@ pub fn replay_journal(saved: Option<&Path>, journal: &Path) -> Result<String, Fi
     }
 
     // An entity without an order takes it from its position, so those of the file keep theirs.
-    let mut entities: Vec<&RawValue> = entities.into_values().collect();
-    entities.sort_unstable_by_key(|entity| entity.get().as_ptr());
+    let mut in_order: Vec<&RawValue> = entities.values().copied().collect();
+    in_order.sort_unstable_by_key(|entity| entity.get().as_ptr());
     let mut out = sheet::begin(globals);
-    for entity in entities {
+    for entity in in_order {
         out.item();
-        out.bytes.extend_from_slice(entity.get().as_bytes());
+        match (!damaged_lines.is_empty()).then(|| rehomed(entity, &entities)).flatten() {
+            Some(orphan) => out.entity(&orphan),
+            None => out.bytes.extend_from_slice(entity.get().as_bytes()),
+        }
     }
     sheet::end(&mut out, pairs);
-    Ok(out.into_text())
+    Ok(Replay { text: out.into_text(), damaged_lines })
+}
+
+/// The entity at the top level, if the record of its parent was lost.
+fn rehomed(entity: &RawValue, all: &BTreeMap<Uuid, &RawValue>) -> Option<Value> {
+    let mut entity: Value = serde_json::from_str(entity.get()).ok()?;
+    let parent = entity["parent"].as_str()?.parse().ok()?;
+    (entity["within"].is_null() && !all.contains_key(&parent)).then(|| {
+        entity["parent"] = Value::Null;
+        entity
+    })
 }

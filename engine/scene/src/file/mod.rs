@@ -13,6 +13,7 @@ mod models;
 mod paths;
 mod read;
 mod record;
+mod salvage;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -23,8 +24,8 @@ use std::path::Path;
 pub use clipboard::{copy, is_clipboard, paste};
 pub use error::FileError;
 pub use fragment::duplicate;
-pub use journal::{JournalEntry, replay_journal};
-pub use merge::{Conflict, Merged, merge};
+pub use journal::{JournalEntry, Replay, replay_journal};
+pub use merge::{Conflict, LoadModel, Merged, merge};
 pub use paths::absolute;
 pub use read::{read, read_text};
 pub use record::Relink;

@@ -2,8 +2,9 @@
 //!
 //! The [`Terrain`] component is small and names its data by file. A [`LandStore`] turns it into a [`Land`],
 //! which holds the samples in shared tiles. A brush stroke makes a new sculpt file, named by its content,
-//! and sets the component to it. So undo, recovery and copying need to know nothing of terrain.
+//! and sets the component to it. So undo and copying need to know nothing of terrain.
 
+mod backup;
 mod brush;
 mod cast;
 mod component;
@@ -20,6 +21,7 @@ mod tests;
 
 use std::path::Path;
 
+pub use backup::SculptBackup;
 pub use brush::{Brush, Effect};
 pub use component::{Layer, Noise, Terrain};
 pub use grid::{Grid, TILE};

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use longshot_ecs::{AssetRef, World};
 use longshot_files::Output;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sculpt::{file_name, hash_of};
 use super::source::{Readers, Source, samples_of};
@@ -25,7 +25,9 @@ pub struct LandStore {
     bases: Vec<(Source, Weak<Grid<f32>>)>,
     textures: FxHashMap<AssetRef, WeakHandle<Image>>,
     /// Kept for good, since undo may return to any of them. They share most of their tiles.
-    sculpts: FxHashMap<AssetRef, Arc<Sculpt>>,
+    pub(super) sculpts: FxHashMap<AssetRef, Arc<Sculpt>>,
+    /// Those that [`keep`](Self::keep) wrote.
+    pub(super) in_scratch: FxHashSet<AssetRef>,
     /// Not tried again until [`forget`](Self::forget).
     unreadable: FxHashMap<PathBuf, TerrainError>,
 }
@@ -35,6 +37,8 @@ pub struct LandStore {
 pub struct Sidecars {
     folder: PathBuf,
     moved: FxHashMap<AssetRef, AssetRef>,
+    /// The hashes of the files that the scene was opened with, or that were pasted into it. Undo returns to them.
+    in_history: FxHashSet<u128>,
 }
 
 impl LandStore {
@@ -94,10 +98,11 @@ impl LandStore {
         });
         let encoded = land.sculpt.encode(builds_on.map(|(sculpt, hash)| (&**sculpt, hash)));
         let path = scratch.join(file_name(encoded.hash));
-        if let Err(error) = longshot_files::write(Output::scratch(&path), &encoded.bytes) {
-            tracing::warn!("{}: {error}. A crash would lose this stroke: save the scene.", path.display());
+        let name = AssetRef::new(&path);
+        match longshot_files::write(Output::scratch(&path), &encoded.bytes) {
+            Ok(()) => _ = self.in_scratch.insert(name.clone()),
+            Err(error) => tracing::warn!("{name}: {error}. A crash may lose this stroke: save the scene."),
         }
-        let name = AssetRef::new(path);
         self.sculpts.insert(name.clone(), land.sculpt.clone());
         name
     }
@@ -127,7 +132,8 @@ impl LandStore {
             }
             moved.insert(name.clone(), AssetRef::new(path));
         }
-        Ok(Sidecars { folder, moved })
+        let read = self.sculpts.keys().filter(|name| !self.in_scratch.contains(name));
+        Ok(Sidecars { folder, moved, in_history: read.filter_map(|name| hash_of(name.path())).collect() })
     }
 
     fn base(&mut self, terrain: &Terrain) -> Arc<Grid<f32>> {
@@ -145,7 +151,7 @@ impl LandStore {
         heights
     }
 
-    fn sculpt(&mut self, file: &AssetRef) -> Option<Arc<Sculpt>> {
+    pub(super) fn sculpt(&mut self, file: &AssetRef) -> Option<Arc<Sculpt>> {
         if !file.is_empty() && !self.sculpts.contains_key(file) {
             let sculpt = self.read(file.path(), Sculpt::read)?;
             self.sculpts.insert(file.clone(), Arc::new(sculpt));
@@ -185,7 +191,8 @@ impl Sidecars {
     pub fn tidy(&self) {
         let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let in_use = |path: &Path| self.moved.values().any(|name| name.path() == path);
-        let mut unused: Vec<_> = paths.filter(|path| hash_of(path).is_some() && !in_use(path)).collect();
+        let is_old = |path: &Path| hash_of(path).is_some_and(|hash| !self.in_history.contains(&hash));
+        let mut unused: Vec<_> = paths.filter(|path| is_old(path) && !in_use(path)).collect();
         unused.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|m| m.modified()).ok()));
         for path in unused.into_iter().skip(SPARE_SIDECARS * self.moved.len().max(1)) {
             // One that stays costs only space.

@@ -2,6 +2,11 @@
 //!
 //! It works on the JSON, so components that this program does not know merge as well as any.
 
+mod deletions;
+mod uses;
+mod worlds;
+
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
@@ -10,13 +15,22 @@ use longshot_ecs::{Registry, Uuid, World};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use self::deletions::Deletions;
+pub use self::worlds::LoadModel;
+use self::worlds::Opener;
 use super::error::{FileError, Source};
 use super::sheet::{self, Globals, Sheet, StoredPair};
 
 /// The keys that together say where an entity is. They merge as one.
 const PLACE: [&str; 3] = ["parent", "within", "order"];
-/// The keys that name an entity which must exist.
-const NEEDS: [&str; 4] = ["parent", "within", "is_a", "part_of"];
+/// Where the two sides are among the three versions.
+const OURS: usize = 1;
+const THEIRS: usize = 2;
+const SIDE_NAMES: [&str; 3] = ["the base", "ours", "theirs"];
+
+fn other_than(side: usize) -> usize {
+    OURS + THEIRS - side
+}
 
 /// The outcome of [`merge`].
 #[derive(Debug)]
@@ -54,6 +68,8 @@ struct Side<'a> {
     entities: BTreeMap<Uuid, &'a RawValue>,
     pairs: BTreeSet<StoredPair>,
     globals: Globals,
+    /// An entity, a key, and another entity that has the first under that key.
+    dependents: OnceCell<BTreeSet<(Uuid, &'static str, Uuid)>>,
 }
 
 impl<'a> Side<'a> {
@@ -62,71 +78,128 @@ impl<'a> Side<'a> {
         let sheet =
             if may_be_empty && text.trim().is_empty() { Sheet::default() } else { Sheet::parse(source)? };
         let (entities, globals) = (sheet.entities_by_id(source)?, sheet.globals(source)?);
-        Ok(Self { source, entities, pairs: sheet.pairs.into_iter().collect(), globals })
+        let pairs = sheet.pairs.into_iter().collect();
+        Ok(Self { source, entities, pairs, globals, dependents: OnceCell::new() })
     }
 
     fn entity(&self, id: Uuid) -> Result<Option<Value>, FileError> {
         self.entities.get(&id).map(|raw| self.source.parse(raw.get())).transpose()
     }
+
+    fn has_text(&self, id: &Uuid, text: &str) -> bool {
+        self.entities.get(id).is_some_and(|raw| raw.get() == text)
+    }
+
+    fn has_deleted_part(&self, id: Uuid) -> bool {
+        self.entity(id).ok().flatten().is_some_and(|entity| entity["deleted"] == true)
+    }
+
+    /// The overridden parts of `id`, and the other entities that hang under it, each with the key that says so.
+    fn dependents(&self, id: Uuid) -> impl Iterator<Item = (&'static str, Uuid)> {
+        let all = self.dependents.get_or_init(|| {
+            let mut all = BTreeSet::new();
+            for &below in self.entities.keys() {
+                let entity = self.entity(below).ok().flatten().unwrap_or_default();
+                let keys =
+                    if entity.get("part_of").is_some() { &["part_of"][..] } else { &["parent", "within"] };
+                all.extend(keys.iter().filter_map(|&key| Some((uses::id_in(&entity[key])?, key, below))));
+            }
+            all
+        });
+        let found = all.range((id, "", Uuid::nil())..).take_while(move |entry| entry.0 == id);
+        found.map(|&(_, key, below)| (key, below))
+    }
 }
 
 /// Merges what `theirs` changed since `base` into `ours`. An empty `base` is a scene that both sides added.
-pub fn merge(base: &Path, ours: &Path, theirs: &Path, registry: &Registry) -> Result<Merged, FileError> {
+///
+/// The paths in all three start from the folder of the file `home`. Models are read only to learn whether a
+/// part that one side uses went with something that the other deleted.
+pub fn merge(
+    [base, ours, theirs]: [&Path; 3],
+    home: &Path,
+    registry: &Registry,
+    load_model: &LoadModel<'_>,
+) -> Result<Merged, FileError> {
     let texts = [sheet::read_file(base)?, sheet::read_file(ours)?, sheet::read_file(theirs)?];
     let sides = [
         Side::parse(base, &texts[0], true)?,
-        Side::parse(ours, &texts[1], false)?,
-        Side::parse(theirs, &texts[2], false)?,
+        Side::parse(ours, &texts[OURS], false)?,
+        Side::parse(theirs, &texts[THEIRS], false)?,
     ];
-    let opens = |text: &str, path| super::read_text(&mut World::with_registry(registry.clone()), text, path);
-
     let mut merger = Merger::default();
     let ids: BTreeSet<Uuid> = sides.iter().flat_map(|side| side.entities.keys().copied()).collect();
     for &id in &ids {
-        merger.merge_entity(id, [sides[0].entity(id)?, sides[1].entity(id)?, sides[2].entity(id)?]);
+        merger.merge_entity(id, [sides[0].entity(id)?, sides[OURS].entity(id)?, sides[THEIRS].entity(id)?]);
     }
-    let pairs = merger.merge_pairs(&sides);
-    merger.keep_needed(&sides)?;
     merger.subject = None;
     let mut merge_map = |name: &str, map: fn(&Globals) -> &Map<String, Value>| {
         merger.merge_fields(name, 1, sides.each_ref().map(|side| map(&side.globals)))
     };
     let relations = merge_map("relations", |globals| &globals.relations);
-    let mut out = sheet::begin(Globals {
-        relations,
-        singletons: merge_map("singletons", |globals| &globals.singletons),
-    });
-    for entity in merger.entities.values() {
-        out.item();
-        out.entity(entity);
-    }
-    sheet::end(&mut out, pairs);
+    let singletons = merge_map("singletons", |globals| &globals.singletons);
+    merger.globals = Globals { relations, singletons };
+    merger.merge_pairs(&sides);
 
-    let mut merged = Merged { text: out.into_text(), conflicts: merger.conflicts(&sides) };
-    if let Err(error) = opens(&merged.text, ours) {
-        opens(&texts[1], ours)?;
-        opens(&texts[2], theirs)?;
+    let mut opener = Opener::new(home, registry, load_model);
+    let outcome = Deletions::new(&mut merger, &sides)?.resolve(&mut opener).and_then(|()| {
+        let text = merger.text();
+        let named = merger.clashes.iter().flat_map(|clash| [clash.entity, clash.user]).flatten();
+        let world = (!merger.clashes.is_empty()).then(|| opener.open(&text, named)).transpose()?;
+        Ok(Merged { conflicts: merger.conflicts(&sides, &world.unwrap_or_default()), text })
+    });
+    outcome.or_else(|error| {
+        for Side { source, .. } in &sides[OURS..] {
+            super::read_text(&mut World::with_registry(registry.clone()), source.text, source.path)?;
+        }
+        let mut conflicts = merger.conflicts(&sides, &World::new());
         let detail =
             format!("the two sides' changes do not fit together, so nothing was merged: {}", error.cause);
-        merged.conflicts.push(Conflict { entity: "scene".into(), field: String::new(), detail });
-        merged.text.clone_from(&texts[1]);
-    }
-    Ok(merged)
+        conflicts.push(Conflict { entity: "scene".into(), field: String::new(), detail });
+        Ok(Merged { text: texts[OURS].clone(), conflicts })
+    })
 }
 
 #[derive(Default)]
 struct Merger {
     entities: BTreeMap<Uuid, Value>,
+    pairs: BTreeSet<StoredPair>,
+    globals: Globals,
     /// The entity being merged.
     subject: Option<Uuid>,
-    /// An entity, a field and what is wrong.
-    clashes: Vec<(Option<Uuid>, String, String)>,
+    clashes: Vec<Clash>,
+    /// Entities that one side deleted, each with the side that changed it.
+    kept: Vec<(Uuid, usize)>,
+}
+
+/// A [`Conflict`] whose entities have yet to be given their paths.
+struct Clash {
+    entity: Option<Uuid>,
+    field: String,
+    detail: String,
+    /// An entity to name after the detail.
+    user: Option<Uuid>,
 }
 
 impl Merger {
+    fn text(&self) -> String {
+        let mut out = sheet::begin(self.globals.clone());
+        for entity in self.entities.values() {
+            out.item();
+            out.entity(entity);
+        }
+        sheet::end(&mut out, self.pairs.iter().cloned());
+        out.into_text()
+    }
+
     fn clash(&mut self, field: &str, detail: String) {
-        let field = field.strip_prefix("components.").unwrap_or(field);
-        self.clashes.push((self.subject, field.to_owned(), detail));
+        let field = field.strip_prefix("components.").unwrap_or(field).to_owned();
+        self.clashes.push(Clash { entity: self.subject, field, detail, user: None });
+    }
+
+    fn clash_of_pair(&mut self, (source, relation, target): &StoredPair, detail: String) {
+        let field = format!("({relation}, {target})");
+        self.clashes.push(Clash { entity: Some(*source), field, detail, user: None });
     }
 
     fn merge_entity(&mut self, id: Uuid, mut versions: [Option<Value>; 3]) {
@@ -144,9 +217,10 @@ impl Merger {
                         Some(self.merge_changed([base.unwrap_or(json!({})), ours, theirs]))
                     }
                     [_, ours, theirs] => {
-                        let (deleter, changer) =
-                            if ours.is_none() { ("ours", "theirs") } else { ("theirs", "ours") };
+                        let keeper = if ours.is_none() { THEIRS } else { OURS };
+                        let [deleter, changer] = [other_than(keeper), keeper].map(|side| SIDE_NAMES[side]);
                         self.clash("", format!("deleted in {deleter} and changed in {changer}"));
+                        self.kept.push((id, keeper));
                         ours.or(theirs)
                     }
                 }
@@ -213,64 +287,42 @@ impl Merger {
         merged
     }
 
-    fn merge_pairs(&mut self, [base, ours, theirs]: &[Side<'_>; 3]) -> BTreeSet<StoredPair> {
+    fn merge_pairs(&mut self, [base, ours, theirs]: &[Side<'_>; 3]) {
         let is_kept = |pair: &&StoredPair| {
             !base.pairs.contains(pair) || (ours.pairs.contains(pair) && theirs.pairs.contains(pair))
         };
-        let mut pairs: BTreeSet<_> = ours.pairs.union(&theirs.pairs).filter(is_kept).cloned().collect();
-        let is_deleted =
-            |id| base.entities.contains_key(id) && !self.entities.contains_key(id) && is_own(base, id);
-        let mut clashes = Vec::new();
-        for pair @ (source, relation, target) in
-            ours.pairs.symmetric_difference(&theirs.pairs).filter(is_kept)
-        {
-            let is_exclusive =
-                ours.globals.relations.get(&**relation).is_some_and(|rules| rules["exclusive"] == true);
-            let is_rival = |other: &StoredPair| other != pair && (&other.0, &other.1) == (source, relation);
-            let detail = if is_deleted(source) || is_deleted(target) {
-                "added on one side while the other deleted one of its ends"
-            } else if is_exclusive && theirs.pairs.contains(pair) && pairs.iter().any(is_rival) {
-                "the two sides chose different targets"
-            } else {
-                continue;
-            };
-            clashes.push((Some(*source), format!("({relation}, {target})"), detail.to_owned()));
-            pairs.remove(pair);
-        }
-        self.clashes.extend(clashes);
-        pairs
-    }
-
-    /// Brings back entities that one side deleted while the other put something under or based on them.
-    fn keep_needed(&mut self, sides: &[Side<'_>; 3]) -> Result<(), FileError> {
-        let mut pending: Vec<Uuid> = self.entities.keys().copied().collect();
-        while let Some(user) = pending.pop() {
-            for key in NEEDS {
-                let needed = self.entities[&user][key].as_str().and_then(|id| id.parse().ok());
-                let Some(id) = needed.filter(|id| !self.entities.contains_key(id)) else { continue };
-                let Some(side) = sides[1..].iter().find(|side| is_own(side, &id)) else { continue };
-                self.entities.extend(side.entity(id)?.map(|entity| (id, entity)));
-                let detail = format!(
-                    "deleted on one side, while on the other it is the {key} of {}",
-                    self.label(user, sides)
-                );
-                self.clashes.push((Some(id), String::new(), detail));
-                pending.push(id);
+        self.pairs = ours.pairs.union(&theirs.pairs).filter(is_kept).cloned().collect();
+        for pair in theirs.pairs.difference(&ours.pairs).filter(is_kept) {
+            if self.has_rival(pair) {
+                self.clash_of_pair(pair, "the two sides chose different targets".into());
+                self.pairs.remove(pair);
             }
         }
-        Ok(())
     }
 
-    fn conflicts(&self, sides: &[Side<'_>; 3]) -> Vec<Conflict> {
-        let conflict = |(id, field, detail): (Option<Uuid>, String, String)| Conflict {
-            entity: id.map_or_else(|| "scene".to_owned(), |id| self.label(id, sides)),
-            field,
-            detail,
+    /// Whether the pair's relation is exclusive, and its source has another target.
+    fn has_rival(&self, pair @ (source, relation, _): &StoredPair) -> bool {
+        let [first, last] = [Uuid::nil(), Uuid::max()].map(|target| (*source, relation.clone(), target));
+        self.globals.relations.get(&**relation).is_some_and(|rules| rules["exclusive"] == true)
+            && self.pairs.range(first..=last).any(|other| other != pair)
+    }
+
+    fn conflicts(&self, sides: &[Side<'_>; 3], merged: &World) -> Vec<Conflict> {
+        let label = |id: Uuid| {
+            let path =
+                merged.entity(id).map_or_else(|| self.stored_path(id, sides), |entity| merged.path(entity));
+            format!("{path} ({id})")
         };
-        self.clashes.iter().cloned().map(conflict).collect()
+        let conflict = |Clash { entity, field, detail, user }: &Clash| Conflict {
+            entity: entity.map_or_else(|| "scene".to_owned(), label),
+            field: field.clone(),
+            detail: user.map_or_else(|| detail.clone(), |user| format!("{detail} {}", label(user))),
+        };
+        self.clashes.iter().map(conflict).collect()
     }
 
-    fn label(&self, id: Uuid, sides: &[Side<'_>; 3]) -> String {
+    /// As much of a path as the files tell.
+    fn stored_path(&self, id: Uuid, sides: &[Side<'_>; 3]) -> String {
         let find = |id: Uuid| self.entities.get(&id).cloned().or_else(|| sides[0].entity(id).ok()?);
         let above = |entity: &Value| {
             let id = ["within", "parent", "part_of"].into_iter().find_map(|key| entity[key].as_str())?;
@@ -280,13 +332,8 @@ impl Merger {
         let line: Vec<Value> = std::iter::successors(find(id), above).take(16).collect();
         let names: Vec<_> =
             line.iter().rev().map(|entity| entity["name"].as_str().unwrap_or("(part)")).collect();
-        format!("{} ({id})", names.join("/"))
+        if names.is_empty() { "(part)".to_owned() } else { names.join("/") }
     }
-}
-
-/// Whether the side has the entity, and not just overrides for it.
-fn is_own(side: &Side<'_>, id: &Uuid) -> bool {
-    side.entity(*id).ok().flatten().is_some_and(|entity| entity.get("part_of").is_none())
 }
 
 /// The outcome, unless both sides changed the value in different ways.

@@ -2,6 +2,7 @@
 
 mod copying;
 mod format;
+mod journal;
 mod merging;
 mod random;
 mod reference;
@@ -72,12 +73,28 @@ fn cart() -> Arc<asset::Model> {
     Arc::new(asset::Model { nodes, ..asset::Model::default() })
 }
 
+/// Nodes without names, which are all called `Node`, beside one that has the name of the cart's.
+fn boxes() -> (AssetRef, Arc<asset::Model>) {
+    let node = |name: &str, parent| asset::Node { name: name.into(), parent, ..asset::Node::default() };
+    let nodes =
+        vec![node("", None), node("", Some(0)), node("Box", None), node("", None), node("Wheel", Some(2))];
+    let path = AssetRef::new(absolute(Path::new("/town/models/boxes.glb")));
+    (path, Arc::new(asset::Model { nodes, ..asset::Model::default() }))
+}
+
 /// Opens a scene and gives it the cart, if it refers to that.
 fn open_with_cart(text: &str) -> Scene {
+    open_with(text, &[(model_path(), cart())])
+}
+
+/// Opens a scene and gives it those of `models` that it refers to, in order.
+fn open_with(text: &str, models: &[(AssetRef, Arc<asset::Model>)]) -> Scene {
     let mut scene = Scene::with_registry(registry());
     read_text(scene.world_mut(), text, &path()).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    if !scene.model_prefabs(&model_path()).is_empty() {
-        scene.add_model(model_path(), cart()).unwrap();
+    for (path, model) in models {
+        if !scene.model_prefabs(path).is_empty() {
+            scene.add_model(path.clone(), model.clone()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        }
     }
     scene
 }

@@ -4,17 +4,34 @@ use fastrand::Rng;
 use longshot_ecs::{Touched, Undo, Uuid};
 
 use super::*;
+use crate::ModelPrefab;
 use crate::frame::{Instance, InstanceId};
 
-fn random_edit(edit: &mut Edit, random: &mut Rng) -> Result<()> {
+/// Those of the models' nodes are among them.
+const NAMES: [&str; 8] = ["Box", "Box 2", "Wheel", "Wheel 2", "Node", "Node 2", "a/b", ""];
+
+fn import(edit: &mut Edit, random: &mut Rng, name: &str, parent: Option<Entity>) -> Result<()> {
+    let (path, model) = if random.bool() { boxes() } else { (model_path(), cart()) };
+    let root = Uuid::from_u128(xxhash_rust::xxh3::xxh3_128(path.as_str().as_bytes()));
+    let prefab = edit.entity(root).map_or_else(|| ModelPrefab::new(root, &path, &model).spawn(edit), Ok)?;
+    edit.instantiate(name, parent, prefab).map(drop)
+}
+
+/// `is_tangled` keeps to edits of the tree, and to a small one, where they run into each other.
+fn random_edit(edit: &mut Edit, random: &mut Rng, is_tangled: bool) -> Result<()> {
     let all: Vec<Entity> = edit.iter().collect();
     let [Some(a), Some(b)] = [(); 2].map(|()| random.choice(&all).copied()) else {
         return edit.spawn("First", None, ()).map(drop);
     };
     let maybe_b = (random.u8(..4) > 0).then_some(b);
-    let name = ["Box", "Box 2", "Wheel", "a/b", ""][random.usize(..5)];
+    let name = NAMES[random.usize(..NAMES.len())];
     let number = json!(random.f64() * 10.0);
-    let kind = random.u8(if all.len() > 120 { 8..26 } else { 0..24 });
+    let kind = match (is_tangled, all.len()) {
+        (true, ..45) => [0, 3, 5, 6, 7, 11, 14, 17, 21, 22, 22, 22, 22, 24, 25, 28, 30][random.usize(..17)],
+        (true, _) => [14, 17, 21, 22, 22, 24, 25, 25][random.usize(..8)],
+        (false, ..120) => random.u8(0..32),
+        (false, _) => random.u8(8..28),
+    };
     eprintln!("edit {kind}: '{}', '{}' ({}), '{name}'", edit.path(a), edit.path(b), maybe_b.is_some());
     match kind {
         0..3 => edit
@@ -43,12 +60,15 @@ fn random_edit(edit: &mut Edit, random: &mut Rng) -> Result<()> {
         19 => edit.revert(a, ["Transform.translation", "Block"][random.usize(..2)]),
         20 => edit.apply_to_base(a, "Transform"),
         21 => edit.revert_all(a),
-        _ => edit.despawn(a),
+        22..24 => edit.set_parent(a, maybe_b),
+        24 => edit.rename(a, edit.name(b).to_owned().as_str()),
+        25..28 => edit.despawn(a),
+        28..30 => edit.instantiate(name, maybe_b, edit.ancestors(a).last().unwrap_or(a)).map(drop),
+        _ => import(edit, random, name, maybe_b),
     }
 }
 
-/// All that can be seen of a world, derived or not. Names are left out, because which of two namesakes
-/// shows a number depends on which came first.
+/// All that can be seen of a world, derived or not.
 fn outline(world: &World) -> String {
     let describe = |entity| {
         assert_eq!(world.find(&world.path(entity)), Some(entity));
@@ -59,7 +79,7 @@ fn outline(world: &World) -> String {
             world.pairs(entity).into_iter().map(|(name, target)| (name, world.id(target))).collect();
         format!(
             "{} {} {} {} {components:?} {pairs:?}\n",
-            world.depth(entity),
+            world.path(entity),
             world.id(entity),
             world.is_template(entity),
             world.is_part(entity)
@@ -112,12 +132,14 @@ fn run(seed: u64, edits: usize, check_every: usize) {
     eprintln!("seed {seed}");
     let mut random = Rng::with_seed(seed);
     let mut scene = open_with_cart(VERSION_1);
+    let mut models = [(model_path(), cart()), boxes()];
+    scene.insert_model(boxes().0, boxes().1);
     let (first, first_outline) = (text(scene.world()), outline(scene.world()));
     let (mut history, mut mirror) = (Vec::<Undo>::new(), Mirror::default());
     let (mut journal, mut touched) = (Vec::new(), Vec::<Touched>::new());
     for step in 1..=edits {
         let before = scene.world().revision();
-        match scene.world_mut().transaction(|edit| random_edit(edit, &mut random)) {
+        match scene.world_mut().transaction(|edit| random_edit(edit, &mut random, seed % 2 == 1)) {
             Ok(((), undo)) => history.push(undo),
             Err(_) => assert_eq!(scene.world().revision(), before),
         }
@@ -132,11 +154,19 @@ fn run(seed: u64, edits: usize, check_every: usize) {
         mirror.catch_up(&mut scene);
         if step % check_every == 0 {
             let saved = text(scene.world());
-            let (mut reopened, mut rebuilt) = (open_with_cart(&saved), Mirror::default());
+            models.reverse();
+            let (mut reopened, mut rebuilt) = (open_with(&saved, &models), Mirror::default());
             rebuilt.catch_up(&mut reopened);
             assert_same(&text(reopened.world()), &saved);
             assert_same(&outline(reopened.world()), &outline(scene.world()));
             assert_eq!(mirror.placements(), rebuilt.placements());
+            // A model that goes missing and comes back changes nothing.
+            for (path, model) in &models[..usize::from(!reopened.model_prefabs(&models[0].0).is_empty())] {
+                reopened.add_model(path.clone(), Arc::default()).unwrap();
+                assert_same(&text(reopened.world()), &saved);
+                reopened.add_model(path.clone(), model.clone()).unwrap();
+                assert_same(&outline(reopened.world()), &outline(scene.world()));
+            }
             journal
                 .extend(JournalEntry::capture(scene.world(), touched.drain(..), true).into_line().unwrap());
         }
@@ -149,7 +179,10 @@ fn run(seed: u64, edits: usize, check_every: usize) {
             std::fs::write(&file, bytes).unwrap();
             file
         });
-    assert_same(&text(&open(&replay_journal(Some(saved.path()), entries.path()).unwrap())), &last);
+    let recovered =
+        open_with(&replay_journal(Some(saved.path()), entries.path(), &registry()).unwrap().text, &models);
+    assert_same(&text(recovered.world()), &last);
+    assert_same(&outline(recovered.world()), &last_outline);
 
     for (bytes, expected) in [(first, first_outline), (last, last_outline)] {
         history = history.into_iter().rev().map(|step| scene.world_mut().replay(step).unwrap()).collect();
