@@ -56,8 +56,10 @@ unsafe extern "C" fn expect_typing(_: *mut c_void, event: *mut sys::SDL_Event) -
             (*event).type_ == Kind::SDL_MOUSEBUTTONUP as u32
                 && u32::from((*event).button.button) == sys::SDL_BUTTON_LEFT
         };
-        if may_open_field {
-            sys::SDL_EventState(Kind::SDL_TEXTINPUT as u32, sys::SDL_ENABLE as c_int);
+        // A screen keyboard must not come up at every click.
+        let no = sys::SDL_bool::SDL_FALSE;
+        if may_open_field && sys::SDL_IsTextInputActive() == no && sys::SDL_HasScreenKeyboardSupport() == no {
+            sys::SDL_StartTextInput();
         }
     }
     0
