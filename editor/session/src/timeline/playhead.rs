@@ -41,23 +41,22 @@ pub struct Playhead {
 impl Playhead {
     /// For edits by hand, which go to the key at the playhead where a camera's track overrules them.
     pub fn of(session: &mut Session, entities: impl IntoIterator<Item = Entity>) -> Self {
-        session.pose_scene();
-        let (world, mut playhead) = (session.active().world(), Self::default());
-        for entity in
-            entities.into_iter().filter(|e| world.has::<Keyframes>(*e) || world.has::<CameraTrack>(*e))
-        {
+        let world = session.active().world();
+        let is_animated =
+            |entity: &Entity| world.has::<Keyframes>(*entity) || world.has::<CameraTrack>(*entity);
+        let (entities, mut playhead) =
+            (Vec::from_iter(entities.into_iter().filter(is_animated)), Self::default());
+        if !entities.is_empty() {
+            session.pose_scene();
+        }
+        for entity in entities {
             playhead.values.insert(entity, animated(session, entity));
             playhead.cameras.extend(CameraPose::of(session, entity).map(|pose| (entity, pose)));
         }
         playhead
     }
 
-    /// As [`of`](Self::of). It costs nothing for each id while nothing is animated.
     pub(crate) fn of_ids(session: &mut Session, ids: impl Iterator<Item = Uuid>) -> Self {
-        session.pose_scene();
-        if session.animator().keyed().chain(session.animator().tracked()).next().is_none() {
-            return Self::default();
-        }
         let entities: Vec<_> = ids.filter_map(|id| session.active().world().entity(id)).collect();
         Self::of(session, entities)
     }
@@ -107,6 +106,9 @@ impl Playhead {
 
     /// Shows what was set at `path` until the playhead moves.
     pub fn hold(&self, session: &mut Session, _path: &str) {
+        if self.values.is_empty() {
+            return;
+        }
         // A running clock would leave a key at each frame of a drag.
         if !self.cameras.is_empty() && session.running.is_none() {
             session.update_clock(|clock| clock.set_paused(true));

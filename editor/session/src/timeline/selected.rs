@@ -17,7 +17,7 @@ pub struct PropertyFocus {
 #[derive(Default)]
 pub(super) struct Selected {
     property: Option<PropertyFocus>,
-    /// The selection's revision when the property was clicked. Whatever is selected later comes before it.
+    /// The selection's revision when the property or a key was picked. Whatever is selected later comes before it.
     picked_at: Option<u64>,
 }
 
@@ -48,6 +48,11 @@ pub fn pick_property(session: &mut Session, focus: PropertyFocus) {
     session.request_frame();
 }
 
+/// Gives the Edit menu to the selected camera key, though its camera stays selected.
+pub(super) fn pick_camera_key(session: &mut Session) {
+    *session.state_mut() = Selected { property: None, picked_at: Some(session.selection.revision()) };
+}
+
 /// Gives the Edit menu back to the selected entities.
 pub fn let_go(session: &mut Session) {
     session.state_mut::<Selected>().picked_at = None;
@@ -65,7 +70,7 @@ pub(super) fn comes_first(session: &Session) -> bool {
 }
 
 pub(super) fn key(session: &Session) -> Option<Key> {
-    if !is_picked(session) {
+    if !is_picked(session) || session.state::<Selected>().property.is_none() {
         return track::selected_key(session).map(|(camera, index)| Key::Camera(camera, index));
     }
     let PropertyFocus { entity, property, key } = property(session)?;

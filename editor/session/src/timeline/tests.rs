@@ -77,6 +77,18 @@ fn a_key_is_clicked_dragged_and_deleted_in_the_viewport() {
 }
 
 #[test]
+fn delete_takes_the_key_that_was_stepped_to_and_not_its_selected_camera() {
+    let (mut desk, camera) = keyed();
+    let id = desk.world().id(camera);
+    desk.selection.set([id]);
+    [Key::RightBracket, Key::Delete, Key::Delete].into_iter().for_each(|key| desk.tap(&[key]));
+    assert_eq!(
+        Vec::from_iter(track_of(&desk, camera).keys.iter().map(|key| key.position)),
+        [EYES[0], EYES[2]]
+    );
+}
+
+#[test]
 fn each_key_command_is_one_undo_step() {
     let (mut desk, camera) = keyed();
     let cube = desk.cube("Cube", DVec3::NEG_Y * 9.0);

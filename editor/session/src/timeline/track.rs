@@ -251,6 +251,9 @@ pub(super) fn jump(session: &mut Session, later: bool) -> CommandResult {
         if later { times.find(|(_, time)| *time > now) } else { times.rfind(|(_, time)| *time < now) };
     if let Some((index, time)) = found {
         focus(session, camera, Some(index));
+        if session.selection.ids().eq([session.active().world().id(camera)]) {
+            super::selected::pick_camera_key(session);
+        }
         session.seek(time);
     }
     Ok(())
