@@ -145,7 +145,6 @@ impl Graphics {
         let scale = f64::from(panels.framebuffer_scale[0]);
         let (plan, mut again_in) = self.views.plan(&self.renderer, &self.gpu, session, scale, finish);
         let Some(screen) = &mut self.screen else { return Ok(Drawn::default()) };
-        screen.swapchain.set_vsync(true);
         let look = Some(hash(panels));
         let thumbnail = session.state_mut::<Pictures>().next_thumbnail();
         if plan.is_empty() && thumbnail.is_none() && screen.shown == look && !screen.swapchain.is_stale() {
@@ -189,14 +188,14 @@ impl Graphics {
         Ok(!plan.is_empty())
     }
 
-    /// Fills the window with the picture that `draw` returns, without waiting for the display.
+    /// Fills the window with the picture that `draw` returns, at the display's pace.
     pub(crate) fn present(
         &mut self,
         window: &Window,
         draw: impl FnOnce(&mut Frame, &mut Renderer) -> anyhow::Result<Image>,
     ) -> anyhow::Result<()> {
-        let Some(Screen { swapchain, .. }) = &mut self.screen else { return Ok(()) };
-        swapchain.set_vsync(false);
+        let Some(Screen { swapchain, shown, .. }) = &mut self.screen else { return Ok(()) };
+        *shown = None;
         let mut frame = self.gpu.begin_frame()?;
         let picture = draw(&mut frame, &mut self.renderer)?;
         if let Some(image) = swapchain.acquire(&mut frame, window.pixel_size())? {

@@ -30,7 +30,6 @@ pub struct Swapchain {
     /// The image that has been acquired and not yet presented.
     current: Option<u32>,
     window_size: [u32; 2],
-    vsync: bool,
     stale: bool,
     surface: Surface,
 }
@@ -53,7 +52,6 @@ impl Swapchain {
                 .collect::<Result<_>>()?,
             current: None,
             window_size: [0, 0],
-            vsync: true,
             stale: true,
             device,
             surface,
@@ -63,11 +61,6 @@ impl Swapchain {
     /// The images' format, which never changes.
     pub fn format(&self) -> vk::Format {
         self.format
-    }
-
-    /// Whether presenting waits for the display. It does at first.
-    pub fn set_vsync(&mut self, vsync: bool) {
-        self.stale |= std::mem::replace(&mut self.vsync, vsync) != vsync;
     }
 
     /// Whether what was last presented may not have reached the window, so that another frame is due.
@@ -173,10 +166,6 @@ impl Swapchain {
         use vk::CompositeAlphaFlagsKHR as Alpha;
         let device = self.device.clone();
         device.wait_idle()?;
-        let present_mode = self
-            .surface
-            .capabilities(device.adapter.raw)
-            .and_then(|_| self.surface.present_mode(device.adapter.raw, self.vsync))?;
         let limits = self.surface.capabilities(device.adapter.raw)?;
         let Some(size) = surface::choose_size(&limits, self.window_size) else { return Ok(false) };
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
@@ -194,7 +183,8 @@ impl Swapchain {
             .image_usage(usage)
             .pre_transform(limits.current_transform)
             .composite_alpha(alpha.unwrap_or(Alpha::OPAQUE))
-            .present_mode(present_mode)
+            // Every driver has it, and it waits for the display.
+            .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true)
             .old_swapchain(self.raw);
         // SAFETY: every value is within what the surface has just reported.

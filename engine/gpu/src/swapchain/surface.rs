@@ -68,15 +68,6 @@ impl Surface {
         choose_format(&offered)
             .ok_or_else(|| Error::Unsupported("the display offers no 8- or 10-bit UNORM format".into()))
     }
-
-    pub(super) fn present_mode(&self, device: vk::PhysicalDevice, vsync: bool) -> Result<vk::PresentModeKHR> {
-        use vk::PresentModeKHR as Mode;
-        // SAFETY: a query about a surface that the device supports.
-        let offered = unsafe { self.api.get_physical_device_surface_present_modes(device, self.raw) }?;
-        let uncapped =
-            [Mode::MAILBOX, Mode::IMMEDIATE].into_iter().find(|mode| !vsync && offered.contains(mode));
-        Ok(uncapped.unwrap_or(Mode::FIFO))
-    }
 }
 
 impl Drop for Surface {

@@ -1,4 +1,4 @@
-//! Playing a film full screen, as fast as it can be drawn. Once it is under way the loop allocates nothing.
+//! Playing a film full screen, at the display's pace. Once it is under way the loop allocates nothing.
 
 #[cfg(test)]
 mod tests;
