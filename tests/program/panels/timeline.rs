@@ -101,6 +101,14 @@ fn one_typed_axis_leaves_the_others_as_they_are_at_the_playhead() {
     enter(&mut window, "inspector/Transform.translation.z", "9");
     window.key("i");
     assert_eq!(block_keys(&mut window, "value"), json!([[-4.0, 2.0, 9.0], [8.0, 5.0, 6.0]]));
+
+    // The very value that was typed last, at another time.
+    enter(&mut window, "inspector/Transform.translation.x", "8");
+    enter(&mut window, "inspector/Transform.translation.y", "5");
+    enter(&mut window, "timeline/time", "4");
+    enter(&mut window, "inspector/Transform.translation.z", "9");
+    window.key("i");
+    assert_eq!(block_keys(&mut window, "value"), json!([[-4.0, 2.0, 9.0], [8.0, 5.0, 9.0]]));
 }
 
 #[test]

@@ -34,6 +34,8 @@ pub(crate) struct Playback {
     pub(crate) running: Option<f64>,
     /// A model that plays a clip on trial, by a clock of its own.
     audition: Option<(Uuid, String, Clock)>,
+    /// How many steps of the history were in effect at the last pose.
+    steps_done: usize,
 }
 
 impl Playback {
@@ -43,7 +45,7 @@ impl Playback {
             clock.set_paused(true);
             clock.set_looping(true);
         });
-        Self { timeline, animator, running: None, audition: None }
+        Self { timeline, animator, running: None, audition: None, steps_done: 0 }
     }
 
     /// A playing clock ends with what is on it. A paused one has no end, so that keys can be set beyond.
@@ -145,7 +147,11 @@ impl Session {
 
     fn pose_scene_at(&mut self, times: Times) {
         self.with_state(|playback: &mut Playback, session| {
+            let steps_done = session.active().steps_done();
             let scene = session.active_mut().scene_mut();
+            if steps_done < std::mem::replace(&mut playback.steps_done, steps_done) {
+                playback.animator.follow_undo(scene);
+            }
             let audition = playback.audition.as_ref().and_then(|(id, clip, clock)| {
                 // The clip is placed so that the playhead falls on the time of the trial.
                 let start = times.timeline - clock.time();

@@ -6,6 +6,7 @@ use longshot_scene::components::Transform;
 use longshot_scene::timeline::{CameraTrack, Keyframes};
 use rustc_hash::FxHashMap;
 
+use super::Playback;
 use super::camera_pose::{self, CameraPose};
 use super::properties::shown_value;
 use crate::Session;
@@ -104,11 +105,18 @@ impl Playhead {
         }
     }
 
-    /// Shows what was set at `path` until the playhead moves.
-    pub fn hold(&self, session: &mut Session, _path: &str) {
+    /// Shows what was set at `path` until the playhead moves, even if it is what had been authored before.
+    pub fn hold(&self, session: &mut Session, path: &str) {
         if self.values.is_empty() {
             return;
         }
+        session.with_state(|playback: &mut Playback, session| {
+            let scene = session.active_mut().scene_mut();
+            for (&entity, values) in &self.values {
+                let set = values.iter().filter(|(keyed, _)| is_within(path, keyed) || is_within(keyed, path));
+                set.for_each(|(keyed, _)| playback.animator.hold(scene, entity, keyed));
+            }
+        });
         // A running clock would leave a key at each frame of a drag.
         if !self.cameras.is_empty() && session.running.is_none() {
             session.update_clock(|clock| clock.set_paused(true));

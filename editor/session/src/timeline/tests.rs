@@ -213,12 +213,39 @@ fn setting_part_of_a_keyed_value_keeps_the_rest_as_shown() {
     for (property, value, shown) in [
         ("Transform.translation.x", json!(-4), [-4.0, 2.0, 3.0]),
         ("Transform.translation[2]", json!(6), [1.0, 2.0, 6.0]),
+        ("Transform.translation", json!([8, 0.5, 6]), [8.0, 0.5, 6.0]),
         ("Transform", json!({"scale": [2, 2, 2]}), [1.0, 2.0, 3.0]),
     ] {
         let (mut desk, cube) = keyed_cube();
         set(&mut desk, property, value);
         assert_near(desk.transform(cube).translation, shown.into());
     }
+}
+
+#[test]
+fn taking_back_an_edit_of_a_keyed_value_shows_the_playheads_again() {
+    let (mut desk, cube) = keyed_cube();
+    let undo_to = |desk: &mut Desk, shown: [f64; 3]| {
+        desk.tap(&[Key::LeftCtrl, Key::Z]);
+        assert_near(desk.transform(cube).translation, shown.into());
+    };
+    set(&mut desk, "Transform.translation.x", json!(-4));
+    set(&mut desk, "Transform.translation.y", json!(7));
+    undo_to(&mut desk, [-4.0, 2.0, 3.0]);
+    undo_to(&mut desk, [1.0, 2.0, 3.0]);
+
+    set(&mut desk, "Transform.translation.x", json!(-4));
+    desk.tap(&[Key::I]);
+    (0..2).for_each(|_| undo_to(&mut desk, [1.0, 2.0, 3.0]));
+
+    desk.look(DVec3::new(1.0, 2.0, 20.0), DVec3::new(1.0, 2.0, 3.0));
+    desk.run("tool_move").unwrap();
+    let along_x = desk.rect.size * 0.5 + DVec2::X * 60.0;
+    desk.start_drag(along_x, along_x + DVec2::X * 50.0);
+    let dragged = desk.transform(cube).translation;
+    assert!(dragged.x > 2.0 && (dragged.y, dragged.z) == (2.0, 3.0), "{dragged}");
+    desk.tap(&[Key::Escape]);
+    assert_near(desk.transform(cube).translation, DVec3::new(1.0, 2.0, 3.0));
 }
 
 #[test]

@@ -43,6 +43,8 @@ pub struct Animator {
     live: bool,
     /// Whether a driver was replaced since the last pose.
     stale: bool,
+    /// Whether the changes being followed were made by undoing.
+    undoing: bool,
     audition: Option<(Entity, Animation)>,
     skeletons: FxHashMap<AssetRef, (Weak<asset::Model>, Arc<Skeleton>)>,
     pub(super) models: Drivers<ModelDriver>,
@@ -170,6 +172,26 @@ impl Animator {
     /// Whether a keyed property shows a value that was just set by hand, as it does until the time moves.
     pub fn holds(&self, entity: Entity, property: &str) -> bool {
         self.properties.get(&entity).is_some_and(|driver| driver.holds(property))
+    }
+
+    /// Shows a keyed property's authored value until the time moves, as if it had just been changed.
+    pub fn hold(&mut self, scene: &mut Scene, entity: Entity, property: &str) {
+        let edited = self.follow_changes(scene);
+        self.stale |= edited;
+        if let Some(driver) =
+            self.properties.get_mut(&entity).filter(|driver| !self.live && !driver.holds(property))
+        {
+            driver.hold(property);
+            self.rebuild_properties(scene, entity, true);
+        }
+    }
+
+    /// Takes in the changes since the last pose as undone ones, whose values belong to other times and are not held.
+    pub fn follow_undo(&mut self, scene: &mut Scene) {
+        self.undoing = true;
+        let edited = self.follow_changes(scene);
+        self.stale |= edited;
+        self.undoing = false;
     }
 
     /// What cannot be played as authored, such as the name of a clip that is not there.
@@ -355,7 +377,8 @@ impl Animator {
         if let Some(old) = &old {
             old.release(entity, scene.pose_mut());
         }
-        let driver = PropertyDriver::new(scene.world(), entity, old.as_ref().filter(|_| hold_edits));
+        let driver =
+            PropertyDriver::new(scene.world(), entity, old.as_ref().filter(|_| hold_edits), !self.undoing);
         self.properties
             .extend(driver.filter(|_| !scene.world().is_template(entity)).map(|driver| (entity, driver)));
     }

@@ -184,9 +184,21 @@ struct Binding {
     path: String,
     property: KeyedProperty,
     channel: Channel,
-    /// The user has just changed the property, and sees that value until the time moves, so as to key it.
-    held: bool,
+    /// The user has just changed the property, and sees that value until the time moves, so as to key it. With
+    /// the authored value from before that.
+    held: Option<Vec<f64>>,
     shown: Option<DVec4>,
+}
+
+impl Binding {
+    /// Whether it is held now that the authored value is `authored`. Taking a change back ends its showing.
+    fn held_after(&self, authored: &[f64], by_hand: bool) -> Option<Vec<f64>> {
+        match &self.held {
+            held if self.property.value == authored => held.clone(),
+            Some(before) => (before != authored).then(|| before.clone()),
+            None => by_hand.then(|| self.property.value.clone()),
+        }
+    }
 }
 
 /// Poses the keyed properties of one entity.
@@ -198,8 +210,8 @@ pub(super) struct PropertyDriver {
 }
 
 impl PropertyDriver {
-    /// Properties whose authored value is not as `before` had it are held.
-    pub(super) fn new(world: &World, entity: Entity, before: Option<&Self>) -> Option<Self> {
+    /// Properties whose authored value is not as `before` had it are held, if they were changed `by_hand`.
+    pub(super) fn new(world: &World, entity: Entity, before: Option<&Self>, by_hand: bool) -> Option<Self> {
         let mut driver = Self::default();
         for track in &world.get::<Keyframes>(entity)?.tracks {
             driver.duration = driver.duration.max(track.wrap.cycle(track.duration()));
@@ -209,7 +221,7 @@ impl PropertyDriver {
                 Ok((channel, property)) => {
                     let earlier = before
                         .and_then(|before| before.bindings.iter().find(|old| old.path == track.property));
-                    let held = earlier.is_some_and(|old| old.held || old.property.value != property.value);
+                    let held = earlier.and_then(|old| old.held_after(&property.value, by_hand));
                     driver.bindings.push(Binding {
                         path: track.property.clone(),
                         property,
@@ -225,23 +237,29 @@ impl PropertyDriver {
     }
 
     pub(super) fn holds(&self, property: &str) -> bool {
-        self.bindings.iter().any(|binding| binding.held && binding.path == property)
+        self.bindings.iter().any(|binding| binding.held.is_some() && binding.path == property)
+    }
+
+    pub(super) fn hold(&mut self, property: &str) {
+        for binding in self.bindings.iter_mut().filter(|binding| binding.path == property) {
+            binding.held.get_or_insert_with(|| binding.property.value.clone());
+        }
     }
 
     pub(super) fn let_go(&mut self) {
-        self.bindings.iter_mut().for_each(|binding| binding.held = false);
+        self.bindings.iter_mut().for_each(|binding| binding.held = None);
     }
 
     /// The keys that drive `property` now.
     pub(super) fn channel(&self, property: &str) -> Option<&Channel> {
         self.bindings
             .iter()
-            .find(|binding| !binding.held && binding.path == property)
+            .find(|binding| binding.held.is_none() && binding.path == property)
             .map(|binding| &binding.channel)
     }
 
     pub(super) fn pose(&mut self, entity: Entity, time: f64, layer: &mut PoseLayer) {
-        for binding in self.bindings.iter_mut().filter(|binding| !binding.held) {
+        for binding in self.bindings.iter_mut().filter(|binding| binding.held.is_none()) {
             let KeyedProperty { component, first, value: authored, .. } = &binding.property;
             let Some(value) = binding.channel.sample(time) else { continue };
             // Clips and camera tracks write these too, so they are written again whether or not they moved.
