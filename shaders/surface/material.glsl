@@ -10,7 +10,14 @@
 vec2 slot_uv(int slot) {
     if (!HAS_UV_TRANSFORMS) return v_uvs.xy;
     vec4 row = material.uv_rows[slot * 2];
-    vec3 uv = choose(row.w > 0.0, vec3(v_uvs.zw, 1.0), vec3(v_uvs.xy, 1.0));
+    int set = int(row.w);
+    vec4 pair = v_uvs;
+    if (HAS_MORE_UVS) {
+        pair = mix(pair, v_uvs23, bvec4(set >= 2));
+        pair = mix(pair, v_uvs45, bvec4(set >= 4));
+        pair = mix(pair, v_uvs67, bvec4(set >= 6));
+    }
+    vec3 uv = choose((set & 1) != 0, vec3(pair.zw, 1.0), vec3(pair.xy, 1.0));
     return vec2(dot(row.xyz, uv), dot(material.uv_rows[slot * 2 + 1].xyz, uv));
 }
 

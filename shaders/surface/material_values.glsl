@@ -29,6 +29,6 @@ layout(set = 1, binding = 0) uniform Material {
     float iridescence_ior;
     vec2 iridescence_thickness;
     float dispersion;
-    // Two rows for each slot; the first's `w` is the set of coordinates.
+    // Two rows for each slot; the first's `w` is which of the material's sets of coordinates it reads.
     vec4 uv_rows[SLOT_COUNT * 2];
 } material;

@@ -6,6 +6,10 @@ layout(location = 3) VARYING vec4 v_tangent;
 layout(location = 4) VARYING vec4 v_color;
 layout(location = 5) flat VARYING float v_scale;
 layout(location = 6) flat VARYING uint v_instance;
+// The third to eighth sets of coordinates that the material reads, in pairs as in `v_uvs`.
+layout(location = 9) VARYING vec4 v_uvs23;
+layout(location = 10) VARYING vec4 v_uvs45;
+layout(location = 11) VARYING vec4 v_uvs67;
 #ifdef MATTE
 // The light that a matte surface's front and back send out.
 layout(location = 7) VARYING vec3 v_front;

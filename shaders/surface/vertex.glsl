@@ -42,6 +42,12 @@ layout(location = 3) in vec4 in_tangent;
 layout(location = 4) in vec2 in_uv0;
 layout(location = 5) in vec2 in_uv1;
 layout(location = 6) in vec4 in_color;
+layout(location = 9) in vec2 in_uv2;
+layout(location = 10) in vec2 in_uv3;
+layout(location = 11) in vec2 in_uv4;
+layout(location = 12) in vec2 in_uv5;
+layout(location = 13) in vec2 in_uv6;
+layout(location = 14) in vec2 in_uv7;
 
 // The colour pass tests against the depth of the prepass, which is another pipeline.
 invariant gl_Position;
@@ -86,6 +92,11 @@ void main() {
     if (IS_POINTS) gl_PointSize = eye.point_size;
 
     if (TEXTURES != 0u) v_uvs = vec4(in_uv0, HAS_SECOND_UVS ? in_uv1 : in_uv0);
+    if (HAS_MORE_UVS) {
+        v_uvs23 = vec4(in_uv2, in_uv3);
+        v_uvs45 = vec4(in_uv4, in_uv5);
+        v_uvs67 = vec4(in_uv6, in_uv7);
+    }
     if (HAS_COLORS) v_color = in_color;
     float handedness;
     normal = normalize_or(normal_matrix(linear, handedness) * normal, vec3(0, 1, 0));

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use longshot_scene::asset::{Handle, Image, Model};
+use longshot_scene::asset::{Handle, Image, Material, Model};
 use parking_lot::Mutex;
 
 use crate::error::{Cause, Parsed, ensure};
@@ -120,6 +120,10 @@ impl<'a> Source<'a> {
 
     /// Hands the warnings and dependencies over to the finished model.
     pub(crate) fn finish(self, mut model: Model) -> Model {
+        for material in model.materials.iter().filter(|own| own.uv_sets().len() > Material::MOST_UV_SETS) {
+            let (name, most) = (&material.name, Material::MOST_UV_SETS);
+            self.warn(format!("material {name}: only {most} UV sets of one material are drawn"));
+        }
         let materials = model.materials.iter().map(|material| material.name.as_str());
         let mut names = model.nodes.iter().map(|node| node.name.as_str()).chain(materials);
         if let Some(name) = names.find(|name| name.contains(text::LOST)) {

@@ -194,8 +194,11 @@ impl DrawList {
             {
                 pass.bind_set(1, &material.set);
             }
-            if new_pipeline || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.geometry, geometry)) {
-                geometry.bind(pass, key.surface);
+            let other_streams = |last: &Part| {
+                !Arc::ptr_eq(&last.geometry, geometry) || last.material.uv_sets != material.uv_sets
+            };
+            if new_pipeline || bound.is_some_and(|(_, last)| other_streams(&last.part)) {
+                geometry.bind(pass, key.surface, material.uv_sets);
             }
             let morphs = geometry.morphs.as_ref().filter(|_| draw.features.contains(Surface::DEFORMED));
             if let Some(morphs) = morphs {

@@ -29,12 +29,15 @@ bitflags! {
         const UVS = 1 << 19;
         const DEFORMED = 1 << 20;
         const LINES = 1 << 21;
+        /// The material reads more than two sets of coordinates.
+        const MORE_UVS = 1 << 22;
 
         /// What decides where a surface is.
         const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits();
         const HOLES = Self::MASKED.bits() | Self::BLENDED.bits();
         /// What decides the base colour's alpha.
-        const ALPHA = Self::UVS.bits() | Self::SECOND_UVS.bits() | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits();
+        const ALPHA = Self::UVS.bits() | Self::SECOND_UVS.bits() | Self::MORE_UVS.bits()
+            | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits();
     }
 
     /// What lights a view. Bits from 16 up hold the debug view.

@@ -176,11 +176,8 @@ fn shared_features(geometry: Surface, material: &GpuMaterial) -> Surface {
     if !bumpy && !features.contains(Surface::ANISOTROPY) {
         features -= Surface::TANGENTS;
     }
-    if !features.contains(Surface::UV_TRANSFORMS) {
-        features -= Surface::SECOND_UVS;
-    }
-    if material.textures == 0 {
-        features -= Surface::UVS;
+    if material.textures == 0 || !geometry.contains(Surface::UVS) {
+        features -= Surface::UVS | Surface::SECOND_UVS | Surface::MORE_UVS;
     }
     features
 }

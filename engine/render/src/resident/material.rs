@@ -47,11 +47,15 @@ struct Values {
     uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
 }
 
+/// The set of a geometry's coordinates that goes into each of the vertex shader's inputs.
+pub(crate) type ReadSets = [u8; Material::MOST_UV_SETS];
+
 pub(crate) struct GpuMaterial {
     pub set: DescriptorSet,
     pub features: Surface,
     /// A bit for each slot that is filled.
     pub textures: u32,
+    pub uv_sets: ReadSets,
 }
 
 impl GpuMaterial {
@@ -79,14 +83,20 @@ impl GpuMaterial {
         Ok(Self {
             set: gpu.descriptor_set(name, &layouts.material, &binds)?,
             features: features(material),
+            uv_sets: read_sets(material),
             textures: material.textures.keys().map(|&slot| 1 << slot as u32).sum(),
         })
     }
 }
 
+fn read_sets(material: &Material) -> ReadSets {
+    let mut used = material.uv_sets().into_iter();
+    std::array::from_fn(|_| used.next().unwrap_or(0))
+}
+
 fn features(material: &Material) -> Surface {
-    let transformed =
-        material.textures.values().any(|t| t.uv_set != 0 || t.transform != UvTransform::default());
+    let sets = material.uv_sets().len();
+    let transformed = sets > 1 || material.textures.values().any(|t| t.transform != UvTransform::default());
     let transmits = material.transmission > 0.0;
     let volume = transmits && material.thickness > 0.0;
     let always = [
@@ -95,6 +105,8 @@ fn features(material: &Material) -> Surface {
         (Surface::DOUBLE_SIDED, material.double_sided),
         (Surface::UNLIT, material.unlit),
         (Surface::UV_TRANSFORMS, transformed),
+        (Surface::SECOND_UVS, sets > 1),
+        (Surface::MORE_UVS, sets > 2),
     ];
     let lit = [
         (Surface::CLEARCOAT, material.clearcoat > 0.0),
@@ -116,10 +128,11 @@ fn features(material: &Material) -> Surface {
 
 fn values(material: &Material) -> Values {
     let mut uv_rows = [[[0.0; 4]; 2]; SLOT_COUNT];
+    let sets = read_sets(material);
     for (&slot, texture) in &material.textures {
+        let input = sets.iter().position(|&set| set == texture.uv_set).unwrap_or(0);
         let [x, y, offset] = texture.transform.to_affine().to_cols_array_2d();
-        uv_rows[slot as usize] =
-            [[x[0], y[0], offset[0], texture.uv_set.into()], [x[1], y[1], offset[1], 0.0]];
+        uv_rows[slot as usize] = [[x[0], y[0], offset[0], input as f32], [x[1], y[1], offset[1], 0.0]];
     }
     let unit = |value: f32| value.clamp(0.0, 1.0);
     Values {

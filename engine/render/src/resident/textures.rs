@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use half::f16;
 use longshot_gpu::{
     Frame, Gpu, Image, ImageDesc, Region, Result, Sampler, SamplerDesc, image_bytes, mip_count, vk,
 };
@@ -39,8 +40,12 @@ impl Textures {
         let texels = u64::from(image.width) * u64::from(image.height);
         let uploaded = if let Some(compressed) = upload_compressed(frame, image, srgb, sent)? {
             compressed
+        } else if texels > 0 && image.linear.len() as u64 == texels {
+            let halves: Vec<_> = image.linear.as_flattened().iter().copied().map(f16::from_f32).collect();
+            upload_plain(frame, image, vk::Format::R16G16B16A16_SFLOAT, bytemuck::cast_slice(&halves), sent)?
         } else if texels > 0 && image.rgba.len() as u64 == texels * 4 {
-            upload_plain(frame, image, srgb, sent)?
+            let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
+            upload_plain(frame, image, format, &image.rgba, sent)?
         } else {
             tracing::warn!(
                 "Image \"{}\" does not hold {}x{} pixels, and is drawn white",
@@ -124,10 +129,16 @@ fn upload_compressed(
     Ok(Some(uploaded))
 }
 
-fn upload_plain(frame: &mut Frame, image: &asset::Image, srgb: bool, sent: &mut u64) -> Result<Image> {
+fn upload_plain(
+    frame: &mut Frame,
+    image: &asset::Image,
+    format: vk::Format,
+    bytes: &[u8],
+    sent: &mut u64,
+) -> Result<Image> {
     let step = image.width.max(image.height).div_ceil(frame.gpu().limits().max_image_dimension2_d);
     let size = [image.width.div_ceil(step), image.height.div_ceil(step)];
-    let mut texels = Cow::from(&image.rgba);
+    let mut texels = Cow::from(bytes);
     if step > 1 {
         tracing::warn!(
             "Image \"{}\" is larger than this device allows, and is drawn at {}x{}",
@@ -135,10 +146,11 @@ fn upload_plain(frame: &mut Frame, image: &asset::Image, srgb: bool, sent: &mut 
             size[0],
             size[1]
         );
-        let rows = image.rgba.chunks(image.width as usize * 4).step_by(step as usize);
-        texels = rows.flat_map(|row| row.chunks(4).step_by(step as usize)).flatten().copied().collect();
+        let row_bytes = bytes.len() / image.height as usize;
+        let rows = bytes.chunks(row_bytes).step_by(step as usize);
+        let each = row_bytes / image.width as usize;
+        texels = rows.flat_map(|row| row.chunks(each).step_by(step as usize)).flatten().copied().collect();
     }
-    let format = if srgb { vk::Format::R8G8B8A8_SRGB } else { vk::Format::R8G8B8A8_UNORM };
     let desc = ImageDesc { mips: mip_count(size), ..ImageDesc::texture(format, size) };
     let uploaded = frame.gpu().image(name_of(image), &desc)?;
     frame.write_image(&uploaded, Region::default(), &texels)?;

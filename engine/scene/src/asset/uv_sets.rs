@@ -1,8 +1,11 @@
 //! A geometry's sets of texture coordinates.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use glam::Vec2;
+
+use super::Material;
 
 /// Any number of sets, by index. One that was never written is empty. (0, 0) is an image's top left corner.
 #[derive(Clone, Debug, Default)]
@@ -18,9 +21,10 @@ impl UvSets {
         self.0.iter_mut()
     }
 
-    /// The set that a texture which asks for `wanted` is read by: that one, or else the first.
+    /// The set that a texture which asks for `wanted` is read by: that one, or else the first that there is.
     pub fn standing_for(&self, wanted: u8) -> usize {
-        if self[wanted.into()].is_empty() { 0 } else { wanted.into() }
+        let first = || self.0.iter().position(|set| !set.is_empty()).unwrap_or(0);
+        if self[wanted.into()].is_empty() { first() } else { wanted.into() }
     }
 }
 
@@ -51,5 +55,15 @@ impl From<Vec<Vec2>> for UvSets {
 impl FromIterator<Vec<Vec2>> for UvSets {
     fn from_iter<I: IntoIterator<Item = Vec<Vec2>>>(sets: I) -> Self {
         Self(sets.into_iter().collect())
+    }
+}
+
+impl Material {
+    /// How many different UV sets the textures of one material can be drawn by.
+    pub const MOST_UV_SETS: usize = 8;
+
+    /// The UV sets that its textures use, in rising order.
+    pub fn uv_sets(&self) -> BTreeSet<u8> {
+        self.textures.values().map(|texture| texture.uv_set).collect()
     }
 }
