@@ -1,11 +1,12 @@
 //! FBX takes, baked to linear keys: their Euler curves, layers and pivots have no direct equivalent.
 
-use longshot_scene::asset::{Animation, Channel, ChannelTarget, Interpolation};
+use longshot_scene::asset::{Animation, Channel, ChannelTarget, Interpolation, Model};
 use rustc_hash::FxHashMap;
 
 use super::aim::Aim;
 use super::nodes::Place;
-use super::{mesh, range, rotation, vector};
+use super::visibility::VISIBILITY;
+use super::{controls, mesh, range, rotation, vector};
 use crate::error::{Parsed, ensure};
 use crate::source::Source;
 
@@ -19,6 +20,7 @@ pub(super) fn read(
     take: &ufbx::AnimStack,
     places: &[Option<Place>],
     aims: &[Aim],
+    model: &Model,
     file_length: usize,
     source: &Source,
 ) -> Parsed<Option<Animation>> {
@@ -61,6 +63,18 @@ pub(super) fn read(
     };
     for (fbx, place) in scene.nodes.iter().zip(places) {
         let Some(Place { node, .. }) = *place else { continue };
+        let shown = keys_of(&fbx.element, VISIBILITY);
+        if shown.iter().any(|key| controls::is_shown(key) != fbx.visible) {
+            channels.push(controls::visibility(node, shown));
+        }
+        let own = &model.nodes[node as usize];
+        if let Some(camera) = &fbx.camera {
+            channels.extend(controls::zoom(camera, own, properties(camera.element.element_id), source)?);
+        }
+        if let Some((light, index)) = fbx.light.as_ref().zip(own.light) {
+            let keyed = properties(light.element.element_id).iter();
+            channels.extend(keyed.filter_map(|keyed| controls::lamp(scene, light, index, keyed)));
+        }
         if let Some(aim) = aims.get(&fbx.element.typed_id) {
             let movers = aim.movers().filter_map(|mover| moving.get(&mover.element.typed_id));
             let rolls = fbx.camera.iter().flat_map(|camera| keys_of(&camera.element, "Roll"));
@@ -69,6 +83,9 @@ pub(super) fn read(
             let turns = times.map(|time| (time, aim.rotation(Some((&take.anim, time))).to_array()));
             channels.push(channel(ChannelTarget::Rotation { node }, turns));
         }
+    }
+    for keys in &baked.elements {
+        controls::warn_of_unread(&scene.elements[keys.element_id as usize], &keys.props, source);
     }
     let percents = baked.elements.iter().filter_map(|element| {
         Some((

@@ -68,10 +68,10 @@ fn warn_of_unread(material: &ufbx::Material, source: &Source) {
         let mut files = (&texture.file_textures).into_iter();
         let fault = match (files.any(is_used), texture.layers.len()) {
             (true, ..2) => continue,
-            (true, _) => "only the first layer of the texture",
-            (false, _) => "nothing of the texture",
+            (true, _) => "is read only in its first layer",
+            (false, _) => "is not read",
         };
-        source.warn(format!("material {}: {fault} on {material_prop} is read", material.element.name));
+        source.warn(format!("material {}: the texture on {material_prop} {fault}", material.element.name));
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod aim;
 mod animation;
+mod controls;
 mod material;
 mod mesh;
 mod nodes;
@@ -38,7 +39,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let uv_names = material::uv_names(&scene);
     let mut model = Model { materials: material::read_all(&scene, &uv_names, source)?, ..Model::default() };
     let shapes = mesh::read_all(&scene, &model.materials, &uv_names, source)?;
-    let mut places = nodes::read_all(&scene, &shapes, &mut model, source)?;
+    let mut places = nodes::read_all(&scene, &shapes, &mut model)?;
     visibility::hide(&scene, &mut places, &mut model);
     let aims = aim::find_all(&scene);
     for aim in &aims {
@@ -48,7 +49,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     }
     for take in &scene.anim_stacks {
         source.progress.reach(0.9)?;
-        let animation = animation::read(&scene, take, &places, &aims, file.len(), source);
+        let animation = animation::read(&scene, take, &places, &aims, &model, file.len(), source);
         model
             .animations
             .extend(animation.map_err(|cause| cause.within(format_args!("take {}", take.element.name)))?);

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::mesh::{self, Shape};
 use super::{affine, rotation, vector};
 use crate::error::{Parsed, ensure};
-use crate::source::Source;
 use crate::{classic, transform};
 
 /// The name of a node that only offsets its parent's mesh.
@@ -29,7 +28,6 @@ pub(super) fn read_all(
     scene: &ufbx::Scene,
     shapes: &[Shape],
     model: &mut Model,
-    source: &Source,
 ) -> Parsed<Vec<Option<Place>>> {
     let mut places = vec![None; scene.nodes.len()];
     let mut meshes = FxHashMap::default();
@@ -44,9 +42,6 @@ pub(super) fn read_all(
         let Some(index) = index else { continue };
 
         if let Some(mesh) = &fbx.mesh {
-            if !fbx.visible {
-                source.warn("objects that were hidden in the modeller are shown");
-            }
             let shape = &shapes[mesh.element.typed_id as usize];
             if shape.origin != DVec3::ZERO {
                 let offset = Node {
@@ -147,6 +142,12 @@ fn camera(fbx: &ufbx::Camera, scene: &ufbx::Scene) -> Option<NodeCamera> {
 }
 
 /// FBX gives light no unit. An intensity of 100 is taken as 1 lux or 1 candela; Blender's are watts.
+pub(super) fn light_unit(fbx: &ufbx::Light, scene: &ufbx::Scene) -> f64 {
+    let is_watts =
+        fbx.type_ != ufbx::LightType::Directional && scene.metadata.exporter == ufbx::Exporter::BlenderBinary;
+    if is_watts { 0.25 / std::f64::consts::PI } else { 1.0 }
+}
+
 fn light(fbx: &ufbx::Light, scene: &ufbx::Scene) -> Option<NodeLight> {
     let half = |angle: f64| Some(angle as f32 / 2.0).filter(|angle| angle.is_finite()).unwrap_or(45.0);
     let outer_angle = half(fbx.outer_angle).clamp(0.01, 90.0);
@@ -157,9 +158,7 @@ fn light(fbx: &ufbx::Light, scene: &ufbx::Scene) -> Option<NodeLight> {
         }
         _ => NodeLightKind::Point,
     };
-    let is_watts =
-        kind != NodeLightKind::Directional && scene.metadata.exporter == ufbx::Exporter::BlenderBinary;
-    let intensity = fbx.intensity as f32 / if is_watts { 4.0 * std::f32::consts::PI } else { 1.0 };
+    let intensity = (fbx.intensity * light_unit(fbx, scene)) as f32;
     let color = vector(fbx.color).as_vec3().max(Vec3::ZERO);
     let shines = fbx.cast_light && intensity.is_finite() && color.is_finite();
     shines.then_some(NodeLight { kind, color, intensity: intensity.max(0.0), range: None })

@@ -225,6 +225,7 @@ fn a_map_is_scaled_by_its_factor_or_reported() {
     fbx.texture(paint, "DisplacementColor", "");
     fbx.key(paint, "EmissiveFactor", &[(0.0, 0.0), (1.0, 1.0)]);
     assert_warned(&fbx.load(), "DisplacementColor");
+    assert_warned(&fbx.load(), "keys of a material's EmissiveFactor");
 }
 
 #[test]
@@ -285,6 +286,17 @@ fn what_was_hidden_is_not_drawn_and_its_joints_stay() {
 }
 
 #[test]
+fn keyed_visibility_is_a_channel() {
+    let mut fbx = Fbx::new();
+    let node = fbx.triangle("", 0, "Visibility=0");
+    fbx.key(node, "Visibility", &[(0.0, 0.0), (1.0, 1.0), (2.0, 1.0)]);
+    let model = fbx.load();
+    let shown = only_channel(&model, |target| matches!(target, ChannelTarget::Visible { node: 0 }));
+    assert_eq!((&shown.times[..2], &shown.values[..2]), (&[0.0, 0.5][..], &[0.0, 1.0][..]));
+    assert!(model.nodes[0].hidden);
+}
+
+#[test]
 fn cameras_and_lights_follow_their_targets() {
     for kind in ["Camera", "Light"] {
         let mut fbx = Fbx::new();
@@ -304,6 +316,28 @@ fn cameras_and_lights_follow_their_targets() {
             assert!(forward.abs_diff_eq(DVec3::new(*time, 0.0, -1.0).normalize(), 1e-6), "{kind} at {time}");
         }
     }
+}
+
+#[test]
+fn zooms_and_dimmers_are_channels() {
+    let mut fbx = Fbx::new();
+    let [eye, lamp] = [(); 2].map(|()| fbx.node("", 0, ""));
+    let film = "ApertureMode=3; FilmWidth=1; FilmHeight=1; AspectWidth=1; AspectHeight=1; FocalLength=50";
+    let camera = fbx.attach(eye, "NodeAttribute", "Camera", &properties(film));
+    let light = fbx.attach(lamp, "NodeAttribute", "Light", &properties("Intensity=100"));
+    fbx.key(camera, "FocalLength", &[(0.0, 12.7), (1.0, 50.0)]);
+    fbx.key(light, "Intensity", &[(0.0, 0.0), (1.0, 300.0)]);
+    let model = fbx.load();
+    let fov = &only_channel(&model, |target| matches!(target, ChannelTarget::Camera { .. })).values;
+    assert!(
+        (fov[0].to_degrees() - 90.0).abs() < 1e-4
+            && (fov[30].to_degrees() - model.cameras[0].fov).abs() < 1e-4
+    );
+    assert_eq!(
+        only_channel(&model, |target| matches!(target, ChannelTarget::Light { .. })).values,
+        [0.0, 3.0]
+    );
+    assert_eq!(model.warnings, [""; 0]);
 }
 
 #[test]
