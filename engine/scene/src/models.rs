@@ -91,7 +91,7 @@ fn node_ids(root: Uuid, model: &asset::Model) -> Vec<Uuid> {
         for &index in family {
             bytes.clear();
             bytes.extend(parent.as_bytes());
-            bytes.extend(model.nodes[index as usize].name.as_bytes());
+            push_name(&mut bytes, &model.nodes[index as usize].name);
             let hash = xxh3_128(&bytes);
             let repeat = repeats.entry(hash).or_default();
             ids[index as usize] =
@@ -100,6 +100,22 @@ fn node_ids(root: Uuid, model: &asset::Model) -> Vec<Uuid> {
         }
     }
     ids
+}
+
+/// A byte that was not text, spelt as in `Caf�E9`, counts as the letter of that number. A Latin-1 file's parts
+/// then have the identities that version 1 scenes know them by, and keep them when it is saved as UTF-8.
+fn push_name(bytes: &mut Vec<u8>, name: &str) {
+    let mut rest = name;
+    while let Some((before, after)) = rest.split_once(char::REPLACEMENT_CHARACTER) {
+        let digits = after.get(..2).filter(|digits| !digits.contains(char::is_lowercase));
+        let lost =
+            digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()).filter(|byte| !byte.is_ascii());
+        bytes.extend(before.as_bytes());
+        bytes
+            .extend(lost.map_or(char::REPLACEMENT_CHARACTER, char::from).encode_utf8(&mut [0; 4]).as_bytes());
+        rest = &after[if lost.is_some() { 2 } else { 0 }..];
+    }
+    bytes.extend(rest.as_bytes());
 }
 
 fn stand_in_name<'a>(model: &'a asset::Model, node: &asset::Node) -> &'a str {
