@@ -1,7 +1,7 @@
 //! STL, as text and binary, with several solids and both conventions for facet colours.
 //! The stored normals are ignored: they are often wrong, and winding gives them anyway.
 
-use std::str::SplitAsciiWhitespace;
+use std::str::SplitWhitespace;
 
 use glam::{DVec3, Vec3, Vec4};
 use longshot_scene::asset::{Model, Topology};
@@ -116,7 +116,7 @@ fn read_text(file: &str, source: &Source) -> Parsed<Vec<Solid>> {
         if number % 65_536 == 0 {
             source.progress.step(0.05..0.5, line.as_ptr().addr() - file.as_ptr().addr(), file.len())?;
         }
-        let mut words = line.split_ascii_whitespace();
+        let mut words = line.split_whitespace();
         while let Some(word) = words.next() {
             // `endsolid` is also written `end solid` and `end_solid`, and so are the others.
             let ended = without(word, "end").map(|rest| rest.trim_start_matches(['_', '-']));
@@ -158,10 +158,9 @@ fn without<'a>(word: &'a str, start: &str) -> Option<&'a str> {
 }
 
 /// A name runs to the end of its line, or to the first facet of a file that is all one line.
-fn take_name<'a>(start: &'a str, words: &mut SplitAsciiWhitespace<'a>) -> String {
-    let is_facet = |words: &SplitAsciiWhitespace| {
-        words.clone().take(2).map(str::to_ascii_lowercase).eq(["facet", "normal"])
-    };
+fn take_name<'a>(start: &'a str, words: &mut SplitWhitespace<'a>) -> String {
+    let is_facet =
+        |words: &SplitWhitespace| words.clone().take(2).map(str::to_ascii_lowercase).eq(["facet", "normal"]);
     let rest = std::iter::from_fn(|| if is_facet(words) { None } else { words.next() });
     [start].into_iter().chain(rest).collect::<Vec<_>>().join(" ").trim_start().to_owned()
 }

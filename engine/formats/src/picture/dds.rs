@@ -84,9 +84,10 @@ fn complete_normal(texel: &mut [u8; 4]) {
 fn unpack(format: &PixelFormat, data: &[u8], count: usize) -> Parsed<Vec<u8>> {
     let bits = format.rgb_bit_count.unwrap_or_default();
     let masks = if format.flags.contains(PixelFormatFlags::LUMINANCE) {
-        // The library keeps the mask only of colours, but grey is always the bits that are not alpha.
-        let grey = Some(!format.a_bit_mask.unwrap_or(0) & u32::MAX.unbounded_shr(32 - bits.min(32)));
-        [grey, grey, grey, format.a_bit_mask]
+        // Grey is the low bits. The library drops its mask, and some writers put alpha's outside the texel.
+        let alpha = format.a_bit_mask.map(|_| if bits == 8 { 0xf0 } else { 0xff00 });
+        let grey = Some(!alpha.unwrap_or(0) & u32::MAX.unbounded_shr(32 - bits.min(32)));
+        [grey, grey, grey, alpha]
     } else {
         [format.r_bit_mask, format.g_bit_mask, format.b_bit_mask, format.a_bit_mask]
     };

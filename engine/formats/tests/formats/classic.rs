@@ -140,6 +140,7 @@ fn an_stl_is_read_in_every_spelling() {
         whole.replace("endsolid ", "endsolid"),
         whole.replace("endloop\n", ""),
         whole.replace('\n', " "),
+        whole.replace(' ', "\u{a0}"),
         whole.replace("vertex 1", "vertex 1.0D+00"),
         format!("; made solid by hand\n{whole}"),
         facet.into(),

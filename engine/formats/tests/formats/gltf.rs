@@ -38,7 +38,7 @@ fn only_the_default_scene_is_shown_with_parents_first() {
 }
 
 #[test]
-fn a_chain_of_any_depth_needs_no_stack() {
+fn a_deep_chain_needs_no_stack() {
     let count = 30_000;
     let mut nodes: Vec<_> = (0..count).map(|node| json!({ "children": [node - 1] })).collect();
     nodes[0] = json!({ "mesh": 0 });

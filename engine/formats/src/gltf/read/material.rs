@@ -15,7 +15,9 @@ const UNBOUNDED_IOR: f32 = 1000.0;
 
 pub(super) fn read_all(root: &Root, textures: &Textures, source: &Source) -> Parsed<Vec<Handle<Material>>> {
     source.progress.map(0.6..0.6, root.materials.iter().enumerate().collect(), |(index, json)| {
-        read(json, textures).map(Handle::new).map_err(|cause| cause.within(format_args!("material {index}")))
+        read(json, textures)
+            .map(|material| Handle::new(source.narrower.fit(material)))
+            .map_err(|cause| cause.within(format_args!("material {index}")))
     })
 }
 
