@@ -2,7 +2,7 @@
 //!
 //! Models are copied unchanged, so each copy has to be where [`locate`](crate::locate) will look first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use longshot_files::real_path;
@@ -33,7 +33,19 @@ impl Bundle {
                 .filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
                 .collect()
         };
-        let names: Vec<_> = others.iter().chain([&main]).map(|file| (name_of(file), file)).collect();
+        // Or beside the OBJ's material libraries, since it is they that name its maps.
+        let is_library = |file: &&PathBuf| crate::source::extension(file) == "mtl";
+        let libraries: BTreeSet<_> =
+            others.iter().filter(is_library).filter_map(|file| file.parent()).collect();
+        let mut names = Vec::new();
+        for file in others.iter().chain([&main]) {
+            let mut starts = folders.iter().map(PathBuf::as_path).chain(libraries.iter().copied());
+            if libraries.is_empty() || starts.any(|start| file.starts_with(start)) {
+                names.push((name_of(file), file));
+            } else {
+                names.extend(libraries.iter().map(|library| (name_of(library).join(name_of(file)), file)));
+            }
+        }
 
         let mut base = real_path(main.parent().unwrap_or(&main));
         let mut home = PathBuf::new();

@@ -79,6 +79,27 @@ fn namesakes_stay_apart_however_a_model_names_them() {
 }
 
 #[test]
+fn a_library_in_another_folder_finds_its_maps() {
+    let (source, target) = (Folder::new(), Folder::new());
+    let absolute = |name: &str| source.path(name).display().to_string();
+    source.png("far/wall.png", [3, 0, 0, 255]);
+    for (folder, library) in
+        [("near/looks", "looks/a.mtl".into()), ("shared/looks", absolute("shared/looks/a.mtl"))]
+    {
+        source.png(&format!("{folder}/wall.png"), [1, 0, 0, 255]);
+        source.png(&format!("{folder}/../maps/wall.png"), [2, 0, 0, 255]);
+        let maps = ["wall.png".into(), "../maps/wall.png".into(), absolute("far/wall.png")];
+        let model = fs::read_to_string(write_model(&source, &format!("{folder}/a"), &maps)).unwrap();
+        let scene = open_file(&source.write("near/a.obj", model.replace("a.mtl", &library)));
+        collect_into(&scene, &target.path(&format!("{folder}.scene.json")));
+    }
+    drop(source);
+    for name in ["near/looks.scene.json", "shared/looks.scene.json"] {
+        assert_eq!(reds(&open_file(&target.path(name))), [1, 2, 3], "{name}");
+    }
+}
+
+#[test]
 fn a_second_scene_harms_nothing_of_the_first_and_a_repeat_adds_nothing() {
     let (source, target) = (Folder::new(), Folder::new());
     let scenes = [("north", 1), ("south", 2)].map(|(town, red)| {
