@@ -186,3 +186,14 @@ fn notifications_and_blank_lines_get_no_reply_and_batches_get_a_list() {
         json!([{"jsonrpc": "2.0", "id": 1, "result": true}, {"jsonrpc": "2.0", "id": 2, "result": false}])
     );
 }
+
+#[test]
+fn the_manual_has_every_method_and_field_of_state() {
+    let rows = include_str!("../../../../docs/control-channel.md").lines();
+    let listed: String = rows.filter_map(|row| row.strip_prefix("| ")?.split(" | ").next()).collect();
+    let mut desk = Desk::new();
+    let state = call(&mut desk, "state", json!({}));
+    for name in desk.methods().by_name.keys().chain(state.as_object().unwrap().keys()) {
+        assert!(listed.contains(&format!("`{name}`")), "{name}");
+    }
+}
