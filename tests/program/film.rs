@@ -41,10 +41,8 @@ fn frames_of_separate_runs_equal_those_of_one() {
     render("-o whole/%02d.png").success();
     assert_eq!(files_in(&sandbox, "whole"), ["00.png", "01.png", "02.png", "03.png"]);
     render("-o parts/%02d.png --frames 2..3").success();
-    sandbox.write("parts/00.png", "kept");
     render("-o parts/%02d.png --resume").success();
-    assert_eq!(sandbox.read("parts/00.png"), b"kept");
-    for frame in ["01", "02", "03"] {
+    for frame in ["00", "01", "02", "03"] {
         assert_eq!(
             sandbox.read(&format!("parts/{frame}.png")),
             sandbox.read(&format!("whole/{frame}.png")),
@@ -52,8 +50,9 @@ fn frames_of_separate_runs_equal_those_of_one() {
         );
     }
     render("-o still.png --time 1 --camera Shot").success();
-    assert_eq!(sandbox.read("still.png"), sandbox.read("whole/03.png"));
-    assert_ne!(sandbox.read("whole/02.png"), sandbox.read("whole/03.png"));
+    let [still, third, last] =
+        ["still.png", "whole/02.png", "whole/03.png"].map(|name| Picture::open(sandbox.path(name)));
+    assert!(still == last && third != last);
 
     render("-o still.png --frames 0..1").fails(2, &["--frames"]);
     render("-o film.mp4 --resume").fails(2, &["--resume"]);

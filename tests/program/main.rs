@@ -8,6 +8,7 @@ mod film;
 mod keys;
 mod large_scenes;
 mod navigation;
+mod outputs;
 mod panels;
 mod picking;
 mod precision;

@@ -30,7 +30,8 @@ pub use gltf::save_model;
 pub use load::{LoadOptions, MODEL_EXTENSIONS, is_model, load_model};
 pub use open::{Opened, load_assets, load_sky, missing_models, model_warnings, open};
 pub use picture::{
-    Heightmap, load_hdr_image, load_heightmap, load_image, save_exr, save_heightmap, save_image,
+    Frame, Heightmap, Pixels, SavedFrame, load_hdr_image, load_heightmap, load_image, save_exr,
+    save_heightmap, save_image,
 };
 pub use progress::Progress;
 pub use terrain::TERRAIN_READERS;

@@ -13,6 +13,7 @@ use longshot_render::{RenderOptions, Renderer, Stats, Target};
 use longshot_scene::View;
 use serde_json::json;
 
+use super::outputs::{checked, inputs_of};
 use super::shot::{QualityName, ViewOptions};
 use super::{Context, print, values};
 use crate::platform::Usage;
@@ -38,7 +39,7 @@ pub(super) struct Options {
     /// How much work a frame gets
     #[arg(long, default_value = "low")]
     quality: QualityName,
-    /// Culling of culling to switch off
+    /// Stages of culling to switch off
     #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
     without: Vec<Stage>,
     /// Afterwards, save the picture without sway
@@ -95,6 +96,9 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     options.view.check()?;
     let gpu = context.device.open()?;
     let mut scene = context.load(&options.file)?;
+    // Finding the inputs takes time, which counts as loading.
+    let png = options.png.as_ref().map(|path| (inputs_of(&options.file, &scene), path));
+    let png = png.as_ref().map(|(inputs, path)| checked(inputs, path)).transpose()?;
     let mut animator = longshot_scene::timeline::Animator::new();
     animator.pose(&mut scene, 0.0);
     let view = options.view.choose(&scene, options.size)?.shot(&scene, &animator)?.view;
@@ -127,7 +131,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     if options.png.is_some() || context.capture.is_some() {
         let Bench { renderer, target, gpu, .. } = &mut bench;
         let still = context.captured(|| Ok(renderer.render_still(gpu, target, &view, &settings)?))?;
-        options.png.iter().try_for_each(|path| crate::film::save(&still, options.size, path))?;
+        png.into_iter().try_for_each(|png| crate::film::save(&still, options.size, png))?;
     }
     let median = |figure: fn(&Sample) -> f64| {
         let mut figures: Vec<_> = samples.iter().map(figure).collect();

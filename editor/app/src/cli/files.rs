@@ -4,24 +4,28 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail};
 use clap::Args;
+use longshot_files::{Inputs, real_path};
 use longshot_formats::{LoadOptions, Opened, Progress};
 use longshot_scene::{Scene, file};
 
+use super::outputs::{checked, inputs_of};
 use super::{Context, WrongUsage, print};
 
 impl Context {
     /// Opens a file that will not be drawn.
     pub(super) fn read(&self, file: &Path) -> anyhow::Result<Opened> {
-        Ok(longshot_formats::open(file, self.app.registry()?, &LoadOptions::full_detail_only())?)
+        self.open(file, &LoadOptions::full_detail_only())
     }
 
     /// Opens a file to draw it, and logs its warnings.
     pub(super) fn load(&self, file: &Path) -> anyhow::Result<Scene> {
-        Ok(warn(longshot_formats::open(
-            file,
-            self.app.registry()?,
-            &LoadOptions::cached_in(&self.folders.cache),
-        )?))
+        self.open(file, &LoadOptions::cached_in(&self.folders.cache)).map(warn)
+    }
+
+    fn open(&self, file: &Path, options: &LoadOptions) -> anyhow::Result<Opened> {
+        let opened = longshot_formats::open(file, self.app.registry()?, options)?;
+        self.spare(|| inputs_of(file, &opened.scene))?;
+        Ok(opened)
     }
 }
 
@@ -48,12 +52,15 @@ pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) ->
         bail!(WrongUsage(format!("{}: the output must end in .scene.json, .glb or .gltf", output.display())));
     }
     let scene = warn(context.read(input)?);
+    let is_own_file = file::is_scene(input) && !is_gltf && real_path(input) == real_path(output);
+    let inputs = if is_own_file { scene.inputs() } else { inputs_of(input, &scene) };
+    let to = checked(&inputs, output)?;
     if is_gltf {
         longshot_formats::export(&scene, output, &Progress::default())?
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));
     } else {
-        longshot_session::document::write_scene(scene.world(), scene.inputs().guard(output))?;
+        longshot_session::document::write_scene(scene.world(), to)?;
     }
     Ok(())
 }
@@ -87,6 +94,14 @@ pub(super) struct Merge {
 }
 
 pub(super) fn merge(context: &Context, Merge { base, ours, theirs, path }: &Merge) -> anyhow::Result<()> {
+    context.spare(|| {
+        let opened = context.app.registry().ok().and_then(|registry| {
+            longshot_formats::open(ours, registry, &LoadOptions::full_detail_only()).ok()
+        });
+        let mut inputs = opened.map_or_else(Inputs::default, |opened| opened.scene.inputs());
+        [base, ours, theirs].into_iter().for_each(|file| inputs.add(file, "this merge"));
+        inputs
+    })?;
     let load = |model: &Path| longshot_formats::load_model(model, &LoadOptions::full_detail_only()).ok();
     let merged =
         file::merge([base, ours, theirs], path.as_ref().unwrap_or(ours), &context.app.registry()?, &load)?;

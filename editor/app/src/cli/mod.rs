@@ -4,6 +4,8 @@ mod bench;
 mod doctor;
 mod files;
 mod info;
+mod interrupt;
+mod outputs;
 mod play;
 mod render;
 mod shot;
@@ -19,6 +21,7 @@ use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use longshot_gpu::{Gpu, GpuOptions, RenderDoc, Validation};
 use longshot_session::Folders;
 
+pub(crate) use self::outputs::checked;
 use crate::{App, diagnostics, editor};
 
 const FAILURE: u8 = 1;
@@ -166,11 +169,22 @@ pub(crate) fn run(app: App, arguments: impl IntoIterator<Item = OsString>) -> Ex
     };
     let Global { validate, trace, verbose, .. } = &arguments.global;
     let validation = validate.then(Validation::default);
-    let result =
-        diagnostics::start(*verbose, trace.as_deref(), arguments.command.is_none()).and_then(|_logging| {
-            diagnostics::report_panics();
-            diagnostics::catch(|| dispatch(app, arguments, validation.clone()))
+    // Elsewhere SDL turns the signal into a request to quit.
+    if arguments
+        .command
+        .as_ref()
+        .map_or(arguments.editor.control, |command| !matches!(command, Command::Play(_)))
+    {
+        interrupt::tidy_before_signals_kill(|| {
+            _ = diagnostics::trace::finish();
+            (crate::film::stop_encoders(), longshot_files::abandon_drafts())
         });
+    }
+    let result = diagnostics::start(*verbose, trace.as_deref(), arguments.command.is_none()).and_then(|()| {
+        diagnostics::report_panics();
+        let result = diagnostics::catch(|| dispatch(app, arguments, validation.clone()));
+        result.and(diagnostics::trace::finish())
+    });
     let complain = |line: String| _ = writeln!(std::io::stderr(), "error: {line}");
     if let Err(error) = &result {
         complain(describe(error));
@@ -200,6 +214,9 @@ fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> a
         global.capture.map(|file| RenderDoc::connect().map(|renderdoc| (renderdoc, file))).transpose()?;
     let mut context =
         Context { app, folders, device: DeviceOptions { gpu, shaders: global.shaders }, capture };
+    if matches!(command, Some(Command::Doctor | Command::Completions { .. })) {
+        context.spare(Default::default)?;
+    }
     match command {
         None => editor::run(context, &editor),
         Some(Command::Info(options)) => info::run(&context, &options),
@@ -225,6 +242,20 @@ mod tests {
     #[test]
     fn the_arguments_are_consistent() {
         Arguments::command().debug_assert();
+    }
+
+    #[test]
+    fn the_manual_has_every_command_and_option() {
+        let manual = include_str!("../../../../docs/command-line.md");
+        let words: Vec<_> = manual.split(|letter: char| !letter.is_alphanumeric() && letter != '-').collect();
+        let program = Arguments::command();
+        for command in program.get_subcommands() {
+            assert!(manual.contains(&format!("| `longshot {}", command.get_name())), "{command}");
+        }
+        for option in program.get_subcommands().chain([&program]).flat_map(clap::Command::get_arguments) {
+            let Some(long) = option.get_long() else { continue };
+            assert!(words.contains(&format!("--{long}").as_str()), "--{long}");
+        }
     }
 
     #[test]

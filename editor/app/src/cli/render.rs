@@ -10,10 +10,11 @@ use longshot_scene::asset::Handle;
 use longshot_scene::components::SkyResolution;
 use longshot_scene::sky::Sky;
 
+use super::outputs::inputs_of;
 use super::shot::{QualityName, ViewOptions};
 use super::timing::Timing;
 use super::{Context, WrongUsage, values};
-use crate::film::{Destination, Set, Settings};
+use crate::film::{Destination, Set, Settings, Sources};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -97,7 +98,16 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     options.view.check()?;
     options.timing.check(&destination)?;
     let gpu = context.device.open()?;
-    let mut set = Set::new(context.load(&options.file)?);
+    let sky = match &options.sky {
+        Some(SkySource::File(path)) => Some(path.clone()),
+        _ => None,
+    };
+    let scene = context.load(&options.file)?;
+    let mut inputs = inputs_of(&options.file, &scene);
+    sky.iter().for_each(|sky| inputs.add(sky, "--sky"));
+    context.spare(|| inputs.clone())?;
+    let sources = Sources { inputs, is_generated: !longshot_scene::file::is_scene(&options.file), sky };
+    let mut set = Set::new(scene);
     set.sky = options.sky.as_ref().map(|sky| sky.load(&context.folders.cache)).transpose()?;
     let viewpoint = match destination {
         Destination::Still(_) if options.timing.time.is_none() => {
@@ -113,5 +123,5 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         fps: options.timing.fps,
         shutter: options.timing.shutter(),
     };
-    options.timing.draw(context, &gpu, set, settings, &destination)
+    options.timing.draw(context, &gpu, set, settings, sources, &destination)
 }

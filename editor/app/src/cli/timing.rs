@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use longshot_gpu::Gpu;
 
 use super::{Context, WrongUsage, values};
-use crate::film::{self, Destination, Export, Set, Settings};
+use crate::film::{self, Destination, Export, Set, Settings, Sources};
 
 #[derive(Args)]
 #[command(next_help_heading = "Time")]
@@ -21,7 +21,7 @@ pub(super) struct Timing {
     /// The frames of a sequence or video, counted from 0, LAST included [default: the camera's track]
     #[arg(long, value_name = "FIRST..LAST", value_parser = values::frame_range)]
     frames: Option<RangeInclusive<u32>>,
-    /// Keep the frames of a sequence that exist
+    /// Keep the whole frames that a sequence has; they must be of this film
     #[arg(long)]
     resume: bool,
     /// Blur what moves while the shutter is open, for this part of a frame [default when given: 0.5]
@@ -57,6 +57,7 @@ impl Timing {
         gpu: &Gpu,
         set: Set,
         settings: Settings,
+        sources: Sources,
         destination: &Destination,
     ) -> anyhow::Result<()> {
         let frames = self
@@ -64,7 +65,7 @@ impl Timing {
             .clone()
             .unwrap_or_else(|| settings.viewpoint.frames(&set.scene, &set.animator, self.fps));
         let is_motionless = set.animator.duration() == 0.0;
-        let mut export = Export::new(gpu, set, settings)?;
+        let mut export = Export::new(gpu, set, settings, sources)?;
         if let Destination::Still(path) = destination {
             return context.captured(|| export.still(self.time.unwrap_or(0.0), path));
         }
@@ -77,7 +78,7 @@ impl Timing {
         let bar = ProgressBar::new(u64::from(frames.end() - frames.start()) + 1);
         bar.set_style(ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left")?);
         bar.tick();
-        let outcome = export.film(destination, frames, self.resume, || {
+        let outcome = export.film(destination, frames, self.resume, &mut || {
             bar.inc(1);
             ControlFlow::Continue(())
         });

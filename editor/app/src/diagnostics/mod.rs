@@ -3,12 +3,11 @@
 mod panic;
 mod profile;
 pub(crate) mod spans;
+pub(crate) mod trace;
 
 use std::fmt;
-use std::fs::{self, File};
 use std::path::Path;
 
-use anyhow::Context;
 use tracing::{Event, Level, Metadata, Subscriber};
 use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::fmt::format::Writer;
@@ -19,13 +18,9 @@ use tracing_subscriber::registry::LookupSpan;
 pub(crate) use panic::{catch, report_panics};
 pub(crate) use profile::{FrameCost, Profile};
 
-/// Completes the trace file when dropped.
-pub(crate) struct Logging {
-    _trace: Option<tracing_chrome::FlushGuard>,
-}
-
-/// Starts logging. `verbosity` counts `-v`; spans are only recorded for an `editor` or a `trace`.
-pub(crate) fn start(verbosity: u8, trace: Option<&Path>, editor: bool) -> anyhow::Result<Logging> {
+/// Starts logging. `verbosity` counts `-v`; spans are only recorded for an `editor` or a `trace`, which
+/// [`trace::finish`] completes.
+pub(crate) fn start(verbosity: u8, trace: Option<&Path>, editor: bool) -> anyhow::Result<()> {
     let level = [Level::INFO, Level::DEBUG].get(usize::from(verbosity)).copied().unwrap_or(Level::TRACE);
     let shown = filter_fn(move |metadata: &Metadata<'_>| {
         metadata.is_event() && *metadata.level() <= if is_ours(metadata) { level } else { Level::WARN }
@@ -34,10 +29,7 @@ pub(crate) fn start(verbosity: u8, trace: Option<&Path>, editor: bool) -> anyhow
         .with_writer(std::io::stderr)
         .log_internal_errors(false)
         .event_format(Plain);
-    let file = trace.map(|path| create(path).with_context(|| path.display().to_string())).transpose()?;
-    let (chrome, guard) = file
-        .map(|file| tracing_chrome::ChromeLayerBuilder::new().writer(file).include_args(true).build())
-        .unzip();
+    let chrome = trace.map(trace::start).transpose()?;
     let subscriber = tracing_subscriber::registry()
         .with(console.with_filter(shown.clone()))
         .with(editor.then(|| crate::ui::OutputLayer.with_filter(shown)))
@@ -47,7 +39,7 @@ pub(crate) fn start(verbosity: u8, trace: Option<&Path>, editor: bool) -> anyhow
         .with(chrome);
     // A program that embeds the editor may have a subscriber of its own.
     _ = tracing::subscriber::set_global_default(subscriber);
-    Ok(Logging { _trace: guard })
+    Ok(())
 }
 
 /// The desktop-portal libraries chat about their own workings.
@@ -55,11 +47,6 @@ fn is_ours(metadata: &Metadata<'_>) -> bool {
     !["zbus", "ashpd", "rfd", "async_", "polling", "notify"]
         .iter()
         .any(|name| metadata.target().starts_with(name))
-}
-
-fn create(path: &Path) -> std::io::Result<std::io::BufWriter<File>> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::create(path).map(std::io::BufWriter::new)
 }
 
 /// Lines as a command-line tool writes them: `warning: ...`, without time or module.

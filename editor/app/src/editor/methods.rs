@@ -120,10 +120,12 @@ impl Answering<'_> {
 
     fn screenshot(&mut self, session: &mut Session, params: &Value) -> anyhow::Result<Value> {
         let Screenshot { path } = Screenshot::deserialize(params)?;
+        let inputs = session.document.inputs();
+        let to = crate::cli::checked(&inputs, &path)?;
         self.editor.open_headless_graphics()?;
         let ([width, height], rgba) =
             self.drive(|editor| editor.screenshot(session))?.context("nothing could be drawn")?;
-        longshot_formats::save_image(&path, width, height, &rgba)?;
+        longshot_formats::save_image(to, width, height, &rgba)?;
         Ok(Value::Null)
     }
 

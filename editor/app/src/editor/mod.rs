@@ -35,7 +35,7 @@ pub(crate) struct Options {
     files: Vec<PathBuf>,
     /// Also answer JSON-RPC 2.0 on standard input and output, one message a line
     #[arg(long)]
-    control: bool,
+    pub(crate) control: bool,
     /// Open no window
     #[arg(long, requires = "control")]
     headless: bool,
@@ -110,8 +110,10 @@ fn run_until_quit(context: Context, options: &Options) -> anyhow::Result<()> {
         desk.shell.shut_down(&mut desk.imgui, session);
         desk.window.remember_placement(&session.folders);
     }
+    // The scene may have come to use the trace's file since.
+    let spared = editor.context.spare(|| session.document.inputs());
     session.shut_down();
-    result
+    result.and(spared)
 }
 
 impl Editor {
@@ -149,6 +151,7 @@ impl Editor {
             (Display::Windowed(Box::new(desk)), Some(graphics))
         };
         open_files(session, options)?;
+        context.spare(|| session.document.inputs())?;
         let channel = options.control.then(|| Channel::open(session)).transpose()?;
         let (now, recovery) = (Instant::now(), Recovery::default());
         let mut editor = Self {

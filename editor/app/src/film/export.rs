@@ -1,14 +1,18 @@
 //! Drawing frames to files. A frame depends on its time alone, so any range can be drawn by itself.
 
+use std::collections::BTreeSet;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use glam::UVec2;
+use longshot_files::Output;
+use longshot_formats::{Frame, Pixels, SavedFrame};
 use longshot_gpu::Gpu;
 use longshot_render::{Pass, RenderOptions, Renderer, Still, Target};
 use longshot_scene::components::Quality;
 
+use super::recipe::{Recipe, Sources};
 use super::sequence::Pattern;
 use super::video::Video;
 use super::{Set, Viewpoint};
@@ -46,76 +50,155 @@ pub(crate) struct Settings {
     pub(crate) shutter: Option<f64>,
 }
 
+/// Is told of each frame that is done.
+type Progress<'a> = dyn FnMut() -> ControlFlow<()> + 'a;
+
 /// A set and a renderer of its own.
 pub(crate) struct Export<'g> {
     gpu: &'g Gpu,
     renderer: Renderer,
     set: Set,
     settings: Settings,
+    sources: Sources,
 }
 
 impl<'g> Export<'g> {
-    pub(crate) fn new(gpu: &'g Gpu, set: Set, settings: Settings) -> anyhow::Result<Self> {
-        Ok(Self { gpu, renderer: Renderer::new(gpu)?, set, settings })
+    pub(crate) fn new(gpu: &'g Gpu, set: Set, settings: Settings, sources: Sources) -> anyhow::Result<Self> {
+        Ok(Self { gpu, renderer: Renderer::new(gpu)?, set, settings, sources })
     }
 
-    /// Writes `frames`, and tells `progress` of each until that breaks off. With `resume`, the frames of a
-    /// sequence that exist are kept; they are whole, since each is written under another name first.
+    /// Writes `frames`, and tells `progress` of each until that breaks off. With `resume`, the whole frames that a
+    /// sequence has are kept, and it is refused if one of them is not this film's.
     pub(crate) fn film(
         &mut self,
         destination: &Destination,
         frames: RangeInclusive<u32>,
         resume: bool,
-        mut progress: impl FnMut() -> ControlFlow<()>,
+        progress: &mut Progress<'_>,
     ) -> anyhow::Result<ControlFlow<()>> {
-        let fps = self.settings.fps;
-        let named = |path: &Path| path.display().to_string();
-        let mut video = None;
-        if let Destination::Video(path) = destination {
-            let (asked, even) = (self.settings.size, self.settings.size.map(|side| side.next_multiple_of(2)));
-            if asked != even {
-                tracing::warn!(
-                    "{}: players need even sides, so the video is {}x{}",
-                    path.display(),
-                    even.x,
-                    even.y
-                );
+        match destination {
+            Destination::Still(path) => self.still(self.time(*frames.start()), path).map(|()| progress()),
+            Destination::Sequence(pattern) => self.sequence(pattern, frames, resume, progress),
+            Destination::Video(path) => {
+                self.video(path, frames, progress).with_context(|| path.display().to_string())
             }
-            self.settings.size = even;
-            video = Some((Video::start(path, even, fps).with_context(|| named(path))?, path));
         }
+    }
+
+    pub(crate) fn still(&mut self, time: f64, path: &Path) -> anyhow::Result<()> {
+        self.check(path)?;
+        save(&self.draw(time)?, self.settings.size, self.sources.inputs.guard(path))
+    }
+
+    fn video(
+        &mut self,
+        path: &Path,
+        frames: RangeInclusive<u32>,
+        progress: &mut Progress<'_>,
+    ) -> anyhow::Result<ControlFlow<()>> {
+        let (asked, even) = (self.settings.size, self.settings.size.map(|side| side.next_multiple_of(2)));
+        if asked != even {
+            tracing::warn!(
+                "{}: players need even sides, so the video is {}x{}",
+                path.display(),
+                even.x,
+                even.y
+            );
+        }
+        self.settings.size = even;
+        let mut video = Video::start(self.sources.inputs.guard(path), even, self.settings.fps)?;
         for frame in frames {
-            let time = f64::from(frame) / fps;
-            match (destination, &mut video) {
-                (_, Some((video, path))) => match self.draw(time)? {
-                    Still::Color(rgba) => video.add(&rgba).with_context(|| named(path))?,
-                    _ => anyhow::bail!("{}: only colour can go into a video", path.display()),
-                },
-                (Destination::Sequence(pattern), _) => {
-                    let path = pattern.path(frame);
-                    if !(resume && path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)) {
-                        self.still(time, &path)?;
-                    }
+            let Still::Color(rgba) = self.draw(self.time(frame))? else {
+                bail!("only colour can go into a video")
+            };
+            video.add(&rgba)?;
+            if progress().is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        video.finish().map(ControlFlow::Continue)
+    }
+
+    fn sequence(
+        &mut self,
+        pattern: &Pattern,
+        frames: RangeInclusive<u32>,
+        resume: bool,
+        progress: &mut Progress<'_>,
+    ) -> anyhow::Result<ControlFlow<()>> {
+        let recipe = Recipe::new(&self.set, &self.settings, &self.sources)?;
+        let mut kept = BTreeSet::new();
+        for frame in pattern.existing().into_iter().filter(|frame| frames.contains(frame)) {
+            let path = pattern.path(frame);
+            if resume && self.is_done(frame, &path, &recipe)? {
+                kept.insert(frame);
+                if progress().is_break() {
+                    return Ok(ControlFlow::Break(()));
                 }
-                (Destination::Still(path) | Destination::Video(path), None) => self.still(time, path)?,
+            } else {
+                self.check(&path)?;
+            }
+        }
+        for frame in frames.filter(|frame| !kept.contains(frame)) {
+            let path = pattern.path(frame);
+            // Another run may have made it since.
+            if !(resume && self.is_done(frame, &path, &recipe)?) {
+                let (still, to) = (self.draw(self.time(frame))?, self.sources.inputs.guard(&path));
+                with_frame(&still, self.settings.size, &recipe.note(frame), |frame| frame.save(to))?;
             }
             if progress().is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
-        video
-            .map_or(Ok(()), |(video, path)| video.finish().with_context(|| named(path)))
-            .map(ControlFlow::Continue)
+        Ok(ControlFlow::Continue(()))
     }
 
-    pub(crate) fn still(&mut self, time: f64, path: &Path) -> anyhow::Result<()> {
-        save(&self.draw(time)?, self.settings.size, path)
+    /// Whether `path` holds `frame`, whole. Another whole picture may be hours of work, so that is an error.
+    fn is_done(&mut self, frame: u32, path: &Path, recipe: &Recipe) -> anyhow::Result<bool> {
+        const ADVICE: &str =
+            "so the sequence cannot be resumed; choose another folder, or render every frame afresh";
+        let Ok(saved) = SavedFrame::read(path) else { return Ok(false) };
+        let (name, size) = (path.display(), self.settings.size);
+        let is_sized = UVec2::new(saved.width, saved.height) == size;
+        if is_sized && saved.note == recipe.note(frame) {
+            return Ok(true);
+        }
+        if is_sized {
+            tracing::debug!("{name} is drawn, to compare");
+            if with_frame(&self.draw(self.time(frame))?, size, "", |frame| saved.shows(frame, path))? {
+                return Ok(true);
+            }
+        }
+        // That it is an input would be the better reason.
+        self.check(path)?;
+        ensure!(
+            is_sized,
+            "{name}: it is {}x{} and not {}x{}, {ADVICE}",
+            saved.width,
+            saved.height,
+            size.x,
+            size.y
+        );
+        bail!("{name}: it shows another scene, view, quality or frame rate, {ADVICE}")
+    }
+
+    fn check(&self, path: &Path) -> anyhow::Result<()> {
+        crate::cli::checked(&self.sources.inputs, path).map(drop)
+    }
+
+    fn time(&self, frame: u32) -> f64 {
+        f64::from(frame) / self.settings.fps
     }
 
     /// The picture at `time`.
     pub(crate) fn draw(&mut self, time: f64) -> anyhow::Result<Still> {
-        let Self { gpu, renderer, set, settings: Settings { viewpoint, size, quality, pass, fps, shutter } } =
-            self;
+        let Self {
+            gpu,
+            renderer,
+            set,
+            settings: Settings { viewpoint, size, quality, pass, fps, shutter },
+            ..
+        } = self;
         set.show(time, renderer);
         let shot = viewpoint.shot(&set.scene, &set.animator)?;
         let mut options =
@@ -150,16 +233,20 @@ impl Set {
     }
 }
 
-/// Writes a picture in the format that its pass and the extension of `path` call for.
-pub(crate) fn save(still: &Still, UVec2 { x: width, y: height }: UVec2, path: &Path) -> anyhow::Result<()> {
-    use longshot_formats::{save_exr, save_image};
-    Ok(match still {
-        Still::Color(rgba) => save_image(path, width, height, rgba),
-        Still::Radiance(rgb) => save_exr(path, width, height, &["R", "G", "B"], rgb.as_flattened()),
-        Still::Depth(metres) => save_exr(path, width, height, &["Z"], metres),
+/// Writes a picture in the format that its pass and the extension of `to` call for.
+pub(crate) fn save(still: &Still, size: UVec2, to: Output<'_>) -> anyhow::Result<()> {
+    Ok(with_frame(still, size, "", |frame| frame.save(to))?)
+}
+
+fn with_frame<T>(still: &Still, size: UVec2, note: &str, body: impl FnOnce(&Frame<'_>) -> T) -> T {
+    let of = |pixels: Pixels<'_>| body(&Frame { width: size.x, height: size.y, pixels, note });
+    match still {
+        Still::Color(rgba) => of(Pixels::Rgba(rgba)),
+        Still::Radiance(rgb) => of(Pixels::Floats(&["R", "G", "B"], rgb.as_flattened())),
+        Still::Depth(metres) => of(Pixels::Floats(&["Z"], metres)),
         Still::Id(ids) => {
             let colors = ids.iter().map(|id| id.map_or([0; 3], longshot_render::id_color));
-            save_image(path, width, height, &colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<_>>())
+            of(Pixels::Rgba(&colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<_>>()))
         }
-    }?)
+    }
 }

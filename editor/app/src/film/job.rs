@@ -11,7 +11,7 @@ use std::time::Instant;
 use longshot_gpu::{Gpu, GpuOptions};
 use longshot_session::{Notice, Session};
 
-use super::{Destination, Export, Set, Settings};
+use super::{Destination, Export, Set, Settings, Sources};
 
 /// A session's state.
 #[derive(Default)]
@@ -81,18 +81,24 @@ pub(crate) fn start(
     let (progress, (sender, result)) = (Arc::new(Progress::default()), channel());
     let (shared, destination, total) =
         (progress.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
+    let sources = Sources { inputs: session.document.inputs(), ..Sources::default() };
     let thread = std::thread::spawn(move || {
         _ = sender.send(crate::diagnostics::catch(|| {
             let gpu = Gpu::new(&device)?;
-            Export::new(&gpu, Set::new(scene), settings)?.film(&destination, frames, resume, || {
-                shared.done.fetch_add(1, Relaxed);
-                waker.wake();
-                if shared.cancelled.load(Relaxed) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            })
+            Export::new(&gpu, Set::new(scene), settings, sources)?.film(
+                &destination,
+                frames,
+                resume,
+                &mut || {
+                    shared.done.fetch_add(1, Relaxed);
+                    waker.wake();
+                    if shared.cancelled.load(Relaxed) {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                },
+            )
         }));
         waker.wake();
     });

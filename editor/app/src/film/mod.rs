@@ -3,6 +3,7 @@
 mod export;
 pub(crate) mod job;
 mod playback;
+mod recipe;
 mod sequence;
 mod video;
 
@@ -22,6 +23,8 @@ use longshot_session::timeline::track::current_camera;
 
 pub(crate) use export::{Destination, Export, Settings, save};
 pub(crate) use playback::{play, register};
+pub(crate) use recipe::Sources;
+pub(crate) use video::stop_encoders;
 
 pub(crate) const DEFAULT_FPS: f64 = 30.0;
 /// The part of a frame's time for which a film camera's shutter is open.

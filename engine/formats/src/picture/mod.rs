@@ -3,6 +3,7 @@
 mod dds;
 mod derive;
 mod float;
+mod frame;
 mod ktx2;
 mod narrow;
 mod openexr;
@@ -11,11 +12,12 @@ mod write;
 
 pub(crate) use derive::{adjust_image, derive_image, merge_textures};
 pub use float::{Heightmap, load_hdr_image, load_heightmap};
+pub use frame::SavedFrame;
 pub(crate) use narrow::Narrower;
 pub use texture::load_image;
 pub(crate) use texture::{decode_texture, placeholder};
 pub(crate) use write::encode_png;
-pub use write::{save_exr, save_heightmap, save_image};
+pub use write::{Frame, Pixels, save_exr, save_heightmap, save_image};
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 

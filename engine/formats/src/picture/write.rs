@@ -1,8 +1,11 @@
 //! Writes images. A file appears whole or not at all, and missing folders are created.
 
 use std::io::Cursor;
+use std::path::Path;
 
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Layer, LayerAttributes, WritableImage};
+use exr::prelude::{
+    AnyChannel, AnyChannels, Encoding, FlatSamples, Layer, LayerAttributes, Text, WritableImage,
+};
 use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use longshot_files::Output;
@@ -13,19 +16,52 @@ use crate::source::extension;
 
 const JPEG_QUALITY: u8 = 95;
 
-/// Writes four bytes a pixel, top row first, as a PNG or a JPEG by the extension of `to`.
-pub fn save_image<'a>(to: impl Into<Output<'a>>, width: u32, height: u32, rgba: &[u8]) -> Result<(), Error> {
-    let to = to.into();
-    let encoded = match extension(to.path()).as_str() {
-        "png" => encode_png(width, height, rgba),
-        "jpg" | "jpeg" => encode_jpeg(width, height, rgba),
-        _ => Err(Cause::Unsupported("an eight-bit image must be named .png or .jpg".into())),
-    };
-    save(to, encoded)
+/// Where the text starts in what [`exif`] makes.
+pub(super) const EXIF_BEFORE_TEXT: usize = 26;
+
+/// A picture to write.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub width: u32,
+    pub height: u32,
+    pub pixels: Pixels<'a>,
+    /// A line of ASCII that the file keeps as its description, unless it is empty.
+    pub note: &'a str,
 }
 
-/// Writes an OpenEXR file of lossless 32-bit floats. `samples` holds one for each of `channels` (such as
-/// `["R", "G", "B"]` or `["Z"]`) for each pixel, top row first.
+/// Top row first.
+#[derive(Clone, Copy)]
+pub enum Pixels<'a> {
+    /// Four bytes each, for a PNG or a JPEG by the file's extension.
+    Rgba(&'a [u8]),
+    /// The names of channels, such as `["R", "G", "B"]` or `["Z"]`, and for each pixel a sample of each. For an
+    /// OpenEXR file of lossless 32-bit floats.
+    Floats(&'a [&'a str], &'a [f32]),
+}
+
+impl Frame<'_> {
+    pub fn save<'a>(&self, to: impl Into<Output<'a>>) -> Result<(), Error> {
+        let to = to.into();
+        save(to, self.encode(to.path()))
+    }
+
+    pub(super) fn encode(&self, path: &Path) -> Parsed<Vec<u8>> {
+        let Self { width, height, pixels, note } = *self;
+        match (pixels, extension(path).as_str()) {
+            (Pixels::Floats(names, samples), _) => encode_exr(width, height, names, samples, note),
+            (Pixels::Rgba(rgba), "png") => encode_noted_png(width, height, rgba, note),
+            (Pixels::Rgba(rgba), "jpg" | "jpeg") => encode_jpeg(width, height, rgba, note),
+            _ => Err(Cause::Unsupported("an eight-bit image must be named .png or .jpg".into())),
+        }
+    }
+}
+
+/// Writes [`Pixels::Rgba`].
+pub fn save_image<'a>(to: impl Into<Output<'a>>, width: u32, height: u32, rgba: &[u8]) -> Result<(), Error> {
+    Frame { width, height, pixels: Pixels::Rgba(rgba), note: "" }.save(to)
+}
+
+/// Writes [`Pixels::Floats`].
 pub fn save_exr<'a>(
     to: impl Into<Output<'a>>,
     width: u32,
@@ -33,7 +69,7 @@ pub fn save_exr<'a>(
     channels: &[&str],
     samples: &[f32],
 ) -> Result<(), Error> {
-    save(to.into(), encode_exr(width, height, channels, samples))
+    Frame { width, height, pixels: Pixels::Floats(channels, samples), note: "" }.save(to)
 }
 
 /// Writes a heightmap as an OpenEXR file, or else as a 16-bit PNG, by the extension of `to`.
@@ -44,7 +80,7 @@ pub fn save_heightmap<'a>(to: impl Into<Output<'a>>, heightmap: &Heightmap) -> R
         return save_exr(to, width, height, &["Y"], samples);
     }
     let grey: Vec<u16> = samples.iter().map(|height| (height * 65535.0).round() as u16).collect();
-    save(to, png(width, height, bytemuck::cast_slice(&grey), ExtendedColorType::L16))
+    save(to, png(width, height, bytemuck::cast_slice(&grey), ExtendedColorType::L16, ""))
 }
 
 fn save(to: Output<'_>, encoded: Parsed<Vec<u8>>) -> Result<(), Error> {
@@ -52,30 +88,52 @@ fn save(to: Output<'_>, encoded: Parsed<Vec<u8>>) -> Result<(), Error> {
 }
 
 pub(crate) fn encode_png(width: u32, height: u32, rgba: &[u8]) -> Parsed<Vec<u8>> {
+    encode_noted_png(width, height, rgba, "")
+}
+
+fn encode_noted_png(width: u32, height: u32, rgba: &[u8], note: &str) -> Parsed<Vec<u8>> {
     if rgba.as_chunks::<4>().0.iter().all(|texel| texel[3] == 255) {
-        png(width, height, &without_alpha(rgba), ExtendedColorType::Rgb8)
+        png(width, height, &without_alpha(rgba), ExtendedColorType::Rgb8, note)
     } else {
-        png(width, height, rgba, ExtendedColorType::Rgba8)
+        png(width, height, rgba, ExtendedColorType::Rgba8, note)
     }
 }
 
-fn png(width: u32, height: u32, bytes: &[u8], layout: ExtendedColorType) -> Parsed<Vec<u8>> {
+fn png(width: u32, height: u32, bytes: &[u8], layout: ExtendedColorType, note: &str) -> Parsed<Vec<u8>> {
     check_length(width, height, usize::from(layout.bits_per_pixel() / 8), bytes.len())?;
     let mut file = Vec::new();
-    PngEncoder::new(&mut file).write_image(bytes, width, height, layout).map_err(Cause::invalid)?;
+    noted(PngEncoder::new(&mut file), note)?
+        .write_image(bytes, width, height, layout)
+        .map_err(Cause::invalid)?;
     Ok(file)
 }
 
-fn encode_jpeg(width: u32, height: u32, rgba: &[u8]) -> Parsed<Vec<u8>> {
+fn encode_jpeg(width: u32, height: u32, rgba: &[u8], note: &str) -> Parsed<Vec<u8>> {
     check_length(width, height, 4, rgba.len())?;
     let mut file = Vec::new();
-    JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY)
+    noted(JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY), note)?
         .write_image(&without_alpha(rgba), width, height, ExtendedColorType::Rgb8)
         .map_err(Cause::invalid)?;
     Ok(file)
 }
 
-fn encode_exr(width: u32, height: u32, names: &[&str], samples: &[f32]) -> Parsed<Vec<u8>> {
+fn noted<E: ImageEncoder>(mut encoder: E, note: &str) -> Parsed<E> {
+    if !note.is_empty() {
+        encoder.set_exif_metadata(exif(note)).map_err(Cause::invalid)?;
+    }
+    Ok(encoder)
+}
+
+/// A little-endian TIFF directory whose one entry is `ImageDescription`.
+fn exif(description: &str) -> Vec<u8> {
+    const HEADER_AND_TAG: &[u8] = b"II*\0\x08\0\0\0\x01\0\x0e\x01\x02\0";
+    // Four bytes or fewer would have to be in the entry itself.
+    let text = format!("{description:\0<4}\0");
+    let count_offset_and_end = [text.len() as u32, EXIF_BEFORE_TEXT as u32, 0].map(u32::to_le_bytes);
+    [HEADER_AND_TAG, count_offset_and_end.as_flattened(), text.as_bytes()].concat()
+}
+
+fn encode_exr(width: u32, height: u32, names: &[&str], samples: &[f32], note: &str) -> Parsed<Vec<u8>> {
     check_length(width, height, names.len(), samples.len())?;
     ensure!(names.iter().all(|name| name.is_ascii()), "a channel's name is not ASCII");
     let channels = names.iter().enumerate().map(|(channel, &name)| {
@@ -86,7 +144,13 @@ fn encode_exr(width: u32, height: u32, names: &[&str], samples: &[f32]) -> Parse
     });
     let size = (width as usize, height as usize);
     let channels = AnyChannels::sort(channels.collect());
-    let layer = Layer::new(size, LayerAttributes::default(), Encoding::SMALL_LOSSLESS, channels);
+    let comments = Text::new_or_none(note).filter(|_| !note.is_empty());
+    let layer = Layer::new(
+        size,
+        LayerAttributes { comments, ..Default::default() },
+        Encoding::SMALL_LOSSLESS,
+        channels,
+    );
     let mut file = Cursor::new(Vec::new());
     exr::image::Image::from_layer(layer).write().to_buffered(&mut file).map_err(Cause::invalid)?;
     Ok(file.into_inner())
