@@ -5,6 +5,7 @@
 //! grows too fast. Arguments choose the jobs whose names contain them.
 
 mod editing;
+mod motion;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -19,7 +20,7 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const JOBS: &[&[Job]] = &[editing::JOBS];
+const JOBS: &[&[Job]] = &[editing::JOBS, motion::JOBS];
 
 /// Leaves room for a sort, and for data that outgrows a cache.
 const GREATEST_RATIO: f64 = 25.0;
