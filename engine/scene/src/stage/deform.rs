@@ -14,8 +14,52 @@ use crate::frame::Deformation;
 use crate::scene::Source;
 use crate::{ModelInstance, relative_to};
 
+/// The morphed and skinned meshes, by the copy of a model that they are in, so that one's joints cost no other anything.
 #[derive(Clone, Default)]
-pub(super) struct Deformer {
+pub(super) struct Deformers {
+    /// A mesh that is in no model is a family of its own.
+    families: FxHashMap<Entity, Family>,
+    /// The families to which something is due.
+    waiting: Vec<Entity>,
+}
+
+#[derive(Clone, Default)]
+struct Family {
+    members: FxHashMap<Entity, Deformer>,
+    due: Option<Due>,
+}
+
+/// What has to be done for a family. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Due {
+    /// A mesh's own components changed.
+    Review,
+    /// A joint moved.
+    Pose,
+    /// A joint came or went.
+    Bind,
+}
+
+impl Deformers {
+    pub(super) fn note(&mut self, model: Option<Entity>, due: Due) {
+        let Some(family) = model.and_then(|model| self.families.get_mut(&model)) else { return };
+        self.waiting.extend(model.filter(|_| family.due.is_none()));
+        family.due = family.due.max(Some(due));
+    }
+
+    pub(super) fn remove(&mut self, entity: Entity, model: Option<Entity>) {
+        let key = model.unwrap_or(entity);
+        if let Some(family) = self.families.get_mut(&key) {
+            family.members.remove(&entity);
+            if family.members.is_empty() {
+                self.families.remove(&key);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+struct Deformer {
     /// Whether its own components changed.
     stale: bool,
     /// The copy of a model, and the skin of it, that `joints` were found for.
@@ -27,35 +71,43 @@ pub(super) struct Deformer {
 }
 
 impl Stage {
-    /// Returns whether the entity, which now draws `mesh`, is morphed or skinned.
+    /// Returns whether the entity, which now draws `mesh` and is in `model`, is morphed or skinned.
     pub(super) fn review_deformer(
         &mut self,
         source: &Source,
         entity: Entity,
+        model: Option<Entity>,
         mesh: Option<&Handle<asset::Mesh>>,
     ) -> bool {
         let morphs =
             |mesh: &asset::Mesh| mesh.primitives.iter().any(|p| !p.geometry.morph_targets.is_empty());
         let deforms = mesh.is_some_and(|mesh| morphs(mesh) || source.world.has::<Skin>(entity));
+        let was_in = self.placed(entity).and_then(|placed| placed.model);
+        if !deforms || was_in != model {
+            self.deformers.remove(entity, was_in);
+        }
         if deforms {
-            self.deformers.entry(entity).or_default().stale = true;
-        } else if !self.deformers.is_empty() {
-            self.deformers.remove(&entity);
+            let key = model.unwrap_or(entity);
+            self.deformers.families.entry(key).or_default().members.entry(entity).or_default().stale = true;
+            self.deformers.note(Some(key), Due::Review);
         }
         deforms
     }
 
     pub(super) fn deform(&mut self, source: &Source) {
-        let (moved, changed) =
-            (std::mem::take(&mut self.work.joints_moved), std::mem::take(&mut self.work.joints_changed));
         let mut deformers = std::mem::take(&mut self.deformers);
-        let mut instances = FxHashMap::default();
-        for (&entity, deformer) in &mut deformers {
-            if changed || (deformer.stale && !deformer.is_bound(source, entity)) {
-                deformer.bind(source, entity, &mut instances);
-            }
-            if std::mem::take(&mut deformer.stale) || ((moved || changed) && !deformer.joints.is_empty()) {
-                self.pose_mesh(source, entity, deformer);
+        for key in deformers.waiting.drain(..) {
+            let Some(family) = deformers.families.get_mut(&key) else { continue };
+            let (due, mut instance) = (family.due.take(), None);
+            for (&entity, deformer) in &mut family.members {
+                if due == Some(Due::Bind) || (deformer.stale && !deformer.is_bound(source, entity)) {
+                    deformer.bind(source, entity, &mut instance);
+                }
+                if std::mem::take(&mut deformer.stale)
+                    || (due >= Some(Due::Pose) && !deformer.joints.is_empty())
+                {
+                    self.pose_mesh(source, entity, deformer);
+                }
             }
         }
         self.deformers = deformers;
@@ -104,18 +156,18 @@ impl Deformer {
         bound == skin_of(source, entity).map(|(root, model, index)| (root, Arc::as_ptr(model), index))
     }
 
-    /// Finds the joints. `instances` spares the meshes of one model from each searching it.
+    /// Finds the joints. `instance` spares the meshes of one model from each searching it.
     fn bind(
         &mut self,
         source: &Source,
         entity: Entity,
-        instances: &mut FxHashMap<Entity, Option<ModelInstance>>,
+        instance: &mut Option<Option<ModelInstance>>,
     ) -> Option<()> {
         self.joints.clear();
         self.skin = skin_of(source, entity).map(|(root, model, index)| (root, model.clone(), index));
         let (root, model, index) = self.skin.as_ref()?;
         let (root, skin) = (*root, model.skins.get(*index)?);
-        let instance = instances.entry(root).or_insert_with(|| ModelInstance::at(source, root)).as_ref()?;
+        let instance = instance.get_or_insert_with(|| ModelInstance::at(source, root)).as_ref()?;
         let inverse_binds = skin.inverse_binds.iter().copied().chain(std::iter::repeat(DAffine3::IDENTITY));
         self.joints.extend(skin.joints.iter().map(|&node| instance.node(node)).zip(inverse_binds));
         Some(())

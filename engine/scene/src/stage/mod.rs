@@ -29,7 +29,7 @@ pub(crate) struct Stage {
     /// Every entity outside templates.
     table: Pages<Placed>,
     lights: FxHashMap<Entity, Light>,
-    deformers: FxHashMap<Entity, deform::Deformer>,
+    deformers: deform::Deformers,
     lands: lands::Lands,
     scenery: look::Scenery,
     wardrobe: style::Wardrobe,
@@ -98,11 +98,13 @@ impl Stage {
     /// Drops an entity that is gone, or has become part of a template.
     fn forget(&mut self, entity: Entity) {
         let Some(placed) = self.placed(entity) else { return };
-        if placed.mesh.is_some() {
+        let (is_drawn, is_model_node, model) = (placed.mesh.is_some(), placed.is_model_node, placed.model);
+        if is_drawn {
             self.instance_changed(entity, outbox::Owed::Instance);
         }
         self.set_light(entity, None);
-        self.deformers.remove(&entity);
+        self.deformers.remove(entity, model);
+        self.deformers.note(model.filter(|_| is_model_node), deform::Due::Bind);
         self.lands.remove(entity);
         *self.table.entry(entity.id()) = Placed::default();
     }

@@ -21,6 +21,8 @@ pub(crate) struct Placed {
     pub(super) has_land: bool,
     /// Whether it is a joint that some skin may follow.
     pub(super) is_model_node: bool,
+    /// The nearest copy of a model at or above it.
+    pub(super) model: Option<Entity>,
     pub(super) style: Option<Arc<Style>>,
     /// `None` if it draws nothing.
     pub(crate) mesh: Option<Handle<Mesh>>,
@@ -39,6 +41,7 @@ impl Default for Placed {
             has_light: false,
             has_land: false,
             is_model_node: false,
+            model: None,
             style: None,
             mesh: None,
             block_size: DVec3::ZERO,

@@ -6,6 +6,7 @@ use glam::{DAffine3, DVec3};
 use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
 use rayon::prelude::*;
 
+use super::deform::Due;
 use super::outbox::Owed;
 use super::style::Style;
 use super::{Placed, Stage, lights};
@@ -52,9 +53,6 @@ pub(super) struct Work {
     marked: Vec<Entity>,
     queue: Vec<(Entity, Need)>,
     transforms: Vec<DAffine3>,
-    /// Whether any model's node moved, and whether any came or went.
-    pub(super) joints_moved: bool,
-    pub(super) joints_changed: bool,
 }
 
 impl Work {
@@ -81,8 +79,8 @@ impl Stage {
             match kind {
                 ChangeKind::Component(Transform::ID) => self.mark(world, entity, Need::Move),
                 ChangeKind::Component(id) if !STYLING.contains(&id) => {}
-                ChangeKind::Despawned => self.drop_entity(entity),
-                ChangeKind::Template if world.is_template(entity) => self.drop_entity(entity),
+                ChangeKind::Despawned => self.forget(entity),
+                ChangeKind::Template if world.is_template(entity) => self.forget(entity),
                 ChangeKind::Spawned | ChangeKind::Moved | ChangeKind::Template | ChangeKind::Component(_) => {
                     self.mark(world, entity, Need::Restyle);
                 }
@@ -96,11 +94,6 @@ impl Stage {
                 if kind == TypeId::of::<Transform>() { Need::Move } else { Need::Restyle },
             );
         }
-    }
-
-    fn drop_entity(&mut self, entity: Entity) {
-        self.work.joints_changed |= self.placed(entity).is_some_and(|placed| placed.is_model_node);
-        self.forget(entity);
     }
 
     pub(crate) fn restyle_later(&mut self, world: &World, entity: Entity) {
@@ -173,7 +166,7 @@ impl Stage {
     fn shift(&mut self, source: &Source, entity: Entity, transform: DAffine3) {
         let placed = self.table.entry(entity.id());
         placed.transform = transform;
-        self.work.joints_moved |= placed.is_model_node;
+        self.deformers.note(placed.model.filter(|_| placed.is_model_node), Due::Pose);
         self.lands.owed |= placed.has_land;
         let (is_drawn, has_light) = (placed.mesh.is_some(), placed.has_light);
         if is_drawn {
@@ -191,6 +184,8 @@ impl Stage {
             source.pose.get(entity).map_or_else(|| world.has::<Hidden>(entity), |Shown(shown)| !shown);
         let hidden = parent.is_some_and(|parent| parent.hidden) || is_off;
         let locked = parent.is_some_and(|parent| parent.locked) || world.has::<Locked>(entity);
+        let model =
+            if world.has::<Model>(entity) { Some(entity) } else { parent.and_then(|parent| parent.model) };
         let style = Style::below(
             parent.and_then(|parent| parent.style.as_ref()),
             source.get::<MaterialOverride>(entity).as_deref(),
@@ -200,7 +195,7 @@ impl Stage {
         let drawn = if hidden { None } else { self.drawn_by(source, entity, style.as_deref()) };
         let (mesh, block_size) = drawn.map_or((None, DVec3::ZERO), |(mesh, size)| (Some(mesh), size));
         let deforms =
-            self.review_deformer(source, entity, mesh.as_ref().filter(|_| block_size == DVec3::ZERO));
+            self.review_deformer(source, entity, model, mesh.as_ref().filter(|_| block_size == DVec3::ZERO));
         let light = if hidden { None } else { lights::of(source, entity, &transform) };
         self.set_light(entity, light);
 
@@ -216,6 +211,7 @@ impl Stage {
             has_light,
             has_land,
             is_model_node,
+            model,
             style,
             mesh,
             block_size,
@@ -226,8 +222,11 @@ impl Stage {
         } else {
             (new.mesh.is_some() && new.drawn_transform() != slot.drawn_transform()).then_some(Owed::Transform)
         };
-        self.work.joints_moved |= is_model_node;
-        self.work.joints_changed |= is_model_node != slot.is_model_node;
+        let (was_joint_of, is_joint_of) =
+            (slot.model.filter(|_| slot.is_model_node), model.filter(|_| is_model_node));
+        let due = if was_joint_of == is_joint_of { Due::Pose } else { Due::Bind };
+        self.deformers.note(was_joint_of, due);
+        self.deformers.note(is_joint_of, due);
         *slot = new;
         if let Some(owed) = owed {
             self.instance_changed(entity, owed);

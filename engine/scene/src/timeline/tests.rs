@@ -355,6 +355,22 @@ fn a_camera_follows_a_walker_and_not_its_stride() {
 }
 
 #[test]
+fn a_joint_deforms_only_the_skins_of_its_own_model_and_only_while_it_is_there() {
+    let mut scene = Scene::new();
+    let hero = place(&mut scene, walker(1, 0.0, true));
+    let prefab = scene.world().base(hero).unwrap();
+    scene.world_mut().edit().instantiate("twin", None, prefab).unwrap();
+    scene.take_delta();
+    let [leg, skin] = ["hero/Body/Leg", "hero/Skin"].map(|path| scene.world().find(path).unwrap());
+    scene.world_mut().edit().set(leg, Transform::at(DVec3::X * 5.0)).unwrap();
+    assert_eq!(scene.take_delta().instances.len(), 1);
+    assert!(scene.bounds_of(skin).max.x > 5.0);
+    scene.world_mut().edit().despawn(leg).unwrap();
+    scene.update();
+    assert!(scene.bounds_of(skin).max.x < 1.0);
+}
+
+#[test]
 fn a_camera_follows_exactly_what_a_clip_moves_in_one_piece() {
     let mut scene = Scene::new();
     place(&mut scene, walker(1, 0.0, false));
