@@ -79,10 +79,15 @@ fn on_pile(bench: &mut Bench, size: usize, first: &[&str], command: &str) -> Out
 }
 
 fn ungroup_ahead(bench: &mut Bench, size: usize) -> Outcome<Duration> {
-    pile(bench, size * 2)?;
-    let selection = &mut bench.session.selection;
-    selection.set(Vec::from_iter(selection.ids().skip(1).take(size)));
-    bench.run("group")?;
+    let (mut batch, id) = (Batch::new(), Uuid::new_v4());
+    batch.push(Uuid::new_v4(), "First", None);
+    let group = batch.push(id, "Group", None);
+    for parent in [Some(group), None].into_iter().flat_map(|parent| std::iter::repeat_n(parent, size)) {
+        let row = batch.push(Uuid::new_v4(), "Block", parent);
+        batch.set(row, Block::default());
+    }
+    bench.session.document.edit("Add", |edit| edit.spawn_batch(None, batch))?;
+    bench.session.selection.set([id]);
     bench.time(|bench| bench.run("ungroup"))
 }
 
