@@ -224,9 +224,10 @@ impl Edit<'_> {
         {
             return vec![(entity, between)];
         }
-        let mut orders = vec![(entity, whole)];
+        // Room is left for as many again, or moving many to one place would renumber the rest again and again.
+        let (mut orders, room) = (vec![(entity, whole)], before.len() + after.len());
         for &sibling in after.iter().filter(|&&sibling| sibling != entity) {
-            let last = whole + (orders.len() - 1) as f64;
+            let last = whole + (room + orders.len() - 1) as f64;
             if order(&sibling) > last {
                 break;
             }

@@ -136,3 +136,16 @@ fn grouping_siblings_changes_where_rows_lie_and_nothing_else() {
     assert!(matches!(plain.edit().spawn_batch(None, repeats), Err(Error::DuplicateId(_))));
     assert_eq!((plain.len(), plain.find("New"), plain.find("Cube 0")), (5000, None, plain.entity(ids[0])));
 }
+
+#[test]
+fn moving_many_to_one_place_rewrites_each_sibling_a_few_times_at_most() {
+    let mut world = World::new();
+    let all: Vec<_> = (0..2000).map(|_| world.edit().spawn("", None, ()).unwrap()).collect();
+    let (stay, moved) = all.split_at(1000);
+    let move_all =
+        |edit: &mut crate::Edit| moved.iter().try_for_each(|&e| edit.move_before(e, None, Some(stay[1])));
+    let mut writes = 0;
+    world.transaction(move_all).unwrap().1.touched(|_| writes += 1);
+    assert_eq!(world.roots(), [&stay[..1], moved, &stay[1..]].concat());
+    assert!(writes < 3 * all.len(), "{writes}");
+}
