@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::keymap::Keymap;
-use crate::settings::{Setting, Settings};
+use crate::settings::{AUTOSAVE_SECONDS, Settings, UI_SCALE, WORKSPACE};
 use crate::{Notice, Session, folders};
 
 const SETTINGS_FILE: &str = "settings.json";
@@ -33,12 +33,9 @@ struct Stored {
 pub(crate) fn register(session: &mut Session) {
     session.settings = Settings::with_chosen(load::<SettingsFile>(session, SETTINGS_FILE).settings);
     session.keymap = Keymap::with_chosen(load::<KeymapFile>(session, KEYMAP_FILE).keys);
-    session.settings.declare(
-        Setting::number("ui.scale", "Interface scale", 0.0, 0.0..=4.0).help("0 follows the display."),
-    );
-    session.settings.declare(
-        Setting::number("autosave.seconds", "Journal unsaved edits within", 2.0, 0.0..=86_400.0).unit("s"),
-    );
+    [&*UI_SCALE, &AUTOSAVE_SECONDS, &WORKSPACE]
+        .into_iter()
+        .for_each(|setting| session.settings.declare(setting));
     session.add_state(Stored::default());
     session.hooks.step.push(|session, _| {
         // A slider being dragged changes its setting every frame.
@@ -74,6 +71,7 @@ fn store_changes(session: &mut Session) {
 
 #[cfg(test)]
 mod tests {
+    use crate::camera::navigation::{FREE_UP, PROFILE};
     use crate::{Folders, Session};
 
     #[test]
@@ -81,17 +79,17 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let start = || Session::new(Folders::under(&home));
         let mut first = start();
-        first.settings.set("navigation.profile", "drone").unwrap();
+        first.settings.set(PROFILE, "drone").unwrap();
         first.keymap.rebind("focus", vec!["Ctrl+.".parse().unwrap()]);
         first.shut_down();
 
         let second = start();
-        assert!(second.settings.flag("navigation.free_up"));
+        assert!(second.settings.flag(FREE_UP));
         assert_eq!(second.keymap.label("focus"), "Ctrl+.");
 
         std::fs::write(second.folders.config.join("settings.json"), "{ oops").unwrap();
         let third = start();
-        assert_eq!(third.settings.text("navigation.profile"), "direct");
+        assert_eq!(third.settings.text(PROFILE), "direct");
         assert!(third.notices.current().unwrap().text.contains("settings.json.corrupt"));
     }
 }

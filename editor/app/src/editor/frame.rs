@@ -185,7 +185,7 @@ impl Desk {
 
     /// Follows the window's size and the scale of the UI. Returns whether the fonts were rebuilt.
     pub(super) fn follow_scale(&mut self, session: &mut Session) -> bool {
-        let chosen = session.settings.number("ui.scale");
+        let chosen = session.settings.number(longshot_session::settings::UI_SCALE);
         let scale = if chosen > 0.0 { chosen } else { self.window.display_scale() };
         session.input.scale = scale / self.window.pixel_density();
         let io = self.imgui.io_mut();

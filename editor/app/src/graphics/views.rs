@@ -17,18 +17,23 @@ use longshot_session::{Session, Setting, ViewportId};
 use super::{Pictures, viewport_texture};
 use crate::diagnostics::Profile;
 
-const QUALITY: &str = "viewport.quality";
+const QUALITY: Setting<String> = Setting::choice(
+    "viewport.quality",
+    "Viewport quality",
+    "automatic",
+    &["automatic", "scene", "low"],
+)
+.help(
+    "The scene's own quality, or always low. Without a GPU, automatic and low show quick drafts while \
+         the view changes.",
+);
 const DRAFT_PIXELS: f64 = 250_000.0;
 /// Without a window, a picture is only drawn to keep the GPU's copy of the scene, and the counters, true.
 const UNSEEN_PIXELS: f64 = 128.0 * 72.0;
 const REST_SECONDS: f64 = 0.4;
 
 pub(crate) fn declare_settings(session: &mut Session) {
-    let setting = Setting::choice(QUALITY, "Viewport quality", "automatic", &["automatic", "scene", "low"]);
-    session.settings.declare(setting.help(
-        "The scene's own quality, or always low. Without a GPU, automatic and low show quick drafts while \
-         the view changes.",
-    ));
+    session.settings.declare(&QUALITY);
 }
 
 /// A session's state: how the viewports depart from the true picture, to see inside the renderer.

@@ -1,12 +1,12 @@
 //! The dock: the default layout, and the windows of the panels and viewports in it.
 
 use imgui::{Condition, Direction, MouseButton, StyleColor, StyleVar, Ui, WindowFlags};
+use longshot_session::settings::WORKSPACE;
 use longshot_session::{Session, ViewportId};
 
 use super::layout_file::Choices;
 use super::native::{self, DockNode};
 use super::registry::{LEVEL, Panel, Slot};
-use super::shell::WORKSPACE;
 use super::{probe, theme, widgets};
 
 const MAIN_VIEWPORT: &str = "###viewport0";

@@ -5,7 +5,7 @@ use longshot_ecs::Entity;
 use longshot_scene::components::Terrain;
 use longshot_session::land::{self, LandTool, LandTools};
 use longshot_session::settings::SettingKind;
-use longshot_session::{Command, Session};
+use longshot_session::{Command, Session, Setting};
 
 use super::Registry;
 use super::files::{Choice, choose};
@@ -85,36 +85,31 @@ fn draw_brushes(ui: &Ui, session: &mut Session, terrain: Entity) {
     }
     let current = session.state::<LandTools>().current;
     widgets::note(ui, current.map_or("Choose a brush, then drag over the ground.", LandTool::help));
-    land::BRUSH_SETTINGS.into_iter().for_each(|key| draw_setting(ui, session, key));
+    land::BRUSH_SETTINGS.into_iter().for_each(|setting| draw_setting(ui, session, setting));
     match current {
         Some(LandTool::Paint) => draw_layer_choice(ui, session, terrain),
         Some(LandTool::Scatter) => {
             draw_prefab_choice(ui, session);
-            land::SCATTER_SETTINGS.into_iter().for_each(|key| draw_setting(ui, session, key));
+            land::SCATTER_SETTINGS.into_iter().for_each(|setting| draw_setting(ui, session, setting));
         }
         _ => {}
     }
 }
 
-fn draw_setting(ui: &Ui, session: &mut Session, key: &str) {
-    let Some(setting) = session.settings.iter().find(|setting| setting.key == key) else { return };
-    let (SettingKind::Number(range), mut value) = (&setting.kind, session.settings.number(key)) else {
+fn draw_setting(ui: &Ui, session: &mut Session, setting: Setting<f64>) {
+    let (SettingKind::Number([least, most]), mut value) = (setting.kind, session.settings.number(setting))
+    else {
         return;
     };
     widgets::row(ui, setting.label, setting.help);
-    let id = key.replace('.', "/");
-    if widgets::number(&id)
-        .unit(setting.unit)
-        .range(*range.start(), *range.end())
-        .show(ui, &mut value)
-        .changed()
-    {
-        set(session, key, value);
+    let id = setting.key.replace('.', "/");
+    if widgets::number(&id).unit(setting.unit).range(least, most).show(ui, &mut value).changed() {
+        set(session, setting, value);
     }
 }
 
-fn set(session: &mut Session, key: &str, value: f64) {
-    let result = session.settings.set(key, value).map_err(Into::into);
+fn set(session: &mut Session, setting: Setting<f64>, value: f64) {
+    let result = session.settings.set(setting, value).map_err(Into::into);
     session.report(result);
 }
 

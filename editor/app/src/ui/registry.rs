@@ -2,9 +2,7 @@
 
 use imgui::Ui;
 use longshot_session::Session;
-
-/// The workspace that is always there.
-pub(super) const LEVEL: &str = "Level";
+pub(super) use longshot_session::settings::LEVEL;
 
 /// Where the default layout puts a panel. Panels of one slot are tabs, in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

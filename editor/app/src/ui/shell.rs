@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use imgui::{ConfigFlags, Context, StyleColor, Ui};
-use longshot_session::{Command, Request, Session, Setting};
+use longshot_session::settings::WORKSPACE;
+use longshot_session::{Command, Request, Session};
 
 use super::chrome::{self, welcome};
 use super::dialogs::DialogStack;
@@ -11,8 +12,6 @@ use super::dock::Dock;
 use super::fonts::Fonts;
 use super::registry::LEVEL;
 use super::{Registry, dialogs, edits, features, files, layout_file, native, panels, pointer, probe, theme};
-
-pub(super) const WORKSPACE: &str = "ui.workspace";
 
 /// Draws the window, and does what the session asks of it.
 pub(crate) struct Shell {
@@ -30,7 +29,6 @@ pub(crate) fn register(session: &mut Session) -> Registry {
     registry.workspace(LEVEL);
     features::register(&mut registry);
 
-    session.settings.declare(Setting::text(WORKSPACE, "Workspace", LEVEL).hidden());
     for &name in &registry.workspaces {
         let switch = move |session: &mut Session| Ok(session.settings.set(WORKSPACE, name)?);
         let command = Command::new(chrome::workspace_command(name), format!("{name} Workspace"), switch);

@@ -1,8 +1,9 @@
 //! The strip over a viewport's top left corner: its view menu, and the options of the current tool.
 
 use imgui::{StyleColor, StyleVar, Ui, WindowFlags};
-use longshot_session::tools::Tool;
-use longshot_session::{Rect, Session, ViewportId};
+use longshot_session::camera::navigation::{PROFILE, PROFILES};
+use longshot_session::tools::{self, Tool};
+use longshot_session::{Rect, Session, Setting, ViewportId};
 
 use crate::ui::icon::Icon;
 use crate::ui::widgets::{self, Button};
@@ -19,8 +20,7 @@ enum Item {
     ViewMenu(String),
     /// A command's id, and how its button looks.
     Switch(&'static str, &'static str, Option<Icon>),
-    /// A setting's key.
-    Step(&'static str),
+    Step(&'static Setting<f64>),
 }
 
 impl Item {
@@ -48,9 +48,9 @@ fn items(session: &Session, id: ViewportId) -> Vec<Item> {
     let tool = session.tools.current;
     let step = match tool {
         Tool::Select => return items,
-        Tool::Move => "snap.grid",
-        Tool::Rotate => "snap.angle",
-        Tool::Scale => "snap.scale",
+        Tool::Move => &tools::GRID_STEP,
+        Tool::Rotate => &tools::ANGLE_STEP,
+        Tool::Scale => &tools::SCALE_STEP,
     };
     items.extend((tool != Tool::Scale).then_some(Item::Switch("toggle_local_axes", "Local", None)));
     items.extend([Item::Switch("toggle_snap", "Snap", Some(Icon::Magnet)), Item::Step(step)]);
@@ -90,7 +90,8 @@ pub(super) fn show(ui: &Ui, session: &mut Session, id: ViewportId, rect: Rect) {
 fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
     let name = match item {
         Item::ViewMenu(_) => "menu",
-        Item::Switch(name, ..) | Item::Step(name) => name,
+        Item::Switch(name, ..) => name,
+        Item::Step(setting) => setting.key,
     };
     let widget_id = format!("viewport{}/{name}", id.0);
     match (item, item.button(&widget_id)) {
@@ -105,9 +106,9 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
             widgets::popup(ui, "view", || view_menu(ui, session, id));
         }
         (_, Some(button)) => widgets::command_button(ui, session, name, button),
-        (_, None) => {
-            let Some(setting) = session.settings.iter().find(|setting| setting.key == name) else { return };
-            let (unit, label, mut step) = (setting.unit, setting.label, session.settings.number(name));
+        (Item::ViewMenu(_) | Item::Switch(..), None) => {}
+        (&Item::Step(&setting), None) => {
+            let (unit, label, mut step) = (setting.unit, setting.label, session.settings.number(setting));
             ui.set_next_item_width(STEP_WIDTH);
             if widgets::number(&widget_id)
                 .unit(unit)
@@ -116,7 +117,7 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
                 .show(ui, &mut step)
                 .changed()
             {
-                let result = session.settings.set(name, step);
+                let result = session.settings.set(setting, step);
                 session.report(result.map_err(Into::into));
             }
             widgets::tooltip(ui, label);
@@ -157,11 +158,8 @@ fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
         camera.set_speed(speed);
     }
     label("Navigation");
-    let profiles = ["direct", "smooth", "drone"];
-    if let Some(chosen) =
-        widgets::choice(ui, "view/profile", session.settings.text("navigation.profile"), &profiles)
-    {
-        let result = session.settings.set("navigation.profile", profiles[chosen]);
+    if let Some(chosen) = widgets::choice(ui, "view/profile", session.settings.text(PROFILE), &PROFILES) {
+        let result = session.settings.set(PROFILE, PROFILES[chosen]);
         session.report(result.map_err(Into::into));
     }
     ui.separator();

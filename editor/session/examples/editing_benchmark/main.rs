@@ -111,7 +111,7 @@ impl Bench<'_> {
 
     fn edit_authored(&mut self, size: usize, file: &Path) -> Outcome {
         self.session.replace_document(Document::default());
-        self.session.settings.set("autosave.seconds", 0.0)?;
+        self.session.settings.set(longshot_session::settings::AUTOSAVE_SECONDS, 0.0)?;
         edit(&mut self.session, |edit| edit.spawn_batch(None, scenes::blocks(size)).map(drop))?;
         self.session.document.take_delta(&mut self.delta, false);
         let mut slowest = 0.0_f64;

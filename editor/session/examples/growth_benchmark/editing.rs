@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use longshot_ecs::{Batch, Prefab, Uuid};
 use longshot_scene::components::{Block, Opening, Shape, Terrain, Transform, Wall};
 use longshot_session::input::{Button, Event};
-use longshot_session::{Presence, Rect, Request};
+use longshot_session::{Presence, Rect, Request, land};
 
 use crate::{Bench, Job, Outcome};
 
@@ -148,10 +148,9 @@ fn scatter(bench: &mut Bench, things: usize) -> Outcome<Duration> {
         edit.spawn("Rock", None, (Block::default(), Prefab))?;
         edit.spawn("Terrain", None, (Terrain::from_noise(256.0, 4.0, 1),))
     })?;
-    for (key, value) in
-        [("size", 36.0), ("strength", 1.0), ("falloff", 0.0), ("density", things as f64 / 10.0)]
-    {
-        bench.session.settings.set(&format!("land.{key}"), value)?;
+    let brush = land::BRUSH_SETTINGS.into_iter().zip([36.0, 1.0, 0.0]);
+    for (setting, value) in brush.chain([(land::DENSITY, things as f64 / 10.0)]) {
+        bench.session.settings.set(setting, value)?;
     }
     bench.run("land_scatter")?;
     bench.time(|bench| {

@@ -6,7 +6,7 @@
 pub(crate) mod commands;
 pub(crate) mod memory;
 mod motion;
-mod navigation;
+pub mod navigation;
 mod orientation;
 mod pose;
 mod state;

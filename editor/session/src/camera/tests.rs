@@ -19,7 +19,7 @@ impl Rig {
     fn new(profile: &str) -> Self {
         let mut settings = Settings::default();
         Navigation::declare(&mut settings);
-        settings.set("navigation.profile", profile).unwrap();
+        settings.set(crate::camera::navigation::PROFILE, profile).unwrap();
         let mut camera = EditorCamera::default();
         camera.set_view(&View::default());
         Self { camera, navigation: Navigation::read(&settings), plane: None }

@@ -159,9 +159,10 @@ fn pick(session: &mut Session, Pick { at }: Pick) -> MethodResult {
 }
 
 fn setting(session: &mut Session, Setting { key, value }: Setting) -> MethodResult {
+    let setting = session.settings.named(&key)?;
     if let Some(value) = value {
-        session.settings.set(&key, value)?;
+        session.settings.set_value(&setting, value)?;
         session.request_frame();
     }
-    Ok(session.settings.get(&key)?.clone())
+    Ok(session.settings.value(&setting))
 }

@@ -203,7 +203,8 @@ impl Autosave {
 
 pub(super) fn step(session: &mut Session, _dt: f64) {
     session.with_state(|autosave: &mut Autosave, session| {
-        let (autosaves, delay) = (session.autosaves(), session.settings.number("autosave.seconds"));
+        let (autosaves, delay) =
+            (session.autosaves(), session.settings.number(crate::settings::AUTOSAVE_SECONDS));
         match autosave.step(&mut session.document, autosaves, delay) {
             Ok(pause) => pause.into_iter().for_each(|seconds| session.wake_in(seconds)),
             Err(error) => {

@@ -3,6 +3,7 @@
 mod autosave;
 mod commands;
 mod disk;
+pub(crate) mod ground;
 mod history;
 mod journal;
 #[cfg(test)]
@@ -215,6 +216,12 @@ impl Document {
     }
 
     fn transact<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {
+        let grounds = ground::Grounds::of(&self.scene);
+        let (result, undo) = self.write(body)?;
+        Ok((result, self.follow(&grounds, undo)?))
+    }
+
+    fn write<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {
         let outcome = self.scene.world_mut().transaction(body);
         self.catch_up(outcome.as_ref().ok().map(|(_, undo)| undo));
         outcome

@@ -25,7 +25,7 @@ fn text(document: &Document) -> String {
 /// A session that journals at its next step.
 fn editor(home: &TempDir) -> Session {
     let mut session = Session::new(Folders::under(home));
-    session.settings.set("autosave.seconds", 0.0).unwrap();
+    session.settings.set(crate::settings::AUTOSAVE_SECONDS, 0.0).unwrap();
     session
 }
 

@@ -9,7 +9,9 @@ use crate::document::Document;
 use crate::picking::{surface_along, visible_ray};
 use crate::{Command, CommandError, CommandResult, Notice, Session, Setting};
 
-const HANDY_SIZE: &str = "import.handy_size";
+pub(super) const HANDY_SIZE: Setting<bool> =
+    Setting::flag("import.handy_size", "Scale imports to a handy size", true)
+        .help("Scales a model that is under 0.1 m or over 25 m as it is imported.");
 /// A model whose largest side, in metres, is outside this range is scaled.
 const HANDY: std::ops::RangeInclusive<f64> = 0.1..=25.0;
 /// The space between models in a row, in parts of their width.
@@ -23,10 +25,7 @@ struct Rescaled(Vec<Uuid>);
 
 pub(super) fn register(session: &mut Session) {
     session.add_state(Rescaled::default());
-    let setting = Setting::flag(HANDY_SIZE, "Scale imports to a handy size", true);
-    session
-        .settings
-        .declare(setting.help("Scales a model that is under 0.1 m or over 25 m as it is imported."));
+    session.settings.declare(&HANDY_SIZE);
     let command = Command::new("true_size", "Restore True Size", restore_true_size)
         .help("Give the selected models, or those last imported, the size that their files have.");
     session.commands.add(
@@ -44,6 +43,11 @@ impl Session {
         Ok(self
             .place_in_one_step(&format!("Add {name}"), &format!("Added {name}"), at, |_| Ok(vec![prefab]))?
             [0])
+    }
+
+    /// What an import would scale a model with these bounds by.
+    pub(crate) fn import_scale(&self, bounds: &Bounds) -> f64 {
+        if self.settings.flag(HANDY_SIZE) { handy_scale(bounds.size().max_element()) } else { 1.0 }
     }
 
     /// Makes one step of `prefabs` and of placing an instance of each. Selects those, and says `done`.

@@ -161,12 +161,13 @@ impl Reloader {
 
     fn reload(&mut self, session: &mut Session, path: AssetRef) {
         if terrain_files(session.document.scene()).contains(&path) {
-            for document in session.running.iter_mut().chain([&mut session.document]) {
-                let scene = document.scene_mut();
+            let read_again = |scene: &mut Scene| {
                 scene.land_store_mut().forget(&path);
                 scene.refresh_lands();
-                scene.update();
-            }
+            };
+            let mut documents = session.running.iter_mut().chain(std::iter::once(&mut session.document));
+            let result = documents.try_for_each(|document| document.change_lands(read_again));
+            session.report(result.map_err(Into::into));
             return session.request_frame();
         }
         let progress = Progress::default();

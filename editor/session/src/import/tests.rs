@@ -150,7 +150,7 @@ fn odd_sizes_become_handy_with_one_command_back() {
         assert_near(restored.centre(), placed.centre().with_y(size / 2.0));
         assert_near(restored.size(), DVec3::new(size, size, 0.0));
     }
-    desk.settings.set("import.handy_size", serde_json::Value::Bool(false)).unwrap();
+    desk.settings.set(super::placement::HANDY_SIZE, false).unwrap();
     let id = desk.import_now(&folder.path().join("150.obj")).unwrap();
     assert_eq!(desk.transform(id).scale, DVec3::ONE);
 }

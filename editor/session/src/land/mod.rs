@@ -13,19 +13,18 @@ use longshot_ecs::{Entity, Uuid};
 use longshot_scene::terrain::Brush;
 
 use crate::tools::Tool;
-use crate::{Command, CommandResult, Session, Setting};
+use crate::{Command, CommandResult, Session, Setting, settings};
 pub use add::add_from_heightmap;
-pub use scatter::{scatter_choices, scattered_prefab};
+pub use scatter::{DENSITY, scatter_choices, scattered_prefab};
 
 /// The workspace that the brushes work in.
 pub const WORKSPACE: &str = "Land";
-const WORKSPACE_SETTING: &str = "ui.workspace";
 
 /// The settings of every brush.
-pub const BRUSH_SETTINGS: [&str; 3] = [SIZE, STRENGTH, FALLOFF];
+pub const BRUSH_SETTINGS: [Setting<f64>; 3] = [SIZE, STRENGTH, FALLOFF];
 /// The settings of the scatter brush alone.
-pub const SCATTER_SETTINGS: [&str; 6] = [
-    scatter::DENSITY,
+pub const SCATTER_SETTINGS: [Setting<f64>; 6] = [
+    DENSITY,
     scatter::LEAST_SLOPE,
     scatter::GREATEST_SLOPE,
     scatter::SCALE,
@@ -33,10 +32,13 @@ pub const SCATTER_SETTINGS: [&str; 6] = [
     scatter::LEAN,
 ];
 /// The setting that holds which layer is painted, from 1 to 4.
-pub const LAYER: &str = "land.layer";
-const SIZE: &str = "land.size";
-const STRENGTH: &str = "land.strength";
-const FALLOFF: &str = "land.falloff";
+pub const LAYER: Setting<f64> = Setting::number("land.layer", "Layer", 2.0, 1.0..=4.0);
+const SIZE: Setting<f64> =
+    Setting::number("land.size", "Size", 24.0, SIZES[0]..=SIZES[1]).unit("m").help("How wide the brush is.");
+const STRENGTH: Setting<f64> =
+    Setting::number("land.strength", "Strength", 0.5, 0.0..=1.0).help("How fast the brush works.");
+const FALLOFF: Setting<f64> = Setting::number("land.falloff", "Falloff", 0.8, 0.0..=1.0)
+    .help("How much of the brush fades: 0 is a hard edge.");
 const SIZES: [f64; 2] = [0.01, 100_000.0];
 
 /// What dragging over a terrain does.
@@ -88,17 +90,9 @@ pub struct LandTools {
 
 pub(crate) fn register(session: &mut Session) {
     session.add_state(LandTools::default());
-    let settings = [
-        Setting::number(SIZE, "Size", 24.0, SIZES[0]..=SIZES[1]).unit("m").help("How wide the brush is."),
-        Setting::number(STRENGTH, "Strength", 0.5, 0.0..=1.0).help("How fast the brush works."),
-        Setting::number(FALLOFF, "Falloff", 0.8, 0.0..=1.0)
-            .help("How much of the brush fades: 0 is a hard edge."),
-        Setting::number(LAYER, "Layer", 2.0, 1.0..=4.0),
-    ];
-    settings
-        .into_iter()
-        .chain(scatter::settings())
-        .for_each(|setting| session.settings.declare(setting.hidden()));
+    for setting in BRUSH_SETTINGS.into_iter().chain([LAYER]).chain(SCATTER_SETTINGS) {
+        session.settings.declare(&setting.hidden());
+    }
 
     add::register(session);
     for tool in LandTool::ALL {
@@ -122,7 +116,7 @@ pub(crate) fn register(session: &mut Session) {
     session.hooks.overlay.push(cursor::draw_hovering);
     session.hooks.escape.push(put_down);
     session.hooks.step.push(|session, _| {
-        if session.settings.get(WORKSPACE_SETTING).is_ok_and(|workspace| workspace != WORKSPACE) {
+        if session.settings.text(settings::WORKSPACE) != WORKSPACE {
             put_down(session);
         }
     });
@@ -152,10 +146,7 @@ fn toggle(session: &mut Session, tool: LandTool) -> CommandResult {
     session.state_mut::<LandTools>().current = (current(session) != Some(tool)).then_some(tool);
     // A gizmo would be drawn under the brush, with no way to reach it.
     session.tools.current = Tool::Select;
-    if session.settings.get(WORKSPACE_SETTING).is_ok() {
-        session.settings.set(WORKSPACE_SETTING, WORKSPACE)?;
-    }
-    Ok(())
+    Ok(session.settings.set(settings::WORKSPACE, WORKSPACE)?)
 }
 
 /// The brush, in the metres of a terrain that `transform` places.

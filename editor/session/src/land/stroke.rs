@@ -1,9 +1,9 @@
 //! A drag with a brush. Sculpting and paint are previewed, and written to the document once, on release.
 
 use glam::{DAffine3, DVec2, Vec3Swizzles};
-use longshot_ecs::{Entity, Uuid, World};
+use longshot_ecs::Uuid;
 use longshot_scene::asset::Handle;
-use longshot_scene::components::{Terrain, Transform};
+use longshot_scene::components::Terrain;
 use longshot_scene::terrain::{Effect, Land};
 
 use super::scatter::Sowing;
@@ -18,12 +18,10 @@ const MOST_DABS_A_FRAME: f64 = 32.0;
 const DAB_SECONDS: f64 = 0.05;
 /// A frame that took longer counts as this long.
 const LONGEST_FRAME: f64 = 0.25;
-/// A thing this close to the ground, in metres, stands on it.
-const STANDING: f64 = 1e-3;
 
 enum Work {
     Shaping(Effect),
-    Sowing(Sowing),
+    Sowing(Box<Sowing>),
 }
 
 struct Stroke {
@@ -55,7 +53,7 @@ pub(super) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
     };
     let work = match effect {
         Some(effect) => Work::Shaping(effect),
-        None => Work::Sowing(Sowing::begin(session, entity, keys.shift)),
+        None => Work::Sowing(Box::new(Sowing::begin(session, entity, keys.shift))),
     };
     Some(Box::new(Stroke { terrain, place, before, work, last: None }))
 }
@@ -132,28 +130,8 @@ impl Stroke {
             Effect::Paint(_) => "Paint Terrain",
             _ => "Smooth Terrain",
         };
-        let carried = carried(document.world(), entity, &self.before, &land);
-        Ok(document.edit(name, |edit| {
-            edit.update::<Terrain>(entity, |terrain| terrain.sculpt = sculpt)?;
-            carried.into_iter().try_for_each(|(thing, transform)| edit.set(thing, transform))
-        })?)
+        // The step goes from the ground as it was, so that what stood on that follows.
+        document.scene_mut().preview_land(entity, self.before.clone());
+        Ok(document.edit(name, |edit| edit.update::<Terrain>(entity, |terrain| terrain.sculpt = sculpt))?)
     }
-}
-
-/// What is placed in a terrain's own frame: its children, and those of its groups without a transform.
-pub(super) fn things_on(world: &World, terrain: Entity) -> impl Iterator<Item = (Entity, Transform)> {
-    let within =
-        |child: &'_ Entity| if world.has::<Transform>(*child) { &[][..] } else { world.children(*child) };
-    let things = world.children(terrain).iter().chain(world.children(terrain).iter().flat_map(within));
-    things.filter_map(|&thing| Some((thing, world.cloned::<Transform>(thing)?)))
-}
-
-/// The things that stood on ground that has moved, and where they stand now.
-fn carried(world: &World, terrain: Entity, before: &Land, after: &Land) -> Vec<(Entity, Transform)> {
-    let carry = |(thing, transform): (Entity, Transform)| {
-        let [old, new] = [before, after].map(|land| land.point_at(transform.translation.xz()));
-        (old != new && (old.y - transform.translation.y).abs() < STANDING && before.covers(old.xz()))
-            .then_some((thing, Transform { translation: new, ..transform }))
-    };
-    things_on(world, terrain).filter_map(carry).collect()
 }

@@ -6,10 +6,10 @@ use longshot_formats::{Heightmap, LoadOptions, save_heightmap};
 use longshot_scene::components::{Block, Locked, Terrain, Transform, registry};
 use longshot_scene::file;
 
-use super::stroke::things_on;
 use super::*;
 use crate::desk::Desk;
 use crate::document::Document;
+use crate::document::ground::things_on;
 use crate::input::Key;
 
 /// Flat ground seen from above, with a brush in hand.
@@ -31,6 +31,22 @@ fn stroke(desk: &mut Desk) {
 
 fn things(desk: &Desk) -> Vec<Transform> {
     things_on(desk.document.world(), current_terrain(desk).unwrap()).map(|(_, place)| place).collect()
+}
+
+fn boxes(desk: &Desk) -> Vec<longshot_scene::Bounds> {
+    let things = things_on(desk.world(), current_terrain(desk).unwrap());
+    things.map(|(thing, _)| desk.document.scene().tight_bounds_of(thing)).collect()
+}
+
+/// For things whose bottom is as wide as their top.
+#[track_caller]
+fn assert_all_stand(desk: &Desk) {
+    let (land, boxes) = (desk.document.scene().lands().next().unwrap().1, boxes(desk));
+    assert!(boxes.len() > 5, "{}", boxes.len());
+    for foot in boxes.iter().map(|thing| thing.centre().with_y(thing.min.y)) {
+        assert!(land.covers(foot.xz()));
+        crate::desk::assert_near(foot, land.point_at(foot.xz()));
+    }
 }
 
 #[test]
@@ -185,15 +201,92 @@ fn scattered_things_never_crowd_follow_the_ground_and_can_be_erased() {
 
     desk.run("land_raise").unwrap();
     stroke(&mut desk);
-    let land = desk.document.scene().lands().next().unwrap().1.clone();
-    assert!(things(&desk).iter().all(|thing| thing.translation == land.point_at(thing.translation.xz())));
-    assert!(things(&desk).iter().any(|thing| thing.translation.y > 0.1));
+    assert_all_stand(&desk);
+    assert!(boxes(&desk).iter().any(|thing| thing.min.y > 0.1));
 
     desk.run("land_scatter").unwrap();
     desk.settings.set(SIZE, 40).unwrap();
     desk.hold(Key::LeftShift);
     stroke(&mut desk);
     assert!(things(&desk).is_empty());
+}
+
+#[test]
+fn a_scattered_model_is_as_large_as_its_import_and_stands_wherever_its_origin_is() {
+    let folder = tempfile::tempdir().unwrap();
+    for (x, y) in [(-60, -60), (900, 300)] {
+        let (path, mut desk) = (folder.path().join(format!("sail{x}.obj")), holding(LandTool::Scatter));
+        fs::write(&path, format!("v {x} {y} 0\nv {} {y} 0\nv {x} {} 0\nf 1 2 3", x + 120, y + 120)).unwrap();
+        desk.settings.set(scatter::VARIATION, 0.0).unwrap();
+        let import = desk.import_now(&path).unwrap();
+        let assert_heights = |desk: &mut Desk, height: f64| {
+            stroke(desk);
+            assert_all_stand(desk);
+            let sown = boxes(desk);
+            assert!(sown.iter().all(|thing| (thing.size().y - height).abs() < 1e-6), "{sown:?}");
+            stroke(desk);
+            assert_eq!(boxes(desk), sown);
+            desk.document.undo().unwrap();
+        };
+        assert_heights(&mut desk, 1.2);
+        desk.run("true_size").unwrap();
+        assert_heights(&mut desk, 120.0);
+        desk.document.edit("Delete", |edit| edit.despawn(edit.require(import)?)).unwrap();
+        assert_heights(&mut desk, 1.2);
+    }
+}
+
+#[test]
+fn scattered_things_follow_every_change_of_the_ground_in_its_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = folder.path().join("ramp.png");
+    let write = |samples: [f32; 4]| {
+        save_heightmap(&picture, &Heightmap { width: 2, height: 2, samples: samples.into() })
+    };
+    write([0.0, 1.0, 0.0, 1.0]).unwrap();
+    let mut desk = holding(LandTool::Scatter);
+    desk.spawn("Rock", None, (Block::default(), Prefab));
+    stroke(&mut desk);
+    let terrain = current_terrain(&desk).unwrap();
+    let changes: [&dyn Fn(&mut Terrain); 6] = [
+        &|terrain| terrain.noise = Some(Default::default()),
+        &|terrain| terrain.height = 90.0,
+        &|terrain| terrain.noise.as_mut().unwrap().seed = 7,
+        &|terrain| terrain.resolution = 33,
+        &|terrain| terrain.size = DVec2::new(20.0, 500.0),
+        &|terrain| terrain.heightmap = longshot_ecs::AssetRef::new(&picture),
+    ];
+    for change in changes {
+        let (before, steps) = (things(&desk), desk.document.steps_done());
+        desk.document.edit("Change", |edit| edit.update(terrain, change)).unwrap();
+        assert_all_stand(&desk);
+        assert!(things(&desk) != before && desk.document.steps_done() == steps + 1);
+        desk.document.undo().unwrap();
+        assert_eq!(things(&desk), before);
+        desk.document.redo().unwrap();
+    }
+    write([0.5; 4]).unwrap();
+    desk.run("reload_models").unwrap();
+    assert_all_stand(&desk);
+    assert!((boxes(&desk)[0].min.y - 45.0).abs() < 0.01);
+}
+
+#[test]
+fn a_terrains_children_follow_it_if_they_rest_on_it() {
+    let mut desk = Desk::new();
+    let hills = desk.spawn("Hills", None, (Transform::IDENTITY, Terrain::from_noise(256.0, 40.0, 1)));
+    let [hut, cloud] = ["Hut", "Cloud"]
+        .map(|name| desk.spawn(name, Some(hills), (Transform::at(DVec3::Y * 100.0), Block::default())));
+    desk.document
+        .edit("Aside", |edit| edit.set(edit.require(cloud)?, Transform::at(DVec3::splat(99.0))))
+        .unwrap();
+    desk.selection.set([hut]);
+    desk.run("drop_to_ground").unwrap();
+    let bottom = desk.transform(hut).translation.y - 0.5;
+    let double = |terrain: &mut Terrain| terrain.height *= 2.0;
+    desk.document.edit("Double", |edit| edit.update(edit.require(hills)?, double)).unwrap();
+    assert!(bottom > 1.0 && (desk.transform(hut).translation.y - 0.5 - 2.0 * bottom).abs() < 1e-6);
+    assert_eq!(desk.transform(cloud).translation.y, 99.0);
 }
 
 #[test]

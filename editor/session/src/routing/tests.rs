@@ -210,7 +210,7 @@ fn the_smooth_profile_moves_the_keys() {
     desk.tap(&[Key::LeftAlt, Key::Digit2]);
     assert_eq!(desk.view(), Default::default());
 
-    desk.settings.set("navigation.profile", "smooth").unwrap();
+    desk.settings.set(crate::camera::navigation::PROFILE, "smooth").unwrap();
     desk.look(DVec3::X, DVec3::ZERO);
     desk.tap(&[Key::W, Key::R]);
     assert_eq!((desk.view().position, desk.tools.current), (DVec3::X, Tool::Rotate));
@@ -224,7 +224,7 @@ fn the_smooth_profile_moves_the_keys() {
 fn no_profile_starts_with_a_conflict() {
     let mut desk = Desk::new();
     for profile in ["direct", "smooth", "drone"] {
-        desk.settings.set("navigation.profile", profile).unwrap();
+        desk.settings.set(crate::camera::navigation::PROFILE, profile).unwrap();
         desk.send(&[]);
         assert_eq!(desk.keymap.conflicts(), [], "{profile}");
     }

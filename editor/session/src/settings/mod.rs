@@ -5,7 +5,16 @@ mod setting;
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-pub use setting::{Setting, SettingKind};
+use setting::Literal;
+pub use setting::{Declaration, Setting, SettingKind};
+
+/// The workspace that the editor starts in.
+pub const LEVEL: &str = "Level";
+pub const WORKSPACE: Setting<String> = Setting::text("ui.workspace", "Workspace", LEVEL).hidden();
+pub const UI_SCALE: Setting<f64> =
+    Setting::number("ui.scale", "Interface scale", 0.0, 0.0..=4.0).help("0 follows the display.");
+pub const AUTOSAVE_SECONDS: Setting<f64> =
+    Setting::number("autosave.seconds", "Journal unsaved edits within", 2.0, 0.0..=86_400.0).unit("s");
 
 /// Why a setting could not be read or written.
 #[derive(Debug, thiserror::Error, PartialEq)]
@@ -20,7 +29,7 @@ pub enum SettingError {
 /// All declared settings and their values.
 #[derive(Debug, Default)]
 pub struct Settings {
-    declared: IndexMap<&'static str, Setting>,
+    declared: IndexMap<&'static str, Declaration>,
     /// What the user chose. Keys that this build does not declare are kept for one that does.
     chosen: Map<String, Value>,
     revision: u64,
@@ -35,17 +44,18 @@ impl Settings {
         &self.chosen
     }
 
-    /// Adds a setting. A stored value that it does not accept is dropped, with a warning.
-    pub fn declare(&mut self, setting: Setting) {
-        if let Some(Err(error)) = self.chosen.get(setting.key).map(|value| check(&setting, value)) {
+    /// Gives a setting to the settings page and the control channel. A stored value that it does not accept is
+    /// dropped, with a warning.
+    pub fn declare(&mut self, setting: &Declaration) {
+        if let Some(Err(error)) = self.chosen.get(setting.key).map(|value| check(setting, value)) {
             tracing::warn!("settings.json: {error}; the default is used");
             self.chosen.shift_remove(setting.key);
         }
-        self.declared.insert(setting.key, setting);
+        self.declared.insert(setting.key, *setting);
     }
 
     /// In the order of declaration.
-    pub fn iter(&self) -> impl Iterator<Item = &Setting> {
+    pub fn iter(&self) -> impl Iterator<Item = &Declaration> {
         self.declared.values()
     }
 
@@ -54,63 +64,86 @@ impl Settings {
         self.revision
     }
 
-    pub fn get(&self, key: &str) -> Result<&Value, SettingError> {
-        let setting = self.declaration(key)?;
-        let preset = || {
-            let (choice, values) = setting.preset.as_ref()?;
-            values.iter().find(|(option, _)| *option == self.text(choice)).map(|(_, value)| value)
-        };
-        Ok(self.chosen.get(key).or_else(preset).unwrap_or(&setting.default))
+    pub fn flag(&self, setting: Setting<bool>) -> bool {
+        let default = || matches!(self.default_of(&setting), Literal::Flag(true));
+        self.accepted(&setting).and_then(Value::as_bool).unwrap_or_else(default)
     }
 
-    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingError> {
-        let value = value.into();
-        check(self.declaration(key)?, &value)?;
-        self.reset(key);
-        self.chosen.insert(key.into(), value);
+    pub fn number(&self, setting: Setting<f64>) -> f64 {
+        let Literal::Number(default) = self.default_of(&setting) else {
+            unreachable!("it is made with a number")
+        };
+        self.accepted(&setting).and_then(Value::as_f64).unwrap_or(default)
+    }
+
+    pub fn text(&self, setting: Setting<String>) -> &str {
+        let Literal::Text(default) = self.default_of(&setting) else {
+            unreachable!("it is made with a text")
+        };
+        self.accepted(&setting).and_then(Value::as_str).unwrap_or(default)
+    }
+
+    pub fn list(&self, setting: Setting<Vec<String>>) -> impl Iterator<Item = &str> {
+        self.accepted(&setting).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    pub fn set<T: Into<Value>>(
+        &mut self,
+        setting: Setting<T>,
+        value: impl Into<T>,
+    ) -> Result<(), SettingError> {
+        self.set_value(&setting, value.into().into())
+    }
+
+    /// For the settings page and the control channel, which take every setting alike.
+    pub fn value(&self, setting: &Declaration) -> Value {
+        self.accepted(setting).cloned().unwrap_or_else(|| match self.default_of(setting) {
+            Literal::Flag(flag) => flag.into(),
+            Literal::Number(number) => number.into(),
+            Literal::Text(text) => text.into(),
+            Literal::EmptyList => Value::Array(Vec::new()),
+        })
+    }
+
+    /// As [`set`](Self::set), with the type checked as it runs.
+    pub fn set_value(&mut self, setting: &Declaration, value: Value) -> Result<(), SettingError> {
+        check(setting, &value)?;
+        self.reset(setting);
+        self.chosen.insert(setting.key.into(), value);
         Ok(())
     }
 
-    /// Goes back to the default, along with every setting that `key` presets.
-    pub fn reset(&mut self, key: &str) {
-        for setting in self.declared.values() {
-            if setting.key == key || setting.preset.as_ref().is_some_and(|(choice, _)| *choice == key) {
-                self.chosen.shift_remove(setting.key);
-            }
+    /// Goes back to the default, along with every setting that this one presets.
+    pub fn reset(&mut self, setting: &Declaration) {
+        let is_preset =
+            |other: &&Declaration| other.preset.is_some_and(|preset| preset.choice.key == setting.key);
+        for other in self.declared.values().filter(is_preset).chain([setting]) {
+            self.chosen.shift_remove(other.key);
         }
         self.revision += 1;
     }
 
-    pub fn is_default(&self, key: &str) -> bool {
-        !self.chosen.contains_key(key)
+    pub fn is_default(&self, setting: &Declaration) -> bool {
+        self.accepted(setting).is_none()
     }
 
-    /// False unless `key` is a flag that is on.
-    pub fn flag(&self, key: &str) -> bool {
-        self.get(key).ok().and_then(Value::as_bool).unwrap_or_default()
+    /// What the user chose. It is checked here too, since a setting can be read before it is declared.
+    fn accepted(&self, setting: &Declaration) -> Option<&Value> {
+        self.chosen.get(setting.key).filter(|value| setting.accepts(value))
     }
 
-    /// Zero unless `key` is a number.
-    pub fn number(&self, key: &str) -> f64 {
-        self.get(key).ok().and_then(Value::as_f64).unwrap_or_default()
+    fn default_of(&self, setting: &Declaration) -> Literal {
+        let preset = setting.preset.filter(|preset| self.text(*preset.choice) == preset.option);
+        preset.map_or(setting.default, |preset| preset.value)
     }
 
-    /// Empty unless `key` is a choice or a text.
-    pub fn text(&self, key: &str) -> &str {
-        self.get(key).ok().and_then(Value::as_str).unwrap_or_default()
-    }
-
-    /// Empty unless `key` is a list.
-    pub fn list(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.get(key).ok().and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
-    }
-
-    fn declaration(&self, key: &str) -> Result<&Setting, SettingError> {
-        self.declared.get(key).ok_or_else(|| SettingError::Unknown(key.into()))
+    /// The setting that a script means by `key`.
+    pub(crate) fn named(&self, key: &str) -> Result<Declaration, SettingError> {
+        self.declared.get(key).copied().ok_or_else(|| SettingError::Unknown(key.into()))
     }
 }
 
-fn check(setting: &Setting, value: &Value) -> Result<(), SettingError> {
+fn check(setting: &Declaration, value: &Value) -> Result<(), SettingError> {
     if setting.accepts(value) {
         return Ok(());
     }
@@ -127,31 +160,42 @@ mod tests {
 
     use super::*;
 
+    const SIZE: Setting<String> = Setting::choice("size", "Size", "small", &["small", "large"]);
+    const WIDTH: Setting<f64> =
+        Setting::number("width", "Width", 1.0, 0.0..=10.0).preset(&SIZE, "large", 5.0);
+
     fn settings(stored: Value) -> Settings {
         let mut settings = Settings::with_chosen(stored.as_object().unwrap().clone());
-        settings.declare(Setting::choice("size", "Size", "small", &["small", "large"]));
-        settings.declare(Setting::number("width", "Width", 1.0, 0.0..=10.0).preset("size", "large", 5.0));
+        settings.declare(&SIZE);
+        settings.declare(&WIDTH);
         settings
     }
 
     #[test]
     fn a_preset_moves_defaults_and_each_stays_independent() {
         let mut settings = settings(json!({"size": "large"}));
-        assert_eq!(settings.number("width"), 5.0);
-        settings.set("width", 7).unwrap();
-        assert_eq!((settings.number("width"), settings.text("size")), (7.0, "large"));
-        settings.set("size", "small").unwrap();
-        assert_eq!(settings.number("width"), 1.0);
+        assert_eq!(settings.number(WIDTH), 5.0);
+        settings.set(WIDTH, 7).unwrap();
+        assert_eq!((settings.number(WIDTH), settings.text(SIZE)), (7.0, "large"));
+        settings.set(SIZE, "small").unwrap();
+        assert_eq!(settings.number(WIDTH), 1.0);
     }
 
     #[test]
     fn bad_values_change_nothing_and_unknown_keys_survive() {
         let mut settings = settings(json!({"width": "wide", "plugin.speed": 3}));
         for value in [json!(11), json!(null), json!("2")] {
-            assert!(settings.set("width", value).unwrap_err().to_string().contains("from 0 to 10"));
+            assert!(settings.set_value(&WIDTH, value).unwrap_err().to_string().contains("from 0 to 10"));
         }
-        assert_eq!(settings.set("nope", 1), Err(SettingError::Unknown("nope".into())));
-        assert_eq!((settings.number("width"), settings.revision()), (1.0, 0));
+        assert_eq!(settings.named("nope").unwrap_err(), SettingError::Unknown("nope".into()));
+        assert_eq!((settings.number(WIDTH), settings.revision()), (1.0, 0));
         assert_eq!(settings.chosen(), json!({"plugin.speed": 3}).as_object().unwrap());
+    }
+
+    #[test]
+    fn a_setting_that_is_not_declared_reads_as_its_default() {
+        let settings =
+            Settings::with_chosen(json!({"width": -4, "size": "large"}).as_object().unwrap().clone());
+        assert_eq!((settings.number(WIDTH), settings.number(AUTOSAVE_SECONDS)), (5.0, 2.0));
     }
 }

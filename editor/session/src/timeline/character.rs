@@ -70,7 +70,7 @@ pub fn current(session: &Session) -> Option<Arc<Character>> {
 fn refresh(session: &mut Session) {
     let (scene, before) = (session.active().scene(), current(session));
     let world = scene.world();
-    let open = session.settings.get("ui.workspace").is_ok_and(|name| name == WORKSPACE);
+    let open = session.settings.text(crate::settings::WORKSPACE) == WORKSPACE;
     let now =
         open.then(|| (session.selection.revision(), world.structure_revision(), session.running.is_some()));
     if session.state::<Current>().found_at == now {

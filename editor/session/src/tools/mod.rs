@@ -20,10 +20,18 @@ use change::Snap;
 use gizmo::Gizmo;
 pub(crate) use targets::{Summary, Target, extent, selected_bounds, selected_tops, targets};
 
-const LOCAL_AXES: &str = "tools.local_axes";
-const ABOUT_CENTRE: &str = "tools.about_centre";
-const SNAP: &str = "snap.enabled";
-const SNAP_TO_SURFACE: &str = "snap.surface";
+const LOCAL_AXES: Setting<bool> = Setting::flag("tools.local_axes", "Local Axes", false)
+    .help("Move and rotate along the selection's own axes.");
+const ABOUT_CENTRE: Setting<bool> = Setting::flag("tools.about_centre", "Pivot at Centre", false)
+    .help("Turn and scale about the middle of the bounds, not the origin.");
+const SNAP: Setting<bool> = Setting::flag("snap.enabled", "Snap", false)
+    .help("Keep drags to the grid and to whole angles. Ctrl does the opposite while it is down.");
+const SNAP_TO_SURFACE: Setting<bool> = Setting::flag("snap.surface", "Snap to Surface", false)
+    .help("Rest what is dragged on the surface under the pointer.");
+pub const GRID_STEP: Setting<f64> = Setting::number("snap.grid", "Grid step", 0.25, 1e-6..=1e12).unit("m");
+pub const ANGLE_STEP: Setting<f64> =
+    Setting::number("snap.angle", "Angle step", 15.0, 0.001..=180.0).unit("°");
+pub const SCALE_STEP: Setting<f64> = Setting::number("snap.scale", "Scale step", 0.1, 0.001..=10.0);
 
 /// What the left button does in a viewport.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,46 +65,20 @@ pub struct Tools {
 
 pub(crate) fn register(session: &mut Session) {
     let switches = [
-        (
-            LOCAL_AXES,
-            "toggle_local_axes",
-            "Local Axes",
-            "X",
-            "Move and rotate along the selection's own axes.",
-        ),
-        (
-            ABOUT_CENTRE,
-            "toggle_about_centre",
-            "Pivot at Centre",
-            "",
-            "Turn and scale about the middle of the bounds, not the origin.",
-        ),
-        (
-            SNAP,
-            "toggle_snap",
-            "Snap",
-            "Y",
-            "Keep drags to the grid and to whole angles. Ctrl does the opposite while it is down.",
-        ),
-        (
-            SNAP_TO_SURFACE,
-            "toggle_surface_snap",
-            "Snap to Surface",
-            "Shift+Y",
-            "Rest what is dragged on the surface under the pointer.",
-        ),
+        (LOCAL_AXES, "toggle_local_axes", "X"),
+        (ABOUT_CENTRE, "toggle_about_centre", ""),
+        (SNAP, "toggle_snap", "Y"),
+        (SNAP_TO_SURFACE, "toggle_surface_snap", "Shift+Y"),
     ];
-    for (key, id, label, shortcut, help) in switches {
-        session.settings.declare(Setting::flag(key, label, false).help(help));
+    for (switch, id, shortcut) in switches {
+        session.settings.declare(&switch);
         let toggle =
-            move |session: &mut Session| Ok(session.settings.set(key, !session.settings.flag(key))?);
-        let command = Command::new(id, label, toggle).help(help).menu("Edit/Tools").group(41);
+            move |session: &mut Session| Ok(session.settings.set(switch, !session.settings.flag(switch))?);
+        let command = Command::new(id, switch.label, toggle).help(switch.help).menu("Edit/Tools").group(41);
         let keys: &[&str] = if shortcut.is_empty() { &[] } else { &[shortcut] };
-        session.commands.add(command.keys(keys).checked(move |session| session.settings.flag(key)));
+        session.commands.add(command.keys(keys).checked(move |session| session.settings.flag(switch)));
     }
-    session.settings.declare(Setting::number("snap.grid", "Grid step", 0.25, 1e-6..=1e12).unit("m"));
-    session.settings.declare(Setting::number("snap.angle", "Angle step", 15.0, 0.001..=180.0).unit("°"));
-    session.settings.declare(Setting::number("snap.scale", "Scale step", 0.1, 0.001..=10.0));
+    [GRID_STEP, ANGLE_STEP, SCALE_STEP].iter().for_each(|step| session.settings.declare(step));
     session.hooks.overlay.push(icons::draw);
     session.hooks.document_replaced.push(|session| *session.tools.summary.get_mut() = Summary::default());
 }
@@ -166,8 +148,8 @@ fn gizmo(session: &Session, view: &longshot_scene::View, size: glam::DVec2) -> O
 fn snap(session: &Session, pointer: &Pointer) -> Option<Snap> {
     let number = |key| session.settings.number(key);
     (session.settings.flag(SNAP) != pointer.modifiers.ctrl).then(|| Snap {
-        metres: number("snap.grid"),
-        degrees: number("snap.angle"),
-        factor: number("snap.scale"),
+        metres: number(GRID_STEP),
+        degrees: number(ANGLE_STEP),
+        factor: number(SCALE_STEP),
     })
 }

@@ -74,7 +74,7 @@ fn an_instance_is_selected_whole_and_a_double_click_goes_inside() {
 fn a_drag_snapped_to_a_millimetre_lands_within_a_micrometre() {
     let [near, far] = [DVec3::ZERO, FAR].map(|place| {
         let (mut desk, cube) = holding_cube(place, Key::Digit2);
-        desk.settings.set("snap.grid", 0.001).unwrap();
+        desk.settings.set(super::GRID_STEP, 0.001).unwrap();
         desk.run("toggle_snap").unwrap();
         let tip = end_of(&desk, Handle::Axis(0));
         desk.drag(tip, tip + DVec2::new(83.0, 9.0));

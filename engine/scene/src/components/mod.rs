@@ -4,6 +4,7 @@ mod block;
 mod camera;
 mod environment;
 mod fog;
+mod footing;
 mod lamp;
 mod light;
 mod material;
@@ -17,6 +18,7 @@ pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
 pub use environment::{Backdrop, Environment, Exposure, Ground, SkyResolution, Sun};
 pub use fog::Fog;
+pub use footing::Footing;
 pub(crate) use lamp::Lamp;
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
@@ -35,7 +37,7 @@ pub fn registry() -> Registry {
 
 fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Transform>()?.register::<Hidden>()?.register::<Locked>()?;
-    registry.register::<Terrain>()?;
+    registry.register::<Terrain>()?.register::<Footing>()?;
     registry.register::<Block>()?.register::<Camera>()?;
     registry.register::<Model>()?.register::<ModelNode>()?.register::<Mesh>()?;
     registry.register::<Skin>()?.register::<Morph>()?.register::<Imported>()?;

@@ -9,7 +9,7 @@ use crate::ui::paint::{self, Rect};
 use crate::ui::widgets::{self, Button};
 use crate::ui::{fonts, theme};
 
-const DISMISSED: &str = "ui.welcomed";
+const DISMISSED: Setting<bool> = Setting::flag("ui.welcomed", "Welcome card dismissed", false).hidden();
 const WIDTH: f32 = 330.0;
 /// The actions whose keys a line shows, and what it says of them.
 const LINES: &[(&[&str], &str)] = &[
@@ -26,7 +26,7 @@ struct Card {
 
 pub(in crate::ui) fn add_to(session: &mut Session) {
     session.add_state(Card { shown: false });
-    session.settings.declare(Setting::flag(DISMISSED, "Welcome card dismissed", false).hidden());
+    session.settings.declare(&DISMISSED);
     let show = |session: &mut Session| {
         session.state_mut::<Card>().shown = true;
         Ok(())

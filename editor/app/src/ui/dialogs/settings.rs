@@ -1,8 +1,8 @@
 //! The settings: a page for each section of the declared ones, and one for the keymap.
 
 use imgui::Ui;
-use longshot_session::settings::SettingKind;
-use longshot_session::{Session, Setting};
+use longshot_session::Session;
+use longshot_session::settings::{Declaration, SettingKind, UI_SCALE};
 use serde_json::Value;
 
 use super::keys::KeymapPage;
@@ -12,7 +12,6 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, List, sentence_case};
 
 const KEYS: &str = "keys";
-const SCALE: &str = "ui.scale";
 const SCALES: [f64; 9] = [0.0, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0];
 
 #[derive(Default)]
@@ -22,12 +21,12 @@ pub(super) struct Page {
     keymap: KeymapPage,
 }
 
-fn section_of(setting: &Setting) -> &'static str {
+fn section_of(setting: &Declaration) -> &'static str {
     setting.key.split('.').next().unwrap_or_default()
 }
 
 pub(super) fn draw(page: &mut Page, ui: &Ui, session: &mut Session) -> bool {
-    let settings: Vec<_> = session.settings.iter().filter(|setting| !setting.hidden).cloned().collect();
+    let settings: Vec<_> = session.settings.iter().filter(|setting| !setting.hidden).copied().collect();
     let mut sections = Vec::new();
     for section in settings.iter().map(section_of).chain([KEYS]) {
         if !sections.contains(&section) {
@@ -60,45 +59,49 @@ pub(super) fn draw(page: &mut Page, ui: &Ui, session: &mut Session) -> bool {
     true
 }
 
-fn setting_row(ui: &Ui, session: &mut Session, setting: &Setting) {
-    let (id, settings) = (format!("settings/{}", setting.key), &session.settings);
+fn setting_row(ui: &Ui, session: &mut Session, setting: &Declaration) {
+    let (id, value) = (format!("settings/{}", setting.key), session.settings.value(setting));
+    let (mut number, text) = (value.as_f64().unwrap_or_default(), value.as_str().unwrap_or_default());
     let label = widgets::row_with_margin(ui, setting.label, "", theme::FIELD_HEIGHT + theme::GAP);
     let field_left = ui.cursor_screen_pos()[0];
     let chosen: Option<Value> = match &setting.kind {
         // A list, because a field that is dragged would move under the pointer.
-        SettingKind::Number(_) if setting.key == SCALE => {
+        SettingKind::Number(_) if setting.key == UI_SCALE.key => {
             let name = |scale: f64| {
                 if scale == 0.0 { "Follow the display".into() } else { format!("{:.0}%", scale * 100.0) }
             };
-            widgets::choice(ui, &id, &name(settings.number(SCALE)), &SCALES.map(name))
-                .map(|index| SCALES[index].into())
+            widgets::choice(ui, &id, &name(number), &SCALES.map(name)).map(|index| SCALES[index].into())
         }
-        SettingKind::Flag => widgets::checkbox(ui, &id, Some(settings.flag(setting.key))).map(Into::into),
-        SettingKind::Number(range) => {
-            let mut value = settings.number(setting.key);
-            let field = widgets::number(&id).unit(setting.unit).range(*range.start(), *range.end());
-            field.show(ui, &mut value).changed().then(|| value.into())
+        SettingKind::Flag => widgets::checkbox(ui, &id, value.as_bool()).map(Into::into),
+        SettingKind::Number([least, most]) => {
+            let field = widgets::number(&id).unit(setting.unit).range(*least, *most);
+            field.show(ui, &mut number).changed().then(|| number.into())
         }
         SettingKind::Choice(options) => {
             let names: Vec<_> = options.iter().map(|option| sentence_case(option)).collect();
-            widgets::choice(ui, &id, &sentence_case(settings.text(setting.key)), &names)
-                .map(|index| options[index].into())
+            widgets::choice(ui, &id, &sentence_case(text), &names).map(|index| options[index].into())
         }
-        SettingKind::Text => widgets::text_field(ui, &id, settings.text(setting.key), "").map(Into::into),
+        SettingKind::Text => widgets::text_field(ui, &id, text, "").map(Into::into),
         SettingKind::List => {
-            let joined = settings.list(setting.key).collect::<Vec<_>>().join("; ");
+            let joined = value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join("; ");
             let typed = widgets::text_field(ui, &id, &joined, "Separated by semicolons");
             typed.map(|text| text.split(';').map(str::trim).filter(|item| !item.is_empty()).collect())
         }
     };
     if let Some(value) = chosen {
-        let set = session.settings.set(setting.key, value).map_err(Into::into);
+        let set = session.settings.set_value(setting, value).map_err(Into::into);
         session.report(set);
     }
-    if !session.settings.is_default(setting.key) {
+    if !session.settings.is_default(setting) {
         ui.same_line_with_pos(ui.content_region_max()[0] - theme::FIELD_HEIGHT);
         if widgets::icon_button(ui, &format!("{id}/reset"), Icon::Undo, "Reset to the default") {
-            session.settings.reset(setting.key);
+            session.settings.reset(setting);
         }
     }
     if !setting.help.is_empty() {

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use longshot_session::{CommandResult, Request, Session, Setting};
 
-const NATIVE: &str = "files.native_dialogs";
-const LAST_FOLDER: &str = "files.last_folder";
+const NATIVE: Setting<bool> = Setting::flag("files.native_dialogs", "Use the desktop's dialogs", true)
+    .help("Where the desktop has none, the built-in one is used anyway.");
+const LAST_FOLDER: Setting<String> = Setting::text("files.last_folder", "Last folder", "").hidden();
 /// The desktop reports a dialog that failed to open as a cancelled one, but nobody cancels this quickly.
 const TOO_QUICK: Duration = Duration::from_millis(400);
 
@@ -87,9 +88,8 @@ pub(super) struct Chooser {
 
 pub(super) fn add_to(session: &mut Session) {
     session.add_state(Chooser::default());
-    let native = Setting::flag(NATIVE, "Use the desktop's dialogs", true);
-    session.settings.declare(native.help("Where the desktop has none, the built-in one is used anyway."));
-    session.settings.declare(Setting::text(LAST_FOLDER, "Last folder", "").hidden());
+    session.settings.declare(&NATIVE);
+    session.settings.declare(&LAST_FOLDER);
 }
 
 /// Asks for one file or folder. `then` runs in a later frame, unless the user cancels.

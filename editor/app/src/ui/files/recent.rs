@@ -7,14 +7,14 @@ use longshot_session::{Session, Setting};
 
 use crate::ui::{fonts, probe, widgets};
 
-pub(crate) const RECENT: &str = "files.recent";
+pub(crate) const RECENT: Setting<Vec<String>> = Setting::list("files.recent", "Recent files").hidden();
 const MOST: usize = 10;
 
 /// The document's file, as of the last frame.
 struct Noted(Option<PathBuf>);
 
 pub(super) fn add_to(session: &mut Session) {
-    session.settings.declare(Setting::list(RECENT, "Recent files").hidden());
+    session.settings.declare(&RECENT);
     session.add_state(Noted(None));
 }
 
@@ -27,7 +27,7 @@ pub(super) fn follow(session: &mut Session) {
     };
     let latest = path.to_string_lossy();
     let others = session.settings.list(RECENT).filter(|other| *other != latest);
-    let files: serde_json::Value = [&*latest].into_iter().chain(others).take(MOST).collect();
+    let files: Vec<_> = [&*latest].into_iter().chain(others).take(MOST).map(String::from).collect();
     session.state_mut::<Noted>().0 = Some(path.into());
     super::report(session, |session| Ok(session.settings.set(RECENT, files)?));
 }
@@ -46,7 +46,7 @@ pub(in crate::ui) fn menu(ui: &Ui, session: &mut Session) {
         }
         ui.separator();
         if widgets::menu_item(ui, "menu/recent:clear", "Clear the List", "") {
-            session.settings.reset(RECENT);
+            session.settings.reset(&RECENT);
         }
     }
     probe::item(ui, "menu/recent");
