@@ -69,6 +69,14 @@ fn a_field_selects_copies_pastes_and_undoes_under_a_russian_layout() {
 fn the_input_method_has_the_keys_only_in_a_field_and_misses_none_typed_ahead() {
     let sandbox = Sandbox::new();
     let mut window = editor(&sandbox);
+    let takes_text = |window: &mut Window| window.call("window", json!({}))["text_input"] == true;
+    assert!(!takes_text(&mut window));
+    window.key("ctrl+p");
+    window.widget("typing");
+    assert!(takes_text(&mut window));
+    window.key("Escape");
+    wait_until("text input stops", || !takes_text(&mut window));
+
     // All of it arrives within one long frame.
     let pid = window.pid().to_string();
     let signal = |name| {
@@ -79,4 +87,5 @@ fn the_input_method_has_the_keys_only_in_a_field_and_misses_none_typed_ahead() {
     signal("CONT");
     window.wait_for("the palette adds a Block", |state| state["entities"] == 1);
     assert_eq!(query(&mut window, "Block").as_array().unwrap().len(), 1);
+    wait_until("text input stops", || !takes_text(&mut window));
 }

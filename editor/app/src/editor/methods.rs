@@ -135,6 +135,7 @@ impl Answering<'_> {
             "size": desk.window.size(),
             "scale": session.input.scale,
             "minimised": desk.window.is_minimised(),
+            "text_input": desk.window.takes_text(),
             "asleep": self.editor.due.is_none(),
         }))
     }

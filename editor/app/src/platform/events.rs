@@ -64,6 +64,11 @@ impl Window {
             .find_map(|arrival| if let Arrival::Other(event) = arrival { Some(event) } else { None })
     }
 
+    /// Whether keys go through the desktop's input method.
+    pub(crate) fn takes_text(&self) -> bool {
+        self.text_input.is_on()
+    }
+
     /// Keeps key presses queued until a field that is opening can take them; sooner, they would be shortcuts.
     pub(crate) fn await_focus(&mut self) {
         self.keys_held_back = FRAMES_TO_FOCUS;
