@@ -223,7 +223,10 @@ impl World {
         let can_wait = |&link: &Entity| {
             if self.is_part(link) { self.is_moved(link) } else { self.place(link).within.is_some() }
         };
-        others().filter(can_wait).chain([entity]).min_by_key(|&link| (!self.is_part(link), self.id(link)))
+        others()
+            .filter(can_wait)
+            .chain([entity])
+            .min_by_key(|&link| (!can_wait(&link), !self.is_part(link), self.id(link)))
     }
 
     pub(super) fn join_siblings(&mut self, entity: Entity) {
