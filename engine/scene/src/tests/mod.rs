@@ -1,5 +1,6 @@
 //! The scene as a whole, from edits to deltas and queries.
 
+mod animating;
 mod extraction;
 mod models;
 mod queries;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use indexmap::{IndexMap, IndexSet};
 use longshot_animation::Clip;
 use longshot_animation::machine::LayerStatus;
-use longshot_ecs::{AssetRef, ChangeCursor, ChangeKind, Component, Entity};
+use longshot_ecs::{AssetRef, ChangeCursor, ChangeKind, Component, Entity, World};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cameras::CameraDriver;
@@ -14,8 +14,8 @@ use super::properties::PropertyDriver;
 use super::skeleton::Skeleton;
 use super::steady::{Courses, Steady};
 use super::{Animation, CameraTrack, Keyframes, Shot, StateMachine};
-use crate::components::Model;
-use crate::{Scene, asset};
+use crate::components::{Model, ModelNode};
+use crate::{ModelInstance, PoseLayer, Scene, asset};
 
 /// The times that a scene is posed at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,7 @@ impl From<f64> for Times {
     }
 }
 
+type Entities = IndexSet<Entity, FxBuildHasher>;
 pub(super) type Drivers<T> = IndexMap<Entity, T, FxBuildHasher>;
 
 /// Poses one scene. Once it has seen the scene, posing allocates nothing unless a material is animated.
@@ -41,8 +42,10 @@ pub struct Animator {
     times: Option<Times>,
     /// Whether what state machines have been through is kept when their parameters change.
     live: bool,
-    /// Whether a driver was replaced since the last pose.
-    stale: bool,
+    /// The entities whose drivers were replaced since the last pose.
+    stale: Entities,
+    /// Whether changes were taken in that no pose has seen.
+    is_edited: bool,
     /// Whether the changes being followed were made by undoing.
     undoing: bool,
     audition: Option<(Entity, Animation)>,
@@ -69,19 +72,22 @@ impl Animator {
     /// Poses `scene` and brings it up to date. It costs next to nothing if neither it nor the time has changed.
     pub fn pose(&mut self, scene: &mut Scene, times: impl Into<Times>) {
         let times = times.into();
-        let edited = self.follow_changes(scene);
+        let edited = self.follow_changes(scene) | std::mem::take(&mut self.is_edited);
         let moved = self.times.replace(times) != Some(times);
-        let replay = std::mem::take(&mut self.stale) || moved;
+        let stale = std::mem::take(&mut self.stale);
+        let replay = moved || !stale.is_empty();
         if replay {
             self.cameras.keys().for_each(|&camera| CameraDriver::restore(camera, scene));
             if moved {
                 self.properties.values_mut().for_each(PropertyDriver::let_go);
-            }
-            for (&root, driver) in &mut self.models {
-                driver.pose(root, times, self.properties.get(&root), scene.pose_mut());
-            }
-            for (&entity, driver) in &mut self.properties {
-                driver.pose(entity, times.timeline, scene.pose_mut());
+                for (&root, driver) in &mut self.models {
+                    driver.pose(root, times, self.properties.get(&root), scene.pose_mut());
+                }
+                for (&entity, driver) in &mut self.properties {
+                    driver.pose(entity, times.timeline, scene.pose_mut());
+                }
+            } else {
+                self.run_drivers(&self.cast_of(stale), times, scene.pose_mut());
             }
             self.cameras.iter_mut().for_each(|(&camera, driver)| driver.read_base(camera, scene.pose_mut()));
         }
@@ -101,17 +107,7 @@ impl Animator {
     pub(super) fn pose_cast(&mut self, scene: &mut Scene, time: f64, cast: &[Entity], needs_stage: bool) {
         let cameras = cast.iter().filter(|&entity| self.cameras.contains_key(entity));
         cameras.for_each(|&camera| CameraDriver::restore(camera, scene));
-        let layer = scene.pose_mut();
-        for &root in cast {
-            if let Some(driver) = self.models.get_mut(&root) {
-                driver.pose(root, time.into(), self.properties.get(&root), layer);
-            }
-        }
-        for &entity in cast {
-            if let Some(driver) = self.properties.get_mut(&entity) {
-                driver.pose(entity, time, layer);
-            }
-        }
+        self.run_drivers(cast, time.into(), scene.pose_mut());
         if needs_stage {
             scene.update();
         }
@@ -119,6 +115,28 @@ impl Animator {
             if let Some(driver) = self.cameras.get_mut(&camera) {
                 driver.read_base(camera, scene.pose());
                 driver.pose(camera, time, Steady { models: &self.models, courses: &self.courses }, scene);
+            }
+        }
+    }
+
+    /// What must be posed again along with `stale`: cameras, which start afresh, and whatever shares a bone with those.
+    fn cast_of(&self, mut cast: Entities) -> Vec<Entity> {
+        cast.extend(self.cameras.keys());
+        cast.extend(cast.iter().filter_map(|part| self.owners.get(part).copied()).collect::<Vec<_>>());
+        let parts = cast.iter().filter_map(|root| self.models.get(root)).flat_map(ModelDriver::parts);
+        cast.extend(parts.filter(|part| self.properties.contains_key(part)).collect::<Vec<_>>());
+        cast.into_iter().collect()
+    }
+
+    fn run_drivers(&mut self, cast: &[Entity], times: Times, layer: &mut PoseLayer) {
+        for &root in cast {
+            if let Some(driver) = self.models.get_mut(&root) {
+                driver.pose(root, times, self.properties.get(&root), layer);
+            }
+        }
+        for &entity in cast {
+            if let Some(driver) = self.properties.get_mut(&entity) {
+                driver.pose(entity, times.timeline, layer);
             }
         }
     }
@@ -177,7 +195,7 @@ impl Animator {
     /// Shows a keyed property's authored value until the time moves, as if it had just been changed.
     pub fn hold(&mut self, scene: &mut Scene, entity: Entity, property: &str) {
         let edited = self.follow_changes(scene);
-        self.stale |= edited;
+        self.is_edited |= edited;
         if let Some(driver) =
             self.properties.get_mut(&entity).filter(|driver| !self.live && !driver.holds(property))
         {
@@ -190,7 +208,7 @@ impl Animator {
     pub fn follow_undo(&mut self, scene: &mut Scene) {
         self.undoing = true;
         let edited = self.follow_changes(scene);
-        self.stale |= edited;
+        self.is_edited |= edited;
         self.undoing = false;
     }
 
@@ -220,6 +238,7 @@ impl Animator {
             self.cursor.replace(world.change_cursor()).and_then(|cursor| world.changes_since(cursor));
         let edited = changes.is_none_or(|changes| !changes.is_empty());
         let mut rescan = self.forget_reloaded_models(scene);
+        let mut unreviewed = Entities::default();
         let mut touched = IndexSet::<_, FxBuildHasher>::default();
         for change in changes.unwrap_or_default() {
             let entity = change.entity;
@@ -231,7 +250,9 @@ impl Animator {
                 courses.clear();
             }
             match change.kind {
-                ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template => rescan = true,
+                ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template => {
+                    unreviewed.extend(self.driven_near(world, entity))
+                }
                 ChangeKind::Component(id) => {
                     let drives = [CameraTrack::ID, Keyframes::ID, Animation::ID, StateMachine::ID, Model::ID]
                         .contains(&id);
@@ -260,13 +281,14 @@ impl Animator {
             self.follow_component(scene, entity, id);
         }
         if rescan {
-            self.rescan(scene);
+            unreviewed = self.all_driven(scene.world());
         }
+        unreviewed.into_iter().for_each(|entity| self.review(scene, entity));
         edited
     }
 
     fn follow_component(&mut self, scene: &mut Scene, entity: Entity, id: longshot_ecs::ComponentId) {
-        self.stale = true;
+        self.stale.insert(entity);
         if scene.world().is_template(entity) {
             return;
         }
@@ -297,35 +319,50 @@ impl Animator {
         self.skeletons.len() != known
     }
 
-    /// Adds the drivers that are missing, and drops those whose entity is gone.
-    fn rescan(&mut self, scene: &mut Scene) {
+    /// Every entity that has a driver, or should have one.
+    fn all_driven(&self, world: &World) -> Entities {
+        let mut all: Entities =
+            self.models.keys().chain(self.cameras.keys()).chain(self.properties.keys()).copied().collect();
+        all.extend(world.query::<(Entity, &Model)>().iter().map(|(entity, _)| entity));
+        all.extend(world.query::<(Entity, &CameraTrack)>().iter().map(|(entity, _)| entity));
+        all.extend(world.query::<(Entity, &Keyframes)>().iter().map(|(entity, _)| entity));
+        all
+    }
+
+    /// The entities whose drivers may be missing or outdated, as `entity` has come or gone.
+    fn driven_near(&self, world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+        let is_driven = self.models.contains_key(&entity)
+            || self.cameras.contains_key(&entity)
+            || self.properties.contains_key(&entity)
+            || world.has::<Model>(entity)
+            || world.has::<CameraTrack>(entity)
+            || world.has::<Keyframes>(entity);
+        let root = world.has::<ModelNode>(entity).then(|| ModelInstance::root_of(world, entity)).flatten();
+        [is_driven.then_some(entity), root, self.owners.get(&entity).copied()].into_iter().flatten()
+    }
+
+    /// Gives an entity the drivers that it lacks, and drops those that it should not have.
+    fn review(&mut self, scene: &mut Scene, entity: Entity) {
         let world = scene.world();
-        let (mut models, mut cameras, mut keyed) = (Vec::new(), Vec::new(), Vec::new());
-        for (root, model) in &mut world.query::<(Entity, &Model)>() {
-            if let Some(skeleton) = self.skeleton(scene, &model.path)
-                && !self.models.get(&root).is_some_and(|driver| driver.fits(scene, root, &skeleton))
-            {
-                models.push(root);
-            }
+        let is_shown = world.contains(entity) && !world.is_template(entity);
+        let model = world.get::<Model>(entity).filter(|_| is_shown);
+        let model_fits =
+            match (model.and_then(|model| self.skeleton(scene, &model.path)), self.models.get(&entity)) {
+                (Some(skeleton), Some(driver)) => driver.fits(scene, entity, &skeleton),
+                (skeleton, driver) => skeleton.is_none() && driver.is_none(),
+            };
+        let camera_fits =
+            self.cameras.contains_key(&entity) == (is_shown && world.has::<CameraTrack>(entity));
+        let keys_fit = self.properties.contains_key(&entity) == (is_shown && world.has::<Keyframes>(entity));
+        if !model_fits {
+            self.rebuild_model(scene, entity);
         }
-        cameras.extend(world.query::<(Entity, &CameraTrack)>().iter().map(|(entity, _)| entity));
-        keyed.extend(world.query::<(Entity, &Keyframes)>().iter().map(|(entity, _)| entity));
-        cameras.retain(|entity| !self.cameras.contains_key(entity));
-        keyed.retain(|entity| !self.properties.contains_key(entity));
-
-        let gone = |entity: &Entity| !world.contains(*entity) || world.is_template(*entity);
-        let still = |root: &Entity| {
-            world.get::<Model>(*root).is_none_or(|model| {
-                self.skeletons.get(&model.path).is_none_or(|(_, skeleton)| skeleton.clips.is_empty())
-            })
-        };
-        models.extend(self.models.keys().copied().filter(|root| gone(root) || still(root)));
-        cameras.extend(self.cameras.keys().copied().filter(gone));
-        keyed.extend(self.properties.keys().copied().filter(gone));
-
-        models.into_iter().for_each(|root| self.rebuild_model(scene, root));
-        cameras.into_iter().for_each(|camera| self.rebuild_camera(scene, camera));
-        keyed.into_iter().for_each(|entity| self.rebuild_properties(scene, entity, false));
+        if !camera_fits {
+            self.rebuild_camera(scene, entity);
+        }
+        if !keys_fit {
+            self.rebuild_properties(scene, entity, false);
+        }
     }
 
     /// `None` if the model is missing or has no animation.
@@ -342,11 +379,12 @@ impl Animator {
     }
 
     fn rebuild_model(&mut self, scene: &mut Scene, root: Entity) {
-        self.stale = true;
+        self.stale.insert(root);
         self.courses.get_mut().clear();
         if let Some(mut old) = self.models.swap_remove(&root) {
             old.release(root, scene.pose_mut());
             old.parts().for_each(|part| _ = self.owners.remove(&part));
+            self.stale.extend(old.parts());
         }
         let path = scene
             .world()
@@ -363,7 +401,7 @@ impl Animator {
     }
 
     fn rebuild_camera(&mut self, scene: &mut Scene, entity: Entity) {
-        self.stale = true;
+        self.stale.insert(entity);
         if self.cameras.swap_remove(&entity).is_some() {
             CameraDriver::release(entity, scene.pose_mut());
         }
@@ -372,7 +410,7 @@ impl Animator {
     }
 
     fn rebuild_properties(&mut self, scene: &mut Scene, entity: Entity, hold_edits: bool) {
-        self.stale = true;
+        self.stale.insert(entity);
         let old = self.properties.swap_remove(&entity);
         if let Some(old) = &old {
             old.release(entity, scene.pose_mut());
