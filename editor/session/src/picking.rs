@@ -24,7 +24,12 @@ pub(crate) struct Surface {
 
 /// The first surface along `ray`, among the ground and the entities that `counts`.
 pub(crate) fn surface_along(scene: &Scene, ray: &Ray, counts: impl Fn(Entity) -> bool) -> Option<Surface> {
-    let mesh = scene.cast_ray(ray, counts).map(|hit| (hit.distance, hit.normal));
+    hit_or_ground(scene, ray, scene.cast_ray(ray, counts))
+}
+
+/// The nearer of a `hit` of `ray` and the ground.
+pub(crate) fn hit_or_ground(scene: &Scene, ray: &Ray, hit: Option<Hit>) -> Option<Surface> {
+    let mesh = hit.map(|hit| (hit.distance, hit.normal));
     let ground = scene.look().ground.and_then(|ground| ray.meets_plane(DVec3::Y * ground.height, DVec3::Y));
     let (distance, normal) = mesh
         .into_iter()

@@ -87,14 +87,25 @@ impl Bvh {
 
     /// Offers `hit` the items that `ray` may meet within `reach`, nearer leaves first, and the reach so far.
     /// When it returns a distance, that becomes the reach.
-    pub(crate) fn cast(&self, ray: &Ray, mut reach: f64, mut hit: impl FnMut(u32, f64) -> Option<f64>) {
+    pub(crate) fn cast(&self, ray: &Ray, reach: f64, hit: impl FnMut(u32, f64) -> Option<f64>) {
+        self.cast_through(|_| true, ray, reach, hit);
+    }
+
+    /// As [`Self::cast`], only through boxes that `enter` accepts.
+    pub(crate) fn cast_through(
+        &self,
+        enter: impl Fn(&Bounds) -> bool,
+        ray: &Ray,
+        mut reach: f64,
+        mut hit: impl FnMut(u32, f64) -> Option<f64>,
+    ) {
         if self.levels.is_empty() {
             return;
         }
         let mut stack = smallvec::SmallVec::<[(f64, usize, usize); 64]>::new();
         stack.extend(ray.enters(&self.bounds()).map(|entry| (entry, self.levels.len() - 1, 0)));
         while let Some((entry, level, node)) = stack.pop() {
-            if entry > reach {
+            if entry > reach || !enter(&self.levels[level][node]) {
                 continue;
             }
             if level == 0 {

@@ -32,7 +32,27 @@ impl Scene {
 
     /// The nearest drawn triangle on `ray`, among the entities that `accept` lets through.
     pub fn cast_ray(&self, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
-        self.stage.with_index(|tree| self.cast_in(tree, ray, &accept))
+        self.cast_ray_at_large(ray, |_| true, accept)
+    }
+
+    /// As [`cast_ray`](Self::cast_ray), among those whose bounds `is_large`, as any box round such bounds must be too.
+    /// A pile of small things is passed over at once.
+    pub fn cast_ray_at_large(
+        &self,
+        ray: &Ray,
+        is_large: impl Fn(&Bounds) -> bool,
+        accept: impl Fn(Entity) -> bool,
+    ) -> Option<Hit> {
+        self.stage.with_index(|tree| self.cast_in(tree, ray, is_large, accept))
+    }
+
+    /// Whether `area` meets the bounds of any mesh that `accept` lets through. It stops at the first.
+    pub fn is_occupied(&self, area: &Bounds, accept: impl Fn(Entity, &Bounds) -> bool) -> bool {
+        self.stage.with_index(|tree| {
+            let mut near =
+                tree.search(|bounds| bounds.intersects(area)).filter_map(|i| self.stage.drawn_at(i));
+            near.any(|placed| placed.bounds().intersects(area) && accept(placed.entity, &placed.bounds()))
+        })
     }
 
     /// Gives the height of the first surface straight below a point in one of `boxes`, among the entities that
@@ -54,20 +74,32 @@ impl Scene {
         });
         let stage = &self.stage;
         let tree = Bvh::build(found, |index| stage.drawn_at(index).map(Placed::bounds).unwrap_or_default());
-        move |point| Some(self.cast_in(&tree, &Ray::new(point, DVec3::NEG_Y), &accept)?.position.y)
+        move |point| Some(self.cast_in(&tree, &Ray::new(point, DVec3::NEG_Y), |_| true, &accept)?.position.y)
     }
 
     /// The nearest hit on a terrain or on the entities in `tree`.
-    fn cast_in(&self, tree: &Bvh, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
+    fn cast_in(
+        &self,
+        tree: &Bvh,
+        ray: &Ray,
+        is_large: impl Fn(&Bounds) -> bool,
+        accept: impl Fn(Entity) -> bool,
+    ) -> Option<Hit> {
         let mut nearest = None;
-        tree.cast(ray, f64::INFINITY, |index, reach| {
+        tree.cast_through(&is_large, ray, f64::INFINITY, |index, reach| {
             let placed = self.stage.drawn_at(index)?;
-            ray.enters(&placed.bounds()).filter(|&entry| entry <= reach && accept(placed.entity))?;
+            let bounds = placed.bounds();
+            ray.enters(&bounds)
+                .filter(|&entry| entry <= reach && is_large(&bounds) && accept(placed.entity))?;
             nearest = Some(cast_at(placed, ray, reach)?);
             nearest.map(|hit| hit.distance)
         });
-        let on_land =
-            self.lands().filter(|(entity, ..)| accept(*entity)).filter_map(|(entity, land, transform)| {
+        let on_land = self
+            .lands()
+            .filter(|(entity, land, transform)| {
+                accept(*entity) && is_large(&land.bounds().transformed(transform))
+            })
+            .filter_map(|(entity, land, transform)| {
                 let (distance, normal) = land.cast_ray(&ray.to_local(transform))?;
                 let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
                 Some(Hit { entity, position: ray.at(distance), normal, distance })

@@ -4,6 +4,7 @@
 //! `cargo run --release -p longshot-session --example growth_benchmark` prints a Markdown table, and fails if a job
 //! grows too fast. Arguments choose the jobs whose names contain them.
 
+mod documents;
 mod editing;
 mod motion;
 
@@ -20,7 +21,7 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const JOBS: &[&[Job]] = &[editing::JOBS, motion::JOBS];
+const JOBS: &[&[Job]] = &[editing::JOBS, documents::JOBS, motion::JOBS];
 
 /// Leaves room for a sort, and for data that outgrows a cache.
 const GREATEST_RATIO: f64 = 25.0;

@@ -4,7 +4,7 @@ use super::block;
 use super::models::{model_of, square};
 use crate::asset::{AlphaMode, GeometryData, Handle, Image, Material, Texture, TextureSlot, Topology};
 use crate::components::{Block, Opening, Shape, Transform};
-use crate::{Ray, Scene, View};
+use crate::{Bounds, Ray, Scene, View};
 
 const SIZE: DVec2 = DVec2::new(200.0, 200.0);
 
@@ -74,4 +74,22 @@ fn bounds_are_tight_round_a_turned_sphere() {
     scene.world_mut().edit().spawn("Ball", None, (turned, Block::new(Shape::Sphere, DVec3::ONE))).unwrap();
     scene.update();
     assert!(scene.bounds().size().abs_diff_eq(DVec3::ONE, 2e-3));
+}
+
+#[test]
+fn a_pile_of_small_things_is_passed_over_without_looking_at_each() {
+    let mut scene = Scene::new();
+    (0..2000).for_each(|_| _ = block(&mut scene, "Crate", None, DVec3::Y));
+    let floor = (Transform::IDENTITY, Block::new(Shape::Box, DVec3::new(9.0, 0.2, 9.0)));
+    let floor = scene.world_mut().edit().spawn("Floor", None, floor).unwrap();
+    scene.update();
+    let looks = std::cell::Cell::new(0);
+    let look = |bounds: &Bounds| {
+        looks.set(looks.get() + 1);
+        bounds.size().x > 2.0
+    };
+    let hit = scene.cast_ray_at_large(&Ray::new(DVec3::Y * 5.0, DVec3::NEG_Y), look, |_| true).unwrap();
+    let is_taken = |x| scene.is_occupied(&Bounds::around(DVec3::X * x, DVec3::Y), |_, bounds| !look(bounds));
+    assert_eq!((hit.entity, is_taken(0.0), is_taken(3.0)), (floor, true, false));
+    assert!(looks.get() < 60, "{looks:?}");
 }
