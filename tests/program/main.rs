@@ -5,6 +5,7 @@
 mod command_line;
 mod faults;
 mod film;
+mod imports;
 mod keys;
 mod large_scenes;
 mod navigation;

@@ -1,0 +1,114 @@
+//! What a model file says reaches the picture, picking and an export, up to the limits that the manual states.
+
+use longshot_tests::{Gltf, Sandbox, json};
+
+const VIEW: &str = "--size 16x16 --eye 0,0,4 --target 0,0,0 --sky 0,0,0";
+
+/// `a.glb` itself, and what it becomes when exported.
+fn with_export(sandbox: &Sandbox, gltf: &Gltf) -> [&'static str; 2] {
+    sandbox.write("a.glb", gltf.to_glb());
+    sandbox.run("convert a.glb b.glb").success();
+    ["a.glb", "b.glb"]
+}
+
+#[test]
+fn each_texture_is_read_by_its_own_uv_set() {
+    let (sandbox, mut gltf) = (Sandbox::new(), Gltf::new());
+    // Only the sets 9 and 11 lead to the texel that is white and solid.
+    let picture = image::RgbaImage::from_fn(2, 1, |x, _| image::Rgba([255 * x as u8; 4]));
+    let texture = gltf.texture(&picture);
+    let by = |set: u32| json!({"index": texture, "texCoord": set});
+    let mesh = gltf.square(json!({
+        "alphaMode": "MASK",
+        "pbrMetallicRoughness": {"baseColorTexture": by(9), "metallicRoughnessTexture": by(2)},
+        "occlusionTexture": by(3),
+        "normalTexture": by(4),
+        "emissiveTexture": by(11),
+        "emissiveFactor": [1, 1, 1],
+    }));
+    for set in 0..12 {
+        let uvs = gltf.floats(&[[if matches!(set, 9 | 11) { 0.75 } else { 0.25 }, 0.5]; 6]);
+        gltf.json["meshes"][mesh]["primitives"][0]["attributes"][format!("TEXCOORD_{set}")] = json!(uvs);
+    }
+    gltf.node(json!({"name": "Card", "mesh": mesh}));
+    for file in with_export(&sandbox, &gltf) {
+        let found = sandbox.render_exr(&format!("{file} {VIEW}")).rgb(8, 8);
+        assert!(found.iter().all(|value| (value - 1.0).abs() < 0.02), "{file}: {found:?}");
+    }
+    let mut editor = sandbox.headless(&["a.glb"]);
+    editor.call("view", json!({"eye": [0, 0, 4], "target": [0, 0, 0]}));
+    assert_eq!(editor.call("pick", json!({"at": [650, 355]}))["entity"], "a/Card");
+}
+
+#[test]
+fn every_joint_moves_its_vertices() {
+    let (sandbox, mut gltf) = (Sandbox::new(), Gltf::new());
+    let mesh = gltf.square(Gltf::unlit([1.0; 3]));
+    let shift = gltf.floats(&[[0.0, 0.0, 0.5]; 6]);
+    gltf.json["meshes"][mesh]["primitives"][0]["targets"] = json!([{"POSITION": shift, "TEXCOORD_0": 2}]);
+    for (set, weight) in (0..).zip([0.125, 0.0625, 0.0625]) {
+        let view = gltf.view(&[0, 1, 2, 3].map(|slot| set * 4 + slot).repeat(6));
+        let joints = gltf
+            .add("accessors", json!({"bufferView": view, "componentType": 5121, "count": 6, "type": "VEC4"}));
+        let weights = gltf.floats(&[[weight; 4]; 6]);
+        let attributes = &mut gltf.json["meshes"][mesh]["primitives"][0]["attributes"];
+        attributes[format!("JOINTS_{set}")] = json!(joints);
+        attributes[format!("WEIGHTS_{set}")] = json!(weights);
+    }
+    // The rounds of joints stand 0, 1 and 2 m forward, so the card comes 0.75 m, and 0.5 m by its morph.
+    let joints: Vec<_> = (0..12).map(|joint| gltf.node(json!({"translation": [0, 0, joint / 4]}))).collect();
+    let skin = gltf.add("skins", json!({"joints": joints}));
+    gltf.node(json!({"mesh": mesh, "skin": skin, "weights": [1]}));
+    for file in with_export(&sandbox, &gltf) {
+        let depth = sandbox.render_exr(&format!("{file} {VIEW} --pass depth")).at("Z", 8, 8);
+        assert!((depth - 2.75).abs() < 1e-3, "{file}: {depth}");
+    }
+    let warnings = sandbox.run("info a.glb --json").json()["warnings"].to_string();
+    assert!(warnings.contains("morph targets change TEXCOORD_0"), "{warnings}");
+    let mut editor = sandbox.headless(&["a.glb"]);
+    editor.call("view", json!({"eye": [0, 0, 4], "target": [0, 0, 0]}));
+    let hit = editor.call("pick", json!({"at": [650, 355]}));
+    assert!((hit["position"][2].as_f64().unwrap() - 1.25).abs() < 1e-3, "{hit}");
+}
+
+#[test]
+fn an_emission_map_keeps_its_dim_parts_beside_its_bright_ones() {
+    let sandbox = Sandbox::new();
+    // Radiance texels of 0.25 and 1024 nits, two of each.
+    let texels = [[128, 128, 128, 127], [128, 128, 128, 139]].map(|texel| texel.repeat(2)).concat();
+    sandbox.write("lamp.hdr", [b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 4\n", &texels[..]].concat());
+    sandbox.write("a.mtl", "newmtl m\nKd 0 0 0\nmap_Ke lamp.hdr");
+    for (u, nits) in [(0.25, 0.25), (0.75, 1024.0)] {
+        let card = "v -2 -2 0\nv 2 -2 0\nv 0 2 0\nf 1/1 2/1 3/1";
+        sandbox.write("a.obj", format!("mtllib a.mtl\nusemtl m\nvt {u} 0.5\n{card}"));
+        let found = sandbox.render_exr(&format!("a.obj {VIEW}")).rgb(8, 8)[0];
+        assert!((found / nits - 1.0).abs() < 0.01, "{found} for {nits}");
+    }
+}
+
+#[test]
+fn an_override_outlives_a_change_of_its_model_s_encoding() {
+    let (sandbox, triangle) = (Sandbox::new(), b"\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    sandbox.write("a.obj", ["o Café".as_bytes(), triangle].concat());
+    let mut editor = sandbox.headless(&["a.obj"]);
+    editor.set("a/Café", "Transform.translation", json!([5, 0, 0]));
+    editor.call("save", json!({"path": sandbox.path("a.scene.json")}));
+    sandbox.write("a.obj", [&b"o Caf\xe9"[..], triangle].concat());
+    assert_eq!(sandbox.run("info a.scene.json --json").json()["bounds"]["min"][0], 5.0);
+}
+
+#[test]
+fn depth_and_distance_end_where_the_manual_says() {
+    let sandbox = Sandbox::new();
+    let info = |nodes: Vec<_>| {
+        sandbox.write("a.gltf", json!({"asset": {"version": "2.0"}, "nodes": nodes}).to_string());
+        sandbox.run("info a.gltf")
+    };
+    let chain = |depth| (1..depth).map(|next| json!({"children": [next]})).chain([json!({})]).collect();
+    info(chain(100_000)).success();
+    info(chain(100_001)).fails(1, &["a.gltf", "100000 levels"]);
+    info(vec![json!({"translation": [1e15, 0, 0], "scale": [1, -1e15, 1]})]).success();
+    for field in ["translation", "scale"] {
+        info(vec![json!({field: [1, 2e15, 1]})]).fails(1, &["a.gltf", "node 0", "1e15"]);
+    }
+}
