@@ -4,6 +4,7 @@ mod dds;
 mod derive;
 mod float;
 mod frame;
+mod grey_tiff;
 mod ktx2;
 mod narrow;
 mod openexr;
@@ -52,11 +53,19 @@ fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<(DynamicImage, ImageFo
         return Ok((dds::decode(bytes, warn)?, ImageFormat::Dds));
     }
     let by_name = name.to_lowercase().ends_with(".tga").then_some(ImageFormat::Tga);
-    let format = by_name.or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
+    let tiff =
+        grey_tiff::SIGNATURES.iter().any(|start| bytes.starts_with(start)).then_some(ImageFormat::Tiff);
+    let format =
+        tiff.or(by_name).or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
     let format = format.ok_or_else(|| {
         Cause::Unsupported("not a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR image".into())
     })?;
     contain(|| {
+        if format == ImageFormat::Tiff
+            && let Some(grey) = grey_tiff::decode(bytes)?
+        {
+            return Ok((grey, format));
+        }
         let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
         let mut allowed = image::Limits::default();
         allowed.max_alloc = Some(16 * u64::from(limits::IMAGE_SIDE).pow(2));

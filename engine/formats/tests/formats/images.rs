@@ -122,6 +122,16 @@ fn tiffs_of_each_depth_are_read() {
         assert_eq!(load_image(&path).unwrap().rgba, expected);
     }
     assert_eq!(load_hdr_image(&path).unwrap().rgb, [[0.0, 0.5, 4.0]]);
+
+    use tiff::encoder::{TiffEncoder, colortype};
+    let file = || std::fs::File::create(&path).unwrap();
+    TiffEncoder::new_big(file()).unwrap().write_image::<colortype::Gray32Float>(1, 1, &[-2.5]).unwrap();
+    assert_eq!(load_heightmap(&path).unwrap().samples, [-2.5]);
+    let mut encoder = TiffEncoder::new(file()).unwrap();
+    let mut grey = encoder.new_image::<colortype::Gray8>(1, 1).unwrap();
+    grey.extra_samples(&[tiff::tags::ExtraSamples::UnassociatedAlpha]).unwrap();
+    grey.write_data(&[9, 70]).unwrap();
+    assert_eq!(load_image(&path).unwrap().rgba, [9, 9, 9, 70]);
 }
 
 #[test]
