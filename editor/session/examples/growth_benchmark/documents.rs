@@ -183,7 +183,7 @@ fn delete_each(bench: &mut Bench, count: usize) -> Outcome<Duration> {
 }
 
 fn spawn_namesakes(bench: &mut Bench, count: usize) -> Outcome<Duration> {
-    bench.session.settings.set("autosave.seconds", 0.0)?;
+    bench.session.settings.set(longshot_session::settings::AUTOSAVE_SECONDS, 0.0)?;
     bench.time(|bench| {
         (0..count).try_for_each(|_| {
             bench.session.document.edit("Add", |edit| edit.spawn("Box", None, (Block::default(),)))?;
