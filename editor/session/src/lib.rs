@@ -11,6 +11,7 @@ pub mod control;
 mod desk;
 pub mod document;
 mod features;
+mod folder_watch;
 mod folders;
 mod hooks;
 mod import;
@@ -36,6 +37,8 @@ mod units;
 mod viewport;
 
 pub use command::{Command, CommandError, CommandResult, Commands};
+#[doc(hidden)]
+pub use folder_watch::FolderWatch;
 pub use folders::{Folders, SetAside, load as load_user_file, store as store_user_file};
 pub use hooks::{Drag, Hooks, Pointer, Press, PressHook, Waker};
 pub use import::FileJob;

@@ -1,6 +1,5 @@
 //! Commands for looking inside the renderer, and work that needs the window or the GPU to itself.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,8 +8,7 @@ use anyhow::Context as _;
 use longshot_gpu::RenderDoc;
 use longshot_render::Culling;
 use longshot_render::DebugView;
-use longshot_session::{Command, Notice, Session};
-use notify::Watcher;
+use longshot_session::{Command, FolderWatch, Notice, Session};
 
 use super::{Display, Editor};
 use crate::cli::{Context, describe};
@@ -53,7 +51,7 @@ struct Wanted {
     capture: bool,
     /// Set by the watcher's thread.
     shader_reload: Arc<AtomicBool>,
-    _watcher: Option<notify::RecommendedWatcher>,
+    _watcher: Option<FolderWatch>,
 }
 
 pub(super) fn register(session: &mut Session, context: &Context) -> anyhow::Result<()> {
@@ -61,7 +59,7 @@ pub(super) fn register(session: &mut Session, context: &Context) -> anyhow::Resu
     if let Some(folder) = &context.device.shaders {
         let (saved, waker) = (wanted.shader_reload.clone(), session.waker());
         wanted._watcher = Some(
-            watch(folder, move || {
+            FolderWatch::new(folder, move || {
                 saved.store(true, Ordering::Relaxed);
                 waker.wake();
             })
@@ -98,28 +96,13 @@ pub(super) fn register(session: &mut Session, context: &Context) -> anyhow::Resu
     Ok(())
 }
 
-fn watch(folder: &Path, on_save: impl Fn() + Send + 'static) -> notify::Result<notify::RecommendedWatcher> {
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        // Compiling reads the files, which is an event too.
-        if event.is_ok_and(|event| !event.kind.is_access()) {
-            on_save();
-        }
-    })?;
-    watcher.watch(folder, notify::RecursiveMode::Recursive)?;
-    Ok(watcher)
-}
-
 impl Editor {
     /// Does what commands and watchers have asked for since the last frame.
     pub(super) fn run_tools(&mut self, session: &mut Session) -> anyhow::Result<()> {
         if std::mem::take(&mut session.state_mut::<Wanted>().capture) {
             self.capture_frame(session)?;
         }
-        let saved = &session.state::<Wanted>().shader_reload;
-        if saved.load(Ordering::Relaxed) {
-            // A text editor may save in several steps.
-            std::thread::sleep(Duration::from_millis(50));
-            saved.store(false, Ordering::Relaxed);
+        if session.state::<Wanted>().shader_reload.swap(false, Ordering::Relaxed) {
             self.reload_shaders(session);
         }
         if let Some(job) = session.state_mut::<Takeover>().0.take() {
