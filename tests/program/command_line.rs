@@ -1,6 +1,7 @@
 //! Usage, `info`, `doctor`, `bench`, the global options, and what each says when something is missing.
 
 mod debugging;
+mod parameters;
 
 use longshot_tests::{Gltf, Outcome, Picture, Sandbox, Value, json, vector};
 

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use longshot_gpu::Fault;
-use longshot_session::{Session, control};
+use longshot_session::Session;
+use longshot_session::control::{self, MethodError, MethodResult, Nothing, read_params};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Display, Editor};
@@ -57,8 +59,15 @@ struct Widgets {
     prefix: String,
 }
 
-fn widget(params: &Value) -> anyhow::Result<Value> {
-    let Widget { id } = Widget::deserialize(params)?;
+/// Reads the parameters, and gives them to `method`.
+fn answer<P: DeserializeOwned>(
+    params: &Value,
+    method: impl FnOnce(P) -> anyhow::Result<Value>,
+) -> MethodResult {
+    Ok(method(read_params(params)?).map_err(|error| crate::cli::describe(&error))?)
+}
+
+fn widget(Widget { id }: Widget) -> anyhow::Result<Value> {
     let found = probe::find(&id).into_iter().rfind(|(found, _)| *found == id);
     Ok(json!(found.map(|(_, rect)| [
         rect.min[0],
@@ -68,27 +77,28 @@ fn widget(params: &Value) -> anyhow::Result<Value> {
     ])))
 }
 
-fn widgets(params: &Value) -> anyhow::Result<Value> {
-    Ok(probe::find(&Widgets::deserialize(params)?.prefix).into_iter().map(|(id, _)| id).collect())
+fn widgets(Widgets { prefix }: Widgets) -> anyhow::Result<Value> {
+    Ok(probe::find(&prefix).into_iter().map(|(id, _)| id).collect())
 }
 
 impl control::Host for Answering<'_> {
-    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<Result<Value, String>> {
-        let result = match method {
-            "screenshot" => self.screenshot(session, params),
-            "settle" => self.drive(|editor| editor.settle(session)).map(|()| Value::Null),
-            "window" => self.window(session),
-            "widget" => widget(params),
-            "widgets" => widgets(params),
-            "statistics" => self.statistics(session),
-            "inject" => self.inject(session, params),
-            "quit" => {
+    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<MethodResult> {
+        Some(match method {
+            "screenshot" => answer(params, |params| self.screenshot(session, params)),
+            "settle" => {
+                answer(params, |Nothing {}| self.drive(|editor| editor.settle(session)).map(|()| Value::Null))
+            }
+            "window" => answer(params, |Nothing {}| self.window(session)),
+            "widget" => answer(params, widget),
+            "widgets" => answer(params, widgets),
+            "statistics" => answer(params, |Nothing {}| self.statistics(session)),
+            "inject" => read_params(params).and_then(|params| self.inject(session, params)),
+            "quit" => answer(params, |Nothing {}| {
                 self.editor.hang_up();
                 Ok(Value::Null)
-            }
+            }),
             _ => return None,
-        };
-        Some(result.map_err(|error| crate::cli::describe(&error)))
+        })
     }
 
     fn counters(&mut self, session: &mut Session) -> (u64, u64) {
@@ -118,8 +128,11 @@ impl Answering<'_> {
         self.drive(|editor| editor.step(session, finish))
     }
 
-    fn screenshot(&mut self, session: &mut Session, params: &Value) -> anyhow::Result<Value> {
-        let Screenshot { path } = Screenshot::deserialize(params)?;
+    fn screenshot(
+        &mut self,
+        session: &mut Session,
+        Screenshot { path }: Screenshot,
+    ) -> anyhow::Result<Value> {
         let inputs = session.document.inputs();
         let to = crate::cli::checked(&inputs, &path)?;
         self.editor.open_headless_graphics()?;
@@ -162,13 +175,15 @@ impl Answering<'_> {
         }))
     }
 
-    fn inject(&mut self, session: &mut Session, params: &Value) -> anyhow::Result<Value> {
-        let Inject { fault, times } = Inject::deserialize(params)?;
+    fn inject(&mut self, session: &mut Session, Inject { fault, times }: Inject) -> MethodResult {
         assert!(fault != "panic", "a panic was injected");
         let Some(&(_, fault)) = FAULTS.iter().find(|known| known.0 == fault) else {
-            bail!("there is no fault '{fault}'; choose from {}", FAULTS.map(|known| known.0).join(", "));
+            let known = FAULTS.map(|known| known.0).join(", ");
+            return Err(MethodError::bad_parameter(format!(
+                "there is no fault '{fault}'; choose from {known}"
+            )));
         };
-        self.editor.open_headless_graphics()?;
+        self.editor.open_headless_graphics().map_err(|error| crate::cli::describe(&error))?;
         self.editor.recovery.faults.extend(std::iter::repeat_n(fault, times.unwrap_or(1).into()));
         self.editor.graphics.iter_mut().for_each(crate::graphics::Graphics::release_views);
         session.request_frame();

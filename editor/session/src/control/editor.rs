@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::entities::paths;
-use super::{MethodResult, Methods};
+use super::{MethodError, MethodResult, Methods, Nothing};
 use crate::{Session, ViewportId};
 
 /// How far from the origin the camera may be sent, in metres.
@@ -29,16 +29,15 @@ pub(super) fn register(session: &mut Session) {
     session.add_method("pick", pick);
     session.add_method("setting", setting);
     session.add_method("run", |session, Run { command }| {
+        if session.commands.get(&command).is_none() {
+            return Err(MethodError::bad_parameter(format!("there is no command `{command}`")));
+        }
         Ok(session.run_unasked(&command).map(|()| Value::Null)?)
     });
     session.add_method("commands", |session, Nothing {}| {
         Ok(session.commands.iter().map(|command| command.id.as_str()).collect())
     });
 }
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Nothing {}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -140,9 +139,11 @@ fn select(session: &mut Session, Select { entities }: Select) -> MethodResult {
 
 fn view(session: &mut Session, View { eye, target }: View) -> MethodResult {
     if eye.abs().max(target.abs()).max_element() > REACH {
-        return Err(format!("eye and target must be within {REACH:e} m of the origin").into());
+        return Err(MethodError::bad_parameter(format!(
+            "eye and target must be within {REACH:e} m of the origin"
+        )));
     } else if !eye.distance_squared(target).is_normal() {
-        return Err("eye and target must differ".into());
+        return Err(MethodError::bad_parameter("eye and target must differ"));
     }
     session.viewports.main_mut().camera.look_at(eye, target);
     session.request_frame();
@@ -159,9 +160,9 @@ fn pick(session: &mut Session, Pick { at }: Pick) -> MethodResult {
 }
 
 fn setting(session: &mut Session, Setting { key, value }: Setting) -> MethodResult {
-    let setting = session.settings.named(&key)?;
+    let setting = session.settings.named(&key).map_err(MethodError::bad_parameter)?;
     if let Some(value) = value {
-        session.settings.set_value(&setting, value)?;
+        session.settings.set_value(&setting, value).map_err(MethodError::bad_parameter)?;
         session.request_frame();
     }
     Ok(session.settings.value(&setting))

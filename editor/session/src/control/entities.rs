@@ -1,12 +1,12 @@
 //! The methods that read and edit entities. Each edit is one step of the history.
 
-use longshot_ecs::{Component, Edit, Entity, Result, World};
+use longshot_ecs::{Component, Edit, Entity, Error, Expression, Result, World};
 use longshot_scene::Kept;
 use longshot_scene::components::Transform;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{MethodResult, links};
+use super::{MethodError, MethodResult, links};
 use crate::Session;
 use crate::timeline::playhead::Playhead;
 
@@ -14,7 +14,8 @@ pub(super) fn register(session: &mut Session) {
     session.add_method("spawn", spawn);
     session.add_method("get", |session, Property { entity, property }| {
         let world = session.active().world();
-        Ok(links::outward(world, &property, world.property(world.lookup(&entity)?, &property)?)?)
+        let value = world.property(world.lookup(&entity)?, &property);
+        value.and_then(|value| links::outward(world, &property, value)).map_err(coded)
     });
     session.add_method("set", set);
     session.add_method("remove", |session, Removal { entity, component }| {
@@ -42,7 +43,7 @@ pub(super) fn register(session: &mut Session) {
     });
     session.add_method("query", |session, Query { expr }| {
         let world = session.active().world();
-        Ok(paths(world, world.select(&expr)?))
+        Ok(paths(world, Expression::parse(&expr).map_err(MethodError::bad_parameter)?.evaluate(world)?))
     });
     session.add_method("inspect", inspect);
 }
@@ -95,6 +96,8 @@ struct Rename {
 #[serde(deny_unknown_fields)]
 struct Reparent {
     entity: String,
+    /// It may be `null`, but not left out.
+    #[serde(deserialize_with = "Option::deserialize")]
     parent: Option<String>,
 }
 
@@ -116,9 +119,21 @@ pub(super) fn paths(world: &World, entities: impl IntoIterator<Item = Entity>) -
     entities.into_iter().map(|entity| world.path(entity)).collect()
 }
 
-fn step<R>(session: &mut Session, name: &str, body: impl FnOnce(&mut Edit) -> Result<R>) -> Result<R> {
+/// A value, field or component that no scene would take is a bad parameter; the rest are refusals.
+fn coded(error: Error) -> MethodError {
+    match error {
+        Error::Value(_) | Error::UnknownComponent(_) => MethodError::bad_parameter(error),
+        _ => error.into(),
+    }
+}
+
+fn step<R>(
+    session: &mut Session,
+    name: &str,
+    body: impl FnOnce(&mut Edit) -> Result<R>,
+) -> Result<R, MethodError> {
     session.cancel_drag();
-    let result = session.active_mut().edit(name, body)?;
+    let result = session.active_mut().edit(name, body).map_err(coded)?;
     session.request_frame();
     Ok(result)
 }
@@ -153,7 +168,8 @@ fn spawn(session: &mut Session, Spawn { name, parent, components, is_a }: Spawn)
 }
 
 fn set(session: &mut Session, Assignment { entity, property, value }: Assignment) -> MethodResult {
-    let value = links::inward(session.active().world(), session.document.path(), &property, value)?;
+    let value =
+        links::inward(session.active().world(), session.document.path(), &property, value).map_err(coded)?;
     session.cancel_drag();
     let entity = session.active().world().lookup(&entity)?;
     let playhead = Playhead::apart_from_tracks(session, entity);

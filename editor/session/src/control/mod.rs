@@ -22,7 +22,7 @@ pub const MAX_LINE_BYTES: usize = 256 << 20;
 /// What only the program around the session can do or know.
 pub trait Host {
     /// Answers a method that the session does not have, or gives `None` if the host lacks it too.
-    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<Result<Value, String>>;
+    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<MethodResult>;
 
     /// How many frames have been drawn, and how many bytes of scene data sent to the GPU.
     fn counters(&mut self, session: &mut Session) -> (u64, u64);
@@ -30,7 +30,7 @@ pub trait Host {
 
 /// A host that draws nothing and has no methods.
 impl Host for () {
-    fn call(&mut self, _: &mut Session, _: &str, _: &Value) -> Option<Result<Value, String>> {
+    fn call(&mut self, _: &mut Session, _: &str, _: &Value) -> Option<MethodResult> {
         None
     }
 
@@ -55,6 +55,11 @@ impl MethodError {
 
     fn new(code: i32, message: impl Display) -> Self {
         Self { code, message: message.to_string() }
+    }
+
+    /// For a parameter that is wrong whatever the scene holds, such as a number that is out of range.
+    pub fn bad_parameter(message: impl Display) -> Self {
+        Self::new(Self::INVALID_PARAMS, message)
     }
 }
 
@@ -105,22 +110,14 @@ impl Session {
     }
 }
 
-fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
-    P::deserialize(params).map_err(|error| {
-        // serde does not say which field had the wrong type. It is the one that is as wrong on its own.
-        let message = error.to_string();
-        let is_culprit = |field: &(&String, &Value)| {
-            P::deserialize(json!({field.0: field.1})).is_err_and(|alone| alone.to_string() == message)
-        };
-        let culprit = params
-            .as_object()
-            .into_iter()
-            .flatten()
-            .find(is_culprit)
-            .filter(|_| !message.contains(" field `"));
-        let message = culprit.map_or_else(|| message.clone(), |(name, _)| format!("{name}: {message}"));
-        MethodError::new(MethodError::INVALID_PARAMS, message)
-    })
+/// The parameters of a method that takes none.
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Nothing {}
+
+/// A method's parameters as a `P`, or an error that names the one that is wrong.
+pub fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
+    serde_path_to_error::deserialize(params).map_err(MethodError::bad_parameter)
 }
 
 /// Carries out one line, and returns the reply without a line feed. A blank line or a notification gets none.
@@ -163,7 +160,7 @@ fn answer(session: &mut Session, request: &Value, host: &mut dyn Host) -> Option
     let outcome = match &request["params"] {
         params @ Value::Object(_) => call(session, method, params, host),
         params if params.is_null() || *params == json!([]) => call(session, method, &json!({}), host),
-        _ => Err(MethodError::new(MethodError::INVALID_PARAMS, "parameters are given by name, in an object")),
+        _ => Err(MethodError::bad_parameter("parameters are given by name, in an object")),
     };
     if let (None, Err(error)) = (id, &outcome) {
         tracing::warn!("{method}: {}", error.message);
@@ -174,6 +171,7 @@ fn answer(session: &mut Session, request: &Value, host: &mut dyn Host) -> Option
 fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Host) -> MethodResult {
     let _span = tracing::debug_span!("control request").entered();
     if name == "state" {
+        let Nothing {} = read_params(params)?;
         let counters = host.counters(session);
         return Ok(editor::state(session, counters));
     }
@@ -183,12 +181,9 @@ fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Host) 
         session.reselect();
         return outcome;
     }
-    match host.call(session, name, params) {
-        Some(outcome) => Ok(outcome?),
-        None => {
-            Err(MethodError::new(MethodError::NO_SUCH_METHOD, format_args!("there is no method '{name}'")))
-        }
-    }
+    host.call(session, name, params).unwrap_or_else(|| {
+        Err(MethodError::new(MethodError::NO_SUCH_METHOD, format_args!("there is no method '{name}'")))
+    })
 }
 
 fn reply(id: &Value, outcome: MethodResult) -> Value {

@@ -140,18 +140,24 @@ fn a_bad_request_gets_an_error_and_changes_nothing() {
         ("get", json!({"property": "Block", "entity": 5}), -32602, "entity: invalid type"),
         ("spawn", json!({"nam": "X"}), -32602, "unknown field `nam`"),
         ("delete", json!({"entity": "Attic"}), -32000, "no entity is named 'Attic'"),
-        ("set", set("PointLight.lumens", json!(-1)), -32000, "PointLight.lumens: must be"),
-        ("set", set("PointLight.lumens", json!("NaN")), -32000, "expected a number"),
-        ("set", set("Transform.scale", json!([1, null, 1])), -32000, "Transform.scale[1]"),
+        ("set", set("PointLight.lumens", json!(-1)), -32602, "PointLight.lumens: must be"),
+        ("set", set("PointLight.lumens", json!("NaN")), -32602, "expected a number"),
+        ("set", set("Transform.scale", json!([1, null, 1])), -32602, "Transform.scale[1]"),
         ("set", set("Block.size", json!([1, 1, 1])), -32000, "'Room/Lamp' has no Block"),
-        ("spawn", json!({"name": "X", "components": {"Block": {}, "Blob": {}}}), -32000, "'Blob'"),
+        ("spawn", json!({"name": "X", "components": {"Block": {}, "Blob": {}}}), -32602, "'Blob'"),
         ("spawn", json!({"name": "X", "components": {"Sign": {"points_at": ["Attic"]}}}), -32000, "'Attic'"),
         ("reparent", json!({"entity": "Room", "parent": "Room/Lamp"}), -32000, "cycle"),
         ("select", json!({"entities": ["Room", "Attic"]}), -32000, "'Attic'"),
-        ("query", json!({"expr": "Block,,"}), -32000, "column 7"),
-        ("view", json!({"eye": [1, 1, 1], "target": [1, 1, 1]}), -32000, "must differ"),
-        ("setting", json!({"key": "autosave.seconds", "value": -1}), -32000, "autosave.seconds"),
-        ("run", json!({"command": "explode"}), -32000, "explode"),
+        ("query", json!({"expr": "Block,,"}), -32602, "column 7"),
+        ("view", json!({"eye": [1, 1, 1], "target": [1, 1, 1]}), -32602, "must differ"),
+        ("setting", json!({"key": "autosave.seconds", "value": -1}), -32602, "autosave.seconds"),
+        ("setting", json!({"key": "autosave.minutes"}), -32602, "autosave.minutes"),
+        ("get", json!({"entity": "Room", "property": "Block.girth"}), -32602, "girth"),
+        ("select", json!({"entities": ["Room", 5]}), -32602, "entities[1]: invalid type"),
+        ("reparent", json!({"entity": "Room/Lamp"}), -32602, "missing field `parent`"),
+        ("view", json!({"eye": [1e20, 0, 0], "target": [0, 0, 0]}), -32602, "within"),
+        ("seek", json!({"time": -1}), -32602, "negative"),
+        ("run", json!({"command": "explode"}), -32602, "explode"),
         ("open", json!({"path": "missing.scene.json"}), -32000, "missing.scene.json"),
         ("save", json!({}), -32000, "give a path"),
     ] {
@@ -172,6 +178,15 @@ fn a_bad_request_gets_an_error_and_changes_nothing() {
         assert_eq!(send(desk, line)["error"]["code"], code);
     }
     assert_eq!(snapshot(desk), before);
+}
+
+#[test]
+fn no_method_ignores_a_parameter_that_it_does_not_know() {
+    let desk = &mut room();
+    for method in Vec::from_iter(desk.methods().by_name.keys().cloned()) {
+        let error = &request(desk, &method, json!({"nonsense": 1}))["error"];
+        assert!(error["code"] == -32602 && error.to_string().contains("nonsense"), "{method}: {error}");
+    }
 }
 
 #[test]

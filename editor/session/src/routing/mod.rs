@@ -32,7 +32,7 @@ pub(crate) fn register(session: &mut Session) {
     for (_, id, label, buttons) in mouse::GESTURES {
         session.keymap.declare(id, label, ActionKind::Gesture, buttons);
     }
-    session.add_method("keys", |session, _: serde::de::IgnoredAny| {
+    session.add_method("keys", |session, crate::control::Nothing {}| {
         session.learn_keys();
         let describe = |action: &crate::keymap::Action| {
             let keys: Vec<_> = action.bindings.iter().map(ToString::to_string).collect();

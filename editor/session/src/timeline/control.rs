@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Session;
-use crate::control::MethodResult;
+use crate::control::{MethodError, MethodResult};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,7 +24,7 @@ pub(super) fn register(session: &mut Session) {
     session.add_method("sample", sample);
     session.add_method("seek", |session, Seek { time }| {
         if time < 0.0 {
-            return Err("time must not be negative".into());
+            return Err(MethodError::bad_parameter("time must not be negative"));
         }
         session.seek(time);
         Ok(serde_json::Value::Null)
