@@ -3,6 +3,8 @@
 //! [`App`] is the whole `longshot` program. A component registered with it is saved, undone, queried, scripted
 //! and shown in the Inspector; a system runs in Play. The crates under it are re-exported for use on their own.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod app;
 mod cli;
 mod diagnostics;

@@ -2,6 +2,8 @@
 //!
 //! Modules hidden from these pages are shared with the editor's own panels, and may change.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod actions;
 mod backdrop;
 pub mod camera;

@@ -4,6 +4,8 @@
 //! [`save_model`] do the same for plain data. Nothing here needs a GPU, reaches a network
 //! or panics on a damaged file: an [`Error`] names the file and the cause.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod classic;
 mod error;
 mod export;

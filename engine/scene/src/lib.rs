@@ -16,6 +16,8 @@
 //! # Ok::<(), longshot_ecs::Error>(())
 //! ```
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 pub mod asset;
 mod assets;
 mod blocks;

@@ -45,7 +45,7 @@ impl Session {
     }
 
     /// Refuses a file that cannot be written, or that the document reads, before any work goes into it.
-    pub fn check_output(&self, path: &Path) -> Result<(), String> {
+    fn check_output(&self, path: &Path) -> Result<(), String> {
         self.document.inputs().guard(path).check().map_err(|cause| format!("{}: {cause}", path.display()))
     }
 
