@@ -184,10 +184,8 @@ impl World {
                     (self.usable(place.parent, entity), self.usable(place.within, entity));
                 if wanted.is_some() || stand_in != self.parent(entity) {
                     self.write_place(entity, place);
-                } else if let Some(other) =
-                    self.first_to_give_way(entity, place).filter(|&other| other != entity)
-                {
-                    let its_place = self.place(other);
+                } else if let Some(other) = self.first_to_give_way(entity, place) {
+                    let its_place = self.authored_place(other);
                     self.write_place(other, Place::default());
                     self.write_place(entity, place);
                     self.write_place(other, its_place);
@@ -211,22 +209,22 @@ impl World {
         }
     }
 
-    /// A change to a prefab can close a ring of parents in an instance. Which of them is parked must not depend on
-    /// which came last.
+    /// A change to a prefab can close a ring of parents in an instance. Which link is broken must not depend on
+    /// which came last, so it is the weakest. Returns that, unless it is the one from `entity` to its parent or
+    /// to its stand-in.
     fn first_to_give_way(&self, entity: Entity, place: Place) -> Option<Entity> {
-        let parent = self.entity(place.parent?)?;
-        let others =
-            || std::iter::once(parent).chain(self.ancestors(parent)).take_while(|&link| link != entity);
-        if others().any(|link| self.is_parked(link)) {
-            return None;
-        }
-        let can_wait = |&link: &Entity| {
-            if self.is_part(link) { self.is_moved(link) } else { self.place(link).within.is_some() }
+        let strength = |link: Entity, is_stand_in: bool| {
+            let is_part = self.is_part(link);
+            let can_wait =
+                if is_part { self.is_moved(link) } else { self.authored_place(link).within.is_some() };
+            (!is_stand_in, !can_wait, !is_part, self.id(link))
         };
-        others()
-            .filter(can_wait)
-            .chain([entity])
-            .min_by_key(|&link| (!can_wait(&link), !self.is_part(link), self.id(link)))
+        [(place.parent, false), (place.within, true)].into_iter().find_map(|(host, is_stand_in)| {
+            let host = self.entity(host?).filter(|&host| self.is_within(host, entity))?;
+            let ring = std::iter::once(host).chain(self.ancestors(host)).take_while(|&link| link != entity);
+            let (least, weakest) = ring.map(|link| (strength(link, self.is_parked(link)), link)).min()?;
+            (least < strength(entity, is_stand_in)).then_some(weakest)
+        })
     }
 
     pub(super) fn join_siblings(&mut self, entity: Entity) {

@@ -355,7 +355,7 @@ impl World {
         let node = &self.nodes[entity];
         let is_foreign = node.is_part()
             && self.nodes[node.parent].root != node.root
-            && !base.is_some_and(|base| self.is_within(self.nodes[node.root].entity, base));
+            && !base.is_some_and(|base| self.belongs_to(self.nodes[node.root].entity, base));
         is_foreign || self.is_parked(entity)
     }
 
