@@ -6,7 +6,7 @@ use longshot_scene::components::{Model, Transform};
 use longshot_scene::{Bounds, Ray, Scene, View};
 
 use crate::document::Document;
-use crate::picking::{surface_along, visible_ray};
+use crate::picking::{hit_or_ground, visible_ray};
 use crate::{Command, CommandError, CommandResult, Notice, Session, Setting};
 
 pub(super) const HANDY_SIZE: Setting<bool> =
@@ -178,15 +178,14 @@ fn free_ground(
     is_old: impl Fn(Entity) -> bool,
 ) -> DVec3 {
     // Floors and walls: what is large beside the model, or so near that it fills the view.
-    let is_large = |bounds: Bounds| {
+    let is_large = |bounds: &Bounds| {
         let away = view.position.distance(view.position.max(bounds.min).min(bounds.max));
         bounds.size().with_y(0.0).max_element() > (2.0 * size).min(away)
     };
-    let is_ground = |entity| is_old(entity) && is_large(scene.bounds_of(entity));
-    let clear_along = |way: DVec3| {
-        scene.cast_ray(&Ray::new(view.position, way), is_ground).map_or(f64::INFINITY, |hit| hit.distance)
-    };
-    let meet = |ray: &Ray| match surface_along(scene, ray, is_ground) {
+    let cast = |ray: &Ray| scene.cast_ray_at_large(ray, is_large, &is_old);
+    let clear_along =
+        |way: DVec3| cast(&Ray::new(view.position, way)).map_or(f64::INFINITY, |hit| hit.distance);
+    let meet = |ray: &Ray| match hit_or_ground(scene, ray, cast(ray)) {
         Some(surface) => Some((surface.position, surface.normal.y > 0.7)),
         None => ray.meets_plane(DVec3::ZERO, DVec3::Y).map(|distance| (ray.at(distance).with_y(0.0), true)),
     };
@@ -211,10 +210,8 @@ fn free_ground(
         }
     };
     let is_taken = |spot: DVec3| {
-        let hit = scene.cast_ray(&Ray::new(spot + DVec3::Y * size * 1.5, DVec3::NEG_Y), |entity| {
-            is_old(entity) && !is_ground(entity)
-        });
-        hit.is_some_and(|hit| hit.distance < size * 1.499)
+        let column = Bounds::of_points([0.001, 1.5].map(|height| spot + DVec3::Y * size * height));
+        scene.is_occupied(&column, |entity, bounds| is_old(entity) && !is_large(bounds))
     };
     let is_in_reach = |spot: DVec3| {
         let way = (spot - view.position).with_y(0.0);
