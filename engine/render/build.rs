@@ -1,5 +1,5 @@
 //! Compiles every shader under `shaders/`, and writes a constant for each: `sky/backdrop.frag` becomes
-//! `SKY_BACKDROP`.
+//! `SKY_BACKDROP`. The text of `shaders/include` goes in too, for custom passes to include.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -13,20 +13,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={}", root.display());
 
-    let mut constants = String::new();
+    let (mut constants, mut includes) = (String::new(), String::new());
     for file in files_under(root, "")? {
-        let Some(stem) = file.strip_suffix(".vert").or(file.strip_suffix(".frag")) else { continue };
+        if let Some(name) = file.strip_prefix("include/") {
+            writeln!(includes, "({name:?}, {:?}),", fs::read_to_string(root.join(&file))?)?;
+        }
+        let Some((stem, "vert" | "frag" | "comp")) = file.rsplit_once('.') else { continue };
         let name = stem.replace('/', "_").to_uppercase();
-        match longshot_glsl::compile(root, &file, &[], Build::Optimized) {
+        match longshot_glsl::compile(root, &file, Build::Optimized) {
             Ok(spirv) => fs::write(out.join(&name), spirv)?,
             Err(error) => error.to_string().lines().for_each(|line| println!("cargo::error={line}")),
         }
         let spirv = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}\"))");
         writeln!(
             constants,
-            "pub(crate) static {name}: Shader = Shader {{ file: {file:?}, defines: &[], spirv: {spirv} }};"
+            "pub(crate) static {name}: Shader<'static> = Shader {{ file: {file:?}, reloads: true, spirv: {spirv} }};"
         )?;
     }
+    writeln!(constants, "pub(crate) static INCLUDES: &[(&str, &str)] = &[{includes}];")?;
     Ok(fs::write(out.join("shaders.rs"), constants)?)
 }
 

@@ -21,7 +21,10 @@ pub fn program() -> PathBuf {
 }
 
 /// A temporary working folder, with `LONGSHOT_HOME` at `home` inside it.
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    program: PathBuf,
+}
 
 impl Default for Sandbox {
     fn default() -> Self {
@@ -32,12 +35,31 @@ impl Default for Sandbox {
 impl Sandbox {
     /// An empty one.
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("longshot-test-").tempdir().unwrap())
+        Self {
+            folder: tempfile::Builder::new().prefix("longshot-test-").tempdir().unwrap(),
+            program: program(),
+        }
+    }
+
+    /// One that runs an example of the `longshot` crate in the program's place.
+    pub fn running_example(name: &str) -> Self {
+        let program = program().with_file_name("examples").join(format!("{name}{}", env::consts::EXE_SUFFIX));
+        assert!(
+            program.exists(),
+            "{} is missing: run `cargo build -p longshot --examples` first",
+            program.display()
+        );
+        Self { program, ..Self::new() }
+    }
+
+    /// What it runs.
+    pub fn program(&self) -> &Path {
+        &self.program
     }
 
     /// The full path of `name`.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     /// Writes a file, and the folders that it needs.
@@ -57,8 +79,8 @@ impl Sandbox {
     /// `launcher`, set to run here with no display.
     pub fn tool(&self, launcher: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(launcher);
-        command.current_dir(self.0.path()).env("LONGSHOT_HOME", self.path("home")).stdin(Stdio::null());
-        command.env("XDG_RUNTIME_DIR", self.0.path());
+        command.current_dir(self.folder.path()).env("LONGSHOT_HOME", self.path("home")).stdin(Stdio::null());
+        command.env("XDG_RUNTIME_DIR", self.folder.path());
         for desktop in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"] {
             command.env_remove(desktop);
         }
@@ -67,7 +89,7 @@ impl Sandbox {
 
     /// The program with `--validate` and `arguments`, to adjust before [`Outcome::of`] runs it.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.tool(program());
+        let mut command = self.tool(&self.program);
         command.arg("--validate").args(arguments);
         command
     }

@@ -12,10 +12,16 @@ mod editor;
 mod film;
 mod graphics;
 mod platform;
+mod plugins;
+pub mod prelude;
+mod program;
+#[cfg(test)]
+mod reference;
+mod terrain;
 mod ui;
 mod viewport;
 
-pub use app::App;
+pub use app::{App, Engine};
 pub use glam;
 pub use longshot_animation as animation;
 pub use longshot_ecs as ecs;

@@ -27,7 +27,7 @@ impl Desk {
         let rect = Rect { origin: DVec2::new(300.0, 80.0), size: DVec2::new(800.0, 600.0) };
         let presence = Some(Presence { hovered: true, focused: true });
         let mut desk = Self {
-            session: Session::new(Folders::under(&home)),
+            session: crate::terrain::session_with_terrain(Folders::under(&home)).unwrap(),
             rect,
             presence,
             pointer: DVec2::ZERO,

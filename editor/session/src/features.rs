@@ -15,5 +15,4 @@ pub(crate) fn register(session: &mut Session) {
     crate::play::register(session);
     crate::timeline::register(session);
     crate::tools::register(session);
-    crate::land::register(session);
 }

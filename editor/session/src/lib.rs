@@ -19,8 +19,6 @@ mod hooks;
 mod import;
 pub mod input;
 pub mod keymap;
-#[doc(hidden)]
-pub mod land;
 mod notice;
 pub mod overlay;
 mod picking;
@@ -31,6 +29,8 @@ mod routing;
 mod selection;
 mod session;
 pub mod settings;
+#[doc(hidden)]
+pub mod terrain;
 #[doc(hidden)]
 pub mod timeline;
 #[doc(hidden)]

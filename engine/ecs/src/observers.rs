@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::{Component, ComponentId, Edit, Entity, Result, World};
+use crate::{Component, ComponentId, Edit, Entity, Registry, Result, World};
 
 /// When an observer runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,12 @@ pub(crate) struct Observer {
     component: ComponentId,
     event: Event,
     callback: Arc<Callback>,
+}
+
+impl std::fmt::Debug for Observer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Observer({:?}, {:?})", self.component, self.event)
+    }
 }
 
 type Command = Box<dyn FnOnce(&mut Edit<'_>) -> Result<()> + Send + Sync>;
@@ -66,6 +72,24 @@ impl Commands {
     }
 }
 
+impl Registry {
+    /// As [`World::observe`], for every world that is made from this registry.
+    pub fn observe<T: Component>(
+        &mut self,
+        event: Event,
+        callback: impl Fn(&World, Entity, &mut Commands) + Send + Sync + 'static,
+    ) {
+        self.observers.push(Observer { component: T::ID, event, callback: Arc::new(callback) });
+    }
+
+    /// A copy for worlds that are only a means to reading a file, which nobody should hear of.
+    pub fn unobserved(&self) -> Self {
+        let mut copy = self.clone();
+        copy.observers.clear();
+        copy
+    }
+}
+
 impl World {
     /// Calls `callback` on each `event` of a `T`, whatever caused it.
     ///
@@ -76,16 +100,18 @@ impl World {
         event: Event,
         callback: impl Fn(&World, Entity, &mut Commands) + Send + Sync + 'static,
     ) {
-        self.observers.push(Observer { component: T::ID, event, callback: Arc::new(callback) });
+        self.registry.observe::<T>(event, callback);
     }
 
     #[inline]
     pub(crate) fn notify(&mut self, entity: Entity, component: ComponentId, event: Event) {
-        if self.observers.is_empty() {
+        if self.registry.observers.is_empty() {
             return;
         }
         let mut commands = std::mem::take(&mut self.deferred);
-        for observer in self.observers.iter().filter(|o| o.component == component && o.event == event) {
+        for observer in
+            self.registry.observers.iter().filter(|o| o.component == component && o.event == event)
+        {
             (observer.callback)(self, entity, &mut commands);
         }
         self.deferred = commands;
@@ -93,7 +119,7 @@ impl World {
 
     /// Sends `events` for every component of entities that just appeared or are about to go.
     pub(crate) fn notify_all(&mut self, entities: &[Entity], events: &[Event]) {
-        if self.observers.is_empty() {
+        if self.registry.observers.is_empty() {
             return;
         }
         for &entity in entities {

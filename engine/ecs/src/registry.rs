@@ -1,21 +1,24 @@
-//! The components that a world knows by name.
+//! What a world knows before it holds anything: components by name, their observers, and data attached to them.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::dynamic::Description;
+use crate::observers::Observer;
 use crate::{Component, ComponentId, DynComponent, Error, Prefab, Result, Schema, StructSchema, Value};
 
 /// The components that a world knows by name. Writing a typed component registers it; files and
-/// scripts need it registered beforehand.
+/// scripts need it registered beforehand. Every world made from a registry has its observers.
 #[derive(Debug, Clone)]
 pub struct Registry {
     /// Sorted by name.
     components: Vec<Arc<ComponentInfo>>,
     by_type: FxHashMap<TypeId, Arc<ComponentInfo>>,
     by_id: FxHashMap<ComponentId, Arc<ComponentInfo>>,
+    pub(crate) observers: Vec<Observer>,
+    attached: Vec<(ComponentId, Arc<dyn Any + Send + Sync>)>,
 }
 
 /// All that is known of a component without its type.
@@ -45,7 +48,13 @@ impl ComponentInfo {
 
 impl Default for Registry {
     fn default() -> Self {
-        let mut registry = Self { components: Vec::new(), by_type: <_>::default(), by_id: <_>::default() };
+        let mut registry = Self {
+            components: Vec::new(),
+            by_type: <_>::default(),
+            by_id: <_>::default(),
+            observers: Vec::new(),
+            attached: Vec::new(),
+        };
         registry.register::<Prefab>().expect("an empty registry has no name to clash with");
         registry
     }
@@ -94,6 +103,17 @@ impl Registry {
         self.by_type.insert(component.rust_type(), info.clone());
         self.by_id.insert(id, info);
         Ok(())
+    }
+
+    /// Registers `T`, and keeps `data` with it for the layers above, such as how to draw it or show it.
+    pub fn attach<T: Component>(&mut self, data: impl Any + Send + Sync) -> Result<&mut Self> {
+        self.register::<T>()?.attached.push((T::ID, Arc::new(data)));
+        Ok(self)
+    }
+
+    /// Every `D` that was attached, in order, with its component.
+    pub fn attached<D: Any>(&self) -> impl Iterator<Item = (ComponentId, &D)> {
+        self.attached.iter().filter_map(|(component, data)| Some((*component, data.downcast_ref()?)))
     }
 
     /// The component with this name.

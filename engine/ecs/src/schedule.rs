@@ -23,18 +23,25 @@ impl Tick {
     }
 }
 
-type System = dyn Fn(&mut Edit<'_>, Tick) -> Result<()> + Send + Sync;
+type System<C> = dyn Fn(&mut Edit<'_>, &C, Tick) -> Result<()> + Send + Sync;
 
-#[derive(Clone)]
-struct Phase {
+struct Phase<C> {
     name: SmolStr,
-    systems: Vec<(SmolStr, Arc<System>)>,
+    systems: Vec<(SmolStr, Arc<System<C>>)>,
 }
 
-/// Systems in the order they run: phase by phase, and within a phase as they were added.
-#[derive(Clone)]
-pub struct Schedule {
-    phases: Vec<Phase>,
+/// Systems in the order they run: phase by phase, and within a phase as they were added. Besides the world,
+/// they may read a `C`.
+pub struct Schedule<C = ()> {
+    phases: Vec<Phase<C>>,
+    reads_context: bool,
+}
+
+impl<C> Clone for Schedule<C> {
+    fn clone(&self) -> Self {
+        let copy = |phase: &Phase<C>| Phase { name: phase.name.clone(), systems: phase.systems.clone() };
+        Self { phases: self.phases.iter().map(copy).collect(), ..*self }
+    }
 }
 
 /// A system returned an error.
@@ -46,10 +53,13 @@ pub struct SystemError {
     pub error: Error,
 }
 
-impl Default for Schedule {
+impl<C> Default for Schedule<C> {
     fn default() -> Self {
         let phase = |name| Phase { name: SmolStr::new_static(name), systems: Vec::new() };
-        Self { phases: [Self::PRE_UPDATE, Self::UPDATE, Self::POST_UPDATE].map(phase).into() }
+        Self {
+            phases: [Schedule::PRE_UPDATE, Schedule::UPDATE, Schedule::POST_UPDATE].map(phase).into(),
+            reads_context: false,
+        }
     }
 }
 
@@ -66,6 +76,13 @@ impl Schedule {
         Self::default()
     }
 
+    /// Runs every system once, and stops at the first that fails.
+    pub fn run(&self, world: &mut World, tick: Tick) -> Result<(), SystemError> {
+        self.run_with(world, &(), tick)
+    }
+}
+
+impl<C> Schedule<C> {
     /// Adds a phase that runs right after the phase `after`.
     pub fn add_phase(&mut self, name: &str, after: &str) -> Result<&mut Self> {
         if self.position(name).is_ok() {
@@ -82,18 +99,38 @@ impl Schedule {
         name: &str,
         system: impl Fn(&mut Edit<'_>, Tick) -> Result<()> + Send + Sync + 'static,
     ) -> Result<&mut Self> {
-        let phase = self.position(phase)?;
-        self.phases[phase].systems.push((name.into(), Arc::new(system)));
-        Ok(self)
+        self.push(phase, name, Arc::new(move |edit, _, tick| system(edit, tick)))
+    }
+
+    /// As [`add`](Self::add), for a system that also reads the context.
+    pub fn add_reading(
+        &mut self,
+        phase: &str,
+        name: &str,
+        system: impl Fn(&mut Edit<'_>, &C, Tick) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<&mut Self> {
+        self.reads_context = true;
+        self.push(phase, name, Arc::new(system))
+    }
+
+    /// Whether any system does, so that the context is worth bringing up to date.
+    pub fn reads_context(&self) -> bool {
+        self.reads_context
     }
 
     /// Runs every system once, and stops at the first that fails.
-    pub fn run(&self, world: &mut World, tick: Tick) -> Result<(), SystemError> {
+    pub fn run_with(&self, world: &mut World, context: &C, tick: Tick) -> Result<(), SystemError> {
         for (name, system) in self.phases.iter().flat_map(|phase| &phase.systems) {
-            system(&mut world.edit(), tick)
+            system(&mut world.edit(), context, tick)
                 .map_err(|error| SystemError { system: name.to_string(), error })?;
         }
         Ok(())
+    }
+
+    fn push(&mut self, phase: &str, name: &str, system: Arc<System<C>>) -> Result<&mut Self> {
+        let phase = self.position(phase)?;
+        self.phases[phase].systems.push((name.into(), system));
+        Ok(self)
     }
 
     fn position(&self, name: &str) -> Result<usize> {

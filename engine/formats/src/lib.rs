@@ -22,7 +22,7 @@ mod ply;
 mod progress;
 mod source;
 mod stl;
-mod terrain;
+pub mod terrain;
 mod text;
 mod transform;
 
@@ -36,4 +36,3 @@ pub use picture::{
     save_heightmap, save_image,
 };
 pub use progress::Progress;
-pub use terrain::TERRAIN_READERS;

@@ -11,7 +11,7 @@ use longshot_scene::sky::Sky;
 use longshot_scene::{Scene, demo, file};
 
 use crate::error::{Cause, Error};
-use crate::{LoadOptions, TERRAIN_READERS, load_hdr_image, load_model};
+use crate::{LoadOptions, load_hdr_image, load_model};
 
 /// A scene, up to date, and what could not be loaded as its author meant it.
 #[non_exhaustive]
@@ -45,7 +45,7 @@ pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Op
     Ok(Opened { scene, warnings })
 }
 
-/// Loads the models, sky and terrain pictures that `scene` refers to and lacks, outside undo, and returns
+/// Loads the models, sky and other files that `scene` refers to and lacks, outside undo, and returns
 /// the warnings. What cannot be loaded is one of those, and its entities stay.
 pub fn load_assets(scene: &mut Scene, options: &LoadOptions) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -63,9 +63,8 @@ pub fn load_assets(scene: &mut Scene, options: &LoadOptions) -> Vec<String> {
         });
         warnings.extend(added.err().map(|error| format!("missing model {error}")));
     }
-    scene.read_terrain_with(TERRAIN_READERS);
     scene.update();
-    warnings.extend(scene.land_store().errors().map(ToString::to_string));
+    warnings.extend(scene.problems());
 
     if let Some((path, resolution)) = scene.wanted_sky().cloned() {
         match load_sky(path.path(), resolution, options) {

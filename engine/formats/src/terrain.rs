@@ -1,10 +1,15 @@
 //! Reads the pictures that terrains name.
 
 use glam::UVec2;
+use longshot_ecs::Registry;
 use longshot_scene::terrain::{Readers, TerrainError};
 
-/// For [`Scene::read_terrain_with`](longshot_scene::Scene::read_terrain_with).
-pub const TERRAIN_READERS: Readers = Readers {
+/// Makes scenes know terrain, with its heightmaps and textures.
+pub fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
+    longshot_scene::terrain::register(registry, Some(READERS))
+}
+
+const READERS: Readers = Readers {
     heightmap: |path| match crate::load_heightmap(path) {
         Ok(map) => Ok((UVec2::new(map.width, map.height), map.samples)),
         Err(error) => Err(TerrainError(error.to_string())),
@@ -18,7 +23,7 @@ mod tests {
     use std::path::Path;
 
     use glam::{DVec2, DVec3};
-    use longshot_scene::components::Terrain;
+    use longshot_scene::terrain::Terrain;
     use longshot_scene::{Ray, Scene};
 
     use super::*;
@@ -27,10 +32,11 @@ mod tests {
     fn scene_with(path: &Path) -> Scene {
         let mut terrain = Terrain { size: DVec2::new(200.0, 100.0), height: 500.0, ..Terrain::default() };
         terrain.heightmap = longshot_ecs::AssetRef::new(path);
-        let mut scene = Scene::new();
+        let mut registry = longshot_scene::components::registry();
+        register(&mut registry).unwrap();
+        let mut scene = Scene::with_registry(registry);
         scene.world_mut().edit().spawn("Ground", None, (terrain,)).unwrap();
         scene.update();
-        scene.read_terrain_with(TERRAIN_READERS);
         scene
     }
 
@@ -70,7 +76,7 @@ mod tests {
         {
             let scene = scene_with(&path(name));
             assert_eq!(scene.bounds().max.y, 0.0);
-            let error = scene.land_store().errors().next().unwrap().to_string();
+            let error = scene.problems().remove(0);
             assert!(error.contains(name) && error.contains(cause), "{error}");
         }
     }

@@ -1,6 +1,6 @@
 //! Compiles GLSL with includes to SPIR-V. Build scripts and shader reloading share this one set of options.
 
-use std::{fs, path::Path};
+use std::{fs, io, path::Path};
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, IncludeType, OptimizationLevel, ResolvedInclude};
 use shaderc::{ShaderKind, TargetEnv};
@@ -21,8 +21,20 @@ pub enum Build {
 
 /// Compiles `file` (`.vert`, `.frag` or `.comp`), a path under `root`, to SPIR-V bytes.
 ///
-/// `#include "x"` looks beside the including file and then under `root`. A define is `NAME` or `NAME=VALUE`.
-pub fn compile(root: &Path, file: &str, defines: &[&str], build: Build) -> Result<Vec<u8>, Error> {
+/// `#include "x"` looks beside the including file and then under `root`.
+pub fn compile(root: &Path, file: &str, build: Build) -> Result<Vec<u8>, Error> {
+    compile_from(|name| fs::read(root.join(name)), file, build)
+}
+
+/// As [`compile`], with each file given by `read`. A resource that names no binding gets a free one, and a
+/// fragment shader has the macro `FRAGMENT_SHADER`.
+pub fn compile_from(
+    read: impl Fn(&str) -> io::Result<Vec<u8>>,
+    file: &str,
+    build: Build,
+) -> Result<Vec<u8>, Error> {
+    // shaderc takes C strings.
+    let read = |name: &str| read(name).map(|bytes| longshot_files::text(&bytes).replace('\0', ""));
     let fail = |cause: &dyn std::fmt::Display| Error(format!("{file}: {cause}"));
     let kind = match file.rsplit('.').next() {
         Some("vert") => ShaderKind::Vertex,
@@ -30,18 +42,18 @@ pub fn compile(root: &Path, file: &str, defines: &[&str], build: Build) -> Resul
         Some("comp") => ShaderKind::Compute,
         _ => return Err(fail(&"a shader's name ends in .vert, .frag or .comp")),
     };
-    let source = read(&root.join(file)).map_err(|error| fail(&error))?;
+    let source = read(file).map_err(|error| fail(&error))?;
     let compiler = Compiler::new().map_err(|error| fail(&error))?;
     let mut options = CompileOptions::new().map_err(|error| fail(&error))?;
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
-    options.set_include_callback(|name, kind, from, depth| include(root, name, kind, from, depth));
+    options.set_auto_bind_uniforms(true);
+    options.set_include_callback(|name, kind, from, depth| include(read, name, kind, from, depth));
     match build {
         Build::Optimized => options.set_optimization_level(OptimizationLevel::Performance),
         Build::Debug => options.set_generate_debug_info(),
     }
-    for define in defines {
-        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        options.add_macro_definition(name, Some(value));
+    if kind == ShaderKind::Fragment {
+        options.add_macro_definition("FRAGMENT_SHADER", Some("1"));
     }
     match compiler.compile_into_spirv(&source, kind, file, "main", Some(&options)) {
         Ok(artifact) => Ok(artifact.as_binary_u8().to_vec()),
@@ -50,13 +62,8 @@ pub fn compile(root: &Path, file: &str, defines: &[&str], build: Build) -> Resul
     }
 }
 
-fn read(path: &Path) -> std::io::Result<String> {
-    // shaderc takes C strings.
-    Ok(longshot_files::text(&fs::read(path)?).replace('\0', ""))
-}
-
 fn include(
-    root: &Path,
+    read: impl Fn(&str) -> io::Result<String>,
     name: &str,
     kind: IncludeType,
     from: &str,
@@ -66,11 +73,11 @@ fn include(
     if depth > MAX_DEPTH {
         return Err(format!("{name} includes itself"));
     }
+    let resolve =
+        |resolved_name: String| Ok(ResolvedInclude { content: read(&resolved_name)?, resolved_name });
     let beside = from.rsplit_once('/').filter(|_| kind == IncludeType::Relative);
-    let beside = beside.map(|(folder, _)| format!("{folder}/{name}"));
-    let resolved_name = beside.filter(|path| root.join(path).is_file()).unwrap_or_else(|| name.into());
-    let content = read(&root.join(&resolved_name)).map_err(|error| format!("{name}: {error}"))?;
-    Ok(ResolvedInclude { resolved_name, content })
+    let beside = beside.and_then(|(folder, _)| resolve(format!("{folder}/{name}")).ok());
+    beside.map_or_else(|| resolve(name.into()), Ok).map_err(|error: io::Error| format!("{name}: {error}"))
 }
 
 #[cfg(test)]
@@ -79,14 +86,14 @@ mod tests {
 
     fn compile_with_include(include: &str) -> Result<Vec<u8>, Error> {
         let root = tempfile::tempdir().unwrap();
-        let main = "#version 450\n#include \"shared.glsl\"\nvoid main() { gl_Position = vec4(f() * K); }";
+        let main = "#version 450\n#include \"shared.glsl\"\nvoid main() { gl_Position = vec4(f()); }";
         fs::write(root.path().join("a.vert"), main).unwrap();
         fs::write(root.path().join("shared.glsl"), include).unwrap();
-        compile(root.path(), "a.vert", &["K=2.0"], Build::Optimized)
+        compile(root.path(), "a.vert", Build::Optimized)
     }
 
     #[test]
-    fn includes_and_defines_are_resolved() {
+    fn includes_are_resolved() {
         let spirv = compile_with_include("\u{feff}float f() { return 1.0; }\r\n").unwrap();
         assert_eq!(spirv[..4], 0x0723_0203_u32.to_le_bytes());
     }

@@ -24,6 +24,7 @@
 //! The interface keeps objects alive, host memory in bounds and accesses synchronised. What a shader does
 //! with its bindings is beyond it: that is for the validation layer ([`Validation`]) to witness.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 #![allow(unsafe_code, reason = "this crate is the Vulkan edge")]
 
 mod debug;
@@ -47,7 +48,8 @@ pub use frame::{Attachment, Compute, ComputePass, Graphics, Pass, RenderPass, Ta
 pub use frame::{DrawIndexed, FRAMES_IN_FLIGHT, Frame, FrameSet, Readback, Region, Use};
 pub use gpu::{Gpu, GpuOptions};
 pub use pipeline::{
-    Blend, ComputeDesc, Depth, GraphicsDesc, PUSH_CONSTANT_BYTES, Pipeline, Shader, VertexBuffer,
+    Binding, Blend, ComputeDesc, Depth, GraphicsDesc, Interface, PUSH_CONSTANT_BYTES, Pipeline, Shader,
+    VertexBuffer,
 };
 pub use resource::{Bind, Buffer, BufferSlice, DescriptorSet, SetLayout};
 pub use resource::{Image, ImageDesc, ImageShape, Sampler, SamplerDesc, ViewDesc, image_bytes, mip_count};

@@ -11,13 +11,13 @@ const FULL_SCREEN: &str =
     "void main() { gl_Position = vec4(gl_VertexIndex / 2 * 4 - 1, gl_VertexIndex % 2 * 4 - 1, 0.5, 1); }";
 const RED: [u8; 4] = [255, 0, 0, 255];
 
-fn write_shader(folder: &Path, file: &'static str, source: &str) -> Shader {
+fn write_shader(folder: &Path, file: &'static str, source: &str) -> Shader<'static> {
     fs::write(folder.join(file), format!("#version 450\n{source}")).unwrap();
-    let spirv = longshot_glsl::compile(folder, file, &[], longshot_glsl::Build::Optimized).unwrap();
-    Shader { file, defines: &[], spirv: spirv.leak() }
+    let spirv = longshot_glsl::compile(folder, file, longshot_glsl::Build::Optimized).unwrap();
+    Shader { file, reloads: true, spirv: spirv.leak() }
 }
 
-fn shader(file: &'static str, source: &str) -> Shader {
+fn shader(file: &'static str, source: &str) -> Shader<'static> {
     write_shader(tempfile::tempdir().unwrap().path(), file, source)
 }
 
@@ -206,7 +206,8 @@ fn dropped_objects_outlive_their_frame_and_then_go() {
     assert!(gpu.statistics().objects > before.objects + 300);
     drop(frame);
     gpu.wait_idle().unwrap();
-    assert_eq!(gpu.statistics(), before);
+    let after = gpu.statistics();
+    assert_eq!((after.objects, after.total_memory()), (before.objects, before.total_memory()));
 }
 
 #[test]
@@ -253,4 +254,22 @@ fn a_reload_changes_the_pipeline_and_a_failed_one_keeps_it() {
     fs::write(folder.path().join("paint.frag"), format!("#version 450\n{}", paint("oops"))).unwrap();
     assert!(gpu.reload_shaders(folder.path()).unwrap_err().to_string().starts_with("paint.frag:3:"));
     assert_eq!(draw(), [0, 255, 0, 255]);
+}
+
+#[test]
+fn a_layout_that_does_not_fit_its_shader_is_refused() {
+    let gpu = Gpu::for_tests();
+    let source =
+        "layout(local_size_x = 8) in; layout(binding = 1) buffer B { uint n; }; void main() { n = 1; }";
+    let shader = shader("count.comp", source);
+    assert_eq!(shader.interface().unwrap().group_size, Some([8, 1, 1]));
+    let refusal = |bindings: &[DescriptorType]| {
+        let sets = [&gpu.set_layout("Count", bindings).unwrap()];
+        let built = gpu.compute_pipeline("Count", &ComputeDesc { shader, sets: &sets, constants: &[] });
+        built.err().map(|error| error.to_string())
+    };
+    let [uniform, storage] = [DescriptorType::UNIFORM_BUFFER, DescriptorType::STORAGE_BUFFER];
+    assert_eq!(refusal(&[uniform, storage]), None);
+    assert!(refusal(&[storage]).unwrap().contains("count.comp: set 0, binding 1 is a STORAGE_BUFFER"));
+    assert!(refusal(&[storage, uniform]).unwrap().contains("has a UNIFORM_BUFFER there"));
 }

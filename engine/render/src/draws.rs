@@ -11,10 +11,11 @@ use longshot_scene::frame::{Deformation, InstanceId};
 
 use crate::Stats;
 use crate::camera::Camera;
+use crate::drawable::Chosen;
 use crate::features::Surface;
 use crate::pipelines::{Output, Pipelines, SurfaceKey};
 use crate::resident::{Part, Resident};
-use crate::visibility::Visible;
+use crate::visibility::{CullView, Visible};
 
 /// Points are this part of the picture's height across.
 const POINT_SIZE: f32 = 1.0 / 400.0;
@@ -49,6 +50,8 @@ struct Draw {
 #[derive(Default)]
 pub(crate) struct DrawList {
     pub visible: Visible,
+    /// For each drawable.
+    chosen: Vec<Chosen>,
     /// By [`Layer`].
     layers: [Vec<Draw>; 3],
     commands: Vec<DrawIndexed>,
@@ -58,8 +61,28 @@ pub(crate) struct DrawList {
 }
 
 impl DrawList {
-    /// Turns `visible` into draws.
-    pub(crate) fn build(&mut self, scene: &Resident, camera: &Camera) {
+    /// Lists what `view` draws of the scene, or of those of its slots that `only` accepts.
+    pub(crate) fn fill(
+        &mut self,
+        scene: &Resident,
+        camera: &Camera,
+        view: &CullView,
+        only: Option<&dyn Fn(InstanceId) -> bool>,
+    ) {
+        match only {
+            Some(only) => scene.visibility.cull_only(view, only, &mut self.visible),
+            None => scene.visibility.cull(view, &mut self.visible),
+        }
+        self.chosen.resize_with(scene.drawables.len(), Default::default);
+        for (drawable, chosen) in scene.drawables.iter().zip(&mut self.chosen) {
+            if let Some(seen) = drawable.cull(view, only.unwrap_or(&|_| true), chosen) {
+                self.visible.include(seen);
+            }
+        }
+        self.list_meshes(scene, camera);
+    }
+
+    fn list_meshes(&mut self, scene: &Resident, camera: &Camera) {
         self.layers.iter_mut().for_each(Vec::clear);
         self.poses.clear();
         self.refracts = false;
@@ -118,7 +141,7 @@ impl DrawList {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.commands.is_empty() && self.visible.lands().len() == 0
+        self.visible.depth_range().is_none()
     }
 
     /// Records the draws of `layers`. A pass that shades gives its set 0 as `lit`.
@@ -131,11 +154,13 @@ impl DrawList {
         layers: &[Layer],
         lit: Option<&[Bind<'_>]>,
     ) -> Result<()> {
-        // Terrain is opaque and mostly lies behind what stands on it, but blended surfaces must come later.
+        // Drawables are opaque and mostly lie behind the meshes, but blended surfaces must come later.
         let (opaque, rest) = layers.split_at(usize::from(layers.first() == Some(&Layer::Opaque)));
         if !opaque.is_empty() {
             self.record_meshes(pass, tools, camera, output, opaque, lit)?;
-            crate::terrain::record(pass, tools, &self.visible, camera, output, lit)?;
+            for (drawable, chosen) in tools.scene.drawables.iter().zip(&self.chosen) {
+                drawable.record(pass, tools, chosen, camera, output, lit)?;
+            }
         }
         self.record_meshes(pass, tools, camera, output, rest, lit)
     }

@@ -23,7 +23,10 @@
 
 mod camera;
 mod cell;
+mod custom;
+mod drawable;
 mod draws;
+mod extensions;
 mod features;
 mod lights;
 mod options;
@@ -34,7 +37,7 @@ mod renderer;
 mod resident;
 mod still;
 mod target;
-mod terrain;
+pub mod terrain;
 mod uniforms;
 mod visibility;
 
@@ -44,6 +47,8 @@ mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub use custom::{CustomPass, Parameters, Point, ShaderSource};
+pub use extensions::Extensions;
 pub use options::{DebugView, Lens, Overlays, Pacing, Pass, RenderOptions};
 pub use renderer::{Renderer, Stats};
 pub use still::{Still, id_color};

@@ -23,6 +23,8 @@ pub struct RenderOptions {
     pub lens: Lens,
     /// The least number of samples to average, for [`render_moving`](crate::Renderer::render_moving).
     pub moments: u32,
+    /// Leaves out a custom pass that fails, and says why in [`problem`](crate::Renderer::problem).
+    pub skips_broken_passes: bool,
 }
 
 impl RenderOptions {
@@ -38,6 +40,7 @@ impl RenderOptions {
             pacing: Pacing::default(),
             lens: Lens::default(),
             moments: 1,
+            skips_broken_passes: false,
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::DebugView;
 use crate::features::{Lighting, Surface};
 use crate::resident::{SLOT_COUNT, STREAMS};
 use crate::shaders::*;
-use crate::terrain::TerrainPipelines;
 
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 pub(crate) const ID_FORMAT: vk::Format = vk::Format::R32_UINT;
@@ -111,8 +110,8 @@ pub(crate) enum Inputs {
 /// Describes a pipeline that covers the picture.
 #[derive(Clone, Copy)]
 pub(crate) struct Screen {
-    pub vertex: &'static Shader,
-    pub shader: &'static Shader,
+    pub vertex: &'static Shader<'static>,
+    pub shader: &'static Shader<'static>,
     pub inputs: Inputs,
     pub constants: [u32; 4],
     pub color: Option<(vk::Format, Blend)>,
@@ -122,7 +121,7 @@ pub(crate) struct Screen {
 
 impl Screen {
     /// Part of a pass that shades surfaces.
-    pub(crate) fn shaded(shader: &'static Shader, shading: &Shading, depth: Depth) -> Self {
+    pub(crate) fn shaded(shader: &'static Shader<'static>, shading: &Shading, depth: Depth) -> Self {
         Self {
             vertex: &FULLSCREEN,
             shader,
@@ -138,7 +137,6 @@ impl Screen {
 pub(crate) struct Pipelines {
     pub gpu: Gpu,
     pub layouts: Layouts,
-    pub terrains: TerrainPipelines,
     surfaces: FxHashMap<SurfaceKey, Pipeline>,
     screens: FxHashMap<ScreenKey, Pipeline>,
 }
@@ -152,13 +150,7 @@ impl Pipelines {
             material: gpu.set_layout("Material", &[&[UNIFORM][..], &[TEXTURE; SLOT_COUNT]].concat())?,
             morphs: gpu.set_layout("Morph targets", &[STORAGE])?,
         };
-        Ok(Self {
-            gpu: gpu.clone(),
-            layouts,
-            terrains: TerrainPipelines::default(),
-            surfaces: FxHashMap::default(),
-            screens: FxHashMap::default(),
-        })
+        Ok(Self { gpu: gpu.clone(), layouts, surfaces: FxHashMap::default(), screens: FxHashMap::default() })
     }
 
     pub(crate) fn surface(&mut self, key: SurfaceKey) -> Result<&Pipeline> {

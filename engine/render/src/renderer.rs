@@ -5,13 +5,14 @@ use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Delta, InstanceId};
 
+use crate::custom::CustomPasses;
 use crate::draws::Tools;
-use crate::passes::{self, Context, Fixtures, Selection, Shot, SkyMaps};
+use crate::passes::{self, Context, Fixtures, Plan, Selection, SkyMaps};
 use crate::pipelines::Pipelines;
 use crate::resident::Resident;
-use crate::target::Subject;
+use crate::target::PictureKey;
 use crate::visibility::Counters;
-use crate::{Pacing, RenderOptions, Target};
+use crate::{Extensions, Pacing, RenderOptions, Target};
 
 /// An interactive view shows a single-sample picture until this many samples are in the mean.
 const SAMPLES_WORTH_SHOWING: u32 = 6;
@@ -38,20 +39,28 @@ pub struct Renderer {
     pipelines: Pipelines,
     fixtures: Fixtures,
     sky: SkyMaps,
+    custom: CustomPasses,
     selection: Selection,
 }
 
 impl Renderer {
     /// An empty scene under the default sky. No frame may be open on `gpu`.
     pub fn new(gpu: &Gpu) -> Result<Self> {
+        Self::extended(gpu, &Extensions::default())
+    }
+
+    /// As [`new`](Self::new), with what features have added.
+    pub fn extended(gpu: &Gpu, extensions: &Extensions) -> Result<Self> {
+        let drawables = extensions.drawables.iter().map(|make| make()).collect();
         let mut frame = gpu.begin_frame()?;
-        let (scene, fixtures) = (Resident::new(&mut frame)?, Fixtures::new(&mut frame)?);
+        let (scene, fixtures) = (Resident::new(&mut frame, drawables)?, Fixtures::new(&mut frame)?);
         frame.submit()?;
         Ok(Self {
             scene,
             pipelines: Pipelines::new(gpu)?,
             fixtures,
             sky: SkyMaps::default(),
+            custom: CustomPasses::new(extensions),
             selection: Selection::default(),
         })
     }
@@ -60,6 +69,12 @@ impl Renderer {
     pub fn apply(&mut self, delta: &Delta) {
         let _span = tracing::info_span!("Apply delta").entered();
         self.scene.apply(delta);
+        self.scene.revision += u64::from(self.custom.apply(delta));
+    }
+
+    /// Why a custom pass was left out of the last picture; see [`RenderOptions::skips_broken_passes`].
+    pub fn problem(&self) -> Option<&str> {
+        self.custom.problem.as_deref()
     }
 
     /// Sets the instances that [`Overlays::selection`](crate::Overlays::selection) outlines.
@@ -79,8 +94,8 @@ impl Renderer {
 
     /// Whether rendering would change the picture: something differs, uploads wait, or samples are missing.
     pub fn is_stale(&self, target: &Target, view: &View, options: &RenderOptions) -> bool {
-        let finished = (self.subject(view, options), Shot::sample_count(options));
-        self.scene.assets.is_behind() || target.progress != Some(finished)
+        let finished = (self.key(view, options), Plan::sample_count(options));
+        self.scene.assets.is_behind() || target.custom.wants_redraw || target.progress != Some(finished)
     }
 
     /// Records the drawing of `view` into `target`. Once its buffers have grown to fit, it allocates nothing.
@@ -92,9 +107,15 @@ impl Renderer {
         options: &RenderOptions,
     ) -> Result<Stats> {
         let _span = tracing::info_span!("Render").entered();
-        let progress = target.progress.take();
+        // A pass that always wants more still gets all the samples of each picture.
+        let is_superseded =
+            |(_, done): &(_, u32)| target.custom.wants_redraw && *done == Plan::sample_count(options);
+        let progress = target
+            .progress
+            .take()
+            .map(|progress| if is_superseded(&progress) { (progress.0, 0) } else { progress });
         self.upload(frame, options.pacing)?;
-        let (subject, count) = (self.subject(view, options), Shot::sample_count(options));
+        let (key, count) = (self.key(view, options), Plan::sample_count(options));
         let mut stats = Stats::default();
         let mut draw = |options: &RenderOptions, sample, show| {
             // A system resets a GPU that is busy with one submission for seconds.
@@ -108,7 +129,7 @@ impl Renderer {
                 (0..count).try_for_each(|sample| draw(options, sample, sample + 1 == count))?;
                 count
             }
-            Some((last, done)) if last == subject => {
+            Some((last, done)) if last == key => {
                 if done < count {
                     draw(options, done, done + 1 >= SAMPLES_WORTH_SHOWING)?;
                 }
@@ -117,7 +138,7 @@ impl Renderer {
             // One sample of many is a poor picture to fly by.
             _ => draw(&RenderOptions { quality: Quality::High, ..*options }, 0, true).map(|()| 0)?,
         };
-        target.progress = Some((subject, done));
+        target.progress = Some((key, done));
         Ok(stats)
     }
 
@@ -136,20 +157,27 @@ impl Renderer {
         stats: &mut Stats,
     ) -> Result<()> {
         let gpu = frame.gpu().clone();
+        (self.custom.problem, target.custom.wants_redraw) = (None, false);
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
-        let shot = Shot::new(&gpu, &self.scene.look, view, options, step.0);
+        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0);
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
         let tools = Tools { scene: &self.scene, pipelines: &mut self.pipelines, stats, largest_point };
         let drawn = frame.label("View", |frame| {
-            let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, shot: &shot };
-            passes::draw(&mut context, target, &mut self.sky, step.1.then_some(&self.selection))
+            let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, plan: &plan };
+            passes::draw(
+                &mut context,
+                target,
+                &mut self.sky,
+                &mut self.custom,
+                step.1.then_some(&self.selection),
+            )
         });
         scene_lens.swap_into(&mut self.scene.look);
         drawn
     }
 
-    fn subject(&self, view: &View, options: &RenderOptions) -> Subject {
+    fn key(&self, view: &View, options: &RenderOptions) -> PictureKey {
         let selection_revision = if options.overlays.selection { self.selection.revision } else { 0 };
-        Subject { view: *view, options: *options, scene_revision: self.scene.revision, selection_revision }
+        PictureKey { view: *view, options: *options, scene_revision: self.scene.revision, selection_revision }
     }
 }

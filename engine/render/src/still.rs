@@ -5,7 +5,8 @@ use longshot_scene::View;
 use longshot_scene::components::Exposure;
 use longshot_scene::frame::InstanceId;
 
-use crate::passes::Shot;
+use crate::passes::Plan;
+use crate::target::Images;
 use crate::{Pacing, Pass, RenderOptions, Renderer, Stats, Target};
 
 /// The pixels of a [`Pass`], top row first.
@@ -51,7 +52,7 @@ impl Renderer {
     ) -> Result<Still> {
         target.progress = None;
         let mut view = View::default();
-        let count = Shot::sample_count(options);
+        let count = Plan::sample_count(options);
         // A frame for each sample, since a system resets a GPU that is busy with one for seconds.
         for sample in 0..count {
             view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
@@ -68,15 +69,16 @@ impl Renderer {
             frame.submit()?;
         }
 
-        let images = &target.images;
-        let slot = match options.pass {
-            Pass::Color => &images.output,
-            Pass::Radiance => &images.accumulated,
-            Pass::Depth => &images.depth,
-            Pass::Id => &images.ids,
+        let name = match options.pass {
+            Pass::Color => Images::PICTURE,
+            Pass::Radiance => Images::ACCUMULATED,
+            Pass::Depth => Images::DEPTH,
+            Pass::Id => Images::IDS,
         };
-        let image =
-            slot.image().ok_or_else(|| Error::Invalid(format!("no {:?} pass was drawn", options.pass)))?;
+        let image = target
+            .images
+            .existing(name)
+            .ok_or_else(|| Error::Invalid(format!("no {:?} pass was drawn", options.pass)))?;
         let mut frame = gpu.begin_frame()?;
         let pixels = frame.read_image(image)?;
         frame.submit()?;

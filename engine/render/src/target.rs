@@ -2,52 +2,47 @@
 
 use longshot_gpu::{Gpu, Image, ImageDesc, Result};
 use longshot_scene::View;
+use rustc_hash::FxHashMap;
 
 use crate::RenderOptions;
+use crate::custom::ViewResources;
 use crate::draws::DrawList;
 use crate::lights::ViewLights;
 use crate::passes::{Atlas, LocalShadows};
 
-/// An image that is made when first needed, and again when its description changes.
+/// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
-pub(crate) struct Slot(Option<Image>);
+pub(crate) struct Images(FxHashMap<(&'static str, usize), Image>);
 
-impl Slot {
-    pub(crate) fn get(&mut self, gpu: &Gpu, name: &str, desc: &ImageDesc) -> Result<Image> {
-        let image = match self.0.take().filter(|image| image.desc() == desc) {
+impl Images {
+    /// Those that are read back, or shown.
+    pub(crate) const DEPTH: &str = "Depth";
+    pub(crate) const IDS: &str = "Ids";
+    pub(crate) const ACCUMULATED: &str = "Accumulated light";
+    pub(crate) const PICTURE: &str = "Picture";
+
+    pub(crate) fn get(&mut self, gpu: &Gpu, name: &'static str, desc: &ImageDesc) -> Result<Image> {
+        self.nth(gpu, (name, 0), desc)
+    }
+
+    /// One of several that share a name.
+    pub(crate) fn nth(&mut self, gpu: &Gpu, key: (&'static str, usize), desc: &ImageDesc) -> Result<Image> {
+        let image = match self.0.remove(&key).filter(|image| image.desc() == desc) {
             Some(image) => image,
-            None => gpu.image(name, desc)?,
+            None => gpu.image(key.0, desc)?,
         };
-        Ok(self.0.insert(image).clone())
+        self.0.insert(key, image.clone());
+        Ok(image)
     }
 
-    pub(crate) fn image(&self) -> Option<&Image> {
-        self.0.as_ref()
+    pub(crate) fn existing(&self, name: &'static str) -> Option<&Image> {
+        self.0.get(&(name, 0))
     }
-}
-
-#[derive(Default)]
-pub(crate) struct Images {
-    pub depth: Slot,
-    pub ids: Slot,
-    pub occlusion: [Slot; 2],
-    pub light: Slot,
-    /// Colour and depth.
-    pub multisampled: [Slot; 2],
-    /// The opaque picture with its levels, for refraction.
-    pub opaque: Slot,
-    pub accumulated: Slot,
-    pub history: Slot,
-    pub defocused: Slot,
-    pub glow: [Slot; 7],
-    pub jagged: Slot,
-    pub selection: Slot,
-    pub output: Slot,
 }
 
 /// Everything that a picture depends on.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Subject {
+pub(crate) struct PictureKey {
     pub view: View,
     pub options: RenderOptions,
     pub scene_revision: u64,
@@ -65,8 +60,9 @@ pub struct Target {
     pub(crate) sun_shadows: Atlas,
     pub(crate) sky_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
+    pub(crate) custom: ViewResources,
     /// What is being drawn, and how many of its samples are done.
-    pub(crate) progress: Option<(Subject, u32)>,
+    pub(crate) progress: Option<(PictureKey, u32)>,
 }
 
 impl Target {
@@ -77,6 +73,6 @@ impl Target {
 
     /// The latest colour picture: sRGB values in an `R8G8B8A8_UNORM` image. It is replaced when the size changes.
     pub fn image(&self) -> Option<&Image> {
-        self.images.output.image()
+        self.images.existing(Images::PICTURE)
     }
 }

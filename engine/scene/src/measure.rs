@@ -5,8 +5,7 @@ use longshot_ecs::Entity;
 use rayon::prelude::*;
 
 use crate::stage::Placed;
-use crate::terrain::Land;
-use crate::{Bounds, Scene};
+use crate::{Bounds, Scene, Solid};
 
 impl Scene {
     /// Tight round the vertices of everything drawn, in world space.
@@ -16,20 +15,21 @@ impl Scene {
             .par_chunks(1024)
             .map(|run| tight_bounds(run.iter().copied()))
             .reduce(Bounds::default, Bounds::union)
-            .union(self.lands().map(|(_, land, transform)| land.tight_bounds(transform)).collect())
+            .union(self.stage.solids().map(|(_, solid, transform)| solid.tight_bounds(transform)).collect())
     }
 
     /// Round what an entity and those below it draw, in world space. It visits no vertices, so it is loose
     /// round turned and posed meshes.
     pub fn bounds_of(&self, entity: Entity) -> Bounds {
-        let lands = self.lands_below(entity).map(|(land, transform)| land.bounds().transformed(transform));
-        self.placed_below(entity).map(Placed::bounds).chain(lands).collect()
+        let solids =
+            self.solids_below(entity).map(|(solid, transform)| solid.bounds().transformed(transform));
+        self.placed_below(entity).map(Placed::bounds).chain(solids).collect()
     }
 
     /// As [`Scene::bounds_of`], but tight round the vertices.
     pub fn tight_bounds_of(&self, entity: Entity) -> Bounds {
-        let lands = self.lands_below(entity).map(|(land, transform)| land.tight_bounds(transform));
-        tight_bounds(self.placed_below(entity)).union(lands.collect())
+        let solids = self.solids_below(entity).map(|(solid, transform)| solid.tight_bounds(transform));
+        tight_bounds(self.placed_below(entity)).union(solids.collect())
     }
 
     /// Of every instance, at full detail.
@@ -38,14 +38,17 @@ impl Scene {
             .all()
             .filter_map(|placed| placed.mesh.as_ref())
             .map(|mesh| mesh.triangle_count() as u64)
-            .chain(self.lands().map(|(_, land, _)| land.triangle_count() as u64))
+            .chain(self.stage.solids().map(|(_, solid, _)| solid.triangle_count() as u64))
             .sum()
     }
 
-    fn lands_below(&self, entity: Entity) -> impl Iterator<Item = (&Land, &DAffine3)> {
+    fn solids_below(&self, entity: Entity) -> impl Iterator<Item = (&dyn Solid, &DAffine3)> {
         let is_below =
             move |own: Entity| own == entity || self.world().ancestors(own).any(|above| above == entity);
-        self.lands().filter(move |(own, ..)| is_below(*own)).map(|(_, land, transform)| (&**land, transform))
+        self.stage
+            .solids()
+            .filter(move |(own, ..)| is_below(*own))
+            .map(|(_, solid, transform)| (solid, transform))
     }
 
     fn placed_below(&self, entity: Entity) -> impl Iterator<Item = &Placed> {

@@ -7,7 +7,7 @@ use crate::asset::{Primitive, Topology};
 use crate::bvh::Bvh;
 use crate::frustum::Frustum;
 use crate::stage::Placed;
-use crate::{Bounds, Ray, Scene, View};
+use crate::{Bounds, Ray, Scene, Stage, View};
 
 /// Points and lines are picked from this many pixels away.
 const THIN_REACH: f64 = 3.0;
@@ -23,6 +23,43 @@ pub struct Hit {
     pub distance: f64,
 }
 
+impl Stage {
+    /// The nearest drawn triangle on `ray`, among the entities that `accept` lets through.
+    pub fn cast_ray(&self, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
+        self.with_index(|tree| self.cast_in(tree, ray, |_| true, accept))
+    }
+
+    /// The nearest hit on a solid or on the entities in `tree`.
+    fn cast_in(
+        &self,
+        tree: &Bvh,
+        ray: &Ray,
+        is_large: impl Fn(&Bounds) -> bool,
+        accept: impl Fn(Entity) -> bool,
+    ) -> Option<Hit> {
+        let mut nearest = None;
+        tree.cast_through(&is_large, ray, f64::INFINITY, |index, reach| {
+            let placed = self.drawn_at(index)?;
+            let bounds = placed.bounds();
+            ray.enters(&bounds)
+                .filter(|&entry| entry <= reach && is_large(&bounds) && accept(placed.entity))?;
+            nearest = Some(cast_at(placed, ray, reach)?);
+            nearest.map(|hit| hit.distance)
+        });
+        let on_solids = self
+            .solids()
+            .filter(|(entity, solid, transform)| {
+                accept(*entity) && is_large(&solid.bounds().transformed(transform))
+            })
+            .filter_map(|(entity, solid, transform)| {
+                let (distance, normal) = solid.cast_ray(&ray.to_local(transform))?;
+                let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
+                Some(Hit { entity, position: ray.at(distance), normal, distance })
+            });
+        nearest.into_iter().chain(on_solids).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+}
+
 impl Scene {
     /// Starts sorting a large scene by place in the background, so that the first query does not stall.
     /// It costs nothing when there is no need.
@@ -32,7 +69,7 @@ impl Scene {
 
     /// The nearest drawn triangle on `ray`, among the entities that `accept` lets through.
     pub fn cast_ray(&self, ray: &Ray, accept: impl Fn(Entity) -> bool) -> Option<Hit> {
-        self.cast_ray_at_large(ray, |_| true, accept)
+        self.stage.cast_ray(ray, accept)
     }
 
     /// As [`cast_ray`](Self::cast_ray), among those whose bounds `is_large`, as any box round such bounds must be too.
@@ -43,7 +80,7 @@ impl Scene {
         is_large: impl Fn(&Bounds) -> bool,
         accept: impl Fn(Entity) -> bool,
     ) -> Option<Hit> {
-        self.stage.with_index(|tree| self.cast_in(tree, ray, is_large, accept))
+        self.stage.with_index(|tree| self.stage.cast_in(tree, ray, is_large, accept))
     }
 
     /// Whether `area` meets the bounds of any mesh that `accept` lets through. It stops at the first.
@@ -74,37 +111,7 @@ impl Scene {
         });
         let stage = &self.stage;
         let tree = Bvh::build(found, |index| stage.drawn_at(index).map(Placed::bounds).unwrap_or_default());
-        move |point| Some(self.cast_in(&tree, &Ray::new(point, DVec3::NEG_Y), |_| true, &accept)?.position.y)
-    }
-
-    /// The nearest hit on a terrain or on the entities in `tree`.
-    fn cast_in(
-        &self,
-        tree: &Bvh,
-        ray: &Ray,
-        is_large: impl Fn(&Bounds) -> bool,
-        accept: impl Fn(Entity) -> bool,
-    ) -> Option<Hit> {
-        let mut nearest = None;
-        tree.cast_through(&is_large, ray, f64::INFINITY, |index, reach| {
-            let placed = self.stage.drawn_at(index)?;
-            let bounds = placed.bounds();
-            ray.enters(&bounds)
-                .filter(|&entry| entry <= reach && is_large(&bounds) && accept(placed.entity))?;
-            nearest = Some(cast_at(placed, ray, reach)?);
-            nearest.map(|hit| hit.distance)
-        });
-        let on_land = self
-            .lands()
-            .filter(|(entity, land, transform)| {
-                accept(*entity) && is_large(&land.bounds().transformed(transform))
-            })
-            .filter_map(|(entity, land, transform)| {
-                let (distance, normal) = land.cast_ray(&ray.to_local(transform))?;
-                let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
-                Some(Hit { entity, position: ray.at(distance), normal, distance })
-            });
-        nearest.into_iter().chain(on_land).min_by(|a, b| a.distance.total_cmp(&b.distance))
+        move |point| Some(stage.cast_in(&tree, &Ray::new(point, DVec3::NEG_Y), |_| true, &accept)?.position.y)
     }
 
     /// What is drawn at `pixel` of a picture of `size`. Unlike a bare ray, it ignores what the near plane
@@ -146,10 +153,11 @@ impl Scene {
                 found.push(placed.entity);
             }
         });
-        // The ground is behind nearly every box that is dragged, so it is found only when wholly inside.
+        // A solid such as the ground is behind nearly every box that is dragged, so it is found only when wholly inside.
         let inside = self
-            .lands()
-            .filter(|(_, land, transform)| frustum.contains(&land.bounds().transformed(transform)));
+            .stage
+            .solids()
+            .filter(|(_, solid, transform)| frustum.contains(&solid.bounds().transformed(transform)));
         found.extend(inside.map(|(entity, ..)| entity));
         found
     }

@@ -17,6 +17,8 @@ pub struct PoseLayer {
     values: FxHashMap<(Entity, TypeId), Box<dyn Any + Send + Sync>>,
     /// What was written since the scene last updated.
     pub(crate) touched: Vec<(Entity, TypeId)>,
+    /// What shaders are told the time is.
+    pub(crate) time: f64,
 }
 
 /// Pairs of a model's material and what to draw instead, in the order of the former's keys. Pose it on the root

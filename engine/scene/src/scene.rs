@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Deref;
 
 use glam::DAffine3;
-use longshot_ecs::{AssetRef, Component, Entity, Ref, Registry, World};
+use longshot_ecs::{AssetRef, Component, Entity, Ref, Registry, Schedule, SystemError, Tick, World};
 
 use crate::asset::Handle;
 use crate::components::{self, Camera, SkyResolution, Transform};
@@ -69,11 +69,8 @@ impl Scene {
 
     /// An empty scene that knows these components, which should start from [`components::registry`].
     pub fn with_registry(registry: Registry) -> Self {
-        let world = World::with_registry(registry);
-        Self {
-            source: Source { world, assets: Assets::default(), pose: PoseLayer::default() },
-            stage: Stage::default(),
-        }
+        let (stage, world) = (Stage::new(&registry), World::with_registry(registry));
+        Self { source: Source { world, assets: Assets::default(), pose: PoseLayer::default() }, stage }
     }
 
     /// An independent copy with the same entities and no pose. Its first delta holds everything.
@@ -92,6 +89,14 @@ impl Scene {
 
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.source.world
+    }
+
+    /// Runs each system once. Those that read the [`Stage`] see it as it was before the first of them.
+    pub fn run_systems(&mut self, systems: &Schedule<Stage>, tick: Tick) -> Result<(), SystemError> {
+        if systems.reads_context() {
+            self.update();
+        }
+        systems.run_with(&mut self.source.world, &self.stage, tick)
     }
 
     pub fn assets(&self) -> &Assets {
@@ -133,6 +138,7 @@ impl Scene {
     pub fn take_delta_into(&mut self, delta: &mut Delta) {
         self.update();
         self.stage.take_delta(delta);
+        delta.time = self.source.pose.time;
     }
 
     /// Makes the next delta hold everything, for a renderer that is new or has been showing another scene.

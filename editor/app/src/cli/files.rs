@@ -23,7 +23,7 @@ impl Context {
     }
 
     fn open(&self, file: &Path, options: &LoadOptions) -> anyhow::Result<Opened> {
-        let opened = longshot_formats::open(file, self.app.registry()?, options)?;
+        let opened = self.device.engine.open(file, options)?;
         self.spare(|| inputs_of(file, &opened.scene))?;
         Ok(opened)
     }
@@ -60,7 +60,7 @@ pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) ->
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));
     } else {
-        longshot_session::document::write_scene(scene.world(), to)?;
+        longshot_session::document::write_scene(&scene, to)?;
     }
     Ok(())
 }
@@ -95,16 +95,18 @@ pub(super) struct Merge {
 
 pub(super) fn merge(context: &Context, Merge { base, ours, theirs, path }: &Merge) -> anyhow::Result<()> {
     context.spare(|| {
-        let opened = context.app.registry().ok().and_then(|registry| {
-            longshot_formats::open(ours, registry, &LoadOptions::full_detail_only()).ok()
-        });
+        let opened = context.device.engine.open(ours, &LoadOptions::full_detail_only()).ok();
         let mut inputs = opened.map_or_else(Inputs::default, |opened| opened.scene.inputs());
         [base, ours, theirs].into_iter().for_each(|file| inputs.add(file, "this merge"));
         inputs
     })?;
     let load = |model: &Path| longshot_formats::load_model(model, &LoadOptions::full_detail_only()).ok();
-    let merged =
-        file::merge([base, ours, theirs], path.as_ref().unwrap_or(ours), &context.app.registry()?, &load)?;
+    let merged = file::merge(
+        [base, ours, theirs],
+        path.as_ref().unwrap_or(ours),
+        &context.device.engine.registry,
+        &load,
+    )?;
     longshot_files::write(ours, merged.text.as_bytes()).with_context(|| ours.display().to_string())?;
     if !merged.conflicts.is_empty() {
         let list: String = merged.conflicts.iter().map(|conflict| format!("\n  {conflict}")).collect();

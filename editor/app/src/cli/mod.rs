@@ -22,7 +22,7 @@ use longshot_gpu::{Gpu, GpuOptions, RenderDoc, Validation};
 use longshot_session::Folders;
 
 pub(crate) use self::outputs::checked;
-use crate::{App, diagnostics, editor};
+use crate::{App, Engine, diagnostics, editor};
 
 const FAILURE: u8 = 1;
 const WRONG_USAGE: u8 = 2;
@@ -97,11 +97,12 @@ pub(crate) struct Context {
     pub(crate) capture: Option<(RenderDoc, PathBuf)>,
 }
 
-/// How to open the GPU.
+/// How to open the GPU, and make renderers on it.
 #[derive(Clone)]
 pub(crate) struct DeviceOptions {
     pub(crate) gpu: GpuOptions,
     pub(crate) shaders: Option<PathBuf>,
+    pub(crate) engine: Engine,
 }
 
 impl DeviceOptions {
@@ -212,8 +213,8 @@ fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> a
     let gpu = GpuOptions { device: global.gpu, validation, cache_folder: Some(folders.cache.clone()) };
     let capture =
         global.capture.map(|file| RenderDoc::connect().map(|renderdoc| (renderdoc, file))).transpose()?;
-    let mut context =
-        Context { app, folders, device: DeviceOptions { gpu, shaders: global.shaders }, capture };
+    let device = DeviceOptions { gpu, shaders: global.shaders, engine: app.engine()? };
+    let mut context = Context { app, folders, device, capture };
     if matches!(command, Some(Command::Doctor | Command::Completions { .. })) {
         context.spare(Default::default)?;
     }

@@ -65,7 +65,7 @@ impl Timing {
             .clone()
             .unwrap_or_else(|| settings.viewpoint.frames(&set.scene, &set.animator, self.fps));
         let is_motionless = set.animator.duration() == 0.0;
-        let mut export = Export::new(gpu, set, settings, sources)?;
+        let mut export = Export::new(gpu, &context.device.engine, set, settings, sources)?;
         if let Destination::Still(path) = destination {
             return context.captured(|| export.still(self.time.unwrap_or(0.0), path));
         }

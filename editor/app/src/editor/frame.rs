@@ -59,7 +59,8 @@ impl Editor {
     /// Draws a finished frame, and reads it back.
     pub(super) fn screenshot(&mut self, session: &mut Session) -> anyhow::Result<Option<Screenshot>> {
         self.settle(session)?;
-        self.step_to(session, Ending::Screenshot)
+        let screenshot = self.step_to(session, Ending::Screenshot)?;
+        self.run_tools(session).map(|()| screenshot)
     }
 
     fn step_to(&mut self, session: &mut Session, ending: Ending) -> anyhow::Result<Option<Screenshot>> {

@@ -4,6 +4,7 @@ mod channel;
 mod frame;
 mod methods;
 mod recovery;
+mod shaders;
 mod tools;
 
 use std::path::PathBuf;
@@ -49,6 +50,7 @@ struct Editor {
     context: Context,
     channel: Option<Channel>,
     recovery: Recovery,
+    shaders: shaders::ShaderWatch,
     /// When the last step began, less the time asleep since.
     last_step: Instant,
     /// Steps still owed to the last input: Dear ImGui takes a few to lay out what it caused.
@@ -118,12 +120,12 @@ fn run_until_quit(context: Context, options: &Options) -> anyhow::Result<()> {
 
 impl Editor {
     fn new(session: &mut Session, mut context: Context, options: &Options) -> anyhow::Result<Self> {
-        session.add_state(context.device.gpu.clone());
+        session.add_state(context.device.clone());
         session.add_state(Profile::default());
         session.add_state(Inspection::default());
         session.add_state(Pictures::new(session.waker()));
         graphics::declare_settings(session);
-        tools::register(session, &context)?;
+        tools::register(session);
         crate::film::register(session);
         context.app.prepare(session)?;
 
@@ -157,6 +159,7 @@ impl Editor {
         let mut editor = Self {
             graphics,
             display,
+            shaders: shaders::ShaderWatch::new(&context.device, &session.waker())?,
             context,
             channel,
             recovery,

@@ -1,17 +1,14 @@
 //! Commands for looking inside the renderer, and work that needs the window or the GPU to itself.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::Context as _;
 use longshot_gpu::RenderDoc;
 use longshot_render::Culling;
 use longshot_render::DebugView;
-use longshot_session::{Command, FolderWatch, Notice, Session};
+use longshot_session::{Command, Session};
 
 use super::{Display, Editor};
-use crate::cli::{Context, describe};
+use crate::cli::describe;
 use crate::graphics::{Finish, Graphics, Inspection};
 use crate::platform::Window;
 
@@ -49,24 +46,10 @@ impl Takeover {
 #[derive(Default)]
 struct Wanted {
     capture: bool,
-    /// Set by the watcher's thread.
-    shader_reload: Arc<AtomicBool>,
-    _watcher: Option<FolderWatch>,
 }
 
-pub(super) fn register(session: &mut Session, context: &Context) -> anyhow::Result<()> {
-    let mut wanted = Wanted::default();
-    if let Some(folder) = &context.device.shaders {
-        let (saved, waker) = (wanted.shader_reload.clone(), session.waker());
-        wanted._watcher = Some(
-            FolderWatch::new(folder, move || {
-                saved.store(true, Ordering::Relaxed);
-                waker.wake();
-            })
-            .with_context(|| folder.display().to_string())?,
-        );
-    }
-    session.add_state(wanted);
+pub(super) fn register(session: &mut Session) {
+    session.add_state(Wanted::default());
     session.add_state(Takeover::default());
 
     for (id, label, view) in DEBUG_VIEWS {
@@ -93,7 +76,6 @@ pub(super) fn register(session: &mut Session, context: &Context) -> anyhow::Resu
     });
     let help = "Draws every view afresh inside a capture. Longshot must have been started under RenderDoc";
     session.commands.add(capture.menu("View/Debug").group(82).keys(&["F12"]).help(help));
-    Ok(())
 }
 
 impl Editor {
@@ -102,8 +84,11 @@ impl Editor {
         if std::mem::take(&mut session.state_mut::<Wanted>().capture) {
             self.capture_frame(session)?;
         }
-        if session.state::<Wanted>().shader_reload.swap(false, Ordering::Relaxed) {
-            self.reload_shaders(session);
+        if let Some(graphics) = &mut self.graphics {
+            self.shaders.follow(&self.context.device, graphics, session);
+        }
+        if session.needs_frame() && self.due.is_none() {
+            self.step_within(Duration::ZERO);
         }
         if let Some(job) = session.state_mut::<Takeover>().0.take() {
             self.take_over(session, job);
@@ -129,17 +114,6 @@ impl Editor {
         }
         self.step_within(Duration::ZERO);
         drawn
-    }
-
-    fn reload_shaders(&mut self, session: &mut Session) {
-        let Some(graphics) = &mut self.graphics else { return };
-        let rebuilt = self.context.device.load_shaders(&graphics.gpu);
-        graphics.release_views();
-        session.notices.post(match rebuilt {
-            Ok(count) => Notice::new(format!("Shaders reloaded; pipelines changed: {count}")),
-            Err(error) => Notice::warning(describe(&error)),
-        });
-        self.step_within(Duration::ZERO);
     }
 
     fn take_over(&mut self, session: &mut Session, job: Job) {

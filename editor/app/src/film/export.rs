@@ -63,8 +63,14 @@ pub(crate) struct Export<'g> {
 }
 
 impl<'g> Export<'g> {
-    pub(crate) fn new(gpu: &'g Gpu, set: Set, settings: Settings, sources: Sources) -> anyhow::Result<Self> {
-        Ok(Self { gpu, renderer: Renderer::new(gpu)?, set, settings, sources })
+    pub(crate) fn new(
+        gpu: &'g Gpu,
+        engine: &crate::Engine,
+        set: Set,
+        settings: Settings,
+        sources: Sources,
+    ) -> anyhow::Result<Self> {
+        Ok(Self { gpu, renderer: engine.renderer(gpu)?, set, settings, sources })
     }
 
     /// Writes `frames`, and tells `progress` of each until that breaks off. With `resume`, the whole frames that a

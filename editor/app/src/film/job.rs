@@ -8,10 +8,10 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use longshot_gpu::{Gpu, GpuOptions};
 use longshot_session::{Notice, Session};
 
 use super::{Destination, Export, Set, Settings, Sources};
+use crate::cli::DeviceOptions;
 
 /// A session's state.
 #[derive(Default)]
@@ -77,15 +77,15 @@ pub(crate) fn start(
     resume: bool,
 ) {
     let (scene, device, waker) =
-        (session.active().scene().fork(), session.state::<GpuOptions>().clone(), session.waker());
+        (session.active().scene().fork(), session.state::<DeviceOptions>().clone(), session.waker());
     let (progress, (sender, result)) = (Arc::new(Progress::default()), channel());
     let (shared, destination, total) =
         (progress.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
     let sources = Sources { inputs: session.document.inputs(), ..Sources::default() };
     let thread = std::thread::spawn(move || {
         _ = sender.send(crate::diagnostics::catch(|| {
-            let gpu = Gpu::new(&device)?;
-            Export::new(&gpu, Set::new(scene), settings, sources)?.film(
+            let gpu = device.open()?;
+            Export::new(&gpu, &device.engine, Set::new(scene), settings, sources)?.film(
                 &destination,
                 frames,
                 resume,

@@ -122,9 +122,7 @@ impl Set {
         if self.delta.look.is_some() && self.sky.is_some() {
             self.delta.look = Some(self.look());
         }
-        if !self.delta.is_empty() {
-            renderer.apply(&self.delta);
-        }
+        renderer.apply(&self.delta);
         // The lists of a whole scene are too large to keep for their room.
         if self.delta.reset { self.delta = Delta::default() } else { self.delta.clear() }
     }

@@ -16,11 +16,15 @@ use thumbnails::Thumbnails;
 use views::Views;
 pub(crate) use views::{Finish, Inspection, declare_settings};
 
+use crate::Engine;
 use crate::cli::DeviceOptions;
 use crate::platform::Window;
 
 pub(crate) struct Graphics {
     pub(crate) renderer: Renderer,
+    engine: Engine,
+    /// What the user was last told of a custom pass that fails.
+    problem: Option<String>,
     views: Views,
     thumbnails: Option<Thumbnails>,
     /// What the renderer has been told of.
@@ -55,7 +59,7 @@ pub(crate) struct Drawn {
 
 impl Graphics {
     pub(crate) fn headless(options: &DeviceOptions) -> anyhow::Result<Self> {
-        Self::new(options.open()?, None)
+        Self::new(options.open()?, &options.engine, None)
     }
 
     pub(crate) fn windowed(
@@ -66,12 +70,13 @@ impl Graphics {
         let (gpu, swapchain) = Gpu::with_window(&options.gpu, window.surface_source())?;
         options.load_shaders(&gpu)?;
         let ui = UiRenderer::new(&gpu, imgui, swapchain.format())?;
-        Self::new(gpu, Some(Screen { ui, swapchain, shown: None }))
+        Self::new(gpu, &options.engine, Some(Screen { ui, swapchain, shown: None }))
     }
 
-    fn new(gpu: Gpu, screen: Option<Screen>) -> anyhow::Result<Self> {
+    fn new(gpu: Gpu, engine: &Engine, screen: Option<Screen>) -> anyhow::Result<Self> {
         let (views, thumbnails, told, delta) = Default::default();
-        Ok(Self { renderer: Renderer::new(&gpu)?, views, thumbnails, told, delta, screen, gpu })
+        let (renderer, engine) = (engine.renderer(&gpu)?, engine.clone());
+        Ok(Self { renderer, engine, problem: None, views, thumbnails, told, delta, screen, gpu })
     }
 
     /// Frees every view's targets, so that they are drawn afresh.
@@ -86,7 +91,7 @@ impl Graphics {
     /// Starts over with an empty renderer, after a failure has left this one in doubt.
     pub(crate) fn restart_renderer(&mut self) -> anyhow::Result<()> {
         self.release_views();
-        self.renderer = Renderer::new(&self.gpu)?;
+        self.renderer = self.engine.renderer(&self.gpu)?;
         self.forget_scene();
         Ok(self.gpu.wait_idle()?)
     }
@@ -119,9 +124,7 @@ impl Graphics {
         let document = Some(session.active().id());
         let is_another = std::mem::replace(&mut self.told.document, document) != document;
         session.active_mut().take_delta(&mut self.delta, is_another);
-        if !self.delta.is_empty() {
-            self.renderer.apply(&self.delta);
-        }
+        self.renderer.apply(&self.delta);
         let world = session.active().scene().world();
         let selection = Some((session.selection.revision(), world.structure_revision()));
         if std::mem::replace(&mut self.told.selection, selection) != selection || self.delta.reset {
@@ -153,7 +156,7 @@ impl Graphics {
             return Ok(Drawn { anything: false, again_in });
         }
         if thumbnail.is_some() && self.thumbnails.is_none() {
-            self.thumbnails = Some(Thumbnails::new(&self.gpu)?);
+            self.thumbnails = Some(Thumbnails::new(self.engine.renderer(&self.gpu)?));
         }
         let mut frame = self.gpu.begin_frame()?;
         if let Some((thumbnails, subject)) = self.thumbnails.as_mut().zip(thumbnail) {
@@ -161,6 +164,7 @@ impl Graphics {
         }
         if !plan.is_empty() {
             self.views.draw(&mut frame, &mut self.renderer, session, &plan)?;
+            report_problem(&self.renderer, &mut self.problem, session);
             again_in = Some(0.0);
         }
         self.views.publish(&mut screen.ui)?;
@@ -183,6 +187,7 @@ impl Graphics {
         if !plan.is_empty() {
             let mut frame = self.gpu.begin_frame()?;
             self.views.draw(&mut frame, &mut self.renderer, session, &plan)?;
+            report_problem(&self.renderer, &mut self.problem, session);
             frame.submit()?;
         }
         Ok(!plan.is_empty())
@@ -229,6 +234,14 @@ impl Graphics {
         let mut pixels = pixels.wait()?;
         pixels.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = u8::MAX);
         Ok((rgba.size(), pixels))
+    }
+}
+
+/// Tells the user once of each new failure of a custom pass.
+fn report_problem(renderer: &Renderer, reported: &mut Option<String>, session: &mut Session) {
+    if renderer.problem() != reported.as_deref() {
+        *reported = renderer.problem().map(String::from);
+        session.report(reported.clone().map_or(Ok(()), |problem| Err(format!("Left out {problem}").into())));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Small pictures of models, one a frame, from a renderer of their own.
 
 use glam::UVec2;
-use longshot_gpu::{Frame, Gpu, UiRenderer};
+use longshot_gpu::{Frame, UiRenderer};
 use longshot_render::{RenderOptions, Renderer, Target};
 use longshot_scene::components::Quality;
 use longshot_scene::frame::Delta;
@@ -16,8 +16,8 @@ pub(super) struct Thumbnails {
 }
 
 impl Thumbnails {
-    pub(super) fn new(gpu: &Gpu) -> longshot_gpu::Result<Self> {
-        Ok(Self { renderer: Renderer::new(gpu)? })
+    pub(super) fn new(renderer: Renderer) -> Self {
+        Self { renderer }
     }
 
     pub(super) fn draw(

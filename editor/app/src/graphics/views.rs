@@ -129,8 +129,15 @@ impl Views {
             let size = (size * scale).round().max(DVec2::ONE).as_uvec2();
             let pacing = if finish == Finish::Interactive { Pacing::Interactive } else { Pacing::Complete };
             let (debug, culling) = (inspection.view, inspection.culling);
-            let finished =
-                RenderOptions { overlays, pacing, debug, culling, lens, ..RenderOptions::new(size, quality) };
+            let finished = RenderOptions {
+                overlays,
+                pacing,
+                debug,
+                culling,
+                lens,
+                skips_broken_passes: true,
+                ..RenderOptions::new(size, quality)
+            };
             let pixels = if finish == Finish::Unseen { UNSEEN_PIXELS } else { DRAFT_PIXELS };
             let draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
 

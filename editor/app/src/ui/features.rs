@@ -1,6 +1,6 @@
 //! The list of what the window is made of. Tabs and the Window menu go by this order.
 
-use super::{Registry, character, dialogs, files, inspector, land, panels, timeline};
+use super::{Registry, character, dialogs, files, inspector, panels, terrain, timeline};
 
 pub(super) fn register(registry: &mut Registry) {
     panels::outliner::register(registry);
@@ -11,7 +11,7 @@ pub(super) fn register(registry: &mut Registry) {
     panels::lights::register(registry);
     panels::rendering::register(registry);
     timeline::register(registry);
-    land::register(registry);
+    terrain::register(registry);
     panels::output::register(registry);
     character::register(registry);
     panels::profiler::register(registry);

@@ -47,7 +47,7 @@ pub(crate) fn register(session: &mut Session) -> Registry {
 
     edits::add_to(session);
     files::add_to(session);
-    super::land::add_to(session);
+    super::terrain::add_to(session);
     dialogs::add_to(session);
     panels::outliner::add_to(session);
     panels::assets::add_to(session);

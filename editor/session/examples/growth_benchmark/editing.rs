@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use glam::{DVec2, DVec3};
 use longshot_ecs::{Batch, Prefab, Uuid};
-use longshot_scene::components::{Block, Opening, Shape, Terrain, Transform, Wall};
+use longshot_scene::components::{Block, Opening, Shape, Transform, Wall};
+use longshot_scene::terrain::Terrain;
 use longshot_session::input::{Button, Event};
-use longshot_session::{Presence, Rect, Request, land};
+use longshot_session::{Presence, Rect, Request, terrain};
 
 use crate::{Bench, Job, Outcome};
 
@@ -148,8 +149,8 @@ fn scatter(bench: &mut Bench, things: usize) -> Outcome<Duration> {
         edit.spawn("Rock", None, (Block::default(), Prefab))?;
         edit.spawn("Terrain", None, (Terrain::from_noise(256.0, 4.0, 1),))
     })?;
-    let brush = land::BRUSH_SETTINGS.into_iter().zip([36.0, 1.0, 0.0]);
-    for (setting, value) in brush.chain([(land::DENSITY, things as f64 / 10.0)]) {
+    let brush = terrain::BRUSH_SETTINGS.into_iter().zip([36.0, 1.0, 0.0]);
+    for (setting, value) in brush.chain([(terrain::DENSITY, things as f64 / 10.0)]) {
         bench.session.settings.set(setting, value)?;
     }
     bench.run("land_scatter")?;

@@ -47,7 +47,11 @@ struct Bench {
 impl Bench {
     fn new() -> Outcome<Self> {
         let folder = tempfile::tempdir()?;
-        Ok(Self { session: Session::new(Folders::under(&folder)), delta: Delta::default(), folder })
+        Ok(Self {
+            session: longshot_session::terrain::session_with_terrain(Folders::under(&folder))?,
+            delta: Delta::default(),
+            folder,
+        })
     }
 
     /// The session's step, and the delta for the renderer.

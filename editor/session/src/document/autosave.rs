@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use longshot_ecs::{Entity, Touched, Uuid, World};
-use longshot_scene::components::Terrain;
+use longshot_ecs::{Touched, Uuid, World};
 use longshot_scene::file::JournalEntry;
 use rustc_hash::FxBuildHasher;
 
@@ -90,7 +89,7 @@ impl Autosave {
             self.journal = Some(Journal::start(&autosaves, document.start_journal(), self.recovered.take())?);
         }
         if let Some((journal, backlog)) = self.journal.as_mut().zip(document.unjournalled.as_mut()) {
-            document.scene.sculpt_backups().into_iter().for_each(|backup| journal.back_up(backup));
+            document.scene.hold_side_files().into_iter().for_each(|backup| journal.back_up(backup));
             backlog.search(document.scene.world(), limit);
             let touched: Vec<Touched> = std::iter::from_fn(|| backlog.pop()).take(limit).collect();
             let is_complete = backlog.is_empty();
@@ -111,10 +110,9 @@ impl Document {
         if let Some(steps) = since_saved {
             let open_step = self.open_step.iter().map(|(_, undo)| undo);
             steps.chain(open_step).for_each(|undo| undo.touched(|touched| backlog.insert(touched)));
-            // The file names sculpt files of its own, which may not last as long as the journal.
-            let world = self.world();
-            for (terrain, _) in &mut world.query_with_templates::<(Entity, &Terrain)>() {
-                backlog.insert(Touched::Record(world.id(terrain)));
+            // The file names side files of its own, which may not last as long as the journal.
+            for user in self.scene.side_file_users() {
+                backlog.insert(Touched::Record(self.world().id(user)));
             }
         } else {
             backlog.bulk = self.world().overridden_parts().collect();

@@ -5,10 +5,9 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use longshot_ecs::{Registry, World};
+use longshot_ecs::Registry;
 use longshot_files::{Draft, Inputs, Output, real_path};
 use longshot_formats::LoadOptions;
-use longshot_scene::terrain::LandStore;
 use longshot_scene::{Scene, file};
 
 use super::Document;
@@ -78,7 +77,7 @@ impl Document {
         }
         self.close_step_so_far();
         let inputs = if is_own_file { Inputs::default() } else { self.inputs() };
-        write_scene_from(self.world(), self.scene.land_store(), inputs.guard(&path))?;
+        write_scene(&self.scene, inputs.guard(&path))?;
         self.history.set_saved(true);
         self.unjournalled = None;
         (self.stamp, self.source) = (Some(Stamp::of(&path).unwrap_or_default()), Some(path));
@@ -86,23 +85,19 @@ impl Document {
     }
 }
 
-/// Writes a scene file atomically, making its folder if need be.
-pub fn write_scene<'a>(world: &World, to: impl Into<Output<'a>>) -> Result<(), DocumentError> {
-    write_scene_from(world, &LandStore::default(), to.into())
-}
-
-/// Sculpting that is not in `lands` is read from its file.
-fn write_scene_from(world: &World, lands: &LandStore, to: Output<'_>) -> Result<(), DocumentError> {
+/// Writes a scene file and its side files atomically, making its folder if need be.
+pub fn write_scene<'a>(scene: &Scene, to: impl Into<Output<'a>>) -> Result<(), DocumentError> {
+    let to = to.into();
     let path = to.path();
     let write = || {
         if !file::is_scene(path) {
             return Err(io::Error::other(format!("a scene's name must end in {}", file::EXTENSION)));
         }
         let mut out = BufWriter::new(Draft::begin(to)?);
-        let sidecars = lands.write_sidecars(world, &file::absolute(path)).map_err(io::Error::other)?;
-        file::write_relinked(world, path, &|asset| sidecars.name_for(asset).clone(), &mut out)?;
+        let beside = scene.write_side_files(&file::absolute(path))?;
+        file::write_relinked(scene.world(), path, &|asset| beside.name_for(asset).clone(), &mut out)?;
         out.into_inner()?.finish()?;
-        sidecars.tidy();
+        beside.tidy();
         Ok(())
     };
     write().map_err(|cause| DocumentError::Save { path: path.into(), cause })

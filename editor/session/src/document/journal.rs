@@ -1,6 +1,6 @@
 //! The journal on disk, written by a thread of its own, and finding those that a crash left behind.
 //!
-//! Each has its own folder, with copies of the scene file and the sculpting that it builds on. Its editor
+//! Each has its own folder, with copies of the scene file and the side files that it builds on. Its editor
 //! holds a lock there, which the system releases however the editor ends; that is how a crashed editor's
 //! journal is told from a running one's.
 
@@ -13,9 +13,8 @@ use std::time::SystemTime;
 
 use longshot_ecs::{AssetRef, Registry, Uuid};
 use longshot_formats::LoadOptions;
-use longshot_scene::Scene;
 use longshot_scene::file::{self, JournalEntry};
-use longshot_scene::terrain::SculptBackup;
+use longshot_scene::{Backup, Scene};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -43,7 +42,7 @@ pub(super) struct Origin {
 
 enum Message {
     Append(Box<JournalEntry>, bool),
-    BackUp(SculptBackup),
+    BackUp(Backup),
     Discard,
 }
 
@@ -74,8 +73,8 @@ impl Journal {
         self.send(Message::Append(Box::new(entry), is_complete));
     }
 
-    /// Call it before appending the entry that names the sculpting.
-    pub(super) fn back_up(&mut self, backup: SculptBackup) {
+    /// Call it before appending the entry that names the file.
+    pub(super) fn back_up(&mut self, backup: Backup) {
         if self.backed_up.insert(backup.name().clone()) {
             self.send(Message::BackUp(backup));
         }
@@ -242,7 +241,7 @@ impl Recovery {
         self.damaged_lines = replay.damaged_lines;
         let mut scene = Scene::with_registry(registry);
         file::read_text(scene.world_mut(), &replay.text, self.source.as_ref().unwrap_or(&entries))?;
-        scene.restore_sculpts(&self.folder);
+        scene.restore_side_files(&self.folder);
         longshot_formats::load_assets(&mut scene, options)
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));

@@ -3,7 +3,7 @@
 mod autosave;
 mod commands;
 mod disk;
-pub(crate) mod ground;
+mod follow_up;
 mod history;
 mod journal;
 #[cfg(test)]
@@ -15,13 +15,15 @@ mod unasked;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use longshot_ecs::{Edit, Result, Undo, World};
-use longshot_scene::Scene;
+use longshot_ecs::{Edit, Entity, Result, Undo, World};
+use longshot_scene::asset::Handle;
 use longshot_scene::frame::Delta;
+use longshot_scene::{Extractor, Scene};
 
 pub(crate) use self::commands::register;
 use self::disk::Stamp;
 pub use self::disk::{DocumentError, write_scene};
+pub use self::follow_up::FollowUp;
 use self::history::History;
 pub use self::journal::Recovery;
 
@@ -52,9 +54,8 @@ impl Document {
     /// A document that has no file, no history and nothing unsaved.
     pub fn new(mut scene: Scene) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        scene.read_terrain_with(longshot_formats::TERRAIN_READERS);
         scene.update();
-        scene.hold_sculpts();
+        scene.hold_side_files();
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self {
             id,
@@ -85,6 +86,16 @@ impl Document {
     /// For poses, assets and deltas, which are not part of what is saved.
     pub(crate) fn scene_mut(&mut self) -> &mut Scene {
         &mut self.scene
+    }
+
+    /// The scene's own `E`, for a tool that keeps data in it. See [`Scene::extractor_mut`].
+    pub fn extractor_mut<E: Extractor>(&mut self) -> Option<&mut E> {
+        self.scene.extractor_mut()
+    }
+
+    /// Shows a tool's work in progress, outside the history. See [`Scene::preview`].
+    pub fn preview<E: Extractor>(&mut self, entity: Entity, output: Handle<E::Output>) {
+        self.scene.preview::<E>(entity, output);
     }
 
     /// Fills `delta` with what a renderer has not been told yet, or with everything if it starts `afresh`.
@@ -216,9 +227,9 @@ impl Document {
     }
 
     fn transact<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {
-        let grounds = ground::Grounds::of(&self.scene);
+        let follow_ups = self.follow_ups();
         let (result, undo) = self.write(body)?;
-        Ok((result, self.follow(&grounds, undo)?))
+        Ok((result, follow_ups.into_iter().try_fold(undo, |undo, (_, after)| self.follow(after, undo))?))
     }
 
     fn write<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{Folders, Session, control};
+use longshot_scene::terrain::TerrainStore;
 
 /// Where the folder was. A journal names files by their full paths.
 const WRITTEN_IN: &str = "/tmp/fixture";
@@ -34,7 +35,7 @@ fn start() -> (TempDir, Session) {
     let folder = TempDir::new().unwrap();
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/version-1");
     copy_folder(&fixtures, folder.path(), json!(folder.path()).to_string().trim_matches('"'));
-    let session = Session::new(Folders::under(folder.path().join("home")));
+    let session = crate::terrain::session_with_terrain(Folders::under(folder.path().join("home"))).unwrap();
     (folder, session)
 }
 
@@ -61,7 +62,7 @@ fn assert_near(found: Value, expected: &[f64]) {
 
 /// What the saved scene and the recovered one have in common. `south` is the ground where they differ.
 fn assert_isle(session: &mut Session, cargo: &str, south: [f64; 2]) {
-    let land = session.document.scene().lands().next().unwrap().1.clone();
+    let land = session.document.scene().extracts::<TerrainStore>().next().unwrap().1.clone();
     let corners = [[-16.0, -16.0], [16.0, -16.0], [-16.0, 16.0], [16.0, 16.0]];
     let heights = corners.map(|at| land.point_at(DVec2::from(at)).y);
     assert_near(json!(heights), &[7.37241, 5.99716, south[0], south[1]]);

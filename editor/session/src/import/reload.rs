@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use longshot_ecs::{AssetRef, Entity, Prefab, Uuid};
 use longshot_formats::Progress;
-use longshot_scene::components::{Model, Terrain};
+use longshot_scene::components::Model;
 use longshot_scene::{ModelPrefab, Scene, asset, file};
 use rustc_hash::FxHashMap;
 
@@ -41,7 +41,7 @@ pub(super) fn register(session: &mut Session) {
         session.with_state(|reloader: &mut Reloader, session| {
             let mut paths: Vec<_> =
                 prefabs(session.document.scene()).into_iter().map(|(_, path)| path).collect();
-            paths.extend(terrain_files(session.document.scene()));
+            paths.extend(session.document.scene().extracted_files());
             paths.into_iter().for_each(|path| reloader.reload(session, path));
         });
         Ok(())
@@ -86,14 +86,6 @@ pub(super) fn prefab_of(scene: &Scene, path: &AssetRef) -> Option<Entity> {
         .filter(|(_, own)| own == path)
         .map(|(root, _)| root)
         .min_by_key(|&root| scene.world().id(root))
-}
-
-fn terrain_files(scene: &Scene) -> Vec<AssetRef> {
-    let mut terrains = scene.world().query::<&Terrain>();
-    let files = terrains
-        .iter()
-        .flat_map(|terrain| terrain.layers.iter().map(|layer| &layer.texture).chain([&terrain.heightmap]));
-    files.filter(|file| !file.is_empty()).cloned().collect()
 }
 
 impl Reloader {
@@ -144,7 +136,7 @@ impl Reloader {
         let with_version =
             |path: AssetRef| (scene.assets().model(&path).map_or(0, |model| Arc::as_ptr(model).addr()), path);
         let assets =
-            models.chain(terrain_files(scene)).map(with_version).map(|(version, path)| (path, version));
+            models.chain(scene.extracted_files()).map(with_version).map(|(version, path)| (path, version));
         let assets: Vec<_> = assets.collect();
         if assets != self.watched {
             let files = assets.iter().flat_map(|(asset, _)| {
@@ -160,13 +152,9 @@ impl Reloader {
     }
 
     fn reload(&mut self, session: &mut Session, path: AssetRef) {
-        if terrain_files(session.document.scene()).contains(&path) {
-            let read_again = |scene: &mut Scene| {
-                scene.land_store_mut().forget(&path);
-                scene.refresh_lands();
-            };
+        if session.document.scene().extracted_files().contains(&path) {
             let mut documents = session.running.iter_mut().chain(std::iter::once(&mut session.document));
-            let result = documents.try_for_each(|document| document.change_lands(read_again));
+            let result = documents.try_for_each(|document| document.reread(&path));
             session.report(result.map_err(Into::into));
             return session.request_frame();
         }

@@ -237,7 +237,7 @@ fn a_missing_model_keeps_its_entity_and_can_be_relinked() {
     let flag = find(&desk, "a/Flag");
     desk.document.edit("Hide", |edit| edit.set(flag, Hidden)).unwrap();
     let scene = folder.path().join("a.scene.json");
-    crate::document::write_scene(desk.world(), &scene).unwrap();
+    crate::document::write_scene(desk.document.scene(), &scene).unwrap();
     fs::rename(&old, &new).unwrap();
     desk.open(&scene).unwrap();
     desk.send(&[]);

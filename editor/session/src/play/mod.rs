@@ -6,6 +6,7 @@ mod tests;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use longshot_ecs::{Entity, Schedule, Tick};
+use longshot_scene::Stage;
 use longshot_scene::play::{Actions, run_behaviours};
 use longshot_scene::timeline::{Animator, main_camera};
 
@@ -44,7 +45,7 @@ impl PlayState {
 
 #[derive(Default)]
 struct Play {
-    systems: Schedule,
+    systems: Schedule<Stage>,
     run: Option<Run>,
 }
 
@@ -78,7 +79,7 @@ impl Session {
 
     /// The systems that run on each tick of Play, before the built-in behaviours. They find the keymap's held
     /// actions in the [`Actions`] singleton.
-    pub fn systems_mut(&mut self) -> &mut Schedule {
+    pub fn systems_mut(&mut self) -> &mut Schedule<Stage> {
         &mut self.state_mut::<Play>().systems
     }
 }
@@ -236,7 +237,7 @@ fn tick(session: &mut Session) -> CommandResult {
             if before != Some(&actions) {
                 scene.world_mut().edit().set_singleton(actions)?;
             }
-            play.systems.run(scene.world_mut(), Tick::new(time, TICK_SECONDS))?;
+            scene.run_systems(&play.systems, Tick::new(time, TICK_SECONDS))?;
             Ok(run_behaviours(scene, TICK_SECONDS)?)
         }))
     });

@@ -95,7 +95,7 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
     for tool in Tool::ALL {
         let choose = move |session: &mut Session| {
             session.tools.current = tool;
-            crate::land::put_down(session);
+            crate::terrain::put_down(session);
             Ok(())
         };
         let command = Command::new(format!("tool_{}", tool.name()), tool.label(), choose);

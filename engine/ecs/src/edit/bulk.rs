@@ -60,7 +60,7 @@ impl Edit<'_> {
             self.world.changed(entity, ChangeKind::Component(T::ID));
             self.world.notify(entity, T::ID, Event::Set);
             if self.nodes[entity].has_heirs() {
-                self.world.bequeath(entity, T::ID);
+                self.world.pass_on(entity, T::ID);
             }
         }
         self.run_deferred()?;

@@ -168,6 +168,6 @@ impl<'w> Edit<'w> {
     /// Whether a write may skip its inverse: nobody asked for one, and no observer can make it fail.
     #[inline]
     fn is_unwatched(&self) -> bool {
-        !self.is_recording && self.world.observers.is_empty()
+        !self.is_recording && self.world.registry.observers.is_empty()
     }
 }

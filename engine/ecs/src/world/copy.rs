@@ -19,7 +19,6 @@ impl Clone for World {
             unknown: self.unknown.clone(),
             singletons: self.singletons.clone(),
             pairs: self.pairs.clone(),
-            observers: self.observers.clone(),
             deferred: Commands::new(),
             log: self.log.continued(),
             revision: self.revision,

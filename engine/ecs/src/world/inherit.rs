@@ -113,11 +113,11 @@ impl World {
         value: Option<&DynComponent>,
     ) {
         self.store(entity, component, value);
-        self.bequeath(entity, component);
+        self.pass_on(entity, component);
     }
 
     /// Passes the entity's present component on to all that inherit it.
-    pub(crate) fn bequeath(&mut self, entity: Entity, component: ComponentId) {
+    pub(crate) fn pass_on(&mut self, entity: Entity, component: ComponentId) {
         let mut pending: Vec<Entity> = self.heirs(entity).collect();
         while let Some(heir) = pending.pop() {
             if self.refresh_component(heir, component) {
@@ -143,7 +143,7 @@ impl World {
         components.dedup();
         for component in components {
             if self.refresh_component(entity, component) {
-                self.bequeath(entity, component);
+                self.pass_on(entity, component);
             }
         }
     }

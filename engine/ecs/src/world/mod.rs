@@ -37,7 +37,6 @@ use self::node::Nodes;
 use self::overrides::Overrides;
 use self::pairs::Pairs;
 use crate::changes::ChangeLog;
-use crate::observers::Observer;
 use crate::{
     Change, ChangeCursor, ChangeKind, Commands, Component, ComponentInfo, DynComponent, Entity, Error,
     PropertyPath, Query, QueryShared, Ref, Registry, Result, Uuid, Value, ValueError, Without,
@@ -68,7 +67,6 @@ pub struct World {
     pub(crate) unknown: FxHashMap<Uuid, Arc<Map<String, Value>>>,
     pub(crate) singletons: BTreeMap<&'static str, DynComponent>,
     pub(crate) pairs: Pairs,
-    pub(crate) observers: Vec<Observer>,
     pub(crate) deferred: Commands,
     pub(crate) log: ChangeLog,
     pub(crate) revision: u64,

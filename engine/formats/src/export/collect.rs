@@ -21,9 +21,8 @@ pub fn collect(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<St
     let (path, inputs) = (&file::absolute(path), scene.inputs());
     let failed = |cause| Cause::Io(cause).in_file(path);
     let mut out = BufWriter::new(Draft::begin(inputs.guard(path)).map_err(failed)?);
-    let sculpts = scene.land_store().write_sidecars(scene.world(), path);
-    let sculpts = sculpts.map_err(|cause| Cause::invalid(cause).in_file(path))?;
-    let named = scene.named_files().filter(|asset| sculpts.name_for(asset) == asset);
+    let beside = scene.write_side_files(path).map_err(failed)?;
+    let named = scene.named_files().filter(|asset| beside.name_for(asset) == asset);
     let plan = Plan::new(scene, named, path.parent().unwrap_or(path));
 
     for (done, (to, from)) in plan.copies.iter().enumerate() {
@@ -40,7 +39,7 @@ pub fn collect(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<St
     for passage in &plan.passages {
         std::fs::create_dir_all(passage).map_err(|cause| Cause::Io(cause).in_file(passage))?;
     }
-    let relink = |asset: &AssetRef| plan.moved.get(asset).unwrap_or(sculpts.name_for(asset)).clone();
+    let relink = |asset: &AssetRef| plan.moved.get(asset).unwrap_or(beside.name_for(asset)).clone();
     file::write_relinked(scene.world(), path, &relink, &mut out)
         .and_then(|()| out.into_inner()?.finish())
         .map_err(failed)?;

@@ -1,11 +1,11 @@
-//! The mesh that each entity shows, with its overrides: a model's, a Block's or a terrain's.
+//! The mesh that each entity shows, with its overrides: a model's, a Block's or a solid's.
 
 use glam::Vec3;
 use longshot_ecs::Entity;
-use longshot_scene::Scene;
 use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, Mesh, Model, Owner};
 use longshot_scene::components::{self, Block, Morph};
 use longshot_scene::timeline::OwnMaterial;
+use longshot_scene::{Scene, SolidMesh};
 use rustc_hash::FxHashMap;
 
 use super::flatten::push;
@@ -42,15 +42,10 @@ impl Meshes {
 
     pub(super) fn of(&mut self, scene: &Scene, entity: Entity, model: &mut Model) -> Parsed<Option<u32>> {
         let world = scene.world();
-        if let Some(land) = scene.land(entity) {
-            let stride = land.export_stride();
-            if stride > 1 {
-                model.warnings.push(format!(
-                    "{} is too large: one sample in {stride} was exported",
-                    world.path(entity)
-                ));
-            }
-            return Ok(Some(push(&mut model.meshes, Handle::new(land.to_mesh().map_err(Cause::invalid)?))));
+        if let Some(solid) = scene.solid(entity) {
+            let SolidMesh { mesh, warning } = solid.to_mesh().map_err(Cause::invalid)?;
+            model.warnings.extend(warning.map(|warning| format!("{} {warning}", world.path(entity))));
+            return Ok(Some(push(&mut model.meshes, Handle::new(mesh))));
         }
         let Some(instance) = scene.instance(entity) else { return Ok(None) };
         let size =

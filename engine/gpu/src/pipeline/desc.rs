@@ -7,15 +7,15 @@ use crate::SetLayout;
 /// Every pipeline has this many bytes of push constants, seen by all stages: the least that a driver offers.
 pub const PUSH_CONSTANT_BYTES: usize = 128;
 
-/// SPIR-V built into the program, and where its source is, so that it can be reloaded.
+/// SPIR-V, and the file that it came from.
 #[derive(Clone, Copy)]
-pub struct Shader {
-    /// The source's path under the shader folder, with forward slashes.
+pub struct Shader<'a> {
+    /// The source's path, with forward slashes.
     pub file: &'static str,
-    /// The macros that it was compiled with, each `NAME` or `NAME=VALUE`.
-    pub defines: &'static [&'static str],
+    /// Whether `file` is under the folder that shaders are reloaded from.
+    pub reloads: bool,
     /// The code, at any alignment. Its entry point is `main`.
-    pub spirv: &'static [u8],
+    pub spirv: &'a [u8],
 }
 
 /// How a fragment's colour joins what the target holds.
@@ -81,9 +81,9 @@ pub struct VertexBuffer<'a> {
 #[derive(Clone, Copy)]
 pub struct GraphicsDesc<'a> {
     /// The vertex shader.
-    pub vertex: Shader,
+    pub vertex: Shader<'a>,
     /// The fragment shader; a depth-only pipeline needs none.
-    pub fragment: Option<Shader>,
+    pub fragment: Option<Shader<'a>>,
     /// The layouts of sets 0, 1, and so on.
     pub sets: &'a [&'a SetLayout],
     /// Specialization constants 0, 1, and so on, as their 32 bits.
@@ -108,9 +108,9 @@ pub struct GraphicsDesc<'a> {
     pub alpha_to_coverage: bool,
 }
 
-impl GraphicsDesc<'_> {
+impl<'a> GraphicsDesc<'a> {
     /// Counter-clockwise triangles, with no culling, inputs or targets.
-    pub fn new(vertex: Shader, fragment: Option<Shader>) -> Self {
+    pub fn new(vertex: Shader<'a>, fragment: Option<Shader<'a>>) -> Self {
         Self {
             vertex,
             fragment,
@@ -133,7 +133,7 @@ impl GraphicsDesc<'_> {
 #[derive(Clone, Copy)]
 pub struct ComputeDesc<'a> {
     /// The compute shader.
-    pub shader: Shader,
+    pub shader: Shader<'a>,
     /// The layouts of sets 0, 1, and so on.
     pub sets: &'a [&'a SetLayout],
     /// Specialization constants 0, 1, and so on, as their 32 bits.

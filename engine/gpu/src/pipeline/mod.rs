@@ -2,6 +2,7 @@
 
 mod cache;
 mod desc;
+mod interface;
 mod recipe;
 #[cfg(feature = "shader-reload")]
 mod reload;
@@ -15,10 +16,11 @@ use rustc_hash::FxHashMap;
 
 use cache::DiskCache;
 pub use desc::{Blend, ComputeDesc, Depth, GraphicsDesc, PUSH_CONSTANT_BYTES, Shader, VertexBuffer};
+pub use interface::{Binding, Interface};
 use recipe::Recipe;
 
 use crate::device::{Device, Owned};
-use crate::{Error, Gpu, Result, SetLayout};
+use crate::{Gpu, Result, SetLayout};
 
 pub(crate) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::VERTEX.as_raw()
@@ -33,6 +35,9 @@ pub struct Pipeline(Arc<PipelineCore>);
 struct PipelineCore {
     #[cfg(feature = "shader-reload")]
     name: String,
+    /// The source of each stage.
+    #[cfg(feature = "shader-reload")]
+    files: Vec<&'static str>,
     raw: Mutex<Owned<vk::Pipeline>>,
     layout: Owned<vk::PipelineLayout>,
     sets: Vec<SetLayout>,
@@ -42,34 +47,31 @@ struct PipelineCore {
 /// What a device's pipelines share.
 pub(crate) struct Pipelines {
     cache: DiskCache,
+    /// Those whose shaders all reload.
     live: Mutex<Vec<Weak<PipelineCore>>>,
     sources: Mutex<Sources>,
 }
-
-type ShaderKey = (&'static str, &'static [&'static str]);
 
 /// Code that takes the place of what is built in.
 #[derive(Default)]
 struct Sources {
     #[cfg(feature = "shader-reload")]
     folder: Option<std::path::PathBuf>,
-    compiled: FxHashMap<ShaderKey, Arc<[u8]>>,
-}
-
-impl Shader {
-    fn key(&self) -> ShaderKey {
-        (self.file, self.defines)
-    }
+    compiled: FxHashMap<&'static str, Arc<[u8]>>,
 }
 
 impl Sources {
-    fn code(&mut self, shader: &Shader) -> &[u8] {
-        #[cfg(feature = "shader-reload")]
-        if let Some(folder) = self.folder.as_ref().filter(|_| !self.compiled.contains_key(&shader.key())) {
-            let code = reload::compile(folder, shader).inspect_err(|error| tracing::error!("{error}"));
-            self.compiled.insert(shader.key(), code.as_deref().unwrap_or(shader.spirv).into());
+    /// The code to use for `shader`, if it is not its own.
+    fn replacement(&mut self, shader: &Shader<'_>) -> Option<Arc<[u8]>> {
+        if !shader.reloads {
+            return None;
         }
-        self.compiled.get(&shader.key()).map_or(shader.spirv, |code| code)
+        #[cfg(feature = "shader-reload")]
+        if let Some(folder) = self.folder.as_ref().filter(|_| !self.compiled.contains_key(shader.file)) {
+            let code = reload::compile(folder, shader.file).inspect_err(|error| tracing::error!("{error}"));
+            self.compiled.insert(shader.file, code.as_deref().unwrap_or(shader.spirv).into());
+        }
+        self.compiled.get(shader.file).cloned()
     }
 }
 
@@ -84,18 +86,26 @@ impl Pipelines {
 }
 
 impl Gpu {
-    /// Builds a graphics pipeline, through the cache.
+    /// Builds a graphics pipeline, through the cache. Its sets must have every binding that its shaders use.
     pub fn graphics_pipeline(&self, name: &str, desc: &GraphicsDesc<'_>) -> Result<Pipeline> {
-        self.pipeline(name, desc.sets, Recipe::graphics(desc, self.features()))
+        let shaders: Vec<_> = [desc.vertex].into_iter().chain(desc.fragment).collect();
+        self.pipeline(name, &shaders, desc.sets, Recipe::graphics(desc, self.features()))
     }
 
-    /// Builds a compute pipeline, through the cache.
+    /// Builds a compute pipeline, likewise.
     pub fn compute_pipeline(&self, name: &str, desc: &ComputeDesc<'_>) -> Result<Pipeline> {
-        self.pipeline(name, desc.sets, Recipe::compute(desc))
+        self.pipeline(name, &[desc.shader], desc.sets, Recipe::compute(desc))
     }
 
-    fn pipeline(&self, name: &str, sets: &[&SetLayout], recipe: Recipe) -> Result<Pipeline> {
-        let layouts: Vec<_> = sets.iter().map(|set| set.raw()).collect();
+    fn pipeline(
+        &self,
+        name: &str,
+        shaders: &[Shader<'_>],
+        sets: &[&SetLayout],
+        recipe: Recipe,
+    ) -> Result<Pipeline> {
+        let sets: Vec<_> = sets.iter().map(|&set| set.clone()).collect();
+        let layouts: Vec<_> = sets.iter().map(SetLayout::raw).collect();
         let ranges =
             [vk::PushConstantRange { stage_flags: ALL_STAGES, offset: 0, size: PUSH_CONSTANT_BYTES as u32 }];
         let info =
@@ -105,29 +115,40 @@ impl Gpu {
         let pipeline = Arc::new(PipelineCore {
             #[cfg(feature = "shader-reload")]
             name: name.into(),
-            raw: Mutex::new(self.build(name, &recipe, *layout)?),
+            #[cfg(feature = "shader-reload")]
+            files: shaders.iter().map(|shader| shader.file).collect(),
+            raw: Mutex::new(self.build(name, shaders, &sets, &recipe, *layout)?),
             layout,
-            sets: sets.iter().map(|&set| set.clone()).collect(),
+            sets,
             recipe,
         });
-        let mut live = self.pipelines.live.lock();
-        live.retain(|other| other.strong_count() > 0);
-        live.push(Arc::downgrade(&pipeline));
+        if shaders.iter().all(|shader| shader.reloads) {
+            let mut live = self.pipelines.live.lock();
+            live.retain(|other| other.strong_count() > 0);
+            live.push(Arc::downgrade(&pipeline));
+        }
         Ok(Pipeline(pipeline))
     }
 
-    fn build(&self, name: &str, recipe: &Recipe, layout: vk::PipelineLayout) -> Result<Owned<vk::Pipeline>> {
+    fn build(
+        &self,
+        name: &str,
+        shaders: &[Shader<'_>],
+        sets: &[SetLayout],
+        recipe: &Recipe,
+        layout: vk::PipelineLayout,
+    ) -> Result<Owned<vk::Pipeline>> {
         let _span = tracing::info_span!("Build pipeline").entered();
-        let modules =
-            recipe.stages.iter().map(|(_, shader)| self.module(shader)).collect::<Result<Vec<_>>>()?;
+        let modules = shaders.iter().map(|shader| self.module(shader, sets)).collect::<Result<Vec<_>>>()?;
         let raw: Vec<_> = modules.iter().map(|module| **module).collect();
         Ok(self.device.own(name, recipe.build(&self.device, *self.pipelines.cache.raw, layout, &raw)?))
     }
 
-    fn module(&self, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
-        let words =
-            ash::util::read_spv(&mut std::io::Cursor::new(self.pipelines.sources.lock().code(shader)))
-                .map_err(|error| Error::Shader(format!("{}: {error}", shader.file)))?;
+    fn module(&self, shader: &Shader<'_>, sets: &[SetLayout]) -> Result<Owned<vk::ShaderModule>> {
+        let replacement = self.pipelines.sources.lock().replacement(shader);
+        let shader = Shader { spirv: replacement.as_deref().unwrap_or(shader.spirv), ..*shader };
+        shader.interface()?.check_against(shader.file, sets)?;
+        let words = shader.words()?;
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: the words are SPIR-V from shaderc.
         Ok(self.device.own(shader.file, unsafe { self.device.raw.create_shader_module(&info, None) }?))

@@ -2,12 +2,12 @@
 
 use ash::vk;
 
-use super::{Blend, ComputeDesc, Depth, GraphicsDesc, Shader};
+use super::{Blend, ComputeDesc, Depth, GraphicsDesc};
 use crate::device::Device;
 use crate::{Features, Result};
 
 pub(super) struct Recipe {
-    pub(super) stages: Vec<(vk::ShaderStageFlags, Shader)>,
+    stages: Vec<vk::ShaderStageFlags>,
     constants: Vec<u32>,
     pub(super) graphics: Option<FixedState>,
 }
@@ -26,16 +26,12 @@ pub(super) struct FixedState {
 
 impl Recipe {
     pub(super) fn compute(desc: &ComputeDesc<'_>) -> Self {
-        Self {
-            stages: vec![(vk::ShaderStageFlags::COMPUTE, desc.shader)],
-            constants: desc.constants.into(),
-            graphics: None,
-        }
+        Self { stages: vec![vk::ShaderStageFlags::COMPUTE], constants: desc.constants.into(), graphics: None }
     }
 
     pub(super) fn graphics(desc: &GraphicsDesc<'_>, features: &Features) -> Self {
-        let mut stages = vec![(vk::ShaderStageFlags::VERTEX, desc.vertex)];
-        stages.extend(desc.fragment.map(|shader| (vk::ShaderStageFlags::FRAGMENT, shader)));
+        let mut stages = vec![vk::ShaderStageFlags::VERTEX];
+        stages.extend(desc.fragment.map(|_| vk::ShaderStageFlags::FRAGMENT));
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         for (binding, buffer) in (0..).zip(desc.vertex_buffers) {
             let input_rate =
@@ -73,7 +69,7 @@ impl Recipe {
         let constants = vk::SpecializationInfo::default()
             .map_entries(&entries)
             .data(bytemuck::cast_slice(&self.constants));
-        let stage = |(&(stage, _), &module): (&(vk::ShaderStageFlags, Shader), &vk::ShaderModule)| {
+        let stage = |(&stage, &module): (&vk::ShaderStageFlags, &vk::ShaderModule)| {
             let info = vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main");
             if entries.is_empty() { info } else { info.specialization_info(&constants) }
         };

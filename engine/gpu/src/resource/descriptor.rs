@@ -10,14 +10,14 @@ use crate::{Buffer, BufferSlice, Error, Gpu, Image, Result, Sampler};
 
 /// The bindings of a set.
 #[derive(Clone)]
-pub struct SetLayout(Arc<(Owned<vk::DescriptorSetLayout>, Vec<Type>)>);
+pub struct SetLayout(Arc<(Owned<vk::DescriptorSetLayout>, Vec<Option<Type>>)>);
 
 impl SetLayout {
     pub(crate) fn raw(&self) -> vk::DescriptorSetLayout {
         *self.0.0
     }
 
-    fn types(&self) -> &[Type] {
+    pub(crate) fn types(&self) -> &[Option<Type>] {
         &self.0.1
     }
 }
@@ -36,7 +36,7 @@ pub enum Bind<'a> {
     Image(&'a Image),
     /// For `SAMPLER`.
     Sampler(&'a Sampler),
-    /// Leaves out a binding that no shader drawn with this set mentions.
+    /// For a gap in the layout.
     Unused,
 }
 
@@ -69,30 +69,36 @@ impl Drop for LastingSet {
 impl Gpu {
     /// Describes a set whose bindings every shader stage can see.
     pub fn set_layout(&self, name: &str, bindings: &[Type]) -> Result<SetLayout> {
-        self.set_layout_for(name, bindings, crate::pipeline::ALL_STAGES)
+        self.set_layout_for(name, bindings.iter().copied().map(Some).collect(), crate::pipeline::ALL_STAGES)
+    }
+
+    /// As [`set_layout`](Self::set_layout), where some numbers have no binding. Those take [`Bind::Unused`].
+    pub fn set_layout_with_gaps(&self, name: &str, bindings: &[Option<Type>]) -> Result<SetLayout> {
+        self.set_layout_for(name, bindings.into(), crate::pipeline::ALL_STAGES)
     }
 
     pub(crate) fn set_layout_for(
         &self,
         name: &str,
-        types: &[Type],
+        types: Vec<Option<Type>>,
         stages: vk::ShaderStageFlags,
     ) -> Result<SetLayout> {
-        if let Some(other) = types.iter().find(|kind| !POOLED.contains(kind)) {
+        if let Some(other) = types.iter().flatten().find(|kind| !POOLED.contains(kind)) {
             return Err(Error::Unsupported(format!("set layout \"{name}\" has a {other:?}")));
         }
-        let binding = |(index, &kind)| {
+        let binding = |(index, kind)| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(index)
                 .descriptor_type(kind)
                 .descriptor_count(1)
                 .stage_flags(stages)
         };
-        let bindings: Vec<_> = (0..).zip(types).map(binding).collect();
+        let bindings: Vec<_> =
+            (0..).zip(&types).filter_map(|(index, &kind)| Some(binding((index, kind?)))).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: `info` points at `bindings`, whose numbers are distinct.
         let raw = unsafe { self.device.raw.create_descriptor_set_layout(&info, None) }?;
-        Ok(SetLayout(Arc::new((self.device.own(name, raw), types.to_vec()))))
+        Ok(SetLayout(Arc::new((self.device.own(name, raw), types))))
     }
 
     /// Creates a lasting set, with one [`Bind`] for each binding of `layout`.
@@ -145,13 +151,13 @@ impl Device {
         }
         let mut infos = SmallVec::<[_; 32]>::new();
         for (index, (bind, &kind)) in (0..).zip(binds.iter().zip(layout.types())) {
+            let Some(kind) = kind else { continue };
             let (mut buffer, mut image) =
                 (vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default());
             let mut texels = vk::BufferView::null();
             let sampled =
                 |view: &Image| image.image_view(view.raw_view()).image_layout(view.sampled_layout());
             match (*bind, kind) {
-                (Bind::Unused, _) => continue,
                 (Bind::Buffer(slice), Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER) => {
                     self.check_binding(&slice, kind)?;
                     buffer = buffer.buffer(slice.handle(frame)).offset(slice.offset).range(slice.size);

@@ -71,7 +71,11 @@ impl UiRenderer {
         Ok(Self {
             renderer,
             font_commands,
-            layout: gpu.set_layout_for("UI texture", &bindings, vk::ShaderStageFlags::FRAGMENT)?,
+            layout: gpu.set_layout_for(
+                "UI texture",
+                bindings.map(Some).into(),
+                vk::ShaderStageFlags::FRAGMENT,
+            )?,
             sampler: gpu.sampler("UI texture", &SamplerDesc::LINEAR)?,
             textures: Vec::new(),
             blank,

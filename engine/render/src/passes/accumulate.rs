@@ -9,16 +9,12 @@ use crate::shaders::POST_COPY;
 use crate::target::Images;
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image) -> Result<Image> {
-    if super::Shot::sample_count(&cx.shot.options) == 1 && cx.shot.options.pass != Pass::Radiance {
+    if super::Plan::sample_count(&cx.plan.options) == 1 && cx.plan.options.pass != Pass::Radiance {
         return Ok(light);
     }
-    let mean = images.accumulated.get(
-        cx.gpu,
-        "Accumulated light",
-        &cx.shot.picture(vk::Format::R32G32B32A32_SFLOAT),
-    )?;
-    let blend = if cx.shot.sample == 0 { Blend::Replace } else { Blend::Premultiplied };
-    let weight = ((cx.shot.sample + 1) as f32).recip();
+    let mean = images.get(cx.gpu, Images::ACCUMULATED, &cx.plan.picture(vk::Format::R32G32B32A32_SFLOAT))?;
+    let blend = if cx.plan.sample == 0 { Blend::Replace } else { Blend::Premultiplied };
+    let weight = ((cx.plan.sample + 1) as f32).recip();
     cx.filter(&Filter { blend, ..Filter::new("Accumulate", &POST_COPY, &[&light]) }, &mean, &weight)?;
     Ok(mean)
 }

@@ -9,7 +9,7 @@ use crate::Culling;
 use crate::camera::Camera;
 use crate::draws::{DrawList, Layer};
 use crate::pipelines::{DEPTH_FORMAT, Output};
-use crate::target::Slot;
+use crate::target::Images;
 use crate::uniforms::ShadowMap;
 use crate::visibility::CullView;
 
@@ -33,7 +33,7 @@ struct Tile {
 
 #[derive(Default)]
 pub(crate) struct Atlas {
-    image: Slot,
+    images: Images,
     /// Texels a side of each tile.
     side: u32,
     grid: UVec2,
@@ -65,9 +65,12 @@ impl Atlas {
         draws: &mut DrawList,
     ) -> Result<Image> {
         let scene = cx.tools.scene;
-        let before = self.image.image().cloned();
-        let image =
-            self.image.get(cx.gpu, name, &ImageDesc::target(DEPTH_FORMAT, (self.grid * self.side).into()))?;
+        let before = self.images.existing(name).cloned();
+        let image = self.images.get(
+            cx.gpu,
+            name,
+            &ImageDesc::target(DEPTH_FORMAT, (self.grid * self.side).into()),
+        )?;
         if before.as_ref() != Some(&image) {
             self.tiles.fill(Tile::default());
         }
@@ -89,16 +92,11 @@ impl Atlas {
             let size = [self.side; 2];
             let orthographic = matches!(map.view.projection, Projection::Orthographic { .. });
             let view = CullView { depth_clamp: orthographic, stages, ..CullView::new(map.view, size) };
-            match &map.casters {
-                Some(region) => {
-                    let within =
-                        |id| scene.visibility.bounds_of(id).is_some_and(|bounds| bounds.intersects(region));
-                    scene.visibility.cull_only(&view, &within, &mut draws.visible);
-                }
-                None => scene.visibility.cull(&view, &mut draws.visible),
-            }
             let camera = Camera::new(map.view, size.into());
-            draws.build(scene, &camera);
+            let within = map.casters.as_ref().map(|region| {
+                move |slot| scene.bounds_of(slot).is_some_and(|bounds| bounds.intersects(region))
+            });
+            draws.fill(scene, &camera, &view, within.as_ref().map(|within| within as _));
             let corner = (self.cell(place) * self.side).into();
             pass.viewport(corner, size);
             pass.clear_depth(corner, size, 0.0);

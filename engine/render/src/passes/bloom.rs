@@ -10,19 +10,21 @@ use crate::target::Images;
 
 /// The widest level is at least this many texels high, so that the glow has the same size in any picture.
 const LEAST_SIDE: u32 = 6;
+const MOST_LEVELS: usize = 7;
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image) -> Result<Option<Image>> {
-    if cx.shot.preset.cheap || cx.tools.scene.look.rendering.bloom <= 0.0 {
+    if cx.plan.preset.cheap || cx.tools.scene.look.rendering.bloom <= 0.0 {
         return Ok(None);
     }
     let mut levels = SmallVec::<[Image; 8]>::new();
-    for slot in &mut images.glow {
+    for index in 0..MOST_LEVELS {
         let source = levels.last().unwrap_or(light);
         let size = source.size().map(|side| side.div_ceil(2));
         if size[0].min(size[1]) < LEAST_SIDE {
             break;
         }
-        let level = slot.get(cx.gpu, "Glow", &ImageDesc::target(vk::Format::R16G16B16A16_SFLOAT, size))?;
+        let level =
+            images.nth(cx.gpu, ("Glow", index), &ImageDesc::target(vk::Format::R16G16B16A16_SFLOAT, size))?;
         cx.filter(&Filter::new("Bloom", &POST_BLOOM_DOWN, &[source]), &level, &())?;
         levels.push(level);
     }

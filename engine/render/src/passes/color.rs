@@ -40,21 +40,20 @@ pub(super) fn draw(
     depth: &DepthBuffer,
     uniforms: &Uniforms,
 ) -> Result<Image> {
-    let (shot, fixtures, scene) = (cx.shot, cx.fixtures, cx.tools.scene);
+    let (plan, fixtures, scene) = (cx.plan, cx.fixtures, cx.tools.scene);
     let shading = shading(cx, target, maps);
     let Target { images, draws, lights, local_shadows, .. } = target;
-    let light = images.light.get(cx.gpu, "Light", &shot.picture(shot.format))?;
-    let multisampled = shot.multisampling > 1;
+    let light = images.get(cx.gpu, "Light", &plan.picture(plan.format))?;
+    let multisampled = plan.multisampling > 1;
     let (mut color_target, mut depth_target) = (light.clone(), depth.image.clone());
     if multisampled {
-        let desc = |format, usage| ImageDesc { samples: shot.multisampling, usage, ..shot.picture(format) };
-        let [color, depth] = &mut images.multisampled;
-        color_target = color.get(
+        let desc = |format, usage| ImageDesc { samples: plan.multisampling, usage, ..plan.picture(format) };
+        color_target = images.get(
             cx.gpu,
             "Multisampled light",
-            &desc(shot.format, vk::ImageUsageFlags::COLOR_ATTACHMENT),
+            &desc(plan.format, vk::ImageUsageFlags::COLOR_ATTACHMENT),
         )?;
-        depth_target = depth.get(
+        depth_target = images.get(
             cx.gpu,
             "Multisampled depth",
             &desc(DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT),
@@ -99,7 +98,7 @@ pub(super) fn draw(
     ];
     const OPAQUE_PICTURE: usize = 12;
 
-    let lit = shot.options.debug == DebugView::None;
+    let lit = plan.options.debug == DebugView::None;
     let reuse_depth = depth.drawn && !multisampled;
     // The backdrop fills whatever this pass leaves, but not what only a prepass covered.
     let start = if lit && !reuse_depth {
@@ -119,14 +118,14 @@ pub(super) fn draw(
         &uses,
     )?;
     let ground = scene.look.ground.is_some()
-        && !matches!(shot.options.debug, DebugView::Wireframe | DebugView::Overdraw);
+        && !matches!(plan.options.debug, DebugView::Wireframe | DebugView::Overdraw);
     // No two shaders are sure to work out the same depth, so the ground is not tested against the prepass's.
     if ground && reuse_depth {
         let undercoat = Shading { lighting: shading.lighting | Lighting::UNDERCOAT, ..shading };
         let untested = Depth { compare: vk::CompareOp::ALWAYS, ..Depth::TEST };
         draw_ground(&mut pass, &mut cx.tools, &undercoat, untested, &binds)?;
     }
-    draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &[Layer::Opaque], Some(&binds))?;
+    draws.record(&mut pass, &mut cx.tools, &plan.camera, output, &[Layer::Opaque], Some(&binds))?;
     if ground && !reuse_depth {
         draw_ground(&mut pass, &mut cx.tools, &shading, Depth::WRITE, &binds)?;
     }
@@ -134,13 +133,13 @@ pub(super) fn draw(
         draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
     }
     if !draws.refracts() {
-        draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &SEEN_THROUGH, Some(&binds))?;
+        draws.record(&mut pass, &mut cx.tools, &plan.camera, output, &SEEN_THROUGH, Some(&binds))?;
         return Ok(light.clone());
     }
     drop(pass);
 
-    let desc = ImageDesc { mips: mip_count(light.size()), ..ImageDesc::texture(shot.format, light.size()) };
-    let opaque = images.opaque.get(cx.gpu, "Opaque light", &desc)?;
+    let desc = ImageDesc { mips: mip_count(light.size()), ..ImageDesc::texture(plan.format, light.size()) };
+    let opaque = images.get(cx.gpu, "Opaque light", &desc)?;
     cx.frame.blit(&light, &opaque, vk::Filter::NEAREST)?;
     cx.frame.generate_mips(&opaque)?;
     binds[OPAQUE_PICTURE] = Bind::Texture(&opaque, &fixtures.linear);
@@ -149,31 +148,31 @@ pub(super) fn draw(
         depth: Some(Attachment::load(&depth_target)),
     };
     let mut pass = cx.frame.render_pass("Refracting surfaces", &targets, &uses)?;
-    draws.record(&mut pass, &mut cx.tools, &shot.camera, output, &SEEN_THROUGH, Some(&binds))?;
+    draws.record(&mut pass, &mut cx.tools, &plan.camera, output, &SEEN_THROUGH, Some(&binds))?;
     Ok(light.clone())
 }
 
 fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
-    let (shot, look) = (cx.shot, &cx.tools.scene.look);
+    let (plan, look) = (cx.plan, &cx.tools.scene.look);
     let switches = [
-        (Lighting::CHEAP, shot.preset.cheap),
+        (Lighting::CHEAP, plan.preset.cheap),
         (Lighting::SUN_SHADOWS, maps.sun_shadows.is_some()),
         (Lighting::LOCAL_LIGHTS, target.lights.any_local),
         (Lighting::LOCAL_SHADOWS, maps.local_shadows.is_some()),
-        (Lighting::WIDE_PENUMBRAS, shot.preset.wide_penumbras),
+        (Lighting::WIDE_PENUMBRAS, plan.preset.wide_penumbras),
         (Lighting::AMBIENT_OCCLUSION, maps.occlusion.is_some()),
         (Lighting::SKY_SHADOWS, maps.sky_shadows.is_some()),
         (Lighting::FOG, look.fog.enabled),
         (Lighting::GROUND, look.ground.is_some()),
-        (Lighting::ACCUMULATED, shot.preset.accumulates()),
-        (Lighting::FULL_RANGE, shot.options.pass == Pass::Radiance),
+        (Lighting::ACCUMULATED, plan.preset.accumulates()),
+        (Lighting::FULL_RANGE, plan.options.pass == Pass::Radiance),
     ];
     Shading {
         lighting: switches.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect(),
         suns: target.lights.suns.len() as u32,
-        debug: shot.options.debug as u32,
-        format: shot.format,
-        samples: shot.multisampling,
+        debug: plan.options.debug as u32,
+        format: plan.format,
+        samples: plan.multisampling,
     }
 }
 

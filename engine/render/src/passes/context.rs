@@ -6,7 +6,7 @@ use longshot_gpu::{Attachment, Bind, Blend, Frame, Gpu, Image, ImageDesc, Result
 use longshot_gpu::{Sampler, SamplerDesc, Shader, Targets, Use, vk};
 use smallvec::SmallVec;
 
-use super::Shot;
+use super::Plan;
 use crate::camera::Camera;
 use crate::draws::{DrawList, Tools};
 use crate::pipelines::{DEPTH_FORMAT, Inputs, Screen};
@@ -46,13 +46,13 @@ pub(crate) struct Context<'a> {
     pub frame: &'a mut Frame,
     pub tools: Tools<'a>,
     pub fixtures: &'a Fixtures,
-    pub shot: &'a Shot,
+    pub plan: &'a Plan,
 }
 
 /// A pass that runs one fragment shader over all of an image.
 pub(super) struct Filter<'a> {
     pub name: &'static str,
-    pub shader: &'static Shader,
+    pub shader: &'static Shader<'static>,
     pub constants: [u32; 4],
     /// Bound first, if the shader reads them.
     pub uniforms: Option<&'a Uniforms>,
@@ -63,7 +63,7 @@ pub(super) struct Filter<'a> {
 }
 
 impl<'a> Filter<'a> {
-    pub(super) fn new(name: &'static str, shader: &'static Shader, inputs: &'a [&'a Image]) -> Self {
+    pub(super) fn new(name: &'static str, shader: &'static Shader<'static>, inputs: &'a [&'a Image]) -> Self {
         Self { name, shader, constants: [0; 4], uniforms: None, inputs, sampler: None, blend: Blend::Replace }
     }
 }
@@ -72,8 +72,7 @@ impl Context<'_> {
     /// Fills `draws` with what `camera` sees, and starts that view's uniforms.
     pub(super) fn look_through(&mut self, camera: &Camera, draws: &mut DrawList) -> Uniforms {
         let scene = self.tools.scene;
-        scene.visibility.cull(&self.shot.cull_view(camera), &mut draws.visible);
-        draws.build(scene, camera);
+        draws.fill(scene, camera, &self.plan.cull_view(camera), None);
         self.tools.stats.culling = draws.visible.counters();
         self.tools.stats.instances = draws.visible.counters().drawn;
 
@@ -82,15 +81,12 @@ impl Context<'_> {
         if let Some(ground) = scene.look.ground {
             // The ground matters for as far as something could cast a shadow on it.
             let height = (view.position.y - ground.height).abs();
-            let scene_reach = scene
-                .visibility
-                .bounds()
-                .non_empty()
-                .map(|b| b.centre().distance(view.position) + b.radius() * 3.0);
+            let scene_reach =
+                scene.bounds().non_empty().map(|b| b.centre().distance(view.position) + b.radius() * 3.0);
             (near, far) = (near.min(height * 0.5), far.max(scene_reach.unwrap_or(0.0)).max(height * 16.0));
         }
         let near = near.min(far).max(view.near());
-        let mut uniforms = Uniforms::new(camera, &scene.look, self.shot.sample);
+        let mut uniforms = Uniforms::new(camera, &scene.look, self.plan.sample);
         uniforms.depth_range = Vec2::new(near as f32, far.max(near + near.abs() * 1e-3) as f32);
         uniforms
     }

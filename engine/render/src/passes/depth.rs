@@ -8,6 +8,7 @@ use crate::camera::Camera;
 use crate::draws::{DrawList, Layer};
 use crate::pipelines::{DEPTH_FORMAT, ID_FORMAT, Inputs, Output, Screen};
 use crate::shaders::{FULLSCREEN, SURFACE_GROUND_DEPTH};
+use crate::target::Images;
 use crate::uniforms::Uniforms;
 
 /// The single-sample depth of the opaque surfaces.
@@ -20,9 +21,9 @@ pub(super) struct DepthBuffer {
 /// Draws depth first if ambient occlusion needs it, or if the colour pass will have a multisampled one of its own.
 pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<DepthBuffer> {
     let image = image(cx, target)?;
-    let drawn = cx.shot.preset.occlusion_directions > 0 || cx.shot.multisampling > 1;
+    let drawn = cx.plan.preset.occlusion_directions > 0 || cx.plan.multisampling > 1;
     if drawn {
-        draw(cx, "Depth", &target.draws, &cx.shot.camera, (&image, None), uniforms)?;
+        draw(cx, "Depth", &target.draws, &cx.plan.camera, (&image, None), uniforms)?;
     }
     Ok(DepthBuffer { image, drawn })
 }
@@ -30,18 +31,19 @@ pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Unif
 /// Draws every surface, blended ones too, with its instance's id.
 pub(super) fn draw_ids(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<()> {
     let depth = image(cx, target)?;
-    let ids = target.images.ids.get(cx.gpu, "Ids", &cx.shot.picture(ID_FORMAT))?;
-    draw(cx, "Ids", &target.draws, &cx.shot.camera, (&depth, Some(&ids)), uniforms)
+    let ids = target.images.get(cx.gpu, Images::IDS, &cx.plan.picture(ID_FORMAT))?;
+    draw(cx, "Ids", &target.draws, &cx.plan.camera, (&depth, Some(&ids)), uniforms)
 }
 
-/// The depth that overlays are tested against. An accumulated sample's own is off centre, so it is drawn anew.
-pub(super) fn for_overlays(
+/// The finished picture's depth. An accumulated sample's own is off centre, so if it `is_read` it is drawn anew.
+pub(super) fn central(
     cx: &mut Context<'_>,
     target: &mut Target,
+    is_read: bool,
     uniforms: &mut Uniforms,
 ) -> Result<Image> {
-    let (image, camera) = (image(cx, target)?, &cx.shot.central_camera);
-    if cx.shot.preset.accumulates() && cx.shot.options.overlays != Default::default() {
+    let (image, camera) = (image(cx, target)?, &cx.plan.central_camera);
+    if cx.plan.preset.accumulates() && is_read {
         *uniforms = cx.look_through(camera, &mut target.draws);
         draw(cx, "Depth", &target.draws, camera, (&image, None), uniforms)?;
     }
@@ -49,7 +51,7 @@ pub(super) fn for_overlays(
 }
 
 fn image(cx: &Context<'_>, target: &mut Target) -> Result<Image> {
-    target.images.depth.get(cx.gpu, "Depth", &cx.shot.picture(DEPTH_FORMAT))
+    target.images.get(cx.gpu, Images::DEPTH, &cx.plan.picture(DEPTH_FORMAT))
 }
 
 fn draw(
@@ -77,7 +79,7 @@ fn draw(
         pass.bind(0, &[Bind::Buffer(uniforms)])?;
         pass.draw(0..3, 0..1);
     }
-    let only_depth = Output::Depth { accumulated: cx.shot.preset.accumulates() };
+    let only_depth = Output::Depth { accumulated: cx.plan.preset.accumulates() };
     let (output, layers) =
         if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (only_depth, &[Layer::Opaque][..]) };
     draws.record(&mut pass, &mut cx.tools, camera, output, layers, None)

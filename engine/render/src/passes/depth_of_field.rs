@@ -17,14 +17,14 @@ pub(super) fn draw(
     light: Image,
     depth: &DepthBuffer,
 ) -> Result<Image> {
-    let (camera, look, taps) = (&cx.shot.camera, &cx.tools.scene.look, cx.shot.preset.lens_taps);
+    let (camera, look, taps) = (&cx.plan.camera, &cx.tools.scene.look, cx.plan.preset.lens_taps);
     let Some(radius) = camera.lens_radius(look).filter(|_| taps > 0) else { return Ok(light) };
     // The circle's radius is this times the difference of the inverse depths, and stored depth is near / depth.
     let scale = radius * camera.focal_pixels();
     let at_infinity = scale / f64::from(look.rendering.focus_distance);
     let largest = (at_infinity * 3.0).min(LARGEST * f64::from(camera.size.y));
     let lens = [at_infinity, -scale / camera.view.near(), largest].map(|value| value as f32);
-    let defocused = images.defocused.get(cx.gpu, "Defocused light", light.desc())?;
+    let defocused = images.get(cx.gpu, "Defocused light", light.desc())?;
     let inputs = [&light, &depth.image];
     let gather = Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &inputs);
     cx.filter(&Filter { constants: [taps, 0, 0, 0], ..gather }, &defocused, &lens)?;

@@ -9,10 +9,10 @@ use crate::shaders::OVERLAY_GRID;
 use crate::uniforms::Uniforms;
 
 pub(super) fn draw(cx: &mut Context<'_>, picture: &Image, depth: &Image, uniforms: &Uniforms) -> Result<()> {
-    if !cx.shot.options.overlays.grid {
+    if !cx.plan.options.overlays.grid {
         return Ok(());
     }
-    let camera = &cx.shot.central_camera;
+    let camera = &cx.plan.central_camera;
     let (eye, forward) = (camera.view.position, camera.view.forward().abs());
     // An orthographic view from the side would see the floor edge on, so it gets an upright grid.
     let (across, along) = match camera.is_perspective() {

@@ -9,10 +9,12 @@ use crate::shaders::POST_HISTORY;
 use crate::target::Images;
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, depth: &DepthBuffer) -> Result<Option<Image>> {
-    let Some(mean) = images.accumulated.image().filter(|_| cx.shot.sample > 0 && depth.drawn) else {
+    let Some(mean) =
+        images.existing(Images::ACCUMULATED).filter(|_| cx.plan.sample > 0 && depth.drawn).cloned()
+    else {
         return Ok(None);
     };
-    let history = images.history.get(cx.gpu, "Earlier samples", mean.desc())?;
-    cx.filter(&Filter::new("Earlier samples", &POST_HISTORY, &[mean, &depth.image]), &history, &())?;
+    let history = images.get(cx.gpu, "Earlier samples", mean.desc())?;
+    cx.filter(&Filter::new("Earlier samples", &POST_HISTORY, &[&mean, &depth.image]), &history, &())?;
     Ok(Some(history))
 }

@@ -42,7 +42,7 @@ pub(crate) struct LocalShadows {
 pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<Image>> {
     let LocalShadows { atlas, records, order } = &mut target.local_shadows;
     records.clear();
-    if cx.shot.preset.cascades.is_none() {
+    if cx.plan.preset.cascades.is_none() {
         return Ok(None);
     }
     // Sized by the whole scene's lights, so that turning the camera keeps every map.
@@ -51,14 +51,14 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
         return Ok(None);
     }
     let columns = ((wanted as f32).sqrt().ceil() as u32).min(MOST_COLUMNS);
-    let finest = LARGEST_TILE.min(cx.shot.camera.size.max_element().next_power_of_two().max(512));
-    let side = (cx.shot.preset.local_atlas / columns).min(finest);
+    let finest = LARGEST_TILE.min(cx.plan.camera.size.max_element().next_power_of_two().max(512));
+    let side = (cx.plan.preset.local_atlas / columns).min(finest);
     let capacity = wanted.min((columns * columns) as usize);
     atlas.reserve(side, capacity);
 
     let lights = &mut target.lights;
     let distance =
-        |index: usize| lights.sources[index].position.distance(cx.shot.central_camera.view.position);
+        |index: usize| lights.sources[index].position.distance(cx.plan.central_camera.view.position);
     order.clear();
     order.extend((0..lights.sources.len()).filter(|&index| map_count(&lights.sources[index]) > 0));
     order.sort_unstable_by(|&a, &b| distance(a).total_cmp(&distance(b)).then(a.cmp(&b)));
@@ -78,7 +78,7 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
         return Ok(Some(cx.fixtures.no_shadow.clone()));
     }
 
-    let image = atlas.draw(cx, "Light shadows", cx.shot.stages, &mut target.side_draws)?;
+    let image = atlas.draw(cx, "Light shadows", cx.plan.stages, &mut target.side_draws)?;
     records.extend(atlas.maps.iter().enumerate().map(|(index, map)| {
         let (corner, side) = atlas.tile(index);
         let tile_from_light = atlas.projection(index, map.view.position).as_mat4().to_cols_array();

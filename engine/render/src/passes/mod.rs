@@ -12,7 +12,7 @@ mod history;
 mod local_shadows;
 mod occlusion;
 mod outline;
-mod shot;
+mod plan;
 mod sky;
 mod sky_shadows;
 mod sun_shadows;
@@ -20,14 +20,15 @@ mod tone_map;
 
 use longshot_gpu::{Image, Result};
 
+use crate::custom::{CustomPasses, Inputs};
 use crate::uniforms::Uniforms;
-use crate::{Pass, Target};
+use crate::{Pass, Point, Target};
 pub(crate) use atlas::Atlas;
 use color::LightMaps;
 pub(crate) use context::{Context, Fixtures};
 pub(crate) use local_shadows::LocalShadows;
 pub(crate) use outline::Selection;
-pub(crate) use shot::Shot;
+pub(crate) use plan::Plan;
 pub(crate) use sky::SkyMaps;
 
 /// Draws one sample of a view. With `show`, it goes on to the finished picture, outlining that selection.
@@ -35,16 +36,17 @@ pub(crate) fn draw(
     cx: &mut Context<'_>,
     target: &mut Target,
     sky: &mut SkyMaps,
+    custom: &mut CustomPasses,
     show: Option<&Selection>,
 ) -> Result<()> {
-    let mut uniforms = cx.look_through(&cx.shot.camera, &mut target.draws);
-    if matches!(cx.shot.options.pass, Pass::Depth | Pass::Id) {
+    let mut uniforms = cx.look_through(&cx.plan.camera, &mut target.draws);
+    if matches!(cx.plan.options.pass, Pass::Depth | Pass::Id) {
         return depth::draw_ids(cx, target, &uniforms);
     }
-    let light = draw_light(cx, target, sky, &mut uniforms)?;
+    let light = draw_light(cx, target, sky, custom, &mut uniforms)?;
     match show {
-        Some(selection) if cx.shot.options.pass == Pass::Color => {
-            finish(cx, target, &light, selection, uniforms)
+        Some(selection) if cx.plan.options.pass == Pass::Color => {
+            finish(cx, target, custom, &light, selection, uniforms)
         }
         _ => Ok(()),
     }
@@ -55,9 +57,10 @@ fn draw_light(
     cx: &mut Context<'_>,
     target: &mut Target,
     sky: &mut SkyMaps,
+    custom: &mut CustomPasses,
     uniforms: &mut Uniforms,
 ) -> Result<Image> {
-    target.lights.gather(cx.tools.scene, &cx.shot.camera, cx.shot.accumulated(), uniforms);
+    target.lights.gather(cx.tools.scene, &cx.plan.camera, cx.plan.accumulated(), uniforms);
     let sun_shadows = sun_shadows::draw(cx, target, uniforms)?;
     let local_shadows = local_shadows::draw(cx, target)?;
     let sky_shadows = sky_shadows::draw(cx, target, sky, uniforms)?;
@@ -67,6 +70,8 @@ fn draw_light(
     let history = history::draw(cx, &mut target.images, &depth)?;
     let maps = LightMaps { sky, sun_shadows, local_shadows, sky_shadows, occlusion, history };
     let light = color::draw(cx, target, &maps, &depth, uniforms)?;
+    let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
+    custom.draw(cx, target, Point::Radiance, &inputs)?;
     let light = depth_of_field::draw(cx, &mut target.images, light, &depth)?;
     accumulate::draw(cx, &mut target.images, light)
 }
@@ -75,13 +80,17 @@ fn draw_light(
 fn finish(
     cx: &mut Context<'_>,
     target: &mut Target,
+    custom: &mut CustomPasses,
     light: &Image,
     selection: &Selection,
     mut uniforms: Uniforms,
 ) -> Result<()> {
     let glow = bloom::draw(cx, &mut target.images, light)?;
     let picture = tone_map::draw(cx, &mut target.images, light, glow)?;
-    let depth = depth::for_overlays(cx, target, &mut uniforms)?;
+    let reads_depth = custom.runs_at(Point::Picture) || cx.plan.options.overlays != Default::default();
+    let depth = depth::central(cx, target, reads_depth, &mut uniforms)?;
+    let inputs = Inputs { radiance: light, picture: Some(&picture), depth: &depth, uniforms: &uniforms };
+    custom.draw(cx, target, Point::Picture, &inputs)?;
     grid::draw(cx, &picture, &depth, &uniforms)?;
     outline::draw(cx, target, &picture, &depth, selection)
 }

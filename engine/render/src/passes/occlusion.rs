@@ -15,19 +15,19 @@ pub(super) fn draw(
     depth: &DepthBuffer,
     uniforms: &Uniforms,
 ) -> Result<Option<Image>> {
-    let directions = cx.shot.preset.occlusion_directions;
+    let directions = cx.plan.preset.occlusion_directions;
     if directions == 0 {
         return Ok(None);
     }
-    let desc = cx.shot.picture(vk::Format::R8_UNORM);
-    let noisy = images.occlusion[0].get(cx.gpu, "Noisy ambient occlusion", &desc)?;
+    let desc = cx.plan.picture(vk::Format::R8_UNORM);
+    let noisy = images.get(cx.gpu, "Noisy ambient occlusion", &desc)?;
     let inputs = [&depth.image];
     let search = Filter::new("Ambient occlusion", &POST_OCCLUSION, &inputs);
     cx.filter(&Filter { constants: [directions, 0, 0, 0], uniforms: Some(uniforms), ..search }, &noisy, &())?;
-    if cx.shot.preset.accumulates() {
+    if cx.plan.preset.accumulates() {
         return Ok(Some(noisy));
     }
-    let smooth = images.occlusion[1].get(cx.gpu, "Ambient occlusion", &desc)?;
+    let smooth = images.get(cx.gpu, "Ambient occlusion", &desc)?;
     cx.filter(
         &Filter::new("Blur ambient occlusion", &POST_OCCLUSION_BLUR, &[&noisy, &depth.image]),
         &smooth,

@@ -48,17 +48,16 @@ pub(super) fn draw(
     depth: &Image,
     selection: &Selection,
 ) -> Result<()> {
-    if !cx.shot.options.overlays.selection || selection.bits.is_empty() {
+    if !cx.plan.options.overlays.selection || selection.bits.is_empty() {
         return Ok(());
     }
-    let (scene, camera, draws) = (cx.tools.scene, &cx.shot.central_camera, &mut target.side_draws);
+    let (scene, camera, draws) = (cx.tools.scene, &cx.plan.central_camera, &mut target.side_draws);
     let is_selected = |slot| scene.slots.id_in(slot).is_some_and(|id| selection.contains(id));
-    scene.visibility.cull_only(&cx.shot.cull_view(camera), &is_selected, &mut draws.visible);
-    draws.build(scene, camera);
+    draws.fill(scene, camera, &cx.plan.cull_view(camera), Some(&is_selected));
     if draws.is_empty() {
         return Ok(());
     }
-    let shape = target.images.selection.get(cx.gpu, "Selection depth", &cx.shot.picture(DEPTH_FORMAT))?;
+    let shape = target.images.get(cx.gpu, "Selection depth", &cx.plan.picture(DEPTH_FORMAT))?;
     let mut pass =
         cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
     draws.record(

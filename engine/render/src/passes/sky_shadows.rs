@@ -18,9 +18,8 @@ pub(super) fn draw(
     sky: &mut SkyMaps,
     uniforms: &mut Uniforms,
 ) -> Result<Option<Image>> {
-    let (look, camera) = (&cx.tools.scene.look, &cx.shot.central_camera);
-    let (Some((sample, count)), Some(scene)) =
-        (cx.shot.accumulated(), cx.tools.scene.visibility.bounds().non_empty())
+    let (look, camera) = (&cx.tools.scene.look, &cx.plan.central_camera);
+    let (Some((sample, count)), Some(scene)) = (cx.plan.accumulated(), cx.tools.scene.bounds().non_empty())
     else {
         return Ok(None);
     };
@@ -47,10 +46,10 @@ pub(super) fn draw(
     );
     atlas.reserve(side, SKY_SAMPLES);
     // Hundreds of small maps: culling each by occlusion would cost more than it saves.
-    let stages = Culling { occlusion: false, ..cx.shot.options.culling };
+    let stages = Culling { occlusion: false, ..cx.plan.options.culling };
     let image = atlas.draw(cx, "Sky shadows", stages, &mut target.side_draws)?;
 
-    uniforms.sky_shadow_sphere = cx.shot.camera.relative(sphere.centre).extend(sphere.radius as f32).into();
+    uniforms.sky_shadow_sphere = cx.plan.camera.relative(sphere.centre).extend(sphere.radius as f32).into();
     for (index, sky) in directions.iter().enumerate() {
         let (toward, solid_angle) = (turn * sky.direction, sky.solid_angle / SKY_SAMPLES as f32);
         let grounded = look.ground.is_some() && toward.y < 0.0;
@@ -61,7 +60,7 @@ pub(super) fn draw(
         };
         let illuminance = (radiance * solid_angle).extend(0.0).into();
         uniforms.sky_samples[index] =
-            SkySample { toward, solid_angle, illuminance, shadow: atlas.describe(index, &cx.shot.camera) };
+            SkySample { toward, solid_angle, illuminance, shadow: atlas.describe(index, &cx.plan.camera) };
     }
     Ok(Some(image))
 }

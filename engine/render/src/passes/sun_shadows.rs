@@ -13,11 +13,9 @@ pub(super) fn draw(
     target: &mut Target,
     uniforms: &mut Uniforms,
 ) -> Result<Option<Image>> {
-    let (camera, suns) = (&cx.shot.camera, &target.lights.suns);
+    let (camera, suns) = (&cx.plan.camera, &target.lights.suns);
     let casting = || suns.iter().enumerate().filter(|(_, sun)| sun.shadows);
-    let (Some(preset), Some(scene)) =
-        (cx.shot.preset.cascades, cx.tools.scene.visibility.bounds().non_empty())
-    else {
+    let (Some(preset), Some(scene)) = (cx.plan.preset.cascades, cx.tools.scene.bounds().non_empty()) else {
         return Ok(None);
     };
     if casting().next().is_none() {
@@ -37,7 +35,7 @@ pub(super) fn draw(
         );
     }
     atlas.reserve(side, atlas.maps.len());
-    let image = atlas.draw(cx, "Sun shadows", cx.shot.stages, &mut target.side_draws)?;
+    let image = atlas.draw(cx, "Sun shadows", cx.plan.stages, &mut target.side_draws)?;
 
     uniforms.cascade_ends =
         std::array::from_fn(|index| cascades.get(index).map_or(f32::MAX, |(_, end)| end.min(1e30) as f32));

@@ -17,16 +17,16 @@ pub(super) fn draw(
     glow: Option<Image>,
 ) -> Result<Image> {
     let rendering = &cx.tools.scene.look.rendering;
-    let lit = cx.shot.options.debug == DebugView::None;
+    let lit = cx.plan.options.debug == DebugView::None;
     let curve = match rendering.tone_mapping {
         _ if !lit => 0,
         ToneMapping::Neutral => 1,
         ToneMapping::Agx => 2,
     };
-    let desc = cx.shot.picture(vk::Format::R8G8B8A8_UNORM);
-    let output = images.output.get(cx.gpu, "Picture", &desc)?;
-    let smooths = cx.shot.preset.anti_aliasing == AntiAliasing::Filter;
-    let mapped = if smooths { images.jagged.get(cx.gpu, "Jagged picture", &desc)? } else { output.clone() };
+    let desc = cx.plan.picture(vk::Format::R8G8B8A8_UNORM);
+    let output = images.get(cx.gpu, Images::PICTURE, &desc)?;
+    let smooths = cx.plan.preset.anti_aliasing == AntiAliasing::Filter;
+    let mapped = if smooths { images.get(cx.gpu, "Jagged picture", &desc)? } else { output.clone() };
 
     let inputs = [light, glow.as_ref().unwrap_or(light)];
     let filter = Filter {

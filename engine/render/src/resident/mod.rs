@@ -11,17 +11,19 @@ mod textures;
 use std::collections::BTreeMap;
 
 use longshot_gpu::{Frame, Gpu, Result};
+use longshot_scene::Bounds;
 use longshot_scene::frame::{Delta, InstanceId, Light, Look};
 
 use crate::Pacing;
+use crate::drawable::Drawable;
 use crate::pipelines::Layouts;
-use crate::terrain::Terrains;
 use crate::visibility::Visibility;
 pub(crate) use assets::{Assets, Part};
 pub(crate) use changes::Changes;
 pub(crate) use geometry::STREAMS;
 use instances::Instances;
 pub(crate) use material::SLOT_COUNT;
+pub(crate) use slots::Slots;
 pub(crate) use textures::Textures;
 
 /// The bytes of meshes and textures after which an interactive frame leaves the rest to the next.
@@ -29,10 +31,10 @@ const UPLOAD_BUDGET: u64 = 24 << 20;
 
 pub(crate) struct Resident {
     pub assets: Assets,
-    pub slots: slots::Slots,
+    pub slots: Slots,
     /// These three go by slots, not by the scene's ids.
     pub instances: Instances,
-    pub terrains: Terrains,
+    pub drawables: Vec<Box<dyn Drawable>>,
     pub visibility: Visibility,
     /// In order, so that they add up alike on every run.
     pub lights: BTreeMap<InstanceId, Light>,
@@ -44,13 +46,13 @@ pub(crate) struct Resident {
 }
 
 impl Resident {
-    pub(crate) fn new(frame: &mut Frame) -> Result<Self> {
+    pub(crate) fn new(frame: &mut Frame, drawables: Vec<Box<dyn Drawable>>) -> Result<Self> {
         let gpu: Gpu = frame.gpu().clone();
         Ok(Self {
             assets: Assets::new(frame)?,
             instances: Instances::new(&gpu)?,
-            slots: slots::Slots::default(),
-            terrains: Terrains::default(),
+            slots: Slots::default(),
+            drawables,
             visibility: Visibility::default(),
             lights: BTreeMap::new(),
             look: Look::default(),
@@ -66,7 +68,7 @@ impl Resident {
         }
         self.revision += 1;
         if delta.reset {
-            self.slots = slots::Slots::default();
+            self.slots = Slots::default();
             self.lights.clear();
         }
         self.visibility.apply(delta, |id| self.slots.take(id));
@@ -85,19 +87,32 @@ impl Resident {
                 None => self.lights.remove(&id),
             };
         }
-        if delta.lands.is_some() {
-            self.terrains.set(self.visibility.lands());
+        for drawable in &mut self.drawables {
+            drawable.apply(delta, &mut self.slots, &mut |bounds| self.changes.note(self.revision, bounds));
         }
         if let Some(look) = &delta.look {
             self.look = look.clone();
         }
     }
 
+    /// Holds everything that is drawn.
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.drawables.iter().map(|drawable| drawable.bounds()).fold(self.visibility.bounds(), Bounds::union)
+    }
+
+    /// Holds what is drawn in one slot.
+    pub(crate) fn bounds_of(&self, slot: InstanceId) -> Option<Bounds> {
+        let others = self.drawables.iter().filter_map(|drawable| drawable.bounds_of(slot));
+        others.chain(self.visibility.bounds_of(slot)).reduce(Bounds::union)
+    }
+
     /// Sends what has changed to the GPU.
     pub(crate) fn upload(&mut self, frame: &mut Frame, layouts: &Layouts, pacing: Pacing) -> Result<()> {
         let _span = tracing::info_span!("Upload").entered();
         self.uploaded_bytes += self.instances.upload(frame)?;
-        self.terrains.upload(frame, &mut self.assets.textures, &mut self.uploaded_bytes)?;
+        for drawable in &mut self.drawables {
+            drawable.upload(frame, &mut self.assets.textures, &mut self.uploaded_bytes)?;
+        }
         let late = self.assets.is_behind();
         let budget = if pacing == Pacing::Interactive { UPLOAD_BUDGET } else { u64::MAX };
         let limit = self.uploaded_bytes.saturating_add(budget);

@@ -15,7 +15,7 @@ pub(crate) struct Slots {
 
 impl Slots {
     /// The slot of `id`, which is what culling and the shaders know it by.
-    pub(super) fn take(&mut self, InstanceId(id): InstanceId) -> InstanceId {
+    pub(crate) fn take(&mut self, InstanceId(id): InstanceId) -> InstanceId {
         let page = (id / PAGE) as usize;
         if page >= self.of_ids.len() {
             self.of_ids.resize(page + 1, NONE);

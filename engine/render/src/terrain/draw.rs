@@ -8,17 +8,18 @@ use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, Fron
 use longshot_gpu::{
     Bind, Blend, Depth, DrawIndexed, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
 };
-use longshot_scene::frame::LandInstance;
-use longshot_scene::terrain::Layer;
+use longshot_scene::frame::{Extracted, InstanceId};
+use longshot_scene::terrain::{Heightfield, Layer};
 use rustc_hash::FxHashMap;
 
+use super::patches::PatchRecord;
+use super::upload::{Shared, Uploaded};
 use crate::DebugView;
 use crate::camera::Camera;
 use crate::draws::Tools;
 use crate::features::Surface;
-use crate::pipelines::{ID_FORMAT, Layouts, Output, shadow_depth};
+use crate::pipelines::{self, ID_FORMAT, Layouts, Output, shadow_depth};
 use crate::shaders::{TERRAIN_COLOR, TERRAIN_ID, TERRAIN_PLACE};
-use crate::visibility::{PatchRecord, Visible};
 
 /// Mirrors `Terrain` in `shaders/terrain/terrain.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,8 +38,12 @@ struct Uniforms {
 }
 
 impl Uniforms {
-    fn new(LandInstance { id, land, transform }: &LandInstance, eye: DVec3) -> Self {
-        let (terrain, spacing, last) = (land.terrain(), land.spacing(), land.heights().size() - 1);
+    fn new(
+        id: InstanceId,
+        Extracted { data: field, transform, .. }: &Extracted<Heightfield>,
+        eye: DVec3,
+    ) -> Self {
+        let (terrain, spacing, last) = (field.terrain(), field.spacing(), field.heights().size() - 1);
         let relative = DAffine3 { translation: transform.translation - eye, ..*transform };
         let under_eye = relative.inverse().translation.xz() + terrain.size / 2.0;
         let anchor = (under_eye / spacing).as_uvec2().min(last);
@@ -75,14 +80,21 @@ impl Uniforms {
 
 /// By what they write, and a bit for each layer with a picture and one for paint.
 #[derive(Default)]
-pub(crate) struct TerrainPipelines(FxHashMap<(Output, u32), Pipeline>);
+pub(super) struct Pipelines(FxHashMap<(Output, u32), Pipeline>);
 
-impl TerrainPipelines {
-    fn get(&mut self, gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<&Pipeline> {
+impl Pipelines {
+    pub(super) fn get(
+        &mut self,
+        core: &pipelines::Pipelines,
+        output: Output,
+        own: &Uploaded,
+    ) -> Result<&Pipeline> {
+        let optional = own.textures.iter().chain([&own.paint]);
+        let images = optional.enumerate().map(|(bit, image)| u32::from(image.is_some()) << bit).sum();
         let images = if matches!(output, Output::Color(_)) { images } else { 0 };
         Ok(match self.0.entry((output, images)) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(build(gpu, layouts, output, images)?),
+            Entry::Vacant(entry) => entry.insert(build(&core.gpu, &core.layouts, output, images)?),
         })
     }
 }
@@ -127,28 +139,26 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pi
     }
 }
 
-/// Records the terrains of `visible`. A pass that shades gives its set 0 as `lit`.
-pub(crate) fn record(
-    pass: &mut RenderPass<'_>,
-    tools: &mut Tools<'_>,
-    visible: &Visible,
-    camera: &Camera,
-    output: Output,
-    lit: Option<&[Bind<'_>]>,
-) -> Result<()> {
-    let (terrains, white) = (&tools.scene.terrains, &tools.scene.assets.textures.white);
-    for (instance, patches) in visible.lands() {
-        let Some((shared, own)) = terrains.shared.as_ref().zip(terrains.uploaded.get(&instance.id)) else {
-            continue;
-        };
-        let optional = own.textures.iter().chain([&own.paint]);
-        let images = optional.enumerate().map(|(bit, image)| u32::from(image.is_some()) << bit).sum();
-        let pipelines = &mut *tools.pipelines;
-        pass.pipeline(pipelines.terrains.get(&pipelines.gpu, &pipelines.layouts, output, images)?);
-        if let Some(binds) = lit {
-            pass.bind(0, binds)?;
-        }
-        let uniforms = Bind::Buffer(pass.transient(&[Uniforms::new(instance, camera.view.position)])?);
+/// One terrain in one view.
+pub(super) struct Draw<'a> {
+    pub slot: InstanceId,
+    pub placed: &'a Extracted<Heightfield>,
+    pub own: &'a Uploaded,
+    pub shared: &'a Shared,
+    pub patches: &'a [PatchRecord],
+}
+
+impl Draw<'_> {
+    /// With its pipeline bound.
+    pub(super) fn record(
+        self,
+        pass: &mut RenderPass<'_>,
+        tools: &mut Tools<'_>,
+        camera: &Camera,
+        output: Output,
+    ) -> Result<()> {
+        let (Self { slot, placed, own, shared, patches }, white) = (self, &tools.scene.assets.textures.white);
+        let uniforms = Bind::Buffer(pass.transient(&[Uniforms::new(slot, placed, camera.view.position)])?);
         let [heights, paint] = [Some(&own.heights), own.paint.as_ref()]
             .map(|image| Bind::Texture(image.unwrap_or(white), &shared.clamped));
         let [a, b, c, d] = own
@@ -160,7 +170,7 @@ pub(crate) fn record(
         let records = pass.transient(patches)?;
         pass.vertex_buffer(0, records);
         pass.index_buffer(shared.indices.all(), vk::IndexType::UINT32);
-        let mirrored = instance.transform.matrix3.determinant() < 0.0;
+        let mirrored = placed.transform.matrix3.determinant() < 0.0;
         pass.cull(
             if matches!(output, Output::Shadow { .. }) { Cull::NONE } else { Cull::BACK },
             if mirrored { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE },
@@ -175,6 +185,6 @@ pub(crate) fn record(
         });
         tools.stats.draws += 1;
         tools.stats.triangles += u64::from(index_count / 3) * u64::from(instance_count);
+        Ok(())
     }
-    Ok(())
 }

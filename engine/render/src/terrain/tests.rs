@@ -3,11 +3,11 @@
 use glam::{DQuat, DVec2, DVec3, UVec2, Vec3};
 use longshot_gpu::Gpu;
 use longshot_scene::asset::Handle;
-use longshot_scene::components::{Quality, Terrain, Transform};
-use longshot_scene::terrain::{Brush, Effect, TILE};
+use longshot_scene::components::{self, Quality, Transform};
+use longshot_scene::terrain::{self, Brush, Effect, TILE, Terrain, TerrainStore};
 use longshot_scene::{Scene, View};
 
-use crate::{Culling, DebugView, Pass, RenderOptions, Renderer, Still, Target};
+use crate::{Culling, DebugView, Extensions, Pass, RenderOptions, Renderer, Still, Target};
 
 const SIZE: UVec2 = UVec2::new(96, 64);
 
@@ -19,10 +19,13 @@ struct Stage {
 
 impl Stage {
     fn new(place: Transform, terrain: Terrain) -> Self {
-        let (gpu, mut scene) = (Gpu::for_tests(), Scene::new());
+        let (mut registry, mut extensions) = (components::registry(), Extensions::default());
+        terrain::register(&mut registry, None).unwrap();
+        super::register(&mut extensions);
+        let (gpu, mut scene) = (Gpu::for_tests(), Scene::with_registry(registry));
         scene.world_mut().edit().spawn("Ground", None, (place, terrain)).unwrap();
         scene.update();
-        Self { scene, renderer: Renderer::new(&gpu).unwrap(), gpu }
+        Self { scene, renderer: Renderer::extended(&gpu, &extensions).unwrap(), gpu }
     }
 
     fn render(&mut self, view: &View, options: &RenderOptions) -> Still {
@@ -36,9 +39,9 @@ impl Stage {
     }
 
     fn brush(&mut self, effect: Effect, at: DVec2) {
-        let (entity, land, _) = self.scene.lands().next().unwrap();
-        let brushed = land.brushed(&Brush { radius: 10.0, strength: 1.0, falloff: 0.2 }, effect, at, 3.0);
-        self.scene.preview_land(entity, Handle::new(brushed));
+        let (entity, field, _) = self.scene.extracts::<TerrainStore>().next().unwrap();
+        let brushed = field.brushed(&Brush { radius: 10.0, strength: 1.0, falloff: 0.2 }, effect, at, 3.0);
+        self.scene.preview::<TerrainStore>(entity, Handle::new(brushed));
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec4};
 use smallvec::SmallVec;
 
-use super::lens::Footprint;
+use super::projector::Footprint;
 use super::{CullView, Effort, Sampling};
 
 const MAX_LIGHT_CELLS: f64 = 480.0 * 270.0;

@@ -6,10 +6,9 @@
 //! frame and the frame after a cut are as right as any other.
 
 mod depth;
-mod lens;
 mod occluder;
 mod options;
-mod patches;
+mod projector;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -21,12 +20,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 use longshot_scene::Bounds;
-use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId, LandInstance};
+use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId};
 use rustc_hash::FxHashMap;
 
 pub use options::Culling;
 pub(crate) use options::{CullView, Effort, Sampling};
-pub(crate) use patches::PatchRecord;
+pub(crate) use projector::Projector;
 use shape::Shapes;
 use tree::{Item, Tree};
 pub use visible::Counters;
@@ -43,7 +42,6 @@ pub(crate) struct Visibility {
     /// By instance id.
     records: Vec<Option<Record>>,
     deformed: FxHashMap<u32, Arc<Deformation>>,
-    lands: Vec<LandInstance>,
     changed: Vec<Bounds>,
 }
 
@@ -53,10 +51,6 @@ struct Record {
     linear: Mat3,
     shape: u32,
     deformed: bool,
-}
-
-fn land_bounds(land: &LandInstance) -> Bounds {
-    land.land.bounds().transformed(&land.transform)
 }
 
 impl Visibility {
@@ -72,15 +66,6 @@ impl Visibility {
         delta.instances.iter().for_each(|(id, instance)| self.insert(slot(*id).0, instance));
         delta.moved.iter().for_each(|(id, transform)| self.place(slot(*id).0, transform));
         self.tree.settle();
-        if let Some(lands) = &delta.lands {
-            self.changed.extend(self.lands.iter().chain(lands).map(land_bounds));
-            self.lands.clear();
-            self.lands.extend(lands.iter().map(|land| LandInstance { id: slot(land.id), ..land.clone() }));
-        }
-    }
-
-    pub(crate) fn lands(&self) -> &[LandInstance] {
-        &self.lands
     }
 
     /// Fills `visible` with what `view` must draw. Once `visible` has grown to fit, this allocates nothing.
@@ -110,13 +95,12 @@ impl Visibility {
 
     /// Holds every instance.
     pub(crate) fn bounds(&self) -> Bounds {
-        self.lands.iter().map(land_bounds).fold(self.tree.root().bounds, Bounds::union)
+        self.tree.root().bounds
     }
 
     /// Holds one instance; `None` if it is unknown or has nothing to draw.
     pub(crate) fn bounds_of(&self, id: InstanceId) -> Option<Bounds> {
-        let land = self.lands.iter().find(|land| land.id == id).map(land_bounds);
-        self.tree.item(id.0).map(Item::bounds).into_iter().chain(land).reduce(Bounds::union)
+        self.tree.item(id.0).map(Item::bounds)
     }
 
     fn insert(&mut self, id: u32, instance: &Instance) {

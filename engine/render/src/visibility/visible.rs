@@ -5,14 +5,11 @@ use std::ops::Range;
 
 use glam::DVec4;
 use longshot_scene::asset::{Geometry, Handle, Mesh};
-use longshot_scene::frame::LandInstance;
-use longshot_scene::terrain::PATCH;
 
-use super::CullView;
 use super::depth::DepthBuffer;
-use super::patches::{Chooser, PatchRecord};
 use super::shape::{MAX_LEVELS, Shapes, level_within};
 use super::walk::Pending;
+use crate::drawable::Seen;
 
 /// Grouping by mesh undoes the order from near to far, so instances are grouped within bands of distance:
 /// the nearest this many, then four times as many, and so on.
@@ -80,10 +77,6 @@ impl Kind {
 pub(crate) struct Visible {
     instances: Vec<u32>,
     batches: Vec<Batch>,
-    /// Each with its part of `patches`.
-    lands: Vec<(LandInstance, Range<usize>)>,
-    patches: Vec<PatchRecord>,
-    chooser: Chooser,
     /// Each kept instance and its batch, from near to far.
     kept: Vec<(u32, u32)>,
     /// By [`Kind::index`]: one more than the latest batch of that kind. Zero between frames.
@@ -112,12 +105,7 @@ impl Visible {
 
     /// The least and greatest distance along the view axis of the bounds of what is drawn, if anything is.
     pub(crate) fn depth_range(&self) -> Option<[f64; 2]> {
-        (!(self.kept.is_empty() && self.lands.is_empty())).then(|| self.depths.map(f64::from))
-    }
-
-    /// The terrains in view, each with its patches from near to far.
-    pub(crate) fn lands(&self) -> impl ExactSizeIterator<Item = (&LandInstance, &[PatchRecord])> {
-        self.lands.iter().map(|(land, patches)| (land, &self.patches[patches.clone()]))
+        (self.depths[0] <= self.depths[1]).then(|| self.depths.map(f64::from))
     }
 
     pub(crate) fn counters(&self) -> Counters {
@@ -126,8 +114,6 @@ impl Visible {
 
     pub(super) fn begin(&mut self, shapes: &Shapes) {
         self.batches.clear();
-        self.lands.clear();
-        self.patches.clear();
         self.kept.clear();
         self.latest.resize(shapes.capacity() * Kind::PER_SHAPE, 0);
         self.band = (0, FIRST_BAND);
@@ -154,14 +140,10 @@ impl Visible {
         self.counters.triangles += u64::from(shape.levels[kind.level].triangles);
     }
 
-    pub(super) fn keep_land(&mut self, land: &LandInstance, view: &CullView) {
-        let first = self.patches.len();
-        let [near, far] = self.chooser.choose(&land.land, &land.transform, view, &mut self.patches);
-        if first < self.patches.len() {
-            self.lands.push((land.clone(), first..self.patches.len()));
-            self.depths = [self.depths[0].min(near), self.depths[1].max(far)];
-            self.counters.triangles += (self.patches.len() - first) as u64 * u64::from(2 * PATCH * PATCH);
-        }
+    /// Counts in what a drawable has chosen.
+    pub(crate) fn include(&mut self, Seen { depths: [near, far], triangles }: Seen) {
+        self.depths = [self.depths[0].min(near), self.depths[1].max(far)];
+        self.counters.triangles += triangles;
     }
 
     /// Lays the kept instances out by batch.

@@ -6,8 +6,8 @@ use glam::{DAffine3, DMat4, Mat3, Vec3};
 use longshot_scene::frame::InstanceId;
 use smallvec::SmallVec;
 
-use super::lens::{Footprint, Lens, SNAP, rounding};
 use super::occluder::Occluder;
+use super::projector::{Footprint, Projector, SNAP, rounding};
 use super::tree::{Content, Item, Node, Tree};
 use super::visible::Kind;
 use super::{CullView, Effort, Sampling, Visibility, Visible};
@@ -42,7 +42,7 @@ struct Walk<'a> {
     scene: &'a Visibility,
     view: &'a CullView,
     only: Option<&'a dyn Fn(InstanceId) -> bool>,
-    lens: Lens,
+    projector: Projector,
     out: &'a mut Visible,
     /// In pixels.
     least_occluder: f32,
@@ -67,21 +67,19 @@ pub(super) fn walk(
         Effort::Thorough => (4.0, usize::MAX),
     };
     let droppable_area = MOST_DROPPED_AREA * width * height;
-    let lens = Lens::new(view);
-    let mut walk = Walk { scene, view, only, lens, out, least_occluder, occluder_faces_left, droppable_area };
+    let projector = Projector::new(view);
+    let mut walk =
+        Walk { scene, view, only, projector, out, least_occluder, occluder_faces_left, droppable_area };
     walk.offer(Tree::ROOT);
     while let Some(Pending(_, index)) = walk.out.queue.pop() {
         walk.visit(scene.tree.node(index));
-    }
-    for land in scene.lands.iter().filter(|land| only.is_none_or(|only| only(land.id))) {
-        out.keep_land(land, view);
     }
     out.finish();
 }
 
 impl Walk<'_> {
     fn relative(&self, node: &Node) -> (Vec3, Vec3) {
-        self.lens.relative(node.bounds.centre(), (node.bounds.size() * 0.5).as_vec3())
+        self.projector.relative(node.bounds.centre(), (node.bounds.size() * 0.5).as_vec3())
     }
 
     /// Queues a node unless it is outside the view.
@@ -92,16 +90,18 @@ impl Walk<'_> {
         }
         self.out.counters.nodes_visited += 1;
         let (centre, half_size) = self.relative(node);
-        if self.view.stages.frustum && self.lens.excludes(centre, half_size) {
+        if self.view.stages.frustum && self.projector.excludes(centre, half_size) {
             self.out.counters.outside += node.count;
         } else {
-            self.out.queue.push(Pending(Reverse(sortable(self.lens.distance(centre, half_size))), index));
+            self.out
+                .queue
+                .push(Pending(Reverse(sortable(self.projector.distance(centre, half_size))), index));
         }
     }
 
     fn visit(&mut self, node: &Node) {
         let (centre, half_size) = self.relative(node);
-        if !node.spills && self.is_unseen(&self.lens.footprint(centre, half_size), node.count) {
+        if !node.spills && self.is_unseen(&self.projector.footprint(centre, half_size), node.count) {
             return;
         }
         match &node.content {
@@ -128,11 +128,11 @@ impl Walk<'_> {
         self.out.counters.instances_visited += items.len() as u32;
         let mut inside = SmallVec::<[(i32, &Item); 32]>::new();
         for item in items.iter().filter(|item| self.only.is_none_or(|only| only(InstanceId(item.id)))) {
-            let (centre, half_size) = self.lens.relative(item.centre, item.half_size);
-            if self.view.stages.frustum && self.lens.excludes(centre, half_size) {
+            let (centre, half_size) = self.projector.relative(item.centre, item.half_size);
+            if self.view.stages.frustum && self.projector.excludes(centre, half_size) {
                 self.out.counters.outside += 1;
             } else {
-                inside.push((sortable(self.lens.distance(centre, half_size)), item));
+                inside.push((sortable(self.projector.distance(centre, half_size)), item));
             }
         }
         inside.sort_unstable_by_key(|(distance, _)| *distance);
@@ -140,8 +140,8 @@ impl Walk<'_> {
     }
 
     fn visit_item(&mut self, item: &Item) {
-        let (centre, half_size) = self.lens.relative(item.centre, item.half_size);
-        let footprint = self.lens.footprint(centre, half_size);
+        let (centre, half_size) = self.projector.relative(item.centre, item.half_size);
+        let footprint = self.projector.footprint(centre, half_size);
         if !item.spills && self.is_unseen(&footprint, 1) {
             return;
         }
@@ -159,7 +159,7 @@ impl Walk<'_> {
         let mirrored = record.linear.determinant() < 0.0;
         let kind = Kind { shape: record.shape, level, mirrored, deformed: record.deformed };
         self.out.keep(item.id, kind, &self.scene.shapes);
-        let ([near, far], [nearest, farthest]) = (self.lens.depths(centre, half_size), self.out.depths);
+        let ([near, far], [nearest, farthest]) = (self.projector.depths(centre, half_size), self.out.depths);
         self.out.depths = [nearest.min(near), farthest.max(far)];
 
         // The occluder is part of the surface at rest and in full detail, and stands for no other.
@@ -186,11 +186,11 @@ impl Walk<'_> {
     }
 
     fn draw_occluder(&mut self, occluder: &Occluder, item: &Item, linear: &Mat3, mirrored: bool) {
-        let (centre, half_size) = self.lens.relative(item.centre, item.half_size);
+        let (centre, half_size) = self.projector.relative(item.centre, item.half_size);
         let error = rounding((centre.abs() + half_size).element_sum());
-        let margin = SNAP + error * self.lens.magnification(centre, half_size);
-        let placed = DAffine3::from_mat3_translation(linear.as_dmat3(), item.centre - self.lens.eye);
-        let to_pixels = self.lens.to_pixels * DMat4::from(placed);
+        let margin = SNAP + error * self.projector.magnification(centre, half_size);
+        let placed = DAffine3::from_mat3_translation(linear.as_dmat3(), item.centre - self.projector.eye);
+        let to_pixels = self.projector.to_pixels * DMat4::from(placed);
         occluder.draw(&to_pixels, mirrored, f64::from(margin), &mut self.out.projected, &mut self.out.depth);
         self.occluder_faces_left = self.occluder_faces_left.saturating_sub(occluder.face_count());
         self.out.counters.occluders += 1;

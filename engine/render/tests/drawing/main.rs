@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod culling;
+#[cfg(feature = "shader-reload")]
+mod custom;
 mod geometry;
 mod light;
 mod meshes;

@@ -64,6 +64,23 @@ pub struct GeometryData {
     pub lods: Vec<Lod>,
 }
 
+impl GeometryData {
+    /// Gives triangles that have no normals the mean of the faces at each vertex, weighted by area.
+    pub(super) fn fill_in_normals(&mut self) {
+        if self.topology != Topology::Triangles || !self.normals.is_empty() {
+            return;
+        }
+        self.normals = vec![Vec3::ZERO; self.positions.len()];
+        for triangle in self.indices.as_chunks::<3>().0 {
+            if let [Some(&a), Some(&b), Some(&c)] = triangle.map(|vertex| self.positions.get(vertex as usize))
+            {
+                triangle.iter().for_each(|&vertex| self.normals[vertex as usize] += (b - a).cross(c - a));
+            }
+        }
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+    }
+}
+
 /// Why some vertices cannot be a [`Geometry`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]

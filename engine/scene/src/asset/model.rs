@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use glam::{DAffine3, Vec3};
 use smol_str::SmolStr;
 
-use super::{Geometry, Handle, Material};
+use super::{Geometry, GeometryData, GeometryError, Handle, Material};
 use crate::Bounds;
 use crate::components::Transform;
 
@@ -37,6 +37,14 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// One geometry with one material. Triangles without normals are smooth where they share vertices.
+    /// It fails if the geometry's lists do not fit each other.
+    pub fn new(mut geometry: GeometryData, material: Material) -> Result<Self, GeometryError> {
+        geometry.fill_in_normals();
+        let primitive = Primitive::new(Handle::new(Geometry::new(geometry)?), Handle::new(material));
+        Ok(Self { primitives: vec![primitive], ..Self::default() })
+    }
+
     /// At rest, with no morph applied.
     pub fn bounds(&self) -> Bounds {
         self.primitives.iter().map(|primitive| primitive.geometry.bounds()).collect()

@@ -4,7 +4,6 @@ mod block;
 mod camera;
 mod environment;
 mod fog;
-mod footing;
 mod lamp;
 mod light;
 mod material;
@@ -18,15 +17,12 @@ pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
 pub use environment::{Backdrop, Environment, Exposure, Ground, SkyResolution, Sun};
 pub use fog::Fog;
-pub use footing::Footing;
 pub(crate) use lamp::Lamp;
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
 pub use model::{Hidden, Imported, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
-
-pub use crate::terrain::Terrain;
 
 /// The built-in components. Register your own on top.
 pub fn registry() -> Registry {
@@ -37,7 +33,6 @@ pub fn registry() -> Registry {
 
 fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Transform>()?.register::<Hidden>()?.register::<Locked>()?;
-    registry.register::<Terrain>()?.register::<Footing>()?;
     registry.register::<Block>()?.register::<Camera>()?;
     registry.register::<Model>()?.register::<ModelNode>()?.register::<Mesh>()?;
     registry.register::<Skin>()?.register::<Morph>()?.register::<Imported>()?;

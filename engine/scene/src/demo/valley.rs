@@ -1,27 +1,28 @@
-//! The land round the house, and what stands on it.
+//! The heightfield round the house, and what stands on it.
 
 use glam::{DQuat, DVec2};
 use longshot_ecs::{Edit, Entity, Prefab, Result};
 
 use super::kit::{Group, at, paint, spawn, turned};
+use crate::Extractor;
 use crate::components::{Shape, Transform};
-use crate::terrain::{Brush, LandStore, Noise, Scatter, Terrain};
+use crate::terrain::{Brush, Noise, Scatter, Terrain, TerrainStore};
 use crate::timeline::{Keyframes, PropertyKey, PropertyTrack, Wrap};
 
 pub(super) fn build(edit: &mut Edit) -> Result<()> {
     let noise =
         Some(Noise { seed: 7, hills: 7.0, ridges: 0.8, clearing: 0.06, coast: 0.35, ..Noise::default() });
     let terrain = Terrain { noise, resolution: 513, ..Terrain::from_noise(12_000.0, 1_100.0, 0) };
-    let land = LandStore::default().land(&terrain, None);
+    let field = TerrainStore::default().extract(&terrain, None);
     let (pine, boulder) = (pine(edit)?, boulder(edit)?);
-    let level = land.point_at(DVec2::ZERO).y;
+    let level = field.point_at(DVec2::ZERO).y;
     let mut valley = Group::root(edit, "Valley", (at([0.0, -level, 0.0]), terrain))?;
 
     let kinds = [("Pine", pine, 0.22, 330.0, 26.0), ("Boulder", boulder, 0.3, 110.0, 15.0)];
     for (seed, (name, prefab, density, radius, clearance)) in (1..).zip(kinds) {
         let scatter = Scatter { density, slopes: [0.0, 32.0], size_variation: 0.4, lean: 0.1, seed };
         let group = valley.group(&format!("{name}s"), (Transform::IDENTITY,))?;
-        for (_, place) in scatter.under(&land, &Brush { radius, strength: 1.0, falloff: 0.8 }, DVec2::ZERO) {
+        for (_, place) in scatter.under(&field, &Brush { radius, strength: 1.0, falloff: 0.8 }, DVec2::ZERO) {
             // The meadow in front of the house stays open, for the sun and the camera.
             let (x, z) = (place.translation.x, place.translation.z);
             if x.hypot(z) > clearance && (prefab == boulder || z < 8.0 || x.hypot(z) > 110.0) {
@@ -31,7 +32,7 @@ pub(super) fn build(edit: &mut Edit) -> Result<()> {
             }
         }
     }
-    let site = land.point_at(DVec2::new(-6.0, -85.0)).to_array();
+    let site = field.point_at(DVec2::new(-6.0, -85.0)).to_array();
     turbine(&mut valley.group("Wind turbine", (turned(site, [0.0, -35.0, 0.0]),))?)
 }
 

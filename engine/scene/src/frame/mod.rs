@@ -2,13 +2,14 @@
 
 mod look;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use longshot_ecs::Uuid;
 
 use crate::Bounds;
 use crate::asset::{Handle, Mesh};
-use crate::terrain::Land;
 pub use look::{DistantLight, Look};
 
 /// Names a drawn entity while it lives: its dense index in the world. Ids are reused.
@@ -48,12 +49,38 @@ pub struct Deformation {
     pub bounds: Bounds,
 }
 
-/// A terrain at a place.
-#[derive(Clone, Debug)]
-pub struct LandInstance {
-    pub id: InstanceId,
-    pub land: Handle<Land>,
+/// What an [`Extractor`](crate::Extractor) made of an entity's component, and where the entity is.
+pub struct Extracted<T> {
+    /// For an order that survives saving.
+    pub uuid: Uuid,
+    pub data: Handle<T>,
     pub transform: DAffine3,
+}
+
+impl<T> Clone for Extracted<T> {
+    fn clone(&self) -> Self {
+        Self { data: self.data.clone(), ..*self }
+    }
+}
+
+/// `None` for an entity that is hidden or has lost the component. It may never have been sent.
+type Extract<T> = (InstanceId, Option<Extracted<T>>);
+
+/// The changes to what extractors have made, by the type of their data.
+#[derive(Clone, Debug, Default)]
+pub struct Extracts(Vec<Arc<dyn Any + Send + Sync>>);
+
+impl Extracts {
+    /// Each entity whose `T` is new, changed or moved; or with `None`, hidden or gone.
+    pub fn of<T: Any>(&self) -> impl Iterator<Item = &Extract<T>> {
+        self.0.iter().filter_map(|list| list.downcast_ref::<Vec<Extract<T>>>()).flatten()
+    }
+
+    pub(crate) fn add<T: Any + Send + Sync>(&mut self, list: Vec<Extract<T>>) {
+        if !list.is_empty() {
+            self.0.push(Arc::new(list));
+        }
+    }
 }
 
 /// The shape of a [`Light`]. Angles are degrees from the axis.
@@ -81,7 +108,7 @@ pub struct Light {
 /// What changed since the last delta. Apply the fields in the order written.
 #[derive(Clone, Debug, Default)]
 pub struct Delta {
-    /// Forget all instances and lights first.
+    /// Forget all instances, lights and extracts first.
     pub reset: bool,
     /// May name instances that were never sent.
     pub removed: Vec<InstanceId>,
@@ -92,14 +119,16 @@ pub struct Delta {
     /// `None` for a light that is gone.
     pub lights: Vec<(InstanceId, Option<Light>)>,
     pub look: Option<Look>,
-    /// Every terrain, if any of them changed.
-    pub lands: Option<Vec<LandInstance>>,
+    pub extracts: Extracts,
+    /// The seconds that the scene is posed at. Every delta has them, even an empty one.
+    pub time: f64,
 }
 
 impl Delta {
     /// Empties it, keeping the room in its lists.
     pub fn clear(&mut self) {
-        (self.reset, self.look, self.lands) = (false, None, None);
+        (self.reset, self.look) = (false, None);
+        self.extracts.0.clear();
         self.removed.clear();
         self.instances.clear();
         self.moved.clear();
@@ -113,6 +142,6 @@ impl Delta {
             && self.moved.is_empty()
             && self.lights.is_empty()
             && self.look.is_none()
-            && self.lands.is_none()
+            && self.extracts.0.is_empty()
     }
 }

@@ -7,7 +7,7 @@ use longshot_ecs::Entity;
 use rustc_hash::FxHashMap;
 
 use super::Stage;
-use super::outbox::Owed;
+use super::outbox::Unsent;
 use crate::asset::{self, Handle};
 use crate::components::{Mesh, Morph, Skin};
 use crate::frame::Deformation;
@@ -136,7 +136,7 @@ impl Stage {
             deformer.spares.push(shared);
         } else {
             deformer.spares.extend(self.table.entry(entity.id()).deformation.replace(shared));
-            self.instance_changed(entity, Owed::Instance);
+            self.instance_changed(entity, Unsent::Instance);
         }
         Some(())
     }

@@ -58,7 +58,7 @@ impl Stage {
         let look = Look { fog: only::<Fog>(source), rendering: only::<Rendering>(source), ..lit };
         if look != scenery.look {
             scenery.look = look;
-            self.outbox.owe_look();
+            self.outbox.note_look();
         }
     }
 }

@@ -1,11 +1,10 @@
-//! What is derived from the world: where each entity is, what it draws, and what the renderer is owed.
+//! What is derived from the world: where each entity is, what it draws, and what the renderer has not been told.
 //!
 //! The change log marks entities, and each marked subtree is visited once, parents first. Nothing else in
 //! the world is looked at.
 
 mod deform;
 mod index;
-mod lands;
 mod lights;
 mod look;
 mod outbox;
@@ -13,26 +12,30 @@ mod placed;
 mod propagate;
 mod style;
 
-use longshot_ecs::{ChangeCursor, Entity, World};
+use glam::DAffine3;
+use longshot_ecs::{ChangeCursor, Entity, Registry, World};
 use rustc_hash::FxHashMap;
 
+use crate::extraction::table::Tables;
 use crate::frame::Light;
 use crate::pages::Pages;
 use crate::scene::Source;
 pub(crate) use look::holder_of;
 pub(crate) use placed::Placed;
+pub(crate) use style::WeakCache;
 
+/// Where each entity is, and what it draws. A system reads it to find world transforms and to cast rays.
 #[derive(Default)]
-pub(crate) struct Stage {
+pub struct Stage {
     /// `None` until the first update.
     cursor: Option<ChangeCursor>,
     /// Every entity outside templates.
     table: Pages<Placed>,
     lights: FxHashMap<Entity, Light>,
     deformers: deform::Deformers,
-    lands: lands::Lands,
+    pub(crate) tables: Tables,
     scenery: look::Scenery,
-    wardrobe: style::Wardrobe,
+    derived: style::DerivedMeshes,
     work: propagate::Work,
     outbox: outbox::Outbox,
     index: index::Index,
@@ -40,6 +43,20 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    pub(crate) fn new(registry: &Registry) -> Self {
+        Self { tables: Tables::new(registry), ..Self::default() }
+    }
+
+    /// Where an entity is, animation included; `None` for a template, or one spawned since the last update.
+    pub fn world_transform(&self, entity: Entity) -> Option<DAffine3> {
+        self.placed(entity).map(|placed| placed.transform)
+    }
+
+    /// Where an entity is, unless it is hidden.
+    pub(crate) fn shown_at(&self, entity: Entity) -> Option<&DAffine3> {
+        self.placed(entity).filter(|placed| !placed.hidden).map(|placed| &placed.transform)
+    }
+
     pub(crate) fn update(&mut self, source: &Source) {
         let cursor = Some(source.world.change_cursor());
         if self.cursor == cursor && source.pose.touched.is_empty() && self.work.is_idle() {
@@ -53,16 +70,16 @@ impl Stage {
         }
         self.cursor = cursor;
         self.propagate(source);
-        self.lands.retired.clear();
+        self.tables.iter_mut().for_each(|table| table.end_update());
         self.deform(source);
         self.review_look(source);
     }
 
     fn start_over(&mut self, source: &Source) {
-        let (scenery, wardrobe) = (std::mem::take(&mut self.scenery), std::mem::take(&mut self.wardrobe));
-        self.lands.remove_all();
-        let lands = std::mem::take(&mut self.lands);
-        *self = Self { lands, scenery, wardrobe, visited: self.visited, ..Self::default() };
+        let (scenery, derived) = (std::mem::take(&mut self.scenery), std::mem::take(&mut self.derived));
+        let mut tables = std::mem::take(&mut self.tables);
+        tables.iter_mut().for_each(|table| table.remove_all());
+        *self = Self { tables, scenery, derived, visited: self.visited, ..Self::default() };
         for &root in source.world.roots() {
             self.restyle_later(&source.world, root);
         }
@@ -76,9 +93,9 @@ impl Stage {
             table: self.table.clone(),
             lights: self.lights.clone(),
             deformers: self.deformers.clone(),
-            lands: self.lands.clone(),
+            tables: self.tables.clone(),
             scenery: self.scenery.clone(),
-            wardrobe: self.wardrobe.clone(),
+            derived: self.derived.clone(),
             ..Self::default()
         }
     }
@@ -100,17 +117,17 @@ impl Stage {
         let Some(placed) = self.placed(entity) else { return };
         let (is_drawn, is_model_node, model) = (placed.mesh.is_some(), placed.is_model_node, placed.model);
         if is_drawn {
-            self.instance_changed(entity, outbox::Owed::Instance);
+            self.instance_changed(entity, outbox::Unsent::Instance);
         }
         self.set_light(entity, None);
         self.deformers.remove(entity, model);
         self.deformers.note(model.filter(|_| is_model_node), deform::Due::Bind);
-        self.lands.remove(entity);
+        self.tables.iter_mut().for_each(|table| table.remove(entity));
         *self.table.entry(entity.id()) = Placed::default();
     }
 
-    fn instance_changed(&mut self, entity: Entity, owed: outbox::Owed) {
-        self.outbox.owe(entity.id(), owed);
+    fn instance_changed(&mut self, entity: Entity, unsent: outbox::Unsent) {
+        self.outbox.note(entity.id(), unsent);
         self.index.note(entity.id());
     }
 
@@ -121,7 +138,7 @@ impl Stage {
             None => self.lights.remove(&entity),
         };
         if old != light {
-            self.outbox.owe(entity.id(), outbox::Owed::Light);
+            self.outbox.note(entity.id(), outbox::Unsent::Light);
         }
     }
 }

@@ -3,9 +3,9 @@
 use super::Stage;
 use crate::frame::{Delta, InstanceId};
 
-/// A bit of an entity's entry in [`Outbox::debts`].
+/// A bit of an entity's entry in [`Outbox::kinds`].
 #[derive(Clone, Copy)]
-pub(super) enum Owed {
+pub(super) enum Unsent {
     Transform = 1,
     Instance = 2,
     Light = 4,
@@ -13,29 +13,29 @@ pub(super) enum Owed {
 
 #[derive(Default)]
 pub(super) struct Outbox {
-    /// Until a first delta has been taken, everything is owed and nothing is listed.
+    /// Until a first delta has been taken, everything is to be sent and nothing is listed.
     started: bool,
     look: bool,
-    debts: Vec<u8>,
-    creditors: Vec<u32>,
+    kinds: Vec<u8>,
+    entities: Vec<u32>,
 }
 
 impl Outbox {
-    pub(super) fn owe(&mut self, index: u32, owed: Owed) {
+    pub(super) fn note(&mut self, index: u32, unsent: Unsent) {
         if !self.started {
             return;
         }
-        if index as usize >= self.debts.len() {
-            self.debts.resize(index as usize + 1, 0);
+        if index as usize >= self.kinds.len() {
+            self.kinds.resize(index as usize + 1, 0);
         }
-        let debt = &mut self.debts[index as usize];
-        if *debt == 0 {
-            self.creditors.push(index);
+        let kinds = &mut self.kinds[index as usize];
+        if *kinds == 0 {
+            self.entities.push(index);
         }
-        *debt |= owed as u8;
+        *kinds |= unsent as u8;
     }
 
-    pub(super) fn owe_look(&mut self) {
+    pub(super) fn note_look(&mut self) {
         self.look = true;
     }
 }
@@ -46,14 +46,21 @@ impl Stage {
     }
 
     pub(crate) fn has_delta(&self) -> bool {
-        !self.outbox.started || self.outbox.look || self.lands.owed || !self.outbox.creditors.is_empty()
+        !self.outbox.started
+            || self.outbox.look
+            || self.tables.iter().any(|table| table.has_unsent())
+            || !self.outbox.entities.is_empty()
     }
 
     pub(crate) fn take_delta(&mut self, delta: &mut Delta) {
         delta.clear();
         delta.reset = !std::mem::replace(&mut self.outbox.started, true);
         delta.look = (std::mem::take(&mut self.outbox.look) || delta.reset).then(|| self.look().clone());
-        delta.lands = (std::mem::take(&mut self.lands.owed) || delta.reset).then(|| self.land_instances());
+        let mut tables = std::mem::take(&mut self.tables);
+        for table in tables.iter_mut() {
+            table.send(delta.reset, &|entity| self.shown_at(entity).copied(), &mut delta.extracts);
+        }
+        self.tables = tables;
         if delta.reset {
             let instances =
                 self.table.iter().filter_map(|(i, placed)| Some((InstanceId(i), placed.drawn_instance()?)));
@@ -61,18 +68,18 @@ impl Stage {
             delta.lights.extend(self.lights().map(|(entity, light)| (InstanceId(entity.id()), Some(light))));
             delta.lights.sort_unstable_by_key(|&(id, _)| id);
         }
-        for index in self.outbox.creditors.drain(..) {
-            let (id, debt) = (InstanceId(index), std::mem::take(&mut self.outbox.debts[index as usize]));
+        for index in self.outbox.entities.drain(..) {
+            let (id, kinds) = (InstanceId(index), std::mem::take(&mut self.outbox.kinds[index as usize]));
             let Some(placed) = self.table.get(index) else { continue };
-            if debt & Owed::Instance as u8 != 0 {
+            if kinds & Unsent::Instance as u8 != 0 {
                 match placed.drawn_instance() {
                     Some(instance) => delta.instances.push((id, instance)),
                     None => delta.removed.push(id),
                 }
-            } else if debt & Owed::Transform as u8 != 0 {
+            } else if kinds & Unsent::Transform as u8 != 0 {
                 delta.moved.push((id, placed.drawn_transform()));
             }
-            if debt & Owed::Light as u8 != 0 {
+            if kinds & Unsent::Light as u8 != 0 {
                 delta.lights.push((id, self.lights.get(&placed.entity).copied()));
             }
         }

@@ -18,7 +18,7 @@ pub(crate) struct Placed {
     pub(crate) hidden: bool,
     pub(crate) locked: bool,
     pub(super) has_light: bool,
-    pub(super) has_land: bool,
+    pub(super) has_extracts: bool,
     /// Whether it is a joint that some skin may follow.
     pub(super) is_model_node: bool,
     /// The nearest copy of a model at or above it.
@@ -39,7 +39,7 @@ impl Default for Placed {
             hidden: false,
             locked: false,
             has_light: false,
-            has_land: false,
+            has_extracts: false,
             is_model_node: false,
             model: None,
             style: None,

@@ -7,7 +7,7 @@ use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
 use rayon::prelude::*;
 
 use super::deform::Due;
-use super::outbox::Owed;
+use super::outbox::Unsent;
 use super::style::Style;
 use super::{Placed, Stage, lights};
 use crate::asset::{self, Handle};
@@ -21,8 +21,7 @@ const RUN: usize = 4096;
 const PARALLEL_RUN: usize = 512;
 
 /// Components other than `Transform` that decide what an entity draws.
-const STYLING: [ComponentId; 14] = [
-    Terrain::ID,
+const STYLING: [ComponentId; 13] = [
     Mesh::ID,
     Block::ID,
     Skin::ID,
@@ -78,7 +77,7 @@ impl Stage {
         for &Change { entity, kind } in changes {
             match kind {
                 ChangeKind::Component(Transform::ID) => self.mark(world, entity, Need::Move),
-                ChangeKind::Component(id) if !STYLING.contains(&id) => {}
+                ChangeKind::Component(id) if !STYLING.contains(&id) && !self.is_extracted(id) => {}
                 ChangeKind::Despawned => self.forget(entity),
                 ChangeKind::Template if world.is_template(entity) => self.forget(entity),
                 ChangeKind::Spawned | ChangeKind::Moved | ChangeKind::Template | ChangeKind::Component(_) => {
@@ -94,6 +93,10 @@ impl Stage {
                 if kind == TypeId::of::<Transform>() { Need::Move } else { Need::Restyle },
             );
         }
+    }
+
+    fn is_extracted(&self, component: ComponentId) -> bool {
+        self.tables.iter().any(|table| table.component() == component)
     }
 
     pub(crate) fn restyle_later(&mut self, world: &World, entity: Entity) {
@@ -167,10 +170,12 @@ impl Stage {
         let placed = self.table.entry(entity.id());
         placed.transform = transform;
         self.deformers.note(placed.model.filter(|_| placed.is_model_node), Due::Pose);
-        self.lands.owed |= placed.has_land;
+        if placed.has_extracts {
+            self.tables.iter_mut().for_each(|table| table.note_moved(entity));
+        }
         let (is_drawn, has_light) = (placed.mesh.is_some(), placed.has_light);
         if is_drawn {
-            self.instance_changed(entity, Owed::Transform);
+            self.instance_changed(entity, Unsent::Transform);
         }
         if has_light {
             self.set_light(entity, lights::of(source, entity, &transform));
@@ -192,6 +197,8 @@ impl Stage {
             source.get::<MaterialVariant>(entity).as_deref(),
             source.pose.get(entity),
         );
+        let has_extracts =
+            self.tables.iter_mut().fold(false, |any, table| table.review(source, entity) | any);
         let drawn = if hidden { None } else { self.drawn_by(source, entity, style.as_deref()) };
         let (mesh, block_size) = drawn.map_or((None, DVec3::ZERO), |(mesh, size)| (Some(mesh), size));
         let deforms =
@@ -200,7 +207,6 @@ impl Stage {
         self.set_light(entity, light);
 
         let slot = self.table.entry(entity.id());
-        let has_land = self.lands.review(source, entity, slot.has_land);
         let deformation = slot.deformation.clone().filter(|_| deforms);
         let (has_light, is_model_node) = (light.is_some(), world.has::<ModelNode>(entity));
         let new = Placed {
@@ -209,7 +215,7 @@ impl Stage {
             hidden,
             locked,
             has_light,
-            has_land,
+            has_extracts,
             is_model_node,
             model,
             style,
@@ -217,10 +223,11 @@ impl Stage {
             block_size,
             deformation,
         };
-        let owed = if new.mesh != slot.mesh || new.deformation.is_some() != slot.deformation.is_some() {
-            Some(Owed::Instance)
+        let unsent = if new.mesh != slot.mesh || new.deformation.is_some() != slot.deformation.is_some() {
+            Some(Unsent::Instance)
         } else {
-            (new.mesh.is_some() && new.drawn_transform() != slot.drawn_transform()).then_some(Owed::Transform)
+            (new.mesh.is_some() && new.drawn_transform() != slot.drawn_transform())
+                .then_some(Unsent::Transform)
         };
         let (was_joint_of, is_joint_of) =
             (slot.model.filter(|_| slot.is_model_node), model.filter(|_| is_model_node));
@@ -228,8 +235,8 @@ impl Stage {
         self.deformers.note(was_joint_of, due);
         self.deformers.note(is_joint_of, due);
         *slot = new;
-        if let Some(owed) = owed {
-            self.instance_changed(entity, owed);
+        if let Some(unsent) = unsent {
+            self.instance_changed(entity, unsent);
         }
     }
 
@@ -241,12 +248,14 @@ impl Stage {
         style: Option<&Style>,
     ) -> Option<(Handle<asset::Mesh>, DVec3)> {
         let (mesh, size, variants) = if let Some(block) = source.get::<Block>(entity) {
-            (self.wardrobe.block(&block), block.size, &[][..])
+            (self.derived.block(&block), block.size, &[][..])
+        } else if let Some(made) = self.tables.iter().find_map(|table| table.mesh(entity)) {
+            (made.clone(), DVec3::ZERO, &[][..])
         } else {
             let wanted = source.get::<Mesh>(entity)?;
             let model = source.assets.model(&wanted.model)?;
             (model.meshes.get(wanted.index as usize)?.clone(), DVec3::ZERO, &model.variants[..])
         };
-        Some((if let Some(style) = style { self.wardrobe.dress(&mesh, style, variants) } else { mesh }, size))
+        Some((if let Some(style) = style { self.derived.styled(&mesh, style, variants) } else { mesh }, size))
     }
 }

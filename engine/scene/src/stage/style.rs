@@ -56,7 +56,7 @@ impl Style {
 
 /// Derived meshes and materials, each kept for as long as something draws with it.
 #[derive(Clone, Default)]
-pub(super) struct Wardrobe {
+pub(super) struct DerivedMeshes {
     blocks: WeakCache<Form, Mesh>,
     meshes: WeakCache<(HandleKey, u128), Mesh>,
     materials: WeakCache<(HandleKey, u128), Material>,
@@ -64,7 +64,7 @@ pub(super) struct Wardrobe {
     shapes: FxHashMap<crate::components::Shape, Handle<Mesh>>,
 }
 
-impl Wardrobe {
+impl DerivedMeshes {
     pub(super) fn block(&mut self, block: &Block) -> Handle<Mesh> {
         static CLAY: std::sync::LazyLock<Handle<Material>> =
             std::sync::LazyLock::new(|| Handle::new(Material::clay()));
@@ -82,11 +82,11 @@ impl Wardrobe {
     }
 
     /// `variants` are the names that the mesh's model gives to its sets of materials.
-    pub(super) fn dress(&mut self, mesh: &Handle<Mesh>, style: &Style, variants: &[String]) -> Handle<Mesh> {
+    pub(super) fn styled(&mut self, mesh: &Handle<Mesh>, style: &Style, variants: &[String]) -> Handle<Mesh> {
         self.meshes.get_or_make((mesh.key(), style.digest), || {
             let variant = variants.iter().position(|name| Some(name) == style.variant.as_ref());
-            let mut dressed = Mesh::clone(mesh);
-            for primitive in &mut dressed.primitives {
+            let mut styled = Mesh::clone(mesh);
+            for primitive in &mut styled.primitives {
                 let chosen = primitive.variants.iter().find(|(index, _)| Some(*index as usize) == variant);
                 let base = chosen.map_or(&primitive.material, |(_, material)| material);
                 let base = style.posed.instead_of(base).unwrap_or(base);
@@ -100,15 +100,15 @@ impl Wardrobe {
                     })
                 };
             }
-            dressed
+            styled
         })
     }
 }
 
-struct WeakCache<K, T>(FxHashMap<K, WeakHandle<T>>);
+pub(crate) struct WeakCache<K, T>(FxHashMap<K, WeakHandle<T>>);
 
 impl<K: Hash + Eq, T> WeakCache<K, T> {
-    fn get_or_make(&mut self, key: K, make: impl FnOnce() -> T) -> Handle<T> {
+    pub(crate) fn get_or_make(&mut self, key: K, make: impl FnOnce() -> T) -> Handle<T> {
         if let Some(found) = self.0.get(&key).and_then(WeakHandle::upgrade) {
             return found;
         }

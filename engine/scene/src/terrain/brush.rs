@@ -1,10 +1,10 @@
-//! Brushes: each dab makes a new [`Land`] that shares every tile it did not touch.
+//! Brushes: each dab makes a new [`Heightfield`] that shares every tile it did not touch.
 
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2, Vec3Swizzles, Vec4};
 
-use super::{Land, Sculpt};
+use super::{Heightfield, Sculpt};
 
 /// At full strength, the ground rises by this part of the brush's radius in a second.
 const RISE: f64 = 0.6;
@@ -45,8 +45,8 @@ impl Brush {
     }
 }
 
-impl Land {
-    /// This land after holding a brush at X and Z `at` for some seconds.
+impl Heightfield {
+    /// This heightfield after holding a brush at X and Z `at` for some seconds.
     #[must_use]
     pub fn brushed(&self, brush: &Brush, effect: Effect, at: DVec2, seconds: f64) -> Self {
         // A brush finer than the grid would fall between samples and do nothing.
@@ -78,9 +78,9 @@ impl Land {
                 sculpt.offsets.set(sample, offset);
             }
         }
-        let mut land = self.clone();
-        land.set_sculpt(Arc::new(sculpt));
-        land
+        let mut field = self.clone();
+        field.set_sculpt(Arc::new(sculpt));
+        field
     }
 
     /// Of near and far neighbours, so that both grain and bumps go.

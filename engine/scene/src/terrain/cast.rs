@@ -3,13 +3,13 @@
 use glam::{DVec3, UVec2};
 use smallvec::SmallVec;
 
-use super::{Land, PATCH, Patch, Relief};
+use super::{Heightfield, PATCH, Patch, Relief};
 use crate::{Bounds, Ray};
 
 /// The nearest hit so far: its distance and the triangle's upward normal.
 type Nearest = (f64, DVec3);
 
-impl Land {
+impl Heightfield {
     /// Where a ray in the entity's frame first meets the ground from above, and the normal there.
     /// From below the ground is not drawn, and so is not hit.
     pub fn cast_ray(&self, ray: &Ray) -> Option<(f64, DVec3)> {

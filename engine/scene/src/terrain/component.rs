@@ -43,7 +43,7 @@ pub struct Noise {
     /// The part of the way to the edge that is left level, for building on.
     #[reflect(min = 0.0, max = 1.0)]
     pub clearing: f32,
-    /// The part of the way in from the edge over which the land sinks, to as far below zero as it is high.
+    /// The part of the way in from the edge over which the ground sinks, to as far below zero as it is high.
     #[reflect(min = 0.0, max = 1.0)]
     pub coast: f32,
 }

@@ -1,22 +1,47 @@
-//! A terrain as an ordinary mesh, for export.
+//! A terrain as a solid, and as an ordinary mesh for export.
 
-use glam::{UVec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DAffine3, DVec3, UVec2, Vec3, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
-use super::Land;
+use super::Heightfield;
 use crate::asset::{Geometry, GeometryData, GeometryError, Handle, Image, Material, Mesh, Primitive};
+use crate::{Bounds, Ray, Solid, SolidMesh};
 
-impl Land {
+impl Solid for Heightfield {
+    fn bounds(&self) -> Bounds {
+        self.bounds()
+    }
+
+    fn tight_bounds(&self, transform: &DAffine3) -> Bounds {
+        self.tight_bounds(transform)
+    }
+
+    fn cast_ray(&self, ray: &Ray) -> Option<(f64, DVec3)> {
+        self.cast_ray(ray)
+    }
+
+    fn triangle_count(&self) -> usize {
+        self.triangle_count()
+    }
+
+    fn to_mesh(&self) -> Result<SolidMesh, GeometryError> {
+        let stride = self.export_stride();
+        let warning = (stride > 1).then(|| format!("is too large: one sample in {stride} was exported"));
+        Ok(SolidMesh { mesh: self.mesh()?, warning })
+    }
+}
+
+impl Heightfield {
     /// An exported terrain has at most this many samples a side, which keeps a `.glb` well under its 4 GiB.
-    pub const MAX_EXPORTED_SAMPLES: u32 = 2049;
+    const MAX_EXPORTED_SAMPLES: u32 = 2049;
 
-    /// [`to_mesh`](Self::to_mesh) takes every so manyth sample: 1 unless the terrain is very large.
-    pub fn export_stride(&self) -> u32 {
+    /// An export takes every so manyth sample: 1 unless the terrain is very large.
+    fn export_stride(&self) -> u32 {
         (self.heights().size().max_element() - 1).div_ceil(Self::MAX_EXPORTED_SAMPLES - 1)
     }
 
     /// The surface, with the layers' colours blended into its vertices.
-    pub fn to_mesh(&self) -> Result<Mesh, GeometryError> {
+    pub(super) fn mesh(&self) -> Result<Mesh, GeometryError> {
         let (stride, edge, layers) = (self.export_stride(), self.heights().size() - 1, &self.terrain.layers);
         let size = edge.map(|cells| cells.div_ceil(stride) + 1);
         let tints = self.textures.each_ref().map(|texture| texture.as_deref().map_or(Vec3::ONE, mean_color));

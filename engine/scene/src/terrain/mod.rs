@@ -1,19 +1,20 @@
 //! Terrain: a grid of heights from noise or a picture, with what brushes have sculpted and painted on it.
 //!
-//! The [`Terrain`] component is small and names its data by file. A [`LandStore`] turns it into a [`Land`],
+//! The [`Terrain`] component is small and names its data by file. A [`TerrainStore`] turns it into a [`Heightfield`],
 //! which holds the samples in shared tiles. A brush stroke makes a new sculpt file, named by its content,
 //! and sets the component to it. So undo and copying need to know nothing of terrain.
 
-mod backup;
 mod brush;
 mod cast;
 mod component;
+mod footing;
 mod grid;
-mod land;
+mod heightfield;
 mod mesh;
 mod pyramid;
 mod scatter;
 mod sculpt;
+mod side_files;
 mod source;
 mod store;
 #[cfg(test)]
@@ -21,16 +22,25 @@ mod tests;
 
 use std::path::Path;
 
-pub use backup::SculptBackup;
+use longshot_ecs::Registry;
+
+use crate::Extraction;
 pub use brush::{Brush, Effect};
 pub use component::{Layer, Noise, Terrain};
+pub use footing::Footing;
 pub use grid::{Grid, TILE};
-pub use land::Land;
+pub use heightfield::Heightfield;
 pub use pyramid::{PATCH, Patch, Pyramid, Relief};
 pub use scatter::Scatter;
 use sculpt::Sculpt;
 pub use source::Readers;
-pub use store::{LandStore, Sidecars};
+pub use store::TerrainStore;
+
+/// Makes scenes know terrain. Without `readers`, heightmaps are flat and layers plain.
+pub fn register(registry: &mut Registry, readers: Option<Readers>) -> longshot_ecs::Result<()> {
+    registry.register::<Footing>()?;
+    Extraction::new(TerrainStore::new(readers)).solid().with_side_files().add_to(registry)
+}
 
 /// A heightmap, texture or sculpt file that cannot be read or written.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{DQuat, DVec2, DVec3, I64Vec2};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Brush, Land};
+use super::{Brush, Heightfield};
 use crate::components::Transform;
 
 /// How things are strewn.
@@ -44,26 +44,32 @@ impl Scatter {
     }
 
     /// The things under a brush at `at`, each with its square; none unless the brush [`fits`](Self::fits).
-    pub fn under(&self, land: &Land, brush: &Brush, at: DVec2) -> Vec<(I64Vec2, Transform)> {
+    pub fn under(&self, field: &Heightfield, brush: &Brush, at: DVec2) -> Vec<(I64Vec2, Transform)> {
         if !self.fits(brush) {
             return Vec::new();
         }
         let (first, last) = (self.square_of(at - brush.radius), self.square_of(at + brush.radius));
         let squares = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2 { x, y }));
-        squares.filter_map(|square| Some((square, self.thing_in(square, land, brush, at)?))).collect()
+        squares.filter_map(|square| Some((square, self.thing_in(square, field, brush, at)?))).collect()
     }
 
-    fn thing_in(&self, square: I64Vec2, land: &Land, brush: &Brush, middle: DVec2) -> Option<Transform> {
+    fn thing_in(
+        &self,
+        square: I64Vec2,
+        field: &Heightfield,
+        brush: &Brush,
+        middle: DVec2,
+    ) -> Option<Transform> {
         let mut rng = Rng::with_seed(xxh3_64_with_seed(bytemuck::bytes_of(&square), self.seed));
         let at = (square.as_dvec2() + 0.1 + DVec2::new(rng.f64(), rng.f64()) * 0.8) * self.square_size();
-        if rng.f64() >= brush.weight(at.distance(middle)) || !land.covers(at) {
+        if rng.f64() >= brush.weight(at.distance(middle)) || !field.covers(at) {
             return None;
         }
-        let normal = land.normal_at(at);
+        let normal = field.normal_at(at);
         let lean = DQuat::from_rotation_arc(DVec3::Y, DVec3::Y.lerp(normal, self.lean).normalize());
         let slope = normal.y.min(1.0).acos().to_degrees();
         (self.slopes[0]..=self.slopes[1]).contains(&slope).then(|| Transform {
-            translation: land.point_at(at),
+            translation: field.point_at(at),
             rotation: lean * DQuat::from_rotation_y(rng.f64() * std::f64::consts::TAU),
             scale: DVec3::splat(1.0 + (rng.f64() * 2.0 - 1.0) * self.size_variation),
         })

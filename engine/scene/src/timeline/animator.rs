@@ -72,6 +72,7 @@ impl Animator {
     /// Poses `scene` and brings it up to date. It costs next to nothing if neither it nor the time has changed.
     pub fn pose(&mut self, scene: &mut Scene, times: impl Into<Times>) {
         let times = times.into();
+        scene.pose_mut().time = times.own;
         let edited = self.follow_changes(scene) | std::mem::take(&mut self.is_edited);
         let moved = self.times.replace(times) != Some(times);
         let stale = std::mem::take(&mut self.stale);

@@ -52,8 +52,8 @@ impl Steady<'_> {
                 continue;
             }
             let steady = self.bounds(scene, entity, entity).inspect(|_| figure = Some(entity));
-            let land = || Some(scene.land(entity)?.bounds().transformed(&scene.world_transform(entity)));
-            let own = steady.or_else(land).or_else(|| Some(scene.stage.placed(entity)?.bounds()));
+            let solid = || Some(scene.solid(entity)?.bounds().transformed(&scene.world_transform(entity)));
+            let own = steady.or_else(solid).or_else(|| Some(scene.stage.placed(entity)?.bounds()));
             all = all.union(own.unwrap_or_default());
         }
         all.non_empty().map_or_else(|| centre_of(scene, target), |all| all.centre())

@@ -118,8 +118,12 @@ fn playback_allocates_nothing_after_its_first_second() {
     let (mut window, mut imgui) = (Window::open("Test").unwrap(), imgui::Context::create());
     let validation = longshot_gpu::Validation::default();
     let gpu = GpuOptions { validation: Some(validation.clone()), ..GpuOptions::default() };
-    let mut graphics =
-        Graphics::windowed(&DeviceOptions { gpu, shaders: None }, &window, &mut imgui).unwrap();
+    let mut graphics = Graphics::windowed(
+        &DeviceOptions { gpu, shaders: None, engine: crate::App::new().engine().unwrap() },
+        &window,
+        &mut imgui,
+    )
+    .unwrap();
     window.show();
     let mut set = Set::new(scene());
     let viewpoint = Viewpoint::Camera(timeline::main_camera(set.scene.world()).unwrap(), None);

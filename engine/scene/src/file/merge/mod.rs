@@ -150,7 +150,7 @@ pub fn merge(
     });
     outcome.or_else(|error| {
         for Side { source, .. } in &sides[OURS..] {
-            super::read_text(&mut World::with_registry(registry.clone()), source.text, source.path)?;
+            super::read_text(&mut World::with_registry(registry.unobserved()), source.text, source.path)?;
         }
         let mut conflicts = merger.conflicts(&sides, &World::new());
         let detail =

@@ -5,7 +5,6 @@ mod format;
 mod journal;
 mod merging;
 mod random;
-mod reference;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,0 +1,30 @@
+//! The door to the frame.
+
+use longshot_ecs::Component;
+use longshot_render::{CustomPass, Extensions, Point};
+use longshot_scene::Extraction;
+
+use super::App;
+use super::parameters::{Packed, Packer};
+
+impl App {
+    /// Calls `draw` at `point` of each picture, for each entity that has a `T` and is not hidden. Its shaders see
+    /// the component's fields as `params`. `name` labels it in RenderDoc and the Profiler.
+    pub fn add_pass<T: Component>(
+        &mut self,
+        name: &'static str,
+        point: Point,
+        draw: impl Fn(&mut CustomPass<'_>, &T) -> longshot_gpu::Result<()> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.engine
+            .extensions
+            .add_pass(name, point, move |pass, packed: &Packed<T>| draw(pass, &packed.component));
+        self.add_extraction(Extraction::new(Packer::<T>::default()))
+    }
+
+    /// Changes what every renderer starts with.
+    pub fn add_to_renderers(&mut self, add: impl FnOnce(&mut Extensions)) -> &mut Self {
+        add(&mut self.engine.extensions);
+        self
+    }
+}

@@ -1,0 +1,59 @@
+//! The door to the world: components, observers and systems.
+
+use longshot_ecs::{Commands, Component, Edit, Entity, Event, Registry, Result, Schedule, Tick, World};
+use longshot_scene::Stage;
+
+use super::App;
+
+impl App {
+    /// Makes `T` known to the editor and to every command.
+    pub fn add_component<T: Component>(&mut self) -> &mut Self {
+        self.add_to_registry(|registry| registry.register::<T>().map(drop))
+    }
+
+    /// Calls `observer` on each `event` of a `T`, in every scene: see [`World::observe`].
+    pub fn add_observer<T: Component>(
+        &mut self,
+        event: Event,
+        observer: impl Fn(&World, Entity, &mut Commands) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.engine.registry.observe::<T>(event, observer);
+        self.add_component::<T>()
+    }
+
+    /// Runs `system` on each tick of Play, in the phase [`Schedule::UPDATE`].
+    pub fn add_system(
+        &mut self,
+        name: &'static str,
+        system: impl Fn(&mut Edit<'_>, Tick) -> Result<()> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add_to_schedule(move |systems| systems.add(Schedule::UPDATE, name, system).map(drop))
+    }
+
+    /// As [`add_system`](Self::add_system), for one that casts rays or reads world transforms. It sees the stage as
+    /// it was when the tick began.
+    pub fn add_stage_system(
+        &mut self,
+        name: &'static str,
+        system: impl Fn(&mut Edit<'_>, &Stage, Tick) -> Result<()> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add_to_schedule(move |systems| systems.add_reading(Schedule::UPDATE, name, system).map(drop))
+    }
+
+    /// Changes Play's schedule in any way: to add a phase, or a system in another phase.
+    pub fn add_to_schedule(
+        &mut self,
+        add: impl FnOnce(&mut Schedule<Stage>) -> Result<()> + 'static,
+    ) -> &mut Self {
+        self.setups.push(Box::new(|session| Ok(add(session.systems_mut())?)));
+        self
+    }
+
+    /// Changes the registry that every scene starts from. If `add` fails, so does the program.
+    pub fn add_to_registry(&mut self, add: impl FnOnce(&mut Registry) -> Result<()>) -> &mut Self {
+        if let Err(error) = add(&mut self.engine.registry) {
+            self.failure.get_or_insert(error);
+        }
+        self
+    }
+}

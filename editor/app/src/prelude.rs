@@ -1,0 +1,15 @@
+//! All that a typical plugin imports.
+
+pub use glam::{DAffine3, DQuat, DVec2, DVec3, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
+pub use longshot_ecs::{
+    AssetRef, Commands, Component, Edit, Entity, EntityRef, Event, Reflect, Schedule, Tick,
+};
+pub use longshot_ecs::{Uuid, World};
+pub use longshot_gpu::vk::Format;
+pub use longshot_render::{CustomPass, Point, shader};
+pub use longshot_scene::asset::{GeometryData, GeometryError, Material, Mesh};
+pub use longshot_scene::components::{Block, Camera, Hidden, PointLight, Shape, SpotLight, Transform};
+pub use longshot_scene::{Bounds, Extraction, Extractor, Hit, Ray, Scene, Solid, Stage, View};
+pub use longshot_session::{Command, CommandResult, Session};
+
+pub use crate::App;

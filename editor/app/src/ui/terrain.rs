@@ -1,0 +1,161 @@
+//! The Land workspace: its toolbar button and its panel of brushes, layers and terrain settings.
+
+use imgui::Ui;
+use longshot_ecs::Entity;
+use longshot_scene::terrain::{Terrain, TerrainStore};
+use longshot_session::settings::SettingKind;
+use longshot_session::terrain::{self, TerrainTool, TerrainTools};
+use longshot_session::{Command, Session, Setting};
+
+use super::Registry;
+use super::files::{Choice, choose};
+use super::icon::Icon;
+use super::inspector::{self, Subject};
+use super::registry::{Panel, Slot};
+use super::widgets::{self, Button, thousands};
+
+const ADDERS: [(&str, &str, Icon); 3] = [
+    ("add_terrain", "Flat", Icon::Grid),
+    ("add_terrain_noise", "Noise", Icon::Land),
+    ("add_terrain_heightmap", "Heightmap", Icon::Image),
+];
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.workspace(terrain::WORKSPACE);
+    registry.panel(Panel::new("Land", Slot::Right, (), draw).workspace(terrain::WORKSPACE));
+}
+
+pub(super) fn add_to(session: &mut Session) {
+    let command = Command::new("add_terrain_heightmap", "Add Terrain from Heightmap…", |session| {
+        let choice = Choice::open("Choose a Heightmap").of("Heightmaps", &["png", "exr"]);
+        choose(session, choice, terrain::add_from_heightmap);
+        Ok(())
+    });
+    session.commands.add(command.help("Add ground from a 16-bit PNG or an EXR.").menu("Add").group(3));
+}
+
+fn draw((): &mut (), ui: &Ui, session: &mut Session) {
+    let Some(terrain) = terrain::current_terrain(session) else {
+        draw_adders(ui, session);
+        return widgets::placeholder(
+            ui,
+            Icon::Land,
+            &["There is no terrain", "Add one to sculpt, paint and plant."],
+        );
+    };
+    if widgets::section(ui, "land/brushes", Icon::Brush, "Brushes") {
+        draw_brushes(ui, session, terrain);
+    }
+    let title = session.active().world().name(terrain).to_owned();
+    if widgets::section(ui, "land/terrain", Icon::Land, &title) {
+        draw_terrain(ui, session, terrain);
+    }
+    if widgets::section(ui, "land/layers", Icon::Material, "Layers") {
+        inspector::some_fields(ui, session, "land", Subject::Entity(terrain), "Terrain", |field| {
+            field == "layers"
+        });
+    }
+    if widgets::section(ui, "land/add", Icon::Add, "Another terrain") {
+        draw_adders(ui, session);
+    }
+}
+
+fn draw_adders(ui: &Ui, session: &mut Session) {
+    ui.set_next_item_width(ui.content_region_avail()[0]);
+    widgets::columns(ui, ADDERS.len(), |index| {
+        let (command, label, icon) = ADDERS[index];
+        let id = format!("land/{command}");
+        widgets::command_button(
+            ui,
+            session,
+            command,
+            Button::new(&id, label).icon(icon).width(ui.calc_item_width()),
+        );
+    });
+}
+
+fn draw_brushes(ui: &Ui, session: &mut Session, terrain: Entity) {
+    for tools in TerrainTool::ALL.chunks(3) {
+        ui.set_next_item_width(ui.content_region_avail()[0]);
+        widgets::columns(ui, tools.len(), |index| {
+            let (tool, id) = (tools[index], format!("land/{}", tools[index].label()));
+            let button = Button::new(&id, tool.label()).width(ui.calc_item_width());
+            widgets::command_button(ui, session, &tool.command(), button);
+        });
+    }
+    let current = session.state::<TerrainTools>().current;
+    widgets::note(ui, current.map_or("Choose a brush, then drag over the ground.", TerrainTool::help));
+    terrain::BRUSH_SETTINGS.into_iter().for_each(|setting| draw_setting(ui, session, setting));
+    match current {
+        Some(TerrainTool::Paint) => draw_layer_choice(ui, session, terrain),
+        Some(TerrainTool::Scatter) => {
+            draw_prefab_choice(ui, session);
+            terrain::SCATTER_SETTINGS.into_iter().for_each(|setting| draw_setting(ui, session, setting));
+        }
+        _ => {}
+    }
+}
+
+fn draw_setting(ui: &Ui, session: &mut Session, setting: Setting<f64>) {
+    let (SettingKind::Number([least, most]), mut value) = (setting.kind, session.settings.number(setting))
+    else {
+        return;
+    };
+    widgets::row(ui, setting.label, setting.help);
+    let id = setting.key.replace('.', "/");
+    if widgets::number(&id).unit(setting.unit).range(least, most).show(ui, &mut value).changed() {
+        set(session, setting, value);
+    }
+}
+
+fn set(session: &mut Session, setting: Setting<f64>, value: f64) {
+    let result = session.settings.set(setting, value).map_err(Into::into);
+    session.report(result);
+}
+
+fn draw_layer_choice(ui: &Ui, session: &mut Session, terrain: Entity) {
+    let Some(Terrain { layers, .. }) = session.active().world().cloned(terrain) else { return };
+    let names = layers.each_ref().map(|layer| layer.name.as_str());
+    widgets::row(ui, "Layer", "What the brush lays on.");
+    if let Some(chosen) =
+        widgets::chips(ui, "land/layer", Some(session.settings.number(terrain::LAYER) as usize - 1), &names)
+    {
+        set(session, terrain::LAYER, (chosen + 1) as f64);
+    }
+}
+
+fn draw_prefab_choice(ui: &Ui, session: &mut Session) {
+    let Some(current) = terrain::scattered_prefab(session) else {
+        return widgets::note(ui, "There is nothing to scatter yet: import a model, or make a prefab.");
+    };
+    let world = session.active().world();
+    let prefabs = terrain::scatter_choices(world);
+    let names: Vec<_> = prefabs.iter().map(|&prefab| world.name(prefab)).collect();
+    widgets::row(ui, "Prefab", "What the brush strews.");
+    if let Some(chosen) = widgets::choice(ui, "land/prefab", world.name(current), &names) {
+        session.state_mut::<TerrainTools>().prefab = Some(session.active().world().id(prefabs[chosen]));
+    }
+}
+
+fn draw_terrain(ui: &Ui, session: &mut Session, terrain: Entity) {
+    let Some(field) = session.active().scene().extracted::<TerrainStore>(terrain).cloned() else { return };
+    let has_picture = !field.terrain().heightmap.is_empty();
+    let wanted =
+        |field: &str| field != "layers" && !(has_picture && ["noise", "resolution"].contains(&field));
+    inspector::some_fields(ui, session, "land", Subject::Entity(terrain), "Terrain", wanted);
+    let [columns, rows] = field.heights().size().to_array().map(|count| thousands(count as usize));
+    widgets::note(ui, &format!("{columns} × {rows} samples, {:.3} m apart", field.spacing().max_element()));
+    if let Some(error) = session
+        .active()
+        .scene()
+        .extractor::<TerrainStore>()
+        .and_then(|store| store.error_of(&field.terrain().heightmap))
+    {
+        widgets::note(ui, &format!("{} {error}", Icon::Warning));
+    }
+    if !field.terrain().sculpt.is_empty() && widgets::button(ui, "land/clear", "Clear Sculpting and Paint") {
+        let clear = |terrain: &mut Terrain| terrain.sculpt = Default::default();
+        let result = session.active_mut().edit("Clear Sculpting", |edit| edit.update(terrain, clear));
+        session.report(result.map_err(Into::into));
+    }
+}

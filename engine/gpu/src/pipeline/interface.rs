@@ -1,0 +1,82 @@
+//! What a shader asks of its pipeline, read from its SPIR-V.
+
+use ash::vk::DescriptorType;
+use rspirv_reflect::rspirv::dr::{self, Operand};
+use rspirv_reflect::spirv::Op;
+use rspirv_reflect::{BindingCount, Reflection};
+use rustc_hash::FxHashSet;
+
+use super::Shader;
+use crate::{Error, Result, SetLayout};
+
+/// A resource that a shader uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Binding {
+    /// Its variable's name; empty in optimised code.
+    pub name: String,
+    pub set: u32,
+    pub binding: u32,
+    pub kind: DescriptorType,
+}
+
+/// What a shader asks of its pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Interface {
+    /// By set and binding. Those that it declares and never uses are left out.
+    pub bindings: Vec<Binding>,
+    /// The size of a compute shader's work group.
+    pub group_size: Option<[u32; 3]>,
+}
+
+impl Shader<'_> {
+    /// Reads the shader's interface from its code.
+    pub fn interface(&self) -> Result<Interface> {
+        let mut module = dr::load_words(self.words()?).map_err(|error| self.fault(error))?;
+        let code = module.functions.iter().flat_map(dr::Function::all_inst_iter);
+        let used: FxHashSet<_> =
+            code.flat_map(|code| &code.operands).filter_map(Operand::id_ref_any).collect();
+        module.types_global_values.retain(|global| {
+            global.class.opcode != Op::Variable || global.result_id.is_some_and(|id| used.contains(&id))
+        });
+        let reflection = Reflection::new(module);
+        let mut bindings = Vec::new();
+        for (set, found) in reflection.get_descriptor_sets().map_err(|error| self.fault(error))? {
+            for (binding, info) in found {
+                if info.binding_count != BindingCount::One {
+                    return Err(
+                        self.fault(format_args!("`{}` is an array, and a binding holds one", info.name))
+                    );
+                }
+                let kind = DescriptorType::from_raw(info.ty.0.cast_signed());
+                bindings.push(Binding { name: info.name, set, binding, kind });
+            }
+        }
+        Ok(Interface { bindings, group_size: reflection.get_compute_group_size().map(Into::into) })
+    }
+
+    pub(super) fn words(&self) -> Result<Vec<u32>> {
+        ash::util::read_spv(&mut std::io::Cursor::new(self.spirv)).map_err(|error| self.fault(error))
+    }
+
+    fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Shader(format!("{}: {cause}", self.file))
+    }
+}
+
+impl Interface {
+    /// A driver may crash on a binding that its layout lacks, so none is shown one.
+    pub(super) fn check_against(&self, file: &str, sets: &[SetLayout]) -> Result<()> {
+        self.bindings.iter().try_for_each(|&Binding { set, binding, kind, .. }| {
+            let given = sets.get(set as usize).and_then(|set| *set.types().get(binding as usize)?);
+            if given == Some(kind) {
+                return Ok(());
+            }
+            let given = given.map_or("nothing".into(), |given| format!("a {given:?}"));
+            Err(Error::Shader(format!(
+                "{file}: set {set}, binding {binding} is a {kind:?}, and its pipeline has {given} there"
+            )))
+        })
+    }
+}

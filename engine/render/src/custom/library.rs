@@ -1,0 +1,123 @@
+//! The shaders of custom passes: compiled when first used, from their files if those are still there.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use longshot_gpu::{Error, Result};
+use parking_lot::Mutex;
+
+use crate::shaders::INCLUDES;
+
+/// A GLSL file of a custom pass. Make it with [`shader!`](crate::shader).
+#[derive(Clone, Copy, Debug)]
+pub struct ShaderSource {
+    folder: &'static str,
+    files: &'static [(&'static str, &'static str)],
+}
+
+/// A [`ShaderSource`] for a `.frag` or `.comp` file, named from the crate's root. Any files of your own that it
+/// includes follow it. All are built into the program; where they are also on disk, those are used.
+#[macro_export]
+macro_rules! shader {
+    ($($file:literal),+ $(,)?) => {
+        $crate::ShaderSource::new(
+            env!("CARGO_MANIFEST_DIR"),
+            &[$(($file, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $file)))),+],
+        )
+    };
+}
+
+impl ShaderSource {
+    /// `files` are paths under `folder`, each with its text for when it is not there. The first is the shader.
+    pub const fn new(folder: &'static str, files: &'static [(&'static str, &'static str)]) -> Self {
+        Self { folder, files }
+    }
+
+    pub(super) fn file(&self) -> &'static str {
+        self.files.first().map_or("", |(name, _)| name)
+    }
+}
+
+/// SPIR-V. A new one of these means new code.
+pub(super) type Code = Arc<[u8]>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Library(Arc<Mutex<Vec<Compiled>>>);
+
+struct Compiled {
+    source: ShaderSource,
+    /// Of the parameters.
+    declaration: Arc<str>,
+    read_from: BTreeSet<PathBuf>,
+    /// An error is kept too, so that it is not met afresh in each frame.
+    code: Result<Code, String>,
+}
+
+impl Library {
+    pub(super) fn code(&self, source: ShaderSource, declaration: &Arc<str>) -> Result<Code> {
+        let mut all = self.0.lock();
+        let key = |source: &ShaderSource| (source.folder, source.file());
+        let known =
+            all.iter().position(|it| key(&it.source) == key(&source) && it.declaration == *declaration);
+        let index = known.unwrap_or_else(|| {
+            all.push(Compiled::new(source, declaration.clone()));
+            all.len() - 1
+        });
+        all[index].code.clone().map_err(Error::Shader)
+    }
+
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
+        self.0.lock().iter().flat_map(|compiled| compiled.read_from.iter().cloned()).collect()
+    }
+
+    pub(crate) fn reload(&self) -> Result<usize> {
+        let (mut changed, mut failure) = (0, None);
+        for old in self.0.lock().iter_mut() {
+            let new = Compiled::new(old.source, old.declaration.clone());
+            old.read_from.extend(new.read_from);
+            failure = failure.or(new.code.clone().err());
+            if new.code != old.code && (new.code.is_ok() || old.code.is_err()) {
+                old.code = new.code;
+                changed += 1;
+            }
+        }
+        failure.map_or(Ok(changed), |message| Err(Error::Shader(message)))
+    }
+}
+
+impl Compiled {
+    fn new(source: ShaderSource, declaration: Arc<str>) -> Self {
+        let read_from = Mutex::new(BTreeSet::new());
+        let built_in = |files: &[(&str, &str)], name: &str| {
+            let found = files.iter().find(|(own, _)| *own == name);
+            found.map(|(_, text)| text.as_bytes().to_vec()).ok_or(io::Error::from(io::ErrorKind::NotFound))
+        };
+        let read = |name: &str| match name.strip_prefix("longshot/") {
+            Some("params.glsl") => Ok(declaration.as_bytes().to_vec()),
+            Some(name) => built_in(INCLUDES, name),
+            None => {
+                // One that is not listed would work here and fail wherever the program is shipped to.
+                let unlisted = |_| io::Error::other("it is not among the files that shader! lists");
+                let (text, path) =
+                    (built_in(source.files, name).map_err(unlisted)?, Path::new(source.folder).join(name));
+                let on_disk = fs::read(&path).inspect(|_| _ = read_from.lock().insert(path));
+                Ok(on_disk.unwrap_or(text))
+            }
+        };
+        let code = compile(read, source.file()).map(Code::from);
+        Self { source, declaration, read_from: read_from.into_inner(), code }
+    }
+}
+
+#[cfg(feature = "shader-reload")]
+fn compile(read: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
+    // Resources are bound by their names, which only unoptimised code keeps.
+    longshot_glsl::compile_from(read, file, longshot_glsl::Build::Debug).map_err(|error| error.to_string())
+}
+
+#[cfg(not(feature = "shader-reload"))]
+fn compile(_: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
+    Err(format!("{file}: this build has no shader compiler; build with the feature shader-reload"))
+}

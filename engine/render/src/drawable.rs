@@ -1,0 +1,63 @@
+//! The door for things that are not meshes: each kind keeps, culls and draws its own.
+
+use std::any::Any;
+
+use longshot_gpu::{Bind, Frame, RenderPass, Result};
+use longshot_scene::Bounds;
+use longshot_scene::frame::{Delta, InstanceId};
+
+use crate::camera::Camera;
+use crate::draws::Tools;
+use crate::pipelines::Output;
+use crate::resident::{Slots, Textures};
+use crate::visibility::CullView;
+
+/// All the things of one kind in a resident scene. They are opaque, and go by slots as instances do.
+pub(crate) trait Drawable: Send {
+    /// Follows its extractor's part of `delta`, and tells `changed` where things were and where they are.
+    fn apply(&mut self, delta: &Delta, slots: &mut Slots, changed: &mut dyn FnMut(Bounds));
+
+    /// Adds the bytes uploaded to `sent`.
+    fn upload(&mut self, frame: &mut Frame, textures: &mut Textures, sent: &mut u64) -> Result<()>;
+
+    /// Holds all of them.
+    fn bounds(&self) -> Bounds;
+
+    fn bounds_of(&self, slot: InstanceId) -> Option<Bounds>;
+
+    /// Notes in `chosen` what `view` draws of those that `only` accepts; `None` if that is nothing.
+    fn cull(&self, view: &CullView, only: &dyn Fn(InstanceId) -> bool, chosen: &mut Chosen) -> Option<Seen>;
+
+    /// Draws what was chosen. A pass that shades gives its set 0 as `lit`.
+    fn record(
+        &self,
+        pass: &mut RenderPass<'_>,
+        tools: &mut Tools<'_>,
+        chosen: &Chosen,
+        camera: &Camera,
+        output: Output,
+        lit: Option<&[Bind<'_>]>,
+    ) -> Result<()>;
+}
+
+/// What a view sees of a drawable.
+pub(crate) struct Seen {
+    /// The least and greatest distance along the view axis.
+    pub depths: [f32; 2],
+    pub triangles: u64,
+}
+
+/// A drawable's own list for one view, which keeps its memory from frame to frame.
+#[derive(Default)]
+pub(crate) struct Chosen(Option<Box<dyn Any + Send>>);
+
+impl Chosen {
+    pub(crate) fn get<T: Any>(&self) -> Option<&T> {
+        self.0.as_ref()?.downcast_ref()
+    }
+
+    /// `None` if it holds another drawable's list.
+    pub(crate) fn get_or_default<T: Any + Send + Default>(&mut self) -> Option<&mut T> {
+        self.0.get_or_insert_with(|| Box::new(T::default())).downcast_mut()
+    }
+}

@@ -1,0 +1,95 @@
+//! The options, the quality and the scene's settings, resolved to what one sample of a view does.
+
+use glam::UVec2;
+use longshot_gpu::{Gpu, ImageDesc, vk};
+use longshot_scene::View;
+use longshot_scene::components::Quality;
+use longshot_scene::frame::Look;
+
+use crate::camera::Camera;
+use crate::preset::{AntiAliasing, Preset};
+use crate::visibility::{CullView, Effort, Sampling};
+use crate::{Culling, DebugView, Pass, RenderOptions};
+
+pub(crate) struct Plan {
+    pub options: RenderOptions,
+    pub preset: Preset,
+    pub sample: u32,
+    /// For this sample, and for the picture as a whole.
+    pub camera: Camera,
+    pub central_camera: Camera,
+    pub stages: Culling,
+    pub effort: Effort,
+    /// Of the images that hold light.
+    pub format: vk::Format,
+    /// Samples a pixel of the colour pass.
+    pub multisampling: u32,
+}
+
+impl Plan {
+    pub(crate) fn new(gpu: &Gpu, look: &Look, view: &View, options: &RenderOptions, sample: u32) -> Self {
+        let mut preset = preset_for(options);
+        if !look.rendering.anti_aliasing {
+            preset.anti_aliasing = AntiAliasing::None;
+        }
+        if look.rendering.ambient_occlusion <= 0.0 {
+            preset.occlusion_directions = 0;
+        }
+        let central_camera = Camera::new(*view, options.size.max(UVec2::ONE));
+        let camera = match preset.accumulates() {
+            true => central_camera.for_sample(sample, preset.samples, look),
+            false => central_camera,
+        };
+        let full_detail = preset.accumulates() || matches!(options.pass, Pass::Depth | Pass::Id);
+        let mut stages = if full_detail { options.culling.exact() } else { options.culling };
+        stages.occlusion &= options.debug != DebugView::Wireframe;
+        Self {
+            options: *options,
+            preset,
+            sample,
+            camera,
+            central_camera,
+            stages,
+            effort: if gpu.info().is_software() { Effort::Thorough } else { Effort::Light },
+            format: match options.pass {
+                Pass::Radiance => vk::Format::R32G32B32A32_SFLOAT,
+                _ => vk::Format::R16G16B16A16_SFLOAT,
+            },
+            multisampling: if preset.anti_aliasing == AntiAliasing::Multisample {
+                gpu.samples_up_to(4)
+            } else {
+                1
+            },
+        }
+    }
+
+    /// How many samples make the whole picture.
+    pub(crate) fn sample_count(options: &RenderOptions) -> u32 {
+        preset_for(options).samples.max(options.moments)
+    }
+
+    /// Which of how many samples this is, if there are several.
+    pub(crate) fn accumulated(&self) -> Option<(u32, u32)> {
+        self.preset.accumulates().then_some((self.sample, self.preset.samples))
+    }
+
+    /// An image to draw to, of the picture's size.
+    pub(crate) fn picture(&self, format: vk::Format) -> ImageDesc {
+        ImageDesc::target(format, self.camera.size.into())
+    }
+
+    pub(crate) fn cull_view(&self, camera: &Camera) -> CullView {
+        let anywhere = self.multisampling > 1 || self.preset.accumulates();
+        CullView {
+            sampling: if anywhere { Sampling::Anywhere } else { Sampling::PixelCentres },
+            effort: self.effort,
+            stages: self.stages,
+            ..CullView::new(camera.covering_view(), camera.size.into())
+        }
+    }
+}
+
+fn preset_for(options: &RenderOptions) -> Preset {
+    let lit = matches!(options.pass, Pass::Color | Pass::Radiance) && options.debug == DebugView::None;
+    Preset::of(if lit { options.quality } else { Quality::Low })
+}

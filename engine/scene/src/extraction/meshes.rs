@@ -1,0 +1,45 @@
+//! Meshes that a function makes from a component.
+
+use std::sync::Arc;
+
+use longshot_ecs::Component;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Extraction, Extractor};
+use crate::asset::{GeometryError, Handle, Mesh};
+use crate::stage::WeakCache;
+
+type Make<T> = dyn Fn(&T) -> Result<Mesh, GeometryError> + Send + Sync;
+
+/// Entities with equal values share one mesh, and so are drawn together.
+#[derive(Clone)]
+pub struct MeshMaker<T> {
+    make: Arc<Make<T>>,
+    made: WeakCache<u128, Mesh>,
+}
+
+impl<T: Component> Extraction<MeshMaker<T>> {
+    /// An entity with a `T` is the mesh that `make` returns: drawn, picked, styled and exported as any other.
+    pub fn mesh(make: impl Fn(&T) -> Result<Mesh, GeometryError> + Send + Sync + 'static) -> Self {
+        let maker = MeshMaker { make: Arc::new(make), made: WeakCache::default() };
+        Self { mesh: Some(Option::as_ref), ..Self::new(maker) }
+    }
+}
+
+impl<T: Component> Extractor for MeshMaker<T> {
+    type Component = T;
+    type Output = Option<Handle<Mesh>>;
+
+    fn extract(&mut self, component: &T, _: Option<&Self::Output>) -> Self::Output {
+        let key = xxh3_128(component.to_value().to_string().as_bytes());
+        let made = self.made.get_or_make(key, || {
+            let made = (self.make)(component);
+            made.inspect_err(|error| tracing::warn!("A {} has no mesh: {error}", T::NAME)).unwrap_or_default()
+        });
+        Some(made).filter(|mesh| !mesh.primitives.is_empty())
+    }
+
+    fn forget(&mut self, _: &longshot_ecs::AssetRef) {
+        self.made = WeakCache::default();
+    }
+}

@@ -1,0 +1,142 @@
+//! The door through which a component becomes something to draw, hit and export.
+//!
+//! An [`Extractor`] turns a component into plain data whenever it changes. The scene keeps that data, and hands
+//! it to renderers in its deltas. An [`Extraction`] says what else the data is, and joins it to a registry.
+
+mod meshes;
+mod side_files;
+mod solid;
+pub(crate) mod table;
+
+use glam::DAffine3;
+use longshot_ecs::{AssetRef, Component, Entity, Link, Reflect, Registry, Result};
+
+use crate::Scene;
+use crate::asset::{Handle, Mesh};
+pub use side_files::{Backup, SideFiles, WrittenBeside};
+pub use solid::{Solid, SolidMesh};
+use table::{AnyTable, Table};
+
+/// Makes plain data from a component. Each scene has a clone of its own, which may keep caches.
+pub trait Extractor: Clone + Send + Sync + 'static {
+    type Component: Component;
+    type Output: Send + Sync + 'static;
+
+    /// Called when an entity gains the component, and when its value changes, by animation too. `before` is what
+    /// the entity had.
+    fn extract(&mut self, component: &Self::Component, before: Option<&Self::Output>) -> Self::Output;
+
+    /// The files that it reads for `component`, which the editor watches. By default, all that it names.
+    fn files(component: &Self::Component) -> Vec<AssetRef> {
+        let mut files = Vec::new();
+        component.clone().visit_links(&mut |link| {
+            if let Link::Asset(file) = link {
+                files.push(file.clone());
+            }
+        });
+        files
+    }
+
+    /// Drops what it has kept of a file that has changed. The components that read it are then extracted again.
+    fn forget(&mut self, _file: &AssetRef) {}
+
+    /// What it could not read, each with the file and the cause.
+    fn problems(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+type MeshOf<T> = fn(&T) -> Option<&Handle<Mesh>>;
+type SideFilesOf<E> = (fn(&E) -> &dyn SideFiles, fn(&mut E) -> &mut dyn SideFiles);
+
+/// An extractor, and the parts that its data plays.
+pub struct Extraction<E: Extractor> {
+    extractor: E,
+    solid: Option<fn(&E::Output) -> &dyn Solid>,
+    /// Data that is a mesh is drawn as any other, and is not sent by itself.
+    mesh: Option<MeshOf<E::Output>>,
+    side_files: Option<SideFilesOf<E>>,
+}
+
+impl<E: Extractor> Clone for Extraction<E> {
+    fn clone(&self) -> Self {
+        Self { extractor: self.extractor.clone(), ..*self }
+    }
+}
+
+impl<E: Extractor> Extraction<E> {
+    /// Data that only renderers are given.
+    pub fn new(extractor: E) -> Self {
+        Self { extractor, solid: None, mesh: None, side_files: None }
+    }
+
+    /// The data can also be measured, picked and exported.
+    #[must_use]
+    pub fn solid(self) -> Self
+    where
+        E::Output: Solid,
+    {
+        Self { solid: Some(|output| output), ..self }
+    }
+
+    /// The extractor keeps files of its own beside the scene.
+    #[must_use]
+    pub fn with_side_files(self) -> Self
+    where
+        E: SideFiles,
+    {
+        Self { side_files: Some((|extractor| extractor, |extractor| extractor)), ..self }
+    }
+
+    /// Registers the component, and gives every scene made from `registry` the extractor, unless it has it.
+    pub fn add_to(self, registry: &mut Registry) -> Result<()> {
+        if !registry.attached::<Box<dyn AnyTable>>().any(|(_, table)| table.as_any().is::<Table<E>>()) {
+            registry.attach::<E::Component>(Box::new(Table::new(self)) as Box<dyn AnyTable>)?;
+        }
+        Ok(())
+    }
+}
+
+impl Scene {
+    /// The scene's own `E`, if its registry has one.
+    pub fn extractor<E: Extractor>(&self) -> Option<&E> {
+        self.stage.tables.get::<E>().map(|table| &table.extraction.extractor)
+    }
+
+    pub fn extractor_mut<E: Extractor>(&mut self) -> Option<&mut E> {
+        self.stage.tables.get_mut::<E>().map(|table| &mut table.extraction.extractor)
+    }
+
+    /// What `E` has made for an entity, even if it is hidden.
+    pub fn extracted<E: Extractor>(&self, entity: Entity) -> Option<&Handle<E::Output>> {
+        self.stage.tables.get::<E>()?.output(entity)
+    }
+
+    /// All that `E` has made for entities that are shown, and where.
+    pub fn extracts<E: Extractor>(&self) -> impl Iterator<Item = (Entity, &Handle<E::Output>, &DAffine3)> {
+        let all = self.stage.tables.get::<E>().into_iter().flat_map(Table::outputs);
+        all.filter_map(|(entity, output)| Some((entity, output, self.stage.shown_at(entity)?)))
+    }
+
+    /// Shows `output` for an entity until its component next changes. The world is not written.
+    pub fn preview<E: Extractor>(&mut self, entity: Entity, output: Handle<E::Output>) {
+        self.stage.tables.get_mut::<E>().into_iter().for_each(|table| table.replace(entity, &output));
+    }
+
+    /// The files that extractors read for the entities that there are.
+    pub fn extracted_files(&self) -> Vec<AssetRef> {
+        self.stage.tables.iter().flat_map(|table| table.files()).filter(|file| !file.is_empty()).collect()
+    }
+
+    /// Extracts again whatever was made from `file`.
+    pub fn reread(&mut self, file: &AssetRef) {
+        let changed: Vec<_> = self.stage.tables.iter_mut().flat_map(|table| table.reread(file)).collect();
+        changed.into_iter().for_each(|entity| self.stage.restyle_later(&self.source.world, entity));
+        self.update();
+    }
+
+    /// What extractors could not read.
+    pub fn problems(&self) -> Vec<String> {
+        self.stage.tables.iter().flat_map(|table| table.problems()).collect()
+    }
+}

@@ -1,0 +1,4 @@
+//! The examples of `editor/app/examples`, each run as the program that it is.
+
+mod passes;
+mod world;
