@@ -93,8 +93,8 @@ impl Registry {
 impl World {
     /// Calls `callback` on each `event` of a `T`, whatever caused it.
     ///
-    /// Its commands run when the write that caused them is done, in the same transaction. Undo and redo
-    /// call observers too but drop their commands, because they replay what those commands did.
+    /// Its commands run when the write that caused them is done, in the same transaction. Undo, redo and
+    /// [loading](Self::load) call observers too but drop their commands, because they restore what those did.
     pub fn observe<T: Component>(
         &mut self,
         event: Event,

@@ -200,7 +200,7 @@ impl Scene {
     pub fn add_model(&mut self, path: AssetRef, model: Arc<asset::Model>) -> Result<Entity> {
         let roots: Vec<_> = self.model_prefabs(&path).iter().map(|&root| self.world().id(root)).collect();
         self.insert_model(path.clone(), model.clone());
-        let mut edit = self.source.world.edit();
+        let mut edit = self.source.world.load();
         let mut fill = |root| ModelPrefab::new(root, &path, &model).spawn(&mut edit);
         let first = fill(roots.first().copied().unwrap_or_else(Uuid::new_v4))?;
         roots.iter().skip(1).try_for_each(|&root| fill(root).map(drop))?;
@@ -211,7 +211,7 @@ impl Scene {
     pub fn place_model(&mut self, path: AssetRef, model: Arc<asset::Model>) -> Result<Entity> {
         let name = path.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let prefab = self.add_model(path, model)?;
-        let instance = self.source.world.edit().instantiate(&name, None, prefab)?;
+        let instance = self.source.world.load().instantiate(&name, None, prefab)?;
         self.update();
         Ok(instance)
     }

@@ -197,7 +197,7 @@ pub(super) fn replace(
 }
 
 fn fill(scene: &mut Scene, entities: ModelPrefab) -> longshot_ecs::Result<()> {
-    let spawned = entities.spawn(&mut scene.world_mut().edit());
+    let spawned = entities.spawn(&mut scene.world_mut().load());
     scene.update();
     spawned.map(drop)
 }

@@ -27,6 +27,8 @@ pub struct Edit<'w> {
     is_recording: bool,
     /// Whether a write is under way, which observers' commands must not interrupt.
     is_busy: bool,
+    /// Whether observers' commands are dropped.
+    is_loading: bool,
 }
 
 impl Deref for Edit<'_> {
@@ -41,7 +43,13 @@ impl World {
     /// Write access without undo, for building a world and for systems.
     pub fn edit(&mut self) -> Edit<'_> {
         self.log.trim(self.storage.len() as usize);
-        Edit { world: self, inverses: Vec::new(), is_recording: false, is_busy: false }
+        Edit { world: self, inverses: Vec::new(), is_recording: false, is_busy: false, is_loading: false }
+    }
+
+    /// As [`edit`](Self::edit), for putting in what a file holds. Observers are called, but their commands are
+    /// dropped: the file has the results already, and opening it must not change it.
+    pub fn load(&mut self) -> Edit<'_> {
+        Edit { is_loading: true, ..self.edit() }
     }
 
     /// Runs `body`, and returns with its result the way to undo it. If it fails or panics, all that it did
@@ -135,6 +143,9 @@ impl<'w> Edit<'w> {
     }
 
     fn run_deferred(&mut self) -> Result<()> {
+        if self.is_loading {
+            self.world.deferred.0.clear();
+        }
         for _ in 0..MAX_OBSERVER_ROUNDS {
             if self.is_busy || self.world.deferred.0.is_empty() {
                 return Ok(());

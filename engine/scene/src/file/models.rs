@@ -17,6 +17,6 @@ impl Scene {
                 empty.push(ModelPrefab::new(world.id(root), path, model));
             }
         }
-        empty.into_iter().try_for_each(|prefab| prefab.spawn(&mut self.world_mut().edit()).map(drop))
+        empty.into_iter().try_for_each(|prefab| prefab.spawn(&mut self.world_mut().load()).map(drop))
     }
 }

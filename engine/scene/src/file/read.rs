@@ -35,7 +35,7 @@ pub fn read_text(world: &mut World, text: &str, path: &Path) -> Result<(), FileE
             read_contents(codec, source, &sheet, &entities)?
         }
     };
-    let outcome = world.edit().atomically(|edit| {
+    let outcome = world.load().atomically(|edit| {
         relations.iter().try_for_each(|(name, rules)| edit.define_relation(name, *rules))?;
         singletons.into_iter().try_for_each(|singleton| edit.set_dynamic_singleton(singleton))?;
         edit.spawn_batch(None, batch).map(drop)
