@@ -5,11 +5,18 @@ pub use longshot_ecs::{
     AssetRef, Commands, Component, Edit, Entity, EntityRef, Event, Reflect, Schedule, Tick,
 };
 pub use longshot_ecs::{Uuid, World};
+pub use longshot_formats::Progress;
 pub use longshot_gpu::vk::Format;
 pub use longshot_render::{CustomPass, Point, shader};
 pub use longshot_scene::asset::{GeometryData, GeometryError, Material, Mesh};
 pub use longshot_scene::components::{Block, Camera, Hidden, PointLight, Shape, SpotLight, Transform};
 pub use longshot_scene::{Bounds, Extraction, Extractor, Hit, Ray, Scene, Solid, Stage, View};
-pub use longshot_session::{Command, CommandResult, Session};
+pub use longshot_session::control::{MethodError, MethodResult, Nothing};
+pub use longshot_session::overlay::{Color, Overlay, Stroke};
+pub use longshot_session::{
+    Clicked, Command, CommandResult, Drag, Job, JobHandle, Notice, Pointer, Press, Purpose,
+};
+pub use longshot_session::{Session, Setting, State, ViewportTool};
+pub use serde_json::{Value, json};
 
 pub use crate::App;

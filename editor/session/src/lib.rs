@@ -4,20 +4,21 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
-mod actions;
-mod backdrop;
+#[doc(hidden)]
+pub mod actions;
+#[doc(hidden)]
+pub mod backdrop;
 pub mod camera;
 mod command;
 pub mod control;
-#[cfg(test)]
-mod desk;
 pub mod document;
-mod features;
 mod folder_watch;
 mod folders;
 mod hooks;
-mod import;
+#[doc(hidden)]
+pub mod import;
 pub mod input;
+mod jobs;
 pub mod keymap;
 mod notice;
 pub mod overlay;
@@ -29,8 +30,11 @@ mod routing;
 mod selection;
 mod session;
 pub mod settings;
+mod state;
 #[doc(hidden)]
 pub mod terrain;
+#[cfg(test)]
+mod test_editor;
 #[doc(hidden)]
 pub mod timeline;
 #[doc(hidden)]
@@ -42,11 +46,13 @@ pub use command::{Command, CommandError, CommandResult, Commands};
 #[doc(hidden)]
 pub use folder_watch::FolderWatch;
 pub use folders::{Folders, SetAside, load as load_user_file, store as store_user_file};
-pub use hooks::{Drag, Hooks, Pointer, Press, PressHook, Waker};
-pub use import::FileJob;
+pub use hooks::{Clicked, Drag, HookList, Hooks, Pointer, Press, Waker};
+pub use jobs::{Job, JobHandle, Purpose};
 pub use notice::{Notice, Notices, Request};
 pub use routing::Gate;
 pub use selection::Selection;
 pub use session::Session;
 pub use settings::Setting;
+pub use state::State;
+pub use tools::ViewportTool;
 pub use viewport::{Presence, Rect, Shows, Viewport, ViewportId, Viewports};

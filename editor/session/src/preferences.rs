@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::keymap::Keymap;
 use crate::settings::{AUTOSAVE_SECONDS, Settings, UI_SCALE, WORKSPACE};
-use crate::{Notice, Session, folders};
+use crate::{Notice, Session, State, folders};
 
 const SETTINGS_FILE: &str = "settings.json";
 const KEYMAP_FILE: &str = "keymap.json";
@@ -36,14 +36,14 @@ pub(crate) fn register(session: &mut Session) {
     [&*UI_SCALE, &AUTOSAVE_SECONDS, &WORKSPACE]
         .into_iter()
         .for_each(|setting| session.settings.declare(setting));
-    session.add_state(Stored::default());
-    session.hooks.step.push(|session, _| {
+    let stored = State::default();
+    session.hooks.step.push(move |session, _| {
         // A slider being dragged changes its setting every frame.
         if !session.input.held().button(crate::input::Button::Left) {
-            store_changes(session);
+            store_changes(session, stored);
         }
     });
-    session.hooks.shut_down.push(store_changes);
+    session.hooks.shut_down.push(move |session| store_changes(session, stored));
 }
 
 fn load<T: DeserializeOwned + Default>(session: &mut Session, name: &str) -> T {
@@ -54,9 +54,9 @@ fn load<T: DeserializeOwned + Default>(session: &mut Session, name: &str) -> T {
         .unwrap_or_default()
 }
 
-fn store_changes(session: &mut Session) {
+fn store_changes(session: &mut Session, state: State<Stored>) {
     let now = Stored { settings: session.settings.revision(), keymap: session.keymap.revision() };
-    let (stored, folder) = (session.state::<Stored>(), &session.folders.config);
+    let (stored, folder) = (&session[state], &session.folders.config);
     if stored.settings != now.settings {
         folders::store(
             &folder.join(SETTINGS_FILE),
@@ -66,7 +66,7 @@ fn store_changes(session: &mut Session) {
     if stored.keymap != now.keymap {
         folders::store(&folder.join(KEYMAP_FILE), &KeymapFile { keys: session.keymap.chosen().clone() });
     }
-    *session.state_mut() = now;
+    session[state] = now;
 }
 
 #[cfg(test)]

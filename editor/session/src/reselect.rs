@@ -71,52 +71,52 @@ impl Session {
 mod tests {
     use glam::DVec3;
 
-    use crate::desk::Desk;
+    use crate::test_editor::TestEditor;
 
     #[test]
     fn undo_and_redo_of_each_command_bring_back_its_selection() {
         let commands =
             ["group", "ungroup", "delete", "cut", "duplicate", "add_block", "add_camera", "add_terrain"];
         for command in commands {
-            let mut desk = Desk::new();
-            let [a, b, other] = ["A", "B", "Other"].map(|name| desk.cube(name, DVec3::NEG_Z * 5.0));
-            desk.spawn("Child", Some(a), ());
-            desk.send(&[]);
-            desk.selection.set([b, a]);
-            desk.run(command).unwrap();
-            let after = desk.selected_paths();
+            let mut editor = TestEditor::new();
+            let [a, b, other] = ["A", "B", "Other"].map(|name| editor.cube(name, DVec3::NEG_Z * 5.0));
+            editor.spawn("Child", Some(a), ());
+            editor.send(&[]);
+            editor.selection.set([b, a]);
+            editor.run(command).unwrap();
+            let after = editor.selected_paths();
             assert_ne!(after, ["B", "A"], "{command}");
             for _ in 0..2 {
-                desk.selection.set([other]);
-                desk.run("undo").unwrap();
-                assert_eq!(desk.selected_paths(), ["B", "A"], "{command}");
-                desk.run("redo").unwrap();
-                assert_eq!(desk.selected_paths(), after, "{command}");
+                editor.selection.set([other]);
+                editor.run("undo").unwrap();
+                assert_eq!(editor.selected_paths(), ["B", "A"], "{command}");
+                editor.run("redo").unwrap();
+                assert_eq!(editor.selected_paths(), after, "{command}");
             }
         }
     }
 
     #[test]
     fn other_steps_leave_the_selection_and_a_jump_crosses_several() {
-        let mut desk = Desk::new();
+        let mut editor = TestEditor::new();
         for command in ["add_block", "hide", "add_block_sphere", "group"] {
-            desk.run(command).unwrap();
+            editor.run(command).unwrap();
         }
-        let selected_at = |desk: &mut Desk, step| {
-            desk.document.go_to_step(step).unwrap();
-            desk.send(&[]);
-            desk.selected_paths().join(" ")
+        let selected_at = |editor: &mut TestEditor, step| {
+            editor.document.go_to_step(step).unwrap();
+            editor.send(&[]);
+            editor.selected_paths().join(" ")
         };
         assert_eq!(
-            [2, 4, 0, 3, 2].map(|step| selected_at(&mut desk, step)),
+            [2, 4, 0, 3, 2].map(|step| selected_at(&mut editor, step)),
             ["Block", "Group", "", "Sphere", "Block"]
         );
-        desk.selection.clear();
-        assert_eq!(selected_at(&mut desk, 1), "");
+        editor.selection.clear();
+        assert_eq!(selected_at(&mut editor, 1), "");
 
         // A new step takes the place of those that were undone, and of what they selected.
-        desk.cube("Cube", DVec3::ZERO);
-        desk.send(&[]);
-        assert_eq!([1, 2].map(|step| selected_at(&mut desk, step)), ["", ""]);
+        editor.cube("Cube", DVec3::ZERO);
+        editor.send(&[]);
+        assert_eq!([1, 2].map(|step| selected_at(&mut editor, step)), ["", ""]);
     }
 }

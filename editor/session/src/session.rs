@@ -4,12 +4,18 @@ use std::any::{Any, TypeId, type_name};
 
 use rustc_hash::FxHashMap;
 
-use crate::document::Document;
+use crate::camera::memory::Memory;
+use crate::control::Methods;
+use crate::document::{Autosave, Document};
+use crate::import::Imports;
 use crate::input::Input;
 use crate::keymap::{ActionKind, Keymap};
+use crate::play::Play;
 use crate::reselect::Reselector;
 use crate::routing::Router;
 use crate::settings::Settings;
+use crate::state::States;
+use crate::timeline::TimelineState;
 use crate::tools::Tools;
 use crate::{CommandResult, Commands, Folders, Hooks, Notice, Notices, Request, Selection, Viewports, Waker};
 
@@ -31,8 +37,15 @@ pub struct Session {
     pub hooks: Hooks,
     pub(crate) router: Router,
     pub(crate) reselector: Reselector,
-    /// What features keep, by type.
-    states: FxHashMap<TypeId, Box<dyn Any>>,
+    pub(crate) autosave: Autosave,
+    pub(crate) view_memory: Memory,
+    pub(crate) methods: Methods,
+    pub(crate) jobs: Vec<crate::jobs::Running>,
+    pub(crate) imports: Imports,
+    pub(crate) timeline: TimelineState,
+    pub(crate) play: Play,
+    pub(crate) states: States,
+    by_type: FxHashMap<TypeId, Box<dyn Any>>,
     requests: Vec<Request>,
     /// Seconds from the last step until the next is due.
     next_step: Option<f64>,
@@ -42,7 +55,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// An empty scene, with the settings and keys found in `folders`.
+    /// The core: an empty scene, with the settings and keys found in `folders`. Each feature has a `register`.
     pub fn new(folders: Folders) -> Self {
         let mut session = Self {
             document: Document::default(),
@@ -59,13 +72,28 @@ impl Session {
             hooks: Hooks::default(),
             router: Router::default(),
             reselector: Reselector::default(),
-            states: FxHashMap::default(),
+            autosave: Autosave::default(),
+            view_memory: Memory::default(),
+            methods: Methods::default(),
+            jobs: Vec::new(),
+            imports: Imports::default(),
+            timeline: TimelineState::default(),
+            play: Play::default(),
+            states: States::default(),
+            by_type: FxHashMap::default(),
             requests: Vec::new(),
             next_step: Some(0.0),
             begun: false,
             waker: Waker::default(),
         };
-        crate::features::register(&mut session);
+        crate::preferences::register(&mut session);
+        crate::document::register(&mut session);
+        crate::control::register(&mut session);
+        crate::routing::register(&mut session);
+        crate::camera::commands::register(&mut session);
+        crate::camera::memory::register(&mut session);
+        crate::jobs::register(&mut session);
+        crate::tools::register(&mut session);
         session.learn_keys();
         session
     }
@@ -86,7 +114,7 @@ impl Session {
         self.running = None;
         self.selection.clear();
         let old = std::mem::replace(&mut self.document, document);
-        self.call(|hooks| &hooks.document_replaced, |hook, session| hook(session));
+        self.call_hooks(|hooks| &hooks.document_replaced, |hook, session| hook(session));
         self.request_frame();
         old
     }
@@ -107,7 +135,7 @@ impl Session {
         self.reselect();
         self.route_input(dt);
         self.reselect();
-        self.call(|hooks| &hooks.step, |hook, session| hook(session, dt));
+        self.call_hooks(|hooks| &hooks.step, |hook, session| hook(session, dt));
         self.reselect();
         crate::camera::commands::follow_ridden(self);
         self.active().scene().prepare_queries();
@@ -116,7 +144,7 @@ impl Session {
     /// Frees the mouse and stores what is remembered.
     pub fn shut_down(&mut self) {
         self.release_mouse();
-        self.call(|hooks| &hooks.shut_down, |hook, session| hook(session));
+        self.call_hooks(|hooks| &hooks.shut_down, |hook, session| hook(session));
     }
 
     /// Runs a command. A drag that is under way is cancelled first.
@@ -193,12 +221,12 @@ impl Session {
 
     /// Keeps a feature's own state, one value of each type.
     pub fn add_state<T: Any>(&mut self, state: T) {
-        self.states.insert(TypeId::of::<T>(), Box::new(state));
+        self.by_type.insert(TypeId::of::<T>(), Box::new(state));
     }
 
-    /// `None` if it was never added, or is lent out by [`with_state`](Self::with_state).
+    /// `None` if it was never added.
     pub fn try_state<T: Any>(&self) -> Option<&T> {
-        self.states.get(&TypeId::of::<T>())?.downcast_ref()
+        self.by_type.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
     /// # Panics
@@ -210,35 +238,8 @@ impl Session {
     /// # Panics
     /// Where [`try_state`](Self::try_state) gives `None`.
     pub fn state_mut<T: Any>(&mut self) -> &mut T {
-        let state = self.states.get_mut(&TypeId::of::<T>());
+        let state = self.by_type.get_mut(&TypeId::of::<T>());
         state.and_then(|state| state.downcast_mut()).unwrap_or_else(|| missing::<T>())
-    }
-
-    /// Lends out a state beside the rest of the session.
-    ///
-    /// # Panics
-    /// Where [`try_state`](Self::try_state) gives `None`.
-    pub fn with_state<T: Any, R>(&mut self, use_both: impl FnOnce(&mut T, &mut Self) -> R) -> R {
-        let mut state = self.states.remove(&TypeId::of::<T>()).unwrap_or_else(|| missing::<T>());
-        let result = use_both(state.downcast_mut().unwrap_or_else(|| missing::<T>()), self);
-        self.states.insert(TypeId::of::<T>(), state);
-        result
-    }
-
-    /// Calls each hook of a list until one gives an answer.
-    pub(crate) fn ask_hooks<H: Copy, R>(
-        &mut self,
-        list: fn(&Hooks) -> &Vec<H>,
-        mut call: impl FnMut(H, &mut Self) -> Option<R>,
-    ) -> Option<R> {
-        (0..list(&self.hooks).len()).find_map(|index| call(*list(&self.hooks).get(index)?, self))
-    }
-
-    fn call<H: Copy>(&mut self, list: fn(&Hooks) -> &Vec<H>, call: impl Fn(H, &mut Self)) {
-        self.ask_hooks(list, |hook, session| {
-            call(hook, session);
-            None::<()>
-        });
     }
 
     pub(crate) fn learn_keys(&mut self) {

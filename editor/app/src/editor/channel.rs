@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use longshot_session::{Session, control};
 
 use super::Editor;
-use super::methods::Answering;
 
 /// A script that waits for each reply sends its next request within this, and is spared a frame for each.
 const NEXT_REQUEST: Duration = Duration::from_millis(3);
@@ -57,14 +56,12 @@ impl Editor {
             && start.elapsed() < LONGEST_RUN
             && let Some(line) = self.channel.as_mut().and_then(|channel| channel.take(patience))
         {
-            let mut host = Answering { editor: self, fatal: None };
-            let reply = control::handle(session, &line, &mut host);
-            let fatal = host.fatal;
+            let reply = control::handle(session, &line, self);
             let mut output = std::io::stdout().lock();
             if reply.is_some_and(|reply| writeln!(output, "{reply}").and_then(|()| output.flush()).is_err()) {
                 self.hang_up();
             }
-            fatal.map_or(Ok(()), Err)?;
+            self.fatal.take().map_or(Ok(()), Err)?;
             if session.needs_frame() || session.active().scene().has_delta() {
                 self.undrawn = true;
                 self.step_within(Duration::ZERO);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use longshot_gpu::Fault;
 use longshot_session::Session;
-use longshot_session::control::{self, MethodError, MethodResult, Nothing, read_params};
+use longshot_session::control::{self, MethodError, MethodResult, Nothing};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -26,12 +26,6 @@ const FAULTS: [(&str, Fault); 8] = [
     ("suboptimal", Fault::Suboptimal),
     ("empty_surface", Fault::EmptySurface),
 ];
-
-pub(super) struct Answering<'e> {
-    pub(super) editor: &'e mut Editor,
-    /// Why the editor cannot go on after this request.
-    pub(super) fatal: Option<anyhow::Error>,
-}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -59,12 +53,37 @@ struct Widgets {
     prefix: String,
 }
 
-/// Reads the parameters, and gives them to `method`.
-fn answer<P: DeserializeOwned>(
-    params: &Value,
-    method: impl FnOnce(P) -> anyhow::Result<Value>,
-) -> MethodResult {
-    Ok(method(read_params(params)?).map_err(|error| crate::cli::describe(&error))?)
+pub(super) fn register(session: &mut Session) {
+    add(session, "state", |editor, session, Nothing {}| {
+        // A failure has been noted, and ends the editor after the reply.
+        _ = editor.catch_up(session);
+        let profile = session.state::<Profile>();
+        Ok(control::state(session, profile.frames, profile.uploaded_bytes))
+    });
+    add(session, "screenshot", Editor::save_screenshot);
+    add(session, "settle", |editor, session, Nothing {}| {
+        editor.drive(|editor| editor.settle(session)).map(|()| Value::Null)
+    });
+    add(session, "window", |editor, session, Nothing {}| editor.describe_window(session));
+    add(session, "widget", |_, _, params| widget(params));
+    add(session, "widgets", |_, _, params| widgets(params));
+    add(session, "statistics", |editor, session, Nothing {}| editor.statistics(session));
+    session.add_host_method("inject", Editor::inject);
+    add(session, "quit", |editor, _, Nothing {}| {
+        editor.hang_up();
+        Ok(Value::Null)
+    });
+}
+
+/// Adds a method whose error is told with its causes.
+fn add<P: DeserializeOwned + 'static>(
+    session: &mut Session,
+    name: &str,
+    method: fn(&mut Editor, &mut Session, P) -> anyhow::Result<Value>,
+) {
+    session.add_host_method(name, move |editor, session, params| {
+        Ok(method(editor, session, params).map_err(|error| crate::cli::describe(&error))?)
+    });
 }
 
 fn widget(Widget { id }: Widget) -> anyhow::Result<Value> {
@@ -81,81 +100,53 @@ fn widgets(Widgets { prefix }: Widgets) -> anyhow::Result<Value> {
     Ok(probe::find(&prefix).into_iter().map(|(id, _)| id).collect())
 }
 
-impl control::Host for Answering<'_> {
-    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<MethodResult> {
-        Some(match method {
-            "screenshot" => answer(params, |params| self.screenshot(session, params)),
-            "settle" => {
-                answer(params, |Nothing {}| self.drive(|editor| editor.settle(session)).map(|()| Value::Null))
-            }
-            "window" => answer(params, |Nothing {}| self.window(session)),
-            "widget" => answer(params, widget),
-            "widgets" => answer(params, widgets),
-            "statistics" => answer(params, |Nothing {}| self.statistics(session)),
-            "inject" => read_params(params).and_then(|params| self.inject(session, params)),
-            "quit" => answer(params, |Nothing {}| {
-                self.editor.hang_up();
-                Ok(Value::Null)
-            }),
-            _ => return None,
-        })
-    }
-
-    fn counters(&mut self, session: &mut Session) -> (u64, u64) {
-        // A failure has been noted, and ends the editor after the reply.
-        _ = self.catch_up(session);
-        let profile = session.state::<Profile>();
-        (profile.frames, profile.uploaded_bytes)
-    }
-}
-
-impl Answering<'_> {
+impl Editor {
     /// Runs steps of the editor, whose failure is the editor's as well as the request's.
     fn drive<T>(&mut self, steps: impl FnOnce(&mut Editor) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        steps(self.editor).map_err(|error| anyhow::anyhow!(crate::cli::describe(self.fatal.insert(error))))
+        steps(self).map_err(|error| anyhow::anyhow!(crate::cli::describe(self.fatal.insert(error))))
     }
 
     /// Draws what earlier requests changed, so that counters include it.
     fn catch_up(&mut self, session: &mut Session) -> anyhow::Result<()> {
         // Without a window and without a GPU, nothing is ever drawn, and all else works.
-        if !self.editor.undrawn || self.editor.open_headless_graphics().is_err() {
+        if !self.undrawn || self.open_headless_graphics().is_err() {
             return Ok(());
         }
-        let finish = match self.editor.display {
+        let finish = match self.display {
             Display::Windowed(_) => Finish::Interactive,
             Display::Headless(_) => Finish::Unseen,
         };
         self.drive(|editor| editor.step(session, finish))
     }
 
-    fn screenshot(
+    fn save_screenshot(
         &mut self,
         session: &mut Session,
         Screenshot { path }: Screenshot,
     ) -> anyhow::Result<Value> {
         let inputs = session.document.inputs();
         let to = crate::cli::checked(&inputs, &path)?;
-        self.editor.open_headless_graphics()?;
+        self.open_headless_graphics()?;
         let ([width, height], rgba) =
             self.drive(|editor| editor.screenshot(session))?.context("nothing could be drawn")?;
         longshot_formats::save_image(to, width, height, &rgba)?;
         Ok(Value::Null)
     }
 
-    fn window(&self, session: &Session) -> anyhow::Result<Value> {
-        let Display::Windowed(desk) = &self.editor.display else { bail!("there is no window") };
+    fn describe_window(&self, session: &Session) -> anyhow::Result<Value> {
+        let Display::Windowed(desk) = &self.display else { bail!("there is no window") };
         Ok(json!({
             "size": desk.window.size(),
             "scale": session.input.scale,
             "minimised": desk.window.is_minimised(),
             "text_input": desk.window.takes_text(),
-            "asleep": self.editor.due.is_none(),
+            "asleep": self.due.is_none(),
         }))
     }
 
     fn statistics(&mut self, session: &mut Session) -> anyhow::Result<Value> {
         self.catch_up(session)?;
-        let graphics = self.editor.graphics.as_ref().context("there is no GPU")?;
+        let graphics = self.graphics.as_ref().context("there is no GPU")?;
         graphics.gpu.wait_idle()?;
         let profile = session.state_mut::<Profile>();
         profile.read_device(&graphics.gpu);
@@ -171,7 +162,7 @@ impl Answering<'_> {
             "instances": {"drawn": culling.drawn, "outside": culling.outside, "too_small": culling.too_small, "occluded": culling.occluded},
             "passes": passes.map(|pass| json!({"name": pass.name, "ms": pass.milliseconds, "draws": pass.draws})).collect::<Value>(),
             "spans": profile.spans.iter().map(|span| json!({"name": span.name, "ms": span.milliseconds})).collect::<Value>(),
-            "faults_waiting": self.editor.recovery.faults.len() + usize::from(graphics.gpu.has_fault_waiting()),
+            "faults_waiting": self.recovery.faults.len() + usize::from(graphics.gpu.has_fault_waiting()),
         }))
     }
 
@@ -183,9 +174,9 @@ impl Answering<'_> {
                 "there is no fault '{fault}'; choose from {known}"
             )));
         };
-        self.editor.open_headless_graphics().map_err(|error| crate::cli::describe(&error))?;
-        self.editor.recovery.faults.extend(std::iter::repeat_n(fault, times.unwrap_or(1).into()));
-        self.editor.graphics.iter_mut().for_each(crate::graphics::Graphics::release_views);
+        self.open_headless_graphics().map_err(|error| crate::cli::describe(&error))?;
+        self.recovery.faults.extend(std::iter::repeat_n(fault, times.unwrap_or(1).into()));
+        self.graphics.iter_mut().for_each(crate::graphics::Graphics::release_views);
         session.request_frame();
         Ok(Value::Null)
     }

@@ -59,6 +59,8 @@ struct Editor {
     due: Option<Instant>,
     /// Whether the last frame drawn may be behind the session.
     undrawn: bool,
+    /// Why the editor cannot go on after the request that it is answering.
+    fatal: Option<anyhow::Error>,
 }
 
 enum Display {
@@ -126,6 +128,7 @@ impl Editor {
         session.add_state(Pictures::new(session.waker()));
         graphics::declare_settings(session);
         tools::register(session);
+        methods::register(session);
         crate::film::register(session);
         context.app.prepare(session)?;
 
@@ -167,6 +170,7 @@ impl Editor {
             settling: 0,
             due: None,
             undrawn: true,
+            fatal: None,
         };
         if let Display::Windowed(desk) = &mut editor.display {
             desk.window.set_title(&desk.shell.title(session));

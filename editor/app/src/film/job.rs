@@ -3,12 +3,11 @@
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
-use std::thread::JoinHandle;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
-use longshot_session::{Notice, Session};
+use longshot_formats::Progress;
+use longshot_session::{JobHandle, Notice, Purpose, Session};
 
 use super::{Destination, Export, Set, Settings, Sources};
 use crate::cli::DeviceOptions;
@@ -25,20 +24,13 @@ pub(crate) struct Job {
     pub(crate) path: PathBuf,
     pub(crate) total: u32,
     started: Instant,
-    progress: Arc<Progress>,
-    result: Receiver<anyhow::Result<ControlFlow<()>>>,
-    thread: Option<JoinHandle<()>>,
-}
-
-#[derive(Default)]
-struct Progress {
-    done: AtomicU32,
-    cancelled: AtomicBool,
+    done: Arc<AtomicU32>,
+    handle: JobHandle,
 }
 
 impl Job {
     pub(crate) fn done(&self) -> u32 {
-        self.progress.done.load(Relaxed)
+        self.done.load(Relaxed)
     }
 
     pub(crate) fn seconds_left(&self) -> Option<f64> {
@@ -48,25 +40,16 @@ impl Job {
 
     /// It stops after the frame that it is drawing.
     pub(crate) fn cancel(&self) {
-        self.progress.cancelled.store(true, Relaxed);
+        self.handle.cancel();
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
-        self.progress.cancelled.load(Relaxed)
-    }
-}
-
-impl Drop for Job {
-    fn drop(&mut self) {
-        self.cancel();
-        _ = self.thread.take().map(JoinHandle::join);
+        self.handle.is_cancelled()
     }
 }
 
 pub(super) fn register(session: &mut Session) {
     session.add_state(Exports::default());
-    session.hooks.step.push(|session, _| collect(session));
-    session.hooks.shut_down.push(|session| session.state_mut::<Exports>().running = None);
 }
 
 pub(crate) fn start(
@@ -78,49 +61,46 @@ pub(crate) fn start(
 ) {
     let (scene, device, waker) =
         (session.active().scene().fork(), session.state::<DeviceOptions>().clone(), session.waker());
-    let (progress, (sender, result)) = (Arc::new(Progress::default()), channel());
+    let done = Arc::new(AtomicU32::new(0));
     let (shared, destination, total) =
-        (progress.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
+        (done.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
     let sources = Sources { inputs: session.document.inputs(), ..Sources::default() };
-    let thread = std::thread::spawn(move || {
-        _ = sender.send(crate::diagnostics::catch(|| {
+    let work = move |progress: &Progress| {
+        crate::diagnostics::catch(|| {
             let gpu = device.open()?;
             Export::new(&gpu, &device.engine, Set::new(scene), settings, sources)?.film(
                 &destination,
                 frames,
                 resume,
                 &mut || {
-                    shared.done.fetch_add(1, Relaxed);
+                    shared.fetch_add(1, Relaxed);
                     waker.wake();
-                    if shared.cancelled.load(Relaxed) {
-                        ControlFlow::Break(())
-                    } else {
-                        ControlFlow::Continue(())
-                    }
+                    if progress.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 },
             )
-        }));
-        waker.wake();
+        })
+    };
+    let job = longshot_session::Job::new("The export", Purpose::Batch).unlisted().on_own_thread();
+    let handle = session.start_job(job, work, |session, result| {
+        finish(session, result);
+        Ok(())
     });
-    let job = Job { path, total, started: Instant::now(), progress, result, thread: Some(thread) };
+    let job = Job { path, total, started: Instant::now(), done, handle };
     *session.state_mut() = Exports { running: Some(job), outcome: None };
 }
 
-fn collect(session: &mut Session) {
+fn finish(session: &mut Session, result: anyhow::Result<ControlFlow<()>>) {
     let exports = session.state_mut::<Exports>();
     let Some(job) = &exports.running else { return };
-    let outcome = match job.result.try_recv() {
-        Err(TryRecvError::Empty) => return,
-        Err(TryRecvError::Disconnected) => Err("The export ended without a result".into()),
-        Ok(Ok(ControlFlow::Continue(()))) => {
+    let outcome = match result {
+        Ok(ControlFlow::Continue(())) => {
             Ok(format!("Exported {} frames to {}", job.total, job.path.display()))
         }
-        Ok(Ok(ControlFlow::Break(()))) => {
+        Ok(ControlFlow::Break(())) => {
             Ok(format!("Export cancelled after {} of {} frames", job.done(), job.total))
         }
-        Ok(Err(error)) => Err(format!("The export failed: {}", crate::cli::describe(&error))),
+        Err(error) => Err(format!("The export failed: {}", crate::cli::describe(&error))),
     };
     *exports = Exports { running: None, outcome: Some(outcome.clone()) };
     session.notices.post(outcome.map_or_else(Notice::warning, Notice::new));
-    session.request_frame();
 }

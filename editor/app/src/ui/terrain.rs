@@ -4,8 +4,8 @@ use imgui::Ui;
 use longshot_ecs::Entity;
 use longshot_scene::terrain::{Terrain, TerrainStore};
 use longshot_session::settings::SettingKind;
-use longshot_session::terrain::{self, TerrainTool, TerrainTools};
-use longshot_session::{Command, Session, Setting};
+use longshot_session::terrain::{self, ScatterChoice, TerrainTool};
+use longshot_session::{Command, Session, Setting, State};
 
 use super::Registry;
 use super::files::{Choice, choose};
@@ -83,7 +83,7 @@ fn draw_brushes(ui: &Ui, session: &mut Session, terrain: Entity) {
             widgets::command_button(ui, session, &tool.command(), button);
         });
     }
-    let current = session.state::<TerrainTools>().current;
+    let current = TerrainTool::in_hand(session);
     widgets::note(ui, current.map_or("Choose a brush, then drag over the ground.", TerrainTool::help));
     terrain::BRUSH_SETTINGS.into_iter().for_each(|setting| draw_setting(ui, session, setting));
     match current {
@@ -125,7 +125,8 @@ fn draw_layer_choice(ui: &Ui, session: &mut Session, terrain: Entity) {
 }
 
 fn draw_prefab_choice(ui: &Ui, session: &mut Session) {
-    let Some(current) = terrain::scattered_prefab(session) else {
+    let choice = *session.state::<State<ScatterChoice>>();
+    let Some(current) = terrain::scattered_prefab(session, session[choice]) else {
         return widgets::note(ui, "There is nothing to scatter yet: import a model, or make a prefab.");
     };
     let world = session.active().world();
@@ -133,7 +134,7 @@ fn draw_prefab_choice(ui: &Ui, session: &mut Session) {
     let names: Vec<_> = prefabs.iter().map(|&prefab| world.name(prefab)).collect();
     widgets::row(ui, "Prefab", "What the brush strews.");
     if let Some(chosen) = widgets::choice(ui, "land/prefab", world.name(current), &names) {
-        session.state_mut::<TerrainTools>().prefab = Some(session.active().world().id(prefabs[chosen]));
+        session[choice].0 = Some(session.active().world().id(prefabs[chosen]));
     }
 }
 

@@ -17,7 +17,7 @@ use longshot_scene::components::Transform;
 use longshot_scene::frame::Delta;
 use longshot_scene::play::Spin;
 use longshot_session::document::Document;
-use longshot_session::{Folders, Session, ViewportId};
+use longshot_session::{Folders, Session, ViewportId, actions, import, play, timeline};
 
 use crate::table::{Table, median};
 
@@ -147,7 +147,16 @@ fn main() -> Outcome<ExitCode> {
     let mut table = Table::default();
     for size in SIZES {
         let folder = tempfile::tempdir()?;
-        let session = Session::new(Folders::under(&folder));
+        let mut session = Session::new(Folders::under(&folder));
+        for register in [
+            import::register,
+            import::reload::register,
+            actions::register,
+            play::register,
+            timeline::register,
+        ] {
+            register(&mut session);
+        }
         let mut bench = Bench { session, delta: Delta::default(), table: &mut table };
         bench.edit_model(&scenes::write_cubes(size, folder.path())?)?;
         bench.edit_authored(size, &folder.path().join("blocks.scene.json"))?;

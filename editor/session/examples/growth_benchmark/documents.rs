@@ -10,7 +10,6 @@ use longshot_scene::components::{Block, Transform};
 use longshot_scene::play::Follow;
 use longshot_scene::timeline::{Keyframes, PropertyKey, PropertyTrack};
 use longshot_scene::{Scene, file};
-use longshot_session::Session;
 
 use crate::{Bench, Job, Outcome};
 
@@ -120,7 +119,7 @@ fn recover(bench: &mut Bench, count: usize) -> Outcome<Duration> {
     carts(bench, count)?;
     bench.time(|bench| {
         bench.session.keep_unsaved_work();
-        bench.session = Session::new(bench.session.folders.clone());
+        bench.session = crate::session_in(bench.session.folders.clone())?;
         bench.run("recover")
     })
 }

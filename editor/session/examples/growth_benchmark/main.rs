@@ -13,7 +13,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use longshot_scene::frame::Delta;
-use longshot_session::{Folders, Session};
+use longshot_session::document::Document;
+use longshot_session::{Folders, Session, State, actions, import, play, terrain, timeline};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -44,14 +45,24 @@ struct Bench {
     folder: tempfile::TempDir,
 }
 
+/// A session with the features that are measured.
+fn session_in(folders: Folders) -> Outcome<Session> {
+    let (mut session, mut registry) = (Session::new(folders), longshot_scene::components::registry());
+    terrain::register_components(&mut registry)?;
+    session.document = Document::new(longshot_scene::Scene::with_registry(registry));
+    for register in
+        [import::register, import::reload::register, actions::register, play::register, timeline::register]
+    {
+        register(&mut session);
+    }
+    terrain::register(&mut session, State::default());
+    Ok(session)
+}
+
 impl Bench {
     fn new() -> Outcome<Self> {
         let folder = tempfile::tempdir()?;
-        Ok(Self {
-            session: longshot_session::terrain::session_with_terrain(Folders::under(&folder))?,
-            delta: Delta::default(),
-            folder,
-        })
+        Ok(Self { session: session_in(Folders::under(&folder))?, delta: Delta::default(), folder })
     }
 
     /// The session's step, and the delta for the renderer.

@@ -7,7 +7,7 @@ use longshot_scene::components::{
 };
 use longshot_scene::{Projection, Ray};
 
-use super::select;
+use super::selected::select;
 use crate::picking::{surface_along, visible_ray};
 use crate::{Command, CommandResult, Session};
 

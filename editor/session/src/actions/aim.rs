@@ -4,16 +4,15 @@ use longshot_ecs::{Entity, Uuid, World};
 use longshot_scene::components::{Camera, DirectionalLight, Rendering, SpotLight, Transform};
 use longshot_scene::{Bounds, View};
 
-use super::{edit_selection, on_selection, selected};
+use super::selected::{edit_selection, on_selection, selected};
 use crate::timeline::playhead::Playhead;
 use crate::tools::{Target, selected_bounds, targets};
-use crate::{CommandResult, Session};
-
-/// The last thing selected that is not itself aimed: what a spot selected alone is aimed at.
-#[derive(Default)]
-struct Subject(Option<Uuid>);
+use crate::{CommandResult, Session, State};
 
 pub(super) fn register(session: &mut Session) {
+    // The last thing selected that is not itself aimed: what a spot selected alone is aimed at.
+    let last_target = State::<Option<Uuid>>::default();
+    let aim_at_selection = move |session: &mut Session| aim_at_selection(session, session[last_target]);
     let commands = [
         on_selection("aim_with_view", "Aim with View", 33, aim_with_view).help("Face the way that the view does."),
         on_selection("aim_at_selection", "Aim at Selection", 33, aim_at_selection)
@@ -23,13 +22,11 @@ pub(super) fn register(session: &mut Session) {
             .help("Set the depth of field's focus distance to the selection."),
     ];
     commands.into_iter().for_each(|command| session.commands.add(command.menu("Edit/Aim")));
-    session.add_state(Subject::default());
-    session.hooks.step.push(|session, _| {
+    session.hooks.step.push(move |session, _| {
         let world = session.active().world();
         let primary =
             session.selection.primary().filter(|id| world.entity(*id).is_some_and(|e| !is_aimed(world, e)));
-        let Subject(subject) = session.state_mut();
-        *subject = primary.or(*subject);
+        session[last_target] = primary.or(session[last_target]);
     });
 }
 
@@ -67,14 +64,13 @@ fn move_to_view(session: &mut Session) -> CommandResult {
     })
 }
 
-fn aim_at_selection(session: &mut Session) -> CommandResult {
+fn aim_at_selection(session: &mut Session, last_target: Option<Uuid>) -> CommandResult {
     let scene = session.active().scene();
-    let (aimed, mut subjects): (Vec<_>, Vec<_>) =
-        selected(session).partition(|e| is_aimed(scene.world(), *e));
-    if subjects.is_empty() {
-        subjects.extend(session.state::<Subject>().0.and_then(|id| scene.world().entity(id)));
+    let (aimed, mut others): (Vec<_>, Vec<_>) = selected(session).partition(|e| is_aimed(scene.world(), *e));
+    if others.is_empty() {
+        others.extend(last_target.and_then(|id| scene.world().entity(id)));
     }
-    let bounds: Bounds = subjects.iter().filter_map(|entity| crate::tools::extent(scene, *entity)).collect();
+    let bounds: Bounds = others.iter().filter_map(|entity| crate::tools::extent(scene, *entity)).collect();
     if aimed.is_empty() || bounds.is_empty() {
         return Err("Select a spot light or a camera, and with Ctrl what it should point at".into());
     }

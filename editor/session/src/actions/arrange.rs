@@ -6,7 +6,7 @@ use longshot_scene::components::Transform;
 use longshot_scene::{Bounds, Kept, keeping_pose};
 
 use super::aim::place_each;
-use super::{edit_selection, on_selection, select};
+use super::selected::{edit_selection, on_selection, select};
 use crate::picking::feelers;
 use crate::tools::{Target, selected_bounds, selected_tops, targets};
 use crate::{CommandResult, Notice, Session};

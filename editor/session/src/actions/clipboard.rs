@@ -2,8 +2,9 @@
 
 use longshot_scene::file;
 
-use super::{arrange, edit_selection, on_selection, select, step_name};
-use crate::tools::selected_tops;
+use super::arrange;
+use super::selected::{edit_selection, on_selection, select};
+use crate::tools::{selected_tops, step_name};
 use crate::{Command, CommandResult, Request, Session};
 
 pub(super) fn register(session: &mut Session) {

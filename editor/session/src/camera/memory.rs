@@ -29,13 +29,12 @@ struct ViewsFile {
 
 /// The cameras as last seen, and since when they have waited to be stored.
 #[derive(Default)]
-struct Memory {
+pub(crate) struct Memory {
     seen: Vec<RememberedCamera>,
     changed: Option<std::time::Instant>,
 }
 
 pub(crate) fn register(session: &mut Session) {
-    session.add_state(Memory::default());
     session.hooks.document_replaced.push(recall);
     session.hooks.shut_down.push(remember);
     session.hooks.step.push(|session, _| remember_at_rest(session));
@@ -62,7 +61,7 @@ fn paths(session: &Session) -> Option<(PathBuf, PathBuf)> {
 }
 
 pub(crate) fn remember(session: &mut Session) {
-    session.state_mut::<Memory>().changed = None;
+    session.view_memory.changed = None;
     if let Some((scene, path)) = paths(session) {
         folders::store(
             &path,
@@ -72,15 +71,14 @@ pub(crate) fn remember(session: &mut Session) {
 }
 
 fn remember_at_rest(session: &mut Session) {
-    let changed = session.with_state(|memory: &mut Memory, session| {
-        if !cameras(session).eq(memory.seen.iter().cloned()) {
-            memory.seen.clear();
-            memory.seen.extend(cameras(session));
-            memory.changed = scene_name(session).map(|_| std::time::Instant::now());
-        }
-        memory.changed
-    });
-    match changed.map(|at| REST_SECONDS - at.elapsed().as_secs_f64()) {
+    if !cameras(session).eq(session.view_memory.seen.iter().cloned()) {
+        let mut seen = std::mem::take(&mut session.view_memory.seen);
+        seen.clear();
+        seen.extend(cameras(session));
+        session.view_memory =
+            Memory { seen, changed: scene_name(session).map(|_| std::time::Instant::now()) };
+    }
+    match session.view_memory.changed.map(|at| REST_SECONDS - at.elapsed().as_secs_f64()) {
         Some(left) if left > 0.0 => session.wake_in(left),
         Some(_) => remember(session),
         None => {}
@@ -103,7 +101,7 @@ fn recall(session: &mut Session) {
         }
     }
     let seen = cameras(session).collect();
-    *session.state_mut() = Memory { seen, changed: None };
+    session.view_memory = Memory { seen, changed: None };
 }
 
 fn restored(remembered: &RememberedCamera) -> EditorCamera {

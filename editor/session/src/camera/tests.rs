@@ -1,8 +1,8 @@
 use longshot_scene::Ray;
 
 use super::*;
-use crate::desk::assert_near;
 use crate::settings::Settings;
+use crate::test_editor::assert_near;
 
 const SIZE: DVec2 = DVec2::new(1280.0, 720.0);
 const FORWARD: Controls = Controls { fly: DVec3::Z, roll: 0.0, fast: false };

@@ -7,13 +7,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::entities::paths;
-use super::{MethodError, MethodResult, Methods, Nothing};
+use super::{MethodError, MethodResult, Nothing};
 use crate::{Session, ViewportId};
 
 /// How far from the origin the camera may be sent, in metres.
 const REACH: f64 = 1e15;
 
 pub(super) fn register(session: &mut Session) {
+    session.add_method("state", |session, Nothing {}| Ok(state(session, 0, 0)));
     session.add_method("undo", |session, Nothing {}| {
         session.cancel_drag();
         Ok(session.undo()?.into())
@@ -85,7 +86,8 @@ struct Run {
     command: String,
 }
 
-pub(super) fn state(session: &Session, (frame, uploaded_bytes): (u64, u64)) -> Value {
+/// The result of the `state` method, given how many frames were drawn and how many bytes sent to the GPU.
+pub fn state(session: &Session, frame: u64, uploaded_bytes: u64) -> Value {
     let (world, viewport) = (session.active().world(), session.viewports.main());
     let (camera, view, rect) = (&viewport.camera, viewport.camera.view(), viewport.rect);
     let whole_if_it_is =
@@ -112,7 +114,7 @@ pub(super) fn state(session: &Session, (frame, uploaded_bytes): (u64, u64)) -> V
         "file": session.document.source().map(|path| path.to_string_lossy()),
         "unsaved": session.document.is_unsaved(),
     });
-    for (&name, value) in &session.state::<Methods>().state_fields {
+    for (&name, value) in &session.methods.state_fields {
         state[name] = value(session);
     }
     state

@@ -26,7 +26,7 @@ pub(super) fn register(session: &mut Session) {
     session.add_method("revert", |session, Property { entity, property }| {
         edit(session, &format!("Revert {property}"), &entity, |edit, entity| edit.revert(entity, &property))
     });
-    session.add_method("delete", |session, Subject { entity }| {
+    session.add_method("delete", |session, OneEntity { entity }| {
         edit(session, "Delete", &entity, |edit, entity| edit.despawn(entity))
     });
     session.add_method("rename", |session, Rename { entity, name }| {
@@ -59,7 +59,7 @@ struct Spawn {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Subject {
+struct OneEntity {
     entity: String,
 }
 
@@ -205,7 +205,7 @@ fn reparent(session: &mut Session, Reparent { entity, parent }: Reparent) -> Met
     Ok(Value::Null)
 }
 
-fn inspect(session: &mut Session, Subject { entity }: Subject) -> MethodResult {
+fn inspect(session: &mut Session, OneEntity { entity }: OneEntity) -> MethodResult {
     let world = session.active().world();
     let entity = world.lookup(&entity)?;
     let mut components = Map::new();

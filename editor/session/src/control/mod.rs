@@ -7,6 +7,7 @@ mod links;
 #[cfg(test)]
 mod tests;
 
+use std::any::Any;
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -15,29 +16,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::Session;
+pub use editor::state;
 
 /// The longest request that is read.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
-
-/// What only the program around the session can do or know.
-pub trait Host {
-    /// Answers a method that the session does not have, or gives `None` if the host lacks it too.
-    fn call(&mut self, session: &mut Session, method: &str, params: &Value) -> Option<MethodResult>;
-
-    /// How many frames have been drawn, and how many bytes of scene data sent to the GPU.
-    fn counters(&mut self, session: &mut Session) -> (u64, u64);
-}
-
-/// A host that draws nothing and has no methods.
-impl Host for () {
-    fn call(&mut self, _: &mut Session, _: &str, _: &Value) -> Option<MethodResult> {
-        None
-    }
-
-    fn counters(&mut self, _: &mut Session) -> (u64, u64) {
-        (0, 0)
-    }
-}
 
 /// A JSON-RPC error. Any error or string converts to one.
 #[derive(Debug)]
@@ -72,10 +54,11 @@ impl<E: Display> From<E> for MethodError {
 /// What a method gives.
 pub type MethodResult = Result<Value, MethodError>;
 
-type Method = Rc<dyn Fn(&mut Session, &Value) -> MethodResult>;
+/// Gives `None` if the host is not the one that it needs.
+type Method = Rc<dyn Fn(&mut dyn Any, &mut Session, &Value) -> Option<MethodResult>>;
 
 #[derive(Default)]
-struct Methods {
+pub(crate) struct Methods {
     by_name: IndexMap<String, Method>,
     state_fields: IndexMap<&'static str, fn(&Session) -> Value>,
 }
@@ -92,21 +75,28 @@ impl Session {
         name: &str,
         method: impl Fn(&mut Session, P) -> MethodResult + 'static,
     ) {
-        let method = move |session: &mut Session, params: &Value| method(session, read_params(params)?);
-        self.methods().by_name.insert(name.to_owned(), Rc::new(method));
+        let method = move |_: &mut dyn Any, session: &mut Session, params: &Value| {
+            Some(read_params(params).and_then(|params| method(session, params)))
+        };
+        self.methods.by_name.insert(name.to_owned(), Rc::new(method));
+    }
+
+    /// As [`add_method`](Self::add_method), for one that needs the program round the session: the `host` of [`handle`].
+    pub fn add_host_method<H: Any, P: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        method: impl Fn(&mut H, &mut Session, P) -> MethodResult + 'static,
+    ) {
+        let method = move |host: &mut dyn Any, session: &mut Session, params: &Value| {
+            let host = host.downcast_mut()?;
+            Some(read_params(params).and_then(|params| method(host, session, params)))
+        };
+        self.methods.by_name.insert(name.to_owned(), Rc::new(method));
     }
 
     /// Adds a field to the result of the `state` method.
     pub fn add_state_field(&mut self, name: &'static str, value: fn(&Session) -> Value) {
-        self.methods().state_fields.insert(name, value);
-    }
-
-    /// Features may add methods before the channel itself has registered.
-    fn methods(&mut self) -> &mut Methods {
-        if self.try_state::<Methods>().is_none() {
-            self.add_state(Methods::default());
-        }
-        self.state_mut()
+        self.methods.state_fields.insert(name, value);
     }
 }
 
@@ -116,12 +106,12 @@ impl Session {
 pub struct Nothing {}
 
 /// A method's parameters as a `P`, or an error that names the one that is wrong.
-pub fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
+fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
     serde_path_to_error::deserialize(params).map_err(MethodError::bad_parameter)
 }
 
 /// Carries out one line, and returns the reply without a line feed. A blank line or a notification gets none.
-pub fn handle(session: &mut Session, line: &[u8], host: &mut dyn Host) -> Option<String> {
+pub fn handle(session: &mut Session, line: &[u8], host: &mut dyn Any) -> Option<String> {
     let refuse =
         |code, message: &dyn Display| Some(reply(&Value::Null, Err(MethodError::new(code, message))));
     let reply = match longshot_files::whole_text(line) {
@@ -144,7 +134,7 @@ pub fn handle(session: &mut Session, line: &[u8], host: &mut dyn Host) -> Option
     reply.map(|reply| reply.to_string())
 }
 
-fn answer(session: &mut Session, request: &Value, host: &mut dyn Host) -> Option<Value> {
+fn answer(session: &mut Session, request: &Value, host: &mut dyn Any) -> Option<Value> {
     let id = request.get("id");
     let invalid = |id: Option<&Value>, message| {
         Some(reply(id.unwrap_or(&Value::Null), Err(MethodError::new(MethodError::INVALID_REQUEST, message))))
@@ -168,20 +158,13 @@ fn answer(session: &mut Session, request: &Value, host: &mut dyn Host) -> Option
     id.map(|id| reply(id, outcome))
 }
 
-fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Host) -> MethodResult {
+fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Any) -> MethodResult {
     let _span = tracing::debug_span!("control request").entered();
-    if name == "state" {
-        let Nothing {} = read_params(params)?;
-        let counters = host.counters(session);
-        return Ok(editor::state(session, counters));
-    }
-    if let Some(method) = session.methods().by_name.get(name).cloned() {
-        session.reselect();
-        let outcome = method(session, params);
-        session.reselect();
-        return outcome;
-    }
-    host.call(session, name, params).unwrap_or_else(|| {
+    let method = session.methods.by_name.get(name).cloned();
+    session.reselect();
+    let outcome = method.and_then(|method| method(host, session, params));
+    session.reselect();
+    outcome.unwrap_or_else(|| {
         Err(MethodError::new(MethodError::NO_SUCH_METHOD, format_args!("there is no method '{name}'")))
     })
 }

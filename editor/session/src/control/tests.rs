@@ -4,7 +4,7 @@ use longshot_ecs::{AssetRef, Component, EntityRef};
 use longshot_scene::file;
 
 use super::*;
-use crate::desk::Desk;
+use crate::test_editor::TestEditor;
 
 #[derive(Component, Clone, Default, PartialEq)]
 struct Sign {
@@ -12,125 +12,127 @@ struct Sign {
     picture: AssetRef,
 }
 
-fn send(desk: &mut Desk, line: impl AsRef<[u8]>) -> Value {
-    handle(desk, line.as_ref(), &mut ()).map_or(Value::Null, |reply| serde_json::from_str(&reply).unwrap())
+fn send(editor: &mut TestEditor, line: impl AsRef<[u8]>) -> Value {
+    handle(editor, line.as_ref(), &mut ()).map_or(Value::Null, |reply| serde_json::from_str(&reply).unwrap())
 }
 
-fn request(desk: &mut Desk, method: &str, params: Value) -> Value {
-    send(desk, json!({"jsonrpc": "2.0", "id": "r", "method": method, "params": params}).to_string())
+fn request(editor: &mut TestEditor, method: &str, params: Value) -> Value {
+    send(editor, json!({"jsonrpc": "2.0", "id": "r", "method": method, "params": params}).to_string())
 }
 
 #[track_caller]
-fn call(desk: &mut Desk, method: &str, params: Value) -> Value {
-    let reply = request(desk, method, params);
+fn call(editor: &mut TestEditor, method: &str, params: Value) -> Value {
+    let reply = request(editor, method, params);
     reply.get("result").unwrap_or_else(|| panic!("{reply}")).clone()
 }
 
 #[track_caller]
-fn get(desk: &mut Desk, entity: &str, property: &str) -> Value {
-    call(desk, "get", json!({"entity": entity, "property": property}))
+fn get(editor: &mut TestEditor, entity: &str, property: &str) -> Value {
+    call(editor, "get", json!({"entity": entity, "property": property}))
 }
 
 /// `Room` at x = 10 with `Room/Lamp` in it.
-fn room() -> Desk {
-    let mut desk = Desk::new();
-    desk.document.scene_mut().world_mut().register::<Sign>().unwrap();
+fn room() -> TestEditor {
+    let mut editor = TestEditor::new();
+    let mut registry = editor.world().registry().clone();
+    registry.register::<Sign>().unwrap();
+    editor.document = crate::document::Document::new(longshot_scene::Scene::with_registry(registry));
     let room = json!({"Transform": {"translation": [10, 0, 0]}, "Block": {}});
-    let id = call(&mut desk, "spawn", json!({"name": "Room", "components": room}))["id"].clone();
+    let id = call(&mut editor, "spawn", json!({"name": "Room", "components": room}))["id"].clone();
     call(
-        &mut desk,
+        &mut editor,
         "spawn",
         json!({"name": "Lamp", "parent": id, "components": {"PointLight": {"lumens": 450}}}),
     );
-    desk
+    editor
 }
 
 #[test]
 fn a_script_builds_edits_and_queries_a_scene() {
-    let desk = &mut room();
-    assert_eq!(get(desk, "Room/Lamp", "PointLight.color"), json!([1.0, 1.0, 1.0]));
-    call(desk, "set", json!({"entity": "Room/Lamp", "property": "Transform.translation.y", "value": 2}));
-    call(desk, "reparent", json!({"entity": "Room/Lamp", "parent": null}));
-    assert_eq!(get(desk, "Lamp", "Transform.translation"), json!([10.0, 2.0, 0.0]));
-    call(desk, "relate", json!({"entity": "Lamp", "relation": "Lights", "target": "Room"}));
-    assert_eq!(call(desk, "query", json!({"expr": "(Lights, *), !Block"})), json!(["Lamp"]));
-    call(desk, "select", json!({"entities": ["Lamp", "Room"]}));
-    call(desk, "delete", json!({"entity": "Room"}));
-    let state = call(desk, "state", json!({}));
+    let editor = &mut room();
+    assert_eq!(get(editor, "Room/Lamp", "PointLight.color"), json!([1.0, 1.0, 1.0]));
+    call(editor, "set", json!({"entity": "Room/Lamp", "property": "Transform.translation.y", "value": 2}));
+    call(editor, "reparent", json!({"entity": "Room/Lamp", "parent": null}));
+    assert_eq!(get(editor, "Lamp", "Transform.translation"), json!([10.0, 2.0, 0.0]));
+    call(editor, "relate", json!({"entity": "Lamp", "relation": "Lights", "target": "Room"}));
+    assert_eq!(call(editor, "query", json!({"expr": "(Lights, *), !Block"})), json!(["Lamp"]));
+    call(editor, "select", json!({"entities": ["Lamp", "Room"]}));
+    call(editor, "delete", json!({"entity": "Room"}));
+    let state = call(editor, "state", json!({}));
     assert_eq!(
         (&state["entities"], &state["selection"], &state["unsaved"]),
         (&json!(1), &json!(["Lamp"]), &json!(true))
     );
 
-    let undone: Vec<_> = (0..7).map(|_| call(desk, "undo", json!({}))).collect();
+    let undone: Vec<_> = (0..7).map(|_| call(editor, "undo", json!({}))).collect();
     assert_eq!(undone, [true, true, true, true, true, true, false]);
-    assert_eq!(call(desk, "redo", Value::Null), true);
+    assert_eq!(call(editor, "redo", Value::Null), true);
 }
 
 #[test]
 fn instances_inherit_override_and_revert() {
-    let desk = &mut room();
-    call(desk, "set", json!({"entity": "Room", "property": "Prefab", "value": {}}));
+    let editor = &mut room();
+    call(editor, "set", json!({"entity": "Room", "property": "Prefab", "value": {}}));
     call(
-        desk,
+        editor,
         "spawn",
         json!({"name": "Copy", "is_a": "Room", "components": {"Transform": {"scale": [2, 2, 2]}}}),
     );
     call(
-        desk,
+        editor,
         "set",
         json!({"entity": "Room", "property": "Transform", "value": {"translation": [5, 0, 0], "scale": [3, 3, 3]}}),
     );
     assert_eq!(
-        [get(desk, "Copy", "Transform.translation.x"), get(desk, "Copy", "Transform.scale.x")],
+        [get(editor, "Copy", "Transform.translation.x"), get(editor, "Copy", "Transform.scale.x")],
         [5.0, 2.0]
     );
-    call(desk, "revert", json!({"entity": "Copy", "property": "Transform.scale"}));
-    let copy = call(desk, "inspect", json!({"entity": "Copy"}));
+    call(editor, "revert", json!({"entity": "Copy", "property": "Transform.scale"}));
+    let copy = call(editor, "inspect", json!({"entity": "Copy"}));
     assert_eq!(
         (&copy["components"]["Transform"]["scale"][0], &copy["children"]),
         (&json!(3.0), &json!(["Copy/Lamp"]))
     );
-    assert_eq!(call(desk, "query", json!({"expr": "PointLight"})), json!(["Copy/Lamp"]));
+    assert_eq!(call(editor, "query", json!({"expr": "PointLight"})), json!(["Copy/Lamp"]));
 }
 
 #[test]
 fn references_go_in_and_come_out_as_paths() {
-    let desk = &mut room();
+    let editor = &mut room();
     call(
-        desk,
+        editor,
         "spawn",
         json!({"name": "Sign", "components": {"Sign": {"points_at": ["Room/Lamp"], "picture": "a.png"}}}),
     );
-    call(desk, "rename", json!({"entity": "Room", "name": "Hall/West"}));
-    assert_eq!(get(desk, "Sign", "Sign.points_at[0]"), "Hall\\/West/Lamp");
-    assert_eq!(get(desk, "Sign", "Sign.picture"), json!(file::absolute("a.png".as_ref())));
+    call(editor, "rename", json!({"entity": "Room", "name": "Hall/West"}));
+    assert_eq!(get(editor, "Sign", "Sign.points_at[0]"), "Hall\\/West/Lamp");
+    assert_eq!(get(editor, "Sign", "Sign.picture"), json!(file::absolute("a.png".as_ref())));
 }
 
 #[test]
 fn the_camera_is_placed_and_picks_without_touching_the_world() {
-    let desk = &mut room();
-    let revision = desk.world().revision();
-    call(desk, "view", json!({"eye": [10, 0, 5], "target": [10, 0, 0]}));
-    let hit = call(desk, "pick", json!({"at": [400, 300]}));
+    let editor = &mut room();
+    let revision = editor.world().revision();
+    call(editor, "view", json!({"eye": [10, 0, 5], "target": [10, 0, 0]}));
+    let hit = call(editor, "pick", json!({"at": [400, 300]}));
     assert!(hit["entity"] == "Room" && (hit["position"][2].as_f64().unwrap() - 0.5).abs() < 1e-9, "{hit}");
-    assert_eq!(call(desk, "pick", json!({"at": [1, 1]})), Value::Null);
-    let state = call(desk, "state", json!({}));
+    assert_eq!(call(editor, "pick", json!({"at": [1, 1]})), Value::Null);
+    let state = call(editor, "state", json!({}));
     assert_eq!((&state["camera"]["pivot"], &state["revision"]), (&json!([10.0, 0.0, 0.0]), &json!(revision)));
-    assert_eq!(call(desk, "setting", json!({"key": "navigation.profile", "value": "drone"})), "drone");
+    assert_eq!(call(editor, "setting", json!({"key": "navigation.profile", "value": "drone"})), "drone");
 }
 
 #[test]
 fn a_bad_request_gets_an_error_and_changes_nothing() {
-    let desk = &mut room();
-    let snapshot = |desk: &mut Desk| {
+    let editor = &mut room();
+    let snapshot = |editor: &mut TestEditor| {
         (
-            call(desk, "state", json!({})),
-            file::to_text(desk.world(), "a".as_ref()),
-            desk.document.steps().len(),
+            call(editor, "state", json!({})),
+            file::to_text(editor.world(), "a".as_ref()),
+            editor.document.steps().len(),
         )
     };
-    let before = snapshot(desk);
+    let before = snapshot(editor);
     let set =
         |property: &str, value: Value| json!({"entity": "Room/Lamp", "property": property, "value": value});
     for (method, params, code, cause) in [
@@ -161,7 +163,7 @@ fn a_bad_request_gets_an_error_and_changes_nothing() {
         ("open", json!({"path": "missing.scene.json"}), -32000, "missing.scene.json"),
         ("save", json!({}), -32000, "give a path"),
     ] {
-        let reply = request(desk, method, params);
+        let reply = request(editor, method, params);
         assert!(reply["id"] == "r" && reply["error"]["code"] == code, "{reply}");
         assert!(reply["error"]["message"].as_str().unwrap().contains(cause), "{reply}");
     }
@@ -175,27 +177,27 @@ fn a_bad_request_gets_an_error_and_changes_nothing() {
         (b"[]", -32600),
         (br#"{"jsonrpc": "1.0", "id": 1, "method": "undo"}"#, -32600),
     ] {
-        assert_eq!(send(desk, line)["error"]["code"], code);
+        assert_eq!(send(editor, line)["error"]["code"], code);
     }
-    assert_eq!(snapshot(desk), before);
+    assert_eq!(snapshot(editor), before);
 }
 
 #[test]
 fn no_method_ignores_a_parameter_that_it_does_not_know() {
-    let desk = &mut room();
-    for method in Vec::from_iter(desk.methods().by_name.keys().cloned()) {
-        let error = &request(desk, &method, json!({"nonsense": 1}))["error"];
+    let editor = &mut room();
+    for method in Vec::from_iter(editor.methods.by_name.keys().cloned()) {
+        let error = &request(editor, &method, json!({"nonsense": 1}))["error"];
         assert!(error["code"] == -32602 && error.to_string().contains("nonsense"), "{method}: {error}");
     }
 }
 
 #[test]
 fn notifications_and_blank_lines_get_no_reply_and_batches_get_a_list() {
-    let desk = &mut room();
-    assert_eq!(send(desk, " \r"), Value::Null);
-    assert_eq!(send(desk, "\u{feff}{\"jsonrpc\": \"2.0\", \"method\": \"undo\"}\r"), Value::Null);
+    let editor = &mut room();
+    assert_eq!(send(editor, " \r"), Value::Null);
+    assert_eq!(send(editor, "\u{feff}{\"jsonrpc\": \"2.0\", \"method\": \"undo\"}\r"), Value::Null);
     let replies =
-        send(desk, r#"[{"id": 1, "method": "undo"}, {"method": "undo"}, {"id": 2, "method": "undo"}]"#);
+        send(editor, r#"[{"id": 1, "method": "undo"}, {"method": "undo"}, {"id": 2, "method": "undo"}]"#);
     assert_eq!(
         replies,
         json!([{"jsonrpc": "2.0", "id": 1, "result": true}, {"jsonrpc": "2.0", "id": 2, "result": false}])
@@ -206,9 +208,21 @@ fn notifications_and_blank_lines_get_no_reply_and_batches_get_a_list() {
 fn the_manual_has_every_method_and_field_of_state() {
     let rows = include_str!("../../../../docs/control-channel.md").lines();
     let listed: String = rows.filter_map(|row| row.strip_prefix("| ")?.split(" | ").next()).collect();
-    let mut desk = Desk::new();
-    let state = call(&mut desk, "state", json!({}));
-    for name in desk.methods().by_name.keys().chain(state.as_object().unwrap().keys()) {
+    let mut editor = TestEditor::new();
+    let state = call(&mut editor, "state", json!({}));
+    for name in editor.methods.by_name.keys().chain(state.as_object().unwrap().keys()) {
         assert!(listed.contains(&format!("`{name}`")), "{name}");
     }
+}
+
+#[test]
+fn a_host_method_gets_its_host_and_is_unknown_to_another() {
+    let (mut editor, mut calls) = (TestEditor::new(), 0_u32);
+    editor.add_host_method("count", |calls: &mut u32, _, Nothing {}| {
+        *calls += 1;
+        Ok(Value::Null)
+    });
+    handle(&mut editor, br#"{"method": "count"}"#, &mut calls);
+    assert_eq!(calls, 1);
+    assert_eq!(request(&mut editor, "count", json!({}))["error"]["code"], MethodError::NO_SUCH_METHOD);
 }

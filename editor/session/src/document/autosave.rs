@@ -62,7 +62,7 @@ impl Backlog {
 }
 
 #[derive(Default)]
-pub(super) struct Autosave {
+pub(crate) struct Autosave {
     journal: Option<Journal>,
     /// Discarded journals whose threads have yet to end.
     ending: Vec<Journal>,
@@ -135,22 +135,16 @@ impl Session {
     /// Journals every unsaved edit now, and leaves the journal for the next start to offer. For an editor
     /// that cannot go on.
     pub fn keep_unsaved_work(&mut self) {
-        if self.try_state::<Autosave>().is_none() {
-            return;
-        }
-        self.with_state(|autosave: &mut Autosave, session| {
-            autosave.forget_outdated(&session.document);
-            if session.document.is_unsaved() {
-                let autosaves = session.autosaves();
-                let outcome = autosave.write(&mut session.document, autosaves, usize::MAX);
-                let outcome = outcome
-                    .and_then(|_| autosave.journal.take().map_or(Ok(()), |mut journal| journal.finish()));
-                match outcome {
-                    Ok(()) => tracing::info!("Unsaved edits were kept; the next start offers them back"),
-                    Err(error) => tracing::error!("Unsaved edits could not be kept: {error}"),
-                }
+        let (autosaves, autosave) = (self.autosaves(), &mut self.autosave);
+        autosave.forget_outdated(&self.document);
+        if self.document.is_unsaved() {
+            let outcome = autosave.write(&mut self.document, autosaves, usize::MAX);
+            match outcome.and_then(|_| autosave.journal.take().map_or(Ok(()), |mut journal| journal.finish()))
+            {
+                Ok(()) => tracing::info!("Unsaved edits were kept; the next start offers them back"),
+                Err(error) => tracing::error!("Unsaved edits could not be kept: {error}"),
             }
-        });
+        }
     }
 
     fn autosaves(&self) -> PathBuf {
@@ -200,29 +194,27 @@ impl Autosave {
 }
 
 pub(super) fn step(session: &mut Session, _dt: f64) {
-    session.with_state(|autosave: &mut Autosave, session| {
-        let (autosaves, delay) =
-            (session.autosaves(), session.settings.number(crate::settings::AUTOSAVE_SECONDS));
-        match autosave.step(&mut session.document, autosaves, delay) {
-            Ok(pause) => pause.into_iter().for_each(|seconds| session.wake_in(seconds)),
-            Err(error) => {
-                autosave.failed_at = Some(Instant::now());
-                let folder = session.autosaves();
-                session
-                    .notices
-                    .post(Notice::warning(format!("Autosave to {} failed: {error}", folder.display())));
-                session.request_frame();
-            }
+    let (autosaves, delay) =
+        (session.autosaves(), session.settings.number(crate::settings::AUTOSAVE_SECONDS));
+    match session.autosave.step(&mut session.document, autosaves, delay) {
+        Ok(pause) => pause.into_iter().for_each(|seconds| session.wake_in(seconds)),
+        Err(error) => {
+            session.autosave.failed_at = Some(Instant::now());
+            let folder = session.autosaves();
+            session
+                .notices
+                .post(Notice::warning(format!("Autosave to {} failed: {error}", folder.display())));
+            session.request_frame();
         }
-    });
+    }
 }
 
 /// For when the user has saved the document or let it go.
 pub(super) fn discard(session: &mut Session) {
-    session.state_mut::<Autosave>().discard();
+    session.autosave.discard();
 }
 
 pub(super) fn shut_down(session: &mut Session) {
     discard(session);
-    session.state_mut::<Autosave>().ending.clear();
+    session.autosave.ending.clear();
 }

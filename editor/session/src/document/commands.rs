@@ -5,12 +5,11 @@ use std::path::Path;
 use longshot_formats::LoadOptions;
 use longshot_scene::Scene;
 
-use super::autosave::{self, Autosave};
+use super::autosave;
 use super::{Document, DocumentError, Recovery};
 use crate::{Command, CommandResult, Request, Session};
 
 pub(crate) fn register(session: &mut Session) {
-    session.add_state(Autosave::default());
     session.hooks.step.push(autosave::step);
     session.hooks.document_replaced.push(autosave::discard);
     session.hooks.shut_down.push(autosave::shut_down);
@@ -107,7 +106,7 @@ impl Session {
         let mut recovery = recovery.clone();
         self.replace_document(recovery.open(registry, &LoadOptions::cached_in(&self.folders.cache))?);
         self.notices.post(recovery.notice());
-        self.state_mut::<Autosave>().recovered = Some(recovery);
+        self.autosave.recovered = Some(recovery);
         Ok(())
     }
 

@@ -11,6 +11,7 @@ mod released;
 #[cfg(test)]
 mod tests;
 mod unasked;
+mod unrecorded;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -20,6 +21,7 @@ use longshot_scene::asset::Handle;
 use longshot_scene::frame::Delta;
 use longshot_scene::{Extractor, Scene};
 
+pub(crate) use self::autosave::Autosave;
 pub(crate) use self::commands::register;
 use self::disk::Stamp;
 pub use self::disk::{DocumentError, write_scene};
@@ -28,7 +30,8 @@ use self::history::History;
 pub use self::journal::Recovery;
 
 /// A scene with its undo history. The world changes only through [`edit`](Self::edit) and
-/// [`amend`](Self::amend), and after each the scene's derived data is up to date.
+/// [`amend`](Self::amend), after each of which the scene's derived data is up to date, and in two named ways that
+/// are no undo step: a model's reload and a tick of Play.
 pub struct Document {
     id: u64,
     scene: Scene,
@@ -81,11 +84,6 @@ impl Document {
 
     pub fn scene(&self) -> &Scene {
         &self.scene
-    }
-
-    /// For poses, assets and deltas, which are not part of what is saved.
-    pub(crate) fn scene_mut(&mut self) -> &mut Scene {
-        &mut self.scene
     }
 
     /// The scene's own `E`, for a tool that keeps data in it. See [`Scene::extractor_mut`].

@@ -35,7 +35,7 @@ fn start() -> (TempDir, Session) {
     let folder = TempDir::new().unwrap();
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/version-1");
     copy_folder(&fixtures, folder.path(), json!(folder.path()).to_string().trim_matches('"'));
-    let session = crate::terrain::session_with_terrain(Folders::under(folder.path().join("home"))).unwrap();
+    let session = crate::test_editor::full_session(Folders::under(folder.path().join("home")));
     (folder, session)
 }
 

@@ -24,7 +24,7 @@ fn text(document: &Document) -> String {
 
 /// A session that journals at its next step.
 fn editor(home: &TempDir) -> Session {
-    let mut session = Session::new(Folders::under(home));
+    let mut session = crate::test_editor::full_session(Folders::under(home));
     session.settings.set(crate::settings::AUTOSAVE_SECONDS, 0.0).unwrap();
     session
 }

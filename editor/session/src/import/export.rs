@@ -9,8 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::file_name;
-use super::jobs::{Kind, Outcome};
-use crate::Session;
+use crate::{Job, Notice, Purpose, Session};
 
 type Writer = fn(&Scene, &Path, &Progress) -> Result<Vec<String>, Error>;
 
@@ -83,10 +82,16 @@ impl Session {
     }
 
     fn write_in_background(&mut self, label: String, path: PathBuf, write: Writer) {
-        let (copy, progress) = (self.document.scene().fork(), Progress::default());
-        self.start_job(label, Kind::Write, vec![progress.clone()], move || Outcome::Written {
-            warnings: write_copy(copy, &path, &progress, write),
-            path,
+        let (copy, to) = (self.document.scene().fork(), path.clone());
+        let work = move |progress: &Progress| write_copy(copy, &to, progress, write);
+        self.start_job(Job::new(label, Purpose::Write), work, move |session, warnings| {
+            let warnings = warnings?;
+            warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            session.notices.post(match warnings.len() {
+                0 => Notice::new(format!("Wrote {}", path.display())),
+                _ => Notice::warning(format!("Wrote {} with warnings (see Output)", path.display())),
+            });
+            Ok(())
         });
     }
 }

@@ -1,9 +1,8 @@
 //! Models into the open scene and scenes out again, on worker threads, and keeping models as they are on disk.
 
 mod export;
-mod jobs;
 mod placement;
-mod reload;
+pub mod reload;
 #[cfg(test)]
 mod tests;
 mod variants;
@@ -21,11 +20,19 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::document::Document;
-use crate::{CommandError, Session};
-pub use jobs::FileJob;
-use jobs::{Kind, Outcome};
+use crate::{CommandError, Job, Purpose, Session};
 
-pub(crate) fn register(session: &mut Session) {
+/// What the session's methods for models leave for later commands and steps.
+#[derive(Default)]
+pub(crate) struct Imports {
+    /// The instances that the last import scaled.
+    rescaled: Vec<Uuid>,
+    /// Files that were chosen since the last step, and are worth reading even if they failed before.
+    relinked: Vec<AssetRef>,
+}
+
+/// Adds the commands and control methods that import, place and export.
+pub fn register(session: &mut Session) {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Import {
@@ -34,9 +41,7 @@ pub(crate) fn register(session: &mut Session) {
     session.add_method("import", |session, Import { path }| {
         Ok(serde_json::json!({ "id": session.import_now(&path)? }))
     });
-    jobs::register(session);
     placement::register(session);
-    reload::register(session);
     variants::register(session);
     export::register(session);
 }
@@ -95,7 +100,7 @@ impl Prepared {
         }
         let id = existing.map_or(root, |prefab| document.world().id(prefab));
         let entities = entities.filter(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model));
-        document.scene_mut().insert_model(path, model);
+        document.insert_model(path, model);
         document.amend(|edit| entities.spawn(edit))
     }
 }
@@ -107,14 +112,20 @@ impl Session {
         if paths.is_empty() {
             return;
         }
-        let label = format!("Importing {}", name_of_all(&paths));
-        let whole = Progress::default();
-        let parts: Vec<_> = paths.iter().map(|_| whole.part()).collect();
-        let wanted: Vec<_> =
-            paths.iter().zip(&parts).map(|(path, part)| self.wanted(path, part.clone())).collect();
-        self.start_job(label, Kind::Import, parts, move || Outcome::Imported {
-            models: wanted.into_par_iter().map(Wanted::prepare).collect(),
-            at,
+        let mut job = Job::new(format!("Importing {}", name_of_all(&paths)), Purpose::Edit);
+        let wanted: Vec<_> = paths.iter().map(|path| self.wanted(path, job.part())).collect();
+        let prepare = |_: &Progress| wanted.into_par_iter().map(Wanted::prepare).collect::<Vec<_>>();
+        self.start_job(job, prepare, move |session, models| {
+            let mut failures = Vec::new();
+            let models: Vec<_> = models
+                .into_iter()
+                .filter_map(|model| model.map_err(|error| failures.push(error)).ok())
+                .collect();
+            if !models.is_empty() {
+                session.add_imported(models, at)?;
+            }
+            failures.into_iter().for_each(|error| session.report(Err(error.into())));
+            Ok(())
         });
     }
 

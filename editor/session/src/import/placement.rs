@@ -19,12 +19,7 @@ const GAP: f64 = 0.25;
 /// Ground further below the camera than this many metres is not the ground that the user is working on.
 const GROUND_REACH: f64 = 2000.0;
 
-/// The instances that the last import scaled.
-#[derive(Default)]
-struct Rescaled(Vec<Uuid>);
-
 pub(super) fn register(session: &mut Session) {
-    session.add_state(Rescaled::default());
     session.settings.declare(&HANDY_SIZE);
     let command = Command::new("true_size", "Restore True Size", restore_true_size)
         .help("Give the selected models, or those last imported, the size that their files have.");
@@ -88,7 +83,7 @@ impl Session {
         } else {
             notice.with_action("True size", "true_size")
         });
-        self.state_mut::<Rescaled>().0 = scaled.iter().map(|copy| copy.id).collect();
+        self.imports.rescaled = scaled.iter().map(|copy| copy.id).collect();
         self.selection.set(placed.iter().map(|copy| copy.id));
         Ok(placed.iter().map(|copy| copy.id).collect())
     }
@@ -233,9 +228,7 @@ fn scaled_models(session: &Session) -> impl Iterator<Item = Entity> {
     };
     let mut selected = session.selection.ids().take(MOST_SELECTED).filter_map(scaled).peekable();
     let has_selected = selected.peek().is_some();
-    selected.chain(
-        session.state::<Rescaled>().0.iter().copied().filter(move |_| !has_selected).filter_map(scaled),
-    )
+    selected.chain(session.imports.rescaled.iter().copied().filter(move |_| !has_selected).filter_map(scaled))
 }
 
 fn restore_true_size(session: &mut Session) -> CommandResult {

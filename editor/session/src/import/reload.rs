@@ -5,15 +5,13 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 
 use longshot_ecs::{AssetRef, Entity, Prefab, Uuid};
-use longshot_formats::Progress;
 use longshot_scene::components::Model;
 use longshot_scene::{ModelPrefab, Scene, asset, file};
 use rustc_hash::FxHashMap;
 
-use super::jobs::{Kind, Outcome};
 use super::watch::Watch;
 use super::{Prepared, Wanted, file_name};
-use crate::{Command, CommandResult, Session};
+use crate::{Command, CommandResult, Job, JobHandle, Purpose, Session, State};
 
 #[derive(Default)]
 struct Reloader {
@@ -22,27 +20,31 @@ struct Reloader {
     /// What each prefab's entities were made from; nothing, if its file is missing.
     filled: FxHashMap<Uuid, Weak<asset::Model>>,
     /// The last load of each file. One that failed is tried again only when the file changes.
-    loads: FxHashMap<AssetRef, Progress>,
+    loads: FxHashMap<AssetRef, Option<JobHandle>>,
     /// What the watch was last given, so that an edit need not list every texture again.
     watched: Vec<(AssetRef, usize)>,
     watch: Watch,
 }
 
-pub(super) fn register(session: &mut Session) {
-    session.add_state(Reloader::default());
-    session.hooks.step.push(|session, _| session.with_state(Reloader::step));
-    session.hooks.document_replaced.push(|session| {
+/// Makes the session read files again as they change, and adds Reload Models.
+pub fn register(session: &mut Session) {
+    let state = State::<Reloader>::default();
+    session
+        .hooks
+        .step
+        .push(move |session, _| session.lend(state, |reloader, session| reloader.step(session, state)));
+    session.hooks.document_replaced.push(move |session| {
         // Opening has tried these already, and said so.
         let tried = longshot_formats::missing_models(session.document.scene()).into_iter();
-        let loads = tried.map(|path| (path, Progress::default())).collect();
-        *session.state_mut() = Reloader { loads, ..Reloader::default() };
+        let loads = tried.map(|path| (path, None)).collect();
+        session[state] = Reloader { loads, ..Reloader::default() };
     });
-    let reload_all = |session: &mut Session| {
-        session.with_state(|reloader: &mut Reloader, session| {
+    let reload_all = move |session: &mut Session| {
+        session.lend(state, |reloader, session| {
             let mut paths: Vec<_> =
                 prefabs(session.document.scene()).into_iter().map(|(_, path)| path).collect();
             paths.extend(session.document.scene().extracted_files());
-            paths.into_iter().for_each(|path| reloader.reload(session, path));
+            paths.into_iter().for_each(|path| reloader.reload(session, state, path));
         });
         Ok(())
     };
@@ -66,7 +68,7 @@ impl Session {
         self.document.edit(&format!("Relink {}", file_name(old.path())), |edit| {
             roots.iter().try_for_each(|&root| edit.set(root, Model { path: path.clone() }))
         })?;
-        self.state_mut::<Reloader>().loads.remove(&path);
+        self.imports.relinked.push(path);
         self.request_frame();
         Ok(())
     }
@@ -89,22 +91,25 @@ pub(super) fn prefab_of(scene: &Scene, path: &AssetRef) -> Option<Entity> {
 }
 
 impl Reloader {
-    fn step(&mut self, session: &mut Session) {
-        let state = |session: &Session| Some((session.document.id(), session.document.world().revision()));
-        if self.seen != state(session) && !session.document.has_open_step() {
-            let result = self.catch_up(session);
+    fn step(&mut self, session: &mut Session, state: State<Self>) {
+        for path in session.imports.relinked.drain(..) {
+            self.loads.remove(&path);
+        }
+        let version = |session: &Session| Some((session.document.id(), session.document.world().revision()));
+        if self.seen != version(session) && !session.document.has_open_step() {
+            let result = self.catch_up(session, state);
             session.report(result);
             self.watch_files(session);
-            self.seen = state(session);
+            self.seen = version(session);
         }
         for path in self.watch.settled() {
-            self.reload(session, path);
+            self.reload(session, state, path);
         }
     }
 
-    fn catch_up(&mut self, session: &mut Session) -> CommandResult {
+    fn catch_up(&mut self, session: &mut Session, state: State<Self>) -> CommandResult {
         for (root, path) in prefabs(session.document.scene()) {
-            let scene = session.document.scene_mut();
+            let scene = session.document.scene();
             let model = scene.assets().model(&path).cloned();
             let (id, wanted) =
                 (scene.world().id(root), model.as_ref().map(Arc::downgrade).unwrap_or_default());
@@ -117,11 +122,11 @@ impl Reloader {
                 }
             };
             if !is_current {
-                fill(scene, ModelPrefab::new(id, &path, &model.clone().unwrap_or_default()))?;
+                session.document.reload([ModelPrefab::new(id, &path, &model.clone().unwrap_or_default())])?;
                 session.request_frame();
             }
             if model.is_none() && !self.loads.contains_key(&path) {
-                self.reload(session, path);
+                self.reload(session, state, path);
             }
         }
         Ok(())
@@ -151,53 +156,45 @@ impl Reloader {
         }
     }
 
-    fn reload(&mut self, session: &mut Session, path: AssetRef) {
+    fn reload(&mut self, session: &mut Session, state: State<Self>, path: AssetRef) {
         if session.document.scene().extracted_files().contains(&path) {
             let mut documents = session.running.iter_mut().chain(std::iter::once(&mut session.document));
             let result = documents.try_for_each(|document| document.reread(&path));
             session.report(result.map_err(Into::into));
             return session.request_frame();
         }
-        let progress = Progress::default();
-        if let Some(earlier) = self.loads.insert(path.clone(), progress.clone()) {
-            earlier.cancel();
-        }
-        let label = format!("Loading {}", file_name(path.path()));
+        self.loads.get(&path).into_iter().flatten().for_each(JobHandle::cancel);
+        let mut job = Job::new(format!("Loading {}", file_name(path.path())), Purpose::Reload);
         let wanted =
-            Wanted::new(path, session.document.scene(), true, session.model_options(progress.clone()));
-        session.start_job(label, Kind::Reload, vec![progress], move || Outcome::Reloaded(wanted.prepare()));
+            Wanted::new(path.clone(), session.document.scene(), true, session.model_options(job.part()));
+        let job = session.start_job(
+            job,
+            |_| wanted.prepare(),
+            move |session, model| replace(session, state, model?),
+        );
+        self.loads.insert(path, Some(job));
     }
 }
 
 /// Puts a model that was read again in the place of the old one.
-pub(super) fn replace(
+fn replace(
     session: &mut Session,
+    state: State<Reloader>,
     Prepared { path, root, model, mut entities }: Prepared,
 ) -> CommandResult {
     let is_new = session.document.scene().assets().model(&path).is_none();
     let mut filled = Vec::new();
     for document in [&mut session.document].into_iter().chain(&mut session.running) {
-        let scene = document.scene_mut();
-        scene.insert_model(path.clone(), model.clone());
-        for prefab in scene.model_prefabs(&path) {
-            let id = scene.world().id(prefab);
-            fill(
-                scene,
-                entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model)),
-            )?;
-            filled.push((id, Arc::downgrade(&model)));
-        }
-        scene.update();
+        document.insert_model(path.clone(), model.clone());
+        let prefabs = document.scene().model_prefabs(&path);
+        let ids: Vec<_> = prefabs.into_iter().map(|prefab| document.world().id(prefab)).collect();
+        document.reload(ids.iter().map(|&id| {
+            entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model))
+        }))?;
+        filled.extend(ids.into_iter().map(|id| (id, Arc::downgrade(&model))));
     }
-    let reloader = session.state_mut::<Reloader>();
-    reloader.filled.extend(filled);
-    reloader.seen = None;
+    session[state].filled.extend(filled);
+    session[state].seen = None;
     session.notify(format!("{} {}", if is_new { "Loaded" } else { "Reloaded" }, file_name(path.path())));
     Ok(())
-}
-
-fn fill(scene: &mut Scene, entities: ModelPrefab) -> longshot_ecs::Result<()> {
-    let spawned = entities.spawn(&mut scene.world_mut().load());
-    scene.update();
-    spawned.map(drop)
 }

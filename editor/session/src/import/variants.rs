@@ -25,7 +25,7 @@ impl Session {
         model.map_or(&[], |model| &model.variants)
     }
 
-    /// Dresses `entity` in a variant, or with `None` in the model's usual materials, as one undo step.
+    /// Gives `entity` a variant, or with `None` the model's usual materials, as one undo step.
     pub(crate) fn set_material_variant(&mut self, entity: Entity, name: Option<String>) -> CommandResult {
         Ok(self.active_mut().edit("Set Material Variant", |edit| match name {
             Some(name) => edit.set(entity, MaterialVariant { name }),

@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 use glam::{DAffine3, DVec2, DVec3};
 use longshot_scene::{Bounds, View};
 
-use crate::{Session, Viewport, ViewportId};
+use crate::{Viewport, ViewportId};
 pub use shape::{Color, Shape, Stroke};
 
 const CIRCLE_SEGMENTS: usize = 64;
@@ -24,21 +24,6 @@ pub struct Overlay {
     view: View,
     size: DVec2,
     shapes: Vec<Shape>,
-}
-
-impl Session {
-    /// Everything to draw over a viewport in this frame.
-    pub fn overlay(&self, viewport: &Viewport) -> Overlay {
-        let mut overlay = Overlay::new(viewport);
-        if viewport.has_overlays() {
-            if viewport.shows.helpers {
-                self.hooks.overlay.iter().for_each(|hook| hook(self, &mut overlay));
-            }
-            crate::tools::draw(self, &mut overlay);
-            self.draw_drag(&mut overlay);
-        }
-        overlay
-    }
 }
 
 impl Overlay {

@@ -5,9 +5,8 @@ mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use longshot_ecs::{Entity, Schedule, Tick};
+use longshot_ecs::{Schedule, Tick};
 use longshot_scene::Stage;
-use longshot_scene::play::{Actions, run_behaviours};
 use longshot_scene::timeline::{Animator, main_camera};
 
 use crate::camera::EditorCamera;
@@ -44,14 +43,13 @@ impl PlayState {
 }
 
 #[derive(Default)]
-struct Play {
+pub(crate) struct Play {
     systems: Schedule<Stage>,
     run: Option<Run>,
 }
 
 struct Run {
     paused: bool,
-    stepped_out: bool,
     ticks: u64,
     /// Ticks that are due but not yet taken; less than one after a step.
     due: f64,
@@ -70,7 +68,7 @@ struct Before {
 impl Session {
     /// Whether Play is running.
     pub fn play_state(&self) -> PlayState {
-        match &self.state::<Play>().run {
+        match &self.play.run {
             None => PlayState::Stopped,
             Some(run) if run.paused => PlayState::Paused,
             Some(_) => PlayState::Playing,
@@ -78,16 +76,16 @@ impl Session {
     }
 
     /// The systems that run on each tick of Play, before the built-in behaviours. They find the keymap's held
-    /// actions in the [`Actions`] singleton.
+    /// actions in the [`Actions`](longshot_scene::play::Actions) singleton.
     pub fn systems_mut(&mut self) -> &mut Schedule<Stage> {
-        &mut self.state_mut::<Play>().systems
+        &mut self.play.systems
     }
 }
 
-pub(crate) fn register(session: &mut Session) {
-    session.add_state(Play::default());
+/// Adds Play's commands and its step.
+pub fn register(session: &mut Session) {
     session.hooks.step.push(step);
-    session.hooks.document_replaced.push(|session| session.state_mut::<Play>().run = None);
+    session.hooks.document_replaced.push(|session| session.play.run = None);
     let running = |session: &Session| session.play_state() != PlayState::Stopped;
     let commands = [
         Command::new("play", "Play", |session| set_paused(session, false))
@@ -110,7 +108,7 @@ pub(crate) fn register(session: &mut Session) {
         .keys(&["F8"])
         .needs(running, NOT_RUNNING),
         Command::new("step_out", "Step Out and Fly", |session| {
-            session.state_mut::<Play>().run.iter_mut().for_each(|run| run.stepped_out = !run.stepped_out);
+            session.timeline.playback.stepped_out ^= true;
             Ok(())
         })
         .help("During Play, switch between the scene's camera and the editor's.")
@@ -118,15 +116,9 @@ pub(crate) fn register(session: &mut Session) {
         .keys(&["F9"])
         .needs(running, NOT_RUNNING)
         .needs(|session| main_camera(session.active().world()).is_some(), "the scene has no camera")
-        .checked(|session| session.state::<Play>().run.as_ref().is_some_and(|run| run.stepped_out)),
+        .checked(|session| session.timeline.playback.stepped_out),
     ];
     commands.into_iter().for_each(|command| session.commands.add(command.menu("Play")));
-}
-
-/// The camera that the main viewport shows during Play.
-pub(crate) fn gameplay_camera(session: &Session) -> Option<Entity> {
-    session.state::<Play>().run.as_ref().filter(|run| !run.stepped_out)?;
-    main_camera(session.running.as_ref()?.world())
 }
 
 /// Starts Play if it is stopped.
@@ -134,7 +126,7 @@ fn set_paused(session: &mut Session, paused: bool) -> CommandResult {
     if session.play_state() == PlayState::Stopped {
         start(session);
     }
-    session.state_mut::<Play>().run.iter_mut().for_each(|run| run.paused = paused);
+    session.play.run.iter_mut().for_each(|run| run.paused = paused);
     Ok(())
 }
 
@@ -150,22 +142,21 @@ fn start(session: &mut Session) {
         clock.set_looping(edited.is_looping());
     });
     let before = Before {
-        playback: std::mem::replace(session.state_mut(), playback),
+        playback: std::mem::replace(&mut session.timeline.playback, playback),
         selection: session.selection.clone(),
         cameras: session.viewports.iter().map(|viewport| (viewport.id, viewport.camera.clone())).collect(),
     };
     session.running = Some(session.document.fork());
-    session.state_mut::<Play>().run =
-        Some(Run { paused: false, stepped_out: false, ticks: 0, due: 0.0, held: Vec::new(), before });
+    session.play.run = Some(Run { paused: false, ticks: 0, due: 0.0, held: Vec::new(), before });
     session.pose_scene();
 }
 
 fn stop(session: &mut Session) {
     crate::timeline::leave_cameras(session);
     session.release_mouse();
-    let Some(Run { before, .. }) = session.state_mut::<Play>().run.take() else { return };
+    let Some(Run { before, .. }) = session.play.run.take() else { return };
     session.running = None;
-    *session.state_mut() = before.playback;
+    session.timeline.playback = before.playback;
     session.selection.set(before.selection.ids());
     for (id, camera) in before.cameras {
         if let Some(viewport) = session.viewports.get_mut(id) {
@@ -185,14 +176,14 @@ fn step(session: &mut Session, dt: f64) {
         .actions()
         .filter(|action| action.kind == ActionKind::Held && session.is_held(&action.id));
     let on: Vec<_> = on.map(|action| action.id.clone()).collect();
-    let Some(run) = &mut session.state_mut::<Play>().run else { return };
+    let Some(run) = &mut session.play.run else { return };
     // Someone who has stepped out is flying with those keys, not playing.
-    let on = if run.stepped_out { Vec::new() } else { on };
+    let on = if session.timeline.playback.stepped_out { Vec::new() } else { on };
     run.due = (run.due + dt / TICK_SECONDS).min(MOST_TICKS_A_STEP);
     let ticks = run.due as u32;
     run.due = run.due.fract();
     for index in 0..ticks.max(1) {
-        if let Some(run) = &mut session.state_mut::<Play>().run {
+        if let Some(run) = &mut session.play.run {
             run.held.extend(on.iter().cloned());
         }
         if index < ticks
@@ -207,14 +198,13 @@ fn step(session: &mut Session, dt: f64) {
 /// One tick. A system that fails or panics ends Play.
 fn tick(session: &mut Session) -> CommandResult {
     let _span = tracing::trace_span!("play tick").entered();
-    let play = session.state_mut::<Play>();
-    let Some(run) = &mut play.run else { return Ok(()) };
+    let Some(run) = &mut session.play.run else { return Ok(()) };
     run.ticks += 1;
     let (time, mut held) = (run.ticks as f64 * TICK_SECONDS, std::mem::take(&mut run.held));
     held.sort();
     held.dedup();
 
-    let playback = session.state_mut::<Playback>();
+    let playback = &mut session.timeline.playback;
     playback.fit_duration();
     playback.timeline.tick(TICK_SECONDS);
     playback.running = Some(time);
@@ -223,24 +213,9 @@ fn tick(session: &mut Session) -> CommandResult {
         session.pose_scene();
     }
 
-    let outcome = session.with_state(|play: &mut Play, session| {
-        let scene = session.active_mut().scene_mut();
-        // A panic may leave the copy half changed, and it is thrown away for that reason.
-        catch_unwind(AssertUnwindSafe(|| -> Result<(), Box<dyn std::error::Error>> {
-            let before = scene.world().singleton::<Actions>();
-            let pressed = held
-                .iter()
-                .filter(|action| before.is_none_or(|before| !before.is_held(action)))
-                .cloned()
-                .collect();
-            let actions = Actions { held, pressed };
-            if before != Some(&actions) {
-                scene.world_mut().edit().set_singleton(actions)?;
-            }
-            scene.run_systems(&play.systems, Tick::new(time, TICK_SECONDS))?;
-            Ok(run_behaviours(scene, TICK_SECONDS)?)
-        }))
-    });
+    let (Some(copy), systems) = (&mut session.running, &session.play.systems) else { return Ok(()) };
+    // A panic may leave the copy half changed, and it is thrown away for that reason.
+    let outcome = catch_unwind(AssertUnwindSafe(|| copy.tick(systems, held, Tick::new(time, TICK_SECONDS))));
     let failure = match outcome {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),

@@ -101,7 +101,7 @@ impl Session {
         }
         if key.printed == Key::Escape {
             let used = self.ask_hooks(|hooks| &hooks.escape, |hook, session| hook(session).then_some(()));
-            if used.is_some() {
+            if used.is_some() || self.put_down_tool() {
                 return;
             }
             self.release_mouse();

@@ -4,6 +4,7 @@
 //! shortcuts and fly keys, and `cursor` what the window must do while the mouse is captured.
 
 mod cursor;
+mod drawing;
 mod keys;
 mod mouse;
 #[cfg(test)]

@@ -245,7 +245,8 @@ impl Session {
     fn begin_drag(&mut self, viewport: ViewportId, clicks: u8) {
         let Some(pointer) = self.pointer_in(viewport) else { return };
         let press = Press { pointer, clicks };
-        let drag = self.ask_hooks(|hooks| &hooks.pointer, |hook, session| hook(session, &press));
+        let drag = crate::tools::in_hand::press(self, &press)
+            .or_else(|| self.ask_hooks(|hooks| &hooks.pointer, |hook, session| hook(session, &press)));
         if let Some(drag) = drag.or_else(|| crate::tools::press(self, &press)) {
             self.viewports.active_mut().camera.let_go();
             self.set_owner(Owner::Tool(viewport, drag));

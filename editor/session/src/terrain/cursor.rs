@@ -25,8 +25,7 @@ pub(super) fn ground_under(session: &Session, pointer: &Pointer) -> Option<(Enti
 }
 
 pub(super) fn draw_hovering(session: &Session, overlay: &mut Overlay) {
-    if super::current(session).is_some()
-        && !session.is_dragging()
+    if !session.is_dragging()
         && let Some(pointer) = session.pointer().filter(|pointer| pointer.viewport == overlay.viewport())
         && let Some((entity, at)) = ground_under(session, &pointer)
     {
@@ -37,7 +36,8 @@ pub(super) fn draw_hovering(session: &Session, overlay: &mut Overlay) {
 /// Lays the brush's edge, and where it starts to fade, over the ground.
 pub(super) fn draw(session: &Session, overlay: &mut Overlay, terrain: Entity, at: DVec2, color: Color) {
     let (scene, place) = (session.active().scene(), session.active().scene().world_transform(terrain));
-    let (Some(field), brush) = (scene.extracted::<TerrainStore>(terrain), super::brush(session, &place))
+    let (Some(field), brush) =
+        (scene.extracted::<TerrainStore>(terrain), super::brushes::brush(session, &place))
     else {
         return;
     };

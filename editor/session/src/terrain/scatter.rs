@@ -1,13 +1,12 @@
 //! The scatter brush. What it strews are ordinary instances, in a group under the terrain.
 
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
-use longshot_ecs::{Edit, Entity, Prefab, World};
+use longshot_ecs::{Edit, Entity, Prefab, Uuid, World};
 use longshot_scene::Bounds;
 use longshot_scene::components::{Model, Transform};
 use longshot_scene::terrain::{Brush, Footing, Heightfield, Scatter, Terrain};
 use rustc_hash::FxHashSet;
 
-use super::TerrainTools;
 use super::standing::{foot_of, things_on};
 use crate::document::Document;
 use crate::{CommandResult, Session, Setting};
@@ -37,10 +36,14 @@ pub fn scatter_choices(world: &World) -> Vec<Entity> {
     prefabs
 }
 
+/// The prefab chosen for the scatter brush; without one, the first of [`scatter_choices`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ScatterChoice(pub Option<Uuid>);
+
 /// The prefab that the scatter brush would strew now.
-pub fn scattered_prefab(session: &Session) -> Option<Entity> {
+pub fn scattered_prefab(session: &Session, choice: ScatterChoice) -> Option<Entity> {
     let world = session.active().world();
-    let chosen = session.state::<TerrainTools>().prefab.and_then(|id| world.entity(id));
+    let chosen = choice.0.and_then(|id| world.entity(id));
     chosen.or_else(|| scatter_choices(world).first().copied())
 }
 
@@ -110,8 +113,8 @@ pub(super) struct Sowing {
 }
 
 impl Sowing {
-    pub(super) fn begin(session: &mut Session, terrain: Entity, erases: bool) -> Self {
-        let prefab = scattered_prefab(session);
+    pub(super) fn begin(session: &mut Session, terrain: Entity, choice: ScatterChoice, erases: bool) -> Self {
+        let prefab = scattered_prefab(session, choice);
         let seedling = prefab.map(|prefab| Seedling::of(session, prefab)).transpose();
         let (failed, seedling) = (
             seedling.is_err(),

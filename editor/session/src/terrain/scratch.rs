@@ -11,9 +11,8 @@ use crate::Session;
 /// What a crashed editor left is kept this long, and for as long after as a journal may name it.
 const KEPT_FOR: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 
-struct Scratch(PathBuf);
-
-pub(super) fn register(session: &mut Session) {
+/// Returns this editor's own folder. That is made when it is first written to.
+pub(super) fn register(session: &mut Session) -> PathBuf {
     let all = session.folders.state.join("strokes");
     let is_old = |entry: &fs::DirEntry| {
         let changed = entry.metadata().and_then(|about| about.modified());
@@ -24,16 +23,13 @@ pub(super) fn register(session: &mut Session) {
     if !old.is_empty() && session.recoverable().is_empty() {
         old.iter().for_each(|entry| _ = fs::remove_dir_all(entry.path()));
     }
-    session.add_state(Scratch(all.join(Uuid::new_v4().to_string())));
-    session.hooks.shut_down.push(|session| {
+    let folder = all.join(Uuid::new_v4().to_string());
+    let own = folder.clone();
+    session.hooks.shut_down.push(move |session| {
         // Unsaved work may yet be recovered from its journal, which names these files.
         if !session.document.is_unsaved() {
-            fs::remove_dir_all(folder(session)).ok();
+            fs::remove_dir_all(&own).ok();
         }
     });
-}
-
-/// This editor's own. It is made when it is first written to.
-pub(super) fn folder(session: &Session) -> PathBuf {
-    session.state::<Scratch>().0.clone()
+    folder
 }

@@ -1,12 +1,15 @@
 //! A drag with a brush. Sculpting and paint are previewed, and written to the document once, on release.
 
+use std::path::{Path, PathBuf};
+
 use glam::{DAffine3, DVec2, Vec3Swizzles};
 use longshot_ecs::Uuid;
 use longshot_scene::asset::Handle;
 use longshot_scene::terrain::{Effect, Heightfield, Terrain, TerrainStore};
 
-use super::scatter::Sowing;
-use super::{LAYER, TerrainTool, cursor, scratch};
+use super::brushes::{LAYER, TerrainTool, brush};
+use super::cursor;
+use super::scatter::{ScatterChoice, Sowing};
 use crate::overlay::{Color, Overlay};
 use crate::{CommandResult, Drag, Pointer, Press, Session};
 
@@ -31,10 +34,17 @@ struct Stroke {
     work: Work,
     /// Where the last dab was; `None` while the pointer is off the terrain.
     last: Option<DVec2>,
+    /// Where the result waits to be saved.
+    scratch: PathBuf,
 }
 
-pub(super) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag>> {
-    let tool = super::current(session)?;
+pub(super) fn press(
+    session: &mut Session,
+    press: &Press,
+    tool: TerrainTool,
+    choice: ScatterChoice,
+    scratch: &Path,
+) -> Option<Box<dyn Drag>> {
     let (entity, at) = cursor::ground_under(session, &press.pointer)?;
     let (scene, keys) = (session.active().scene(), press.pointer.modifiers);
     let (before, place) = (scene.extracted::<TerrainStore>(entity)?.clone(), scene.world_transform(entity));
@@ -52,9 +62,9 @@ pub(super) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
     };
     let work = match effect {
         Some(effect) => Work::Shaping(effect),
-        None => Work::Sowing(Box::new(Sowing::begin(session, entity, keys.shift))),
+        None => Work::Sowing(Box::new(Sowing::begin(session, entity, choice, keys.shift))),
     };
-    Some(Box::new(Stroke { terrain, place, before, work, last: None }))
+    Some(Box::new(Stroke { terrain, place, before, work, last: None, scratch: scratch.into() }))
 }
 
 impl Drag for Stroke {
@@ -65,7 +75,7 @@ impl Drag for Stroke {
         let last = std::mem::replace(&mut self.last, at);
         let Some((at, entity)) = at.zip(session.active().world().entity(self.terrain)) else { return };
 
-        let brush = super::brush(session, &self.place);
+        let brush = brush(session, &self.place);
         let steps =
             last.map_or(1.0, |last| last.distance(at) / (brush.radius * SPACING)).min(MOST_DABS_A_FRAME);
         let count = steps.ceil().max(1.0);
@@ -117,7 +127,6 @@ impl Drag for Stroke {
 
 impl Stroke {
     fn write(&self, session: &mut Session, effect: Effect) -> CommandResult {
-        let scratch = scratch::folder(session);
         let document = session.active_mut();
         let entity = document.world().require(self.terrain)?;
         let Some(field) = document.scene().extracted::<TerrainStore>(entity).cloned() else { return Ok(()) };
@@ -127,7 +136,7 @@ impl Stroke {
             return Ok(());
         }
         let Some(store) = document.extractor_mut::<TerrainStore>() else { return Ok(()) };
-        let sculpt = store.keep(&field, &scratch);
+        let sculpt = store.keep(&field, &self.scratch);
         let name = match effect {
             Effect::Raise => "Raise Terrain",
             Effect::Lower => "Lower Terrain",

@@ -9,7 +9,7 @@ use longshot_scene::timeline::parent_frame;
 use longshot_scene::{ModelInstance, asset, relative_to};
 
 use crate::overlay::{Color, Overlay, Shape, Stroke};
-use crate::{CommandResult, Drag, Pointer, Press, Session};
+use crate::{Clicked, CommandResult, Drag, Pointer, Press, Session};
 
 /// The workspace's name.
 pub const WORKSPACE: &str = "Character";
@@ -45,23 +45,22 @@ pub struct Bone {
 
 /// The character, and the revisions of the selection and of the hierarchy that it was found at.
 #[derive(Default)]
-struct Current {
+pub(super) struct Current {
     character: Option<Arc<Character>>,
     found_at: Option<(u64, u64, bool)>,
 }
 
 pub(super) fn register(session: &mut Session) {
-    session.add_state(Current::default());
     session.hooks.step.push(|session, _| refresh(session));
     session.hooks.overlay.push(draw);
     session.hooks.pointer.push(press);
-    session.hooks.document_replaced.push(|session| session.add_state(Current::default()));
 }
 
 /// In the Character workspace: the model that the selection is in, else the one before, else the first that moves.
 pub fn current(session: &Session) -> Option<Arc<Character>> {
     session
-        .state::<Current>()
+        .timeline
+        .character
         .character
         .clone()
         .filter(|character| session.active().world().contains(character.root))
@@ -73,7 +72,7 @@ fn refresh(session: &mut Session) {
     let open = session.settings.text(crate::settings::WORKSPACE) == WORKSPACE;
     let now =
         open.then(|| (session.selection.revision(), world.structure_revision(), session.running.is_some()));
-    if session.state::<Current>().found_at == now {
+    if session.timeline.character.found_at == now {
         return;
     }
     let selected = session.selection.primary().and_then(|id| world.entity(id));
@@ -90,7 +89,7 @@ fn refresh(session: &mut Session) {
     if character.as_ref().map(|now| now.root) != before.map(|before| before.root) {
         session.audition(Uuid::nil(), None);
     }
-    *session.state_mut() = Current { character, found_at: now };
+    session.timeline.character = Current { character, found_at: now };
     session.request_frame();
 }
 
@@ -183,22 +182,12 @@ fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag>> {
         ))
     });
     let (bone, _) = misses.filter(|(_, miss)| *miss <= REACH).min_by(|a, b| a.1.total_cmp(&b.1))?;
-    let id = Some(scene.world().id(bone)).filter(|id| {
-        !session.selection.contains(*id) && !crate::tools::is_on_gizmo(session, &press.pointer)
-    })?;
+    let id = Some(scene.world().id(bone))
+        .filter(|id| !session.selection.contains(*id) && !session.is_on_gizmo(&press.pointer))?;
     if press.pointer.modifiers.ctrl {
         session.selection.toggle(id)
     } else {
         session.selection.set([id])
     }
     Some(Box::new(Clicked))
-}
-
-/// Keeps the rest of a click from the tools.
-struct Clicked;
-
-impl Drag for Clicked {
-    fn update(&mut self, _: &mut Session, _: &Pointer, _: f64) {}
-    fn finish(self: Box<Self>, _: &mut Session) {}
-    fn cancel(self: Box<Self>, _: &mut Session) {}
 }

@@ -26,16 +26,36 @@ use longshot_scene::timeline::{Animation, Animator, Shot, Times};
 use crate::{Session, ViewportId};
 pub use path::Blocked;
 
+/// The clock, and what is picked, previewed and drawn of the timeline.
+#[derive(Default)]
+pub(crate) struct TimelineState {
+    pub(crate) playback: Playback,
+    focus: track::Focus,
+    selected: selected::Selected,
+    preview: preview::Preview,
+    pilot: pilot::Pilot,
+    path: path::Drawn,
+    character: character::Current,
+}
+
 /// The shared clock, and what poses the active scene by it.
 pub(crate) struct Playback {
     pub(crate) timeline: Timeline,
     pub(crate) animator: Animator,
     /// While Play runs, the seconds that it has run.
     pub(crate) running: Option<f64>,
+    /// Whether the editor's camera is shown during Play, in place of the scene's.
+    pub(crate) stepped_out: bool,
     /// A model that plays a clip on trial, by a clock of its own.
     audition: Option<(Uuid, String, Clock)>,
     /// How many steps of the history were in effect at the last pose.
     steps_done: usize,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self::new(Animator::new())
+    }
 }
 
 impl Playback {
@@ -45,7 +65,7 @@ impl Playback {
             clock.set_paused(true);
             clock.set_looping(true);
         });
-        Self { timeline, animator, running: None, audition: None, steps_done: 0 }
+        Self { timeline, animator, running: None, stepped_out: false, audition: None, steps_done: 0 }
     }
 
     /// A playing clock ends with what is on it. A paused one has no end, so that keys can be set beyond.
@@ -63,33 +83,26 @@ impl Playback {
     }
 }
 
-pub(crate) fn register(session: &mut Session) {
-    session.add_state(Playback::new(Animator::new()));
-    session.add_state(track::Focus::default());
-    session.add_state(selected::Selected::default());
-    session.add_state(preview::Preview::default());
-    session.add_state(pilot::Pilot::default());
-    session.add_state(path::Drawn::default());
+/// Adds the clock's step and the timeline's commands. It comes after the actions, whose Cut and Copy it extends.
+pub fn register(session: &mut Session) {
     commands::register(session);
     control::register(session);
     character::register(session);
     session.hooks.step.push(step);
     session.hooks.paste.push(clipboard::paste);
     session.hooks.overlay.push(path::draw);
-    session.hooks.escape.extend([preview::leave as fn(&mut Session) -> bool, pilot::leave]);
+    session.hooks.escape.push(preview::leave);
+    session.hooks.escape.push(pilot::leave);
     session.hooks.document_replaced.push(|session| {
-        session.add_state(Playback::new(Animator::new()));
+        let preview = std::mem::take(&mut session.timeline.preview);
+        session.timeline = TimelineState { preview, ..TimelineState::default() };
         preview::leave(session);
-        session.add_state(track::Focus::default());
-        session.add_state(selected::Selected::default());
-        session.add_state(pilot::Pilot::default());
-        session.add_state(path::Drawn::default());
         session.pose_scene();
     });
 }
 
 fn step(session: &mut Session, dt: f64) {
-    let playback = session.state_mut::<Playback>();
+    let playback = &mut session.timeline.playback;
     let mut moving = false;
     if playback.running.is_none() && !playback.timeline.snapshot().is_paused() {
         playback.fit_duration();
@@ -114,12 +127,12 @@ fn step(session: &mut Session, dt: f64) {
 impl Session {
     /// A snapshot of the timeline's clock.
     pub fn clock(&self) -> Clock {
-        self.state::<Playback>().timeline.snapshot()
+        self.timeline.playback.timeline.snapshot()
     }
 
     /// Pauses the timeline, or changes its speed or looping.
     pub fn update_clock(&mut self, change: impl FnOnce(&mut Clock)) {
-        let playback = self.state_mut::<Playback>();
+        let playback = &mut self.timeline.playback;
         playback.timeline.update(change);
         playback.fit_duration();
         self.pose_scene();
@@ -136,33 +149,29 @@ impl Session {
 
     /// What is animated in the active scene, as of the last step.
     pub fn animator(&self) -> &Animator {
-        &self.state::<Playback>().animator
+        &self.timeline.playback.animator
     }
 
     /// Poses the active scene at the playhead. Every step does so; call it to see an edit's effect sooner.
     pub(crate) fn pose_scene(&mut self) {
-        self.pose_scene_at(self.state::<Playback>().times());
+        self.pose_scene_at(self.timeline.playback.times());
         preview::show(self);
     }
 
     fn pose_scene_at(&mut self, times: Times) {
-        self.with_state(|playback: &mut Playback, session| {
-            let steps_done = session.active().steps_done();
-            let scene = session.active_mut().scene_mut();
-            if steps_done < std::mem::replace(&mut playback.steps_done, steps_done) {
-                playback.animator.follow_undo(scene);
-            }
-            let audition = playback.audition.as_ref().and_then(|(id, clip, clock)| {
-                // The clip is placed so that the playhead falls on the time of the trial.
-                let start = times.timeline - clock.time();
-                Some((
-                    scene.world().entity(*id)?,
-                    Animation { clip: clip.clone(), start, ..Animation::default() },
-                ))
-            });
-            playback.animator.audition(scene, audition);
-            playback.animator.pose(scene, times);
+        let (playback, document) =
+            (&mut self.timeline.playback, self.running.as_mut().unwrap_or(&mut self.document));
+        let steps_done = document.steps_done();
+        let was_undone = steps_done < std::mem::replace(&mut playback.steps_done, steps_done);
+        let audition = playback.audition.as_ref().and_then(|(id, clip, clock)| {
+            // The clip is placed so that the playhead falls on the time of the trial.
+            let start = times.timeline - clock.time();
+            Some((
+                document.world().entity(*id)?,
+                Animation { clip: clip.clone(), start, ..Animation::default() },
+            ))
         });
+        document.pose(&mut playback.animator, times, audition, was_undone);
     }
 
     /// What `camera` sees at `time`, with the playhead left where it is. `None` if it is no Camera.
@@ -171,7 +180,7 @@ impl Session {
     }
 
     fn posed_at<R>(&mut self, time: f64, read: impl FnOnce(&Self) -> R) -> R {
-        let shown = self.state::<Playback>().times();
+        let shown = self.timeline.playback.times();
         self.pose_scene_at(Times {
             timeline: time,
             own: if self.running.is_some() { shown.own } else { time },
@@ -203,16 +212,13 @@ impl Session {
             clock.set_looping(true);
             (model, clip.name().to_owned(), clock)
         });
-        self.state_mut::<Playback>().audition = audition;
+        self.timeline.playback.audition = audition;
         self.request_frame();
     }
 
     /// The model and clip on trial, and their clock.
     pub fn auditioning(&mut self) -> Option<(Uuid, &str, &mut Clock)> {
-        self.state_mut::<Playback>()
-            .audition
-            .as_mut()
-            .map(|(model, clip, clock)| (*model, clip.as_str(), clock))
+        self.timeline.playback.audition.as_mut().map(|(model, clip, clock)| (*model, clip.as_str(), clock))
     }
 }
 

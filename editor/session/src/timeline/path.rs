@@ -41,7 +41,7 @@ pub(super) struct Drawn {
 impl Session {
     /// Where the current camera's path goes through geometry.
     pub fn blocked_path(&self) -> &[Blocked] {
-        &self.state::<Drawn>().blocked
+        &self.timeline.path.blocked
     }
 }
 
@@ -49,7 +49,7 @@ pub(super) fn refresh(session: &mut Session) {
     let scene = session.active().scene();
     let camera = session.animator().tracked().next().and_then(|_| track::current_camera(session));
     let wanted = camera.map(|camera| (camera, scene.world().revision(), parent_frame(scene, camera)));
-    if session.state::<Drawn>().made_for == wanted {
+    if session.timeline.path.made_for == wanted {
         return;
     }
     let mut drawn = Drawn { made_for: wanted, ..Drawn::default() };
@@ -70,7 +70,7 @@ pub(super) fn refresh(session: &mut Session) {
             drawn.legs.push(points);
         }
     }
-    *session.state_mut() = drawn;
+    session.timeline.path = drawn;
 }
 
 fn obstacle(scene: &Scene, camera: Entity, key: usize, piece: [DVec3; 2]) -> Option<Blocked> {
@@ -87,7 +87,7 @@ fn obstacle(scene: &Scene, camera: Entity, key: usize, piece: [DVec3; 2]) -> Opt
 }
 
 pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
-    let (drawn, scene) = (session.state::<Drawn>(), session.active().scene());
+    let (drawn, scene) = (&session.timeline.path, session.active().scene());
     let Some((camera, _, frame)) = drawn.made_for else { return };
     let Some(track) = scene.world().get::<CameraTrack>(camera) else { return };
     for leg in &drawn.legs {

@@ -28,7 +28,7 @@ struct Flight {
 }
 
 pub(super) fn is_piloting(session: &Session) -> bool {
-    session.state::<Pilot>().0.is_some()
+    session.timeline.pilot.0.is_some()
 }
 
 pub(super) fn toggle(session: &mut Session) -> CommandResult {
@@ -47,7 +47,7 @@ pub(super) fn toggle(session: &mut Session) -> CommandResult {
         last: view,
         read_at: None,
     };
-    session.state_mut::<Pilot>().0 = Some(flight);
+    session.timeline.pilot.0 = Some(flight);
     step(session);
     let name = session.active().world().name(camera);
     let what = flown_key(session, camera)
@@ -58,16 +58,16 @@ pub(super) fn toggle(session: &mut Session) -> CommandResult {
 
 /// Returns whether there was a flight to end.
 pub(super) fn leave(session: &mut Session) -> bool {
-    let Some(mut flight) = session.state_mut::<Pilot>().0.take() else { return false };
+    let Some(mut flight) = session.timeline.pilot.0.take() else { return false };
     flight.follow(session, true);
     flight.park(session);
     true
 }
 
 pub(super) fn step(session: &mut Session) {
-    let Some(mut flight) = session.state_mut::<Pilot>().0.take() else { return };
+    let Some(mut flight) = session.timeline.pilot.0.take() else { return };
     match flight.follow(session, false) {
-        Some(()) => session.state_mut::<Pilot>().0 = Some(flight),
+        Some(()) => session.timeline.pilot.0 = Some(flight),
         None => flight.park(session),
     }
 }

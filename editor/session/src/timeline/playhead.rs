@@ -6,7 +6,6 @@ use longshot_scene::components::Transform;
 use longshot_scene::timeline::{CameraTrack, Keyframes};
 use rustc_hash::FxHashMap;
 
-use super::Playback;
 use super::camera_pose::{self, CameraPose};
 use super::properties::shown_value;
 use crate::Session;
@@ -110,13 +109,13 @@ impl Playhead {
         if self.values.is_empty() {
             return;
         }
-        session.with_state(|playback: &mut Playback, session| {
-            let scene = session.active_mut().scene_mut();
-            for (&entity, values) in &self.values {
-                let set = values.iter().filter(|(keyed, _)| is_within(path, keyed) || is_within(keyed, path));
-                set.for_each(|(keyed, _)| playback.animator.hold(scene, entity, keyed));
-            }
-        });
+        let document = session.running.as_mut().unwrap_or(&mut session.document);
+        for (&entity, values) in &self.values {
+            let set = values.iter().filter(|(keyed, _)| is_within(path, keyed) || is_within(keyed, path));
+            set.for_each(|(keyed, _)| {
+                document.hold_pose(&mut session.timeline.playback.animator, entity, keyed)
+            });
+        }
         // A running clock would leave a key at each frame of a drag.
         if !self.cameras.is_empty() && session.running.is_none() {
             session.update_clock(|clock| clock.set_paused(true));

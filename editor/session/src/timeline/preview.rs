@@ -2,6 +2,7 @@
 //! so leaving gives back its pose and field of view.
 
 use longshot_ecs::{Entity, Uuid};
+use longshot_scene::timeline::main_camera;
 
 use super::track;
 use crate::{CommandResult, Session, ViewportId};
@@ -14,7 +15,7 @@ pub(super) struct Preview {
 }
 
 pub(super) fn is_on(session: &Session) -> bool {
-    session.state::<Preview>().camera.is_some()
+    session.timeline.preview.camera.is_some()
 }
 
 pub(super) fn toggle(session: &mut Session) -> CommandResult {
@@ -23,7 +24,7 @@ pub(super) fn toggle(session: &mut Session) -> CommandResult {
     }
     let camera = track::current_camera(session).ok_or("there is no camera to preview: press K to key one")?;
     super::pilot::leave(session);
-    session.state_mut::<Preview>().camera =
+    session.timeline.preview.camera =
         Some((session.viewports.active().id, session.active().world().id(camera)));
     session.pose_scene();
     if session.running.is_none() && session.animator().duration() > 0.0 {
@@ -37,7 +38,7 @@ pub(super) fn toggle(session: &mut Session) -> CommandResult {
 
 /// Returns whether there was a preview to leave.
 pub(super) fn leave(session: &mut Session) -> bool {
-    let was_on = session.state_mut::<Preview>().camera.take().is_some();
+    let was_on = session.timeline.preview.camera.take().is_some();
     if was_on && session.running.is_none() {
         session.update_clock(|clock| clock.set_paused(true));
         session.notices.dismiss();
@@ -48,20 +49,27 @@ pub(super) fn leave(session: &mut Session) -> bool {
 
 /// The viewport that looks through a scene camera, and that camera.
 pub(super) fn shown_camera(session: &Session) -> Option<(ViewportId, Entity)> {
-    let previewed = session.state::<Preview>().camera.and_then(|(viewport, id)| {
+    let previewed = session.timeline.preview.camera.and_then(|(viewport, id)| {
         session
             .viewports
             .get(viewport)
             .and(session.active().world().entity(id))
             .map(|camera| (viewport, camera))
     });
-    previewed.or_else(|| Some((ViewportId::MAIN, crate::play::gameplay_camera(session)?)))
+    previewed.or_else(|| Some((ViewportId::MAIN, gameplay_camera(session)?)))
+}
+
+/// The camera that the main viewport shows during Play.
+fn gameplay_camera(session: &Session) -> Option<Entity> {
+    let playback = &session.timeline.playback;
+    playback.running.filter(|_| !playback.stepped_out)?;
+    main_camera(session.running.as_ref()?.world())
 }
 
 pub(super) fn show(session: &mut Session) {
     let shown = shown_camera(session)
         .and_then(|(viewport, camera)| Some((viewport, session.active().scene().view_of(camera)?)));
-    let preview = session.state_mut::<Preview>();
+    let preview = &mut session.timeline.preview;
     if shown.is_none() {
         preview.camera = None;
     }

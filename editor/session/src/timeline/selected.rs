@@ -22,12 +22,12 @@ pub(super) struct Selected {
 }
 
 fn is_picked(session: &Session) -> bool {
-    session.state::<Selected>().picked_at == Some(session.selection.revision())
+    session.timeline.selected.picked_at == Some(session.selection.revision())
 }
 
 /// The property whose settings are shown. Its key is let go once anything else is selected.
 pub fn property(session: &Session) -> Option<PropertyFocus> {
-    let focus = session.state::<Selected>().property.clone()?;
+    let focus = session.timeline.selected.property.clone()?;
     let world = session.active().world();
     let keyframes = world.get::<Keyframes>(world.entity(focus.entity)?)?;
     let count = keyframes.tracks.iter().find(|track| track.property == focus.property)?.keys.len();
@@ -36,7 +36,7 @@ pub fn property(session: &Session) -> Option<PropertyFocus> {
 
 /// Shows the settings of a property, or of none, and leaves the Edit menu to the selected entities.
 pub fn show_property(session: &mut Session, property: Option<PropertyFocus>) {
-    *session.state_mut() = Selected { property, picked_at: None };
+    session.timeline.selected = Selected { property, picked_at: None };
     session.request_frame();
 }
 
@@ -44,18 +44,19 @@ pub fn show_property(session: &mut Session, property: Option<PropertyFocus>) {
 /// Delete.
 pub fn pick_property(session: &mut Session, focus: PropertyFocus) {
     session.selection.set([focus.entity]);
-    *session.state_mut() = Selected { property: Some(focus), picked_at: Some(session.selection.revision()) };
+    session.timeline.selected =
+        Selected { property: Some(focus), picked_at: Some(session.selection.revision()) };
     session.request_frame();
 }
 
 /// Gives the Edit menu to the selected camera key, though its camera stays selected.
 pub(super) fn pick_camera_key(session: &mut Session) {
-    *session.state_mut() = Selected { property: None, picked_at: Some(session.selection.revision()) };
+    session.timeline.selected = Selected { property: None, picked_at: Some(session.selection.revision()) };
 }
 
 /// Gives the Edit menu back to the selected entities.
 pub fn let_go(session: &mut Session) {
-    session.state_mut::<Selected>().picked_at = None;
+    session.timeline.selected.picked_at = None;
 }
 
 /// A key, by its entity and its index.
@@ -70,7 +71,7 @@ pub(super) fn comes_first(session: &Session) -> bool {
 }
 
 pub(super) fn key(session: &Session) -> Option<Key> {
-    if !is_picked(session) || session.state::<Selected>().property.is_none() {
+    if !is_picked(session) || session.timeline.selected.property.is_none() {
         return track::selected_key(session).map(|(camera, index)| Key::Camera(camera, index));
     }
     let PropertyFocus { entity, property, key } = property(session)?;
@@ -89,6 +90,6 @@ pub(super) fn delete_key(session: &mut Session) -> CommandResult {
         }
     })?;
     // The property stays picked, so that a second press does not take the entity.
-    session.state_mut::<Selected>().property.iter_mut().for_each(|focus| focus.key = None);
+    session.timeline.selected.property.iter_mut().for_each(|focus| focus.key = None);
     Ok(())
 }

@@ -23,14 +23,14 @@ pub(super) struct Focus {
 /// The camera that keys go to and that Preview shows: the selected one, else the last used, else the main one.
 pub fn current_camera(session: &Session) -> Option<Entity> {
     let world = session.active().world();
-    let named = [session.selection.primary(), session.state::<Focus>().camera].into_iter().flatten();
+    let named = [session.selection.primary(), session.timeline.focus.camera].into_iter().flatten();
     let usable = |entity: &Entity| world.has::<Camera>(*entity) && !world.is_template(*entity);
     named.filter_map(|id| world.entity(id)).find(usable).or_else(|| main_camera(world))
 }
 
 /// The camera and the index of the selected key.
 pub fn selected_key(session: &Session) -> Option<(Entity, usize)> {
-    let (focus, world) = (session.state::<Focus>(), session.active().world());
+    let (focus, world) = (&session.timeline.focus, session.active().world());
     let (camera, index) = (world.entity(focus.camera?)?, focus.key?);
     let exists = world.get::<CameraTrack>(camera).is_some_and(|track| index < track.keys.len());
     (exists && current_camera(session) == Some(camera)).then_some((camera, index))
@@ -40,24 +40,24 @@ pub fn selected_key(session: &Session) -> Option<(Entity, usize)> {
 pub fn select_key(session: &mut Session, camera: Entity, index: usize) {
     session.selection.clear();
     focus(session, camera, Some(index));
-    session.state_mut::<Focus>().clicked = true;
+    session.timeline.focus.clicked = true;
 }
 
 /// The selected entity, or with none the camera whose key was clicked.
 pub(super) fn inspected(session: &Session) -> Option<Entity> {
     match session.selection.primary() {
         Some(id) => session.active().world().entity(id),
-        None => selected_key(session).filter(|_| session.state::<Focus>().clicked).map(|(camera, _)| camera),
+        None => selected_key(session).filter(|_| session.timeline.focus.clicked).map(|(camera, _)| camera),
     }
 }
 
 /// Leaves no key selected.
 pub(crate) fn deselect_key(session: &mut Session) {
-    session.state_mut::<Focus>().key = None;
+    session.timeline.focus.key = None;
 }
 
 fn focus(session: &mut Session, camera: Entity, key: Option<usize>) {
-    *session.state_mut() = Focus { camera: Some(session.active().world().id(camera)), key, clicked: false };
+    session.timeline.focus = Focus { camera: Some(session.active().world().id(camera)), key, clicked: false };
     super::selected::show_property(session, None);
 }
 

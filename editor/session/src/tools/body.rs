@@ -70,7 +70,7 @@ impl Drag for BodyDrag {
             Some(from) => self.risen(pointer, from),
             None => resting.or_else(|| self.slid(pointer)).unwrap_or(self.offset),
         };
-        let offset = super::snap(session, pointer).map_or(self.offset, |snap| {
+        let offset = super::options::snap(session, pointer).map_or(self.offset, |snap| {
             // Only the axes that were dragged along snap, and resting on a surface beats the grid.
             let dragged = self.offset.cmpne(DVec3::ZERO) & glam::BVec3::new(true, resting.is_none(), true);
             DVec3::select(dragged, snap.offset(self.edit.pivot, self.offset), self.offset)

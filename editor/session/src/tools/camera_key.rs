@@ -6,9 +6,9 @@ use longshot_scene::View;
 use longshot_scene::components::Transform;
 use longshot_scene::timeline::{CameraKey, CameraTrack, parent_frame};
 
-use super::Tool;
 use super::change::{Change, Placed};
 use super::gizmo::{Gizmo, Grab, Handle};
+use super::options::{LOCAL_AXES, Tool, snap};
 use crate::overlay::{Color, Overlay, Shape};
 use crate::timeline::track;
 use crate::{Drag, Pointer, Press, Session};
@@ -24,7 +24,7 @@ fn gizmo(session: &Session, view: &View, size: DVec2) -> Option<(Gizmo, Placed)>
     let local = Transform { rotation: rotation.unwrap_or_default(), ..Transform::at(position) };
     let placed = Placed { local, parent: parent_frame(scene, camera) };
     let tool = if session.tools.current == Tool::Rotate { Tool::Rotate } else { Tool::Move };
-    let axes = if session.settings.flag(super::LOCAL_AXES) { placed.orientation() } else { DQuat::IDENTITY };
+    let axes = if session.settings.flag(LOCAL_AXES) { placed.orientation() } else { DQuat::IDENTITY };
     Some((Gizmo::new(tool, placed.position(), axes, view, size)?, placed))
 }
 
@@ -76,7 +76,7 @@ pub(super) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
 
 fn key_at(session: &Session, camera: longshot_ecs::Entity, pointer: &Pointer) -> Option<usize> {
     // The camera's own gizmo comes first: it is often right on a key.
-    if super::is_on_gizmo(session, pointer) {
+    if session.is_on_gizmo(pointer) {
         return None;
     }
     let scene = session.active().scene();
@@ -107,7 +107,7 @@ impl Drag for KeyDrag {
             return;
         }
         self.pixel = Some(pointer.pixel);
-        let change = self.grab.change(pointer.pixel, super::snap(session, pointer).as_ref());
+        let change = self.grab.change(pointer.pixel, snap(session, pointer).as_ref());
         if change == self.change {
             return;
         }

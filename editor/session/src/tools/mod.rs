@@ -5,61 +5,31 @@ mod camera_key;
 mod change;
 mod gizmo;
 mod icons;
+pub(crate) mod in_hand;
+mod options;
 mod select;
+mod selection_gizmo;
 mod targets;
 #[cfg(test)]
 mod tests;
 mod transform;
 
-use glam::DQuat;
+use std::rc::Rc;
 
 use crate::overlay::{Color, Overlay, Stroke};
-use crate::settings::Setting;
-use crate::{Command, Drag, Pointer, Press, Session};
-use change::Snap;
-use gizmo::Gizmo;
-pub(crate) use targets::{Summary, Target, extent, selected_bounds, selected_tops, targets};
-
-const LOCAL_AXES: Setting<bool> = Setting::flag("tools.local_axes", "Local Axes", false)
-    .help("Move and rotate along the selection's own axes.");
-const ABOUT_CENTRE: Setting<bool> = Setting::flag("tools.about_centre", "Pivot at Centre", false)
-    .help("Turn and scale about the middle of the bounds, not the origin.");
-const SNAP: Setting<bool> = Setting::flag("snap.enabled", "Snap", false)
-    .help("Keep drags to the grid and to whole angles. Ctrl does the opposite while it is down.");
-const SNAP_TO_SURFACE: Setting<bool> = Setting::flag("snap.surface", "Snap to Surface", false)
-    .help("Rest what is dragged on the surface under the pointer.");
-pub const GRID_STEP: Setting<f64> = Setting::number("snap.grid", "Grid step", 0.25, 1e-6..=1e12).unit("m");
-pub const ANGLE_STEP: Setting<f64> =
-    Setting::number("snap.angle", "Angle step", 15.0, 0.001..=180.0).unit("°");
-pub const SCALE_STEP: Setting<f64> = Setting::number("snap.scale", "Scale step", 0.1, 0.001..=10.0);
-
-/// What the left button does in a viewport.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tool {
-    #[default]
-    Select,
-    Move,
-    Rotate,
-    Scale,
-}
-
-impl Tool {
-    pub const ALL: [Tool; 4] = [Tool::Select, Tool::Move, Tool::Rotate, Tool::Scale];
-
-    /// As the control channel has it. The command that chooses the tool is `tool_` and this.
-    pub fn name(self) -> &'static str {
-        ["select", "move", "rotate", "scale"][self as usize]
-    }
-
-    pub fn label(self) -> &'static str {
-        ["Select", "Move", "Rotate", "Scale"][self as usize]
-    }
-}
+use crate::{Command, Drag, Press, Session};
+pub use in_hand::ViewportTool;
+use options::{ABOUT_CENTRE, LOCAL_AXES, SNAP, SNAP_TO_SURFACE};
+pub use options::{ANGLE_STEP, GRID_STEP, SCALE_STEP, Tool};
+use selection_gizmo::gizmo;
+use targets::Summary;
+pub(crate) use targets::{Target, extent, selected_bounds, selected_tops, step_name, targets};
 
 /// The current tool, and what it knows of the selection.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Tools {
     pub current: Tool,
+    in_hand: Option<Rc<ViewportTool>>,
     summary: std::cell::RefCell<Summary>,
 }
 
@@ -79,7 +49,7 @@ pub(crate) fn register(session: &mut Session) {
         session.commands.add(command.keys(keys).checked(move |session| session.settings.flag(switch)));
     }
     [GRID_STEP, ANGLE_STEP, SCALE_STEP].iter().for_each(|step| session.settings.declare(step));
-    session.hooks.overlay.push(icons::draw);
+    in_hand::register(session);
     session.hooks.document_replaced.push(|session| *session.tools.summary.get_mut() = Summary::default());
 }
 
@@ -95,7 +65,7 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
     for tool in Tool::ALL {
         let choose = move |session: &mut Session| {
             session.tools.current = tool;
-            crate::terrain::put_down(session);
+            session.put_down_tool();
             Ok(())
         };
         let command = Command::new(format!("tool_{}", tool.name()), tool.label(), choose);
@@ -119,9 +89,10 @@ pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
     })
 }
 
-/// Whether a press there would take a handle of the selection's gizmo.
-pub(crate) fn is_on_gizmo(session: &Session, pointer: &Pointer) -> bool {
-    gizmo(session, &pointer.view, pointer.size).is_some_and(|gizmo| gizmo.handle_at(pointer.pixel).is_some())
+/// Draws the icons of lights and cameras, and what the tool in hand shows.
+pub(crate) fn draw_helpers(session: &Session, overlay: &mut Overlay) {
+    icons::draw(session, overlay);
+    in_hand::draw(session, overlay);
 }
 
 /// Draws the selection's boxes and, unless a drag draws its own, the gizmo.
@@ -134,22 +105,4 @@ pub(crate) fn draw(session: &Session, overlay: &mut Overlay) {
         let pointer = session.pointer().filter(|pointer| pointer.viewport == overlay.viewport());
         gizmo.draw(overlay, pointer.and_then(|pointer| gizmo.handle_at(pointer.pixel)));
     }
-}
-
-fn gizmo(session: &Session, view: &longshot_scene::View, size: glam::DVec2) -> Option<Gizmo> {
-    let (tool, summary) = (session.tools.current, Summary::of(session));
-    // Scale is a property of an entity's own axes, whatever the setting.
-    let local = tool == Tool::Scale || session.settings.flag(LOCAL_AXES);
-    let orientation = if local { summary.orientation } else { DQuat::IDENTITY };
-    Gizmo::new(tool, summary.pivot(session.settings.flag(ABOUT_CENTRE))?, orientation, view, size)
-}
-
-/// The steps that a drag keeps to now, if any.
-fn snap(session: &Session, pointer: &Pointer) -> Option<Snap> {
-    let number = |key| session.settings.number(key);
-    (session.settings.flag(SNAP) != pointer.modifiers.ctrl).then(|| Snap {
-        metres: number(GRID_STEP),
-        degrees: number(ANGLE_STEP),
-        factor: number(SCALE_STEP),
-    })
 }

@@ -4,7 +4,8 @@ use glam::{DVec2, DVec3};
 use longshot_ecs::{Entity, Uuid, World};
 
 use super::body::BodyDrag;
-use super::{Tool, icons};
+use super::icons;
+use super::options::Tool;
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::drawn_at;
 use crate::{Drag, Pointer, Press, Session};

@@ -47,6 +47,19 @@ pub(crate) fn selected_tops(session: &Session) -> Vec<Entity> {
     ids.par_iter().with_min_len(BATCH).filter_map(|id| world.entity(*id)).filter(is_top).collect()
 }
 
+/// A name for the history: `Move Crate`, or `Move 3 entities`.
+pub(crate) fn step_name(
+    session: &Session,
+    verb: &str,
+    mut ids: impl ExactSizeIterator<Item = Uuid>,
+) -> String {
+    let (world, count) = (session.active().world(), ids.len());
+    match ids.next().and_then(|id| world.entity(id)) {
+        Some(entity) if count == 1 => format!("{verb} {}", world.name(entity)),
+        _ => format!("{verb} {count} entities"),
+    }
+}
+
 /// What moving the selection moves.
 pub(crate) fn targets(session: &Session) -> Vec<Target> {
     let scene = session.active().scene();

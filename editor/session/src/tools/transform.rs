@@ -5,7 +5,8 @@ use longshot_scene::Bounds;
 
 use super::change::Change;
 use super::gizmo::{Gizmo, Grab, Handle};
-use super::{ABOUT_CENTRE, SNAP_TO_SURFACE, Summary, Target, Tool, targets};
+use super::options::{ABOUT_CENTRE, SNAP_TO_SURFACE, Tool, snap};
+use super::targets::{Summary, Target, step_name, targets};
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::{surface_along, visible_ray};
 use crate::timeline::playhead::Playhead;
@@ -28,7 +29,7 @@ impl Transforming {
             (summary.pivot(session.settings.flag(ABOUT_CENTRE)).unwrap_or_default(), summary.bounds)
         };
         let (targets, verb) = (targets(session), session.tools.current.label());
-        let name = crate::actions::step_name(session, verb, targets.iter().map(|target| target.id));
+        let name = step_name(session, verb, targets.iter().map(|target| target.id));
         session.active_mut().begin(&name);
         Self {
             playhead: Playhead::of_ids(session, targets.iter().map(|target| target.id)),
@@ -115,7 +116,7 @@ impl Drag for HandleDrag {
         let change = match resting {
             _ if self.pressed_at.is_some() => Change::NONE,
             Some(offset) => Change::Move(offset),
-            None => self.grab.change(pointer.pixel, super::snap(session, pointer).as_ref()),
+            None => self.grab.change(pointer.pixel, snap(session, pointer).as_ref()),
         };
         self.edit.apply(session, change, pointer);
     }

@@ -13,7 +13,7 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec2, DVec3};
 use longshot_scene::{Projection, View};
 
-use super::Tool;
+use super::options::Tool;
 pub(super) use grab::Grab;
 
 /// An axis's length on screen, in logical pixels. The parts below are in this unit.

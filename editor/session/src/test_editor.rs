@@ -1,17 +1,39 @@
 //! For tests: a session with a pretend window, driven as a user would.
 
 use std::ops::{Deref, DerefMut};
+use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3};
 use longshot_ecs::{Bundle, Uuid};
 use longshot_scene::components::{Block, Transform};
 
+use crate::document::Document;
 use crate::input::{Button, Event, Key};
-use crate::{Folders, Presence, Rect, Session};
+use crate::{Folders, Presence, Rect, Session, State, actions, backdrop, import, play, terrain, timeline};
 
 pub(crate) const DT: f64 = 0.05;
 
-pub(crate) struct Desk {
+/// A session with every feature of this crate.
+pub(crate) fn full_session(folders: Folders) -> Session {
+    let (mut session, mut registry) = (Session::new(folders), longshot_scene::components::registry());
+    terrain::register_components(&mut registry).unwrap();
+    session.document = Document::new(longshot_scene::Scene::with_registry(registry));
+    for register in [
+        backdrop::register,
+        import::register,
+        import::reload::register,
+        actions::register,
+        play::register,
+        timeline::register,
+    ] {
+        register(&mut session);
+    }
+    terrain::register(&mut session, State::default());
+    session.learn_keys();
+    session
+}
+
+pub(crate) struct TestEditor {
     pub session: Session,
     pub rect: Rect,
     /// What the main viewport's panel reports; `None` while it is hidden.
@@ -20,22 +42,22 @@ pub(crate) struct Desk {
     _home: tempfile::TempDir,
 }
 
-impl Desk {
+impl TestEditor {
     /// The camera is at the origin and faces −Z; the viewport is offset in the window and has the focus.
     pub(crate) fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
         let rect = Rect { origin: DVec2::new(300.0, 80.0), size: DVec2::new(800.0, 600.0) };
         let presence = Some(Presence { hovered: true, focused: true });
-        let mut desk = Self {
-            session: crate::terrain::session_with_terrain(Folders::under(&home)).unwrap(),
+        let mut editor = Self {
+            session: full_session(Folders::under(&home)),
             rect,
             presence,
             pointer: DVec2::ZERO,
             _home: home,
         };
-        desk.viewports.main_mut().camera.set_view(&Default::default());
-        desk.point_at(rect.size * 0.5);
-        desk
+        editor.viewports.main_mut().camera.set_view(&Default::default());
+        editor.point_at(rect.size * 0.5);
+        editor
     }
 
     /// One frame with these events.
@@ -45,6 +67,21 @@ impl Desk {
             self.session.viewports.main_mut().lay_out(self.rect, presence);
         }
         self.session.step(DT);
+    }
+
+    #[track_caller]
+    pub(crate) fn step_until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let start = Instant::now();
+        self.send(&[]);
+        while !is_done(self) {
+            assert!(
+                start.elapsed() < Duration::from_secs(60),
+                "waited in vain: {:?}",
+                self.notices.current()
+            );
+            std::thread::sleep(Duration::from_millis(5));
+            self.send(&[]);
+        }
     }
 
     /// Moves the pointer to a pixel of the viewport.
@@ -137,7 +174,7 @@ impl Desk {
     }
 }
 
-impl Deref for Desk {
+impl Deref for TestEditor {
     type Target = Session;
 
     fn deref(&self) -> &Session {
@@ -145,7 +182,7 @@ impl Deref for Desk {
     }
 }
 
-impl DerefMut for Desk {
+impl DerefMut for TestEditor {
     fn deref_mut(&mut self) -> &mut Session {
         &mut self.session
     }
