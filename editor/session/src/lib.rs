@@ -27,6 +27,7 @@ pub mod play;
 mod preferences;
 mod reselect;
 mod routing;
+mod selected;
 mod selection;
 mod session;
 pub mod settings;
@@ -49,6 +50,7 @@ pub use folders::{Folders, SetAside, load as load_user_file, store as store_user
 pub use hooks::{Clicked, Drag, HookList, Hooks, Pointer, Press, Waker};
 pub use jobs::{Job, JobHandle, Purpose};
 pub use notice::{Notice, Notices, Request};
+pub use picking::feelers;
 pub use routing::Gate;
 pub use selection::Selection;
 pub use session::Session;

@@ -39,7 +39,7 @@ pub(crate) fn hit_or_ground(scene: &Scene, ray: &Ray, hit: Option<Hit>) -> Optio
 }
 
 /// Where a box feels for the ground from: across its top, so that something half sunk comes back up.
-pub(crate) fn feelers(&bounds: &Bounds) -> impl Iterator<Item = DVec3> + use<> {
+pub fn feelers(&bounds: &Bounds) -> impl Iterator<Item = DVec3> + use<> {
     // Just inside the footprint, so that a wall beside it is not taken for ground.
     let part = |step: u32| 0.001 + 0.998 * f64::from(step) / f64::from(FEELERS - 1);
     (0..FEELERS * FEELERS).map(move |feeler| {

@@ -46,9 +46,12 @@ impl<T> Index<State<T>> for Session {
 
 impl<T: Default> IndexMut<State<T>> for Session {
     fn index_mut(&mut self, state: State<T>) -> &mut T {
-        let value = self.states.0.entry(state.id).or_insert_with(|| Box::new(T::default()));
-        value.downcast_mut().expect("an id belongs to one `State`, and so to one type")
+        typed(self.states.0.entry(state.id).or_insert_with(|| Box::new(T::default())))
     }
+}
+
+fn typed<T: 'static>(value: &mut Box<dyn Any>) -> &mut T {
+    value.downcast_mut().expect("an id belongs to one `State`, and so to one type")
 }
 
 impl Session {
@@ -58,9 +61,9 @@ impl Session {
         state: State<T>,
         use_both: impl FnOnce(&mut T, &mut Self) -> R,
     ) -> R {
-        let mut value = std::mem::take(&mut self[state]);
-        let result = use_both(&mut value, self);
-        self[state] = value;
+        let mut value = self.states.0.remove(&state.id).unwrap_or_else(|| Box::new(T::default()));
+        let result = use_both(typed(&mut value), self);
+        self.states.0.insert(state.id, value);
         result
     }
 }

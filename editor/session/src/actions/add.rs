@@ -7,7 +7,7 @@ use longshot_scene::components::{
 };
 use longshot_scene::{Projection, Ray};
 
-use super::selected::select;
+use super::shared::select;
 use crate::picking::{surface_along, visible_ray};
 use crate::{Command, CommandResult, Session};
 

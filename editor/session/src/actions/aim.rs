@@ -4,9 +4,10 @@ use longshot_ecs::{Entity, Uuid, World};
 use longshot_scene::components::{Camera, DirectionalLight, Rendering, SpotLight, Transform};
 use longshot_scene::{Bounds, View};
 
-use super::selected::{edit_selection, on_selection, selected};
+use super::shared::{edit_selection, on_selection, selected};
+use crate::selected::{extent, selected_bounds};
 use crate::timeline::playhead::Playhead;
-use crate::tools::{Target, selected_bounds, targets};
+use crate::tools::{Target, targets};
 use crate::{CommandResult, Session, State};
 
 pub(super) fn register(session: &mut Session) {
@@ -70,7 +71,7 @@ fn aim_at_selection(session: &mut Session, last_target: Option<Uuid>) -> Command
     if others.is_empty() {
         others.extend(last_target.and_then(|id| scene.world().entity(id)));
     }
-    let bounds: Bounds = others.iter().filter_map(|entity| crate::tools::extent(scene, *entity)).collect();
+    let bounds: Bounds = others.iter().filter_map(|entity| extent(scene, *entity)).collect();
     if aimed.is_empty() || bounds.is_empty() {
         return Err("Select a spot light or a camera, and with Ctrl what it should point at".into());
     }

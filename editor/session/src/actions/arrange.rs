@@ -6,9 +6,10 @@ use longshot_scene::components::Transform;
 use longshot_scene::{Bounds, Kept, keeping_pose};
 
 use super::aim::place_each;
-use super::selected::{edit_selection, on_selection, select};
+use super::shared::{edit_selection, on_selection, select};
 use crate::picking::feelers;
-use crate::tools::{Target, selected_bounds, selected_tops, targets};
+use crate::selected::{selected_bounds, selected_tops};
+use crate::tools::{Target, targets};
 use crate::{CommandResult, Notice, Session};
 
 pub(super) fn register(session: &mut Session) {

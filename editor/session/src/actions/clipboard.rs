@@ -3,8 +3,8 @@
 use longshot_scene::file;
 
 use super::arrange;
-use super::selected::{edit_selection, on_selection, select};
-use crate::tools::{selected_tops, step_name};
+use super::shared::{edit_selection, on_selection, select};
+use crate::selected::{selected_tops, step_name};
 use crate::{Command, CommandResult, Request, Session};
 
 pub(super) fn register(session: &mut Session) {

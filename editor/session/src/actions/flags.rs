@@ -3,7 +3,7 @@
 use longshot_ecs::{Component, Entity};
 use longshot_scene::components::{Hidden, Locked};
 
-use super::selected::{edit_selection, on_selection, select, selected};
+use super::shared::{edit_selection, on_selection, select, selected};
 use crate::{Command, CommandResult, Session};
 
 pub(super) fn register(session: &mut Session) {

@@ -5,7 +5,7 @@ mod aim;
 mod arrange;
 mod clipboard;
 mod flags;
-mod selected;
+mod shared;
 #[cfg(test)]
 mod tests;
 

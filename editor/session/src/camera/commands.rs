@@ -3,7 +3,7 @@
 use longshot_scene::components::Transform;
 
 use super::{BOOKMARKS, EditorCamera, Frame, Side};
-use crate::tools::selected_bounds;
+use crate::selected::selected_bounds;
 use crate::{Command, CommandResult, Session, Shows};
 
 /// A command that acts on the active viewport's camera, given how long a glide takes.

@@ -41,7 +41,7 @@ impl Session {
     }
 
     /// What an import would scale a model with these bounds by.
-    pub(crate) fn import_scale(&self, bounds: &Bounds) -> f64 {
+    pub fn import_scale(&self, bounds: &Bounds) -> f64 {
         if self.settings.flag(HANDY_SIZE) { handy_scale(bounds.size().max_element()) } else { 1.0 }
     }
 

@@ -11,7 +11,7 @@ impl Color {
     pub const SHADOW: Self = Self([0.05, 0.055, 0.07, 0.7]);
     pub const SELECTED: Self = Self([1.0, 0.62, 0.18, 1.0]);
     /// A handle under the pointer.
-    pub(crate) const HOT: Self = Self([1.0, 0.9, 0.35, 1.0]);
+    pub const HOT: Self = Self([1.0, 0.9, 0.35, 1.0]);
     /// X, Y and Z.
     pub const AXES: [Self; 3] =
         [Self([0.96, 0.3, 0.36, 1.0]), Self([0.5, 0.82, 0.2, 1.0]), Self([0.26, 0.56, 1.0, 1.0])];

@@ -23,7 +23,7 @@ use options::{ABOUT_CENTRE, LOCAL_AXES, SNAP, SNAP_TO_SURFACE};
 pub use options::{ANGLE_STEP, GRID_STEP, SCALE_STEP, Tool};
 use selection_gizmo::gizmo;
 use targets::Summary;
-pub(crate) use targets::{Target, extent, selected_bounds, selected_tops, step_name, targets};
+pub(crate) use targets::{Target, targets};
 
 /// The current tool, and what it knows of the selection.
 #[derive(Default)]

@@ -6,9 +6,10 @@ use longshot_scene::Bounds;
 use super::change::Change;
 use super::gizmo::{Gizmo, Grab, Handle};
 use super::options::{ABOUT_CENTRE, SNAP_TO_SURFACE, Tool, snap};
-use super::targets::{Summary, Target, step_name, targets};
+use super::targets::{Summary, Target, targets};
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::{surface_along, visible_ray};
+use crate::selected::step_name;
 use crate::timeline::playhead::Playhead;
 use crate::{Drag, Pointer, Session};
 

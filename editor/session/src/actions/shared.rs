@@ -2,7 +2,7 @@
 
 use longshot_ecs::{Edit, Entity};
 
-use crate::tools::step_name;
+use crate::selected::step_name;
 use crate::{Command, CommandResult, Session};
 
 /// A command of the Edit menu that needs something selected.
