@@ -15,4 +15,5 @@ mod panels;
 mod picking;
 mod precision;
 mod sealed_room;
+mod structure;
 mod window;

@@ -7,22 +7,29 @@
 
 mod app;
 mod cli;
+mod context;
 mod diagnostics;
+mod dialogs;
 mod editor;
+mod files;
 mod film;
 mod graphics;
+mod inspector;
+mod menus;
+mod outputs;
+mod panels;
 mod platform;
 mod plugins;
 pub mod prelude;
 mod program;
-#[cfg(test)]
-mod reference;
+mod shell;
 mod terrain;
 mod ui;
 mod viewport;
 
 pub use app::{App, Engine};
 pub use glam;
+pub use imgui;
 pub use longshot_animation as animation;
 pub use longshot_ecs as ecs;
 pub use longshot_formats as formats;

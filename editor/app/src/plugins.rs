@@ -1,8 +1,8 @@
-//! The list of what Longshot is made of, besides its core. Menus and tabs go by this order.
+//! The list of what Longshot is made of, besides its core. Menus, tabs and the toolbar go by this order.
 
 use longshot_session::{actions, backdrop, import, play, timeline};
 
-use crate::App;
+use crate::{App, dialogs, editor, files, film, inspector, panels, shell, terrain};
 
 pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(backdrop::register),
@@ -11,5 +11,21 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(actions::register),
     |app| _ = app.add_setup(play::register),
     |app| _ = app.add_setup(timeline::register),
-    crate::terrain::plugin,
+    editor::plugin,
+    film::plugin,
+    files::plugin,
+    dialogs::plugin,
+    shell::plugin,
+    panels::outliner::plugin,
+    panels::assets::plugin,
+    panels::history::plugin,
+    inspector::plugin,
+    panels::environment::plugin,
+    panels::lights::plugin,
+    panels::rendering::plugin,
+    panels::timeline::plugin,
+    terrain::plugin,
+    panels::output::plugin,
+    panels::character::plugin,
+    panels::profiler::plugin,
 ];

@@ -1,6 +1,7 @@
 //! All that a typical plugin imports.
 
 pub use glam::{DAffine3, DQuat, DVec2, DVec3, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
+pub use imgui::{self, Ui};
 pub use longshot_ecs::{
     AssetRef, Commands, Component, Edit, Entity, EntityRef, Event, Reflect, Schedule, Tick,
 };
@@ -16,7 +17,13 @@ pub use longshot_session::overlay::{Color, Overlay, Stroke};
 pub use longshot_session::{
     Clicked, Command, CommandResult, Drag, Job, JobHandle, Notice, Pointer, Press, Purpose,
 };
-pub use longshot_session::{Session, Setting, State, ViewportTool};
+pub use longshot_session::{Request, Session, Setting, State, ViewportTool};
 pub use serde_json::{Value, json};
 
 pub use crate::App;
+pub use crate::inspector::Fields;
+pub use crate::ui::hints::Hints;
+pub use crate::ui::icon::Icon;
+pub use crate::ui::owner::Owner;
+pub use crate::ui::parts::{Dialog, Panel, Slot};
+pub use crate::ui::widgets::{self, Edited};

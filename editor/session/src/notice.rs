@@ -67,6 +67,8 @@ impl Notices {
 pub enum Request {
     /// Open the dialog, or show the panel, of this id.
     Dialog(&'static str),
+    /// Open this file, after asking about unsaved work.
+    Open(std::path::PathBuf),
     ResetLayout,
     SetClipboard(String),
     /// Hand the clipboard's text to [`Session::paste`](crate::Session::paste).

@@ -1,9 +1,5 @@
 //! The hub: what an editor holds besides its window, and the step that it takes each frame.
 
-use std::any::{Any, TypeId, type_name};
-
-use rustc_hash::FxHashMap;
-
 use crate::camera::memory::Memory;
 use crate::control::Methods;
 use crate::document::{Autosave, Document};
@@ -45,7 +41,6 @@ pub struct Session {
     pub(crate) timeline: TimelineState,
     pub(crate) play: Play,
     pub(crate) states: States,
-    by_type: FxHashMap<TypeId, Box<dyn Any>>,
     requests: Vec<Request>,
     /// Seconds from the last step until the next is due.
     next_step: Option<f64>,
@@ -80,7 +75,6 @@ impl Session {
             timeline: TimelineState::default(),
             play: Play::default(),
             states: States::default(),
-            by_type: FxHashMap::default(),
             requests: Vec::new(),
             next_step: Some(0.0),
             begun: false,
@@ -219,37 +213,10 @@ impl Session {
         self.waker.0.get_or_init(|| Box::new(wake));
     }
 
-    /// Keeps a feature's own state, one value of each type.
-    pub fn add_state<T: Any>(&mut self, state: T) {
-        self.by_type.insert(TypeId::of::<T>(), Box::new(state));
-    }
-
-    /// `None` if it was never added.
-    pub fn try_state<T: Any>(&self) -> Option<&T> {
-        self.by_type.get(&TypeId::of::<T>())?.downcast_ref()
-    }
-
-    /// # Panics
-    /// Where [`try_state`](Self::try_state) gives `None`.
-    pub fn state<T: Any>(&self) -> &T {
-        self.try_state().unwrap_or_else(|| missing::<T>())
-    }
-
-    /// # Panics
-    /// Where [`try_state`](Self::try_state) gives `None`.
-    pub fn state_mut<T: Any>(&mut self) -> &mut T {
-        let state = self.by_type.get_mut(&TypeId::of::<T>());
-        state.and_then(|state| state.downcast_mut()).unwrap_or_else(|| missing::<T>())
-    }
-
     pub(crate) fn learn_keys(&mut self) {
         crate::routing::follow_settings(self);
         for command in self.commands.take_fresh() {
             self.keymap.declare(&command.id, &command.label, ActionKind::Shortcut, &command.keys);
         }
     }
-}
-
-fn missing<T>() -> ! {
-    panic!("the session does not hold a {} now", type_name::<T>())
 }

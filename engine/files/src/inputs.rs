@@ -24,7 +24,7 @@ struct Input {
 }
 
 impl Inputs {
-    /// `user` completes "it is used by", as in `the Terrain of Alps`. A file's first user is the one named.
+    /// `user` completes "it is used by", as in `the Model of Lamp`. A file's first user is the one named.
     pub fn add(&mut self, path: &Path, user: impl Into<String>) {
         let (place, input) = (real_path(path), Arc::new(Input { path: path.into(), user: user.into() }));
         if let Some(identity) = identity(&place) {

@@ -1,18 +1,23 @@
 //! What plugins add to. Each file here is one of the doors.
 
+mod device;
 mod engine;
 mod extraction;
 mod frame;
 mod parameters;
 mod session;
+mod shell;
 mod world;
 
+use std::any::Any;
 use std::time::Instant;
 
 use longshot_ecs::{Component, Edit, Tick};
-use longshot_session::Session;
+use longshot_session::{Session, State};
 
-pub use engine::Engine;
+pub(crate) use self::device::DeviceOptions;
+pub use self::engine::Engine;
+use crate::ui::parts::Parts;
 
 type Setup = Box<dyn FnOnce(&mut Session) -> anyhow::Result<()>>;
 
@@ -41,6 +46,9 @@ type Setup = Box<dyn FnOnce(&mut Session) -> anyhow::Result<()>>;
 pub struct App {
     engine: Engine,
     setups: Vec<Setup>,
+    pub(crate) parts: Parts,
+    /// The handles that [`shared`](Self::shared) has given out.
+    shared: Vec<Box<dyn Any>>,
     /// The first thing that could not be added.
     failure: Option<longshot_ecs::Error>,
     pub(crate) started: Instant,
@@ -49,7 +57,23 @@ pub struct App {
 impl App {
     /// The core, without any plugin.
     pub(crate) fn bare() -> Self {
-        Self { engine: Engine::core(), setups: Vec::new(), failure: None, started: Instant::now() }
+        Self {
+            engine: Engine::core(),
+            setups: Vec::new(),
+            parts: Parts::default(),
+            shared: Vec::new(),
+            failure: None,
+            started: Instant::now(),
+        }
+    }
+
+    /// The handle of the one `T` that the frame loop shares with plugins. Whoever asks first makes it.
+    pub(crate) fn shared<T: Default>(&mut self) -> State<T> {
+        self.shared.iter().find_map(|state| state.downcast_ref().copied()).unwrap_or_else(|| {
+            let state = State::default();
+            self.shared.push(Box::new(state));
+            state
+        })
     }
 
     /// Calls `plugin` at once.

@@ -13,9 +13,10 @@ use longshot_render::{RenderOptions, Renderer, Stats, Target};
 use longshot_scene::View;
 use serde_json::json;
 
-use super::outputs::{checked, inputs_of};
 use super::shot::{QualityName, ViewOptions};
-use super::{Context, print, values};
+use super::{print, values};
+use crate::context::Context;
+use crate::outputs::{checked, inputs_of};
 use crate::platform::Usage;
 
 const WARM_UP_FRAMES: u32 = 3;

@@ -8,8 +8,9 @@ use longshot_files::{Inputs, real_path};
 use longshot_formats::{LoadOptions, Opened, Progress};
 use longshot_scene::{Scene, file};
 
-use super::outputs::{checked, inputs_of};
-use super::{Context, WrongUsage, print};
+use super::{WrongUsage, print};
+use crate::context::Context;
+use crate::outputs::{checked, inputs_of};
 
 impl Context {
     /// Opens a file that will not be drawn.

@@ -6,7 +6,8 @@ use clap::Args;
 use longshot_formats::Opened;
 use serde_json::json;
 
-use super::{Context, print};
+use super::print;
+use crate::context::Context;
 
 #[derive(Args)]
 pub(super) struct Options {

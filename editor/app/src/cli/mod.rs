@@ -5,7 +5,6 @@ mod doctor;
 mod files;
 mod info;
 mod interrupt;
-mod outputs;
 mod play;
 mod render;
 mod shot;
@@ -18,11 +17,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
-use longshot_gpu::{Gpu, GpuOptions, RenderDoc, Validation};
+use longshot_gpu::{GpuOptions, RenderDoc, Validation};
 use longshot_session::Folders;
 
-pub(crate) use self::outputs::checked;
-use crate::{App, Engine, diagnostics, editor};
+use crate::app::DeviceOptions;
+use crate::context::Context;
+use crate::diagnostics::{self, describe};
+use crate::{App, editor};
 
 const FAILURE: u8 = 1;
 const WRONG_USAGE: u8 = 2;
@@ -88,56 +89,6 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// What every command is given.
-pub(crate) struct Context {
-    pub(crate) app: App,
-    pub(crate) folders: Folders,
-    pub(crate) device: DeviceOptions,
-    /// The file that `--capture` names, until the frame has been taken.
-    pub(crate) capture: Option<(RenderDoc, PathBuf)>,
-}
-
-/// How to open the GPU, and make renderers on it.
-#[derive(Clone)]
-pub(crate) struct DeviceOptions {
-    pub(crate) gpu: GpuOptions,
-    pub(crate) shaders: Option<PathBuf>,
-    pub(crate) engine: Engine,
-}
-
-impl DeviceOptions {
-    /// Opens the device without a window.
-    pub(crate) fn open(&self) -> anyhow::Result<Gpu> {
-        let gpu = Gpu::new(&self.gpu)?;
-        self.load_shaders(&gpu)?;
-        Ok(gpu)
-    }
-
-    /// Takes shaders from the folder that `--shaders` names, if any, and returns how many pipelines changed.
-    pub(crate) fn load_shaders(&self, gpu: &Gpu) -> anyhow::Result<usize> {
-        let Some(folder) = &self.shaders else { return Ok(0) };
-        anyhow::ensure!(folder.is_dir(), "{}: there is no such folder of shaders", folder.display());
-        #[cfg(feature = "shader-reload")]
-        return Ok(gpu.reload_shaders(folder)?);
-        #[cfg(not(feature = "shader-reload"))]
-        anyhow::bail!(
-            "this build has no shader compiler for {}; build with the feature shader-reload",
-            gpu.info().name
-        )
-    }
-}
-
-impl Context {
-    /// Runs `draw`, inside the capture if one is still wanted.
-    pub(crate) fn captured<T>(&mut self, draw: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
-        let Some((mut renderdoc, file)) = self.capture.take() else { return draw() };
-        let (drawn, saved) = renderdoc.capture(Some(&file), draw);
-        let drawn = drawn?;
-        tracing::info!("Captured {}", saved?.display());
-        Ok(drawn)
-    }
-}
-
 /// A mistake in the arguments that only shows once they are read together.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -149,15 +100,6 @@ pub(crate) fn print(line: impl std::fmt::Display) -> anyhow::Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => anyhow::bail!("standard output: {error}"),
         _ => Ok(()),
     }
-}
-
-/// An error and its causes on one line, less the causes that it already quotes.
-pub(crate) fn describe(error: &anyhow::Error) -> String {
-    error.chain().map(ToString::to_string).fold(String::new(), |line, cause| match line.as_str() {
-        "" => cause,
-        _ if line.contains(&cause) => line,
-        _ => format!("{line}: {cause}"),
-    })
 }
 
 pub(crate) fn run(app: App, arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
@@ -257,11 +199,5 @@ mod tests {
             let Some(long) = option.get_long() else { continue };
             assert!(words.contains(&format!("--{long}").as_str()), "--{long}");
         }
-    }
-
-    #[test]
-    fn a_cause_is_told_once() {
-        let error = anyhow::anyhow!("disk full").context("a.png: disk full").context("frame 3");
-        assert_eq!(describe(&error), "frame 3: a.png: disk full");
     }
 }

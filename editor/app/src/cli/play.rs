@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::print;
 use super::shot::{QualityName, ViewOptions};
-use super::{Context, print};
+use crate::context::Context;
 use crate::film::{self, Set};
 use crate::graphics::Graphics;
 use crate::platform::Window;

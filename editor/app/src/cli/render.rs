@@ -10,11 +10,12 @@ use longshot_scene::asset::Handle;
 use longshot_scene::components::SkyResolution;
 use longshot_scene::sky::Sky;
 
-use super::outputs::inputs_of;
 use super::shot::{QualityName, ViewOptions};
 use super::timing::Timing;
-use super::{Context, WrongUsage, values};
+use super::{WrongUsage, values};
+use crate::context::Context;
 use crate::film::{Destination, Set, Settings, Sources};
+use crate::outputs::inputs_of;
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -6,7 +6,8 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use longshot_gpu::Gpu;
 
-use super::{Context, WrongUsage, values};
+use super::{WrongUsage, values};
+use crate::context::Context;
 use crate::film::{self, Destination, Export, Set, Settings, Sources};
 
 #[derive(Args)]

@@ -1,5 +1,6 @@
 //! Where logs and spans go: standard error, the Output panel, the Profiler and a trace file.
 
+pub(crate) mod log;
 mod panic;
 mod profile;
 pub(crate) mod spans;
@@ -32,7 +33,7 @@ pub(crate) fn start(verbosity: u8, trace: Option<&Path>, editor: bool) -> anyhow
     let chrome = trace.map(trace::start).transpose()?;
     let subscriber = tracing_subscriber::registry()
         .with(console.with_filter(shown.clone()))
-        .with(editor.then(|| crate::ui::OutputLayer.with_filter(shown)))
+        .with(editor.then(|| log::LogLayer.with_filter(shown)))
         .with(editor.then(|| {
             spans::SpanLayer.with_filter(filter_fn(|metadata| metadata.is_span() && is_ours(metadata)))
         }))
@@ -69,5 +70,25 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
         })?;
         context.format_fields(line.by_ref(), event)?;
         writeln!(line)
+    }
+}
+
+/// An error and its causes on one line, less the causes that it already quotes.
+pub(crate) fn describe(error: &anyhow::Error) -> String {
+    error.chain().map(ToString::to_string).fold(String::new(), |line, cause| match line.as_str() {
+        "" => cause,
+        _ if line.contains(&cause) => line,
+        _ => format!("{line}: {cause}"),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cause_is_told_once() {
+        let error = anyhow::anyhow!("disk full").context("a.png: disk full").context("frame 3");
+        assert_eq!(describe(&error), "frame 3: a.png: disk full");
     }
 }

@@ -17,7 +17,6 @@ pub(crate) struct FrameCost {
     pub(crate) uploaded_bytes: u64,
 }
 
-/// A session's state.
 #[derive(Default)]
 pub(crate) struct Profile {
     /// Frames drawn since the start.

@@ -63,8 +63,7 @@ impl Editor {
             }
             self.fatal.take().map_or(Ok(()), Err)?;
             if session.needs_frame() || session.active().scene().has_delta() {
-                self.undrawn = true;
-                self.step_within(Duration::ZERO);
+                self.pace.note_change();
             }
             patience = NEXT_REQUEST;
         }

@@ -11,8 +11,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Display, Editor};
-use crate::diagnostics::Profile;
+use crate::diagnostics::describe;
 use crate::graphics::Finish;
+use crate::outputs;
 use crate::platform::Usage;
 use crate::ui::probe;
 
@@ -57,7 +58,7 @@ pub(super) fn register(session: &mut Session) {
     add(session, "state", |editor, session, Nothing {}| {
         // A failure has been noted, and ends the editor after the reply.
         _ = editor.catch_up(session);
-        let profile = session.state::<Profile>();
+        let profile = &session[editor.states.profile];
         Ok(control::state(session, profile.frames, profile.uploaded_bytes))
     });
     add(session, "screenshot", Editor::save_screenshot);
@@ -82,7 +83,7 @@ fn add<P: DeserializeOwned + 'static>(
     method: fn(&mut Editor, &mut Session, P) -> anyhow::Result<Value>,
 ) {
     session.add_host_method(name, move |editor, session, params| {
-        Ok(method(editor, session, params).map_err(|error| crate::cli::describe(&error))?)
+        Ok(method(editor, session, params).map_err(|error| describe(&error))?)
     });
 }
 
@@ -103,13 +104,13 @@ fn widgets(Widgets { prefix }: Widgets) -> anyhow::Result<Value> {
 impl Editor {
     /// Runs steps of the editor, whose failure is the editor's as well as the request's.
     fn drive<T>(&mut self, steps: impl FnOnce(&mut Editor) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        steps(self).map_err(|error| anyhow::anyhow!(crate::cli::describe(self.fatal.insert(error))))
+        steps(self).map_err(|error| anyhow::anyhow!(describe(self.fatal.insert(error))))
     }
 
     /// Draws what earlier requests changed, so that counters include it.
     fn catch_up(&mut self, session: &mut Session) -> anyhow::Result<()> {
         // Without a window and without a GPU, nothing is ever drawn, and all else works.
-        if !self.undrawn || self.open_headless_graphics().is_err() {
+        if !self.pace.is_undrawn() || self.open_headless_graphics().is_err() {
             return Ok(());
         }
         let finish = match self.display {
@@ -125,7 +126,7 @@ impl Editor {
         Screenshot { path }: Screenshot,
     ) -> anyhow::Result<Value> {
         let inputs = session.document.inputs();
-        let to = crate::cli::checked(&inputs, &path)?;
+        let to = outputs::checked(&inputs, &path)?;
         self.open_headless_graphics()?;
         let ([width, height], rgba) =
             self.drive(|editor| editor.screenshot(session))?.context("nothing could be drawn")?;
@@ -134,13 +135,13 @@ impl Editor {
     }
 
     fn describe_window(&self, session: &Session) -> anyhow::Result<Value> {
-        let Display::Windowed(desk) = &self.display else { bail!("there is no window") };
+        let Display::Windowed(screen) = &self.display else { bail!("there is no window") };
         Ok(json!({
-            "size": desk.window.size(),
+            "size": screen.window.size(),
             "scale": session.input.scale,
-            "minimised": desk.window.is_minimised(),
-            "text_input": desk.window.takes_text(),
-            "asleep": self.due.is_none(),
+            "minimised": screen.window.is_minimised(),
+            "text_input": screen.window.takes_text(),
+            "asleep": self.pace.is_idle(),
         }))
     }
 
@@ -148,7 +149,7 @@ impl Editor {
         self.catch_up(session)?;
         let graphics = self.graphics.as_ref().context("there is no GPU")?;
         graphics.gpu.wait_idle()?;
-        let profile = session.state_mut::<Profile>();
+        let profile = &mut session[self.states.profile];
         profile.read_device(&graphics.gpu);
         let passes = profile.passes.passes.iter();
         let culling = profile.scene.culling;
@@ -174,7 +175,7 @@ impl Editor {
                 "there is no fault '{fault}'; choose from {known}"
             )));
         };
-        self.open_headless_graphics().map_err(|error| crate::cli::describe(&error))?;
+        self.open_headless_graphics().map_err(|error| describe(&error))?;
         self.recovery.faults.extend(std::iter::repeat_n(fault, times.unwrap_or(1).into()));
         self.graphics.iter_mut().for_each(crate::graphics::Graphics::release_views);
         session.request_frame();

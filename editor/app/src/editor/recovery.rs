@@ -7,8 +7,8 @@ use longshot_gpu::{Error, Fault, Gpu};
 use longshot_session::{Notice, Session};
 
 use super::{Display, Editor};
-use crate::cli::describe;
-use crate::graphics::{Graphics, Pictures};
+use crate::diagnostics::describe;
+use crate::graphics::Graphics;
 
 /// Failures in a row before a device is given up.
 const MOST_ATTEMPTS: u32 = 3;
@@ -87,13 +87,13 @@ impl Editor {
         }
         self.graphics = None;
         let graphics = match &mut self.display {
-            Display::Windowed(desk) => {
-                Graphics::windowed(&self.context.device, &desk.window, &mut desk.imgui)
+            Display::Windowed(screen) => {
+                Graphics::windowed(&self.context.device, &screen.window, &mut screen.imgui)
             }
             Display::Headless(_) => Graphics::headless(&self.context.device),
         };
         self.graphics = Some(graphics.with_context(|| format!("{cause}, and could not be opened again"))?);
-        session.state_mut::<Pictures>().forget_thumbnails();
+        session[self.states.pictures].forget_thumbnails();
         session.notices.post(Notice::warning(format!("The renderer was restarted because {cause}")));
         Ok(())
     }

@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Context as _;
 use longshot_session::{FolderWatch, Notice, Session, Waker};
 
-use crate::cli::{DeviceOptions, describe};
+use crate::app::DeviceOptions;
+use crate::diagnostics::describe;
 use crate::graphics::Graphics;
 
 pub(super) struct ShaderWatch {

@@ -1,16 +1,15 @@
 //! Commands for looking inside the renderer, and work that needs the window or the GPU to itself.
 
-use std::time::Duration;
-
 use longshot_gpu::RenderDoc;
 use longshot_render::Culling;
 use longshot_render::DebugView;
 use longshot_session::{Command, Session};
 
 use super::{Display, Editor};
-use crate::cli::describe;
+use crate::App;
+use crate::diagnostics::describe;
+use crate::graphics::exclusive::Job;
 use crate::graphics::{Finish, Graphics, Inspection};
-use crate::platform::Window;
 
 const DEBUG_VIEWS: [(&str, &str, DebugView); 6] = [
     ("shaded", "Shaded", DebugView::None),
@@ -30,68 +29,52 @@ const CULLING: [(&str, &str, Switch); 4] = [
     ("lod", "Levels of Detail", |stages| &mut stages.levels_of_detail),
 ];
 
-type Job = fn(&mut Session, &mut Window, &mut Graphics) -> anyhow::Result<()>;
-
-/// A session's state: a job that gets the window and the GPU between two frames, with the views' targets freed.
+/// Whether a frame is to be captured after this one.
 #[derive(Default)]
-pub(crate) struct Takeover(Option<Job>);
+pub(super) struct CaptureWanted(bool);
 
-impl Takeover {
-    pub(crate) fn request(&mut self, job: Job) {
-        self.0 = Some(job);
-    }
-}
-
-/// A session's state.
-#[derive(Default)]
-struct Wanted {
-    capture: bool,
-}
-
-pub(super) fn register(session: &mut Session) {
-    session.add_state(Wanted::default());
-    session.add_state(Takeover::default());
-
+pub(super) fn add_commands(app: &mut App) {
+    let (inspection, wanted) = (app.shared::<Inspection>(), app.shared::<CaptureWanted>());
     for (id, label, view) in DEBUG_VIEWS {
         let command = Command::new(format!("shading_{id}"), label, move |session| {
-            session.state_mut::<Inspection>().view = view;
+            session[inspection].view = view;
             Ok(())
         });
-        let is_shown = move |session: &Session| session.state::<Inspection>().view == view;
-        session.commands.add(command.menu("View/Shading").group(80).checked(is_shown));
+        let is_shown = move |session: &Session| session[inspection].view == view;
+        app.add_command(command.menu("View/Shading").group(80).checked(is_shown));
     }
     for (id, label, switch) in CULLING {
         let command = Command::new(format!("culling_{id}"), label, move |session| {
-            *switch(&mut session.state_mut::<Inspection>().culling) ^= true;
+            *switch(&mut session[inspection].culling) ^= true;
             Ok(())
         });
-        let is_on = move |session: &Session| *switch(&mut { session.state::<Inspection>().culling });
+        let is_on = move |session: &Session| *switch(&mut { session[inspection].culling });
         let help = "Switch this stage off to measure it, or to rule it out";
-        session.commands.add(command.menu("View/Debug").group(81).help(help).checked(is_on));
+        app.add_command(command.menu("View/Debug").group(81).help(help).checked(is_on));
     }
-    let capture = Command::new("capture_frame", "Capture Frame in RenderDoc", |session| {
+    let capture = Command::new("capture_frame", "Capture Frame in RenderDoc", move |session| {
         RenderDoc::connect()?;
-        session.state_mut::<Wanted>().capture = true;
+        session[wanted].0 = true;
         Ok(())
     });
     let help = "Draws every view afresh inside a capture. Longshot must have been started under RenderDoc";
-    session.commands.add(capture.menu("View/Debug").group(82).keys(&["F12"]).help(help));
+    app.add_command(capture.menu("View/Debug").group(82).keys(&["F12"]).help(help));
 }
 
 impl Editor {
     /// Does what commands and watchers have asked for since the last frame.
     pub(super) fn run_tools(&mut self, session: &mut Session) -> anyhow::Result<()> {
-        if std::mem::take(&mut session.state_mut::<Wanted>().capture) {
+        if std::mem::take(&mut session[self.capture_wanted].0) {
             self.capture_frame(session)?;
         }
         if let Some(graphics) = &mut self.graphics {
             self.shaders.follow(&self.context.device, graphics, session);
         }
-        if session.needs_frame() && self.due.is_none() {
-            self.step_within(Duration::ZERO);
+        if session.needs_frame() && self.pace.is_idle() {
+            self.pace.step_now();
         }
-        if let Some(job) = session.state_mut::<Takeover>().0.take() {
-            self.take_over(session, job);
+        if let Some(job) = session[self.exclusive_job].0.take() {
+            self.run_exclusively(session, job);
         }
         Ok(())
     }
@@ -112,24 +95,24 @@ impl Editor {
             Err(error) if file.is_some() => return Err(error.into()),
             Err(error) => session.report(Err(error.into())),
         }
-        self.step_within(Duration::ZERO);
+        self.pace.step_now();
         drawn
     }
 
-    fn take_over(&mut self, session: &mut Session, job: Job) {
+    fn run_exclusively(&mut self, session: &mut Session, job: Job) {
         let result = match (&mut self.display, &mut self.graphics) {
-            (Display::Windowed(desk), Some(graphics)) => {
+            (Display::Windowed(screen), Some(graphics)) => {
                 session.release_mouse();
                 graphics.release_views();
-                let result = job(session, &mut desk.window, graphics);
+                let result = job(session, &mut screen.window, graphics);
                 graphics.forget_scene();
-                desk.window.forget_input(&mut session.input, desk.imgui.io_mut());
+                screen.window.forget_input(&mut session.input, screen.imgui.io_mut());
                 result
             }
             _ => Err(anyhow::anyhow!("that needs a window")),
         };
         session.report(result.map_err(|error| describe(&error).into()));
-        self.last_step = std::time::Instant::now();
-        self.step_within(Duration::ZERO);
+        self.pace.restart_clock();
+        self.pace.step_now();
     }
 }

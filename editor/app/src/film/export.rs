@@ -16,6 +16,7 @@ use super::recipe::{Recipe, Sources};
 use super::sequence::Pattern;
 use super::video::Video;
 use super::{Set, Viewpoint};
+use crate::outputs;
 
 /// The moments within a frame that motion blur averages.
 const BLUR_MOMENTS: u32 = 12;
@@ -189,7 +190,7 @@ impl<'g> Export<'g> {
     }
 
     fn check(&self, path: &Path) -> anyhow::Result<()> {
-        crate::cli::checked(&self.sources.inputs, path).map(drop)
+        outputs::checked(&self.sources.inputs, path).map(drop)
     }
 
     fn time(&self, frame: u32) -> f64 {

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
 use longshot_formats::Progress;
-use longshot_session::{JobHandle, Notice, Purpose, Session};
+use longshot_session::{JobHandle, Notice, Purpose, Session, State};
 
 use super::{Destination, Export, Set, Settings, Sources};
-use crate::cli::DeviceOptions;
+use crate::app::DeviceOptions;
+use crate::diagnostics::describe;
 
-/// A session's state.
 #[derive(Default)]
 pub(crate) struct Exports {
     pub(crate) running: Option<Job>,
@@ -48,19 +48,22 @@ impl Job {
     }
 }
 
-pub(super) fn register(session: &mut Session) {
-    session.add_state(Exports::default());
+/// What an export needs of the session.
+#[derive(Clone, Copy)]
+pub(crate) struct Exporter {
+    pub(crate) exports: State<Exports>,
+    pub(crate) device: State<DeviceOptions>,
 }
 
 pub(crate) fn start(
     session: &mut Session,
+    Exporter { exports, device }: Exporter,
     path: PathBuf,
     settings: Settings,
     frames: RangeInclusive<u32>,
     resume: bool,
 ) {
-    let (scene, device, waker) =
-        (session.active().scene().fork(), session.state::<DeviceOptions>().clone(), session.waker());
+    let (scene, device, waker) = (session.active().scene().fork(), session[device].clone(), session.waker());
     let done = Arc::new(AtomicU32::new(0));
     let (shared, destination, total) =
         (done.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
@@ -81,16 +84,16 @@ pub(crate) fn start(
         })
     };
     let job = longshot_session::Job::new("The export", Purpose::Batch).unlisted().on_own_thread();
-    let handle = session.start_job(job, work, |session, result| {
-        finish(session, result);
+    let handle = session.start_job(job, work, move |session, result| {
+        finish(session, exports, result);
         Ok(())
     });
     let job = Job { path, total, started: Instant::now(), done, handle };
-    *session.state_mut() = Exports { running: Some(job), outcome: None };
+    session[exports] = Exports { running: Some(job), outcome: None };
 }
 
-fn finish(session: &mut Session, result: anyhow::Result<ControlFlow<()>>) {
-    let exports = session.state_mut::<Exports>();
+fn finish(session: &mut Session, exports: State<Exports>, result: anyhow::Result<ControlFlow<()>>) {
+    let exports = &mut session[exports];
     let Some(job) = &exports.running else { return };
     let outcome = match result {
         Ok(ControlFlow::Continue(())) => {
@@ -99,7 +102,7 @@ fn finish(session: &mut Session, result: anyhow::Result<ControlFlow<()>>) {
         Ok(ControlFlow::Break(())) => {
             Ok(format!("Export cancelled after {} of {} frames", job.done(), job.total))
         }
-        Err(error) => Err(format!("The export failed: {}", crate::cli::describe(&error))),
+        Err(error) => Err(format!("The export failed: {}", describe(&error))),
     };
     *exports = Exports { running: None, outcome: Some(outcome.clone()) };
     session.notices.post(outcome.map_or_else(Notice::warning, Notice::new));

@@ -22,7 +22,7 @@ use longshot_session::Session;
 use longshot_session::timeline::track::current_camera;
 
 pub(crate) use export::{Destination, Export, Settings, save};
-pub(crate) use playback::{play, register};
+pub(crate) use playback::{play, plugin};
 pub(crate) use recipe::Sources;
 pub(crate) use video::stop_encoders;
 

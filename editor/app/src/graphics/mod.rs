@@ -2,6 +2,7 @@
 //!
 //! All of it can be made again from CPU data, which is how the editor survives a lost device.
 
+pub(crate) mod exclusive;
 mod pictures;
 mod thumbnails;
 mod views;
@@ -9,16 +10,18 @@ mod views;
 use longshot_gpu::{Frame, Gpu, Image, ImageDesc, Swapchain, UiRenderer, vk};
 use longshot_render::Renderer;
 use longshot_scene::frame::{Delta, InstanceId};
-use longshot_session::Session;
+use longshot_session::{Session, State};
 
+pub(crate) use exclusive::ExclusiveJob;
 pub(crate) use pictures::{Pictures, viewport_texture};
 use thumbnails::Thumbnails;
 use views::Views;
-pub(crate) use views::{Finish, Inspection, declare_settings};
+pub(crate) use views::{Finish, Inspection, QUALITY};
 
-use crate::Engine;
-use crate::cli::DeviceOptions;
+use crate::app::DeviceOptions;
+use crate::diagnostics::Profile;
 use crate::platform::Window;
+use crate::{App, Engine};
 
 pub(crate) struct Graphics {
     pub(crate) renderer: Renderer,
@@ -27,15 +30,29 @@ pub(crate) struct Graphics {
     problem: Option<String>,
     views: Views,
     thumbnails: Option<Thumbnails>,
-    /// What the renderer has been told of.
-    told: Told,
+    /// What the renderer has been sent.
+    sent: Sent,
     delta: Delta,
-    screen: Option<Screen>,
+    presenter: Option<Presenter>,
     pub(crate) gpu: Gpu,
 }
 
+/// What drawing shares with the panels and commands.
+#[derive(Clone, Copy)]
+pub(crate) struct ViewStates {
+    pub(crate) pictures: State<Pictures>,
+    pub(crate) inspection: State<Inspection>,
+    pub(crate) profile: State<Profile>,
+}
+
+impl ViewStates {
+    pub(crate) fn of(app: &mut App) -> Self {
+        Self { pictures: app.shared(), inspection: app.shared(), profile: app.shared() }
+    }
+}
+
 /// What only an editor with a window has.
-struct Screen {
+struct Presenter {
     ui: UiRenderer,
     swapchain: Swapchain,
     /// A hash of the panels as last presented.
@@ -43,7 +60,7 @@ struct Screen {
 }
 
 #[derive(Default)]
-struct Told {
+struct Sent {
     document: Option<u64>,
     /// The revisions of the selection and of the hierarchy.
     selection: Option<(u64, u64)>,
@@ -70,21 +87,21 @@ impl Graphics {
         let (gpu, swapchain) = Gpu::with_window(&options.gpu, window.surface_source())?;
         options.load_shaders(&gpu)?;
         let ui = UiRenderer::new(&gpu, imgui, swapchain.format())?;
-        Self::new(gpu, &options.engine, Some(Screen { ui, swapchain, shown: None }))
+        Self::new(gpu, &options.engine, Some(Presenter { ui, swapchain, shown: None }))
     }
 
-    fn new(gpu: Gpu, engine: &Engine, screen: Option<Screen>) -> anyhow::Result<Self> {
-        let (views, thumbnails, told, delta) = Default::default();
+    fn new(gpu: Gpu, engine: &Engine, presenter: Option<Presenter>) -> anyhow::Result<Self> {
+        let (views, thumbnails, sent, delta) = Default::default();
         let (renderer, engine) = (engine.renderer(&gpu)?, engine.clone());
-        Ok(Self { renderer, engine, problem: None, views, thumbnails, told, delta, screen, gpu })
+        Ok(Self { renderer, engine, problem: None, views, thumbnails, sent, delta, presenter, gpu })
     }
 
     /// Frees every view's targets, so that they are drawn afresh.
     pub(crate) fn release_views(&mut self) {
         self.views = Views::default();
-        if let Some(screen) = &mut self.screen {
-            screen.ui.retain_textures(pictures::is_thumbnail);
-            screen.shown = None;
+        if let Some(presenter) = &mut self.presenter {
+            presenter.ui.retain_textures(pictures::is_thumbnail);
+            presenter.shown = None;
         }
     }
 
@@ -103,31 +120,31 @@ impl Graphics {
 
     /// Makes the next frame send the whole scene.
     pub(crate) fn forget_scene(&mut self) {
-        self.told = Told::default();
+        self.sent = Sent::default();
     }
 
     /// Makes the next frame present, even if it looks like the last.
     pub(crate) fn expose(&mut self) {
-        if let Some(screen) = &mut self.screen {
-            screen.shown = None;
+        if let Some(presenter) = &mut self.presenter {
+            presenter.shown = None;
         }
     }
 
     pub(crate) fn reload_fonts(&mut self, imgui: &mut imgui::Context) -> anyhow::Result<()> {
         self.expose();
-        Ok(self.screen.iter_mut().try_for_each(|screen| screen.ui.reload_fonts(imgui))?)
+        Ok(self.presenter.iter_mut().try_for_each(|presenter| presenter.ui.reload_fonts(imgui))?)
     }
 
     /// Tells the renderer what changed in the scene and the selection.
     pub(crate) fn follow(&mut self, session: &mut Session) {
         let _span = tracing::info_span!("Extract").entered();
         let document = Some(session.active().id());
-        let is_another = std::mem::replace(&mut self.told.document, document) != document;
+        let is_another = std::mem::replace(&mut self.sent.document, document) != document;
         session.active_mut().take_delta(&mut self.delta, is_another);
         self.renderer.apply(&self.delta);
         let world = session.active().scene().world();
         let selection = Some((session.selection.revision(), world.structure_revision()));
-        if std::mem::replace(&mut self.told.selection, selection) != selection || self.delta.reset {
+        if std::mem::replace(&mut self.sent.selection, selection) != selection || self.delta.reset {
             let selected = session.selection.ids().filter_map(|id| world.entity(id));
             self.renderer.set_selection(
                 selected.flat_map(|top| world.subtree(top)).map(|entity| InstanceId(entity.id())),
@@ -141,16 +158,21 @@ impl Graphics {
     pub(crate) fn draw(
         &mut self,
         session: &mut Session,
+        states: ViewStates,
         window: &Window,
         panels: &imgui::DrawData,
         finish: Finish,
     ) -> anyhow::Result<Drawn> {
         let scale = f64::from(panels.framebuffer_scale[0]);
-        let (plan, mut again_in) = self.views.plan(&self.renderer, &self.gpu, session, scale, finish);
-        let Some(screen) = &mut self.screen else { return Ok(Drawn::default()) };
+        let (plan, mut again_in) = self.views.plan(&self.renderer, &self.gpu, session, states, scale, finish);
+        let Some(presenter) = &mut self.presenter else { return Ok(Drawn::default()) };
         let look = Some(hash(panels));
-        let thumbnail = session.state_mut::<Pictures>().next_thumbnail();
-        if plan.is_empty() && thumbnail.is_none() && screen.shown == look && !screen.swapchain.is_stale() {
+        let thumbnail = session[states.pictures].next_thumbnail();
+        if plan.is_empty()
+            && thumbnail.is_none()
+            && presenter.shown == look
+            && !presenter.swapchain.is_stale()
+        {
             // If the last frame never finishes, only waiting for it shows that.
             self.gpu.wait_idle()?;
             return Ok(Drawn { anything: false, again_in });
@@ -159,22 +181,22 @@ impl Graphics {
             self.thumbnails = Some(Thumbnails::new(self.engine.renderer(&self.gpu)?));
         }
         let mut frame = self.gpu.begin_frame()?;
-        if let Some((thumbnails, subject)) = self.thumbnails.as_mut().zip(thumbnail) {
-            thumbnails.draw(&mut frame, &mut screen.ui, session, subject)?;
+        if let Some((thumbnails, scene)) = self.thumbnails.as_mut().zip(thumbnail) {
+            thumbnails.draw(&mut frame, &mut presenter.ui, session, states.pictures, scene)?;
         }
         if !plan.is_empty() {
-            self.views.draw(&mut frame, &mut self.renderer, session, &plan)?;
+            self.views.draw(&mut frame, &mut self.renderer, session, states, &plan)?;
             report_problem(&self.renderer, &mut self.problem, session);
             again_in = Some(0.0);
         }
-        self.views.publish(&mut screen.ui)?;
-        screen.shown = None;
-        if let Some(image) = screen.swapchain.acquire(&mut frame, window.pixel_size())? {
-            screen.ui.draw(&mut frame, &image, panels)?;
-            screen.shown = look;
+        self.views.publish(&mut presenter.ui)?;
+        presenter.shown = None;
+        if let Some(image) = presenter.swapchain.acquire(&mut frame, window.pixel_size())? {
+            presenter.ui.draw(&mut frame, &image, panels)?;
+            presenter.shown = look;
         }
-        screen.swapchain.present(frame)?;
-        if screen.swapchain.is_stale() || screen.shown.is_none() {
+        presenter.swapchain.present(frame)?;
+        if presenter.swapchain.is_stale() || presenter.shown.is_none() {
             const RETRY_SECONDS: f64 = 0.05;
             again_in = again_in.or(Some(RETRY_SECONDS));
         }
@@ -182,11 +204,16 @@ impl Graphics {
     }
 
     /// Draws the views that are out of date with no window to show them in. Returns whether there were any.
-    pub(crate) fn draw_unseen(&mut self, session: &mut Session, finish: Finish) -> anyhow::Result<bool> {
-        let (plan, _) = self.views.plan(&self.renderer, &self.gpu, session, 1.0, finish);
+    pub(crate) fn draw_unseen(
+        &mut self,
+        session: &mut Session,
+        states: ViewStates,
+        finish: Finish,
+    ) -> anyhow::Result<bool> {
+        let (plan, _) = self.views.plan(&self.renderer, &self.gpu, session, states, 1.0, finish);
         if !plan.is_empty() {
             let mut frame = self.gpu.begin_frame()?;
-            self.views.draw(&mut frame, &mut self.renderer, session, &plan)?;
+            self.views.draw(&mut frame, &mut self.renderer, session, states, &plan)?;
             report_problem(&self.renderer, &mut self.problem, session);
             frame.submit()?;
         }
@@ -199,7 +226,7 @@ impl Graphics {
         window: &Window,
         draw: impl FnOnce(&mut Frame, &mut Renderer) -> anyhow::Result<Image>,
     ) -> anyhow::Result<()> {
-        let Some(Screen { swapchain, shown, .. }) = &mut self.screen else { return Ok(()) };
+        let Some(Presenter { swapchain, shown, .. }) = &mut self.presenter else { return Ok(()) };
         *shown = None;
         let mut frame = self.gpu.begin_frame()?;
         let picture = draw(&mut frame, &mut self.renderer)?;
@@ -215,13 +242,13 @@ impl Graphics {
         panels: Option<&imgui::DrawData>,
     ) -> anyhow::Result<([u32; 2], Vec<u8>)> {
         let mut frame = self.gpu.begin_frame()?;
-        let source = match self.screen.as_mut().zip(panels) {
-            Some((screen, panels)) => {
+        let source = match self.presenter.as_mut().zip(panels) {
+            Some((presenter, panels)) => {
                 let size = [0, 1]
                     .map(|axis| (panels.display_size[axis] * panels.framebuffer_scale[axis]).round() as u32);
                 let image =
-                    self.gpu.image("Screenshot", &ImageDesc::target(screen.swapchain.format(), size))?;
-                screen.ui.draw(&mut frame, &image, panels)?;
+                    self.gpu.image("Screenshot", &ImageDesc::target(presenter.swapchain.format(), size))?;
+                presenter.ui.draw(&mut frame, &image, panels)?;
                 image
             }
             None => {

@@ -2,14 +2,15 @@
 //! the panels are drawn.
 
 use std::any::Any;
-use std::sync::{Arc, Weak, mpsc};
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
 
 use glam::DVec2;
 use imgui::TextureId;
 use longshot_scene::frame::Delta;
 use longshot_scene::timeline::Shot;
 use longshot_scene::{Scene, View};
-use longshot_session::{ViewportId, Waker};
+use longshot_session::{Job, Purpose, Session, State, ViewportId};
 
 const FIRST_EXTRA_VIEW: usize = 1 << 16;
 const FIRST_THUMBNAIL: usize = 1 << 17;
@@ -33,33 +34,22 @@ pub(super) struct ExtraView {
 }
 
 /// A model, ready for a renderer.
-pub(super) struct Subject {
+pub(super) struct ThumbnailScene {
     pub(super) texture: TextureId,
     pub(super) delta: Delta,
     pub(super) view: View,
 }
 
-/// A session's state.
+#[derive(Default)]
 pub(crate) struct Pictures {
     pub(super) extra: Vec<ExtraView>,
-    /// Each subject that was asked for, its texture, and whether that has been drawn.
+    /// Each model that was asked for, its texture, and whether that has been drawn.
     thumbnails: Vec<(Weak<dyn Any + Send + Sync>, TextureId, bool)>,
     thumbnails_made: usize,
-    subjects: (mpsc::Sender<Subject>, mpsc::Receiver<Subject>),
-    waker: Waker,
+    ready: VecDeque<ThumbnailScene>,
 }
 
 impl Pictures {
-    pub(crate) fn new(waker: Waker) -> Self {
-        Self {
-            extra: Vec::new(),
-            thumbnails: Vec::new(),
-            thumbnails_made: 0,
-            subjects: mpsc::channel(),
-            waker,
-        }
-    }
-
     /// Draws the scene as `shot` sees it in this frame, `size` logical pixels large and without overlays.
     pub(crate) fn show(&mut self, name: &'static str, shot: Shot, size: DVec2) -> TextureId {
         let index = self.extra.iter().position(|extra| extra.name == name).unwrap_or_else(|| {
@@ -74,32 +64,38 @@ impl Pictures {
         self.extra[index].texture
     }
 
-    /// A small square picture of the scene that `stage` makes of `subject` on another thread, once it is drawn.
+    /// A small square picture of the scene that `stage` makes of `model` on another thread, once it is drawn.
     pub(crate) fn thumbnail<T: Any + Send + Sync>(
-        &mut self,
-        subject: &Arc<T>,
+        state: State<Self>,
+        session: &mut Session,
+        model: &Arc<T>,
         stage: fn(Arc<T>) -> Option<Scene>,
     ) -> Option<TextureId> {
+        let Self { thumbnails, thumbnails_made, .. } = &mut session[state];
         if let Some(&(_, texture, drawn)) =
-            self.thumbnails.iter().find(|known| std::ptr::addr_eq(known.0.as_ptr(), Arc::as_ptr(subject)))
+            thumbnails.iter().find(|known| std::ptr::addr_eq(known.0.as_ptr(), Arc::as_ptr(model)))
         {
             return drawn.then_some(texture);
         }
-        let texture = TextureId::new(FIRST_THUMBNAIL + self.thumbnails_made);
-        self.thumbnails_made += 1;
-        self.thumbnails.push((Arc::<T>::downgrade(subject), texture, false));
-        let (subject, sender, waker) = (subject.clone(), self.subjects.0.clone(), self.waker.clone());
-        rayon::spawn(move || {
-            if let Some(mut scene) = stage(subject) {
+        let (texture, model) = (TextureId::new(FIRST_THUMBNAIL + *thumbnails_made), model.clone());
+        *thumbnails_made += 1;
+        thumbnails.push((Arc::<T>::downgrade(&model), texture, false));
+        session.start_job(
+            Job::new("A thumbnail", Purpose::Display).unlisted(),
+            move |_| {
+                let mut scene = stage(model)?;
                 let delta = scene.full_delta();
-                _ = sender.send(Subject {
+                Some(ThumbnailScene {
                     texture,
                     delta,
                     view: View::framing(&scene.bounds(), THUMBNAIL_FOV, 1.0),
-                });
-                waker.wake();
-            }
-        });
+                })
+            },
+            move |session, scene| {
+                session[state].ready.extend(scene);
+                Ok(())
+            },
+        );
         None
     }
 
@@ -112,8 +108,8 @@ impl Pictures {
         self.thumbnails.clear();
     }
 
-    pub(super) fn next_thumbnail(&mut self) -> Option<Subject> {
-        self.subjects.1.try_recv().ok()
+    pub(super) fn next_thumbnail(&mut self) -> Option<ThumbnailScene> {
+        self.ready.pop_front()
     }
 
     pub(super) fn mark_drawn(&mut self, texture: TextureId) {

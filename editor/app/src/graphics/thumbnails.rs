@@ -5,9 +5,9 @@ use longshot_gpu::{Frame, UiRenderer};
 use longshot_render::{RenderOptions, Renderer, Target};
 use longshot_scene::components::Quality;
 use longshot_scene::frame::Delta;
-use longshot_session::Session;
+use longshot_session::{Session, State};
 
-use super::pictures::{Pictures, Subject, is_thumbnail};
+use super::pictures::{Pictures, ThumbnailScene, is_thumbnail};
 
 const SIDE: u32 = 192;
 
@@ -25,7 +25,8 @@ impl Thumbnails {
         frame: &mut Frame,
         ui: &mut UiRenderer,
         session: &mut Session,
-        Subject { texture, delta, view }: Subject,
+        pictures: State<Pictures>,
+        ThumbnailScene { texture, delta, view }: ThumbnailScene,
     ) -> anyhow::Result<()> {
         let _span = tracing::info_span!("Thumbnail").entered();
         let renderer = &mut self.renderer;
@@ -37,7 +38,7 @@ impl Thumbnails {
         if let Some(image) = target.image() {
             ui.set_texture(texture, image)?;
         }
-        let pictures = session.state_mut::<Pictures>();
+        let pictures = &mut session[pictures];
         pictures.mark_drawn(texture);
         ui.retain_textures(|other| !is_thumbnail(other) || pictures.has_thumbnail(other));
         session.request_frame();

@@ -14,10 +14,10 @@ use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_session::{Session, Setting, ViewportId};
 
-use super::{Pictures, viewport_texture};
+use super::{ViewStates, viewport_texture};
 use crate::diagnostics::Profile;
 
-const QUALITY: Setting<String> = Setting::choice(
+pub(crate) const QUALITY: Setting<String> = Setting::choice(
     "viewport.quality",
     "Viewport quality",
     "automatic",
@@ -32,11 +32,7 @@ const DRAFT_PIXELS: f64 = 250_000.0;
 const UNSEEN_PIXELS: f64 = 128.0 * 72.0;
 const REST_SECONDS: f64 = 0.4;
 
-pub(crate) fn declare_settings(session: &mut Session) {
-    session.settings.declare(&QUALITY);
-}
-
-/// A session's state: how the viewports depart from the true picture, to see inside the renderer.
+/// How the viewports depart from the true picture, to see inside the renderer.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Inspection {
     pub(crate) view: DebugView,
@@ -99,6 +95,7 @@ impl Views {
         renderer: &Renderer,
         gpu: &Gpu,
         session: &Session,
+        states: ViewStates,
         scale: f64,
         finish: Finish,
     ) -> (Vec<Job>, Option<f64>) {
@@ -112,14 +109,14 @@ impl Views {
             let shot = session.shot_in(viewport.id).unwrap_or(viewport.view().into());
             ("Viewport", viewport_texture(viewport.id), shot, viewport.rect.size, overlays)
         });
-        let extra = session.state::<Pictures>().extra.iter().filter_map(|extra| {
+        let extra = session[states.pictures].extra.iter().filter_map(|extra| {
             extra.wanted.map(|(shot, size)| (extra.name, extra.texture, shot, size, Overlays::default()))
         });
         let wanted = viewports.chain(extra);
         let wanted: Vec<_> = wanted.collect();
         self.pictures.retain(|picture| wanted.iter().any(|wanted| wanted.1 == picture.texture));
 
-        let (choice, inspection) = (session.settings.text(QUALITY), *session.state::<Inspection>());
+        let (choice, inspection) = (session.settings.text(QUALITY), session[states.inspection]);
         let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
         let drafts = finish == Finish::Interactive && choice != "scene" && gpu.info().is_software();
         for (name, texture, shot, size, overlays) in wanted {
@@ -183,6 +180,7 @@ impl Views {
         frame: &mut Frame,
         renderer: &mut Renderer,
         session: &mut Session,
+        states: ViewStates,
         jobs: &[Job],
     ) -> anyhow::Result<()> {
         let _span = tracing::info_span!(Profile::DRAW_SPAN).entered();
@@ -194,7 +192,7 @@ impl Views {
                 let stats = frame
                     .label(picture.name, |frame| renderer.render(frame, target, &job.view, &job.options))?;
                 if picture.texture == viewport_texture(session.viewports.active().id) {
-                    session.state_mut::<Profile>().scene = stats;
+                    session[states.profile].scene = stats;
                 }
             }
             picture.is_whole = match job.options.pacing {

@@ -1,20 +1,20 @@
 //! Turns what a widget reports into undoable edits. A whole drag is one step, and Escape takes it back.
 
+use std::cell::Cell;
+
 use imgui::Ui;
 use longshot_ecs::Edit;
 use longshot_session::Session;
 
 use super::widgets::Edited;
 
-/// Whether a widget's drag has a step of the history open.
-struct Dragging(bool);
-
-pub(super) fn add_to(session: &mut Session) {
-    session.add_state(Dragging(false));
+thread_local! {
+    /// Whether a widget's drag has a step of the history open. It goes with ImGui's one active widget.
+    static DRAGGING: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(super) fn is_dragging(session: &Session) -> bool {
-    session.state::<Dragging>().0
+pub(crate) fn is_dragging() -> bool {
+    DRAGGING.get()
 }
 
 /// Makes `change` as the step `name`. The user is told if it is refused.
@@ -27,7 +27,7 @@ pub(crate) fn apply(
     if !edited.changed() {
         return;
     }
-    let was_dragging = std::mem::replace(&mut session.state_mut::<Dragging>().0, edited == Edited::Dragging);
+    let was_dragging = DRAGGING.replace(edited == Edited::Dragging);
     let document = session.active_mut();
     let result = match (edited, was_dragging) {
         (Edited::Done, false) => document.edit(name, change),
@@ -63,8 +63,8 @@ pub(crate) fn once(
 }
 
 /// Closes the step of a widget that vanished in the middle of its drag.
-pub(super) fn end_abandoned_drag(ui: &Ui, session: &mut Session) {
-    if is_dragging(session) && !ui.is_any_item_active() {
+pub(crate) fn end_abandoned_drag(ui: &Ui, session: &mut Session) {
+    if is_dragging() && !ui.is_any_item_active() {
         once(session, "", |_| Ok(()));
     }
 }

@@ -10,7 +10,7 @@ use fontdb::{Database, Family, Query};
 use image::imageops::FilterType;
 use imgui::{Context, FontConfig, FontGlyphRanges, FontSource, FontStackToken, Ui};
 
-use super::icon::{Icon, PICTURES};
+use super::icon::{self, Icon};
 use super::native;
 use super::theme::{TEXT_SIZE, TITLE_SIZE};
 
@@ -57,24 +57,25 @@ pub(crate) fn title(ui: &Ui) -> Option<FontStackToken<'_>> {
 
 /// What the atlas holds.
 #[derive(Default)]
-pub(super) struct Fonts {
+pub(crate) struct Fonts {
     scale: f32,
     extra_glyphs: usize,
+    icons: usize,
     installed: Option<Database>,
 }
 
 impl Fonts {
-    pub(super) fn lack_glyphs(&self) -> bool {
-        EXTRA.with_borrow(BTreeSet::len) != self.extra_glyphs
+    pub(crate) fn lack_glyphs(&self) -> bool {
+        EXTRA.with_borrow(BTreeSet::len) != self.extra_glyphs || icon::count() != self.icons
     }
 
     /// Bakes the atlas if it is out of date, and says whether it did.
-    pub(super) fn update(&mut self, imgui: &mut Context, scale: f32) -> bool {
+    pub(crate) fn update(&mut self, imgui: &mut Context, scale: f32) -> bool {
         if self.scale == scale && !self.lack_glyphs() {
             return false;
         }
         let extra = EXTRA.with_borrow(|extra| extra.iter().map(|c| u32::from(*c)).collect::<Vec<_>>());
-        (self.scale, self.extra_glyphs) = (scale, extra.len());
+        (self.scale, self.extra_glyphs, self.icons) = (scale, extra.len(), icon::count());
         imgui.io_mut().font_global_scale = 1.0 / scale;
         let atlas = imgui.fonts();
         atlas.clear();
@@ -93,14 +94,16 @@ impl Fonts {
         atlas.add_font(&faces);
         atlas.add_font(&[face(inter, sizes[1], FontGlyphRanges::from_slice(IN_TITLES))]);
 
-        let pictures =
-            PICTURES.iter().filter_map(|(icon, png)| Some((icon, image::load_from_memory(png).ok()?)));
-        let glyphs = pictures.flat_map(|(icon, picture)| {
+        let pictures = icon::pictures().into_iter().filter_map(|(code, png)| {
+            let picture = image::load_from_memory(png);
+            Some((code, picture.inspect_err(|error| tracing::warn!("An icon cannot be read: {error}")).ok()?))
+        });
+        let glyphs = pictures.flat_map(|(code, picture)| {
             [0, 1].map(|font| {
                 let side = sizes[font] as u32;
                 let pixels = picture.resize_exact(side, side, FilterType::CatmullRom).into_rgba8();
                 let coverage = pixels.chunks_exact(4).map(|pixel| pixel[3]).collect();
-                native::Glyph { font, code: icon.glyph(), side: side as usize, coverage }
+                native::Glyph { font, code, side: side as usize, coverage }
             })
         });
         native::bake(atlas, &glyphs.collect::<Vec<_>>());

@@ -1,32 +1,18 @@
-//! The editor's window: menus, toolbar, docked panels, dialogs and status bar.
+//! What panels are made with: the theme, fonts and widgets, and the kinds of part that a plugin can add.
 //!
-//! The frame loop knows only [`Shell`]. A feature adds its panels and dialogs through the [`Registry`], with one
-//! line in `features.rs`, and builds them from [`widgets`].
+//! It knows no panel. `shell` puts the parts together into the window.
 
-mod character;
-mod chrome;
-mod dialogs;
-mod dock;
 pub(crate) mod edits;
-mod features;
-pub(crate) mod files;
+pub(crate) mod file_choice;
 pub(crate) mod fonts;
+pub(crate) mod hints;
 pub(crate) mod icon;
-pub(crate) mod inspector;
-mod layout_file;
-mod native;
+pub(crate) mod kind;
+pub(crate) mod native;
+pub(crate) mod owner;
 pub(crate) mod paint;
-mod panels;
-mod pointer;
+pub(crate) mod parts;
+pub(crate) mod pointer;
 pub(crate) mod probe;
-pub(crate) mod registry;
-mod shell;
-mod terrain;
 pub(crate) mod theme;
-mod timeline;
-pub(crate) mod widgets;
-
-pub(crate) use chrome::menus;
-pub(crate) use panels::output::OutputLayer;
-pub(crate) use registry::Registry;
-pub(crate) use shell::{Shell, register};
+pub mod widgets;

@@ -8,6 +8,7 @@ use std::ptr;
 
 use imgui::internal::RawCast;
 use imgui::{Direction, FontAtlas, FontGlyphRanges, ImColor32, Ui, WindowFlags, sys};
+use longshot_ecs::Entity;
 
 use super::paint::Rect;
 use super::theme::Color;
@@ -17,22 +18,22 @@ fn c_string(text: &str) -> CString {
 }
 
 /// A square picture that becomes a character of the `font`th font.
-pub(super) struct Glyph {
-    pub(super) font: usize,
-    pub(super) code: char,
-    pub(super) side: usize,
-    pub(super) coverage: Vec<u8>,
+pub(crate) struct Glyph {
+    pub(crate) font: usize,
+    pub(crate) code: char,
+    pub(crate) side: usize,
+    pub(crate) coverage: Vec<u8>,
 }
 
 /// Pairs of first and last code points, ended by a zero. They must live until [`bake`] returns.
-pub(super) fn glyph_ranges(pairs: &[u32]) -> FontGlyphRanges {
+pub(crate) fn glyph_ranges(pairs: &[u32]) -> FontGlyphRanges {
     assert_eq!(pairs.last(), Some(&0));
     // SAFETY: the list is terminated, and ImGui reads it only while baking.
     unsafe { FontGlyphRanges::from_ptr(pairs.as_ptr()) }
 }
 
 /// Whether ImGui reads this font file. One that it does not would leave the whole atlas empty.
-pub(super) fn can_bake(file: &[u8]) -> bool {
+pub(crate) fn can_bake(file: &[u8]) -> bool {
     let Ok(length) = i32::try_from(file.len()) else { return false };
     let space = [0x20, 0x20, 0];
     // SAFETY: both objects are made and destroyed here. ImGui copies data that it does not own, and the ranges
@@ -50,7 +51,7 @@ pub(super) fn can_bake(file: &[u8]) -> bool {
 }
 
 /// Bakes the atlas with `glyphs` among its characters.
-pub(super) fn bake(atlas: &mut FontAtlas, glyphs: &[Glyph]) {
+pub(crate) fn bake(atlas: &mut FontAtlas, glyphs: &[Glyph]) {
     // SAFETY: the font and rectangle indices are checked or ImGui's own, and the pixels are a slice of the size
     // that ImGui gives, which nothing else touches while the atlas is borrowed.
     unsafe {
@@ -90,7 +91,7 @@ fn packed(_: &Ui, color: Color) -> u32 {
 }
 
 /// Fills `rect`, or outlines it. Unlike the binding's draw list, this can be called while another is held.
-pub(super) fn rectangle(ui: &Ui, rect: Rect, color: Color, rounding: f32, outline: Option<f32>) {
+pub(crate) fn rectangle(ui: &Ui, rect: Rect, color: Color, rounding: f32, outline: Option<f32>) {
     let (min, max, color) = (rect.min.into(), rect.max.into(), packed(ui, color));
     // SAFETY: inside a frame there is always a current window.
     unsafe {
@@ -102,7 +103,7 @@ pub(super) fn rectangle(ui: &Ui, rect: Rect, color: Color, rounding: f32, outlin
     }
 }
 
-pub(super) fn text(ui: &Ui, at: [f32; 2], color: Color, text: &str) {
+pub(crate) fn text(ui: &Ui, at: [f32; 2], color: Color, text: &str) {
     let (ends, color) = (text.as_bytes().as_ptr_range(), packed(ui, color));
     // SAFETY: inside a frame; both ends of the text are given, and an empty one is not read.
     unsafe {
@@ -117,7 +118,7 @@ pub(super) fn text(ui: &Ui, at: [f32; 2], color: Color, text: &str) {
 }
 
 /// The part of the screen that the current window can draw on.
-pub(super) fn clip_rect(_: &Ui) -> Rect {
+pub(crate) fn clip_rect(_: &Ui) -> Rect {
     // SAFETY: inside a frame there is always a current window.
     rect_of(unsafe { (*sys::igGetCurrentWindowRead()).ClipRect })
 }
@@ -127,37 +128,37 @@ fn rect_of(rect: sys::ImRect) -> Rect {
 }
 
 /// Ends the drag or the typing in whichever widget has it.
-pub(super) fn release_active_item(_: &Ui) {
+pub(crate) fn release_active_item(_: &Ui) {
     // SAFETY: inside a frame.
     unsafe { sys::igClearActiveID() }
 }
 
 /// Whether any menu, list or dialog is open.
-pub(super) fn any_popup_open(_: &Ui) -> bool {
+pub(crate) fn any_popup_open(_: &Ui) -> bool {
     // SAFETY: inside a frame; the name is ignored with these flags.
     unsafe { sys::igIsPopupOpen_Str(c"".as_ptr(), sys::ImGuiPopupFlags_AnyPopup as i32) }
 }
 
 /// Whether a popup is open on top of the current one.
-pub(super) fn inner_popup_open(_: &Ui) -> bool {
+pub(crate) fn inner_popup_open(_: &Ui) -> bool {
     // SAFETY: inside a frame; the name is ignored with this flag.
     unsafe { sys::igIsPopupOpen_Str(c"".as_ptr(), sys::ImGuiPopupFlags_AnyPopupId as i32) }
 }
 
 /// Places the next window so that the point `pivot` of it, from 0 to 1, is at `position`.
-pub(super) fn place_next_window(_: &Ui, position: [f32; 2], pivot: [f32; 2]) {
+pub(crate) fn place_next_window(_: &Ui, position: [f32; 2], pivot: [f32; 2]) {
     // SAFETY: inside a frame.
     unsafe { sys::igSetNextWindowPos(position.into(), sys::ImGuiCond_Always as i32, pivot.into()) }
 }
 
 /// A zero fits that side to the contents.
-pub(super) fn size_next_window(_: &Ui, size: [f32; 2]) {
+pub(crate) fn size_next_window(_: &Ui, size: [f32; 2]) {
     // SAFETY: inside a frame.
     unsafe { sys::igSetNextWindowSize(size.into(), sys::ImGuiCond_Always as i32) }
 }
 
 /// A strip along the top or bottom of the screen, which the dock space makes room for.
-pub(super) fn side_bar(_: &Ui, name: &str, side: Direction, height: f32, draw: impl FnOnce()) {
+pub(crate) fn side_bar(_: &Ui, name: &str, side: Direction, height: f32, draw: impl FnOnce()) {
     let flags =
         WindowFlags::NO_SCROLLBAR | WindowFlags::NO_SCROLL_WITH_MOUSE | WindowFlags::NO_SAVED_SETTINGS;
     let name = c_string(name);
@@ -177,29 +178,49 @@ pub(super) fn side_bar(_: &Ui, name: &str, side: Direction, height: f32, draw: i
 }
 
 /// What the menu bar and the side bars leave of the screen.
-pub(super) fn work_area(_: &Ui) -> Rect {
+pub(crate) fn work_area(_: &Ui) -> Rect {
     // SAFETY: inside a frame; the main viewport lives as long as the context.
     let viewport = unsafe { &*sys::igGetMainViewport() };
     Rect::new(viewport.WorkPos.into(), viewport.WorkSize.into())
 }
 
-/// Makes `rect` accept drops, without making it a widget.
-pub(super) fn drop_target(_: &Ui, rect: Rect, kind: &str) -> bool {
-    let (kind, area) = (c_string(kind), sys::ImRect { Min: rect.min.into(), Max: rect.max.into() });
-    let flags = sys::ImGuiDragDropFlags_AcceptNoDrawDefaultRect as i32;
-    // SAFETY: inside a frame; a target that began is ended.
+/// The kind of a drag of an entity of the scene.
+pub(crate) const ENTITY: &str = "entities";
+
+/// Lets the last widget be dragged, to carry `entity`. While it is, `tooltip` is drawn and this is true.
+pub(crate) fn drag_source(_: &Ui, kind: &str, entity: Entity, tooltip: impl FnOnce()) -> bool {
+    let bytes = entity.to_bits().get().to_ne_bytes();
+    // SAFETY: inside a frame; ImGui copies the bytes, and a source that began is ended.
     unsafe {
-        if !sys::igBeginDragDropTargetCustom(area, sys::igGetID_Str(kind.as_ptr())) {
+        if !sys::igBeginDragDropSource(0) {
             return false;
         }
-        let delivered = !sys::igAcceptDragDropPayload(kind.as_ptr(), flags).is_null();
+        sys::igSetDragDropPayload(c_string(kind).as_ptr(), bytes.as_ptr().cast(), bytes.len(), 0);
+        tooltip();
+        sys::igEndDragDropSource();
+    }
+    true
+}
+
+/// Makes `rect` accept drops, without making it a widget. Gives the entity that is dropped.
+pub(crate) fn drop_target(_: &Ui, rect: Rect, kind: &str) -> Option<Entity> {
+    let (kind, area) = (c_string(kind), sys::ImRect { Min: rect.min.into(), Max: rect.max.into() });
+    let flags = sys::ImGuiDragDropFlags_AcceptNoDrawDefaultRect as i32;
+    // SAFETY: inside a frame; a target that began is ended, after its payload of the right size has been read.
+    unsafe {
+        if !sys::igBeginDragDropTargetCustom(area, sys::igGetID_Str(kind.as_ptr())) {
+            return None;
+        }
+        let payload = sys::igAcceptDragDropPayload(kind.as_ptr(), flags).as_ref();
+        let payload = payload.filter(|payload| payload.DataSize as usize == size_of::<u64>());
+        let bits = payload.map(|payload| payload.Data.cast::<u64>().read_unaligned());
         sys::igEndDragDropTarget();
-        delivered
+        Entity::from_bits(bits?)
     }
 }
 
 /// Whether a drag of this kind is under way.
-pub(super) fn is_dragging(_: &Ui, kind: &str) -> bool {
+pub(crate) fn is_dragging(_: &Ui, kind: &str) -> bool {
     // SAFETY: inside a frame; the payload, if there is one, is ImGui's own and is only read.
     unsafe {
         let payload = sys::igGetDragDropPayload().cast_mut();
@@ -209,18 +230,18 @@ pub(super) fn is_dragging(_: &Ui, kind: &str) -> bool {
 
 /// A place in the dock that holds windows as tabs, or two other nodes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct DockNode(u32);
+pub(crate) struct DockNode(u32);
 
 impl DockNode {
     const ROOT: Self = Self(0x4C53_444B);
 
-    pub(super) fn root_exists(_: &Ui) -> bool {
+    pub(crate) fn root_exists(_: &Ui) -> bool {
         // SAFETY: inside a frame.
         unsafe { !sys::igDockBuilderGetNode(Self::ROOT.0).is_null() }
     }
 
     /// Replaces the layout by what `build` makes of an empty root.
-    pub(super) fn rebuild(_: &Ui, size: [f32; 2], build: impl FnOnce(Self)) {
+    pub(crate) fn rebuild(_: &Ui, size: [f32; 2], build: impl FnOnce(Self)) {
         // SAFETY: inside a frame, and the root exists from the second call on.
         unsafe {
             sys::igDockBuilderRemoveNode(Self::ROOT.0);
@@ -232,7 +253,7 @@ impl DockNode {
     }
 
     /// Fits the dock to a new size. The panels on each side of the centre grow as `share` of that side does.
-    pub(super) fn resize(_: &Ui, size: [f32; 2], share: fn(Direction, [f32; 2]) -> f32) {
+    pub(crate) fn resize(_: &Ui, size: [f32; 2], share: fn(Direction, [f32; 2]) -> f32) {
         // SAFETY: inside a frame; the links between nodes are ImGui's own, and a parent has both its children.
         unsafe {
             let Some(root) = sys::igDockBuilderGetNode(Self::ROOT.0).as_mut() else { return };
@@ -256,32 +277,32 @@ impl DockNode {
     }
 
     /// Shows the whole dock in the rest of the current window.
-    pub(super) fn show_root(_: &Ui) {
+    pub(crate) fn show_root(_: &Ui) {
         let flags = sys::ImGuiDockNodeFlags_NoCloseButton | sys::ImGuiDockNodeFlags_NoWindowMenuButton;
         // SAFETY: inside a frame.
         unsafe { sys::igDockSpace(Self::ROOT.0, sys::ImVec2::zero(), flags, ptr::null()) };
     }
 
     /// Gives `part` of the node, on `side`, to a new node; `self` becomes the rest.
-    pub(super) fn split(&mut self, _: &Ui, side: Direction, part: f32) -> Self {
+    pub(crate) fn split(&mut self, _: &Ui, side: Direction, part: f32) -> Self {
         // SAFETY: inside a frame, and nodes only come from ImGui.
         Self(unsafe { sys::igDockBuilderSplitNode(self.0, side as i32, part, ptr::null_mut(), &mut self.0) })
     }
 
-    pub(super) fn dock(self, _: &Ui, window: &str) {
+    pub(crate) fn dock(self, _: &Ui, window: &str) {
         // SAFETY: inside a frame.
         unsafe { sys::igDockBuilderDockWindow(c_string(window).as_ptr(), self.0) }
     }
 
     /// Gives the right half of a node that is in use to `window`.
-    pub(super) fn split_off(&mut self, ui: &Ui, window: &str) {
+    pub(crate) fn split_off(&mut self, ui: &Ui, window: &str) {
         self.split(ui, Direction::Right, 0.5).dock(ui, window);
         // SAFETY: inside a frame.
         unsafe { sys::igDockBuilderFinish(Self::ROOT.0) }
     }
 
     /// Docks the next window here, unless it remembers a place of its own.
-    pub(super) fn suggest_for_next_window(self, _: &Ui) {
+    pub(crate) fn suggest_for_next_window(self, _: &Ui) {
         // SAFETY: inside a frame.
         unsafe { sys::igSetNextWindowDockID(self.0, sys::ImGuiCond_FirstUseEver as i32) }
     }
@@ -304,13 +325,13 @@ unsafe fn central_node(node: *mut sys::ImGuiDockNode) -> *mut sys::ImGuiDockNode
 
 /// Where a docked window is.
 #[derive(Clone, Copy)]
-pub(super) struct Docked {
-    pub(super) node: DockNode,
-    pub(super) tab: Rect,
+pub(crate) struct Docked {
+    pub(crate) node: DockNode,
+    pub(crate) tab: Rect,
 }
 
 /// `None` for a window that floats, or has not been shown.
-pub(super) fn docked(_: &Ui, window: &str) -> Option<Docked> {
+pub(crate) fn docked(_: &Ui, window: &str) -> Option<Docked> {
     // SAFETY: inside a frame; windows live as long as the context.
     let window = unsafe { sys::igFindWindowByName(c_string(window).as_ptr()).as_ref() }?;
     (window.DockId != 0)
@@ -318,13 +339,13 @@ pub(super) fn docked(_: &Ui, window: &str) -> Option<Docked> {
 }
 
 /// Gives a window the keyboard, and brings its tab to the front.
-pub(super) fn focus_window(_: &Ui, window: &str) {
+pub(crate) fn focus_window(_: &Ui, window: &str) {
     // SAFETY: inside a frame.
     unsafe { sys::igSetWindowFocus_Str(c_string(window).as_ptr()) }
 }
 
 /// A flag that the current window keeps under `name` and the ids pushed so far, such as whether a row is unfolded.
-pub(super) fn remembered_flag(_: &Ui, name: &str, at_first: bool, flip: bool) -> bool {
+pub(crate) fn remembered_flag(_: &Ui, name: &str, at_first: bool, flip: bool) -> bool {
     // SAFETY: inside a frame there is always a current window, which owns the storage.
     unsafe {
         let (storage, id) = (sys::igGetStateStorage(), sys::igGetID_Str(c_string(name).as_ptr()));

@@ -17,7 +17,7 @@ thread_local! {
     static STOPPED: Cell<([f32; 2], Option<Instant>)> = const { Cell::new(([0.0; 2], None)) };
 }
 
-pub(super) fn watch(ui: &Ui, session: &mut Session) {
+pub(crate) fn watch(ui: &Ui, session: &mut Session) {
     let (now, (before, _)) = (ui.io().mouse_pos, STOPPED.get());
     if ui.is_any_mouse_down() || ui.io().want_text_input {
         STOPPED.set((now, None));
@@ -33,6 +33,6 @@ fn seconds_left() -> Option<f64> {
     STOPPED.get().1.map(|since| DELAY_SECONDS - since.elapsed().as_secs_f64())
 }
 
-pub(super) fn is_resting() -> bool {
+pub(crate) fn is_resting() -> bool {
     seconds_left().is_some_and(|left| left <= 0.0)
 }

@@ -20,7 +20,7 @@ thread_local! {
     static DRAWN: RefCell<Drawn> = RefCell::default();
 }
 
-pub(super) fn begin_frame() {
+pub(crate) fn begin_frame() {
     DRAWN.with_borrow_mut(|drawn| {
         drawn.ids.clear();
         drawn.widgets.clear();
@@ -39,7 +39,7 @@ pub(crate) fn area(ui: &Ui, id: impl Display, rect: Rect) {
     }
 }
 
-pub(super) fn record(id: impl Display, rect: Rect) {
+pub(crate) fn record(id: impl Display, rect: Rect) {
     DRAWN.with_borrow_mut(|drawn| {
         let start = drawn.ids.len();
         if write!(drawn.ids, "{id}").is_ok() {

@@ -54,7 +54,7 @@ pub(crate) const ROUNDING: f32 = 4.0;
 pub(crate) const GAP: f32 = 4.0;
 pub(crate) const PADDING: f32 = 8.0;
 
-pub(super) fn apply(style: &mut Style) {
+pub(crate) fn apply(style: &mut Style) {
     style.window_padding = [PADDING, PADDING];
     style.frame_padding = [PADDING, (FIELD_HEIGHT - TEXT_SIZE) / 2.0];
     style.item_spacing = [6.0, GAP];

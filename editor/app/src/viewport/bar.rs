@@ -5,9 +5,10 @@ use longshot_session::camera::navigation::{PROFILE, PROFILES};
 use longshot_session::tools::{self, Tool};
 use longshot_session::{Rect, Session, Setting, ViewportId};
 
+use crate::menus;
 use crate::ui::icon::Icon;
+use crate::ui::theme;
 use crate::ui::widgets::{self, Button};
-use crate::ui::{menus, theme};
 
 const MARGIN: f32 = 8.0;
 const PADDING: f32 = 3.0;

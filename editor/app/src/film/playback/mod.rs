@@ -16,8 +16,8 @@ use sdl2::event::Event;
 use sdl2::keyboard::Keycode;
 
 use super::Viewpoint;
-use crate::editor::Takeover;
-use crate::graphics::Graphics;
+use crate::App;
+use crate::graphics::{ExclusiveJob, Graphics};
 use crate::platform::Window;
 
 /// How long the last frame stays.
@@ -107,11 +107,11 @@ fn run(
     Ok(report)
 }
 
-pub(crate) fn register(session: &mut Session) {
-    super::job::register(session);
+pub(crate) fn plugin(app: &mut App) {
+    let exclusive = app.shared::<ExclusiveJob>();
     let has_film = |session: &Session| session.animator().duration() > 0.0;
-    let fullscreen = Command::new("play_fullscreen", "Play Fullscreen", |session| {
-        session.state_mut::<Takeover>().request(play_in_editor);
+    let fullscreen = Command::new("play_fullscreen", "Play Fullscreen", move |session| {
+        session[exclusive].0 = Some(play_in_editor);
         Ok(())
     });
     let export = Command::new("export_film", "Export Film…", |session| {
@@ -124,7 +124,7 @@ pub(crate) fn register(session: &mut Session) {
     ] {
         let command = command.needs(|session| session.running.is_none(), "Play is running");
         let command = command.needs(has_film, "nothing is animated; add camera keys at two places");
-        session.commands.add(command.menu("Film").group(2));
+        app.add_command(command.menu("Film").group(2));
     }
 }
 

@@ -13,7 +13,7 @@ use longshot_scene::components::{Block, Camera, PointLight, Transform};
 use longshot_scene::{Scene, timeline};
 use serde_json::json;
 
-use crate::cli::DeviceOptions;
+use crate::app::DeviceOptions;
 use crate::film::{Set, Viewpoint};
 use crate::graphics::Graphics;
 use crate::platform::Window;

@@ -10,7 +10,7 @@ use crate::ui::{probe, theme};
 
 /// A button with a label, an icon, or both.
 #[derive(Clone, Copy)]
-pub(crate) struct Button<'a> {
+pub struct Button<'a> {
     id: &'a str,
     label: &'a str,
     icon: Option<Icon>,
@@ -21,20 +21,20 @@ pub(crate) struct Button<'a> {
 }
 
 impl<'a> Button<'a> {
-    pub(crate) fn new(id: &'a str, label: &'a str) -> Self {
+    pub fn new(id: &'a str, label: &'a str) -> Self {
         Self { id, label, icon: None, width: None, color: theme::BUTTON, on: false, enabled: true }
     }
 
-    pub(crate) fn icon(self, icon: Icon) -> Self {
+    pub fn icon(self, icon: Icon) -> Self {
         Self { icon: Some(icon), ..self }
     }
 
-    pub(crate) fn width(self, width: f32) -> Self {
+    pub fn width(self, width: f32) -> Self {
         Self { width: Some(width), ..self }
     }
 
     /// The choice that a dialog expects.
-    pub(crate) fn primary(self) -> Self {
+    pub fn primary(self) -> Self {
         Self { color: theme::PRIMARY, ..self }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Button<'a> {
         Self { on, ..self }
     }
 
-    pub(crate) fn enabled(self, enabled: bool) -> Self {
+    pub fn enabled(self, enabled: bool) -> Self {
         Self { enabled, ..self }
     }
 
@@ -63,7 +63,7 @@ impl<'a> Button<'a> {
     }
 
     /// True when clicked.
-    pub(crate) fn show(self, ui: &Ui) -> bool {
+    pub fn show(self, ui: &Ui) -> bool {
         let _disabled = ui.begin_disabled(!self.enabled);
         let clicked = ui.invisible_button(self.id, [self.outer_width(ui), theme::FIELD_HEIGHT]);
         let (rect, hovered) = (Rect::of_item(ui), ui.is_item_hovered());
@@ -84,7 +84,8 @@ impl<'a> Button<'a> {
     }
 }
 
-pub(crate) fn button(ui: &Ui, id: &str, label: &str) -> bool {
+/// A plain [`Button`]. True when clicked.
+pub fn button(ui: &Ui, id: &str, label: &str) -> bool {
     Button::new(id, label).show(ui)
 }
 
@@ -95,7 +96,7 @@ pub(crate) fn icon_button(ui: &Ui, id: &str, icon: Icon, help: &str) -> bool {
 }
 
 /// A dialog's last line: buttons against the right edge. Gives the index of the one clicked.
-pub(crate) fn button_row(ui: &Ui, buttons: &[Button<'_>]) -> Option<usize> {
+pub fn button_row(ui: &Ui, buttons: &[Button<'_>]) -> Option<usize> {
     let width = |button: &Button<'_>| button.outer_width(ui).max(84.0);
     let total: f32 = buttons.iter().map(|button| width(button) + theme::PADDING).sum();
     let [x, y] = ui.cursor_pos();
@@ -111,7 +112,7 @@ pub(crate) fn button_row(ui: &Ui, buttons: &[Button<'_>]) -> Option<usize> {
 }
 
 /// Makes `button` run a command, and show its state and help. Without that command there is no button.
-pub(crate) fn command_button(ui: &Ui, session: &mut Session, command: &str, button: Button<'_>) {
+pub fn command_button(ui: &Ui, session: &mut Session, command: &str, button: Button<'_>) {
     let Some(found) = session.commands.get(command) else { return };
     let on = found.is_checked(session).unwrap_or(button.on);
     let clicked = button.enabled(button.enabled && found.is_enabled(session)).on(on).show(ui);
@@ -138,7 +139,7 @@ pub(crate) fn command_tip(ui: &Ui, session: &Session, command: &str) {
 }
 
 /// `None` shows that the selected things differ. Gives the new state when clicked.
-pub(crate) fn checkbox(ui: &Ui, id: &str, state: Option<bool>) -> Option<bool> {
+pub fn checkbox(ui: &Ui, id: &str, state: Option<bool>) -> Option<bool> {
     let clicked = ui.invisible_button(id, [18.0, theme::FIELD_HEIGHT]);
     probe::item(ui, id);
     let rect = Rect::of_item(ui).inset(0.0, 3.0);

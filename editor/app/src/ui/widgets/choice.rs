@@ -26,7 +26,7 @@ pub(crate) fn dropdown(ui: &Ui, id: &str, current: &str, items: impl FnOnce()) {
 }
 
 /// A drop-down list of `options`, whose entries have the ids `id/option`. Gives the index of the one chosen.
-pub(crate) fn choice(ui: &Ui, id: &str, current: &str, options: &[impl AsRef<str>]) -> Option<usize> {
+pub fn choice(ui: &Ui, id: &str, current: &str, options: &[impl AsRef<str>]) -> Option<usize> {
     let mut chosen = None;
     dropdown(ui, id, current, || {
         for (index, option) in options.iter().map(AsRef::as_ref).enumerate() {

@@ -8,12 +8,12 @@ use crate::ui::{fonts, native, probe, theme};
 
 const TOOLTIP_WIDTH: f32 = 380.0;
 
-/// Draws `label`, and leaves the cursor and the item width ready for its field. Gives the label's rectangle.
-pub(crate) fn row(ui: &Ui, label: &str, help: &str) -> Rect {
-    row_with_margin(ui, label, help, 0.0)
+/// Draws `label`, and leaves the cursor and the item width ready for its field.
+pub fn row(ui: &Ui, label: &str, help: &str) {
+    row_with_margin(ui, label, help, 0.0);
 }
 
-/// A [`row`] that leaves `margin` free on the right of its field.
+/// A [`row`] that leaves `margin` free on the right of its field. Gives the label's rectangle.
 pub(crate) fn row_with_margin(ui: &Ui, label: &str, help: &str, margin: f32) -> Rect {
     ui.dummy([label_width(ui), theme::FIELD_HEIGHT]);
     let rect = Rect::of_item(ui);
@@ -25,6 +25,13 @@ pub(crate) fn row_with_margin(ui: &Ui, label: &str, help: &str, margin: f32) -> 
     ui.same_line_with_spacing(0.0, theme::GAP);
     ui.set_next_item_width((ui.content_region_avail()[0] - margin).max(24.0));
     rect
+}
+
+/// A field that only shows `text`. It is known as `id/text`.
+pub fn readout(ui: &Ui, id: &str, text: &str) {
+    ui.dummy([ui.calc_item_width(), theme::FIELD_HEIGHT]);
+    probe::item(ui, format_args!("{id}/{text}"));
+    paint::text(ui, Rect::of_item(ui), theme::TEXT, text);
 }
 
 /// The room for a label that starts at the cursor.
@@ -59,7 +66,7 @@ pub(crate) fn stack(ui: &Ui, count: usize, mut field: impl FnMut(usize)) {
 }
 
 /// A bar that folds what follows it; true while unfolded. A button may be put over its right end.
-pub(crate) fn section(ui: &Ui, id: &str, icon: Icon, title: &str) -> bool {
+pub fn section(ui: &Ui, id: &str, icon: Icon, title: &str) -> bool {
     ui.spacing();
     let open = {
         let _hidden = ui.push_style_color(StyleColor::Text, theme::CLEAR);
@@ -92,14 +99,14 @@ pub(crate) fn heading(ui: &Ui, title: &str) {
 }
 
 /// A quiet paragraph.
-pub(crate) fn note(ui: &Ui, text: &str) {
+pub fn note(ui: &Ui, text: &str) {
     fonts::require(text);
     let _color = ui.push_style_color(StyleColor::Text, theme::DIM);
     ui.text_wrapped(text);
 }
 
 /// Says, in the middle of an empty panel, why it is empty and what to do.
-pub(crate) fn placeholder(ui: &Ui, icon: Icon, lines: &[&str]) {
+pub fn placeholder(ui: &Ui, icon: Icon, lines: &[&str]) {
     let [width, height] = ui.content_region_avail();
     let needed = 34.0 + 20.0 * lines.len() as f32;
     ui.dummy([width, ((height - needed) * 0.4 - theme::PADDING).clamp(0.0, 90.0)]);
@@ -114,7 +121,7 @@ pub(crate) fn placeholder(ui: &Ui, icon: Icon, lines: &[&str]) {
 }
 
 /// Gives the last widget a tooltip, unless `help` is empty.
-pub(crate) fn tooltip(ui: &Ui, help: &str) {
+pub fn tooltip(ui: &Ui, help: &str) {
     if !help.is_empty() && hovered_a_while(ui) {
         fonts::require(help);
         show_tooltip(ui, || ui.text_colored(theme::TEXT, help));
@@ -144,4 +151,19 @@ pub(super) fn show_tooltip(ui: &Ui, contents: impl FnOnce()) {
         let _wrap = ui.push_text_wrap_pos_with_pos(TOOLTIP_WIDTH - 20.0);
         contents();
     });
+}
+
+/// A dialog's title and its close button. False when that is clicked.
+pub(crate) fn dialog_heading(ui: &Ui, title: &str) -> bool {
+    ui.dummy([ui.content_region_avail()[0] - theme::FIELD_HEIGHT, 30.0]);
+    let large = fonts::title(ui);
+    paint::text(
+        ui,
+        Rect::new(ui.item_rect_min(), [ui.item_rect_size()[0], theme::FIELD_HEIGHT]),
+        theme::BRIGHT,
+        title,
+    );
+    drop(large);
+    ui.same_line_with_spacing(0.0, 0.0);
+    !super::icon_button(ui, "dialog/close", Icon::Close, "")
 }

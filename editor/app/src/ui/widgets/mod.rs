@@ -1,7 +1,7 @@
 //! The widgets that every panel is built from.
 //!
-//! Each takes an id, which is both its identity within the window and the name that [`probe`](super::probe) knows
-//! it by. Fields are as wide as `Ui::set_next_item_width` or [`row`] says.
+//! Each takes an id, which is both its identity within the window and the name that the control channel's `widget`
+//! knows it by. Fields are as wide as `Ui::set_next_item_width` or [`row`] says.
 
 mod button;
 mod choice;
@@ -12,19 +12,21 @@ mod list;
 mod number;
 mod text;
 
-pub(crate) use button::{Button, button, button_row, checkbox, command_button, command_tip, icon_button};
-pub(crate) use choice::{chips, choice, dropdown, menu_item, popup};
+pub use button::{Button, button, button_row, checkbox, command_button};
+pub(crate) use button::{command_tip, icon_button};
+pub use choice::choice;
+pub(crate) use choice::{chips, dropdown, menu_item, popup};
 pub(crate) use color::color;
-pub(crate) use form::{
-    columns, heading, label_width, note, placeholder, row, row_with_margin, section, stack, tooltip,
-};
+pub(crate) use form::{columns, dialog_heading, heading, label_width, row_with_margin, stack};
+pub use form::{note, placeholder, readout, row, section, tooltip};
 pub(crate) use list::{List, list_row};
-pub(crate) use number::{Number, number};
-pub(crate) use text::{enter_pressed, live_text, search, sentence_case, text_field, thousands};
+pub use number::{Number, number};
+pub use text::text_field;
+pub(crate) use text::{contains, enter_pressed, live_text, search, sentence_case, thousands};
 
 /// What the user did to a value in this frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Edited {
+pub enum Edited {
     No,
     /// It changed, in a drag that goes on.
     Dragging,
@@ -35,7 +37,8 @@ pub(crate) enum Edited {
 }
 
 impl Edited {
-    pub(crate) fn changed(self) -> bool {
+    /// Whether there is a value to write.
+    pub fn changed(self) -> bool {
         self != Self::No
     }
 }

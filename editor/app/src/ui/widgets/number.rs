@@ -47,7 +47,7 @@ impl InputTextCallbackHandler for KeepTab {}
 
 /// A number field, ready to be configured and shown.
 #[derive(Clone, Copy)]
-pub(crate) struct Number<'a> {
+pub struct Number<'a> {
     id: &'a str,
     unit: &'a str,
     min: f64,
@@ -58,27 +58,27 @@ pub(crate) struct Number<'a> {
     stripe: Option<theme::Color>,
 }
 
-pub(crate) fn number(id: &str) -> Number<'_> {
+pub fn number(id: &str) -> Number<'_> {
     let (min, max) = (f64::NEG_INFINITY, f64::INFINITY);
     Number { id, unit: "", min, max, step: None, whole: false, mixed: false, stripe: None }
 }
 
 impl<'a> Number<'a> {
-    pub(crate) fn unit(self, unit: &'a str) -> Self {
+    pub fn unit(self, unit: &'a str) -> Self {
         Self { unit, ..self }
     }
 
     /// Either end may be infinite. A short range is shown as a bar.
-    pub(crate) fn range(self, min: f64, max: f64) -> Self {
+    pub fn range(self, min: f64, max: f64) -> Self {
         Self { min, max, ..self }
     }
 
     /// The change for a pixel of dragging. Without it, one is chosen to suit the range and the value.
-    pub(crate) fn step(self, step: f64) -> Self {
+    pub fn step(self, step: f64) -> Self {
         Self { step: Some(step), ..self }
     }
 
-    pub(crate) fn whole(self, whole: bool) -> Self {
+    pub fn whole(self, whole: bool) -> Self {
         Self { whole, ..self }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Number<'a> {
         Self { stripe: Some(color), ..self }
     }
 
-    pub(crate) fn show(self, ui: &Ui, value: &mut f64) -> Edited {
+    pub fn show(self, ui: &Ui, value: &mut f64) -> Edited {
         FOCUS.with_borrow_mut(|focus| {
             if ui.frame_count() > focus.frame + 1 {
                 focus.gesture = Gesture::None;

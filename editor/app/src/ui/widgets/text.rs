@@ -23,7 +23,7 @@ fn mark_typing(ui: &Ui, id: &str, text: &str) {
 }
 
 /// Gives the new text once the user has finished changing it. Escape keeps the old one.
-pub(crate) fn text_field(ui: &Ui, id: &str, current: &str, hint: &str) -> Option<String> {
+pub fn text_field(ui: &Ui, id: &str, current: &str, hint: &str) -> Option<String> {
     let draft = DRAFT.with_borrow_mut(|draft| draft.take_if(|(owner, _)| owner == id)).map(|(_, text)| text);
     let was_typing = draft.is_some();
     let mut text = draft.unwrap_or_else(|| current.into());
@@ -105,6 +105,17 @@ pub(crate) fn thousands(count: usize) -> String {
         ..1000 => count.to_string(),
         _ => format!("{},{:03}", thousands(count / 1000), count % 1000),
     }
+}
+
+/// Whether `name` contains `lowercase`, in any letter case.
+pub(crate) fn contains(name: &str, lowercase: &str) -> bool {
+    if name.is_ascii() && !lowercase.is_empty() {
+        return name
+            .as_bytes()
+            .windows(lowercase.len())
+            .any(|part| part.eq_ignore_ascii_case(lowercase.as_bytes()));
+    }
+    name.to_lowercase().contains(lowercase)
 }
 
 #[cfg(test)]

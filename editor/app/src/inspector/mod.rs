@@ -1,0 +1,106 @@
+//! The Inspector: the selection's components, generated from their reflection.
+
+mod angles;
+mod built_in;
+mod change;
+mod components;
+mod fields;
+mod keyed;
+mod pairs;
+mod picker;
+mod sheet;
+
+use imgui::Ui;
+use longshot_ecs::{Entity, World};
+use longshot_scene::components::Model;
+use longshot_session::Session;
+
+pub use self::sheet::Fields;
+use crate::App;
+use crate::ui::icon::Icon;
+use crate::ui::kind::icon_of;
+use crate::ui::owner::Owner;
+use crate::ui::paint::{self, Rect};
+use crate::ui::parts::{Panel, Slot, keeping};
+use crate::ui::widgets::{self, Button, thousands};
+use crate::ui::{edits, theme};
+
+/// What the ids of its widgets begin with.
+pub(crate) const PREFIX: &str = "inspector";
+
+#[derive(Default)]
+struct Inspector {
+    component_filter: String,
+    relation: String,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_panel(Panel::new("Inspector", Slot::Right, keeping(draw)));
+    built_in::add_hints(app);
+}
+
+fn draw(inspector: &mut Inspector, ui: &Ui, session: &mut Session) {
+    let shown = Owner::Selection.sample(session);
+    let Some(&primary) = shown.first() else {
+        return widgets::placeholder(
+            ui,
+            Icon::Select,
+            &["Nothing is selected", "Click something in the view or the Outliner."],
+        );
+    };
+    draw_heading(ui, session, primary);
+    if shown.len() == 1 {
+        draw_base(ui, session, primary);
+    }
+    components::draw(ui, session, &shown);
+    if shown.len() == 1 {
+        pairs::draw(&mut inspector.relation, ui, session, primary);
+    }
+    components::draw_adder(&mut inspector.component_filter, ui, session, &shown);
+}
+
+fn draw_heading(ui: &Ui, session: &mut Session, entity: Entity) {
+    let world = session.active().world();
+    let (icon, color) = icon_of(world, entity);
+    ui.dummy([20.0, theme::FIELD_HEIGHT]);
+    paint::icon(ui, Rect::of_item(ui), color, icon);
+    ui.same_line();
+    if session.selection.len() > 1 {
+        ui.align_text_to_frame_padding();
+        return ui.text(format!("{} entities", thousands(session.selection.len())));
+    }
+    ui.set_next_item_width(-1.0);
+    let _id = ui.push_id_usize(entity.id() as usize);
+    if let Some(name) = widgets::text_field(ui, "inspector/name", world.name(entity), "Name") {
+        edits::once(session, &format!("Rename {}", world.name(entity)), |edit| {
+            edit.rename(entity, name.trim())
+        });
+    }
+}
+
+/// Says what an instance inherits from.
+fn draw_base(ui: &Ui, session: &mut Session, entity: Entity) {
+    let world: &World = session.active().world();
+    let Some(base) = world.instance_root(entity).and_then(|root| world.base(root)) else { return };
+    let label = if world.is_part(entity) { "Part of" } else { "Instance of" };
+    let (base_id, is_model, name) = (world.id(base), world.has::<Model>(base), world.name(entity).to_owned());
+    widgets::row_with_margin(
+        ui,
+        label,
+        "Fields that differ from it are marked in blue.",
+        theme::FIELD_HEIGHT + theme::GAP,
+    );
+    let button = Button::new("inspector/base", world.name(base)).icon(if is_model {
+        Icon::Model
+    } else {
+        Icon::Prefab
+    });
+    if button.width(ui.calc_item_width()).show(ui) {
+        session.selection.set([base_id]);
+    }
+    widgets::tooltip(ui, "Select it");
+    ui.same_line_with_spacing(0.0, theme::GAP);
+    if widgets::icon_button(ui, "inspector/revert_all", Icon::Undo, "Revert every override") {
+        edits::once(session, &format!("Revert {name}"), |edit| edit.revert_all(entity));
+    }
+}

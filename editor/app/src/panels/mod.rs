@@ -1,0 +1,12 @@
+//! The built-in panels, apart from the Inspector. Each is a plugin.
+
+pub(crate) mod assets;
+pub(crate) mod character;
+pub(crate) mod environment;
+pub(crate) mod history;
+pub(crate) mod lights;
+pub(crate) mod outliner;
+pub(crate) mod output;
+pub(crate) mod profiler;
+pub(crate) mod rendering;
+pub(crate) mod timeline;

@@ -1,0 +1,50 @@
+//! The Rendering panel: quality, the lens and the finish, and the debug views.
+
+use imgui::Ui;
+use longshot_scene::components::{Environment, Rendering};
+use longshot_session::Session;
+
+use crate::inspector::Fields;
+use crate::ui::hints::Hints;
+use crate::ui::icon::Icon;
+use crate::ui::owner::Owner;
+use crate::ui::parts::{Panel, Slot};
+use crate::ui::widgets::{self, Button};
+use crate::{App, menus};
+
+const PREFIX: &str = "rendering";
+const QUALITY: &[&str] = &["quality", "anti_aliasing", "ambient_occlusion"];
+const LENS: &[&str] = &["depth_of_field", "focus_distance"];
+const DEBUG_VIEWS: &str = "View/Shading";
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_panel(Panel::new("Rendering", Slot::Right, draw)).add_hints(Hints::<Rendering>::new(Icon::Image));
+}
+
+fn draw(ui: &Ui, session: &mut Session) {
+    let fields = Fields::of::<Rendering>(PREFIX, Owner::of_scene::<Rendering>(session));
+    if widgets::section(ui, "rendering/quality", Icon::Component, "Quality") {
+        fields.show_only(ui, session, |field| QUALITY.contains(&field));
+    }
+    if widgets::section(ui, "rendering/lens", Icon::Camera, "Lens") {
+        let environment = Fields::of::<Environment>(PREFIX, Owner::of_scene::<Environment>(session));
+        environment.inside("exposure").show(ui, session);
+        fields.show_only(ui, session, |field| LENS.contains(&field));
+        widgets::row(ui, "", "");
+        let button =
+            Button::new("rendering/focus", "Focus on Selected").icon(Icon::Focus).width(ui.calc_item_width());
+        widgets::command_button(ui, session, "focus_on_selected", button);
+    }
+    if widgets::section(ui, "rendering/finish", Icon::Image, "Finish") {
+        let is_finish = |field: &str| !QUALITY.contains(&field) && !LENS.contains(&field);
+        fields.show_only(ui, session, is_finish);
+    }
+    let mut views = session.commands.iter().filter(|command| command.menu == DEBUG_VIEWS);
+    let current =
+        views.find(|command| command.is_checked(session) == Some(true)).map(|command| command.label.clone());
+    drop(views);
+    if let Some(current) = current.filter(|_| widgets::section(ui, "rendering/debug", Icon::Eye, "View")) {
+        widgets::row(ui, "Show", "What the viewport draws. It is not part of the scene.");
+        widgets::dropdown(ui, "rendering/view", &current, || menus::items(ui, session, DEBUG_VIEWS));
+    }
+}
