@@ -1,4 +1,5 @@
 //! The examples of `editor/app/examples`, each run as the program that it is.
 
 mod passes;
+mod ruler;
 mod world;
