@@ -165,11 +165,11 @@ pub(crate) fn register(session: &mut Session) {
         }
     });
     let cancel = Command::new("cancel_file_jobs", "Cancel Import or Export", |session| {
-        session.file_jobs().for_each(JobHandle::cancel);
+        session.listed_jobs().for_each(JobHandle::cancel);
         session.notify("Cancelled");
         Ok(())
     });
-    let is_busy = |session: &Session| session.file_jobs().next().is_some();
+    let is_busy = |session: &Session| session.listed_jobs().next().is_some();
     session.commands.add(cancel.needs(is_busy, "no file is being read or written"));
 }
 
@@ -203,7 +203,7 @@ impl Session {
     }
 
     /// The jobs that the status bar shows, oldest first.
-    pub fn file_jobs(&self) -> impl Iterator<Item = &JobHandle> {
+    pub fn listed_jobs(&self) -> impl Iterator<Item = &JobHandle> {
         let handles = self.jobs.iter().map(|running| &running.handle);
         handles.filter(|handle| handle.job().is_listed && !handle.is_cancelled())
     }
@@ -284,9 +284,9 @@ mod tests {
             Ok(())
         };
         let job = editor.start_job(Job::new("Adding", Purpose::Edit), |_| 2 + 3, keep);
-        assert_eq!((editor.file_jobs().count(), editor[sum]), (1, 0));
+        assert_eq!((editor.listed_jobs().count(), editor[sum]), (1, 0));
         finish(&mut editor, &job);
-        assert_eq!((editor.file_jobs().count(), editor[sum]), (0, 5));
+        assert_eq!((editor.listed_jobs().count(), editor[sum]), (0, 5));
         let job = Job::new("Dividing", Purpose::Display).on_own_thread();
         let job = editor.start_job(job, |_| panic!("by zero"), keep);
         finish(&mut editor, &job);

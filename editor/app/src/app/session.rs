@@ -65,3 +65,69 @@ impl App {
         self.setups.drain(..).try_for_each(|setup| setup(session))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use longshot_session::{Folders, control};
+
+    use crate::prelude::*;
+
+    const TERMS: Setting<f64> = Setting::number("sums.terms", "Terms", 3.0, 0.0..=100.0);
+
+    #[derive(Default)]
+    struct Sums {
+        steps: u32,
+        total: Option<u32>,
+    }
+
+    fn sums(app: &mut App) {
+        let sums = app.add_state(Sums { steps: 10, total: None });
+        let add_up = Command::new("add_up", "Add Up", move |session| {
+            let terms = session.settings.number(TERMS) as u32;
+            session.start_job(
+                Job::new("Adding up", Purpose::Display),
+                move |_| (1..=terms).sum(),
+                move |session, total| {
+                    session[sums].total = Some(total);
+                    Ok(())
+                },
+            );
+            Ok(())
+        });
+        app.add_setting(TERMS)
+            .add_command(add_up)
+            .add_step(move |session, _| session[sums].steps += 1)
+            .add_method("sums", move |session, Nothing {}| {
+                Ok(json!([session[sums].steps, session[sums].total]))
+            })
+            .add_overlay(move |session, overlay| {
+                let ahead = overlay.view().position + overlay.view().forward();
+                session[sums]
+                    .total
+                    .iter()
+                    .for_each(|total| overlay.label(ahead, total.to_string(), Color::WHITE));
+            });
+    }
+
+    #[test]
+    fn a_plugin_shares_one_state_among_a_job_a_step_a_method_and_an_overlay() {
+        let home = tempfile::tempdir().unwrap();
+        let session = &mut Session::new(Folders::under(&home));
+        App::bare().plugin(sums).prepare(session).unwrap();
+        let (wake, woken) = std::sync::mpsc::channel();
+        session.set_waker(move || _ = wake.send(()));
+        let call = |session: &mut Session, method: &str, params: Value| {
+            let request = json!({"id": 1, "method": method, "params": params}).to_string();
+            let reply = control::handle(session, request.as_bytes(), &mut ()).unwrap();
+            serde_json::from_str::<Value>(&reply).unwrap()["result"].take()
+        };
+        let shapes = |session: &Session| session.overlay(session.viewports.main()).shapes().len();
+
+        call(session, "setting", json!({"key": "sums.terms", "value": 4}));
+        call(session, "run", json!({"command": "add_up"}));
+        woken.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+        assert_eq!((call(session, "sums", json!({})), shapes(session)), (json!([10, null]), 0));
+        session.step(0.0);
+        assert_eq!((call(session, "sums", json!({})), shapes(session)), (json!([11, 10]), 1));
+    }
+}

@@ -67,8 +67,8 @@ pub(crate) fn relink(session: &mut Session, old: AssetRef) {
 
 /// The status bar's progress bar for the oldest job, with a button that cancels them all.
 pub(super) fn draw_progress(ui: &Ui, session: &mut Session) {
-    let Some(job) = session.file_jobs().next() else { return };
-    let others = session.file_jobs().count() - 1;
+    let Some(job) = session.listed_jobs().next() else { return };
+    let others = session.listed_jobs().count() - 1;
     ui.dummy([260.0, theme::FIELD_HEIGHT]);
     let bar = Rect::of_item(ui).inset(0.0, 2.0);
     paint::fill(ui, bar, theme::PANEL);

@@ -25,7 +25,7 @@ fn editor() -> (TestEditor, TempDir) {
 }
 
 fn finish_jobs(editor: &mut TestEditor) {
-    editor.step_until(|editor| editor.file_jobs().next().is_none());
+    editor.step_until(|editor| editor.listed_jobs().next().is_none());
 }
 
 fn notice(editor: &TestEditor) -> String {
