@@ -3,6 +3,7 @@
 use anyhow::bail;
 use clap::{Args, ValueEnum};
 use glam::{DVec3, UVec2};
+use longshot_ecs::Component;
 use longshot_scene::components::{Camera, Quality};
 use longshot_scene::{Bounds, Scene, View};
 
@@ -56,7 +57,7 @@ impl ViewOptions {
             return Ok(Viewpoint::Fixed(View::look_at(eye, target, fov)));
         }
         let world = scene.world();
-        let cameras: Vec<_> = world.select("Camera")?;
+        let cameras: Vec<_> = world.select(Camera::NAME)?;
         let camera = match &self.camera {
             None => longshot_scene::timeline::main_camera(world),
             Some(name) => {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use imgui::Ui;
-use longshot_ecs::{Component, ComponentId, Entity, Registry, Value, World};
+use longshot_ecs::{Component, ComponentId, Entity, Error, Registry, Schema, Value, World};
 use longshot_scene::Scene;
 use longshot_session::Session;
 
@@ -157,6 +157,30 @@ impl<T: Component> Hints<T> {
     }
 
     pub(crate) fn attach_to(self, registry: &mut Registry) -> longshot_ecs::Result<()> {
+        let mut named =
+            self.0.choices.iter().map(|choices| choices.0).chain(self.0.files.iter().map(|file| file.0));
+        if let Schema::Struct(schema) = T::schema()
+            && let Some(unknown) = named.find(|field| schema.field(field).is_none())
+        {
+            return Err(Error::Refused(format!(
+                "the hints of {} name '{unknown}', which is not one of its fields",
+                T::NAME
+            )));
+        }
         registry.attach::<T>(self.0).map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use longshot_scene::components::Block;
+
+    use super::*;
+
+    #[test]
+    fn a_hint_for_a_field_that_is_not_there_is_refused() {
+        let hints = Hints::<Block>::new(Icon::Block).choices("shpae", "Any", |_, _| Vec::new());
+        let refusal = hints.attach_to(&mut Registry::new()).unwrap_err().to_string();
+        assert!(refusal.contains("Block") && refusal.contains("'shpae'"), "{refusal}");
     }
 }

@@ -22,3 +22,33 @@ pub(crate) fn icon_of(world: &World, entity: Entity) -> (Icon, Color) {
         None => (Icon::Group, theme::LABEL),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use longshot_ecs::Prefab;
+    use longshot_scene::components::{Block, Camera, PointLight};
+
+    use super::*;
+    use crate::App;
+    use crate::ui::hints::Hints;
+
+    #[test]
+    fn an_entity_has_the_icon_of_the_highest_rank_by_the_latest_hints() {
+        let own = Icon::Png(b"own");
+        let app = App::new().plugin(|app| _ = app.add_hints(Hints::<Block>::new(own).marks_entities()));
+        let mut scene = app.engine().unwrap().scene();
+        let mut edit = scene.world_mut().edit();
+        let group = edit.spawn("Group", None, ()).unwrap();
+        let prefab = edit.spawn("Prefab", None, (Prefab, Block::default())).unwrap();
+        let expected = [
+            (group, Icon::Group),
+            (edit.spawn("Block", Some(group), (Block::default(),)).unwrap(), own),
+            (edit.spawn("Lamp", None, (Block::default(), PointLight::default())).unwrap(), Icon::Light),
+            (edit.spawn("Torch", None, (PointLight::default(), Camera::default())).unwrap(), Icon::Camera),
+            (edit.instantiate("Instance", None, prefab).unwrap(), Icon::Prefab),
+        ];
+        for (entity, icon) in expected {
+            assert_eq!(icon_of(&edit, entity).0, icon, "{}", edit.name(entity));
+        }
+    }
+}
