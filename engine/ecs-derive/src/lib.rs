@@ -5,6 +5,8 @@ mod attributes;
 mod enums;
 mod fields;
 mod structs;
+#[cfg(test)]
+mod tests;
 
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
@@ -22,11 +24,12 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
 /// Implements `Component` and `Reflect` for a struct.
 #[proc_macro_derive(Component, attributes(reflect))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
-    let input = parse_macro_input!(input);
-    finish(reflect(&input).and_then(|reflect| {
-        let component = structs::component(&input)?;
-        Ok(quote!(#reflect #component))
-    }))
+    finish(component(&parse_macro_input!(input)))
+}
+
+fn component(input: &DeriveInput) -> syn::Result<Tokens> {
+    let (reflect, component) = (reflect(input)?, structs::component(input)?);
+    Ok(quote!(#reflect #component))
 }
 
 fn reflect(input: &DeriveInput) -> syn::Result<Tokens> {

@@ -3,6 +3,24 @@
 use crate::{DynComponent, Range, Reflect, Registry, Result, ValueError};
 
 /// A reflected struct that entities can have. Derive it; [`Reflect`] lists the attributes.
+///
+/// ```
+/// #[derive(longshot_ecs::Component, Clone, Default, PartialEq)]
+/// struct Door {
+///     #[reflect(unit = "m")]
+///     width: f32,
+/// }
+/// ```
+///
+/// What the derive cannot use, such as a misspelt attribute, does not compile:
+///
+/// ```compile_fail
+/// #[derive(longshot_ecs::Component, Clone, Default, PartialEq)]
+/// struct Door {
+///     #[reflect(units = "m")]
+///     width: f32,
+/// }
+/// ```
 pub trait Component: Reflect + Clone + Default + Send + Sync + 'static {
     /// The name in files, queries and scripts.
     const NAME: &'static str;
