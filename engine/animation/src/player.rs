@@ -54,7 +54,7 @@ impl Player {
     }
 
     /// The clock of a lone player.
-    pub fn own_clock(&mut self) -> Option<&mut Clock> {
+    fn own_clock(&mut self) -> Option<&mut Clock> {
         match &mut self.source {
             Source::Own(clock) => Some(clock),
             Source::Shared(_) => None,

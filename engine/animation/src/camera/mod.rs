@@ -12,7 +12,7 @@ mod spline;
 pub use channel::CameraChannel;
 pub use handle::{Camera, CameraFrame, CameraHandle, ViewId};
 pub use path::{CameraPath, PathKey};
-pub use pose::{CameraPose, LookAt, MIN_ZOOM, PoseProvider, SharedPose};
+pub use pose::{CameraPose, LookAt, PoseProvider, SharedPose};
 pub use rig::Rig;
 
 /// Why a camera cannot do what was asked.

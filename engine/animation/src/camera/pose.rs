@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3, UVec2};
 use parking_lot::RwLock;
 
 /// The zoom used in place of one that has reached zero or less.
-pub const MIN_ZOOM: f64 = 1e-3;
+const MIN_ZOOM: f64 = 1e-3;
 
 /// Where a camera is, and how its lens is set.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! Evaluates a query as operations on sets of entities, one flag an entity. Components fill their sets
 //! archetype by archetype and pairs from the reverse index, so no term looks entities up one by one.
 
-use super::{Expression, Operator, QueryError, Subject, Term, Word};
+use super::{Expression, Operator, Pattern, QueryError, Term, Word};
 use crate::{CHILD_OF, Component, Entity, IS_A, Prefab, World};
 
 /// For each entity index, whether it is in the set.
@@ -20,7 +20,7 @@ impl Expression {
         }
         let with_templates = self.clauses.iter().flatten().any(|term| {
             term.operator != Operator::Not
-                && matches!(&term.subject, Subject::Component(word) if word.text == Prefab::NAME)
+                && matches!(&term.pattern, Pattern::Component(word) if word.text == Prefab::NAME)
         });
         let tops = world.roots().iter().filter(|&&root| with_templates || !world.is_template(root));
         let is_match = |&entity: &Entity| {
@@ -32,9 +32,9 @@ impl Expression {
 
 impl Term {
     fn evaluate(&self, world: &World) -> Result<Set, QueryError> {
-        let mut set = match &self.subject {
-            Subject::Component(name) => with_component(world, name)?,
-            Subject::Pair { relation, target } => {
+        let mut set = match &self.pattern {
+            Pattern::Component(name) => with_component(world, name)?,
+            Pattern::Pair { relation, target } => {
                 let target = target.as_ref().map(|target| find_target(world, target)).transpose()?;
                 with_pair(world, relation.as_ref().map(|word| word.text.as_str()), target)
             }

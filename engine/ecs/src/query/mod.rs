@@ -40,7 +40,7 @@ pub struct QueryError {
 #[derive(Debug, Clone, PartialEq)]
 struct Term {
     operator: Operator,
-    subject: Subject,
+    pattern: Pattern,
     includes_self: bool,
     /// The relation to follow in search of a match.
     up: Option<String>,
@@ -54,7 +54,7 @@ enum Operator {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-enum Subject {
+enum Pattern {
     Component(Word),
     /// `None` is the wildcard.
     Pair {

@@ -1,6 +1,6 @@
 //! Turns the text of a query into terms.
 
-use super::{Expression, Operator, QueryError, Subject, Term, Word};
+use super::{Expression, Operator, Pattern, QueryError, Term, Word};
 use crate::CHILD_OF;
 
 type Result<T> = std::result::Result<T, QueryError>;
@@ -37,29 +37,29 @@ impl Parser {
             () if self.eat("?") => Operator::Optional,
             () => Operator::Has,
         };
-        let mut term = Term { operator, subject: self.subject()?, includes_self: true, up: None };
+        let mut term = Term { operator, pattern: self.pattern()?, includes_self: true, up: None };
         if self.eat("(") {
             self.traversal(&mut term)?;
             // flecs writes a pair with a traversal as `Likes(up, Bob)`.
-            if let Subject::Component(relation) = &term.subject
+            if let Pattern::Component(relation) = &term.pattern
                 && self.eat(",")
             {
-                term.subject = Subject::Pair { relation: Some(relation.clone()), target: self.target()? };
+                term.pattern = Pattern::Pair { relation: Some(relation.clone()), target: self.target()? };
             }
             self.expect(")")?;
         }
         Ok(term)
     }
 
-    fn subject(&mut self) -> Result<Subject> {
+    fn pattern(&mut self) -> Result<Pattern> {
         if !self.eat("(") {
-            return self.name("a component or a pair").map(Subject::Component);
+            return self.name("a component or a pair").map(Pattern::Component);
         }
         let relation = if self.eat("*") { None } else { Some(self.name("a relation or '*'")?) };
         self.expect(",")?;
         let target = self.target()?;
         self.expect(")")?;
-        Ok(Subject::Pair { relation: relation.filter(|word| word.text != "_"), target })
+        Ok(Pattern::Pair { relation: relation.filter(|word| word.text != "_"), target })
     }
 
     fn traversal(&mut self, term: &mut Term) -> Result<()> {

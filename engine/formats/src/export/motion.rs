@@ -7,11 +7,11 @@ use longshot_scene::asset::{
     Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Model, Node,
 };
 use longshot_scene::components::Transform;
-use longshot_scene::timeline::{Aspect, BakedChannel, Control, Film, Subject};
+use longshot_scene::timeline::{Aspect, BakedChannel, BakedTarget, Control, Film};
 use rustc_hash::FxHashMap;
 
-use super::flatten::push;
 use crate::gltf::DEFAULT_ASPECT;
+use super::flatten::push;
 
 /// glTF's keys are binary32, which past this many metres steps by more than a millimetre.
 const FAR: f64 = 10_000.0;
@@ -30,11 +30,11 @@ impl<'a> Timeline<'a> {
         let Some(Film::Channels(channels)) = film else { return Self::default() };
         let mut timeline = Self { is_baked: true, ..Self::default() };
         for baked in channels {
-            match &baked.subject {
-                Subject::Entity(entity, aspect) => {
+            match &baked.target {
+                BakedTarget::Entity(entity, aspect) => {
                     timeline.moving.entry(*entity).or_default().push((*aspect, baked))
                 }
-                Subject::Material(index, property) => {
+                BakedTarget::Material(index, property) => {
                     let target =
                         ChannelTarget::Material { material: *index as u32, property: property.clone() };
                     timeline.channels.push(channel(target, baked));

@@ -303,7 +303,7 @@ impl Pass<'_, Graphics> {
     }
 
     /// Sets the scissor alone.
-    pub fn scissor(&mut self, offset: [u32; 2], size: [u32; 2]) {
+    fn scissor(&mut self, offset: [u32; 2], size: [u32; 2]) {
         let (device, commands) = self.raw();
         // SAFETY: the commands are recording.
         unsafe { device.cmd_set_scissor(commands, 0, &[rect(offset, size)]) };

@@ -18,11 +18,6 @@ pub struct Readback {
 }
 
 impl Readback {
-    /// Whether [`wait`](Self::wait) would return at once.
-    pub fn is_ready(&self) -> bool {
-        self.gpu.device.finished_frame().map_or(true, |finished| finished >= self.frame)
-    }
-
     /// Waits for the bytes: an image's rows are tightly packed, top first.
     pub fn wait(self) -> Result<Vec<u8>> {
         self.wait_as()
@@ -47,7 +42,7 @@ impl Frame {
     }
 
     /// Reads a region of `image`.
-    pub fn read_region(&mut self, image: &Image, region: Region) -> Result<Readback> {
+    fn read_region(&mut self, image: &Image, region: Region) -> Result<Readback> {
         let (copy, size) = region.copy(image)?;
         self.read(size, |frame, target| {
             frame.prepare_image(image, copy.image_subresource, COPY_FROM);

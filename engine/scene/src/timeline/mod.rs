@@ -19,7 +19,7 @@ mod steady;
 mod tests;
 
 pub use animator::{Animator, Times};
-pub use bake::{Aspect, Baked, BakedChannel, Film, OwnMaterial, Subject, bake};
+pub use bake::{Aspect, Baked, BakedChannel, BakedTarget, Film, OwnMaterial, bake};
 pub use cameras::{Shot, centre_of, main_camera, parent_frame, point_in};
 pub use character::{
     Animation, BlendClip, Comparison, Condition, Layer, LayerMode, MachineClock, Parameter, State,

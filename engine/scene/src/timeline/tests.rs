@@ -239,8 +239,8 @@ fn a_straight_track_bakes_to_its_own_keys_and_a_loop_to_a_jump() {
     add(&mut scene, camera, "CameraTrack", json!({"wrap": "loop", "keys": keys}));
     let [moves] = &baked_channels(&scene)[..] else { panic!("only the place changes") };
     assert_eq!(
-        (&moves.subject, &moves.times[..]),
-        (&Subject::Entity(camera, Aspect::Translation), &[0.0, 2.0, 2.0][..])
+        (&moves.target, &moves.times[..]),
+        (&BakedTarget::Entity(camera, Aspect::Translation), &[0.0, 2.0, 2.0][..])
     );
     assert_eq!(moves.values.iter().step_by(3).map(|x| *x as f32).collect::<Vec<_>>(), [0.0, 4.0, 0.0]);
 }

@@ -278,12 +278,12 @@ objects! {
         extras: Note,
     }
     struct Camera {
-        perspective: Option<Lens>,
-        orthographic: Option<Lens>,
+        perspective: Option<Projection>,
+        orthographic: Option<Projection>,
         name: Note,
         extras: Note,
     }
-    struct Lens {
+    struct Projection {
         yfov: f64,
         aspect_ratio: Option<f64>,
         xmag: Option<f64>,

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::beats::{self, Beat};
 use super::trace::{self, EVEN_PER_SECOND, Kind, Pace, Strand};
-use super::{Aspect, Baked, BakedChannel, Film, OwnMaterial, Subject};
+use super::{Aspect, Baked, BakedChannel, BakedTarget, Film, OwnMaterial};
 use crate::Scene;
 use crate::asset::{CameraProperty, ChannelTarget, Interpolation, LightProperty};
 use crate::components::{Hidden, MaterialOverride, ModelNode, Morph, Transform};
@@ -42,7 +42,7 @@ pub(super) struct Job {
     pub(super) owner: Entity,
     /// The entities whose drivers are run.
     pub(super) cast: Vec<Entity>,
-    pub(super) subjects: Vec<Subject>,
+    pub(super) targets: Vec<BakedTarget>,
     /// Whether the values are derived ones: materials, or a view of another entity.
     pub(super) needs_stage: bool,
 }
@@ -81,10 +81,8 @@ impl Baker {
             jobs.extend(driven.iter().filter_map(|&root| self.model_job(root)));
             // Those that read the stage come first, while it is in step with the pose.
             jobs.sort_by_key(|job| !job.needs_stage);
-            let rests: Vec<Vec<_>> = jobs
-                .iter()
-                .map(|job| job.subjects.iter().map(|subject| self.read(subject)).collect())
-                .collect();
+            let rests: Vec<Vec<_>> =
+                jobs.iter().map(|job| job.targets.iter().map(|target| self.read(target)).collect()).collect();
             driven.iter().for_each(|&root| _ = self.retime_clip(root));
             jobs.iter().zip(rests).for_each(|(job, rests)| self.follow(job, &rests));
             self.go_to_start();
@@ -143,11 +141,11 @@ impl Baker {
             .then_some(Film::Clip(root, clip))
     }
 
-    fn subjects(&self, entity: Entity, aspects: &[Aspect]) -> impl Iterator<Item = Subject> {
+    fn targets(&self, entity: Entity, aspects: &[Aspect]) -> impl Iterator<Item = BakedTarget> {
         aspects
             .iter()
-            .map(move |&aspect| Subject::Entity(entity, aspect))
-            .filter(|subject| !self.read(subject).is_empty())
+            .map(move |&aspect| BakedTarget::Entity(entity, aspect))
+            .filter(|target| !self.read(target).is_empty())
     }
 
     /// For an entity with keys of its own, which lie over those of any clip.
@@ -155,16 +153,16 @@ impl Baker {
         let world = self.scene.world();
         let owner = self.animator.owners.get(&entity).copied();
         let mut cast: IndexSet<_, FxBuildHasher> = owner.into_iter().chain([entity]).collect();
-        let targets =
+        let looked_at =
             self.animator.cameras.get(&entity).into_iter().flat_map(|driver| driver.targets.iter().flatten());
-        let targets: IndexSet<_, FxBuildHasher> =
-            targets.filter_map(|target| world.entity(target.0)).collect();
-        for &target in &targets {
+        let looked_at: IndexSet<_, FxBuildHasher> =
+            looked_at.filter_map(|target| world.entity(target.0)).collect();
+        for &target in &looked_at {
             let related = world.ancestors(entity).chain(world.ancestors(target)).chain(world.subtree(target));
             cast.extend(related.filter(|&other| self.has_driver(other)));
         }
-        let subjects = self.subjects(entity, &ASPECTS).collect();
-        Job { owner: entity, cast: Vec::from_iter(cast), subjects, needs_stage: !targets.is_empty() }
+        let targets = self.targets(entity, &ASPECTS).collect();
+        Job { owner: entity, cast: Vec::from_iter(cast), targets, needs_stage: !looked_at.is_empty() }
     }
 
     /// For what a model moves that [`Baker::retime_clip`] does not see to.
@@ -173,15 +171,15 @@ impl Baker {
         let (_transform, others) = ASPECTS.split_at(3);
         let aspects = if driver.has_machine() { &ASPECTS[..] } else { driver.clip().map(|_| others)? };
         let parts: IndexSet<_, FxBuildHasher> = driver.parts().filter(|&part| !self.is_keyed(part)).collect();
-        let subjects = parts.into_iter().flat_map(|part| self.subjects(part, aspects)).collect();
-        Some(Job { owner: root, cast: vec![root], subjects, needs_stage: false })
+        let targets = parts.into_iter().flat_map(|part| self.targets(part, aspects)).collect();
+        Some(Job { owner: root, cast: vec![root], targets, needs_stage: false })
     }
 
-    /// The numbers of `subject` as the scene is posed; none if there is no such value.
-    fn read(&self, subject: &Subject) -> Vec<f64> {
-        let (scene, entity, aspect) = match *subject {
-            Subject::Entity(entity, aspect) => (&self.scene, entity, aspect),
-            Subject::Material(index, ref pointer) => {
+    /// The numbers of `target` as the scene is posed; none if there is no such value.
+    fn read(&self, target: &BakedTarget) -> Vec<f64> {
+        let (scene, entity, aspect) = match *target {
+            BakedTarget::Entity(entity, aspect) => (&self.scene, entity, aspect),
+            BakedTarget::Material(index, ref pointer) => {
                 return self
                     .worn(index)
                     .map(|material| material.keyable_numbers(pointer))
@@ -224,9 +222,9 @@ impl Baker {
         until
     }
 
-    /// `rests` are the subjects' values at the start.
+    /// `rests` are the targets' values at the start.
     fn follow(&mut self, job: &Job, rests: &[Vec<f64>]) {
-        if job.subjects.is_empty() {
+        if job.targets.is_empty() {
             return;
         }
         let (mut beats, mut machines) = (Vec::new(), Vec::new());
@@ -244,23 +242,23 @@ impl Baker {
         }
         let (pace, even) =
             if machines.is_empty() { (Pace::Curved, 0.0) } else { (Pace::Forward, EVEN_PER_SECOND) };
-        let rate = (even + beats.iter().map(Beat::rate).sum::<f64>()) * job.subjects.len() as f64;
+        let rate = (even + beats.iter().map(Beat::rate).sum::<f64>()) * job.targets.len() as f64;
         let until = self.horizon(job.owner, rate, 0.0);
         let changes =
             machines.iter().flat_map(|&root| beats::machine_breaks(&mut self.animator, root, until));
         let breaks = beats::breaks(&beats, changes.collect(), until);
 
-        let shapes = job.subjects.iter().zip(rests).map(|(subject, rest)| (kind(subject), rest.len()));
+        let shapes = job.targets.iter().zip(rests).map(|(target, rest)| (kind(target), rest.len()));
         let strands = trace::trace(shapes, &breaks, pace, &mut |time| self.sample(job, rests, time));
-        job.subjects
+        job.targets
             .iter()
             .zip(rests)
             .zip(strands)
-            .for_each(|((subject, rest), strand)| self.keep(subject.clone(), rest, strand));
+            .for_each(|((target, rest), strand)| self.keep(target.clone(), rest, strand));
     }
 
     fn sample(&mut self, job: &Job, rests: &[Vec<f64>], time: f64) -> Vec<f64> {
-        let is_of_materials = matches!(job.subjects[0], Subject::Material(..));
+        let is_of_materials = matches!(job.targets[0], BakedTarget::Material(..));
         self.animator.pose_cast(&mut self.scene, time, &job.cast, job.needs_stage && !is_of_materials);
         if is_of_materials {
             // What is hidden wears nothing.
@@ -271,11 +269,11 @@ impl Baker {
             self.scene.pose_mut().touched.clear();
         }
         let mut numbers = Vec::new();
-        for (subject, rest) in job.subjects.iter().zip(rests) {
-            if let Subject::Material(index, _) = *subject {
+        for (target, rest) in job.targets.iter().zip(rests) {
+            if let BakedTarget::Material(index, _) = *target {
                 self.keep_blending(index);
             }
-            let now = self.read(subject);
+            let now = self.read(target);
             numbers.extend(if now.len() == rest.len() { &now } else { rest });
         }
         numbers
@@ -314,7 +312,7 @@ impl Baker {
             {
                 let is_curved = channel.interpolation == Interpolation::CubicSpline;
                 let beat = Beat::of_clip(from_ref(channel), length, &animation);
-                channels.push((Subject::Entity(entity, aspect), curve.clone(), is_curved, beat));
+                channels.push((BakedTarget::Entity(entity, aspect), curve.clone(), is_curved, beat));
             }
         }
         let beats = || channels.iter().map(|(.., beat)| beat);
@@ -323,35 +321,35 @@ impl Baker {
             beats().map(Beat::rate).sum(),
             beats().map(Beat::first_end).fold(0.0, f64::max),
         );
-        for (subject, curve, is_curved, beat) in channels {
-            let (kind, rest) = (kind(&subject), self.read(&subject));
+        for (target, curve, is_curved, beat) in channels {
+            let (kind, rest) = (kind(&target), self.read(&target));
             let (breaks, pace) = (
                 beats::breaks(&[beat], Vec::new(), until),
                 if is_curved { Pace::Curved } else { Pace::Straight },
             );
             let sample = &mut |time| sample_curve(&curve, kind, animation.clip_time(time, length));
             for strand in trace::trace([(kind, curve.width())], &breaks, pace, sample) {
-                self.keep(subject.clone(), &rest, strand);
+                self.keep(target.clone(), &rest, strand);
             }
         }
         Some(())
     }
 
-    fn keep(&mut self, subject: Subject, rest: &[f64], strand: Strand) {
+    fn keep(&mut self, target: BakedTarget, rest: &[f64], strand: Strand) {
         // At the start all is shown, so that it can be looked at.
-        let is_tagged = |entity| kind(&subject) == Kind::Switch && self.scene.world().has::<Hidden>(entity);
-        if !strand.stays_at(rest) || matches!(subject, Subject::Entity(entity, _) if is_tagged(entity)) {
+        let is_tagged = |entity| kind(&target) == Kind::Switch && self.scene.world().has::<Hidden>(entity);
+        if !strand.stays_at(rest) || matches!(target, BakedTarget::Entity(entity, _) if is_tagged(entity)) {
             let Strand { interpolation, times, values, .. } = strand;
-            self.channels.push(BakedChannel { subject, interpolation, times, values });
+            self.channels.push(BakedChannel { target, interpolation, times, values });
         }
     }
 }
 
-fn kind(subject: &Subject) -> Kind {
-    match subject {
-        Subject::Entity(_, Aspect::Translation) => Kind::Place,
-        Subject::Entity(_, Aspect::Rotation) => Kind::Turn,
-        Subject::Entity(_, Aspect::Control(Control::Visible)) => Kind::Switch,
+fn kind(target: &BakedTarget) -> Kind {
+    match target {
+        BakedTarget::Entity(_, Aspect::Translation) => Kind::Place,
+        BakedTarget::Entity(_, Aspect::Rotation) => Kind::Turn,
+        BakedTarget::Entity(_, Aspect::Control(Control::Visible)) => Kind::Switch,
         _ => Kind::Numbers,
     }
 }

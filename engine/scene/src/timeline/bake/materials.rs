@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use longshot_ecs::{Component, Entity};
 use rustc_hash::FxHashMap;
 
-use super::{Baker, Job, OwnMaterial, Subject};
+use super::{BakedTarget, Baker, Job, OwnMaterial};
 use crate::ModelInstance;
 use crate::asset::{AlphaMode, Handle, Material};
 use crate::components::{MaterialOverride, Mesh};
@@ -86,13 +86,13 @@ impl Baker {
             }
         }
 
-        let (mut subjects, mut materials) = (Vec::new(), Vec::new());
+        let (mut targets, mut materials) = (Vec::new(), Vec::new());
         for (index, (own, pointers)) in (self.materials.len()..).zip(worn.into_values()) {
-            subjects.extend(pointers.into_iter().map(|pointer| Subject::Material(index, pointer.into())));
+            targets.extend(pointers.into_iter().map(|pointer| BakedTarget::Material(index, pointer.into())));
             materials.push(own);
         }
         self.materials.extend(materials);
-        Job { owner: top, cast, subjects, needs_stage: true }
+        Job { owner: top, cast, targets, needs_stage: true }
     }
 
     /// What the wearers of one of [`Baker::materials`] are drawn with now.

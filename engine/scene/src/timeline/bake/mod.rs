@@ -53,7 +53,7 @@ pub enum Film {
 /// The keys of one value, in glTF's terms. Two at one time are a jump.
 #[non_exhaustive]
 pub struct BakedChannel {
-    pub subject: Subject,
+    pub target: BakedTarget,
     /// Straight or stepped.
     pub interpolation: Interpolation,
     pub times: Vec<f64>,
@@ -62,7 +62,7 @@ pub struct BakedChannel {
 
 /// What a [`BakedChannel`] moves.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Subject {
+pub enum BakedTarget {
     Entity(Entity, Aspect),
     /// An index into [`Baked::materials`], and glTF's pointer below that material.
     Material(usize, String),
