@@ -8,6 +8,7 @@
 mod app;
 mod cli;
 mod context;
+mod demo;
 mod diagnostics;
 mod dialogs;
 mod editor;

@@ -2,7 +2,7 @@
 
 use longshot_session::{actions, backdrop, import, play, timeline};
 
-use crate::{App, dialogs, editor, files, film, inspector, panels, shell, terrain};
+use crate::{App, demo, dialogs, editor, files, film, inspector, panels, shell, terrain};
 
 pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(backdrop::register),
@@ -28,4 +28,5 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::output::plugin,
     panels::character::plugin,
     panels::profiler::plugin,
+    demo::plugin,
 ];

@@ -6,10 +6,12 @@ pub use longshot_ecs::{
     AssetRef, Commands, Component, Edit, Entity, EntityRef, Event, Reflect, Schedule, Tick,
 };
 pub use longshot_ecs::{Uuid, World};
-pub use longshot_formats::Progress;
+pub use longshot_formats::{
+    Cause, Destination, Exporter, GeometryDraft, Importer, NamedScene, Progress, Smoothing, Source,
+};
 pub use longshot_gpu::vk::Format;
 pub use longshot_render::{CustomPass, Point, shader};
-pub use longshot_scene::asset::{GeometryData, GeometryError, Material, Mesh};
+pub use longshot_scene::asset::{GeometryData, GeometryError, Handle, Material, Mesh, Model};
 pub use longshot_scene::components::{Block, Camera, Hidden, PointLight, Shape, SpotLight, Transform};
 pub use longshot_scene::{Bounds, Extraction, Extractor, Hit, Ray, Scene, Solid, Stage, View};
 pub use longshot_session::control::{MethodError, MethodResult, Nothing};

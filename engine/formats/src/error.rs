@@ -38,8 +38,9 @@ impl Cause {
         Error { path: path.to_owned(), cause: self }
     }
 
-    /// Says which part of the file is at fault.
-    pub(crate) fn within(self, part: impl std::fmt::Display) -> Self {
+    /// Says which part of the file is at fault, such as `line 7`.
+    #[must_use]
+    pub fn within(self, part: impl std::fmt::Display) -> Self {
         match self {
             Self::Io(cause) => Self::Invalid(format!("{part}: {cause}")),
             Self::Invalid(cause) => Self::Invalid(format!("{part}: {cause}")),
@@ -49,7 +50,8 @@ impl Cause {
         }
     }
 
-    pub(crate) fn invalid(cause: impl ToString) -> Self {
+    /// The file breaks its format's rules, as `cause` says.
+    pub fn invalid(cause: impl ToString) -> Self {
         Self::Invalid(cause.to_string())
     }
 }
@@ -69,4 +71,12 @@ pub(crate) use ensure;
 pub(crate) fn contain<T>(decode: impl FnOnce() -> Parsed<T>) -> Parsed<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
         .unwrap_or_else(|_| Err(Cause::invalid("the data is damaged")))
+}
+
+/// Runs an importer or exporter, called `who`, so that a bug in it costs only this file.
+pub(crate) fn contain_plugin<T>(who: impl std::fmt::Display, work: impl FnOnce() -> Parsed<T>) -> Parsed<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Cause::Invalid(format!("{who} panicked: {}", message.unwrap_or("no message"))))
+    })
 }

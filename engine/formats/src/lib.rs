@@ -1,15 +1,18 @@
 //! Model and image files in and out: bytes to assets and warnings.
 //!
-//! [`open()`] turns any supported file into a scene and [`export()`] writes one as glTF; [`load_model`] and
-//! [`save_model`] do the same for plain data. Nothing here needs a GPU, reaches a network
-//! or panics on a damaged file: an [`Error`] names the file and the cause.
+//! [`open()`] turns any supported file into a scene and [`export()`] writes one as a model; [`load_model`] reads
+//! plain data. Each format is an [`Importer`] or an [`Exporter`] in a table of [`Formats`]. Nothing here needs a GPU,
+//! reaches a network or panics on a damaged file: an [`Error`] names the file and the cause.
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod built_in;
+mod check;
 mod classic;
 mod error;
 mod export;
 mod fbx;
+mod formats;
 mod gltf;
 mod limits;
 mod load;
@@ -20,6 +23,7 @@ mod open;
 mod picture;
 mod ply;
 mod progress;
+mod save;
 mod source;
 mod stl;
 pub mod terrain;
@@ -28,11 +32,14 @@ mod transform;
 
 pub use error::{Cause, Error};
 pub use export::{collect, export};
-pub use gltf::save_model;
-pub use load::{LoadOptions, MODEL_EXTENSIONS, is_model, load_model};
+pub use formats::{Exporter, Formats, Importer, NamedScene};
+pub use load::{LoadOptions, load_model};
+pub use mesh::{GeometryDraft, Smoothing};
 pub use open::{Opened, load_assets, load_sky, missing_models, model_warnings, open};
 pub use picture::{
     Frame, Heightmap, Pixels, SavedFrame, load_hdr_image, load_heightmap, load_image, save_exr,
     save_heightmap, save_image,
 };
 pub use progress::Progress;
+pub use save::Destination;
+pub use source::Source;

@@ -1,15 +1,12 @@
-//! Chooses the reader for a model file.
+//! Reads a model file with its importer.
 
 use std::path::{Path, PathBuf};
 
 use longshot_scene::asset::Model;
 
-use crate::error::{Cause, Error, Parsed};
-use crate::source::{Source, extension, read_file};
-use crate::{Progress, fbx, gltf, obj, ply, stl};
-
-/// The extensions that [`load_model`] reads, in any letter case.
-pub const MODEL_EXTENSIONS: &[&str] = &["glb", "gltf", "fbx", "obj", "stl", "ply"];
+use crate::error::{Cause, Error, Parsed, contain_plugin};
+use crate::source::{Source, read_file};
+use crate::{Formats, Progress, check};
 
 /// How a model is loaded.
 #[derive(Clone, Debug, Default)]
@@ -35,34 +32,31 @@ impl LoadOptions {
     }
 }
 
-/// Whether `path` has one of the [`MODEL_EXTENSIONS`].
-pub fn is_model(path: &Path) -> bool {
-    MODEL_EXTENSIONS.contains(&extension(path).as_str())
-}
-
-/// Reads a model, with its textures, on all cores. What could not be kept is in [`Model::warnings`].
+/// Reads a model of a built-in format: see [`Formats::load_model`].
 pub fn load_model(path: &Path, options: &LoadOptions) -> Result<Model, Error> {
-    let _span = tracing::info_span!("load model").entered();
-    read(path, options).map_err(|cause| cause.in_file(path))
+    Formats::built_in().load_model(path, options)
 }
 
-fn read(path: &Path, options: &LoadOptions) -> Parsed<Model> {
-    path.metadata()?;
-    let reader = match extension(path).as_str() {
-        "glb" | "gltf" => gltf::read,
-        "fbx" => fbx::read,
-        "obj" => obj::read,
-        "stl" => stl::read,
-        "ply" => ply::read,
-        _ => {
-            let known = MODEL_EXTENSIONS.join(", .");
-            return Err(Cause::Unsupported(format!("not a kind of model that Longshot reads (.{known})")));
-        }
-    };
-    let bytes = read_file(path)?;
-    options.progress.reach(0.05)?;
-    let source = Source::new(path, bytes.len(), options);
-    let model = reader(&bytes, &source)?;
-    options.progress.reach(1.0)?;
-    Ok(source.finish(model))
+impl Formats {
+    /// Reads a model, with its textures, on all cores. What could not be kept is in [`Model::warnings`].
+    pub fn load_model(&self, path: &Path, options: &LoadOptions) -> Result<Model, Error> {
+        let _span = tracing::info_span!("load model").entered();
+        self.read(path, options).map_err(|cause| cause.in_file(path))
+    }
+
+    fn read(&self, path: &Path, options: &LoadOptions) -> Parsed<Model> {
+        path.metadata()?;
+        let importer = self.importer(path).ok_or_else(|| {
+            let known = self.import_extensions().join(", .");
+            Cause::Unsupported(format!("not a kind of model that Longshot reads (.{known})"))
+        })?;
+        let bytes = read_file(path)?;
+        options.progress.reach(0.05)?;
+        let source = Source::new(path, bytes.len(), options);
+        let read = || (importer.read)(&bytes, &source);
+        let model = contain_plugin(format_args!("the {} importer", importer.name), read)?;
+        check::indices(&model)?;
+        options.progress.reach(1.0)?;
+        Ok(source.finish(model))
+    }
 }

@@ -8,10 +8,10 @@ use longshot_ecs::{AssetRef, Registry};
 use longshot_scene::asset::{Handle, Model};
 use longshot_scene::components::{self, SkyResolution};
 use longshot_scene::sky::Sky;
-use longshot_scene::{Scene, demo, file};
+use longshot_scene::{Scene, file};
 
 use crate::error::{Cause, Error};
-use crate::{LoadOptions, load_hdr_image, load_model};
+use crate::{Formats, LoadOptions, load_hdr_image};
 
 /// A scene, up to date, and what could not be loaded as its author meant it.
 #[non_exhaustive]
@@ -20,15 +20,16 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// Opens a scene file, a model at its true size and place, or the built-in scene if `path` is `demo`.
-/// `registry` lists the components that a scene file may hold.
+/// Opens a scene file, a model at its true size and place, or a [named scene](crate::NamedScene).
+/// `registry` lists the components that a scene file may hold, and has the [`Formats`].
 pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Opened, Error> {
     let _span = tracing::info_span!("open").entered();
     let refused = |cause| Cause::invalid(cause).in_file(path);
+    let formats = Formats::of(&registry);
     let mut scene = Scene::with_registry(registry);
     let mut warnings = Vec::new();
-    if path == Path::new("demo") {
-        demo::add_to(&mut scene).map_err(refused)?;
+    if let Some(named) = formats.scene(path) {
+        (named.build)(&mut scene.world_mut().edit()).map_err(refused)?;
     } else if file::is_scene(path) {
         file::read(scene.world_mut(), path).map_err(|error| {
             let cause =
@@ -36,7 +37,7 @@ pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Op
             Cause::Invalid(cause).in_file(path)
         })?;
     } else {
-        let model = load_model(path, options)?;
+        let model = formats.load_model(path, options)?;
         warnings.extend(model_warnings(path, &model));
         scene.place_model(AssetRef::new(file::absolute(path)), Arc::new(model)).map_err(refused)?;
     }
@@ -49,9 +50,10 @@ pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Op
 /// the warnings. What cannot be loaded is one of those, and its entities stay.
 pub fn load_assets(scene: &mut Scene, options: &LoadOptions) -> Vec<String> {
     let mut warnings = Vec::new();
+    let formats = Formats::of(scene.world().registry());
     let load = |path: AssetRef| {
         let options = LoadOptions { progress: options.progress.part(), ..options.clone() };
-        Ok((load_model(path.path(), &options), path))
+        Ok((formats.load_model(path.path(), &options), path))
     };
     let loaded = options.progress.map(0.1..0.9, missing_models(scene), load);
     for (model, path) in loaded.unwrap_or_default() {

@@ -37,13 +37,14 @@ impl Progress {
         Self(Arc::new(State { fraction: AtomicU32::new(0), cancelled: self.0.cancelled.clone() }))
     }
 
-    pub(crate) fn reach(&self, fraction: f32) -> Parsed<()> {
+    /// Reports how far the job has come. It fails if the job was cancelled.
+    pub fn reach(&self, fraction: f32) -> Parsed<()> {
         self.0.fraction.fetch_max(fraction.clamp(0.0, 1.0).to_bits(), Relaxed);
         if self.is_cancelled() { Err(Cause::Cancelled) } else { Ok(()) }
     }
 
-    /// Reports `done` of `total` steps in a stage that takes up `stage` of the whole job.
-    pub(crate) fn step(&self, stage: Range<f32>, done: usize, total: usize) -> Parsed<()> {
+    /// As [`reach`](Self::reach), for `done` of `total` steps in a stage that takes up `stage` of the whole job.
+    pub fn step(&self, stage: Range<f32>, done: usize, total: usize) -> Parsed<()> {
         self.reach(stage.start + (stage.end - stage.start) * done as f32 / total.max(1) as f32)
     }
 

@@ -1,4 +1,4 @@
-//! What every reader shares while it reads one model: its other files, warnings, progress and memory budget.
+//! What every importer shares while it reads one model: its other files, warnings, progress and memory budget.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -14,11 +14,12 @@ use crate::{LoadOptions, Progress, limits, locate, picture, text};
 const NOT_TEXT: &str = "the name is not UTF-8 text; save the file that states it as UTF-8";
 
 /// One model being read. Shared by the threads that read it.
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
     path: &'a Path,
     folders: Vec<PathBuf>,
     pub(crate) options: &'a LoadOptions,
-    pub(crate) progress: &'a Progress,
+    /// Reading the bytes takes it to 0.05.
+    pub progress: &'a Progress,
     pub(crate) narrower: picture::Narrower,
     warnings: Mutex<BTreeSet<String>>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
@@ -42,17 +43,17 @@ impl<'a> Source<'a> {
     }
 
     /// The model's file name without its extension.
-    pub(crate) fn stem(&self) -> String {
+    pub fn stem(&self) -> String {
         text::decode(self.path.file_stem().unwrap_or_default().as_encoded_bytes()).into_owned()
     }
 
     /// Notes something that will not look as its author saw it. Repeats are dropped.
-    pub(crate) fn warn(&self, warning: impl Into<String>) {
+    pub fn warn(&self, warning: impl Into<String>) {
         self.warnings.lock().insert(warning.into());
     }
 
-    /// Call before allocating for a count that the file states.
-    pub(crate) fn reserve(&self, count: usize, bytes_each: usize) -> Parsed<()> {
+    /// Call before allocating for a count that the file states. It fails if a file of this size cannot hold that.
+    pub fn reserve(&self, count: usize, bytes_each: usize) -> Parsed<()> {
         let allowed = limits::FREE_BYTES + limits::EXPANSION * self.bytes_read.load(Relaxed);
         let bytes = (count as u64).saturating_mul(bytes_each as u64);
         if bytes > allowed || self.bytes_decoded.fetch_add(bytes, Relaxed) + bytes > allowed {
@@ -61,8 +62,21 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
+    /// Calls `read` with each line of a text file, in any encoding and with any line endings. It reports progress,
+    /// stops when cancelled, and puts the line's number into an error.
+    pub fn read_lines(&self, file: &[u8], mut read: impl FnMut(&str) -> Parsed<()>) -> Parsed<()> {
+        let file = text::decode(file);
+        for (number, line) in text::numbered_lines(&file) {
+            if number % 4096 == 1 {
+                self.progress.step(0.05..0.5, line.as_ptr().addr() - file.as_ptr().addr(), file.len())?;
+            }
+            read(line).map_err(|cause| cause.within(format_args!("line {number}")))?;
+        }
+        Ok(())
+    }
+
     /// Where a file that the model names is, or else where it should be.
-    pub(crate) fn locate(&self, reference: &str) -> Result<PathBuf, PathBuf> {
+    pub fn locate(&self, reference: &str) -> Result<PathBuf, PathBuf> {
         let places = self.folders.iter().map(|folder| locate::find(folder, reference));
         places
             .reduce(|first, next| first.or_else(|missing| next.or(Err(missing))))
@@ -70,7 +84,7 @@ impl<'a> Source<'a> {
     }
 
     /// Reads a file that the model names, and records that the model depends on it.
-    pub(crate) fn read(&self, reference: &str) -> Parsed<Vec<u8>> {
+    pub fn read(&self, reference: &str) -> Parsed<Vec<u8>> {
         self.read_found(reference, self.locate(reference))
     }
 
@@ -93,7 +107,7 @@ impl<'a> Source<'a> {
     }
 
     /// Decodes a texture. One that is missing or broken is a warning, and `None`.
-    pub(crate) fn image(&self, name: &str, bytes: Parsed<Vec<u8>>) -> Parsed<Option<Handle<Image>>> {
+    pub fn image(&self, name: &str, bytes: Parsed<Vec<u8>>) -> Parsed<Option<Handle<Image>>> {
         let named = |cause: Cause| cause.within(name);
         let warn = |warning| self.warn(format!("texture {name}: {warning}"));
         match bytes.and_then(|bytes| picture::decode_texture(name, bytes, &warn).map_err(named)) {
@@ -107,12 +121,12 @@ impl<'a> Source<'a> {
     }
 
     /// Reads and decodes a texture file, as [`Self::image`] does.
-    pub(crate) fn image_file(&self, reference: &str) -> Parsed<Option<Handle<Image>>> {
+    pub fn image_file(&self, reference: &str) -> Parsed<Option<Handle<Image>>> {
         self.image(file_name(reference), self.read(reference))
     }
 
     /// As [`Self::image_file`], for one that another of the model's files, in `folder`, names.
-    pub(crate) fn image_file_near(&self, folder: &Path, reference: &str) -> Parsed<Option<Handle<Image>>> {
+    pub fn image_file_near(&self, folder: &Path, reference: &str) -> Parsed<Option<Handle<Image>>> {
         let found =
             locate::find(folder, reference).or_else(|missing| self.locate(reference).or(Err(missing)));
         self.image(file_name(reference), self.read_found(reference, found))
@@ -129,6 +143,8 @@ impl<'a> Source<'a> {
         if let Some(name) = names.find(|name| name.contains(text::LOST)) {
             self.warn(format!("{name}: {NOT_TEXT}"));
         }
+        self.warnings.lock().append(&mut model.warnings.into_iter().collect());
+        self.dependencies.lock().append(&mut model.dependencies.into_iter().collect());
         model.warnings = self.warnings.into_inner().into_iter().collect();
         model.dependencies = self.dependencies.into_inner().into_iter().collect();
         model

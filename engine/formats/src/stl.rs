@@ -8,14 +8,18 @@ use longshot_scene::asset::{Model, Topology};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Cause, Parsed, ensure};
-use crate::mesh::{self, Draft, Object, Smoothing};
+use crate::mesh::{self, GeometryDraft, Smoothing};
 use crate::source::Source;
-use crate::{classic, text};
+use crate::{Formats, Importer, classic, text};
 
 const HEADER: usize = 80;
 const FACET: usize = 50;
 
-pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
+pub(crate) fn register(formats: &mut Formats) {
+    formats.add_importer(Importer::new("STL", &["stl"], read));
+}
+
+fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let count =
         file.get(HEADER..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count) as usize);
     let binary_size = count.map(|count| HEADER + 4 + count * FACET);
@@ -26,7 +30,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
         line.starts_with("solid") || line.starts_with("facet ")
     };
     let is_text = start.lines().any(has_keyword) && !start.contains('\0');
-    let solids = if is_text && binary_size != Some(file.len()) {
+    let mut solids = if is_text && binary_size != Some(file.len()) {
         read_text(&text::decode(file), source)?
     } else {
         let size = binary_size.ok_or_else(|| Cause::invalid("the file is too short to be STL"))?;
@@ -47,23 +51,27 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
         )?]
     };
     let materials = [false, true].map(classic::default_material);
-    let objects = source.progress.map(0.5..0.95, solids, |Solid { name, draft, .. }| {
+    source.model(solids.iter_mut().map(|Solid { name, draft, known }| {
+        *known = FxHashMap::default();
         let material = materials[usize::from(!draft.data.colors.is_empty())].clone();
-        Object::new(&name, vec![(draft, material)], source)
-    })?;
-    mesh::model_of(objects)
+        (name.as_str(), std::mem::take(draft), material)
+    }))
 }
 
 /// Joins the facets' repeated corners into shared vertices.
 struct Solid {
     name: String,
-    draft: Draft,
+    draft: GeometryDraft,
     known: FxHashMap<([u64; 3], [u8; 3]), u32>,
 }
 
 impl Solid {
     fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), draft: Draft::new(Topology::Triangles), known: FxHashMap::default() }
+        Self {
+            name: name.to_owned(),
+            draft: GeometryDraft::new(Topology::Triangles),
+            known: FxHashMap::default(),
+        }
     }
 
     fn vertex(&mut self, position: DVec3, color: Option<[u8; 3]>) -> u32 {

@@ -25,7 +25,6 @@ mod bounds;
 mod bvh;
 mod cache;
 pub mod components;
-pub mod demo;
 mod extraction;
 pub mod file;
 pub mod frame;

@@ -1,5 +1,6 @@
 //! The examples of `editor/app/examples`, each run as the program that it is.
 
+mod importer;
 mod passes;
 mod ruler;
 mod world;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use longshot_ecs::Registry;
-use longshot_formats::{LoadOptions, Opened};
+use longshot_formats::{Formats, LoadOptions, Opened};
 use longshot_gpu::Gpu;
 use longshot_render::{Extensions, Renderer};
 use longshot_scene::Scene;
@@ -25,7 +25,12 @@ impl Engine {
         Scene::with_registry(self.registry.clone())
     }
 
-    /// Opens a scene file, a model or `demo`.
+    /// The built-in formats and those of plugins. Its scenes have them too.
+    pub fn formats(&self) -> Formats {
+        Formats::of(&self.registry)
+    }
+
+    /// Opens a scene file, a model or a named scene.
     pub fn open(&self, path: &Path, options: &LoadOptions) -> Result<Opened, longshot_formats::Error> {
         longshot_formats::open(path, self.registry.clone(), options)
     }

@@ -1,5 +1,6 @@
 //! What plugins add to. Each file here is one of the doors.
 
+mod assets;
 mod device;
 mod engine;
 mod extraction;

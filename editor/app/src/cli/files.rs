@@ -40,23 +40,23 @@ pub(super) struct Convert {
     /// A scene, a model or `demo`
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// A .scene.json, .glb or .gltf
+    /// A .scene.json, or a model such as a .glb
     #[arg(value_name = "OUT")]
     output: PathBuf,
 }
 
 pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) -> anyhow::Result<()> {
-    let is_gltf = output
-        .extension()
-        .is_some_and(|kind| kind.eq_ignore_ascii_case("glb") || kind.eq_ignore_ascii_case("gltf"));
-    if !is_gltf && !file::is_scene(output) {
-        bail!(WrongUsage(format!("{}: the output must end in .scene.json, .glb or .gltf", output.display())));
+    let (formats, is_model) = (context.device.engine.formats(), !file::is_scene(output));
+    if is_model && !formats.exports(output) {
+        let known =
+            formats.export_extensions().iter().map(|ending| format!(" or .{ending}")).collect::<String>();
+        bail!(WrongUsage(format!("{}: the output must end in {}{known}", output.display(), file::EXTENSION)));
     }
     let scene = warn(context.read(input)?);
-    let is_own_file = file::is_scene(input) && !is_gltf && real_path(input) == real_path(output);
+    let is_own_file = file::is_scene(input) && !is_model && real_path(input) == real_path(output);
     let inputs = if is_own_file { scene.inputs() } else { inputs_of(input, &scene) };
     let to = checked(&inputs, output)?;
-    if is_gltf {
+    if is_model {
         longshot_formats::export(&scene, output, &Progress::default())?
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));
@@ -101,7 +101,8 @@ pub(super) fn merge(context: &Context, Merge { base, ours, theirs, path }: &Merg
         [base, ours, theirs].into_iter().for_each(|file| inputs.add(file, "this merge"));
         inputs
     })?;
-    let load = |model: &Path| longshot_formats::load_model(model, &LoadOptions::full_detail_only()).ok();
+    let formats = context.device.engine.formats();
+    let load = |model: &Path| formats.load_model(model, &LoadOptions::full_detail_only()).ok();
     let merged = file::merge(
         [base, ours, theirs],
         path.as_ref().unwrap_or(ours),

@@ -31,7 +31,7 @@ const VALIDATION_FAILED: u8 = 3;
 
 /// A 3D scene and camera editor.
 ///
-/// FILE is a scene (*.scene.json), a model (glTF, OBJ, FBX, STL, PLY) or `demo`. Without a command, Longshot
+/// FILE is a scene (*.scene.json), a model (such as glTF, OBJ or FBX) or `demo`. Without a command, Longshot
 /// opens the editor.
 #[derive(Parser)]
 #[command(name = "longshot", version, subcommand_precedence_over_arg = true, max_term_width = 110)]
@@ -75,7 +75,7 @@ enum Command {
     Render(Box<render::Options>),
     /// Play the camera track full screen, then print the time played and the mean frame rate
     Play(play::Options),
-    /// Convert a scene or model to .scene.json, .glb or .gltf
+    /// Convert a scene or model to .scene.json, or to a model such as a .glb
     Convert(files::Convert),
     /// Print the path of each entity that matches a query
     Query(files::Query),

@@ -27,8 +27,6 @@ use crate::diagnostics::{self, describe};
 use crate::graphics::{self, Finish, Graphics, ViewStates};
 use crate::{App, files, platform};
 
-const DEMO: &str = "demo";
-
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct Options {
     /// A scene or model to open, then models to import into it [default: the last scene, or the demo]
@@ -86,7 +84,8 @@ pub(crate) fn run(context: Context, options: &Options) -> anyhow::Result<()> {
 
 fn run_until_quit(context: Context, options: &Options) -> anyhow::Result<()> {
     // A mistyped name is told at once, and before any trouble with the display.
-    for file in options.files.iter().filter(|file| file.as_os_str() != DEMO) {
+    let formats = context.device.engine.formats();
+    for file in options.files.iter().filter(|file| formats.scene(file).is_none()) {
         file.metadata().with_context(|| file.display().to_string())?;
     }
     let session = &mut Session::new(context.folders.clone());
@@ -200,8 +199,9 @@ fn open_files(session: &mut Session, options: &Options) -> anyhow::Result<()> {
         let last =
             session.settings.list(files::RECENT).next().map(PathBuf::from).filter(|last| last.exists());
         if last.is_none_or(|last| session.open(&last).inspect_err(|error| tracing::warn!("{error}")).is_err())
+            && let Some(first) = session.document.formats().scenes().first()
         {
-            session.open(DEMO.as_ref())?;
+            session.open(first.name.as_ref())?;
         }
     }
     Ok(())

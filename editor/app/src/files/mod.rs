@@ -8,7 +8,7 @@ mod recent;
 
 use std::path::{Path, PathBuf};
 
-use longshot_formats::MODEL_EXTENSIONS;
+use longshot_formats::NamedScene;
 use longshot_scene::components::{Backdrop, Environment};
 use longshot_session::document::DocumentError;
 use longshot_session::{Command, CommandResult, Request, Session, State};
@@ -67,10 +67,13 @@ pub(crate) fn plugin(app: &mut App) {
             .needs(|session| session.document.source().is_some(), "the scene has no file"),
     );
     app.add_command(quit.menu("File").group(90).keys(&["Ctrl+Q"]));
-    let demo = Command::new("open_demo", "Open the Demo Scene", move |session: &mut Session| {
-        open(session, files, Path::new("demo"))
+    app.add_setup(move |session| {
+        for &NamedScene { name, title, .. } in session.document.formats().scenes() {
+            let run = move |session: &mut Session| open(session, files, Path::new(name));
+            let command = Command::new(format!("open_{name}"), format!("Open the {title} Scene"), run);
+            session.commands.add(command.menu("Help").group(1));
+        }
     });
-    app.add_command(demo.menu("Help").group(1));
 }
 
 /// With a window, a failed save is too grave for the status bar alone.
@@ -93,7 +96,7 @@ pub(super) fn answer(session: &mut Session, files: State<Files>, dialog: &str) -
             save_as(session, files);
         }
         OPEN => {
-            let endings: Vec<_> = [SCENE_ENDING].iter().chain(MODEL_EXTENSIONS).copied().collect();
+            let endings = [vec![SCENE_ENDING], session.document.formats().import_extensions()].concat();
             choose(session, Choice::open("Open").of("Scenes and models", &endings), move |session, path| {
                 open(session, files, path)
             });
@@ -188,8 +191,8 @@ pub(crate) fn sky_choice() -> Choice {
 
 /// Opens a dropped scene, imports dropped models, and puts a dropped sky up.
 pub(super) fn take_dropped(session: &mut Session, files: State<Files>, paths: Vec<PathBuf>) {
-    let (models, others): (Vec<_>, Vec<_>) =
-        paths.into_iter().partition(|path| longshot_formats::is_model(path));
+    let formats = session.document.formats();
+    let (models, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| formats.imports(path));
     if !models.is_empty() {
         session.import(models, None);
     }

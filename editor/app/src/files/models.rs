@@ -2,7 +2,7 @@
 
 use imgui::Ui;
 use longshot_ecs::AssetRef;
-use longshot_formats::MODEL_EXTENSIONS;
+use longshot_formats::Formats;
 use longshot_session::{Command, Session};
 
 use super::{choose, choose_many, stem};
@@ -14,38 +14,62 @@ use crate::ui::theme;
 use crate::ui::widgets::{self, Button};
 
 pub(super) fn add_to(app: &mut App) {
-    let asking = |id, label, ask: fn(&mut Session)| {
-        Command::new(id, label, move |session: &mut Session| {
-            ask(session);
-            Ok(())
-        })
-    };
-    let commands = [
-        asking("import_models", "Import Models…", import)
-            .keys(&["Ctrl+I"])
-            .help("Add glTF, FBX, OBJ, STL or PLY files to the scene."),
-        asking("export_gltf", "Export glTF…", export)
-            .keys(&["Ctrl+Shift+E"])
-            .help("Write the scene as one .glb or .gltf file."),
-        asking("collect", "Collect into a Folder…", collect)
-            .help("Copy the scene and every file that it uses into one folder."),
-    ];
-    for command in commands {
-        app.add_command(command.menu("File").group(20));
+    // The formats are known only once every plugin has run.
+    app.add_setup(|session| {
+        for command in commands(&session.document.formats()) {
+            session.commands.add(command.menu("File").group(20));
+        }
+    });
+}
+
+fn commands(formats: &Formats) -> Vec<Command> {
+    let import = asking("import_models", "Import Models…", import)
+        .keys(&["Ctrl+I"])
+        .help(format!("Add {} files to the scene.", one_of(&formats.import_names())));
+    let mut commands = vec![import];
+    for exporter in formats.exporters() {
+        let (name, endings) = (exporter.name(), exporter.extensions());
+        let id = format!("export_{}", name.to_lowercase().replace(' ', "_"));
+        let command =
+            asking(&id, &format!("Export {name}…"), move |session| export(session, name, endings))
+                .help(format!("Write the scene as one .{} file.", endings.join(" or .")));
+        let is_first = name == formats.exporters()[0].name();
+        commands.push(if is_first { command.keys(&["Ctrl+Shift+E"]) } else { command });
+    }
+    let collect = asking("collect", "Collect into a Folder…", collect);
+    commands.push(collect.help("Copy the scene and every file that it uses into one folder."));
+    commands
+}
+
+fn asking(id: &str, label: &str, ask: impl Fn(&mut Session) + 'static) -> Command {
+    Command::new(id, label, move |session: &mut Session| {
+        ask(session);
+        Ok(())
+    })
+}
+
+fn one_of(names: &[&str]) -> String {
+    match names {
+        [most @ .., last] if !most.is_empty() => format!("{} or {last}", most.join(", ")),
+        _ => names.concat(),
     }
 }
 
+fn of_models(session: &Session, title: &'static str) -> Choice {
+    Choice::open(title).of("Models", &session.document.formats().import_extensions())
+}
+
 fn import(session: &mut Session) {
-    choose_many(session, Choice::open("Import Models").of("Models", MODEL_EXTENSIONS), |session, paths| {
+    let choice = of_models(session, "Import Models");
+    choose_many(session, choice, |session, paths| {
         session.import(paths, None);
         Ok(())
     });
 }
 
-fn export(session: &mut Session) {
-    let choice =
-        Choice::save("Export glTF", format!("{} export.glb", stem(session))).of("glTF", &["glb", "gltf"]);
-    choose(session, choice, |session, path| {
+fn export(session: &mut Session, kind: &'static str, endings: &[&'static str]) {
+    let name = format!("{} export.{}", stem(session), endings.first().unwrap_or(&""));
+    choose(session, Choice::save("Export", name).of(kind, endings), |session, path| {
         session.export(path);
         Ok(())
     });
@@ -60,9 +84,8 @@ fn collect(session: &mut Session) {
 
 /// Asks for the file that is to take the place of the model at `old`.
 pub(crate) fn relink(session: &mut Session, old: AssetRef) {
-    choose(session, Choice::open("Relink Model").of("Models", MODEL_EXTENSIONS), move |session, new| {
-        session.relink(&old, new)
-    });
+    let choice = of_models(session, "Relink Model");
+    choose(session, choice, move |session, new| session.relink(&old, new));
 }
 
 /// The status bar's progress bar for the oldest job, with a button that cancels them all.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use longshot_scene::{View, demo, timeline};
+use longshot_scene::{View, timeline};
 use serde::{Deserialize, Serialize};
 
 use super::pose::Pose;
@@ -49,7 +49,7 @@ fn cameras(session: &Session) -> impl Iterator<Item = RememberedCamera> {
 
 /// `None` for a scene that could not be opened again.
 fn scene_name(session: &Session) -> Option<&Path> {
-    session.document.source().or(session.document.is_demo().then_some(Path::new("demo")))
+    session.document.source().or(session.document.named().map(|named| Path::new(named.name)))
 }
 
 /// The scene's own file, and that of its views.
@@ -114,9 +114,8 @@ fn restored(remembered: &RememberedCamera) -> EditorCamera {
 /// For a scene never seen before: through its first camera, else framing all of it.
 pub(super) fn first_camera(session: &Session) -> EditorCamera {
     let (scene, mut camera) = (session.document.scene(), EditorCamera::default());
-    if session.document.is_demo() {
-        let (view, pivot) = demo::first_view();
-        camera.look_at(view.position, pivot);
+    if let Some((eye, target)) = session.document.named().and_then(|named| named.first_view) {
+        camera.look_at(eye, target);
     } else if let Some(view) = timeline::main_camera(scene.world()).and_then(|entity| scene.view_of(entity)) {
         camera.set_view(&view);
     } else if let Some(bounds) = scene.bounds().non_empty() {

@@ -85,7 +85,7 @@ impl Session {
         self.replace_document(Document::new(Scene::with_registry(registry)));
     }
 
-    /// Replaces the document by a scene, a model or `demo`, without asking.
+    /// Replaces the document by a scene file, a model or a named scene, without asking.
     pub fn open(&mut self, path: &Path) -> Result<(), DocumentError> {
         let registry = self.document.world().registry().clone();
         self.replace_document(Document::open(path, registry, &LoadOptions::cached_in(&self.folders.cache))?);

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use longshot_ecs::Registry;
 use longshot_files::{Draft, Inputs, Output, real_path};
-use longshot_formats::LoadOptions;
+use longshot_formats::{Formats, LoadOptions};
 use longshot_scene::{Scene, file};
 
 use super::Document;
@@ -42,17 +42,23 @@ impl Stamp {
 }
 
 impl Document {
-    /// Opens a scene file with its models, or a model, or the built-in `demo`. Warnings are logged.
+    /// Opens a scene file with its models, or a model, or a named scene. Warnings are logged.
     pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Self, DocumentError> {
+        let named = Formats::of(&registry).scene(path).cloned();
         let stamp = Stamp::of(path).filter(|_| file::is_scene(path));
         let opened = longshot_formats::open(path, registry, options)?;
         opened.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let document = Self::opened(opened.scene, path.is_file().then(|| file::absolute(path)), stamp);
-        Ok(Self { opened_as_demo: path == Path::new("demo"), ..document })
+        Ok(Self { named, ..document })
     }
 
     pub(super) fn opened(scene: Scene, source: Option<PathBuf>, stamp: Option<Stamp>) -> Self {
         Self { source, stamp, ..Self::new(scene) }
+    }
+
+    /// What it can open, import and be exported as.
+    pub fn formats(&self) -> Formats {
+        Formats::of(self.world().registry())
     }
 
     /// The files that no picture, film or export may replace: its own, and all that its scene reads.

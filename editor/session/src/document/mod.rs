@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use longshot_ecs::{Edit, Entity, Result, Undo, World};
+use longshot_formats::NamedScene;
 use longshot_scene::asset::Handle;
 use longshot_scene::frame::Delta;
 use longshot_scene::{Extractor, Scene};
@@ -42,7 +43,8 @@ pub struct Document {
     source: Option<PathBuf>,
     /// How the scene file looked when it was last read or written.
     stamp: Option<Stamp>,
-    opened_as_demo: bool,
+    /// The named scene that it was opened as.
+    named: Option<NamedScene>,
     /// What has changed since the journal last looked; `None` while there is no journal.
     unjournalled: Option<autosave::Backlog>,
 }
@@ -67,7 +69,7 @@ impl Document {
             open_step: None,
             source: None,
             stamp: None,
-            opened_as_demo: false,
+            named: None,
             unjournalled: None,
         }
     }
@@ -113,9 +115,9 @@ impl Document {
         self.source.as_deref()
     }
 
-    /// Whether it is the built-in demo, not saved to a file yet.
-    pub(crate) fn is_demo(&self) -> bool {
-        self.opened_as_demo && self.source.is_none()
+    /// The named scene that it is, until it is saved to a file.
+    pub(crate) fn named(&self) -> Option<&NamedScene> {
+        self.named.as_ref().filter(|_| self.source.is_none())
     }
 
     /// The file that Save writes. A model is never saved over.
@@ -125,7 +127,7 @@ impl Document {
 
     /// The name of its file, or `Untitled`.
     pub fn title(&self) -> String {
-        if self.is_demo() && self.source().is_none() { "Demo".into() } else { title_of(self.source()) }
+        self.named().map_or_else(|| title_of(self.source()), |named| named.title.into())
     }
 
     /// Whether it differs from what was last opened or saved.

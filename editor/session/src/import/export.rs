@@ -31,7 +31,7 @@ pub(super) fn register(session: &mut Session) {
 }
 
 impl Session {
-    /// Writes the scene as `.glb` or `.gltf` in the background, and says when it is done.
+    /// Writes the scene with the exporter for `path` in the background, and says when it is done.
     pub fn export(&mut self, path: &Path) {
         if let Err(refusal) = self.check_output(path) {
             return self.report(Err(refusal.into()));

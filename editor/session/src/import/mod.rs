@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use longshot_ecs::{AssetRef, Entity, Uuid};
-use longshot_formats::{LoadOptions, Progress, load_model, model_warnings};
+use longshot_formats::{Formats, LoadOptions, Progress, model_warnings};
 use longshot_scene::asset::Model;
 use longshot_scene::{ModelPrefab, Scene, file};
 use rayon::prelude::*;
@@ -54,6 +54,7 @@ struct Wanted {
     /// Its data, if the scene has it already.
     model: Option<Arc<Model>>,
     needs_entities: bool,
+    formats: Formats,
     options: LoadOptions,
 }
 
@@ -71,15 +72,16 @@ impl Wanted {
         let root = reload::prefab_of(scene, &path).map(|root| scene.world().id(root));
         let model = scene.assets().model(&path).filter(|_| !afresh).cloned();
         let needs_entities = root.is_none() || model.is_none();
-        Self { path, root: root.unwrap_or_else(Uuid::new_v4), model, needs_entities, options }
+        let formats = Formats::of(scene.world().registry());
+        Self { path, root: root.unwrap_or_else(Uuid::new_v4), model, needs_entities, formats, options }
     }
 
     fn prepare(self) -> Result<Prepared, longshot_formats::Error> {
-        let Self { path, root, model, needs_entities, options } = self;
+        let Self { path, root, model, needs_entities, formats, options } = self;
         let model = match model {
             Some(model) => model,
             None => {
-                let model = load_model(path.path(), &options)?;
+                let model = formats.load_model(path.path(), &options)?;
                 model_warnings(path.path(), &model).for_each(|warning| tracing::warn!("{warning}"));
                 Arc::new(model)
             }

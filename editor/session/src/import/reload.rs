@@ -58,7 +58,7 @@ impl Session {
     /// Makes the instances of the model at `old` use the file at `new`, as one undo step. They keep their
     /// overrides, and the file is read in the background.
     pub fn relink(&mut self, old: &AssetRef, new: &Path) -> CommandResult {
-        if !new.is_file() || !longshot_formats::is_model(new) {
+        if !new.is_file() || !self.document.formats().imports(new) {
             return Err(format!("{} is not a model file", new.display()).into());
         }
         let (roots, path) = (self.document.scene().model_prefabs(old), AssetRef::new(file::absolute(new)));

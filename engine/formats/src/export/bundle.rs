@@ -8,6 +8,8 @@ use std::path::{Component, Path, PathBuf};
 use longshot_files::real_path;
 use longshot_scene::file;
 
+use crate::Importer;
+
 /// Places are relative to the folder that stands for `base`.
 pub(super) struct Bundle {
     /// The highest folder that a relative name climbs to.
@@ -22,7 +24,7 @@ pub(super) struct Bundle {
 
 impl Bundle {
     /// `others` are spelt as they were found: the folder of `main` and then a name, or else an absolute name.
-    pub(super) fn new(main: &Path, others: &[PathBuf]) -> Self {
+    pub(super) fn new(main: &Path, others: &[PathBuf], importer: Option<&Importer>) -> Self {
         let main = file::absolute(main);
         let folders = crate::locate::folders_of(&main);
         // A name that is absolute is next looked for, whole, beside the model.
@@ -33,8 +35,8 @@ impl Bundle {
                 .filter(|part| matches!(part, Component::Normal(_) | Component::ParentDir))
                 .collect()
         };
-        // Or beside the OBJ's material libraries, since it is they that name its maps.
-        let is_library = |file: &&PathBuf| crate::source::extension(file) == "mtl";
+        // Or beside the model's libraries, since it is they that name its maps.
+        let is_library = |file: &&PathBuf| importer.is_some_and(|importer| importer.is_library(file));
         let libraries: BTreeSet<_> =
             others.iter().filter(is_library).filter_map(|file| file.parent()).collect();
         let mut names = Vec::new();

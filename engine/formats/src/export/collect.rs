@@ -11,7 +11,7 @@ use longshot_scene::{Scene, file};
 
 use super::bundle::Bundle;
 use crate::error::{Cause, Error};
-use crate::{LoadOptions, Progress, is_model, load_model};
+use crate::{Formats, LoadOptions, Progress};
 
 /// Writes `scene` to `path`, with copies of its models, textures, skies and heightmaps under `assets` beside
 /// it. No file there is replaced. Returns a warning for each file that is missing; the scene then still names
@@ -62,13 +62,14 @@ impl Plan {
     fn new(scene: &Scene, assets: impl Iterator<Item = AssetRef>, folder: &Path) -> Self {
         let mut plan = Self::default();
         let mut groups = BTreeMap::<_, Vec<_>>::new();
-        let real_folder = real_path(folder);
+        let (real_folder, formats) = (real_path(folder), Formats::of(scene.world().registry()));
         for asset in assets {
             if !asset.path().is_file() {
                 plan.missing.insert(asset.path().into());
                 continue;
             }
-            let bundle = Bundle::new(asset.path(), &dependencies(scene, &asset));
+            let others = dependencies(scene, &formats, &asset);
+            let bundle = Bundle::new(asset.path(), &others, formats.importer(asset.path()));
             plan.missing.extend(bundle.missing.values().map(|file| file::absolute(file)));
             let inside = bundle.base.strip_prefix(&real_folder).ok().filter(|_| bundle.is_as_on_disk());
             if let Some(inside) = inside {
@@ -109,10 +110,11 @@ impl Plan {
 }
 
 /// The other files that `asset` reads, if it is a model. One that the scene has not loaded yet is read for them.
-fn dependencies(scene: &Scene, asset: &AssetRef) -> Vec<PathBuf> {
+fn dependencies(scene: &Scene, formats: &Formats, asset: &AssetRef) -> Vec<PathBuf> {
     match scene.assets().model(asset) {
         Some(model) => model.dependencies.clone(),
-        None if is_model(asset.path()) => load_model(asset.path(), &LoadOptions::full_detail_only())
+        None if formats.imports(asset.path()) => formats
+            .load_model(asset.path(), &LoadOptions::full_detail_only())
             .map(|model| model.dependencies)
             .unwrap_or_default(),
         None => Vec::new(),

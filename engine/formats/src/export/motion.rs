@@ -10,7 +10,7 @@ use longshot_scene::components::Transform;
 use longshot_scene::timeline::{Aspect, BakedChannel, BakedTarget, Control, Film};
 use rustc_hash::FxHashMap;
 
-use crate::gltf::DEFAULT_ASPECT;
+use super::DEFAULT_ASPECT;
 use super::flatten::push;
 
 /// glTF's keys are binary32, which past this many metres steps by more than a millimetre.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::vector;
 use crate::error::{Parsed, ensure};
-use crate::mesh::{self, Draft, Smoothing};
+use crate::mesh::{self, GeometryDraft, Smoothing};
 use crate::source::Source;
 
 /// A mesh before a node gives it materials.
@@ -52,7 +52,7 @@ fn read(
         drafts.push((part.index as usize, draft(mesh, part, uv_names, source)?));
     }
     let origin = mesh::origin(drafts.iter().map(|(_, draft)| draft));
-    let finish = |(slot, draft): (usize, Draft)| {
+    let finish = |(slot, draft): (usize, GeometryDraft)| {
         let mut worn = mesh.element.instances.iter().filter_map(|node| node.materials.get(slot));
         let tangent_set =
             worn.find_map(|material| mesh::tangent_set(&materials[material.element.typed_id as usize]));
@@ -69,8 +69,13 @@ fn uv_sets<'a>(mesh: &'a ufbx::Mesh, uv_names: &[String]) -> Vec<Option<&'a ufbx
     sets.take(256).map(|set| set.map(|set| &set.vertex_uv).filter(|uvs| uvs.exists)).collect()
 }
 
-fn draft(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, uv_names: &[String], source: &Source) -> Parsed<Draft> {
-    let mut draft = Draft::new(Topology::Triangles);
+fn draft(
+    mesh: &ufbx::Mesh,
+    part: &ufbx::MeshPart,
+    uv_names: &[String],
+    source: &Source,
+) -> Parsed<GeometryDraft> {
+    let mut draft = GeometryDraft::new(Topology::Triangles);
     let uv_sets = (0..).zip(uv_sets(mesh, uv_names)).filter_map(|(set, uvs)| Some((set, uvs?)));
     let uv_sets: Vec<(usize, _)> = uv_sets.collect();
     // Each different list of coordinates has a number, built up one set at a time.

@@ -17,11 +17,15 @@ use ufbx::{ErrorType, ProgressResult};
 
 use crate::error::{Cause, Parsed, ensure};
 use crate::source::Source;
-use crate::{limits, text};
+use crate::{Formats, Importer, limits, text};
 
 const BINARY_SIGNATURE: &[u8] = b"Kaydara FBX Binary";
 
-pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
+pub(crate) fn register(formats: &mut Formats) {
+    formats.add_importer(Importer::new("FBX", &["fbx"], read));
+}
+
+fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let decoded = (!file.starts_with(BINARY_SIGNATURE)).then(|| text::decode(file));
     // ufbx ends a comment only at a line feed.
     let decoded =

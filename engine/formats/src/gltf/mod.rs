@@ -5,9 +5,9 @@ mod properties;
 mod read;
 mod write;
 
-pub(crate) use read::read;
-pub use write::save_model;
-pub(crate) use write::save_sparing;
+use crate::{Exporter, Formats, Importer};
 
-/// Width over height, for an orthographic camera that does not say.
-pub(crate) const DEFAULT_ASPECT: f64 = 16.0 / 9.0;
+pub(crate) fn register(formats: &mut Formats) {
+    formats.add_importer(Importer::new("glTF", &["glb", "gltf"], read::read));
+    formats.add_exporter(Exporter::new("glTF", &["glb", "gltf"], write::write));
+}

@@ -14,23 +14,24 @@ use crate::source::Source;
 /// Nearer than this many metres, and this many of its own radii, an object keeps its file's origin.
 const FAR: f64 = 1000.0;
 
-/// One primitive.
+/// The vertices and faces of one primitive, as a file has them. By default the faces are polygons.
 #[derive(Default)]
-pub(crate) struct Draft {
-    pub(crate) positions: Vec<DVec3>,
+pub struct GeometryDraft {
+    /// In metres, with +Y up.
+    pub positions: Vec<DVec3>,
     /// All but the positions. A normal that is zero is made from the faces round it.
-    pub(crate) data: GeometryData,
+    pub data: GeometryData,
     /// For each triangle.
     smoothing: Vec<Smoothing>,
 }
 
-impl Draft {
-    pub(crate) fn new(topology: Topology) -> Self {
+impl GeometryDraft {
+    pub fn new(topology: Topology) -> Self {
         Self { data: GeometryData { topology, ..GeometryData::default() }, ..Self::default() }
     }
 
     /// Adds a polygon, a polyline or some points, as the topology is.
-    pub(crate) fn add(&mut self, corners: &[u32], smoothing: Smoothing) -> Parsed<()> {
+    pub fn add(&mut self, corners: &[u32], smoothing: Smoothing) -> Parsed<()> {
         let vertices = self.positions.len();
         for &corner in corners {
             ensure!((corner as usize) < vertices, "index {corner} is past the last of {vertices} vertices");
@@ -40,6 +41,7 @@ impl Draft {
             Topology::Points => indices.extend(corners),
             Topology::Lines => indices.extend(corners.windows(2).flatten()),
             Topology::Triangles => {
+                self.smoothing.resize(indices.len() / 3, Smoothing::default());
                 match corners.len() {
                     ..3 => {}
                     3 => indices.extend(corners),
@@ -58,10 +60,12 @@ impl Draft {
         tangent_set: Option<u8>,
         source: &Source,
     ) -> Parsed<Handle<Geometry>> {
-        let Self { positions, mut data, smoothing } = self;
+        let Self { positions, mut data, mut smoothing } = self;
         data.positions = positions.into_iter().map(|position| (position - origin).as_vec3()).collect();
         super::vertices::check(&data)?;
         if data.topology == Topology::Triangles {
+            // An importer may have written triangles straight into `data`.
+            smoothing.resize(data.indices.len() / 3, Smoothing::default());
             normals::fill_in(&mut data, &smoothing);
         } else if data.normals.contains(&glam::Vec3::ZERO) {
             data.normals.clear();
@@ -71,7 +75,7 @@ impl Draft {
 }
 
 /// The point that an object's vertices should be measured from: its centre if it is far away, else zero.
-pub(crate) fn origin<'a>(drafts: impl IntoIterator<Item = &'a Draft>) -> DVec3 {
+pub(crate) fn origin<'a>(drafts: impl IntoIterator<Item = &'a GeometryDraft>) -> DVec3 {
     let points = drafts.into_iter().flat_map(|draft| &draft.positions).copied();
     let Some(bounds) = Bounds::of_points(points.filter(|point| point.is_finite())).non_empty() else {
         return DVec3::ZERO;
@@ -91,7 +95,7 @@ pub(crate) struct Object {
 impl Object {
     pub(crate) fn new(
         name: &str,
-        mut parts: Vec<(Draft, Handle<Material>)>,
+        mut parts: Vec<(GeometryDraft, Handle<Material>)>,
         source: &Source,
     ) -> Parsed<Self> {
         parts.retain(|(draft, _)| !draft.data.indices.is_empty());
@@ -101,6 +105,28 @@ impl Object {
         })?;
         let name = if name.is_empty() { source.stem() } else { name.to_owned() };
         Ok(Self { origin, mesh: Mesh { name, primitives, ..Mesh::default() } })
+    }
+}
+
+impl Source<'_> {
+    /// A model with one node for each geometry, which gets the normals and tangents that it lacks, and levels of
+    /// detail. An empty name stands for the file's. It is an error if there is nothing in them.
+    pub fn model<'a>(
+        &self,
+        objects: impl IntoIterator<Item = (&'a str, GeometryDraft, Handle<Material>)>,
+    ) -> Parsed<Model> {
+        let finish = |(name, draft, material)| Object::new(name, vec![(draft, material)], self);
+        model_of(self.progress.map(0.5..0.95, objects.into_iter().collect(), finish)?)
+    }
+
+    /// As [`model`](Self::model), one primitive, for a format that has a hierarchy of its own.
+    pub fn primitive(&self, draft: GeometryDraft, material: Handle<Material>) -> Parsed<Primitive> {
+        Ok(Primitive::new(draft.finish(DVec3::ZERO, super::tangent_set(&material), self)?, material))
+    }
+
+    /// For geometry that has no material: grey, or white if it has vertex colours, with both sides drawn.
+    pub fn default_material(&self, draft: &GeometryDraft) -> Handle<Material> {
+        crate::classic::default_material(!draft.data.colors.is_empty())
     }
 }
 

@@ -11,8 +11,9 @@ use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, TextureSlo
 
 use crate::error::{Cause, Parsed};
 use crate::source::Source;
-pub(crate) use draft::{Draft, Object, model_of, origin};
-pub(crate) use normals::Smoothing;
+pub use draft::GeometryDraft;
+pub(crate) use draft::{Object, model_of, origin};
+pub use normals::Smoothing;
 
 /// Checks `data` and adds what it lacks. Tangents are made for the UV set `tangent_set`, if there is one.
 pub(crate) fn finish(

@@ -13,7 +13,8 @@ const MOST_NEIGHBOURS: usize = 256;
 
 /// How a face without normals is shaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Smoothing {
+#[non_exhaustive]
+pub enum Smoothing {
     /// Smooth except at creases, which suits both scans and machined parts.
     #[default]
     ByAngle,

@@ -10,12 +10,16 @@ use longshot_scene::asset::{Model, Topology};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Cause, Parsed};
-use crate::mesh::{self, Draft, Object, Smoothing};
+use crate::mesh::{self, GeometryDraft, Object, Smoothing};
 use crate::source::Source;
-use crate::{classic, text};
+use crate::{Formats, Importer, classic, text};
 use parse::{ABSENT, Parser, Part, Vertices};
 
-pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
+pub(crate) fn register(formats: &mut Formats) {
+    formats.add_importer(Importer::new("OBJ", &["obj"], read).libraries(&["mtl"]));
+}
+
+fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let Parser { vertices, mut objects, libraries, .. } = Parser::parse(&text::decode(file), source)?;
     if objects.is_empty() {
         objects.push((String::new(), vec![point_cloud(&vertices)]));
@@ -46,8 +50,8 @@ fn point_cloud(vertices: &Vertices) -> Part {
     }
 }
 
-fn draft(part: &Part, vertices: &Vertices) -> Parsed<Draft> {
-    let mut draft = Draft::new(part.topology);
+fn draft(part: &Part, vertices: &Vertices) -> Parsed<GeometryDraft> {
+    let mut draft = GeometryDraft::new(part.topology);
     // Some exporters write indices for lists that they leave out.
     let has_uvs = !vertices.uvs.is_empty() && part.corners.iter().any(|corner| corner[1] != ABSENT);
     let has_normals = !vertices.normals.is_empty();

@@ -11,18 +11,22 @@ use rustc_hash::FxHashMap;
 
 use crate::classic::{self, Map};
 use crate::error::{Cause, Parsed, ensure};
-use crate::mesh::{self, Draft, Object, Smoothing};
+use crate::mesh::{self, GeometryDraft, Object, Smoothing};
 use crate::source::Source;
-use crate::text;
+use crate::{Formats, Importer, text};
 use header::{Body, Element};
 
-pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
+pub(crate) fn register(formats: &mut Formats) {
+    formats.add_importer(Importer::new("PLY", &["ply"], read));
+}
+
+fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     // A binary body is no text, so the whole file is decoded only if its header cannot be read as it lies.
     let narrowed = header::end(file).is_none().then(|| text::decode(file));
     let file = narrowed.as_ref().map_or(file, |text| text.as_bytes());
     let (header, mut body) = header::read(file)?;
 
-    let (mut vertices, mut faces) = (Draft::default(), Faces::default());
+    let (mut vertices, mut faces) = (GeometryDraft::default(), Faces::default());
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         let columns = Columns::of(element);
         columns.warn_of_unread(element, source);
@@ -144,7 +148,7 @@ impl Columns {
         Some(mesh::linear_color((DVec4::new(r, g, b, alpha) / self.white).as_vec4()))
     }
 
-    fn add_vertex(&self, row: &[Vec<f64>], vertices: &mut Draft) -> Parsed<()> {
+    fn add_vertex(&self, row: &[Vec<f64>], vertices: &mut GeometryDraft) -> Parsed<()> {
         let position = pick(self.position, row).ok_or_else(|| Cause::invalid("it has no x, y and z"))?;
         vertices.positions.push(position.into());
         vertices.data.normals.extend(pick(self.normal, row).map(|normal| DVec3::from(normal).as_vec3()));
@@ -206,7 +210,11 @@ impl Faces {
     }
 
     /// One draft for each texture; without faces, the edges, or else the points.
-    fn into_drafts(self, mut vertices: Draft, source: &Source) -> Parsed<BTreeMap<usize, Draft>> {
+    fn into_drafts(
+        self,
+        mut vertices: GeometryDraft,
+        source: &Source,
+    ) -> Parsed<BTreeMap<usize, GeometryDraft>> {
         if self.polygons.is_empty() && self.edges.is_empty() {
             vertices.data.topology = Topology::Points;
             // A depth camera writes NaN where it saw nothing.
@@ -244,8 +252,8 @@ impl Faces {
     }
 
     /// Copies each vertex once for each colour and texture coordinate that faces give it.
-    fn split(&self, vertices: &Draft) -> Parsed<BTreeMap<usize, Draft>> {
-        let mut drafts = BTreeMap::<usize, Draft>::new();
+    fn split(&self, vertices: &GeometryDraft) -> Parsed<BTreeMap<usize, GeometryDraft>> {
+        let mut drafts = BTreeMap::<usize, GeometryDraft>::new();
         let (mut known, mut polygon) = (FxHashMap::default(), Vec::new());
         for (face, (span, texture)) in self.spans().enumerate() {
             let draft = drafts.entry(texture).or_default();

@@ -11,4 +11,5 @@ mod gltf;
 mod gltf_extensions;
 mod images;
 mod motion;
+mod plugins;
 mod support;

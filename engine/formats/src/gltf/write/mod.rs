@@ -8,60 +8,21 @@ mod nodes;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use longshot_files::Inputs;
 use longshot_scene::asset::{Image, Model, Owner};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::error::{Cause, Error, Parsed};
+use crate::error::{Cause, Parsed};
 use crate::source::extension;
-use crate::{Progress, picture};
+use crate::{Destination, picture};
 use binary::Binary;
 use materials::Materials;
 use meshes::Meshes;
 use nodes::Hierarchy;
 
 const ESCAPED_IN_URIS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-
-/// Writes a model as `.glb`, or as `.gltf` with its buffer and images beside it, by the extension of `path`.
-///
-/// # Panics
-/// If an index in `model` is out of range, which none is in a model that was loaded.
-pub fn save_model(path: &Path, model: &Model, progress: &Progress) -> Result<(), Error> {
-    save_sparing(path, &Inputs::default(), model, progress)
-}
-
-/// As [`save_model`]. If any of the files would replace one of `inputs`, none is written.
-pub(crate) fn save_sparing(
-    path: &Path,
-    inputs: &Inputs,
-    model: &Model,
-    progress: &Progress,
-) -> Result<(), Error> {
-    let _span = tracing::info_span!("save model").entered();
-    let files = match extension(path).as_str() {
-        "glb" => encode(model, None, progress),
-        "gltf" => encode(model, Some(&path.file_stem().unwrap_or_default().to_string_lossy()), progress),
-        _ => Err(Cause::Unsupported("a model must be named .glb or .gltf".into())),
-    };
-    let Files { main, beside } = files.map_err(|cause| cause.in_file(path))?;
-    let beside = beside.into_iter().map(|(name, bytes)| (path.with_file_name(name), bytes));
-    let files: Vec<_> = beside.chain([(path.to_owned(), main)]).collect();
-    for (path, _) in &files {
-        inputs.guard(path).check().map_err(|cause| Cause::Io(cause).in_file(path))?;
-    }
-    files.iter().try_for_each(|(path, bytes)| {
-        longshot_files::write(inputs.guard(path), bytes).map_err(|cause| Cause::Io(cause).in_file(path))
-    })
-}
-
-struct Files {
-    main: Vec<u8>,
-    beside: Vec<(String, Vec<u8>)>,
-}
 
 #[derive(Serialize)]
 struct Root<'a> {
@@ -71,8 +32,10 @@ struct Root<'a> {
     nodes: Vec<nodes::Node<'a>>,
 }
 
-/// With a `stem`, data goes into files whose names start with it; without, into the one binary file.
-fn encode(model: &Model, stem: Option<&str>, progress: &Progress) -> Parsed<Files> {
+/// A `.glb` is one file. A `.gltf` has its buffer and images beside it, under names that start with its own.
+pub(super) fn write(model: &Model, to: &Destination) -> Parsed<Vec<u8>> {
+    let stem = to.path.file_stem().unwrap_or_default().to_string_lossy();
+    let (stem, progress) = ((extension(to.path) == "gltf").then_some(&*stem), to.progress);
     let (mut binary, mut materials, mut meshes) =
         (Binary::default(), Materials::default(), Meshes::default());
     let mut written = Vec::new();
@@ -94,10 +57,9 @@ fn encode(model: &Model, stem: Option<&str>, progress: &Progress) -> Parsed<File
     });
     let animations: Vec<_> = animations.collect();
 
-    let mut beside = Vec::new();
-    let mut put_beside = |name: String, bytes| {
+    let put_beside = |name: String, bytes| {
         let uri = utf8_percent_encode(&name, ESCAPED_IN_URIS).to_string();
-        beside.push((name, bytes));
+        to.put_beside(name, bytes);
         uri
     };
     let mut images = Vec::new();
@@ -142,12 +104,10 @@ fn encode(model: &Model, stem: Option<&str>, progress: &Progress) -> Parsed<File
     }
 
     let root = Root { rest, nodes };
-    let main = match stem {
-        Some(_) => serde_json::to_vec_pretty(&root).map_err(Cause::invalid)?,
-        None => super::container::join(serde_json::to_vec(&root).map_err(Cause::invalid)?, &binary.bytes)?,
-    };
-    progress.reach(0.95)?;
-    Ok(Files { main, beside })
+    match stem {
+        Some(_) => serde_json::to_vec_pretty(&root).map_err(Cause::invalid),
+        None => super::container::join(serde_json::to_vec(&root).map_err(Cause::invalid)?, &binary.bytes),
+    }
 }
 
 fn header(model: &Model, roots: Vec<u32>) -> Value {

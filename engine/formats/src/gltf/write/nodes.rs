@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::binary::Binary;
 use super::{noted, short, short_list};
-use crate::gltf::DEFAULT_ASPECT;
+use crate::export::DEFAULT_ASPECT;
 use crate::transform::unit_rotation;
 
 #[derive(Default, Serialize)]

@@ -6,9 +6,9 @@ use longshot_ecs::{Edit, Entity, Result};
 use super::house::COIN;
 use super::kit::spawn;
 use super::station::ALTITUDE;
-use crate::View;
-use crate::components::{Camera, Environment, Transform};
-use crate::timeline::{CameraKey, CameraTrack, Keyframes, PathShape, PropertyKey, PropertyTrack};
+use longshot_scene::View;
+use longshot_scene::components::{Camera, Environment, Transform};
+use longshot_scene::timeline::{CameraKey, CameraTrack, Keyframes, PathShape, PropertyKey, PropertyTrack};
 
 /// The seconds over which the camera climbs out of the air.
 const LEAVING_THE_AIR: [f64; 2] = [15.5, 18.5];

@@ -4,7 +4,7 @@ use glam::Vec3;
 use longshot_ecs::{Edit, Result};
 
 use super::kit::{Group, WARM, at, glow, metal, paint, room, turned};
-use crate::components::{Block, MaterialOverride, Shape, Wall};
+use longshot_scene::components::{Block, MaterialOverride, Shape, Wall};
 
 const FLOOR: f64 = 0.62;
 /// The middle of the coin's upper face.

@@ -4,10 +4,10 @@ use glam::{DQuat, DVec2};
 use longshot_ecs::{Edit, Entity, Prefab, Result};
 
 use super::kit::{Group, at, paint, spawn, turned};
-use crate::Extractor;
-use crate::components::{Shape, Transform};
-use crate::terrain::{Brush, Noise, Scatter, Terrain, TerrainStore};
-use crate::timeline::{Keyframes, PropertyKey, PropertyTrack, Wrap};
+use longshot_scene::Extractor;
+use longshot_scene::components::{Shape, Transform};
+use longshot_scene::terrain::{Brush, Noise, Scatter, Terrain, TerrainStore};
+use longshot_scene::timeline::{Keyframes, PropertyKey, PropertyTrack, Wrap};
 
 pub(super) fn build(edit: &mut Edit) -> Result<()> {
     let noise =

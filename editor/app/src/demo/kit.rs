@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3};
 use longshot_ecs::{Bundle, Edit, Entity, Result, Uuid};
 
-use crate::components::{Block, MaterialOverride, Opening, PointLight, Shape, Transform, Wall};
+use longshot_scene::components::{Block, MaterialOverride, Opening, PointLight, Shape, Transform, Wall};
 
 pub(super) const WARM: Vec3 = Vec3::new(1.0, 0.72, 0.42);
 

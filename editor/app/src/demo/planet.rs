@@ -4,8 +4,8 @@ use glam::{DQuat, DVec2, DVec3};
 use longshot_ecs::{Edit, Result};
 
 use super::kit::{Group, at, paint};
-use crate::components::{Locked, Shape, Transform};
-use crate::terrain::{Noise, Terrain};
+use longshot_scene::components::{Locked, Shape, Transform};
+use longshot_scene::terrain::{Noise, Terrain};
 
 const RADIUS: f64 = 6_371_000.0;
 /// How steeply the facets round a sphere Block's pole fall away. They are 600 km long here, and islands lie on them.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use longshot_ecs::{Edit, Result};
 
 use super::kit::{Group, at, glow, metal, paint, room, turned};
-use crate::components::{Shape, Wall};
+use longshot_scene::components::{Shape, Wall};
 
 pub(super) const ALTITUDE: f64 = 400_000.0;
 

@@ -9,29 +9,25 @@ mod valley;
 
 use glam::DVec3;
 use longshot_ecs::{Edit, Entity, Result};
+use longshot_formats::NamedScene;
+use longshot_scene::components::{Environment, Fog, Rendering};
+use longshot_scene::presets::{FogPreset, LightingPreset};
 
-use crate::components::{Environment, Fog, Rendering};
-use crate::presets::{FogPreset, LightingPreset};
-use crate::{Scene, View};
+use crate::App;
 
-/// Adds the demo to a scene, outside undo. It has the same UUIDs every time.
-pub fn add_to(scene: &mut Scene) -> Result<()> {
-    let mut edit = scene.world_mut().edit();
-    let environment = environment(&mut edit)?;
-    house::build(&mut edit)?;
-    valley::build(&mut edit)?;
-    station::build(&mut edit)?;
-    planet::build(&mut edit)?;
-    shot::build(&mut edit, environment)?;
-    drop(edit);
-    scene.update();
-    Ok(())
+pub(crate) fn plugin(app: &mut App) {
+    let (eye, target) = (DVec3::new(-11.0, 2.6, 17.0), DVec3::new(0.5, 2.6, 0.0));
+    app.add_scene(NamedScene::new("demo", "Demo", build).seen_from(eye, target));
 }
 
-/// Where the editor first stands, and the point that it looks at.
-pub fn first_view() -> (View, DVec3) {
-    let target = DVec3::new(0.5, 2.6, 0.0);
-    (View::look_at(DVec3::new(-11.0, 2.6, 17.0), target, View::DEFAULT_FOV), target)
+/// It has the same UUIDs every time.
+fn build(edit: &mut Edit) -> Result<()> {
+    let environment = environment(edit)?;
+    house::build(edit)?;
+    valley::build(edit)?;
+    station::build(edit)?;
+    planet::build(edit)?;
+    shot::build(edit, environment)
 }
 
 fn environment(edit: &mut Edit) -> Result<Entity> {
@@ -47,13 +43,12 @@ fn environment(edit: &mut Edit) -> Result<Entity> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Ray;
-    use crate::timeline::{Animator, CameraTrack, main_camera};
+    use longshot_scene::Ray;
+    use longshot_scene::timeline::{Animator, CameraTrack, main_camera};
 
     #[test]
     fn the_shot_goes_from_the_coin_to_the_cabin_without_passing_through_anything() {
-        let mut scene = Scene::new();
-        add_to(&mut scene).unwrap();
+        let mut scene = App::new().engine().unwrap().open("demo".as_ref(), &<_>::default()).unwrap().scene;
         let camera = main_camera(scene.world()).unwrap();
         let frames = (scene.world().get::<CameraTrack>(camera).unwrap().duration() * 10.0) as u32;
         let mut animator = Animator::new();

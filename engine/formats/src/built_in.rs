@@ -1,0 +1,11 @@
+//! The list of the formats that every program has. File dialogs go by this order.
+
+use crate::Formats;
+
+pub(crate) const FORMATS: &[fn(&mut Formats)] = &[
+    crate::gltf::register,
+    crate::fbx::register,
+    crate::obj::register,
+    crate::stl::register,
+    crate::ply::register,
+];
