@@ -48,7 +48,7 @@ fn the_edits_of_a_killed_editor_are_offered_back() {
     let mut killed = sandbox.headless(&[]);
     killed.call("setting", json!({"key": "autosave.seconds", "value": 0}));
     killed.call("spawn", json!({"name": "Lost"}));
-    wait_until("the edit is journalled", || contains_text(&sandbox.path(""), "Lost"));
+    wait_until("the edit is journalled", || has_whole_journal(&sandbox.path(""), "Lost"));
     killed.kill();
 
     spawn_block(&mut window, "Other", [0.0; 3]);
@@ -59,9 +59,10 @@ fn the_edits_of_a_killed_editor_are_offered_back() {
     assert_eq!(showing(&mut window, "outliner/"), ["Lost"]);
 }
 
-fn contains_text(path: &std::path::Path, text: &str) -> bool {
-    match path.read_dir() {
-        Ok(entries) => entries.flatten().any(|entry| contains_text(&entry.path(), text)),
-        Err(_) => std::fs::read_to_string(path).is_ok_and(|contents| contents.contains(text)),
-    }
+/// A journal counts only once it is marked ready, which is a moment after its first entry is written.
+fn has_whole_journal(folder: &std::path::Path, text: &str) -> bool {
+    let entries = std::fs::read_to_string(folder.join("entries.jsonl"));
+    let mut within = folder.read_dir().into_iter().flatten().flatten();
+    (folder.join("ready").exists() && entries.is_ok_and(|entries| entries.contains(text)))
+        || within.any(|entry| has_whole_journal(&entry.path(), text))
 }
