@@ -66,13 +66,16 @@ pub fn keeping_pose(
         return Ok(Kept::Pose);
     }
     let Some(local) = relative_to(&new_frame, &placed) else { return Ok(Kept::Nothing) };
+    let own = edit.cloned::<Transform>(entity).unwrap_or_default();
     let transform = if old_frame.matrix3 == new_frame.matrix3 {
-        let own = edit.get::<Transform>(entity).map(|own| *own).unwrap_or_default();
         Transform { translation: local.translation, ..own }
     } else {
         Transform::from_affine(&local)
     };
     edit.set(entity, transform)?;
+    if let Some(change) = relative_to(&new_frame, &old_frame) {
+        crate::timeline::reframe::keep_motion(edit, entity, &change, &own)?;
+    }
     let tolerance = 1e-9 * transform.scale.abs().max_element();
     Ok(if transform.to_affine().matrix3.abs_diff_eq(local.matrix3, tolerance) {
         Kept::Pose

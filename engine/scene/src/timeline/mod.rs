@@ -13,6 +13,7 @@ mod machines;
 mod materials;
 mod models;
 mod properties;
+pub(crate) mod reframe;
 mod skeleton;
 mod steady;
 #[cfg(test)]

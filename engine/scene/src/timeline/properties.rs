@@ -29,7 +29,7 @@ pub struct KeyedProperty {
     pub range: Range,
     component: DynComponent,
     /// How many of the component's numbers come before.
-    first: usize,
+    pub(super) first: usize,
 }
 
 impl KeyedProperty {
