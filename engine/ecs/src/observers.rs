@@ -20,7 +20,7 @@ type Callback = dyn Fn(&World, Entity, &mut Commands) + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Observer {
-    component: ComponentId,
+    pub(crate) component: ComponentId,
     event: Event,
     callback: Arc<Callback>,
 }

@@ -13,7 +13,7 @@ impl Edit<'_> {
     /// overrides.
     #[inline]
     pub fn set<T: Component>(&mut self, entity: Entity, component: T) -> Result<()> {
-        if self.is_unwatched()
+        if self.is_unwatched(T::ID)
             && self
                 .nodes
                 .get(entity)

@@ -12,7 +12,7 @@ use std::ops::Deref;
 pub use op::{Touched, Undo};
 
 use self::op::Op;
-use crate::{Commands, Entity, Error, Result, World};
+use crate::{Commands, ComponentId, Entity, Error, Result, World};
 
 /// Observers whose commands wake observers, for more rounds than this, would never stop.
 const MAX_OBSERVER_ROUNDS: usize = 1000;
@@ -176,9 +176,10 @@ impl<'w> Edit<'w> {
         }
     }
 
-    /// Whether a write may skip its inverse: nobody asked for one, and no observer can make it fail.
+    /// Whether a write to `component` may skip its inverse: nobody asked for one, and no observer can make it fail.
     #[inline]
-    fn is_unwatched(&self) -> bool {
-        !self.is_recording && self.world.registry.observers.is_empty()
+    fn is_unwatched(&self, component: ComponentId) -> bool {
+        !self.is_recording
+            && !self.world.registry.observers.iter().any(|observer| observer.component == component)
     }
 }
