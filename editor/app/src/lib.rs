@@ -1,7 +1,7 @@
 //! A 3D scene and camera editor, and the engine under it.
 //!
-//! [`App`] is the whole `longshot` program. A component registered with it is saved, undone, queried, scripted
-//! and shown in the Inspector; a system runs in Play. The crates under it are re-exported for use on their own.
+//! [`App`] is the whole `longshot` program, and a plugin is a function that adds to it, with what the [`prelude`]
+//! has. The crates under it are re-exported for use on their own.
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
@@ -41,4 +41,5 @@ pub use longshot_session as session;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/extending.md")]
+#[doc = include_str!("../../../docs/custom-passes.md")]
 mod manual {}
