@@ -79,7 +79,7 @@ impl Curve {
     }
 
     /// The time of the last key.
-    pub fn duration(&self) -> f64 {
+    pub(crate) fn duration(&self) -> f64 {
         self.times[self.times.len() - 1]
     }
 

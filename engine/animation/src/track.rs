@@ -66,13 +66,8 @@ impl<T: Blend> Track<T> {
         Self::new(keys.into_iter().map(|(time, value)| Key { time, value, easing: Easing::Linear }))
     }
 
-    /// The keys, earliest first.
-    pub fn keys(&self) -> &[Key<T>] {
-        &self.keys
-    }
-
     /// The time of the last key.
-    pub fn duration(&self) -> f64 {
+    pub(crate) fn duration(&self) -> f64 {
         self.keys.last().map_or(0.0, |key| key.time)
     }
 

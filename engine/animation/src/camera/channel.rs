@@ -41,7 +41,7 @@ impl CameraChannel {
     }
 
     /// The time of its last key.
-    pub fn duration(&self) -> f64 {
+    pub(crate) fn duration(&self) -> f64 {
         [&self.yaw, &self.pitch, &self.roll, &self.fov, &self.zoom, &self.focus_distance, &self.exposure]
             .map(Track::duration)
             .into_iter()
@@ -50,7 +50,7 @@ impl CameraChannel {
     }
 
     /// The provider's pose with whatever is keyed laid over it. Allocates nothing.
-    pub fn sample(&self, time: f64, provider: &dyn PoseProvider) -> CameraPose {
+    pub(crate) fn sample(&self, time: f64, provider: &dyn PoseProvider) -> CameraPose {
         let mut pose = self.path.sample(time, provider);
         pose.position = self.position.sample(time).unwrap_or(pose.position);
         let angles =

@@ -89,7 +89,7 @@ impl State {
     }
 
     /// How far into its clips the state is, from 0 to 1.
-    pub fn fraction(&self, phase: f64) -> f64 {
+    pub(crate) fn fraction(&self, phase: f64) -> f64 {
         match (self.looping, self.speed < 0.0) {
             (true, _) => phase.rem_euclid(1.0),
             (false, true) => (1.0 + phase).max(0.0),

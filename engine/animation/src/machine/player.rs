@@ -31,11 +31,6 @@ impl MachinePlayer {
         Self { machine, step: None, stepped: start.clone(), shown: start, pose: rest.clone(), rest, scratch }
     }
 
-    /// What it runs.
-    pub fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
     /// Each layer at the time last sampled.
     pub fn status(&self) -> &[LayerStatus] {
         &self.shown

@@ -7,7 +7,7 @@ use longshot_formats::{
     Cause, Error, Exporter, Formats, GeometryDraft, Importer, LoadOptions, NamedScene, Progress, Smoothing,
     Source, collect, export, open,
 };
-use longshot_scene::asset::{Model, Node};
+use longshot_scene::asset::{Handle, Mesh, Model, Node};
 use longshot_scene::{Scene, components};
 
 use crate::support::{Folder, TRIANGLE_OBJ, geometry};
@@ -51,6 +51,29 @@ fn a_model_gets_normals_and_levels_of_detail_and_is_collected_with_its_files() {
     collect(&open_with(&formats, &path).unwrap(), &copy, &Progress::default()).unwrap();
     std::fs::remove_dir_all(folder.path("in")).unwrap();
     assert_eq!(open_with(&formats, &copy).unwrap().triangle_count(), 2 * 48 * 48);
+}
+
+#[test]
+fn a_hierarchy_is_made_of_primitives_whose_triangles_were_written_directly() {
+    let formats = with(Importer::new("Pair", &["pair"], |_, source| {
+        let mut draft = GeometryDraft::default();
+        (draft.positions, draft.data.indices) = (vec![DVec3::ZERO, DVec3::X, DVec3::Y], vec![0, 1, 2]);
+        let material = source.default_material(&draft);
+        let mesh = Mesh { primitives: vec![source.primitive(draft, material)?], ..Mesh::default() };
+        let nodes = [None, Some(0)].map(|parent| Node { parent, mesh: Some(0), ..Node::default() }).into();
+        Ok(Model {
+            nodes,
+            meshes: vec![Handle::new(mesh)],
+            warnings: vec!["its own".into()],
+            ..Model::default()
+        })
+    }));
+    let folder = Folder::new();
+    let path = folder.write("a.pair", "2");
+    let model = formats.load_model(&path, &LoadOptions::default()).unwrap();
+    assert_eq!(geometry(&model).normals, [glam::Vec3::Z; 3]);
+    assert_eq!(model.warnings, ["its own"]);
+    assert_eq!(open_with(&formats, &path).unwrap().triangle_count(), 2);
 }
 
 #[test]

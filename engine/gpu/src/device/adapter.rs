@@ -22,7 +22,7 @@ pub struct AdapterInfo {
     /// Its name.
     pub name: String,
     /// Discrete, integrated, virtual or the CPU.
-    pub kind: vk::PhysicalDeviceType,
+    pub(crate) kind: vk::PhysicalDeviceType,
     /// The driver's name and version.
     pub driver: String,
     /// The Vulkan version, such as `1.3.230`.
@@ -60,15 +60,15 @@ impl AdapterInfo {
 #[non_exhaustive]
 pub struct Features {
     /// Anisotropic filtering.
-    pub anisotropy: bool,
+    pub(crate) anisotropy: bool,
     /// BC-compressed textures.
     pub bc_textures: bool,
     /// Clamping depth instead of clipping.
-    pub depth_clamp: bool,
+    pub(crate) depth_clamp: bool,
     /// Points wider than a pixel.
     pub large_points: bool,
     /// Drawing polygons as lines.
-    pub wireframe: bool,
+    pub(crate) wireframe: bool,
 }
 
 pub(crate) struct Adapter {

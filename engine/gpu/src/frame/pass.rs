@@ -281,14 +281,6 @@ impl<'f, Kind> Pass<'f, Kind> {
     pub fn transient<T: Pod>(&mut self, data: &[T]) -> Result<BufferSlice<'static>> {
         self.frame.transient(data)
     }
-
-    /// Groups the commands of `record` under a label in graphics debuggers.
-    pub fn label<R>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> R) -> R {
-        self.frame.push_label(name);
-        let result = record(self);
-        self.frame.pop_label();
-        result
-    }
 }
 
 impl Pass<'_, Graphics> {

@@ -150,11 +150,6 @@ impl BufferSlice<'_> {
         Self { raw, offset, size, source: Source::Frame(frame) }
     }
 
-    /// The size in bytes.
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
     /// A range of bytes, counted from this slice's start.
     ///
     /// # Panics

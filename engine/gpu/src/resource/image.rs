@@ -274,7 +274,7 @@ impl Image {
     }
 
     /// The number of layers in this view.
-    pub fn layers(&self) -> u32 {
+    pub(crate) fn layers(&self) -> u32 {
         self.0.range.layer_count
     }
 
