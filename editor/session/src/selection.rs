@@ -62,7 +62,7 @@ impl Selection {
         self.revision += 1;
     }
 
-    pub fn retain(&mut self, mut keep: impl FnMut(Uuid) -> bool) {
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(Uuid) -> bool) {
         if let Some(first) = self.ids.iter().position(|&id| !keep(id)) {
             let (before, after) = (self.ids.iter().take(first), self.ids.iter().skip(first + 1));
             self.ids = Arc::new(before.chain(after.filter(|&&id| keep(id))).copied().collect());

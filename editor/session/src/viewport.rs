@@ -22,7 +22,7 @@ pub struct Rect {
 }
 
 impl Rect {
-    pub fn centre(&self) -> DVec2 {
+    pub(crate) fn centre(&self) -> DVec2 {
         self.origin + self.size * 0.5
     }
 
@@ -136,7 +136,7 @@ impl Viewports {
         self.open.iter()
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Viewport> {
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Viewport> {
         self.open.iter_mut()
     }
 

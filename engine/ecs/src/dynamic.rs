@@ -28,7 +28,7 @@ impl DynComponent {
     }
 
     /// The value, if it is a `T`.
-    pub fn downcast<T: Component>(&self) -> Option<&T> {
+    pub(crate) fn downcast<T: Component>(&self) -> Option<&T> {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 

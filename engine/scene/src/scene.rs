@@ -103,11 +103,11 @@ impl Scene {
         &self.source.assets
     }
 
-    pub fn pose(&self) -> &PoseLayer {
+    pub(crate) fn pose(&self) -> &PoseLayer {
         &self.source.pose
     }
 
-    pub fn pose_mut(&mut self) -> &mut PoseLayer {
+    pub(crate) fn pose_mut(&mut self) -> &mut PoseLayer {
         &mut self.source.pose
     }
 

@@ -95,7 +95,7 @@ impl Session {
     }
 
     /// Adds a field to the result of the `state` method.
-    pub fn add_state_field(&mut self, name: &'static str, value: fn(&Session) -> Value) {
+    pub(crate) fn add_state_field(&mut self, name: &'static str, value: fn(&Session) -> Value) {
         self.methods.state_fields.insert(name, value);
     }
 }

@@ -75,7 +75,7 @@ impl Document {
     }
 
     /// A copy of the scene with no file and no history, for Play to run on.
-    pub fn fork(&self) -> Self {
+    pub(crate) fn fork(&self) -> Self {
         Self::new(self.scene.fork())
     }
 

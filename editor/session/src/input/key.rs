@@ -45,7 +45,7 @@ impl Key {
     }
 
     /// The modifier that this key is, if any.
-    pub fn modifier(self) -> Option<Modifiers> {
+    pub(crate) fn modifier(self) -> Option<Modifiers> {
         match self {
             Key::LeftCtrl | Key::RightCtrl => Some(Modifiers::CTRL),
             Key::LeftShift | Key::RightShift => Some(Modifiers::SHIFT),

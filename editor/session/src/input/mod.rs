@@ -77,7 +77,7 @@ impl Held {
         &self.keys
     }
 
-    pub fn button(&self, button: Button) -> bool {
+    pub(crate) fn button(&self, button: Button) -> bool {
         self.buttons.contains(&button)
     }
 
@@ -141,7 +141,7 @@ impl Input {
     }
 
     /// The state after the events read so far.
-    pub fn held(&self) -> &Held {
+    pub(crate) fn held(&self) -> &Held {
         &self.held
     }
 

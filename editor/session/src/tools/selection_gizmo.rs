@@ -17,7 +17,7 @@ pub(super) fn gizmo(session: &Session, view: &longshot_scene::View, size: glam::
 
 impl Session {
     /// Whether a press there would take a handle of the selection's gizmo, unless a hook claims it first.
-    pub fn is_on_gizmo(&self, pointer: &Pointer) -> bool {
+    pub(crate) fn is_on_gizmo(&self, pointer: &Pointer) -> bool {
         gizmo(self, &pointer.view, pointer.size).is_some_and(|gizmo| gizmo.handle_at(pointer.pixel).is_some())
     }
 }

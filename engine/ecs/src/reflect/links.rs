@@ -23,7 +23,7 @@ impl EntityRef {
     pub const NONE: Self = Self(Uuid::nil());
 
     /// Whether this refers to no entity.
-    pub fn is_none(self) -> bool {
+    pub(crate) fn is_none(self) -> bool {
         self == Self::NONE
     }
 }

@@ -102,7 +102,7 @@ impl ValueError {
 
     /// The same fault, seen from the list that has this item.
     #[cold]
-    pub fn in_item(self, index: usize) -> Self {
+    pub(crate) fn in_item(self, index: usize) -> Self {
         self.in_field(&format!("[{index}]"))
     }
 

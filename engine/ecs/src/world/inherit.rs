@@ -62,7 +62,7 @@ impl Override {
 
 impl World {
     /// How the entity differs from its base, if at all.
-    pub fn overrides(&self, entity: Entity) -> Option<&Override> {
+    pub(crate) fn overrides(&self, entity: Entity) -> Option<&Override> {
         self.overrides.get(self.id(entity)).map(|overrides| &**overrides)
     }
 

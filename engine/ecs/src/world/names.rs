@@ -62,7 +62,7 @@ impl World {
     }
 
     /// `name` if no child of `parent` has it, else the same with a free number. O(log siblings).
-    pub fn unique_name(&self, parent: Option<Entity>, name: &str) -> SmolStr {
+    pub(crate) fn unique_name(&self, parent: Option<Entity>, name: &str) -> SmolStr {
         let name = if name.is_empty() { UNNAMED } else { name };
         if self.child_named(parent, name).is_none() {
             return name.into();

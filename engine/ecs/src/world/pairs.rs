@@ -166,7 +166,7 @@ impl World {
     }
 
     /// The entities that have the pair `(relation, target)`. It costs what it finds, not what exists.
-    pub fn sources(&self, relation: &str, target: Entity) -> Vec<Entity> {
+    pub(crate) fn sources(&self, relation: &str, target: Entity) -> Vec<Entity> {
         let mut candidates: Vec<Entity> = match relation {
             CHILD_OF => return self.children(target).to_vec(),
             IS_A => return self.heirs(target).filter(|&heir| !self.is_part(heir)).collect(),

@@ -121,7 +121,7 @@ impl Sun {
     }
 
     /// Lux in each channel.
-    pub fn illuminance(&self) -> Vec3 {
+    pub(crate) fn illuminance(&self) -> Vec3 {
         self.tint * self.lux * self.multiplier
     }
 }

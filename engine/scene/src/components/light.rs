@@ -76,13 +76,13 @@ impl SpotLight {
     }
 
     /// Candela on the axis times this is lumens: the cone, weighted by glTF's squared fade.
-    pub fn solid_angle(&self) -> f32 {
+    pub(crate) fn solid_angle(&self) -> f32 {
         let [inner, outer] = [self.beam_angle(), self.outer_angle].map(|a| f64::from(a).to_radians().cos());
         (std::f64::consts::TAU * (1.0 - inner + (inner - outer) / 3.0)) as f32
     }
 
     /// On the axis.
-    pub fn candela(&self) -> f32 {
+    pub(crate) fn candela(&self) -> f32 {
         self.lumens * self.multiplier / self.solid_angle()
     }
 }

@@ -16,7 +16,7 @@ impl Sky {
     pub(crate) const BLUE_UP_TO: f32 = 0.4;
 
     /// Blue overhead, pale at the horizon and grey below. Its upper half has a mean of one nit.
-    pub fn gradient() -> Self {
+    pub(crate) fn gradient() -> Self {
         Self::normalised(|direction| {
             let horizon = Vec3::new(0.86, 0.9, 0.96);
             if direction.y >= 0.0 {

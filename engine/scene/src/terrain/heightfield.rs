@@ -69,7 +69,7 @@ impl Heightfield {
     }
 
     /// At full detail.
-    pub fn triangle_count(&self) -> usize {
+    pub(crate) fn triangle_count(&self) -> usize {
         (self.heights.size() - 1).element_product() as usize * 2
     }
 
