@@ -40,6 +40,7 @@ fn notes(app: &mut App) {
         Hints::<Note>::new(Icon::Info).marks_entities().shows(|note, field| field != "answer" || note.done);
     let list = Panel::new("Notes", Slot::Bottom, |ui, session| {
         open_notes(session).iter().for_each(|text| widgets::readout(ui, "notes", text));
+        Fields::of::<Note>("review", Owner::Selection).show_only(ui, session, |field| field == "done");
     });
     app.add_hints(hints.editor(edit_note))
         .add_dialog(Dialog::new("clear_note", "Clear the note?", confirm))

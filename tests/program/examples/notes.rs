@@ -23,4 +23,8 @@ fn a_component_brings_its_own_parts_of_the_window() {
     }
     window.run("undo");
     assert_eq!(window.get("Gate", "Note.text"), "Too low");
+
+    window.widget("review/Note.done");
+    window.call("select", json!({"entities": []}));
+    assert_eq!(window.find("review/Note.done"), None, "nothing is there to edit");
 }

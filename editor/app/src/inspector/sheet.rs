@@ -54,6 +54,10 @@ impl<'a> Fields<'a> {
         let mut values: Vec<_> =
             entities.iter().filter_map(|entity| keyed::shown(session, *entity, info.name)).collect();
         if values.is_empty() {
+            // Only the scene gains a component by editing its defaults.
+            if self.owner != Owner::Scene(None) {
+                return widgets::note(ui, &format!("Select something with a {}.", info.name));
+            }
             values.push(info.default.to_value());
         }
         let filters = hints.filter_of.as_ref().and_then(|of| values.iter().map(|value| of(value)).collect());

@@ -107,7 +107,11 @@ pub struct Nothing {}
 
 /// A method's parameters as a `P`, or an error that names the one that is wrong.
 fn read_params<P: DeserializeOwned>(params: &Value) -> Result<P, MethodError> {
-    serde_path_to_error::deserialize(params).map_err(MethodError::bad_parameter)
+    let mut unknown = None;
+    let mut note = |path: serde_ignored::Path<'_>| _ = unknown.get_or_insert(path.to_string());
+    let read = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(params, &mut note));
+    let read = read.map_err(MethodError::bad_parameter)?;
+    unknown.map_or(Ok(read), |name| Err(MethodError::bad_parameter(format_args!("unknown field `{name}`"))))
 }
 
 /// Carries out one line, and returns the reply without a line feed. A blank line or a notification gets none.

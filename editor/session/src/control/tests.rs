@@ -226,3 +226,13 @@ fn a_host_method_gets_its_host_and_is_unknown_to_another() {
     assert_eq!(calls, 1);
     assert_eq!(request(&mut editor, "count", json!({}))["error"]["code"], MethodError::NO_SUCH_METHOD);
 }
+
+#[test]
+fn a_method_refuses_unknown_parameters_without_asking_to() {
+    #[derive(serde::Deserialize)]
+    struct Lenient {
+        count: u32,
+    }
+    let read = |params| super::read_params::<Lenient>(&params).map(|read| read.count).ok();
+    assert_eq!([json!({"count": 2}), json!({"count": 2, "typo": 1})].map(read), [Some(2), None]);
+}

@@ -1,8 +1,8 @@
 //! What a shader asks of its pipeline, read from its SPIR-V.
 
-use ash::vk::DescriptorType;
+use ash::vk::{DescriptorType, Format};
 use rspirv_reflect::rspirv::dr::{self, Operand};
-use rspirv_reflect::spirv::Op;
+use rspirv_reflect::spirv::{ImageFormat, Op};
 use rspirv_reflect::{BindingCount, Reflection};
 use rustc_hash::FxHashSet;
 
@@ -18,6 +18,8 @@ pub struct Binding {
     pub set: u32,
     pub binding: u32,
     pub kind: DescriptorType,
+    /// What a storage image is declared to hold, if that is a common format and the binding has a name.
+    pub format: Option<Format>,
 }
 
 /// What a shader asks of its pipeline.
@@ -50,7 +52,8 @@ impl Shader<'_> {
                     );
                 }
                 let kind = DescriptorType::from_raw(info.ty.0.cast_signed());
-                bindings.push(Binding { name: info.name, set, binding, kind });
+                let format = storage_format(&reflection.0, &info.name);
+                bindings.push(Binding { name: info.name, set, binding, kind, format });
             }
         }
         Ok(Interface { bindings, group_size: reflection.get_compute_group_size().map(Into::into) })
@@ -63,6 +66,33 @@ impl Shader<'_> {
     fn fault(&self, cause: impl std::fmt::Display) -> Error {
         Error::Shader(format!("{}: {cause}", self.file))
     }
+}
+
+fn storage_format(module: &dr::Module, variable: &str) -> Option<Format> {
+    let is_it = |name: &&dr::Instruction| matches!(name.operands.get(1), Some(Operand::LiteralString(own)) if own == variable);
+    let defined = |id| module.types_global_values.iter().find(|global| global.result_id == Some(id));
+    let mut names = module.debug_names.iter().filter(is_it);
+    let pointer =
+        defined(names.find_map(|name| defined(name.operands.first()?.id_ref_any()?))?.result_type?)?;
+    let image = defined(pointer.operands.last()?.id_ref_any()?)?;
+    let Some(Operand::ImageFormat(format)) = image.operands.get(6) else { return None };
+    Some(match format {
+        ImageFormat::Rgba32f => Format::R32G32B32A32_SFLOAT,
+        ImageFormat::Rgba16f => Format::R16G16B16A16_SFLOAT,
+        ImageFormat::Rg32f => Format::R32G32_SFLOAT,
+        ImageFormat::Rg16f => Format::R16G16_SFLOAT,
+        ImageFormat::R32f => Format::R32_SFLOAT,
+        ImageFormat::R16f => Format::R16_SFLOAT,
+        ImageFormat::R11fG11fB10f => Format::B10G11R11_UFLOAT_PACK32,
+        ImageFormat::Rgba16 => Format::R16G16B16A16_UNORM,
+        ImageFormat::Rgba8 => Format::R8G8B8A8_UNORM,
+        ImageFormat::Rg8 => Format::R8G8_UNORM,
+        ImageFormat::R8 => Format::R8_UNORM,
+        ImageFormat::Rgba32ui => Format::R32G32B32A32_UINT,
+        ImageFormat::R32ui => Format::R32_UINT,
+        ImageFormat::R32i => Format::R32_SINT,
+        _ => return None,
+    })
 }
 
 impl Interface {

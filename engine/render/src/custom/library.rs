@@ -114,7 +114,15 @@ impl Compiled {
 #[cfg(feature = "shader-reload")]
 fn compile(read: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
     // Resources are bound by their names, which only unoptimised code keeps.
-    longshot_glsl::compile_from(read, file, longshot_glsl::Build::Debug).map_err(|error| error.to_string())
+    longshot_glsl::compile_from(read, file, longshot_glsl::Build::Debug)
+        // What follows the first error is mostly its echo.
+        .map_err(|error| {
+            error
+                .to_string()
+                .lines()
+                .find(|line| line.contains("error"))
+                .map_or(error.to_string(), Into::into)
+        })
 }
 
 #[cfg(not(feature = "shader-reload"))]

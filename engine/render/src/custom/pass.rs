@@ -210,7 +210,7 @@ impl<'r> Bound<'r> {
         program: &Program,
     ) -> Result<Self> {
         let mut bound = Self { binds: vec![Bind::Unused; program.binding_count], uses: Vec::new() };
-        for Binding { name, binding, kind, .. } in &program.interface.bindings {
+        for Binding { name, binding, kind, format, .. } in &program.interface.bindings {
             let (image, buffer) = (resources.images.get(&**name), resources.buffers.get(&**name));
             let found = match *kind {
                 Kind::UNIFORM_BUFFER => {
@@ -230,9 +230,17 @@ impl<'r> Bound<'r> {
                 }
                 _ => None,
             };
-            let missing =
-                || Error::Shader(format!("{}: the pass has no {kind:?} named `{name}`", shader.file()));
-            let (bind, usage) = found.ok_or_else(missing)?;
+            let fault = |cause: String| Error::Shader(format!("{}: {cause}", shader.file()));
+            let (bind, usage) = found.ok_or_else(|| {
+                let mut own: Vec<_> = resources.images.keys().chain(resources.buffers.keys()).collect();
+                own.sort();
+                fault(format!("the pass has no {kind:?} named `{name}`; its images and buffers are {own:?}"))
+            })?;
+            if let Some((declared, actual)) = format.zip(image.map(Image::format)).filter(|(a, b)| a != b) {
+                return Err(fault(format!(
+                    "`{name}` is declared as {declared:?}, and the image is {actual:?}"
+                )));
+            }
             bound.binds[*binding as usize] = bind;
             bound.uses.extend(usage);
         }

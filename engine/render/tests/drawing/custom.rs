@@ -138,3 +138,18 @@ fn a_shader_that_does_not_fit_its_step_is_an_error_that_names_it() {
         assert!(error.contains(file) && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn an_image_declared_in_another_format_is_refused() {
+    let text = "layout(rgba8) uniform image2D glow; void main() { imageStore(glow, ivec2(0), vec4(1)); }";
+    let shader = source("nowhere", "a.comp", text);
+    let mut rig = Rig::new(move |pass| {
+        pass.image("glow", vk::Format::R16G16B16A16_SFLOAT, UVec2::ONE)?;
+        pass.compute(shader, UVec3::ONE)
+    });
+    let error = rig.red().unwrap_err().to_string();
+    assert!(
+        error.contains("`glow` is declared as R8G8B8A8_UNORM, and the image is R16G16B16A16_SFLOAT"),
+        "{error}"
+    );
+}
