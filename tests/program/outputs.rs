@@ -150,6 +150,7 @@ fn resume_keeps_the_frames_that_are_right_and_never_mixes_films() {
     render("--size 32x18 --fps 4 --resume").fails(1, &["1.png", "frame rate"]);
     sandbox.write("cube.glb", Gltf::one_cube([0.1, 0.8, 0.05]));
     render("--size 32x18 --fps 3 --resume").fails(1, &["1.png", "another scene"]);
+    render("--size 32x18 --fps 3 --frames 8..9 --resume").fails(1, &["3.png", "another scene"]);
     assert!(contents(&sandbox.path("out")) == before);
 }
 
@@ -230,5 +231,40 @@ mod unix {
             assert!(sandbox.read("town/scenes/a.scene.json") == saved, "{way}");
         }
         assert!(sandbox.path("link.scene.json").is_symlink());
+    }
+}
+
+#[test]
+fn collect_replaces_no_scene_that_holds_other_work() {
+    let sandbox = Sandbox::new();
+    let mut editor = sandbox.headless(&[]);
+    editor.spawn("Shared", json!({}));
+    let collect = |editor: &mut longshot_tests::Editor, folder: &str, name: &str| {
+        let scene = editor.call("collect", json!({"path": folder}))["scene"].take();
+        assert!(scene.as_str().unwrap().ends_with(name), "{scene}");
+    };
+    editor.call("save", json!({"path": "day/shot.scene.json"}));
+    collect(&mut editor, "out", "shot.scene.json");
+    editor.call("save", json!({"path": "night/shot.scene.json"}));
+    for folder in ["out", "day", "night"] {
+        collect(&mut editor, folder, "shot 2.scene.json");
+    }
+    sandbox.write("out/shot 2.scene.json", "edited since");
+    collect(&mut editor, "out", "shot 3.scene.json");
+}
+
+#[test]
+fn no_output_replaces_a_file_that_redo_would_bring_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cube.glb", Gltf::one_cube([0.5; 3]));
+    sandbox.run(&format!("render cube.glb {SMALL} -o alps.png")).success();
+    let mut editor = sandbox.headless(&[]);
+    editor.call("import", json!({"path": "cube.glb"}));
+    editor.spawn("Alps", json!({"Terrain": {"heightmap": sandbox.path("alps.png")}}));
+    (0..2).for_each(|_| editor.run("undo"));
+    for (method, path) in [("export", "cube.glb"), ("screenshot", "alps.png")] {
+        let (before, refusal) =
+            (sandbox.read(path), editor.try_call(method, json!({"path": path})).unwrap_err());
+        assert!(refusal.to_string().contains("history") && sandbox.read(path) == before, "{refusal}");
     }
 }

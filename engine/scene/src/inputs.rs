@@ -27,6 +27,15 @@ impl Scene {
                 inputs.add(other, format!("the model {file}"));
             }
         }
+        // What is deleted or undone can come back, and the saved scene may still name it.
+        let models = self.assets().models().flat_map(|(file, model)| {
+            model.dependencies.iter().map(|other| other.as_path()).chain([file.path()])
+        });
+        let skies = self.assets().skies.keys().map(|(file, _)| file);
+        let others = self.stage.tables.iter().flat_map(|table| table.ever_read()).chain(skies);
+        for file in models.chain(others.map(AssetRef::path)) {
+            inputs.add(file, "the scene's history");
+        }
         inputs
     }
 }

@@ -135,7 +135,15 @@ impl<'g> Export<'g> {
     ) -> anyhow::Result<ControlFlow<()>> {
         let recipe = Recipe::new(&self.set, &self.settings, &self.sources)?;
         let mut kept = BTreeSet::new();
-        for frame in pattern.existing().into_iter().filter(|frame| frames.contains(frame)) {
+        let existing = pattern.existing();
+        if resume {
+            // A piece must fit those on either side of it too.
+            let before = existing.range(..frames.start()).next_back();
+            for &frame in before.into_iter().chain(existing.iter().find(|frame| *frame > frames.end())) {
+                self.is_done(frame, &pattern.path(frame), &recipe)?;
+            }
+        }
+        for frame in existing.into_iter().filter(|frame| frames.contains(frame)) {
             let path = pattern.path(frame);
             if resume && self.is_done(frame, &path, &recipe)? {
                 kept.insert(frame);

@@ -68,6 +68,15 @@ impl Document {
         inputs
     }
 
+    pub(crate) fn note_copy(&mut self, path: &Path) {
+        self.copies.extend(Stamp::of(path).map(|stamp| (real_path(path), stamp)));
+    }
+
+    /// Whether `path` is a copy that it wrote and nothing has changed since, so that replacing it loses nothing.
+    pub(crate) fn has_written_copy(&self, path: &Path) -> bool {
+        Stamp::of(path).is_some_and(|stamp| self.copies.contains(&(real_path(path), stamp)))
+    }
+
     /// Whether something else has written the scene file since it was opened or saved.
     pub(crate) fn changed_on_disk(&self) -> bool {
         self.path().and_then(Stamp::of).is_some_and(|now| Some(now) != self.stamp)
@@ -84,6 +93,9 @@ impl Document {
         self.close_step_so_far();
         let inputs = if is_own_file { Inputs::default() } else { self.inputs() };
         write_scene(&self.scene, inputs.guard(&path))?;
+        if !is_own_file {
+            self.copies.clear();
+        }
         self.history.set_saved(true);
         self.unjournalled = None;
         (self.stamp, self.source) = (Some(Stamp::of(&path).unwrap_or_default()), Some(path));

@@ -43,6 +43,8 @@ pub struct Document {
     source: Option<PathBuf>,
     /// How the scene file looked when it was last read or written.
     stamp: Option<Stamp>,
+    /// The copies written since it was opened or given another name, and how each looked then.
+    copies: Vec<(PathBuf, Stamp)>,
     /// The named scene that it was opened as.
     named: Option<NamedScene>,
     /// What has changed since the journal last looked; `None` while there is no journal.
@@ -69,6 +71,7 @@ impl Document {
             open_step: None,
             source: None,
             stamp: None,
+            copies: Vec::new(),
             named: None,
             unjournalled: None,
         }

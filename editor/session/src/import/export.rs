@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use longshot_ecs::Uuid;
 use longshot_formats::{Error, Progress};
 use longshot_scene::{Scene, file};
 use serde::Deserialize;
@@ -26,6 +25,7 @@ pub(super) fn register(session: &mut Session) {
     session.add_method("collect", |session, Destination { path }| {
         let path = session.collected_scene(&path);
         let warnings = longshot_formats::collect(session.document.scene(), &path, &Progress::default())?;
+        session.document.note_copy(&path);
         Ok(json!({ "scene": path, "warnings": warnings }))
     });
 }
@@ -54,7 +54,7 @@ impl Session {
         self.write_in_background(label, self.collected_scene(folder), longshot_formats::collect);
     }
 
-    /// The scene's own name in `folder`, numbered if another scene has that.
+    /// The scene's own name in `folder`, numbered if anything but its own last Collect has that.
     fn collected_scene(&self, folder: &Path) -> PathBuf {
         let title = self.document.title();
         let (stem, ending) = if file::is_scene(Path::new(&title)) {
@@ -64,7 +64,7 @@ impl Session {
         };
         let mut path = folder.join(format!("{stem}{ending}"));
         for number in 2.. {
-            if path.symlink_metadata().is_err() || self.is_version_of_scene(&path) {
+            if path.symlink_metadata().is_err() || self.document.has_written_copy(&path) {
                 break;
             }
             path = folder.join(format!("{stem} {number}{ending}"));
@@ -72,20 +72,15 @@ impl Session {
         path
     }
 
-    /// Whether the file has an entity in common with the scene, as an earlier Collect of it does.
-    fn is_version_of_scene(&self, path: &Path) -> bool {
-        let is_ours = |id: Uuid| self.document.world().entity(id).is_some();
-        let has_ours = |bytes: Vec<u8>| {
-            bytes.split(|byte| *byte == b'"').any(|text| Uuid::try_parse_ascii(text).is_ok_and(is_ours))
-        };
-        path.is_file() && !path.is_symlink() && std::fs::read(path).is_ok_and(has_ours)
-    }
-
     fn write_in_background(&mut self, label: String, path: PathBuf, write: Writer) {
         let (copy, to) = (self.document.scene().fork(), path.clone());
+        let document = self.document.id();
         let work = move |progress: &Progress| write_copy(copy, &to, progress, write);
         self.start_job(Job::new(label, Purpose::Write), work, move |session, warnings| {
             let warnings = warnings?;
+            if session.document.id() == document {
+                session.document.note_copy(&path);
+            }
             warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
             session.notices.post(match warnings.len() {
                 0 => Notice::new(format!("Wrote {}", path.display())),

@@ -13,6 +13,8 @@ use crate::picking::feelers;
 
 /// A thing this close to the ground, in metres, stands on it.
 const STANDING: f64 = 1e-3;
+/// So does one whose bottom is within this part of its height, as a walking figure's is.
+const STANDING_PART: f64 = 0.05;
 
 pub(super) const FOLLOW_THE_GROUND: FollowUp = FollowUp {
     name: "Follow the Ground",
@@ -89,8 +91,16 @@ fn shift(
     let highest = |field: &Heightfield, offset: DVec2| {
         feelers(&bounds).map(|feeler| field.point_at(feeler.xz() + offset).y).fold(f64::MIN, f64::max)
     };
-    let rest = highest(before, DVec2::ZERO);
-    ((bounds.min.y - rest).abs() < STANDING).then(|| shift.with_y(highest(after, shift.xz()) - rest))
+    let middle = |field: &Heightfield, offset: DVec2| field.point_at(bounds.centre().xz() + offset).y;
+    // Drop to Ground rests a thing on the highest ground under it, and Import on that under its middle.
+    let rests = [
+        [highest(before, DVec2::ZERO), highest(after, shift.xz())],
+        [middle(before, DVec2::ZERO), middle(after, shift.xz())],
+    ];
+    let gap = |[old, _]: &[f64; 2]| (bounds.min.y - old).abs();
+    let nearest = rests.into_iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
+    let [old, new] = nearest.filter(|rest| gap(rest) < STANDING.max(bounds.size().y * STANDING_PART))?;
+    Some(shift.with_y(new - old))
 }
 
 /// What is placed in a terrain's own frame: its children, and those of its groups without a transform.

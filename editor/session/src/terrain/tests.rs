@@ -309,3 +309,22 @@ fn a_block_drops_onto_terrain() {
     let bottom = editor.transform(cube).translation.y - 0.5;
     assert!(highest > 1.0 && (bottom - highest).abs() < 0.01, "{bottom} over {highest}");
 }
+
+#[test]
+fn a_thing_set_on_a_slope_by_its_middle_follows_and_one_in_the_air_does_not() {
+    let mut editor = holding(TerrainTool::Raise);
+    let terrain = current_terrain(&editor).unwrap();
+    let hills = |terrain: &mut Terrain| terrain.noise = Some(Default::default());
+    editor.document.edit("Hills", |edit| edit.update(terrain, hills)).unwrap();
+    let (size, ground) = (DVec3::splat(4.0), height(&editor.document, 20.0));
+    let [standing, flying] = [2.0, 30.0].map(|above| {
+        let parts =
+            (Transform::at(DVec3::new(20.0, ground + above, 0.0)), Block { size, ..Block::default() });
+        editor.document.edit("Add", |edit| edit.spawn("Thing", Some(terrain), parts)).unwrap()
+    });
+    let lower = |terrain: &mut Terrain| terrain.height /= 4.0;
+    editor.document.edit("Lower", |edit| edit.update(terrain, lower)).unwrap();
+    let level = |thing| editor.document.world().cloned::<Transform>(thing).unwrap().translation.y;
+    assert!(ground > 1.0 && (level(standing) - 2.0 - ground / 4.0).abs() < 1e-6);
+    assert_eq!(level(flying), ground + 30.0);
+}

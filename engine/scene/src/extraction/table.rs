@@ -16,6 +16,8 @@ pub(crate) struct Table<E: Extractor> {
     /// By the entity's index. Hidden ones too, so that showing one again costs nothing.
     rows: BTreeMap<u32, Row<E::Component, Handle<E::Output>>>,
     unsent: BTreeSet<u32>,
+    /// Every file that it has read, for entities that are gone too.
+    read: BTreeSet<AssetRef>,
     /// Keeps what was removed until the update ends, since it may come straight back from a cache.
     retired: Vec<Handle<E::Output>>,
 }
@@ -52,6 +54,7 @@ pub(crate) trait AnyTable: Send + Sync {
     fn solids(&self) -> Option<Solids<'_>>;
 
     fn files(&self) -> Vec<AssetRef>;
+    fn ever_read(&self) -> &BTreeSet<AssetRef>;
     /// Returns the entities that changed.
     fn reread(&mut self, file: &AssetRef) -> Vec<Entity>;
     fn problems(&self) -> Vec<String>;
@@ -62,7 +65,13 @@ pub(crate) trait AnyTable: Send + Sync {
 
 impl<E: Extractor> Table<E> {
     pub(super) fn new(extraction: Extraction<E>) -> Self {
-        Self { extraction, rows: BTreeMap::new(), unsent: BTreeSet::new(), retired: Vec::new() }
+        Self {
+            extraction,
+            rows: BTreeMap::new(),
+            unsent: BTreeSet::new(),
+            read: BTreeSet::new(),
+            retired: Vec::new(),
+        }
     }
 
     pub(super) fn output(&self, entity: Entity) -> Option<&Handle<E::Output>> {
@@ -95,7 +104,11 @@ impl<E: Extractor> AnyTable for Table<E> {
     }
 
     fn boxed_clone(&self) -> Box<dyn AnyTable> {
-        Box::new(Self { rows: self.rows.clone(), ..Self::new(self.extraction.clone()) })
+        Box::new(Self {
+            rows: self.rows.clone(),
+            read: self.read.clone(),
+            ..Self::new(self.extraction.clone())
+        })
     }
 
     fn component(&self) -> ComponentId {
@@ -111,6 +124,7 @@ impl<E: Extractor> AnyTable for Table<E> {
         if before.is_none_or(|before| before.component.differing_fields(&component) != 0) {
             let output =
                 Handle::new(self.extraction.extractor.extract(&component, before.map(|row| &*row.output)));
+            self.read.extend(E::files(&component).into_iter().filter(|file| !file.is_empty()));
             let row = Row { entity, uuid: source.world.id(entity), component: component.clone(), output };
             self.retired.extend(self.rows.insert(entity.id(), row).map(|old| old.output));
         }
@@ -171,6 +185,10 @@ impl<E: Extractor> AnyTable for Table<E> {
 
     fn files(&self) -> Vec<AssetRef> {
         self.rows.values().flat_map(|row| E::files(&row.component)).collect()
+    }
+
+    fn ever_read(&self) -> &BTreeSet<AssetRef> {
+        &self.read
     }
 
     fn reread(&mut self, file: &AssetRef) -> Vec<Entity> {
