@@ -33,6 +33,11 @@ impl Extensions {
         self.drawables.push(make);
     }
 
+    /// Whether any pass has been added.
+    pub fn has_passes(&self) -> bool {
+        !self.passes.is_empty()
+    }
+
     /// The files that the passes' shaders have been read from so far.
     pub fn shader_files(&self) -> Vec<PathBuf> {
         self.shaders.files()

@@ -26,5 +26,6 @@ fn a_component_brings_its_own_parts_of_the_window() {
 
     window.widget("review/Note.done");
     window.call("select", json!({"entities": []}));
+    window.settle();
     assert_eq!(window.find("review/Note.done"), None, "nothing is there to edit");
 }

@@ -36,6 +36,10 @@ fn a_pass_shows_in_a_render_at_every_quality_and_knows_the_time() {
     let later =
         |time| sandbox.render(&format!("wall.scene.json {VIEW} --quality low --time {time}")).centre();
     assert_eq!([2, 4].map(later).map(is_ink), [false, true]);
+    // The plain program keeps the component and draws no lines, under the same digest.
+    let film = format!("render wall.scene.json {VIEW} --quality low -o film/%d.png --frames 0..0 --resume");
+    Outcome::of(sandbox.tool(longshot_tests::program()).args(film.split(' '))).success();
+    sandbox.run(&film).fails(1, &["0.png", "cannot be resumed"]);
     let [red, green, _] = sandbox.render_exr(&format!("wall.scene.json {VIEW} --quality low")).rgb(48, 32);
     assert!(red == 0.0 && green > 0.0);
 }

@@ -61,6 +61,8 @@ pub(crate) struct Export<'g> {
     set: Set,
     settings: Settings,
     sources: Sources,
+    /// A digest says nothing of custom passes' code, so with those one frame is drawn and compared first.
+    trusts_digests: bool,
 }
 
 impl<'g> Export<'g> {
@@ -71,7 +73,14 @@ impl<'g> Export<'g> {
         settings: Settings,
         sources: Sources,
     ) -> anyhow::Result<Self> {
-        Ok(Self { gpu, renderer: engine.renderer(gpu)?, set, settings, sources })
+        Ok(Self {
+            gpu,
+            renderer: engine.renderer(gpu)?,
+            set,
+            settings,
+            sources,
+            trusts_digests: !engine.extensions.has_passes(),
+        })
     }
 
     /// Writes `frames`, and tells `progress` of each until that breaks off. With `resume`, the whole frames that a
@@ -175,12 +184,13 @@ impl<'g> Export<'g> {
         let Ok(saved) = SavedFrame::read(path) else { return Ok(false) };
         let (name, size) = (path.display(), self.settings.size);
         let is_sized = UVec2::new(saved.width, saved.height) == size;
-        if is_sized && saved.note == recipe.note(frame) {
+        if is_sized && self.trusts_digests && saved.note == recipe.note(frame) {
             return Ok(true);
         }
         if is_sized {
             tracing::debug!("{name} is drawn, to compare");
             if with_frame(&self.draw(self.time(frame))?, size, "", |frame| saved.shows(frame, path))? {
+                self.trusts_digests = true;
                 return Ok(true);
             }
         }
