@@ -239,6 +239,9 @@ impl Animator {
             self.cursor.replace(world.change_cursor()).and_then(|cursor| world.changes_since(cursor));
         let edited = changes.is_none_or(|changes| !changes.is_empty());
         let mut rescan = self.forget_reloaded_models(scene);
+        // After a flood of changes it is cheaper to look at all that is driven than round each change.
+        let driven = self.cameras.len() + self.properties.len() + self.models.len();
+        rescan |= changes.is_some_and(|changes| changes.len() > 1024 + 16 * driven);
         let mut unreviewed = Entities::default();
         let mut touched = IndexSet::<_, FxBuildHasher>::default();
         for change in changes.unwrap_or_default() {
@@ -251,7 +254,7 @@ impl Animator {
                 courses.clear();
             }
             match change.kind {
-                ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template => {
+                ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template if !rescan => {
                     unreviewed.extend(self.driven_near(world, entity))
                 }
                 ChangeKind::Component(id) => {
