@@ -209,17 +209,7 @@ fn fly_press_k_get_a_film() {
     window.wait_for("the window is back", |state| state["viewport"][2].as_f64() == Some(viewport[2]));
 
     window.run("undo");
-    window.click("timeline/export");
-    for (field, text) in [("export/width", "64"), ("export/height", "36"), ("export/fps", "2")] {
-        window.click(field);
-        window.type_text(text);
-        window.key("Return");
-    }
-    window.click("export/start");
-    window.click("files/name");
-    window.key("ctrl+a");
-    window.type_text("film");
-    window.key("Return");
+    window.export_film("64", "36");
     window.wait_for_log("Exported ");
     assert_eq!(probe(&sandbox, "film.mp4")["nb_frames"], ((duration * 2.0) as u32 + 1).to_string());
 }

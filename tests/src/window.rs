@@ -211,6 +211,22 @@ impl Window {
         self.click_at(at, Button::Left);
     }
 
+    /// Starts an export to `film.mp4` from the Timeline, at two frames a second.
+    #[track_caller]
+    pub fn export_film(&mut self, width: &str, height: &str) {
+        self.click("timeline/export");
+        for (field, text) in [("export/width", width), ("export/height", height), ("export/fps", "2")] {
+            self.click(field);
+            self.type_text(text);
+            self.key("Return");
+        }
+        self.click("export/start");
+        self.click("files/name");
+        self.key("ctrl+a");
+        self.type_text("film");
+        self.key("Return");
+    }
+
     /// The main viewport's `[x, y, width, height]`.
     pub fn viewport(&mut self) -> [f64; 4] {
         rectangle(self.editor.state()["viewport"].take()).unwrap()

@@ -85,17 +85,7 @@ fn a_pass_is_timed_outlives_the_device_and_shows_in_an_export() {
     window.spawn("Camera", json!({"Camera": {}, "CameraTrack": {"keys": keys}}));
     window.call("save", json!({"path": "wall.scene.json"}));
     window.run("show_timeline");
-    window.click("timeline/export");
-    for (field, text) in [("export/width", "96"), ("export/height", "64"), ("export/fps", "2")] {
-        window.click(field);
-        window.type_text(text);
-        window.key("Return");
-    }
-    window.click("export/start");
-    window.click("files/name");
-    window.key("ctrl+a");
-    window.type_text("film");
-    window.key("Return");
+    window.export_film("96", "64");
     window.wait_for_log("Exported 2 frames");
     Outcome::of(sandbox.tool("ffmpeg").args(["-i", "film.mp4", "frame-%d.png"])).success();
     assert!(is_ink(Picture::open(sandbox.path("frame-2.png")).centre()));
