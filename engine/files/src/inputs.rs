@@ -26,11 +26,15 @@ struct Input {
 impl Inputs {
     /// `user` completes "it is used by", as in `the Model of Lamp`. A file's first user is the one named.
     pub fn add(&mut self, path: &Path, user: impl Into<String>) {
-        let (place, input) = (real_path(path), Arc::new(Input { path: path.into(), user: user.into() }));
+        let place = real_path(path);
+        if self.by_place.contains_key(&place) {
+            return;
+        }
+        let input = Arc::new(Input { path: path.into(), user: user.into() });
         if let Some(identity) = identity(&place) {
             self.by_identity.entry(identity).or_insert_with(|| input.clone());
         }
-        self.by_place.entry(place).or_insert(input);
+        self.by_place.insert(place, input);
     }
 
     /// `path` as a place to write, unless it is one of these.
