@@ -107,15 +107,13 @@ impl Renderer {
         options: &RenderOptions,
     ) -> Result<Stats> {
         let _span = tracing::info_span!("Render").entered();
-        // A pass that always wants more still gets all the samples of each picture.
-        let is_superseded =
-            |(_, done): &(_, u32)| target.custom.wants_redraw && *done == Plan::sample_count(options);
-        let progress = target
-            .progress
-            .take()
-            .map(|progress| if is_superseded(&progress) { (progress.0, 0) } else { progress });
+        let mut progress = target.progress.take();
         self.upload(frame, options.pacing)?;
         let (key, count) = (self.key(view, options), Plan::sample_count(options));
+        // A pass that always wants more still gets all the samples of each picture.
+        if target.custom.wants_redraw && progress == Some((key, count)) {
+            progress = Some((key, 0));
+        }
         let mut stats = Stats::default();
         let mut draw = |options: &RenderOptions, sample, show| {
             // A system resets a GPU that is busy with one submission for seconds.

@@ -39,7 +39,7 @@ struct Section<'a> {
 }
 
 /// Whether `text` came from [`copy`].
-pub fn is_clipboard(text: &str) -> bool {
+fn is_clipboard(text: &str) -> bool {
     text[..text.floor_char_boundary(64)].contains(FORMAT)
 }
 

@@ -21,7 +21,7 @@ mod write;
 
 use std::path::Path;
 
-pub use clipboard::{copy, is_clipboard, paste};
+pub use clipboard::{copy, paste};
 pub use error::FileError;
 pub use fragment::duplicate;
 pub use journal::{JournalEntry, Replay, replay_journal};
