@@ -1,14 +1,16 @@
 //! The one way that Longshot writes a file, and reads one as text.
 //!
 //! Every file is a [`Draft`] first, and so appears whole or not at all. [`write()`] is that for bytes in memory.
-//! An [`Output`] that [`Inputs`] guard is refused if it is one of them.
+//! An [`Output`] that [`Inputs`] guard is refused if it is one of them. A [`Cache`] keeps what can be made again.
 
+mod cache;
 mod inputs;
 mod links;
 mod write;
 
 use std::borrow::Cow;
 
+pub use cache::Cache;
 pub use inputs::Inputs;
 pub use links::real_path;
 pub use write::{Draft, Output, abandon_drafts, copy, write};

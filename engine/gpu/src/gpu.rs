@@ -1,6 +1,7 @@
 //! The entry point: one device, and what it can tell about itself.
 
-use std::{path::PathBuf, rc::Rc, sync::Arc};
+use std::path::{Path, PathBuf};
+use std::{rc::Rc, sync::Arc};
 
 use ash::vk;
 use parking_lot::Mutex;
@@ -20,7 +21,7 @@ pub struct GpuOptions {
     pub device: Option<String>,
     /// Runs under the Khronos layer with synchronization checks, and collects its messages here.
     pub validation: Option<Validation>,
-    /// Where compiled pipelines are kept between runs.
+    /// Where compiled pipelines, and whatever else is prepared for the device, are kept between runs.
     pub cache_folder: Option<PathBuf>,
 }
 
@@ -73,6 +74,11 @@ impl Gpu {
     /// The optional features that are switched on.
     pub fn features(&self) -> &Features {
         &self.device.adapter.features
+    }
+
+    /// As [`GpuOptions::cache_folder`] gave it.
+    pub fn cache_folder(&self) -> Option<&Path> {
+        self.pipelines.cache_folder.as_deref()
     }
 
     /// The device's limits.

@@ -23,7 +23,6 @@ mod assets;
 mod blocks;
 mod bounds;
 mod bvh;
-mod cache;
 pub mod components;
 mod extraction;
 pub mod file;

@@ -47,6 +47,7 @@ struct PipelineCore {
 /// What a device's pipelines share.
 pub(crate) struct Pipelines {
     cache: DiskCache,
+    pub(crate) cache_folder: Option<std::path::PathBuf>,
     /// Those whose shaders all reload.
     live: Mutex<Vec<Weak<PipelineCore>>>,
     sources: Mutex<Sources>,
@@ -79,6 +80,7 @@ impl Pipelines {
     pub(crate) fn new(device: &Arc<Device>, cache_folder: Option<&Path>) -> Result<Self> {
         Ok(Self {
             cache: DiskCache::open(device, cache_folder)?,
+            cache_folder: cache_folder.map(Into::into),
             live: Mutex::default(),
             sources: Mutex::default(),
         })

@@ -7,13 +7,13 @@ use std::path::Path;
 
 use bytemuck::{Pod, cast_slice};
 use glam::{Vec3, Vec4};
+use longshot_files::Cache;
 use meshopt::{SimplifyOptions, SimplifyVertex};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{GeometryData, Lod, Topology};
 use crate::Bounds;
-use crate::cache::Entry;
 
 /// A geometry of fewer triangles is cheap enough as it is.
 const LEAST_TRIANGLES: usize = 128;
@@ -27,6 +27,7 @@ const LEAST_GAIN: f64 = 0.8;
 const MOST_SOURCE_TRIANGLES: usize = 32_768;
 /// From this many triangles, reading levels from a file is much faster than making them.
 const CACHED_FROM_TRIANGLES: usize = 50_000;
+const CACHE_BYTES: u64 = 1 << 30;
 /// The most numbers of a vertex that the simplifier takes beside its position.
 const MOST_ATTRIBUTES: usize = 32;
 /// Part of the cache's key: raise it when the levels made here change.
@@ -62,12 +63,16 @@ impl GeometryData {
                 hash.update(&list.len().to_ne_bytes());
                 hash.update(cast_slice(list));
             }
-            let entry = Entry::new(folder, hash.digest128());
-            entry.read().and_then(from_words).unwrap_or_else(|| {
-                let levels = data.simplified();
-                entry.write(&to_words(&levels));
-                levels
-            })
+            let (cache, key) = (Cache::new(folder, CACHE_BYTES), hash.digest128());
+            cache
+                .read(key)
+                .map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+                .and_then(from_words)
+                .unwrap_or_else(|| {
+                    let levels = data.simplified();
+                    cache.write(key, cast_slice(&to_words(&levels)));
+                    levels
+                })
         });
     }
 
@@ -300,7 +305,8 @@ mod tests {
         let made = levels();
         let path = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
         let key = u128::from_str_radix(path.file_stem().unwrap().to_str().unwrap(), 16).unwrap();
-        Entry::new(folder.path(), key).write(&to_words(&[Packed { error: 7.0, ..Packed::default() }]));
+        let planted = to_words(&[Packed { error: 7.0, ..Packed::default() }]);
+        Cache::new(folder.path(), CACHE_BYTES).write(key, cast_slice(&planted));
         assert_eq!(levels(), [(vec![], vec![], 7.0)]);
         std::fs::write(&path, [1; 64]).unwrap();
         assert_eq!(levels(), made);

@@ -9,10 +9,10 @@ use std::f32::consts::PI;
 use std::path::Path;
 
 use glam::Vec3;
+use longshot_files::Cache;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::asset::HdrImage;
-use crate::cache::Entry;
 use crate::components::SkyResolution;
 use crate::frame::DistantLight;
 pub use equirect::{direction_at, luminance};
@@ -20,6 +20,7 @@ pub use sampling::SkySample;
 
 /// The widest picture that light is taken from.
 const LIGHT_WIDTH: u32 = 1024;
+const CACHE_BYTES: u64 = 1 << 30;
 
 /// Light from all round, before the environment's rotation and scale.
 ///
@@ -59,15 +60,17 @@ impl Sky {
         decode: impl FnOnce(&Path) -> Result<HdrImage, E>,
     ) -> Result<Self, E> {
         let key = std::fs::read(file).map(|bytes| xxh3_128_with_seed(&bytes, resolution as u64));
-        let entry = key.ok().map(|key| Entry::new(cache, key));
-        if let Some([width, height, texels @ ..]) = entry.as_ref().and_then(Entry::read).as_deref() {
+        let (cache, key) = (Cache::new(cache, CACHE_BYTES), key.ok());
+        let words = key.and_then(|key| cache.read(key)).map(|bytes| bytemuck::pod_collect_to_vec(&bytes));
+        if let Some([width, height, texels @ ..]) = words.as_deref() {
             let image =
                 HdrImage { width: *width, height: *height, rgb: bytemuck::pod_collect_to_vec(texels) };
             return Ok(Self::from_image(&image, resolution));
         }
         let sky = Self::from_image(&decode(file)?, resolution);
-        if let (Some(entry), Some(image)) = (entry, &sky.backdrop) {
-            entry.write(&[&[image.width, image.height], bytemuck::cast_slice(&image.rgb)].concat());
+        if let (Some(key), Some(image)) = (key, &sky.backdrop) {
+            let size = [image.width, image.height];
+            cache.write(key, &[bytemuck::bytes_of(&size), bytemuck::cast_slice(&image.rgb)].concat());
         }
         Ok(sky)
     }
