@@ -87,10 +87,12 @@ impl Sandbox {
         command
     }
 
-    /// The program with `--validate` and `arguments`, to adjust before [`Outcome::of`] runs it.
+    /// The program with `--validate` and `arguments`, to adjust before [`Outcome::of`] runs it. It takes the tier
+    /// that `LONGSHOT_TEST_TIER` names, if any.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.tool(&self.program);
-        command.arg("--validate").args(arguments);
+        command.arg("--validate").args(env::var("LONGSHOT_TEST_TIER").map(|tier| format!("--tier={tier}")));
+        command.args(arguments);
         command
     }
 

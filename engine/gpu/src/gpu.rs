@@ -11,7 +11,8 @@ use crate::frame::Slots;
 use crate::pipeline::Pipelines;
 use crate::swapchain::Surface;
 use crate::{
-    AdapterInfo, Fault, Features, FrameTimings, Result, Statistics, SurfaceSource, Swapchain, Validation,
+    AdapterInfo, Fault, Features, FrameTimings, Result, Statistics, SurfaceSource, Swapchain, Tier,
+    Validation,
 };
 
 /// How to open the device.
@@ -19,6 +20,8 @@ use crate::{
 pub struct GpuOptions {
     /// A device's index or part of its name. Without it: the best that has the features, discrete first.
     pub device: Option<String>,
+    /// Without it: the one that suits the device.
+    pub tier: Option<Tier>,
     /// Runs under the Khronos layer with synchronization checks, and collects its messages here.
     pub validation: Option<Validation>,
     /// Where compiled pipelines, and whatever else is prepared for the device, are kept between runs.
@@ -31,6 +34,7 @@ pub struct Gpu {
     pub(crate) device: Arc<Device>,
     pub(crate) slots: Arc<Mutex<Slots>>,
     pub(crate) pipelines: Arc<Pipelines>,
+    tier: Tier,
 }
 
 impl Gpu {
@@ -48,27 +52,35 @@ impl Gpu {
         Ok((gpu, swapchain))
     }
 
-    /// Opens a device under validation, for a test.
+    /// Opens a device under validation, for a test, on the tier that `LONGSHOT_TEST_TIER` names, if any.
     ///
     /// # Panics
     /// If there is no driver or layer; and once the device and all its resources have dropped, if the layer
     /// reported anything.
     pub fn for_tests() -> Self {
-        let options = GpuOptions { validation: Some(Validation::fatal()), ..GpuOptions::default() };
+        let tier = std::env::var("LONGSHOT_TEST_TIER").ok();
+        let tier = tier.map(|name| name.parse().unwrap_or_else(|error| panic!("{name}: {error}")));
+        let options = GpuOptions { tier, validation: Some(Validation::fatal()), ..GpuOptions::default() };
         Self::new(&options).unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn open(instance: Arc<Instance>, options: &GpuOptions, surface: Option<&Surface>) -> Result<Self> {
         let _span = tracing::info_span!("Open device").entered();
         let device = Device::new(instance, options.device.as_deref(), surface)?;
+        let tier = Tier::for_device(&device.adapter.info, options.tier)?;
         let slots = Arc::new(Mutex::new(Slots::new(&device)?));
         let pipelines = Arc::new(Pipelines::new(&device, options.cache_folder.as_deref())?);
-        Ok(Self { device, slots, pipelines })
+        Ok(Self { device, slots, tier, pipelines })
     }
 
     /// The device's name, kind and driver.
     pub fn info(&self) -> &AdapterInfo {
         &self.device.adapter.info
+    }
+
+    /// The code paths to take.
+    pub fn tier(&self) -> Tier {
+        self.tier
     }
 
     /// The optional features that are switched on.

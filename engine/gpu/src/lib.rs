@@ -42,7 +42,7 @@ mod ui;
 pub use ash::vk;
 
 pub use debug::{Fault, FrameTimings, MemoryKind, PassTiming, RenderDoc, Statistics, Validation};
-pub use device::{AdapterInfo, Features, Survey, survey};
+pub use device::{AdapterInfo, Features, Survey, Tier, survey};
 pub use error::{Error, Result};
 pub use frame::{Attachment, Compute, ComputePass, Graphics, Pass, RenderPass, Targets};
 pub use frame::{DrawIndexed, FRAMES_IN_FLIGHT, Frame, FrameSet, Readback, Region, Use};

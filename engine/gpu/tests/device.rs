@@ -273,3 +273,76 @@ fn a_layout_that_does_not_fit_its_shader_is_refused() {
     assert!(refusal(&[storage]).unwrap().contains("count.comp: set 0, binding 1 is a STORAGE_BUFFER"));
     assert!(refusal(&[storage, uniform]).unwrap().contains("has a UNIFORM_BUFFER there"));
 }
+
+#[test]
+fn a_pass_fills_a_volume_with_as_many_workgroups_as_its_first_step_asks_for() {
+    let gpu = Gpu::for_tests();
+    let source =
+        "layout(push_constant) uniform P { uint step; }; layout(binding = 0) buffer B { uvec3 groups; };
+        layout(binding = 1, r32ui) uniform uimage3D volume;
+        void main() {
+            if (step == 0) groups = uvec3(2, 1, 3);
+            else imageStore(volume, ivec3(gl_WorkGroupID), uvec4(gl_WorkGroupID.z * 2 + gl_WorkGroupID.x));
+        }";
+    let layout =
+        gpu.set_layout("Fill", &[DescriptorType::STORAGE_BUFFER, DescriptorType::STORAGE_IMAGE]).unwrap();
+    let desc = ComputeDesc { shader: shader("a.comp", source), sets: &[&layout], constants: &[] };
+    let pipeline = gpu.compute_pipeline("Fill", &desc).unwrap();
+    let [groups, spare] =
+        [(); 2].map(|()| gpu.buffer("Groups", 16, Usage::STORAGE_BUFFER | Usage::INDIRECT_BUFFER).unwrap());
+    let flat = ImageDesc::texture(Format::R32_UINT, [2, 1]);
+    let usage = flat.usage | vk::ImageUsageFlags::STORAGE;
+    let volume = gpu.image("Volume", &ImageDesc { shape: ImageShape::Volume(4), usage, ..flat }).unwrap();
+
+    let mut frame = gpu.begin_frame().unwrap();
+    frame.write_image(&volume, Region::default(), &[9, 0, 0, 0].repeat(8)).unwrap();
+    let mut pass = frame.compute_pass("Fill", &[Use::Write(&groups), Use::WriteImage(&volume)]).unwrap();
+    pass.pipeline(&pipeline);
+    pass.bind(0, &[Bind::Buffer(groups.all()), Bind::Image(&volume)]).unwrap();
+    pass.push(&0_u32);
+    pass.dispatch([1; 3]);
+    pass.then(&[Use::Read(&groups), Use::Write(&spare), Use::WriteImage(&volume)]);
+    pass.bind(0, &[Bind::Buffer(spare.all()), Bind::Image(&volume)]).unwrap();
+    pass.push(&1_u32);
+    pass.dispatch_indirect(groups.all());
+    drop(pass);
+    let texels = frame.read_image(&volume).unwrap();
+    assert!(!texels.has_arrived());
+    frame.submit().unwrap();
+    assert_eq!(texels.wait_as::<u32>().unwrap(), [0, 1, 2, 3, 4, 5, 9, 9]);
+}
+
+#[test]
+fn counted_draws_stop_at_the_count_and_read_an_array_of_textures() {
+    let gpu = Gpu::for_tests();
+    let layout = gpu.texture_array_layout("Textures", 3).unwrap();
+    let add = "layout(constant_id = 0) const int N = 1; layout(binding = 0) uniform sampler2D t[N];
+        layout(location = 0) out vec4 c; void main() { c = texture(t[N - 1], vec2(0.5)); }";
+    let desc = GraphicsDesc::new(shader("a.vert", FULL_SCREEN), Some(shader("a.frag", add)));
+    let colors = &[(Format::R8G8B8A8_UNORM, Blend::Add)];
+    let pipeline = gpu
+        .graphics_pipeline("Add", &GraphicsDesc { sets: &[&layout], constants: &[3], colors, ..desc })
+        .unwrap();
+    let (result, sampler) = (target(&gpu, "Result"), gpu.sampler("Linear", &SamplerDesc::LINEAR).unwrap());
+    let mut frame = gpu.begin_frame().unwrap();
+    let textures = [0.0, 0.0, 0.2].map(|red| {
+        let image = target(&gpu, "Element");
+        frame.clear_image(&image, [red, 0.0, 0.0, 0.0]);
+        (image, sampler.clone())
+    });
+    assert!(gpu.descriptor_set("Short", &layout, &[Bind::Textures(&textures[1..])]).is_err());
+    let draws = frame
+        .transient(&[DrawIndexed { index_count: 3, instance_count: 1, ..Default::default() }; 4])
+        .unwrap();
+    let (indices, count) =
+        (gpu.buffer("Indices", 12, Usage::INDEX_BUFFER).unwrap(), frame.transient(&[2_u32]).unwrap());
+    frame.write_buffer(&indices, 0, &[0_u32, 1, 2]).unwrap();
+    let mut pass =
+        frame.render_pass("Add", &Targets::color(&[Attachment::clear(&result, [0.0; 4])]), &[]).unwrap();
+    pass.pipeline(&pipeline);
+    pass.bind(0, &[Bind::Textures(&textures)]).unwrap();
+    pass.index_buffer(indices.all(), vk::IndexType::UINT32);
+    pass.draw_indexed_counted(draws, count);
+    drop(pass);
+    assert_eq!(first_pixel(frame, &result), [102, 0, 0, 0]);
+}

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::{Command, Stdio};
 
-use longshot_gpu::{Gpu, GpuOptions};
+use longshot_gpu::{Gpu, GpuOptions, Tier};
 use longshot_session::Folders;
 
 struct Tool {
@@ -52,6 +52,12 @@ pub(super) fn run(options: &GpuOptions) -> anyhow::Result<()> {
             "     {kind}, {gibibytes:.1} GiB, Vulkan {}, {}",
             device.api_version, device.driver
         )?;
+        let tier = Tier::for_device(device, None)?.name();
+        match &device.missing_for_hardware_tier[..] {
+            _ if !device.missing.is_empty() => {}
+            [] => writeln!(report, "     {tier} tier")?,
+            lacking => writeln!(report, "     {tier} tier; the hardware tier needs {}", lacking.join(", "))?,
+        }
         if !device.missing.is_empty() {
             writeln!(report, "     unusable: it lacks {}", device.missing.join(", "))?;
         } else if device.is_software() && !used.is_empty() {

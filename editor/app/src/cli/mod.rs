@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
-use longshot_gpu::{GpuOptions, RenderDoc, Validation};
+use longshot_gpu::{GpuOptions, RenderDoc, Tier, Validation};
 use longshot_session::Folders;
 
 use crate::app::DeviceOptions;
@@ -53,6 +53,9 @@ struct Global {
     /// The device to use, as `longshot doctor` lists them
     #[arg(long, global = true, value_name = "NAME|INDEX")]
     gpu: Option<String>,
+    /// Take the code paths meant for this kind of device, whatever the device is
+    #[arg(long, global = true, value_name = "software|hardware")]
+    tier: Option<Tier>,
     /// Capture one frame; Longshot must have been started under RenderDoc
     #[arg(long, global = true, value_name = "FILE.rdc")]
     capture: Option<PathBuf>,
@@ -152,7 +155,12 @@ fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> a
         return Err(WrongUsage("a command comes before its FILE, and takes no --control".into()).into());
     }
     let folders = Folders::from_environment();
-    let gpu = GpuOptions { device: global.gpu, validation, cache_folder: Some(folders.cache.clone()) };
+    let gpu = GpuOptions {
+        device: global.gpu,
+        tier: global.tier,
+        validation,
+        cache_folder: Some(folders.cache.clone()),
+    };
     let capture =
         global.capture.map(|file| RenderDoc::connect().map(|renderdoc| (renderdoc, file))).transpose()?;
     let device = DeviceOptions { gpu, shaders: global.shaders, engine: app.engine()? };

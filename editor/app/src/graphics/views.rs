@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use glam::{DVec2, UVec2};
 use imgui::TextureId;
-use longshot_gpu::{Frame, Gpu, Image, UiRenderer};
+use longshot_gpu::{Frame, Gpu, Image, Tier, UiRenderer};
 use longshot_render::Culling;
 use longshot_render::{DebugView, Overlays, Pacing, RenderOptions, Renderer, Target};
 use longshot_scene::View;
@@ -118,7 +118,7 @@ impl Views {
 
         let (choice, inspection) = (session.settings.text(QUALITY), session[states.inspection]);
         let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
-        let drafts = finish == Finish::Interactive && choice != "scene" && gpu.info().is_software();
+        let drafts = finish == Finish::Interactive && choice != "scene" && gpu.tier() == Tier::Software;
         for (name, texture, shot, size, overlays) in wanted {
             let (view, lens) = (shot.view, (&shot).into());
             let index = self.index_of(name, texture);

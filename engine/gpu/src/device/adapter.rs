@@ -31,6 +31,8 @@ pub struct AdapterInfo {
     pub memory: u64,
     /// What Longshot needs and the device lacks. Empty for a usable one.
     pub missing: Vec<String>,
+    /// What it lacks for [`Tier::Hardware`](crate::Tier), beyond that.
+    pub missing_for_hardware_tier: Vec<&'static str>,
 }
 
 impl AdapterInfo {
@@ -69,6 +71,11 @@ pub struct Features {
     pub large_points: bool,
     /// Drawing polygons as lines.
     pub(crate) wireframe: bool,
+    /// The most textures that a shader may choose from in one [`Bind::Textures`](crate::Bind), with an index
+    /// that is the same throughout a draw. Zero where indices must be constants.
+    pub indexed_textures: u32,
+    /// Draws whose number is in a buffer.
+    pub(crate) counted_draws: bool,
 }
 
 pub(crate) struct Adapter {
@@ -156,6 +163,15 @@ impl Adapter {
                 family.is_some(),
             ),
         ];
+        let limits = &properties.limits;
+        let hardware_needs = [
+            ("drawIndirectCount", newer.draw_indirect_count != 0),
+            ("a maxDrawIndirectCount of 2^30 - 1", limits.max_draw_indirect_count >= (1 << 30) - 1),
+            (
+                "a maxPerStageDescriptorStorageBuffers of 16",
+                limits.max_per_stage_descriptor_storage_buffers >= 16,
+            ),
+        ];
         let wanted = REQUIRED_EXTENSIONS.into_iter().chain(surface.map(|_| khr::swapchain::NAME));
         let lacking = wanted.filter(|name| !has_extension(&extensions, name)).map(|name| text(Ok(name)));
         let local = |heap: &&vk::MemoryHeap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
@@ -177,13 +193,33 @@ impl Adapter {
                 .max()
                 .unwrap_or(0),
             missing: needs.iter().filter(|need| !need.1).map(|need| need.0.into()).chain(lacking).collect(),
+            missing_for_hardware_tier: hardware_needs
+                .iter()
+                .filter(|need| !need.1)
+                .map(|need| need.0)
+                .collect(),
         };
+        let most_textures = [
+            limits.max_per_stage_descriptor_samplers,
+            limits.max_per_stage_descriptor_sampled_images,
+            limits.max_descriptor_set_samplers,
+            limits.max_descriptor_set_sampled_images,
+            limits.max_per_stage_resources,
+        ];
+        // A pipeline's other sets count toward those limits too.
+        let spare_textures = most_textures.into_iter().fold(u32::MAX, u32::min).saturating_sub(64);
         let features = Features {
             anisotropy: core.sampler_anisotropy != 0,
             bc_textures: core.texture_compression_bc != 0,
             depth_clamp: core.depth_clamp != 0,
             large_points: core.large_points != 0,
             wireframe: core.fill_mode_non_solid != 0,
+            indexed_textures: if core.shader_sampled_image_array_dynamic_indexing != 0 {
+                spare_textures
+            } else {
+                0
+            },
+            counted_draws: newer.draw_indirect_count != 0,
         };
         let (queue_family, timestamp_bits) =
             family.map_or((0, 0), |(index, family)| (index, family.timestamp_valid_bits));
@@ -276,6 +312,7 @@ mod tests {
     use vk::PhysicalDeviceType as Kind;
 
     use super::*;
+    use crate::Tier;
 
     fn machine() -> Vec<AdapterInfo> {
         let devices =
@@ -288,6 +325,7 @@ mod tests {
             api_version: String::new(),
             memory: 0,
             missing: Vec::new(),
+            missing_for_hardware_tier: Vec::new(),
         };
         devices.into_iter().enumerate().map(info).collect()
     }
@@ -299,6 +337,18 @@ mod tests {
         devices[2].missing.push("VK_KHR_dynamic_rendering".into());
         assert_eq!(best(&devices, None), Ok(1));
         assert!(best(&devices, Some("rtx")).unwrap_err().to_string().contains("VK_KHR_dynamic_rendering"));
+    }
+
+    #[test]
+    fn the_tier_follows_the_device_unless_one_is_asked_for() {
+        let [software, _, mut card] = machine().try_into().unwrap();
+        assert_eq!(Tier::for_device(&software, None), Ok(Tier::Software));
+        assert_eq!(Tier::for_device(&software, Some(Tier::Hardware)), Ok(Tier::Hardware));
+        assert_eq!(Tier::for_device(&card, None), Ok(Tier::Hardware));
+        card.missing_for_hardware_tier.push("drawIndirectCount");
+        assert_eq!(Tier::for_device(&card, None), Ok(Tier::Software));
+        let refusal = Tier::for_device(&card, Some(Tier::Hardware)).unwrap_err().to_string();
+        assert!(refusal.contains("drawIndirectCount") && refusal.contains("RTX 4090"), "{refusal}");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod adapter;
 mod garbage;
 mod instance;
+mod tier;
 
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
@@ -18,6 +19,7 @@ use adapter::Adapter;
 pub use adapter::{AdapterInfo, Features, Survey, survey};
 pub(crate) use garbage::{Garbage, Memory, Owned};
 pub(crate) use instance::Instance;
+pub use tier::Tier;
 
 use crate::debug::{Counters, Faults, with_c_name};
 use crate::resource::DescriptorPools;
@@ -175,8 +177,11 @@ fn create(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash:
         .texture_compression_bc(optional.bc_textures)
         .depth_clamp(optional.depth_clamp)
         .large_points(optional.large_points)
+        .shader_sampled_image_array_dynamic_indexing(optional.indexed_textures > 0)
         .fill_mode_non_solid(optional.wireframe);
-    let mut newer = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
+    let mut newer = vk::PhysicalDeviceVulkan12Features::default()
+        .timeline_semaphore(true)
+        .draw_indirect_count(optional.counted_draws);
     let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
     let mut synchronization = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
     let mut dynamic_state =

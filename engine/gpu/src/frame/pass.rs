@@ -171,7 +171,7 @@ impl Frame {
     }
 
     /// Starts dispatching. Dispatches within one pass are not ordered: one that reads another's results
-    /// belongs in the next pass.
+    /// comes after [`then`](Pass::then).
     pub fn compute_pass(&mut self, name: &'static str, uses: &[Use<'_>]) -> Result<ComputePass<'_>> {
         self.open_pass(name, uses)?;
         self.flush_barriers();
@@ -388,9 +388,44 @@ impl Pass<'_, Graphics> {
             };
         }
     }
+
+    /// Draws as many of the [`DrawIndexed`] in `draws` as the first word of `count` says. For the hardware tier.
+    pub fn draw_indexed_counted(&mut self, draws: BufferSlice<'_>, count: BufferSlice<'_>) {
+        assert!(self.frame.gpu().features().counted_draws, "this device has no drawIndirectCount");
+        self.count(1);
+        let (count, most) = (count.slice(0..4), (draws.size / DRAW_STRIDE) as u32);
+        let (device, commands) = self.raw();
+        // SAFETY: a pipeline is bound inside a render pass, the feature is on, and both ranges lie in their buffers.
+        unsafe {
+            device.cmd_draw_indexed_indirect_count(
+                commands,
+                self.handle(&draws),
+                draws.offset,
+                self.handle(&count),
+                count.offset,
+                most,
+                DRAW_STRIDE as u32,
+            )
+        };
+    }
 }
 
 impl Pass<'_, Compute> {
+    /// Starts the pass's next step, which has these `uses` of what earlier steps wrote.
+    pub fn then(&mut self, uses: &[Use<'_>]) {
+        uses.iter().for_each(|usage| self.frame.slot().barriers.declare(usage));
+        self.frame.flush_barriers();
+    }
+
+    /// Runs as many workgroups as the first three words of `groups` say.
+    pub fn dispatch_indirect(&mut self, groups: BufferSlice<'_>) {
+        self.count(1);
+        let groups = groups.slice(0..12);
+        let (device, commands) = self.raw();
+        // SAFETY: a compute pipeline is bound outside any render pass, and the words lie within their buffer.
+        unsafe { device.cmd_dispatch_indirect(commands, self.handle(&groups), groups.offset) };
+    }
+
     /// Runs this many workgroups. Every device allows 65,535 along an axis.
     pub fn dispatch(&mut self, groups: [u32; 3]) {
         self.count(1);

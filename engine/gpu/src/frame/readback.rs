@@ -18,6 +18,11 @@ pub struct Readback {
 }
 
 impl Readback {
+    /// Whether waiting would return at once.
+    pub fn has_arrived(&self) -> bool {
+        !self.gpu.device.finished_frame().is_ok_and(|finished| finished < self.frame)
+    }
+
     /// Waits for the bytes: an image's rows are tightly packed, top first.
     pub fn wait(self) -> Result<Vec<u8>> {
         self.wait_as()

@@ -12,7 +12,8 @@ use crate::{Buffer, Error, Image, Result, image_bytes};
 /// Past this much staged data, a frame waits for its uploads so far, so a large scene is never held twice.
 const STAGING_LIMIT: u64 = 32 << 20;
 
-/// A rectangle of one level of one layer, counted from the first of the [`Image`]'s view.
+/// A rectangle of one level of one layer, counted from the first of the [`Image`]'s view. Of a volume, it is
+/// that rectangle of every slice.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Region {
     /// The level.
@@ -44,11 +45,12 @@ impl Region {
                 image.storage().name
             )));
         };
+        let depth = image.mip_depth(self.mip);
         let copy = vk::BufferImageCopy::default()
             .image_subresource(layers(image, self.mip, self.layer, 1))
             .image_offset(vk::Offset3D { x: self.offset[0] as i32, y: self.offset[1] as i32, z: 0 })
-            .image_extent(vk::Extent3D { width: size[0], height: size[1], depth: 1 });
-        Ok((copy, bytes))
+            .image_extent(vk::Extent3D { width: size[0], height: size[1], depth });
+        Ok((copy, bytes * u64::from(depth)))
     }
 }
 
@@ -81,35 +83,39 @@ impl Frame {
         buffer: &Buffer,
         pieces: impl IntoIterator<Item = (u64, &'d [T])>,
     ) -> Result<()> {
+        let pieces: Vec<_> = pieces.into_iter().filter(|(_, data)| !data.is_empty()).collect();
+        pieces.iter().try_for_each(|&(offset, data)| buffer.check_range(offset, size_of_val(data) as u64))?;
+        if pieces.is_empty() {
+            return Ok(());
+        }
         self.make_staging_room()?;
-        let mut source = vk::Buffer::null();
-        let mut result = Ok(());
-        for (offset, data) in pieces.into_iter().filter(|(_, data)| !data.is_empty()) {
-            let size = size_of_val(data) as u64;
-            let staged =
-                buffer.check_range(offset, size).and_then(|()| self.stage(bytemuck::cast_slice(data)));
-            let Ok((chunk, src_offset)) = staged.map_err(|error| result = Err(error)) else { break };
-            let goes_back =
-                self.slot().copies.last().is_some_and(|last| offset < last.dst_offset + last.size);
-            if chunk != source || goes_back {
+        let (source, mut src_offset) =
+            self.stage(pieces.iter().map(|&(_, data)| bytemuck::cast_slice(data)))?;
+        for (dst_offset, data) in pieces {
+            if self.slot().copies.last().is_some_and(|last| dst_offset < last.dst_offset + last.size) {
                 self.record_copies(source, buffer);
-                source = chunk;
             }
-            self.slot().copies.push(vk::BufferCopy { src_offset, dst_offset: offset, size });
+            let size = size_of_val(data) as u64;
+            self.slot().copies.push(vk::BufferCopy { src_offset, dst_offset, size });
+            src_offset += size;
         }
         self.record_copies(source, buffer);
-        result
+        Ok(())
     }
 
     fn make_staging_room(&mut self) -> Result<()> {
         if self.slot().staging.taken() > STAGING_LIMIT { self.drain() } else { Ok(()) }
     }
 
-    fn stage(&mut self, data: &[u8]) -> Result<(vk::Buffer, u64)> {
-        let device = self.gpu.device.clone();
-        let (buffer, offset, bytes) = self.slot().staging.take(&device, data.len())?;
-        bytes.copy_from_slice(data);
-        device.counters.uploaded(data.len() as u64);
+    /// Puts `pieces` one after another into staging memory.
+    fn stage<'d>(&mut self, pieces: impl Iterator<Item = &'d [u8]> + Clone) -> Result<(vk::Buffer, u64)> {
+        let (device, size) = (self.gpu.device.clone(), pieces.clone().map(<[u8]>::len).sum());
+        let (buffer, offset, bytes) = self.slot().staging.take(&device, size)?;
+        pieces.fold(0, |at, piece| {
+            bytes[at..][..piece.len()].copy_from_slice(piece);
+            at + piece.len()
+        });
+        device.counters.uploaded(size as u64);
         Ok((buffer, offset))
     }
 
@@ -197,7 +203,7 @@ impl Frame {
             )));
         }
         self.make_staging_room()?;
-        let (source, offset) = self.stage(data)?;
+        let (source, offset) = self.stage(std::iter::once(data))?;
         self.prepare_image(image, copy.image_subresource, COPY_TO);
         self.flush_barriers();
         let (raw, copies) = (image.storage().raw, [copy.buffer_offset(offset)]);
@@ -233,7 +239,7 @@ impl Frame {
         let count = from.0.layers().min(to.0.layers());
         let corners = |(image, mip): (&Image, u32)| {
             let [x, y] = image.mip_size(mip).map(|side| side as i32);
-            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
+            [vk::Offset3D::default(), vk::Offset3D { x, y, z: image.mip_depth(mip) as i32 }]
         };
         let blit = vk::ImageBlit {
             src_subresource: layers(from.0, from.1, 0, count),

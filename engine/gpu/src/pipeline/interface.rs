@@ -2,6 +2,7 @@
 
 use ash::vk::{DescriptorType, Format};
 use rspirv_reflect::rspirv::dr::{self, Operand};
+use rspirv_reflect::rspirv::grammar::CoreInstructionTable;
 use rspirv_reflect::spirv::{ImageFormat, Op};
 use rspirv_reflect::{BindingCount, Reflection};
 use rustc_hash::FxHashSet;
@@ -18,6 +19,8 @@ pub struct Binding {
     pub set: u32,
     pub binding: u32,
     pub kind: DescriptorType,
+    /// More than 1 for an array. One that a specialization constant sizes has that constant's default.
+    pub length: u32,
     /// What a storage image is declared to hold, if that is a common format and the binding has a name.
     pub format: Option<Format>,
 }
@@ -42,18 +45,23 @@ impl Shader<'_> {
         module.types_global_values.retain(|global| {
             global.class.opcode != Op::Variable || global.result_id.is_some_and(|id| used.contains(&id))
         });
+        // The library reads only plain constants as lengths.
+        for global in module.types_global_values.iter_mut().filter(|own| own.class.opcode == Op::SpecConstant)
+        {
+            global.class = CoreInstructionTable::get(Op::Constant);
+        }
         let reflection = Reflection::new(module);
         let mut bindings = Vec::new();
         for (set, found) in reflection.get_descriptor_sets().map_err(|error| self.fault(error))? {
             for (binding, info) in found {
-                if info.binding_count != BindingCount::One {
-                    return Err(
-                        self.fault(format_args!("`{}` is an array, and a binding holds one", info.name))
-                    );
-                }
+                let length = match info.binding_count {
+                    BindingCount::One => 1,
+                    BindingCount::StaticSized(length) => length as u32,
+                    BindingCount::Unbounded => u32::MAX,
+                };
                 let kind = DescriptorType::from_raw(info.ty.0.cast_signed());
                 let format = storage_format(&reflection.0, &info.name);
-                bindings.push(Binding { name: info.name, set, binding, kind, format });
+                bindings.push(Binding { name: info.name, set, binding, kind, length, format });
             }
         }
         Ok(Interface { bindings, group_size: reflection.get_compute_group_size().map(Into::into) })
@@ -98,7 +106,14 @@ fn storage_format(module: &dr::Module, variable: &str) -> Option<Format> {
 impl Interface {
     /// A driver may crash on a binding that its layout lacks, so none is shown one.
     pub(super) fn check_against(&self, file: &str, sets: &[SetLayout]) -> Result<()> {
-        self.bindings.iter().try_for_each(|&Binding { set, binding, kind, .. }| {
+        self.bindings.iter().try_for_each(|&Binding { ref name, set, binding, kind, length, .. }| {
+            if let Some(held) =
+                sets.get(set as usize).map(SetLayout::array_length).filter(|&held| held < length)
+            {
+                return Err(Error::Shader(format!(
+                    "{file}: `{name}` is an array, and its binding holds {held}"
+                )));
+            }
             let given = sets.get(set as usize).and_then(|set| *set.types().get(binding as usize)?);
             if given == Some(kind) {
                 return Ok(());

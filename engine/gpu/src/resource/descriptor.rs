@@ -10,7 +10,7 @@ use crate::{Buffer, BufferSlice, Error, Gpu, Image, Result, Sampler};
 
 /// The bindings of a set.
 #[derive(Clone)]
-pub struct SetLayout(Arc<(Owned<vk::DescriptorSetLayout>, Vec<Option<Type>>)>);
+pub struct SetLayout(Arc<(Owned<vk::DescriptorSetLayout>, Vec<Option<Type>>, u32)>);
 
 impl SetLayout {
     pub(crate) fn raw(&self) -> vk::DescriptorSetLayout {
@@ -19,6 +19,11 @@ impl SetLayout {
 
     pub(crate) fn types(&self) -> &[Option<Type>] {
         &self.0.1
+    }
+
+    /// How many descriptors each binding holds.
+    pub fn array_length(&self) -> u32 {
+        self.0.2
     }
 }
 
@@ -32,6 +37,8 @@ pub enum Bind<'a> {
     Texels(&'a Buffer),
     /// For `COMBINED_IMAGE_SAMPLER`.
     Texture(&'a Image, &'a Sampler),
+    /// For a [`texture_array_layout`](Gpu::texture_array_layout): all its elements.
+    Textures(&'a [(Image, Sampler)]),
     /// For `SAMPLED_IMAGE` and `STORAGE_IMAGE`.
     Image(&'a Image),
     /// For `SAMPLER`.
@@ -77,11 +84,28 @@ impl Gpu {
         self.set_layout_for(name, bindings.into(), crate::pipeline::ALL_STAGES)
     }
 
+    /// Describes a set whose one binding is an array of textures for fragment shaders. Its index must be a
+    /// constant, unless [`Features::indexed_textures`](crate::Features) allows more.
+    pub fn texture_array_layout(&self, name: &str, length: u32) -> Result<SetLayout> {
+        let types = vec![Some(Type::COMBINED_IMAGE_SAMPLER)];
+        self.array_layout(name, types, vk::ShaderStageFlags::FRAGMENT, length.max(1))
+    }
+
     pub(crate) fn set_layout_for(
         &self,
         name: &str,
         types: Vec<Option<Type>>,
         stages: vk::ShaderStageFlags,
+    ) -> Result<SetLayout> {
+        self.array_layout(name, types, stages, 1)
+    }
+
+    fn array_layout(
+        &self,
+        name: &str,
+        types: Vec<Option<Type>>,
+        stages: vk::ShaderStageFlags,
+        length: u32,
     ) -> Result<SetLayout> {
         if let Some(other) = types.iter().flatten().find(|kind| !POOLED.contains(kind)) {
             return Err(Error::Unsupported(format!("set layout \"{name}\" has a {other:?}")));
@@ -90,7 +114,7 @@ impl Gpu {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(index)
                 .descriptor_type(kind)
-                .descriptor_count(1)
+                .descriptor_count(length)
                 .stage_flags(stages)
         };
         let bindings: Vec<_> =
@@ -98,7 +122,7 @@ impl Gpu {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
         // SAFETY: `info` points at `bindings`, whose numbers are distinct.
         let raw = unsafe { self.device.raw.create_descriptor_set_layout(&info, None) }?;
-        Ok(SetLayout(Arc::new((self.device.own(name, raw), types))))
+        Ok(SetLayout(Arc::new((self.device.own(name, raw), types, length))))
     }
 
     /// Creates a lasting set, with one [`Bind`] for each binding of `layout`.
@@ -116,6 +140,10 @@ impl Gpu {
                 Bind::Texture(image, sampler) => {
                     images.push(image.clone());
                     samplers.push(sampler.clone());
+                }
+                Bind::Textures(all) => {
+                    images.extend(all.iter().map(|(image, _)| image.clone()));
+                    samplers.extend(all.iter().map(|(_, sampler)| sampler.clone()));
                 }
                 Bind::Image(image) => images.push(image.clone()),
                 Bind::Sampler(sampler) => samplers.push(sampler.clone()),
@@ -149,6 +177,7 @@ impl Device {
                 layout.types()
             )));
         }
+        let length = layout.array_length() as usize;
         let mut infos = SmallVec::<[_; 32]>::new();
         for (index, (bind, &kind)) in (0..).zip(binds.iter().zip(layout.types())) {
             let Some(kind) = kind else { continue };
@@ -157,7 +186,14 @@ impl Device {
             let mut texels = vk::BufferView::null();
             let sampled =
                 |view: &Image| image.image_view(view.raw_view()).image_layout(view.sampled_layout());
+            let mut elements = SmallVec::<[_; 1]>::new();
             match (*bind, kind) {
+                (Bind::Textures(all), Type::COMBINED_IMAGE_SAMPLER) if all.len() == length => {
+                    elements.extend(all.iter().map(|(view, sampler)| sampled(view).sampler(**sampler.0)));
+                }
+                _ if length > 1 => {
+                    return Err(Error::Invalid(format!("binding {index} needs {length} textures")));
+                }
                 (Bind::Buffer(slice), Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER) => {
                     self.check_binding(&slice, kind)?;
                     buffer = buffer.buffer(slice.handle(frame)).offset(slice.offset).range(slice.size);
@@ -175,7 +211,10 @@ impl Device {
                 (Bind::Sampler(sampler), Type::SAMPLER) => image.sampler = **sampler.0,
                 _ => return Err(Error::Invalid(format!("binding {index} needs a {kind:?}"))),
             }
-            infos.push((index, kind, [buffer], [image], [texels]));
+            if elements.is_empty() {
+                elements.push(image);
+            }
+            infos.push((index, kind, [buffer], elements, [texels]));
         }
         let mut writes = SmallVec::<[_; 32]>::new();
         for (index, kind, buffer, image, texels) in &infos {
@@ -236,6 +275,8 @@ struct Pool {
     raw: vk::DescriptorPool,
     sets: u32,
     descriptors: u32,
+    /// For descriptors of any one type.
+    room: u32,
 }
 
 impl DescriptorPools {
@@ -249,12 +290,11 @@ impl DescriptorPools {
         device: &Device,
         layout: &SetLayout,
     ) -> Result<(usize, vk::DescriptorSet)> {
-        let needed = layout.types().len() as u32;
-        let has_room =
-            |pool: &Pool| pool.sets < SETS_PER_POOL && pool.descriptors + needed <= DESCRIPTORS_PER_TYPE;
+        let needed = layout.types().len() as u32 * layout.array_length();
+        let has_room = |pool: &Pool| pool.sets < SETS_PER_POOL && pool.descriptors + needed <= pool.room;
         let index = match self.pools.iter().position(has_room) {
             Some(index) => index,
-            None => self.grow(device)?,
+            None => self.grow(device, needed.max(DESCRIPTORS_PER_TYPE))?,
         };
         let pool = &mut self.pools[index];
         let layouts = [layout.raw()];
@@ -269,8 +309,8 @@ impl DescriptorPools {
         Ok((index, set))
     }
 
-    fn grow(&mut self, device: &Device) -> Result<usize> {
-        let sizes = POOLED.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS_PER_TYPE });
+    fn grow(&mut self, device: &Device, room: u32) -> Result<usize> {
+        let sizes = POOLED.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: room });
         let info = vk::DescriptorPoolCreateInfo::default()
             .flags(self.flags)
             .max_sets(SETS_PER_POOL)
@@ -278,7 +318,7 @@ impl DescriptorPools {
         // SAFETY: `info` points at `sizes`.
         let raw = unsafe { device.raw.create_descriptor_pool(&info, None) }?;
         device.name(raw, "Descriptor pool");
-        self.pools.push(Pool { raw, sets: 0, descriptors: 0 });
+        self.pools.push(Pool { raw, sets: 0, descriptors: 0, room });
         Ok(self.pools.len() - 1)
     }
 

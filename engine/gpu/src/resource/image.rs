@@ -23,16 +23,26 @@ pub enum ImageShape {
     Cube,
     /// This many cubes.
     CubeArray(u32),
+    /// One layer of three dimensions, this many texels deep. Its levels halve in depth too.
+    Volume(u32),
 }
 
 impl ImageShape {
     fn layers(self) -> u32 {
         match self {
-            Self::Flat => 1,
+            Self::Flat | Self::Volume(_) => 1,
             Self::Array(layers) => layers,
             Self::Cube => 6,
             Self::CubeArray(cubes) => 6 * cubes,
         }
+    }
+
+    pub(crate) fn depth(self) -> u32 {
+        if let Self::Volume(depth) = self { depth } else { 1 }
+    }
+
+    fn image_type(self) -> vk::ImageType {
+        if matches!(self, Self::Volume(_)) { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D }
     }
 
     fn view_type(self) -> vk::ImageViewType {
@@ -41,6 +51,7 @@ impl ImageShape {
             Self::Array(_) => vk::ImageViewType::TYPE_2D_ARRAY,
             Self::Cube => vk::ImageViewType::CUBE,
             Self::CubeArray(_) => vk::ImageViewType::CUBE_ARRAY,
+            Self::Volume(_) => vk::ImageViewType::TYPE_3D,
         }
     }
 }
@@ -134,9 +145,9 @@ impl Gpu {
         let formats = [desc.format, desc.view_format.unwrap_or(desc.format)];
         let mut format_list = vk::ImageFormatListCreateInfo::default().view_formats(&formats);
         let mut info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
+            .image_type(desc.shape.image_type())
             .format(desc.format)
-            .extent(vk::Extent3D { width: desc.size[0], height: desc.size[1], depth: 1 })
+            .extent(vk::Extent3D { width: desc.size[0], height: desc.size[1], depth: desc.shape.depth() })
             .mip_levels(desc.mips)
             .array_layers(desc.shape.layers())
             .samples(vk::SampleCountFlags::from_raw(desc.samples))
@@ -167,7 +178,7 @@ fn check_support(device: &Device, name: &str, desc: &ImageDesc, flags: vk::Image
         device.instance.raw.get_physical_device_image_format_properties(
             device.adapter.raw,
             format,
-            vk::ImageType::TYPE_2D,
+            desc.shape.image_type(),
             vk::ImageTiling::OPTIMAL,
             usage,
             flags,
@@ -180,6 +191,9 @@ fn check_support(device: &Device, name: &str, desc: &ImageDesc, flags: vk::Image
     if !(1..=max_width).contains(&width) || !(1..=max_height).contains(&height) {
         return refuse(format!("{width}x{height} is outside this device's 1x1 to {max_width}x{max_height}"));
     }
+    if !(1..=limits.max_extent.depth).contains(&desc.shape.depth()) {
+        return refuse(format!("this device allows a depth of 1 to {}", limits.max_extent.depth));
+    }
     if !(1..=limits.max_array_layers).contains(&desc.shape.layers()) {
         return refuse(format!("this device allows 1 to {} layers", limits.max_array_layers));
     }
@@ -189,8 +203,8 @@ fn check_support(device: &Device, name: &str, desc: &ImageDesc, flags: vk::Image
     if !samples.is_power_of_two() || limits.sample_counts.as_raw() & samples == 0 {
         return refuse(format!("this device has no {format:?} with {samples} samples"));
     }
-    let texels =
-        super::image_bytes(format, desc.size).unwrap_or(0) * u64::from(samples * desc.shape.layers());
+    let texels = super::image_bytes(format, desc.size).unwrap_or(0)
+        * u64::from(samples * desc.shape.layers() * desc.shape.depth());
     if texels > limits.max_resource_size.min(device.adapter.max_allocation) {
         return Err(Error::OutOfMemory);
     }
@@ -232,6 +246,7 @@ impl Image {
         if range.level_count == 0
             || view.mip + range.level_count > desc.mips
             || view.layer + range.layer_count > desc.shape.layers()
+            || view.shape.image_type() != desc.shape.image_type()
             || (format != desc.format && Some(format) != desc.view_format)
         {
             return Err(Error::Invalid(format!("image \"{}\" has no {view:?}", storage.name)));
@@ -261,6 +276,11 @@ impl Image {
     pub(crate) fn mip_size(&self, mip: u32) -> [u32; 2] {
         let level = self.0.range.base_mip_level + mip;
         self.desc().size.map(|side| side.checked_shr(level).unwrap_or(0).max(1))
+    }
+
+    /// The depth of a level, which is 1 but for a volume.
+    pub(crate) fn mip_depth(&self, mip: u32) -> u32 {
+        self.desc().shape.depth().checked_shr(self.0.range.base_mip_level + mip).unwrap_or(0).max(1)
     }
 
     /// This view's format.
