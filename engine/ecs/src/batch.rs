@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::column::{Column, TypedColumn};
-use crate::{Component, DynComponent, Override, Pair, Uuid, Value};
+use crate::{Component, DynComponent, Override, Pair, PairData, Uuid, Value};
 
 /// Where an entity belongs in the hierarchy.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -89,7 +89,7 @@ pub struct Batch {
     pub(crate) bases: Vec<(Uuid, Uuid)>,
     pub(crate) overrides: Vec<(Uuid, Arc<Override>)>,
     pub(crate) unknown: Vec<(Uuid, Arc<Map<String, Value>>)>,
-    pub(crate) pairs: Vec<Pair>,
+    pub(crate) pairs: Vec<(Pair, Option<PairData>)>,
 }
 
 impl Batch {
@@ -148,8 +148,8 @@ impl Batch {
     }
 
     /// Adds a pair. Its ends may be in the batch, in the world, or missing for now.
-    pub fn push_pair(&mut self, pair: Pair) {
-        self.pairs.push(pair);
+    pub fn push_pair(&mut self, pair: Pair, data: Option<PairData>) {
+        self.pairs.push((pair, data));
     }
 
     /// Moves in the entities of another batch, whose rows then follow this one's.

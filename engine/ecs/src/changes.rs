@@ -29,7 +29,7 @@ pub enum ChangeKind {
     Template,
     /// The component was added, set or removed.
     Component(ComponentId),
-    /// The entity gained or lost a pair.
+    /// The entity gained or lost a pair, or the data of one changed. With no entity, the rules of a relation did.
     Pairs,
     Singleton(ComponentId),
 }

@@ -68,6 +68,6 @@ pub use reflect::{
 pub use registry::{ComponentInfo, Registry};
 pub use schedule::{Schedule, SystemError, Tick};
 pub use world::{
-    CHILD_OF, ComponentOverride, IS_A, MAX_DEPTH, MAX_ENTITIES, OnTargetDeleted, Override, Pair,
-    RelationRules, Template, World, part_id,
+    AsRelation, CHILD_OF, ComponentOverride, IS_A, MAX_DEPTH, MAX_ENTITIES, OnTargetDeleted, Override, Pair,
+    PairData, Relation, RelationRules, Template, World, part_id,
 };

@@ -62,6 +62,10 @@ fn users(world: &World) -> Users {
             rest.extend(first);
             rest
         });
+    for pair in world.authored_pairs() {
+        let data = world.authored_pair_data(&pair).and_then(|data| data.component());
+        data.into_iter().for_each(|data| note(&mut users, pair.source, data));
+    }
     world.singletons().for_each(|singleton| note(&mut users, Uuid::nil(), singleton));
     users
 }

@@ -42,7 +42,7 @@ impl Edit<'_> {
             let (entities, inverse) = op::spawn(edit.world, batch, parent)?;
             edit.inverses.push(inverse);
             edit.world.settle()?;
-            pairs.into_iter().try_for_each(|pair| edit.add_pair(pair))?;
+            pairs.into_iter().try_for_each(|(pair, data)| edit.add_pair(pair, data))?;
             Ok(entities)
         })
     }
@@ -93,9 +93,7 @@ impl Edit<'_> {
             }
         }
         self.as_one_write(|edit| {
-            pairs
-                .into_iter()
-                .try_for_each(|pair| edit.perform(Op::Pair { pair: Box::new(pair), present: false }))?;
+            pairs.into_iter().try_for_each(|pair| edit.perform(Op::Pair(Box::new((pair, None)))))?;
             // The operations are made first, because each one can take the next one's part with it.
             let marks: Vec<_> = (parts.iter().filter_map(|&id| edit.entity(id)))
                 .map(|part| edit.overrides_op(part, |overrides| overrides.deleted = true))

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::{
-    Batch, ChangeKind, ComponentId, DynComponent, Entity, Override, Pair, Place, RelationRules, Result, Uuid,
-    World,
+    Batch, ChangeKind, ComponentId, DynComponent, Entity, Override, Pair, PairData, Place, RelationRules,
+    Result, Uuid, World,
 };
 
 /// One write, already checked. It names entities by UUID, so it stays valid while handles come and go.
@@ -37,10 +37,8 @@ pub(crate) enum Op {
         id: Uuid,
         base: Option<Uuid>,
     },
-    Pair {
-        pair: Box<Pair>,
-        present: bool,
-    },
+    /// Adds a pair, with or without data, or removes it.
+    Pair(Box<(Pair, Option<Option<PairData>>)>),
     Rules {
         relation: SmolStr,
         rules: Option<RelationRules>,
@@ -86,15 +84,12 @@ impl Op {
                 world.write_base(world.require(id)?, base);
                 Self::Base { id, base: old }
             }
-            Self::Pair { pair, present } => {
-                world.write_pair(&pair, present);
-                Self::Pair { pair, present: !present }
+            Self::Pair(mut write) => {
+                write.1 = world.write_pair(&write.0, write.1.take());
+                Self::Pair(write)
             }
             Self::Rules { relation, rules } => {
-                let old = world.pairs.rules.remove(&relation);
-                world.pairs.rules.extend(rules.map(|rules| (relation.clone(), rules)));
-                world.revision += 1;
-                Self::Rules { relation, rules: old }
+                Self::Rules { rules: world.write_rules(&relation, rules), relation }
             }
             Self::Singleton { name, value } => {
                 let old = world.singletons.remove(name);
@@ -147,8 +142,10 @@ impl Undo {
             _ => None,
         };
         let same_values = self.0.len() >= later.0.len()
-            && (self.0.iter().rev().zip(later.0.iter().rev()))
-                .all(|(a, b)| key(a).is_some() && key(a) == key(b) && same_shape(a, b));
+            && (self.0.iter().rev().zip(later.0.iter().rev())).all(|(a, b)| match (a, b) {
+                (Op::Pair(a), Op::Pair(b)) => a.0 == b.0 && b.1.is_some(),
+                _ => key(a).is_some() && key(a) == key(b) && same_shape(a, b),
+            });
         if !same_values {
             self.0.extend(later.0);
         }
@@ -171,7 +168,7 @@ impl Undo {
                 | Op::Name { id, .. }
                 | Op::Place { id, .. }
                 | Op::Base { id, .. } => visit(Touched::Record(*id)),
-                Op::Pair { pair, .. } => visit(Touched::Pair(Pair::clone(pair))),
+                Op::Pair(write) => visit(Touched::Pair(write.0.clone())),
                 Op::Rules { .. } | Op::Singleton { .. } => visit(Touched::Globals),
             }
         }

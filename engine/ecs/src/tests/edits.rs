@@ -33,7 +33,12 @@ fn undoing_a_delete_restores_ids_order_pairs_and_references() {
 fn relations_obey_their_rules() {
     let mut world = world_of(&["A", "B", "C", "D"]);
     let edit = &mut world.edit();
-    let rules = RelationRules { exclusive: true, acyclic: true, on_target_deleted: OnTargetDeleted::Delete };
+    let rules = RelationRules {
+        exclusive: true,
+        acyclic: true,
+        on_target_deleted: OnTargetDeleted::Delete,
+        ..<_>::default()
+    };
     edit.define_relation("DockedTo", rules).unwrap();
     edit.define_relation(
         "Needs",

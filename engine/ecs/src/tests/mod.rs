@@ -2,6 +2,7 @@
 
 mod edits;
 mod hierarchy;
+mod pairs;
 mod prefabs;
 mod queries;
 mod reflection;

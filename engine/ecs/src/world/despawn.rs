@@ -82,6 +82,7 @@ impl World {
     pub(crate) fn destroy(&mut self, entities: &[Entity]) {
         self.notify_all(entities, &[Event::Remove]);
         entities.iter().for_each(|&entity| self.nodes[entity].doomed = true);
+        self.disconnect(entities);
 
         let mut survivors = Vec::new();
         let mut tops = Vec::new();

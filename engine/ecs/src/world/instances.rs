@@ -38,6 +38,10 @@ impl Instances {
         self.by_id.remove(&id)
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.by_id.len()
+    }
+
     pub(crate) fn base_id(&self, id: Uuid) -> Option<Uuid> {
         self.by_id.get(&id).map(|instance| instance.0)
     }
@@ -106,6 +110,7 @@ impl World {
         } else {
             self.inherit_all(entity);
             (self.nodes[entity].root, self.nodes[entity].stale) = (NONE, false);
+            self.connect(&[entity]);
         }
         self.changed(entity, crate::ChangeKind::Pairs);
     }
@@ -258,6 +263,8 @@ impl World {
             self.instances.dormant.insert(id);
             self.unpark(id);
         }
+        self.changed(instance, crate::ChangeKind::Pairs);
+        self.connect(&[instance]);
         self.inherit_all(instance);
         Ok(())
     }
@@ -282,6 +289,7 @@ impl World {
             self.nodes[part].root = instance.id();
             self.nodes.link_base(part.id(), base.id());
         }
+        self.connect(&parts);
         self.notify_all(&parts, &[Event::Add, Event::Set]);
         let id = self.id(instance);
         if let Some((_, known)) = self.instances.by_id.get_mut(&id) {

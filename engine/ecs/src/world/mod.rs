@@ -6,6 +6,7 @@
 
 mod copy;
 mod despawn;
+mod edges;
 mod hierarchy;
 mod inherit;
 mod instances;
@@ -15,20 +16,23 @@ mod node;
 mod overrides;
 mod pairs;
 mod records;
+mod related;
+mod relations;
 mod siblings;
 mod spawn;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use hecs::{QueryBorrow, ViewBorrow};
+use hecs::{Query, QueryBorrow, QueryShared, ViewBorrow};
 use rustc_hash::FxHashMap;
 use serde_json::Map;
 use smallvec::SmallVec;
 
 pub use inherit::{ComponentOverride, Override};
 pub use instances::part_id;
-pub use pairs::{CHILD_OF, IS_A, OnTargetDeleted, Pair, RelationRules};
+pub use pairs::{Pair, PairData};
+pub use relations::{AsRelation, CHILD_OF, IS_A, OnTargetDeleted, Relation, RelationRules};
 
 use self::hierarchy::Parking;
 use self::instances::Instances;
@@ -39,7 +43,7 @@ use self::pairs::Pairs;
 use crate::changes::ChangeLog;
 use crate::{
     Change, ChangeCursor, ChangeKind, Commands, Component, ComponentInfo, DynComponent, Entity, Error,
-    PropertyPath, Query, QueryShared, Ref, Registry, Result, Uuid, Value, ValueError, Without,
+    PropertyPath, Ref, Registry, Result, Uuid, Value, ValueError, Without,
 };
 
 /// The most ancestors that an entity can have.

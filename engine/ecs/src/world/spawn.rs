@@ -55,6 +55,7 @@ impl World {
             self.refresh_subtree(entity);
         }
         self.structure_changed_under(parent);
+        self.connect(&[entity]);
         self.notify_all(&[entity], &[Event::Add, Event::Set]);
         Ok(entity)
     }
@@ -81,6 +82,7 @@ impl World {
         if !self.parking.waiting.is_empty() {
             entities.iter().for_each(|&entity| self.unpark(self.id(entity)));
         }
+        self.connect(&entities);
         self.notify_all(&entities, &[Event::Add, Event::Set]);
         Ok(entities)
     }

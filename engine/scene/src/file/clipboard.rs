@@ -1,20 +1,23 @@
 //! Entities as text, to paste into this editor or another.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use glam::DAffine3;
-use longshot_ecs::{Batch, Edit, Entity, Error, Pair, Place, Prefab, Record, Reflect, Result, Uuid, World};
+use longshot_ecs::{
+    Batch, Edit, Entity, Error, Place, Prefab, Record, Reflect, RelationRules, Result, Uuid, World,
+};
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::VERSION;
 use super::error::{FileError, Source};
 use super::fragment::Fragment;
 use super::layout::Layout;
+use super::pairs::{FullPair, StoredPair, rules_value, with_data};
 use super::record::Codec;
-use super::sheet::{self, StoredPair};
 use crate::components::Transform;
 
 const FORMAT: &str = "longshot-entities";
@@ -29,6 +32,9 @@ struct Clipboard<'a> {
     copied: Section<'a>,
     /// The prefabs that the copies are instances of, for a scene that lacks them.
     prefabs: Vec<Section<'a>>,
+    /// The rules of the pairs' relations, likewise.
+    #[serde(default)]
+    relations: Map<String, Value>,
 }
 
 #[derive(Deserialize)]
@@ -47,7 +53,9 @@ fn is_clipboard(text: &str) -> bool {
 pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     let fragment = Fragment::cut(world, entities)?;
     let codec = Codec { registry: world.registry(), folder: None, relink: None };
-    let write_section = |out: &mut Layout, records: &[Record], pairs: Vec<Pair>| {
+    let mut used = BTreeSet::new();
+    let mut write_section = |out: &mut Layout, records: &[Record], pairs: Vec<FullPair>| {
+        used.extend(pairs.iter().map(|(pair, _)| pair.relation.clone()));
         out.open(b'{');
         out.key("entities");
         out.open(b'[');
@@ -56,7 +64,7 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
             codec.write(record, out);
         }
         out.close(b']');
-        out.field("pairs", &pairs.into_iter().map(sheet::stored).collect::<Vec<_>>());
+        out.field("pairs", &pairs.into_iter().map(|pair| codec.write_pair(pair)).collect::<Vec<_>>());
         out.close(b'}');
     };
     let with_pose = |&id: &Uuid| {
@@ -77,15 +85,14 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     out.open(b'[');
     for records in needed_prefabs(world, &fragment.records) {
         out.item();
-        write_section(
-            &mut out,
-            &records,
-            records.iter().flat_map(|record| world.authored_pairs_of(record.id)).collect(),
-        );
+        let pairs = records.iter().flat_map(|record| world.authored_pairs_of(record.id));
+        write_section(&mut out, &records, pairs.map(|pair| with_data(world, pair)).collect());
     }
     out.close(b']');
     out.key("copied");
     write_section(&mut out, &fragment.records, fragment.pairs);
+    let relations = world.defined_relations().filter(|(name, _)| used.contains(*name));
+    out.field("relations", &relations.map(|(name, rules)| (name, rules_value(rules))).collect::<Value>());
     out.close(b'}');
     Ok(out.into_text())
 }
@@ -129,8 +136,15 @@ pub fn paste(edit: &mut Edit<'_>, text: &str, parent: Option<Entity>) -> Result<
     }
     let [parent_id, within] = [parent, instance].map(|entity| entity.map(|entity| edit.id(entity)));
     let frame = parent.map_or(DAffine3::IDENTITY, |parent| crate::world_transform(edit, parent));
-    let (fragment, prefabs, poses) = parse(edit, text).map_err(Error::refused)?;
+    let Parsed { fragment, prefabs, poses, relations } = parse(edit, text).map_err(Error::refused)?;
     edit.atomically(|edit| {
+        for (name, rules) in &relations {
+            let is_ours = edit.defined_relations().any(|(defined, _)| defined == name)
+                || edit.authored_pairs().any(|pair| pair.relation == *name);
+            if !is_ours {
+                edit.define_relation(name, RelationRules::from_value(rules)?)?;
+            }
+        }
         let tops =
             fragment.spawn(edit, prefabs, Some(Place { parent: parent_id, within, order: Place::LAST }))?;
         for (&top, pose) in tops.iter().zip(poses) {
@@ -148,9 +162,17 @@ pub fn paste(edit: &mut Edit<'_>, text: &str, parent: Option<Entity>) -> Result<
     })
 }
 
-fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Value>), FileError> {
+struct Parsed {
+    fragment: Fragment,
+    /// Those that the scene lacks.
+    prefabs: Batch,
+    poses: Vec<Value>,
+    relations: Map<String, Value>,
+}
+
+fn parse(world: &World, text: &str) -> Result<Parsed, FileError> {
     let source = Source::new(Path::new("the clipboard"), text);
-    let Clipboard { version, tops, parts, copied, prefabs } = source.parse(source.text)?;
+    let Clipboard { version, tops, parts, copied, prefabs, relations } = source.parse(source.text)?;
     if version > VERSION {
         return Err(FileError::new(source.path, "it was filled by a newer Longshot"));
     }
@@ -164,6 +186,10 @@ fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Value>), Fil
             .collect()
     };
 
+    let read_pairs = |section: &Section<'_>| -> Result<Vec<FullPair>, FileError> {
+        section.pairs.iter().map(|pair| codec.read_pair(source, pair)).collect()
+    };
+
     let (mut missing, mut known) = (Batch::new(), FxHashSet::default());
     for section in prefabs {
         let mut records = read(&section)?;
@@ -171,13 +197,13 @@ fn parse(world: &World, text: &str) -> Result<(Fragment, Batch, Vec<Value>), Fil
         root.own.iter_mut().for_each(|(_, place)| *place = Place { order: Place::LAST, ..Place::default() });
         records.retain(|record| world.entity(record.id).is_none() && known.insert(record.id));
         records.into_iter().for_each(|record| missing.push_record(record));
-        section.pairs.into_iter().for_each(|pair| missing.push_pair(sheet::unstored(pair)));
+        read_pairs(&section)?.into_iter().for_each(|(pair, data)| missing.push_pair(pair, data));
     }
 
     let (tops, poses): (Vec<Uuid>, _) = tops.into_iter().unzip();
     let records = read(&copied)?;
     known.extend(records.iter().map(|record| record.id).chain(parts.iter().map(|part| part[0])));
-    let has_target = |pair: &Pair| known.contains(&pair.target) || world.entity(pair.target).is_some();
-    let pairs = copied.pairs.into_iter().map(sheet::unstored).filter(has_target).collect();
-    Ok((Fragment { tops, records, pairs, parts }, missing, poses))
+    let mut pairs = read_pairs(&copied)?;
+    pairs.retain(|(pair, _)| known.contains(&pair.target) || world.entity(pair.target).is_some());
+    Ok(Parsed { fragment: Fragment { tops, records, pairs, parts }, prefabs: missing, poses, relations })
 }

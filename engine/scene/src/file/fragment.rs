@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use longshot_ecs::{
-    Batch, DynComponent, Edit, Entity, Error, Link, Override, Pair, Place, Record, Result, Uuid, World,
+    Batch, DynComponent, Edit, Entity, Error, Link, Override, PairData, Place, Record, Result, Uuid, World,
     part_id,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::pairs::{FullPair, with_data};
 
 /// Subtrees, still under the UUIDs of their originals.
 #[derive(Default)]
 pub(super) struct Fragment {
     pub(super) tops: Vec<Uuid>,
     pub(super) records: Vec<Record>,
-    pub(super) pairs: Vec<Pair>,
+    pub(super) pairs: Vec<FullPair>,
     /// Each part that is mentioned, with its instance and its base, from which its copy's UUID follows. A
     /// part comes after its base.
     pub(super) parts: Vec<[Uuid; 3]>,
@@ -47,7 +49,9 @@ impl Fragment {
         let mut fragment = Self { tops: tops.iter().map(|&top| world.id(top)).collect(), ..Self::default() };
         for &member in &members {
             fragment.records.extend(cutter.record(member));
-            fragment.pairs.extend(world.authored_pairs_of(world.id(member)));
+            fragment
+                .pairs
+                .extend(world.authored_pairs_of(world.id(member)).map(|pair| with_data(world, pair)));
             if cutter.owner(member) == Some(member) {
                 cutter.mark_absent_parts(member, &mut fragment);
             }
@@ -85,6 +89,11 @@ impl Fragment {
             let [instance, base] = [instance, base].map(|id| fresh.get(&id).copied().unwrap_or(id));
             fresh.insert(part, part_id(instance, base));
         }
+        // Where each has one partner, a copy must not take the original's.
+        self.pairs.retain(|(pair, _)| {
+            let rules = edit.relation_rules(&pair.relation);
+            !(rules.symmetric && rules.exclusive) || fresh.contains_key(&pair.target)
+        });
         self.relink(&mut |id| fresh.get(&id).copied().unwrap_or(id));
 
         let tops: FxHashSet<Uuid> = self.tops.iter().copied().collect();
@@ -94,7 +103,7 @@ impl Fragment {
             }
             batch.push_record(record);
         }
-        self.pairs.into_iter().for_each(|pair| batch.push_pair(pair));
+        self.pairs.into_iter().for_each(|(pair, data)| batch.push_pair(pair, data));
         edit.spawn_batch(None, batch)?;
         Ok(self.tops.into_iter().filter_map(|top| edit.entity(top)).collect())
     }
@@ -102,9 +111,12 @@ impl Fragment {
     /// Passes every UUID but those of `parts` through `map`.
     fn relink(&mut self, map: &mut dyn FnMut(Uuid) -> Uuid) {
         self.tops.iter_mut().for_each(|top| *top = map(*top));
-        self.pairs
-            .iter_mut()
-            .for_each(|pair| (pair.source, pair.target) = (map(pair.source), map(pair.target)));
+        for (pair, data) in &mut self.pairs {
+            (pair.source, pair.target) = (map(pair.source), map(pair.target));
+            if let Some(PairData::Known(component)) = data {
+                relink_component(component, map);
+            }
+        }
         for record in &mut self.records {
             (record.id, record.is_a) = (map(record.id), record.is_a.map(&mut *map));
             record.own.iter_mut().for_each(|(_, place)| relink_place(place, map));

@@ -3,7 +3,7 @@
 //! It holds states and not operations, so a thousand edits to one entity cost one record, and recovering
 //! is opening the saved file with those records swapped in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use longshot_ecs::{Record, Registry, Touched, Uuid, World};
@@ -13,15 +13,16 @@ use serde_json::value::RawValue;
 
 use super::error::{FileError, Source};
 use super::layout::Layout;
+use super::pairs::{FullPair, StoredPair, with_data};
 use super::record::Codec;
 use super::salvage::salvage;
-use super::sheet::{self, Globals, Sheet, StoredPair};
+use super::sheet::{self, Globals, Sheet};
 
 /// Part of a world's state: quick to take on the thread that edits, and turned into text on another.
 pub struct JournalEntry {
     registry: Registry,
     records: Vec<(Uuid, Option<Record>)>,
-    pairs: Vec<(StoredPair, bool)>,
+    pairs: Vec<(FullPair, bool)>,
     globals: Option<Globals>,
     is_complete: bool,
 }
@@ -45,7 +46,7 @@ impl JournalEntry {
             match touched {
                 Touched::Record(id) => entry.records.push((id, world.record(id))),
                 Touched::Pair(pair) => {
-                    entry.pairs.push((sheet::stored(pair.clone()), world.has_authored_pair(&pair)))
+                    entry.pairs.push((with_data(world, pair.clone()), world.has_authored_pair(&pair)))
                 }
                 Touched::Globals => {
                     entry.globals = Some(super::write::globals(
@@ -71,7 +72,9 @@ impl JournalEntry {
         let records =
             self.records.into_iter().map(|(id, record)| Ok((id, record.map(on_one_line).transpose()?)));
         let records = records.collect::<serde_json::Result<_>>()?;
-        let line = Line { records, pairs: self.pairs, globals: self.globals, complete: self.is_complete };
+        let pairs =
+            self.pairs.into_iter().map(|(pair, is_present)| (codec.write_pair(pair), is_present)).collect();
+        let line = Line { records, pairs, globals: self.globals, complete: self.is_complete };
         let mut bytes = serde_json::to_vec(&line)?;
         bytes.push(b'\n');
         Ok(bytes)
@@ -107,9 +110,10 @@ fn read_lines<'a>(
             Err(error) if error.is_eof() && !bytes.ends_with(b"\n") => break,
             Err(_) => (salvage(bytes), false),
         };
-        let count = line.records.len();
+        let count = line.records.len() + line.pairs.len();
         line.records.retain(is_sound);
-        damaged.extend((!is_json || line.records.len() < count).then_some(number));
+        line.pairs.retain(|(pair, _)| codec.read_pair(Source::new(path, ""), pair).is_ok());
+        damaged.extend((!is_json || line.records.len() + line.pairs.len() < count).then_some(number));
         lines.push(line);
     }
     lines.truncate(lines.iter().rposition(|line| line.complete).map_or(0, |last| last + 1));
@@ -132,12 +136,12 @@ pub fn replay_journal(
     }
 
     let text = saved.map(sheet::read_file).transpose()?;
-    let (mut entities, mut pairs, mut globals) = (BTreeMap::new(), BTreeSet::new(), Globals::default());
+    let (mut entities, mut pairs, mut globals) = (BTreeMap::new(), BTreeMap::new(), Globals::default());
     if let Some((path, text)) = saved.zip(text.as_ref()) {
         let source = Source::new(path, text);
         let sheet = Sheet::parse(source)?;
         (entities, globals) = (sheet.entities_by_id(source)?, sheet.globals(source)?);
-        pairs.extend(sheet.pairs);
+        pairs.extend(sheet.pairs.into_iter().map(StoredPair::split));
     }
     for line in lines {
         for (id, record) in line.records {
@@ -147,7 +151,8 @@ pub fn replay_journal(
             };
         }
         for (pair, is_present) in line.pairs {
-            _ = if is_present { pairs.insert(pair) } else { pairs.remove(&pair) };
+            let (key, data) = pair.split();
+            _ = if is_present { pairs.insert(key, data) } else { pairs.remove(&key) };
         }
         globals = line.globals.unwrap_or(globals);
     }
@@ -163,7 +168,7 @@ pub fn replay_journal(
             None => out.bytes.extend_from_slice(entity.get().as_bytes()),
         }
     }
-    sheet::end(&mut out, pairs);
+    sheet::end(&mut out, pairs.into_iter().map(|(key, data)| StoredPair::new(key, data)));
     Ok(Replay { text: out.into_text(), damaged_lines })
 }
 

@@ -10,6 +10,7 @@ mod journal;
 mod layout;
 mod merge;
 mod models;
+mod pairs;
 mod paths;
 mod read;
 mod record;

@@ -77,7 +77,10 @@ fn read_contents<'a>(
     }
     let mut batch = read_entities(codec, source, entities)?;
     let (relations, singletons) = read_globals(codec, source, sheet, &mut batch)?;
-    sheet.pairs.iter().cloned().map(sheet::unstored).for_each(|pair| batch.push_pair(pair));
+    for stored in &sheet.pairs {
+        let (pair, data) = codec.read_pair(source, stored)?;
+        batch.push_pair(pair, data);
+    }
     Ok((batch, relations, singletons))
 }
 

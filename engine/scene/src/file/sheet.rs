@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
-use longshot_ecs::{Pair, Uuid};
+use longshot_ecs::Uuid;
 use memchr::memmem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -13,18 +13,8 @@ use smol_str::SmolStr;
 
 use super::error::{FileError, Source};
 use super::layout::Layout;
+use super::pairs::StoredPair;
 use super::{FORMAT, MAX_BYTES, VERSION};
-
-/// A source, a relation and a target.
-pub(super) type StoredPair = (Uuid, SmolStr, Uuid);
-
-pub(super) fn stored(pair: Pair) -> StoredPair {
-    (pair.source, pair.relation, pair.target)
-}
-
-pub(super) fn unstored((source, relation, target): StoredPair) -> Pair {
-    Pair { source, relation, target }
-}
 
 #[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields, expecting = "a scene")]

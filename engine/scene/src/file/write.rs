@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use longshot_ecs::{Reflect, Uuid, World};
+use longshot_ecs::{Uuid, World};
 use rayon::prelude::*;
 
 use super::layout::Layout;
+use super::pairs::{rules_value, with_data};
 use super::paths;
 use super::record::{Codec, Relink};
 use super::sheet::{self, Globals};
@@ -56,9 +57,9 @@ pub fn write_relinked(
     ready.iter().try_for_each(|chunk| out.write_all(chunk))?;
     frame.skip_items(ids.len());
 
-    let mut pairs: Vec<_> = world.authored_pairs().map(sheet::stored).collect();
+    let mut pairs: Vec<_> = world.authored_pairs().collect();
     pairs.sort_unstable();
-    sheet::end(&mut frame, pairs);
+    sheet::end(&mut frame, pairs.into_iter().map(|pair| codec.write_pair(with_data(world, pair))));
     out.write_all(&frame.bytes)
 }
 
@@ -76,6 +77,6 @@ pub(super) fn globals(world: &World, codec: Codec<'_>) -> Globals {
     singletons
         .extend(world.singletons().map(|value| (value.name().to_owned(), codec.component_value(value))));
     let relations =
-        world.defined_relations().map(|(name, rules)| (name.to_owned(), rules.to_value())).collect();
+        world.defined_relations().map(|(name, rules)| (name.to_owned(), rules_value(rules))).collect();
     Globals { relations, singletons }
 }

@@ -11,7 +11,7 @@ use super::worlds::Opener;
 use super::{Clash, Merger, OURS, SIDE_NAMES, Side, THEIRS, other_than};
 use crate::components::Model;
 use crate::file::FileError;
-use crate::file::sheet::StoredPair;
+use crate::file::pairs::PairKey;
 
 /// Carries one merge's deletions through, after its fields are merged.
 pub(super) struct Deletions<'m, 'a> {
@@ -42,6 +42,12 @@ impl<'m, 'a> Deletions<'m, 'a> {
             }
             let [merged, others] = [&merger.globals, &other.globals].map(|all| all.singletons.clone().into());
             pending.extend(uses::of_components(keeper, None, &merged, &others));
+            for (key, data) in merger.pairs.data.iter().filter(|(key, _)| merger.pairs.keys.contains(key)) {
+                let others = other.pairs.data.get(key).unwrap_or(&Value::Null);
+                if own.pairs.keys.contains(key) {
+                    pending.extend(uses::of_components(keeper, Some(key.0), data, others));
+                }
+            }
         }
         let kept = std::mem::take(&mut merger.kept);
         let mut this = Self { merger, sides, pending, unjudged: Vec::new(), revived: BTreeMap::new() };
@@ -52,7 +58,8 @@ impl<'m, 'a> Deletions<'m, 'a> {
     /// Fails if the merged scene does not open.
     pub(super) fn resolve(mut self, opener: &mut Opener<'_>) -> Result<(), FileError> {
         let added_pairs = self.added_pairs();
-        let one_sided_pairs = self.sides[OURS].pairs.symmetric_difference(&self.sides[THEIRS].pairs);
+        let one_sided_pairs =
+            self.sides[OURS].pairs.keys.symmetric_difference(&self.sides[THEIRS].pairs.keys);
         let ends: Vec<Uuid> = one_sided_pairs.flat_map(|pair| [pair.0, pair.2]).collect();
         let mut keepers = BTreeMap::new();
         loop {
@@ -74,6 +81,9 @@ impl<'m, 'a> Deletions<'m, 'a> {
                 continue;
             }
             for (side, pair) in added_pairs {
+                if !self.merger.pairs.keys.contains(&pair) {
+                    continue;
+                }
                 let Some(end) = [pair.0, pair.2].into_iter().find(|&end| merged.entity(end).is_none()) else {
                     continue;
                 };
@@ -87,7 +97,7 @@ impl<'m, 'a> Deletions<'m, 'a> {
                 self.merger
                     .clash_of_pair(&pair, format!("added in {keeper}, and an end was {fate} in {deleter}"));
                 if is_certain {
-                    self.merger.pairs.remove(&pair);
+                    self.merger.remove_pair(&pair);
                 }
             }
             self.revive_pairs(&merged);
@@ -95,9 +105,10 @@ impl<'m, 'a> Deletions<'m, 'a> {
         }
     }
 
-    fn added_pairs(&self) -> Vec<(usize, StoredPair)> {
-        let added = self.merger.pairs.difference(&self.sides[0].pairs);
-        let only_side = |pair| match [OURS, THEIRS].map(|side| self.sides[side].pairs.contains(pair)) {
+    /// Those of the merge that only one side has.
+    fn added_pairs(&self) -> Vec<(usize, PairKey)> {
+        let added = self.merger.pairs.keys.iter();
+        let only_side = |pair| match [OURS, THEIRS].map(|side| self.sides[side].pairs.keys.contains(pair)) {
             [true, true] => None,
             [is_ours, _] => Some(if is_ours { OURS } else { THEIRS }),
         };
@@ -202,13 +213,13 @@ impl<'m, 'a> Deletions<'m, 'a> {
                 let line = entity.into_iter().chain(entity.and_then(|part| merged.instance_root(part)));
                 line.filter_map(|link| self.revived.get(&merged.id(link))).any(|(side, _)| *side == keeper)
             };
-            for pair in self.sides[keeper].pairs.difference(&self.sides[other_than(keeper)].pairs) {
+            for pair in self.sides[keeper].pairs.keys.difference(&self.sides[other_than(keeper)].pairs.keys) {
                 let ends = [pair.0, pair.2];
                 if ends.into_iter().any(is_revived)
                     && ends.into_iter().all(|end| merged.entity(end).is_some())
                     && !self.merger.has_rival(pair)
                 {
-                    self.merger.pairs.insert(pair.clone());
+                    self.merger.pairs.keys.insert(pair.clone());
                 }
             }
         }

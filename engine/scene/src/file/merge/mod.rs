@@ -3,6 +3,7 @@
 //! It works on the JSON, so components that this program does not know merge as well as any.
 
 mod deletions;
+mod pairs;
 mod uses;
 mod worlds;
 
@@ -16,10 +17,11 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use self::deletions::Deletions;
+use self::pairs::Pairs;
 pub use self::worlds::LoadModel;
 use self::worlds::Opener;
 use super::error::{FileError, Source};
-use super::sheet::{self, Globals, Sheet, StoredPair};
+use super::sheet::{self, Globals, Sheet};
 
 /// The keys that together say where an entity is. They merge as one.
 const PLACE: [&str; 3] = ["parent", "within", "order"];
@@ -66,7 +68,7 @@ impl fmt::Display for Conflict {
 struct Side<'a> {
     source: Source<'a>,
     entities: BTreeMap<Uuid, &'a RawValue>,
-    pairs: BTreeSet<StoredPair>,
+    pairs: Pairs,
     globals: Globals,
     /// An entity, a key, and another entity that has the first under that key.
     dependents: OnceCell<BTreeSet<(Uuid, &'static str, Uuid)>>,
@@ -78,7 +80,7 @@ impl<'a> Side<'a> {
         let sheet =
             if may_be_empty && text.trim().is_empty() { Sheet::default() } else { Sheet::parse(source)? };
         let (entities, globals) = (sheet.entities_by_id(source)?, sheet.globals(source)?);
-        let pairs = sheet.pairs.into_iter().collect();
+        let pairs = Pairs::new(sheet.pairs);
         Ok(Self { source, entities, pairs, globals, dependents: OnceCell::new() })
     }
 
@@ -122,7 +124,7 @@ pub fn merge(
     load_model: &LoadModel<'_>,
 ) -> Result<Merged, FileError> {
     let texts = [sheet::read_file(base)?, sheet::read_file(ours)?, sheet::read_file(theirs)?];
-    let sides = [
+    let mut sides = [
         Side::parse(base, &texts[0], true)?,
         Side::parse(ours, &texts[OURS], false)?,
         Side::parse(theirs, &texts[THEIRS], false)?,
@@ -133,13 +135,9 @@ pub fn merge(
         merger.merge_entity(id, [sides[0].entity(id)?, sides[OURS].entity(id)?, sides[THEIRS].entity(id)?]);
     }
     merger.subject = None;
-    let mut merge_map = |name: &str, map: fn(&Globals) -> &Map<String, Value>| {
-        merger.merge_fields(name, 1, sides.each_ref().map(|side| map(&side.globals)))
-    };
-    let relations = merge_map("relations", |globals| &globals.relations);
-    let singletons = merge_map("singletons", |globals| &globals.singletons);
-    merger.globals = Globals { relations, singletons };
-    merger.merge_pairs(&sides);
+    let singletons = sides.each_ref().map(|side| &side.globals.singletons);
+    merger.globals.singletons = merger.merge_fields("singletons", 1, singletons);
+    merger.merge_relations(&mut sides);
 
     let mut opener = Opener::new(home, registry, load_model);
     let outcome = Deletions::new(&mut merger, &sides)?.resolve(&mut opener).and_then(|()| {
@@ -163,7 +161,7 @@ pub fn merge(
 #[derive(Default)]
 struct Merger {
     entities: BTreeMap<Uuid, Value>,
-    pairs: BTreeSet<StoredPair>,
+    pairs: Pairs,
     globals: Globals,
     /// The entity being merged.
     subject: Option<Uuid>,
@@ -188,18 +186,13 @@ impl Merger {
             out.item();
             out.entity(entity);
         }
-        sheet::end(&mut out, self.pairs.iter().cloned());
+        sheet::end(&mut out, self.pairs.stored());
         out.into_text()
     }
 
     fn clash(&mut self, field: &str, detail: String) {
         let field = field.strip_prefix("components.").unwrap_or(field).to_owned();
         self.clashes.push(Clash { entity: self.subject, field, detail, user: None });
-    }
-
-    fn clash_of_pair(&mut self, (source, relation, target): &StoredPair, detail: String) {
-        let field = format!("({relation}, {target})");
-        self.clashes.push(Clash { entity: Some(*source), field, detail, user: None });
     }
 
     fn merge_entity(&mut self, id: Uuid, mut versions: [Option<Value>; 3]) {
@@ -285,26 +278,6 @@ impl Merger {
             merged.extend(value.map(|value| (key.clone(), value)));
         }
         merged
-    }
-
-    fn merge_pairs(&mut self, [base, ours, theirs]: &[Side<'_>; 3]) {
-        let is_kept = |pair: &&StoredPair| {
-            !base.pairs.contains(pair) || (ours.pairs.contains(pair) && theirs.pairs.contains(pair))
-        };
-        self.pairs = ours.pairs.union(&theirs.pairs).filter(is_kept).cloned().collect();
-        for pair in theirs.pairs.difference(&ours.pairs).filter(is_kept) {
-            if self.has_rival(pair) {
-                self.clash_of_pair(pair, "the two sides chose different targets".into());
-                self.pairs.remove(pair);
-            }
-        }
-    }
-
-    /// Whether the pair's relation is exclusive, and its source has another target.
-    fn has_rival(&self, pair @ (source, relation, _): &StoredPair) -> bool {
-        let [first, last] = [Uuid::nil(), Uuid::max()].map(|target| (*source, relation.clone(), target));
-        self.globals.relations.get(&**relation).is_some_and(|rules| rules["exclusive"] == true)
-            && self.pairs.range(first..=last).any(|other| other != pair)
     }
 
     fn conflicts(&self, sides: &[Side<'_>; 3], merged: &World) -> Vec<Conflict> {

@@ -7,7 +7,11 @@ fn merged(ours: Change, theirs: Change) -> (World, Vec<String>) {
 }
 
 /// `start` makes the base.
-fn merged_from(start: Change, [ours, theirs]: [Change; 2], has_model: bool) -> (World, Vec<String>) {
+pub(super) fn merged_from(
+    start: Change,
+    [ours, theirs]: [Change; 2],
+    has_model: bool,
+) -> (World, Vec<String>) {
     let mut scene = open_with_cart(VERSION_1);
     start(&mut scene.world_mut().edit()).unwrap();
     let start = text(scene.world());

@@ -4,6 +4,7 @@ mod copying;
 mod format;
 mod journal;
 mod merging;
+mod pairs;
 mod random;
 
 use std::path::{Path, PathBuf};

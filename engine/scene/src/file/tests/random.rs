@@ -1,7 +1,7 @@
 //! Thousands of random edits, checked against what must always hold.
 
 use fastrand::Rng;
-use longshot_ecs::{Touched, Undo, Uuid};
+use longshot_ecs::{RelationRules, Touched, Undo, Uuid};
 
 use super::*;
 use crate::ModelPrefab;
@@ -17,6 +17,18 @@ fn import(edit: &mut Edit, random: &mut Rng, name: &str, parent: Option<Entity>)
     edit.instantiate(name, parent, prefab).map(drop)
 }
 
+fn random_pairs(edit: &mut Edit, random: &mut Rng, a: Entity, b: Entity) -> Result<()> {
+    let relation = ["Likes", "ParkedAt"][random.usize(..2)];
+    match random.u8(..6) {
+        0 => {
+            let (exclusive, symmetric) = (random.bool(), random.bool());
+            edit.define_relation(relation, RelationRules { exclusive, symmetric, ..RelationRules::default() })
+        }
+        1..4 => edit.set_pair(a, relation, b, Aim { target: edit.id(b).into(), picture: model_path() }),
+        _ => edit.relate(a, relation, b),
+    }
+}
+
 /// `is_tangled` keeps to edits of the tree, and to a small one, where they run into each other.
 fn random_edit(edit: &mut Edit, random: &mut Rng, is_tangled: bool) -> Result<()> {
     let all: Vec<Entity> = edit.iter().collect();
@@ -27,8 +39,10 @@ fn random_edit(edit: &mut Edit, random: &mut Rng, is_tangled: bool) -> Result<()
     let name = NAMES[random.usize(..NAMES.len())];
     let number = json!(random.f64() * 10.0);
     let kind = match (is_tangled, all.len()) {
-        (true, ..45) => [0, 3, 5, 6, 7, 11, 14, 17, 21, 22, 22, 22, 22, 24, 25, 28, 30][random.usize(..17)],
-        (true, _) => [14, 17, 21, 22, 22, 24, 25, 25][random.usize(..8)],
+        (true, ..45) => {
+            [0, 3, 5, 6, 7, 11, 14, 17, 18, 21, 22, 22, 22, 22, 24, 25, 28, 30][random.usize(..18)]
+        }
+        (true, _) => [14, 17, 18, 21, 22, 22, 24, 25, 25][random.usize(..9)],
         (false, ..120) => random.u8(0..32),
         (false, _) => random.u8(8..28),
     };
@@ -56,7 +70,7 @@ fn random_edit(edit: &mut Edit, random: &mut Rng, is_tangled: bool) -> Result<()
         14 => edit.rename(a, name),
         15..17 => crate::reparent(edit, a, maybe_b).map(drop),
         17 => edit.move_before(a, edit.parent(b), Some(b)),
-        18 => edit.relate(a, ["Likes", "ParkedAt"][random.usize(..2)], b),
+        18 => random_pairs(edit, random, a, b),
         19 => edit.revert(a, ["Transform.translation", "Block"][random.usize(..2)]),
         20 => edit.apply_to_base(a, "Transform"),
         21 => edit.revert_all(a),
@@ -75,8 +89,8 @@ fn outline(world: &World) -> String {
         assert_eq!(world.depth(entity), world.ancestors(entity).count());
         let components: Vec<_> =
             world.components(entity).iter().map(|info| world.component(entity, info.name)).collect();
-        let pairs: Vec<_> =
-            world.pairs(entity).into_iter().map(|(name, target)| (name, world.id(target))).collect();
+        let described = |(name, target)| (world.pair_data(entity, &name, target), name, world.id(target));
+        let pairs: Vec<_> = world.pairs(entity).into_iter().map(described).collect();
         format!(
             "{} {} {} {} {components:?} {pairs:?}\n",
             world.path(entity),
