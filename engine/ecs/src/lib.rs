@@ -58,7 +58,10 @@ pub use dynamic::DynComponent;
 pub use edit::{Edit, Touched, Undo};
 pub use error::{Error, Result};
 pub use observers::{Commands, Event};
-pub use query::{Expression, QueryError};
+pub use query::{
+    Archetype, Binding, CachedQuery, Changes, Completion, EntitySet, Expression, Query as TypedQuery,
+    QueryError, Row, Rows, Suggestion,
+};
 #[doc(hidden)]
 pub use reflect::derive_support;
 pub use reflect::{

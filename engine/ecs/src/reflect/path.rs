@@ -18,7 +18,7 @@ pub enum Step<'a> {
 
 impl Step<'_> {
     /// Vectors and colours also answer to the letters of their axes and channels.
-    fn index(self) -> Option<usize> {
+    pub(crate) fn index(self) -> Option<usize> {
         match self {
             Self::Item(index) => Some(index),
             Self::Field(name) if name.len() == 1 && name != "." => {

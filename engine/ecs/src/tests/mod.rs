@@ -4,7 +4,6 @@ mod edits;
 mod hierarchy;
 mod pairs;
 mod prefabs;
-mod queries;
 mod reflection;
 
 use glam::{DQuat, DVec3, Vec3};
