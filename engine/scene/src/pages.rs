@@ -22,6 +22,26 @@ impl<T: Clone + Default> Pages<T> {
         &mut Arc::make_mut(page)[index as usize % PAGE]
     }
 
+    /// Cuts `sorted` into runs whose indices share a page, each with that page and its first index. Every index
+    /// must have an entry.
+    pub(crate) fn split_for<'a, I>(
+        &'a mut self,
+        sorted: &'a [I],
+        index_of: impl Fn(&I) -> u32,
+    ) -> Vec<(&'a [I], &'a mut [T], u32)> {
+        let number_of = |item: &I| index_of(item) as usize / PAGE;
+        let (mut pages, mut passed, mut rest, mut runs) = (self.0.iter_mut(), 0, sorted, Vec::new());
+        while let Some(number) = rest.first().map(number_of) {
+            let run;
+            (run, rest) =
+                rest.split_at(rest[..rest.len().min(PAGE)].partition_point(|item| number_of(item) == number));
+            if let Some(Some(page)) = pages.nth(number - std::mem::replace(&mut passed, number + 1)) {
+                runs.push((run, Arc::make_mut(page), (number * PAGE) as u32));
+            }
+        }
+        runs
+    }
+
     /// One more than the greatest index that may have an entry.
     pub(crate) fn capacity(&self) -> usize {
         self.0.len() * PAGE

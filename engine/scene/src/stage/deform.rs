@@ -41,6 +41,10 @@ pub(super) enum Due {
 }
 
 impl Deformers {
+    pub(super) fn is_empty(&self) -> bool {
+        self.families.is_empty()
+    }
+
     pub(super) fn note(&mut self, model: Option<Entity>, due: Due) {
         let Some(family) = model.and_then(|model| self.families.get_mut(&model)) else { return };
         self.waiting.extend(model.filter(|_| family.due.is_none()));
@@ -114,6 +118,7 @@ impl Stage {
     }
 
     fn pose_mesh(&mut self, source: &Source, entity: Entity, deformer: &mut Deformer) -> Option<()> {
+        self.posed += 1;
         let placed = self.placed(entity)?;
         let mesh = placed.mesh.as_ref()?;
         let free = deformer.spares.iter().position(|spare| Arc::strong_count(spare) == 1);

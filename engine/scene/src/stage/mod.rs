@@ -10,6 +10,7 @@ mod look;
 mod outbox;
 mod placed;
 mod propagate;
+mod shift;
 mod style;
 
 use glam::DAffine3;
@@ -40,6 +41,7 @@ pub struct Stage {
     outbox: outbox::Outbox,
     index: index::Index,
     pub(crate) visited: u64,
+    pub(crate) posed: u64,
 }
 
 impl Stage {
@@ -79,7 +81,8 @@ impl Stage {
         let (scenery, derived) = (std::mem::take(&mut self.scenery), std::mem::take(&mut self.derived));
         let mut tables = std::mem::take(&mut self.tables);
         tables.iter_mut().for_each(|table| table.remove_all());
-        *self = Self { tables, scenery, derived, visited: self.visited, ..Self::default() };
+        *self =
+            Self { tables, scenery, derived, visited: self.visited, posed: self.posed, ..Self::default() };
         for &root in source.world.roots() {
             self.restyle_later(&source.world, root);
         }

@@ -1,7 +1,12 @@
 //! What the renderer has not been told yet. However often an entity changes, it is sent once.
 
-use super::Stage;
+use rayon::prelude::*;
+
+use super::{Placed, Stage};
 use crate::frame::{Delta, InstanceId};
+
+/// Fewer moves than this are not worth another thread.
+const PARALLEL_RUN: usize = 4096;
 
 /// A bit of an entity's entry in [`Outbox::kinds`].
 #[derive(Clone, Copy)]
@@ -18,9 +23,12 @@ pub(super) struct Outbox {
     look: bool,
     kinds: Vec<u8>,
     entities: Vec<u32>,
+    /// Kept only for its room.
+    moved: Vec<u32>,
 }
 
 impl Outbox {
+    #[inline]
     pub(super) fn note(&mut self, index: u32, unsent: Unsent) {
         if !self.started {
             return;
@@ -70,18 +78,32 @@ impl Stage {
         }
         for index in self.outbox.entities.drain(..) {
             let (id, kinds) = (InstanceId(index), std::mem::take(&mut self.outbox.kinds[index as usize]));
+            if kinds & (Unsent::Transform as u8 | Unsent::Instance as u8) == Unsent::Transform as u8 {
+                self.outbox.moved.push(index);
+            }
+            if kinds == Unsent::Transform as u8 {
+                continue;
+            }
             let Some(placed) = self.table.get(index) else { continue };
             if kinds & Unsent::Instance as u8 != 0 {
                 match placed.drawn_instance() {
                     Some(instance) => delta.instances.push((id, instance)),
                     None => delta.removed.push(id),
                 }
-            } else if kinds & Unsent::Transform as u8 != 0 {
-                delta.moved.push((id, placed.drawn_transform()));
             }
             if kinds & Unsent::Light as u8 != 0 {
                 delta.lights.push((id, self.lights.get(&placed.entity).copied()));
             }
         }
+        let (table, moved) = (&self.table, &mut self.outbox.moved);
+        let place = |&index: &u32| {
+            (InstanceId(index), table.get(index).map(Placed::drawn_transform).unwrap_or_default())
+        };
+        if moved.len() < PARALLEL_RUN {
+            delta.moved.extend(moved.iter().map(place));
+        } else {
+            delta.moved.par_extend(moved.par_iter().with_min_len(PARALLEL_RUN).map(place));
+        }
+        moved.clear();
     }
 }

@@ -4,7 +4,6 @@ use std::any::TypeId;
 
 use glam::{DAffine3, DVec3};
 use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
-use rayon::prelude::*;
 
 use super::deform::Due;
 use super::outbox::Unsent;
@@ -14,11 +13,6 @@ use crate::asset::{self, Handle};
 use crate::components::*;
 use crate::pose::Shown;
 use crate::scene::Source;
-
-/// Entities whose transforms are worked out together: few enough to stay in cache.
-const RUN: usize = 4096;
-/// Fewer than this are not worth another thread.
-const PARALLEL_RUN: usize = 512;
 
 /// Components other than `Transform` that decide what an entity draws.
 const STYLING: [ComponentId; 13] = [
@@ -50,8 +44,52 @@ enum Need {
 pub(super) struct Work {
     needs: Vec<Need>,
     marked: Vec<Entity>,
-    queue: Vec<(Entity, Need)>,
-    transforms: Vec<DAffine3>,
+    levels: [Level; 2],
+}
+
+/// Entities of which none is above another.
+#[derive(Default)]
+struct Level {
+    moved: Vec<Visit>,
+    restyled: Vec<Visit>,
+    /// Their parents. Siblings that follow each other share an entry.
+    parents: Vec<Entity>,
+    /// Where those are, once the level before is done.
+    frames: Vec<DAffine3>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Visit {
+    pub(super) entity: Entity,
+    /// An index into its level's parents, or beyond them for a root.
+    parent: u32,
+}
+
+impl Visit {
+    #[inline]
+    pub(super) fn within(self, frames: &[DAffine3], local: DAffine3) -> DAffine3 {
+        frames.get(self.parent as usize).map_or(local, |frame| *frame * local)
+    }
+}
+
+impl Level {
+    #[inline]
+    fn push(&mut self, entity: Entity, parent: Option<Entity>, need: Need) {
+        self.parents.extend(parent.filter(|parent| self.parents.last() != Some(parent)));
+        let visit = Visit { entity, parent: parent.map_or(u32::MAX, |_| self.parents.len() as u32 - 1) };
+        if need == Need::Restyle { &mut self.restyled } else { &mut self.moved }.push(visit);
+    }
+
+    fn len(&self) -> usize {
+        self.moved.len() + self.restyled.len()
+    }
+
+    fn clear(&mut self) {
+        self.moved.clear();
+        self.restyled.clear();
+        self.parents.clear();
+        self.frames.clear();
+    }
 }
 
 impl Work {
@@ -119,67 +157,45 @@ impl Stage {
 
     pub(super) fn propagate(&mut self, source: &Source) {
         let world = &source.world;
-        let (mut queue, mut transforms) =
-            (std::mem::take(&mut self.work.queue), std::mem::take(&mut self.work.transforms));
-        let is_topmost = |entity| world.ancestors(entity).all(|above| self.work.need(above) == Need::Nothing);
-        queue.extend(self.work.marked.iter().filter(|&&e| is_topmost(e)).map(|&e| (e, self.work.need(e))));
-
-        let mut done = 0;
-        while done < queue.len() {
-            let run = done..queue.len().min(done + RUN);
-            let below_parent = |entity, local| match self.parent_of(world, entity) {
-                Some(parent) => parent.transform * local,
-                None => local,
-            };
-            let entities = &queue[run.clone()];
-            if run.len() < 2 * PARALLEL_RUN {
-                transforms.extend(entities.iter().map(|&(e, _)| below_parent(e, source.local_transform(e))));
-            } else {
-                // One borrow for all: threads that each borrow for every entity fight over its counter.
-                let authored = world.view::<&Transform>();
-                let place = |&(entity, _): &(Entity, Need)| {
-                    let local = source.pose.get(entity).or_else(|| authored.get(entity));
-                    below_parent(entity, local.map_or(DAffine3::IDENTITY, Transform::to_affine))
-                };
-                entities.par_iter().with_min_len(PARALLEL_RUN).map(place).collect_into_vec(&mut transforms);
+        let [mut level, mut next] = std::mem::take(&mut self.work.levels);
+        // The last parent that was looked at, and whether nothing at or above it is marked.
+        let mut above = (None, true);
+        for &entity in &self.work.marked {
+            let parent = world.parent(entity);
+            if parent != above.0 {
+                above = (parent, world.ancestors(entity).all(|link| self.work.need(link) == Need::Nothing));
             }
-            done = run.end;
-            for (position, transform) in run.zip(transforms.drain(..)) {
-                let (entity, need) = queue[position];
-                match need {
-                    Need::Restyle => self.restyle(source, entity, transform),
-                    _ => self.shift(source, entity, transform),
-                }
-                let children = world.children(entity).iter().filter(|&&child| !world.is_template(child));
-                queue.extend(children.map(|&child| (child, need.max(self.work.need(child)))));
+            if above.1 {
+                level.push(entity, parent, self.work.need(entity));
             }
         }
-        self.visited += queue.len() as u64;
-        queue.clear();
+        while level.len() > 0 {
+            let frame = |&parent: &Entity| self.world_transform(parent).unwrap_or(DAffine3::IDENTITY);
+            level.frames.extend(level.parents.iter().map(frame));
+            for (visits, need) in [(&level.moved, Need::Move), (&level.restyled, Need::Restyle)] {
+                for &Visit { entity, .. } in visits {
+                    for &child in world.children(entity).iter().filter(|&&child| !world.is_template(child)) {
+                        next.push(child, Some(entity), need.max(self.work.need(child)));
+                    }
+                }
+            }
+            self.shift(source, &mut level.moved, &level.frames);
+            for &visit in &level.restyled {
+                let transform = visit.within(&level.frames, source.local_transform(visit.entity));
+                self.restyle(source, visit.entity, transform);
+            }
+            self.visited += level.len() as u64;
+            level.clear();
+            std::mem::swap(&mut level, &mut next);
+        }
         for entity in self.work.marked.drain(..) {
             self.work.needs[entity.id() as usize] = Need::Nothing;
         }
-        (self.work.queue, self.work.transforms) = (queue, transforms);
+        self.work.levels = [level, next];
     }
 
     fn parent_of(&self, world: &World, entity: Entity) -> Option<&Placed> {
         self.placed(world.parent(entity)?)
-    }
-
-    fn shift(&mut self, source: &Source, entity: Entity, transform: DAffine3) {
-        let placed = self.table.entry(entity.id());
-        placed.transform = transform;
-        self.deformers.note(placed.model.filter(|_| placed.is_model_node), Due::Pose);
-        if placed.has_extracts {
-            self.tables.iter_mut().for_each(|table| table.note_moved(entity));
-        }
-        let (is_drawn, has_light) = (placed.mesh.is_some(), placed.has_light);
-        if is_drawn {
-            self.instance_changed(entity, Unsent::Transform);
-        }
-        if has_light {
-            self.set_light(entity, lights::of(source, entity, &transform));
-        }
     }
 
     fn restyle(&mut self, source: &Source, entity: Entity, transform: DAffine3) {

@@ -1,5 +1,7 @@
 //! Keeps a driver for each animated entity in step with the change log, and runs them in order.
 
+use std::cell::OnceCell;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use indexmap::{IndexMap, IndexSet};
@@ -56,6 +58,20 @@ pub struct Animator {
     pub(super) properties: Drivers<PropertyDriver>,
     pub(super) cameras: Drivers<CameraDriver>,
     courses: Courses,
+    programme: Programme,
+}
+
+/// What follows from which things are animated and for how long. It is made afresh when that changes.
+struct Programme {
+    number: u64,
+    duration: OnceCell<f64>,
+}
+
+impl Default for Programme {
+    fn default() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self { number: MADE.fetch_add(1, Ordering::Relaxed), duration: OnceCell::new() }
+    }
 }
 
 impl Animator {
@@ -152,7 +168,13 @@ impl Animator {
     pub fn duration(&self) -> f64 {
         let cameras = self.cameras.values().map(|driver| driver.duration);
         let properties = self.properties.values().map(|driver| driver.duration);
-        cameras.chain(properties).chain(self.clip_spans().map(|(_, _, span)| span.end)).fold(0.0, f64::max)
+        let ends = cameras.chain(properties).chain(self.clip_spans().map(|(_, _, span)| span.end));
+        *self.programme.duration.get_or_init(|| ends.fold(0.0, f64::max))
+    }
+
+    /// Changes when the tracks or the clips' spans do. No two animators have the same.
+    pub fn programme(&self) -> u64 {
+        self.programme.number
     }
 
     /// The length of a film seen through `camera`: that of its track, or of everything if it has none.
@@ -220,6 +242,12 @@ impl Animator {
         models
             .chain(properties)
             .flat_map(|(entity, problems)| problems.iter().map(move |problem| (entity, problem.as_str())))
+    }
+
+    /// The first of the entity's [`problems`](Self::problems). O(1).
+    pub fn problem_of(&self, entity: Entity) -> Option<&str> {
+        let of_model = self.models.get(&entity).and_then(|driver| driver.problems.first());
+        of_model.or_else(|| self.properties.get(&entity)?.problems.first()).map(String::as_str)
     }
 
     /// Has one model play an animation in place of its own, without editing the scene.
@@ -383,6 +411,17 @@ impl Animator {
     }
 
     fn rebuild_model(&mut self, scene: &mut Scene, root: Entity) {
+        let span = |this: &Self| {
+            this.models.get(&root)?.span().map(|(name, start, end)| (name.to_owned(), start, end))
+        };
+        let before = span(self);
+        self.replace_model_driver(scene, root);
+        if span(self) != before {
+            self.programme = Programme::default();
+        }
+    }
+
+    fn replace_model_driver(&mut self, scene: &mut Scene, root: Entity) {
         self.stale.insert(root);
         self.courses.get_mut().clear();
         if let Some(mut old) = self.models.swap_remove(&root) {
@@ -406,6 +445,7 @@ impl Animator {
 
     fn rebuild_camera(&mut self, scene: &mut Scene, entity: Entity) {
         self.stale.insert(entity);
+        self.programme = Programme::default();
         if self.cameras.swap_remove(&entity).is_some() {
             CameraDriver::release(entity, scene.pose_mut());
         }
@@ -423,5 +463,10 @@ impl Animator {
             PropertyDriver::new(scene.world(), entity, old.as_ref().filter(|_| hold_edits), !self.undoing);
         self.properties
             .extend(driver.filter(|_| !scene.world().is_template(entity)).map(|driver| (entity, driver)));
+        let [before, now] =
+            [old.as_ref(), self.properties.get(&entity)].map(|one| one.map(|one| one.duration));
+        if before != now || (now.is_some() && !hold_edits) {
+            self.programme = Programme::default();
+        }
     }
 }

@@ -58,8 +58,7 @@ pub(super) fn draw(panel: &mut MachinePanel, ui: &Ui, session: &mut Session) {
                 add_buttons(panel, ui, layer, &clips);
             }
             let status = session.animator().status(root).get(panel.layer).copied();
-            let problem =
-                session.animator().problems().find(|(owner, _)| *owner == root).map(|(_, problem)| problem);
+            let problem = session.animator().problem_of(root);
             if let Some(layer) = machine.layers.get_mut(panel.layer) {
                 graph::draw(ui, layer, status, &mut panel.selected, problem);
             }

@@ -1,6 +1,7 @@
 //! A lane for each camera track, keyed property and playing clip. Keys are clicked and dragged here.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use imgui::{Key, MouseButton, Ui};
 use longshot_ecs::Entity;
@@ -22,6 +23,9 @@ const REACH: f32 = 8.0;
 pub(super) struct Lanes {
     list: List,
     gesture: Option<Gesture>,
+    all: Rc<[(Entity, Lane)]>,
+    /// The animator's programme and the world's structure when those were gathered.
+    gathered_at: Option<(u64, u64)>,
 }
 
 enum Gesture {
@@ -52,7 +56,11 @@ fn gather(session: &Session) -> Vec<(Entity, Lane)> {
 }
 
 pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
-    let lanes = gather(session);
+    let now = Some((session.animator().programme(), session.active().world().structure_revision()));
+    if std::mem::replace(&mut panel.lanes.gathered_at, now) != now {
+        panel.lanes.all = gather(session).into();
+    }
+    let lanes = panel.lanes.all.clone();
     if lanes.is_empty() {
         let hint = format!(
             "Fly somewhere and press {}. Do that again, and you have a shot.",
@@ -106,8 +114,7 @@ fn draw_name(ui: &Ui, session: &mut Session, mut rect: Rect, entity: Entity, lan
     };
     let clicked =
         widgets::list_row(ui, format_args!("timeline/lane/{}/{detail}", world.name(entity)), rect, selected);
-    let problem =
-        session.animator().problems().find(|(owner, _)| *owner == entity).map(|(_, problem)| problem);
+    let problem = session.animator().problem_of(entity);
     if ui.is_item_hovered() {
         widgets::tooltip(ui, problem.unwrap_or(&format!("{}  {detail}", world.path(entity))));
     }
