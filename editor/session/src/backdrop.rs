@@ -30,12 +30,7 @@ fn convert(session: &mut Session, wanted: Wanted) -> JobHandle {
         Job::new(label, Purpose::Display).unlisted().on_own_thread(),
         move |_| load_sky(file.path(), resolution, &options),
         move |session, sky| {
-            let sky = sky?;
-            session
-                .running
-                .iter_mut()
-                .chain([&mut session.document])
-                .for_each(|document| document.offer_sky(&wanted, &sky));
+            session.document.offer_sky(&wanted, &sky?);
             Ok(())
         },
     )

@@ -26,10 +26,10 @@ static WORKERS: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Purpose {
-    /// An edit of the active document. It waits for a drag to end, and for Stop if it began before Play. The job is
-    /// cancelled when that document goes.
+    /// An edit of the document. It waits for a drag to end, and for Stop if it began before Play. The job is
+    /// cancelled when that document goes, and by Stop if it began during Play.
     Edit,
-    /// As `Edit`, but for the authored document and Play's copy alike.
+    /// As `Edit`, but it does not wait for Stop, and outlasts it.
     Reload,
     /// Something to show, whichever document is open. The job is cancelled at exit.
     Display,
@@ -118,7 +118,7 @@ impl JobHandle {
 /// A result on its way from a worker, and what is to be done with it.
 trait Awaited {
     fn poll(&mut self) -> Result<(), TryRecvError>;
-    fn wait(&self);
+    fn wait(&mut self) -> bool;
     fn deliver(self: Box<Self>, session: &mut Session) -> CommandResult;
 }
 
@@ -133,8 +133,9 @@ impl<T, F: FnOnce(&mut Session, T) -> CommandResult> Awaited for Delivery<T, F> 
         self.receiver.try_recv().map(|result| self.result = Some(result))
     }
 
-    fn wait(&self) {
-        _ = self.receiver.recv();
+    fn wait(&mut self) -> bool {
+        self.result = self.receiver.recv().ok();
+        self.result.is_some()
     }
 
     fn deliver(self: Box<Self>, session: &mut Session) -> CommandResult {
@@ -150,10 +151,20 @@ pub(crate) struct Running {
     awaited: Box<dyn Awaited>,
 }
 
+impl Running {
+    fn end(self, session: &mut Session, has_result: bool) {
+        self.handle.end();
+        let failed = || Err(format!("{} failed", self.handle.label()).into());
+        let result = if has_result { self.awaited.deliver(session) } else { failed() };
+        session.report(result);
+        session.request_frame();
+    }
+}
+
 pub(crate) fn register(session: &mut Session) {
     session.hooks.step.push(|session, _| step(session));
     session.hooks.shut_down.push(|session| {
-        for Running { handle, awaited, .. } in std::mem::take(&mut session.jobs) {
+        for Running { handle, mut awaited, .. } in std::mem::take(&mut session.jobs) {
             let purpose = handle.job().purpose;
             if purpose != Purpose::Write {
                 handle.cancel();
@@ -208,9 +219,18 @@ impl Session {
         handles.filter(|handle| handle.job().is_listed && !handle.is_cancelled())
     }
 
+    /// Waits for a job and takes its result in. Returns false if it has ended, or if another's is being taken in.
+    pub(crate) fn finish_job(&mut self, job: &JobHandle) -> bool {
+        let position = self.jobs.iter().position(|running| Rc::ptr_eq(&running.handle.0, &job.0));
+        let Some(mut running) = position.map(|position| self.jobs.remove(position)) else { return false };
+        let has_result = running.awaited.wait();
+        running.end(self, has_result);
+        true
+    }
+
     fn document_for(&self, purpose: Purpose) -> Option<u64> {
         match purpose {
-            Purpose::Edit => Some(self.active().id()),
+            Purpose::Edit => Some(self.document.history_id()),
             Purpose::Reload => Some(self.document.id()),
             Purpose::Display | Purpose::Write | Purpose::Batch => None,
         }
@@ -229,7 +249,10 @@ fn step(session: &mut Session) {
     let mut waiting = Vec::new();
     for mut running in std::mem::take(&mut session.jobs) {
         let (handle, purpose) = (running.handle.clone(), running.handle.job().purpose);
-        if running.document.is_some_and(|id| id != session.document.id() && id != session.active().id()) {
+        if running
+            .document
+            .is_some_and(|id| id != session.document.id() && id != session.document.history_id())
+        {
             handle.cancel();
         }
         if handle.is_cancelled() && purpose != Purpose::Batch {
@@ -246,13 +269,7 @@ fn step(session: &mut Session) {
             waiting.push(running);
             continue;
         }
-        handle.end();
-        let result = match arrived {
-            Ok(()) => running.awaited.deliver(session),
-            Err(_) => Err(format!("{} failed", handle.label()).into()),
-        };
-        session.report(result);
-        session.request_frame();
+        running.end(session, arrived.is_ok());
     }
     session.jobs.splice(..0, waiting);
 }

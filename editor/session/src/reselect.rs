@@ -7,7 +7,7 @@ use crate::{Selection, Session};
 
 #[derive(Default)]
 pub(crate) struct Reselector {
-    /// Of the document, and of Play's copy.
+    /// Of the authored history, and of Play's.
     trails: [Trail; 2],
     /// The selection when it was last looked at.
     seen: Selection,
@@ -28,12 +28,10 @@ struct Trail {
 impl Session {
     /// Called before and after anything that may edit, so that a change of selection is put down to the right step.
     pub(crate) fn reselect(&mut self) {
-        let Self { document, running, selection, reselector: Reselector { trails, seen, checked }, .. } =
-            self;
-        let (trail, document) =
-            (&mut trails[usize::from(running.is_some())], running.as_ref().unwrap_or(document));
-        if trail.document != document.id() {
-            *trail = Trail { document: document.id(), ..Trail::default() };
+        let Self { document, selection, reselector: Reselector { trails, seen, checked }, .. } = self;
+        let trail = &mut trails[usize::from(document.is_running())];
+        if trail.document != document.history_id() {
+            *trail = Trail { document: document.history_id(), ..Trail::default() };
         }
         let (step, world) = (document.last_step(), document.world());
         let (last, is_new) = (std::mem::replace(&mut trail.last, step), step > trail.newest);
@@ -48,7 +46,7 @@ impl Session {
             selection.set(after.ids());
             *checked = None;
         }
-        let structure = (document.id(), world.structure_revision());
+        let structure = (document.history_id(), world.structure_revision());
         if checked.replace(structure) != Some(structure) {
             selection.retain(|id| world.entity(id).is_some());
         }

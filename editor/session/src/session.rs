@@ -2,7 +2,7 @@
 
 use crate::camera::memory::Memory;
 use crate::control::Methods;
-use crate::document::{Autosave, Document};
+use crate::document::{Autosave, Document, Saves};
 use crate::import::Imports;
 use crate::input::Input;
 use crate::keymap::{ActionKind, Keymap};
@@ -19,8 +19,6 @@ use crate::{CommandResult, Commands, Folders, Hooks, Notice, Notices, Request, S
 #[non_exhaustive]
 pub struct Session {
     pub document: Document,
-    /// The copy that Play runs on. While there is one, it is what is shown and edited.
-    pub running: Option<Document>,
     pub selection: Selection,
     pub viewports: Viewports,
     pub tools: Tools,
@@ -34,6 +32,7 @@ pub struct Session {
     pub(crate) router: Router,
     pub(crate) reselector: Reselector,
     pub(crate) autosave: Autosave,
+    pub(crate) saves: Saves,
     pub(crate) view_memory: Memory,
     pub(crate) methods: Methods,
     pub(crate) jobs: Vec<crate::jobs::Running>,
@@ -54,7 +53,6 @@ impl Session {
     pub fn new(folders: Folders) -> Self {
         let mut session = Self {
             document: Document::default(),
-            running: None,
             selection: Selection::default(),
             viewports: Viewports::default(),
             tools: Tools::default(),
@@ -68,6 +66,7 @@ impl Session {
             router: Router::default(),
             reselector: Reselector::default(),
             autosave: Autosave::default(),
+            saves: Saves::default(),
             view_memory: Memory::default(),
             methods: Methods::default(),
             jobs: Vec::new(),
@@ -92,20 +91,20 @@ impl Session {
         session
     }
 
-    /// What is shown and edited: Play's copy while it runs, else the document.
+    /// What is shown and edited. During Play its edits last until Stop.
     pub fn active(&self) -> &Document {
-        self.running.as_ref().unwrap_or(&self.document)
+        &self.document
     }
 
     pub fn active_mut(&mut self) -> &mut Document {
-        self.running.as_mut().unwrap_or(&mut self.document)
+        &mut self.document
     }
 
     /// Switches to another document and its remembered views, and returns the old one.
     pub fn replace_document(&mut self, document: Document) -> Document {
+        self.finish_saving();
         self.release_mouse();
         crate::camera::memory::remember(self);
-        self.running = None;
         self.selection.clear();
         let old = std::mem::replace(&mut self.document, document);
         self.call_hooks(|hooks| &hooks.document_replaced, |hook, session| hook(session));

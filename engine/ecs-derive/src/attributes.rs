@@ -1,7 +1,7 @@
 //! Reads `#[reflect(..)]` attributes and doc comments.
 
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, DeriveInput, Expr, ExprLit, ExprRange, Lit, LitStr, Meta, Path};
+use syn::{Attribute, DeriveInput, Expr, ExprLit, ExprRange, Ident, Lit, LitStr, Meta, Path};
 
 #[derive(Default)]
 pub(crate) struct TypeOptions {
@@ -42,6 +42,8 @@ pub(crate) struct FieldOptions {
     pub(crate) color: bool,
     pub(crate) hidden: bool,
     pub(crate) skip: bool,
+    /// The name of a variant of `OnTargetDeleted`.
+    pub(crate) on_target_deleted: Option<Ident>,
 }
 
 impl FieldOptions {
@@ -63,9 +65,19 @@ impl FieldOptions {
                 "color" => options.color = true,
                 "hidden" => options.hidden = true,
                 "skip" => options.skip = true,
+                "on_target_deleted" => {
+                    let policy: LitStr = meta.value()?.parse()?;
+                    let variant = match policy.value().as_str() {
+                        "remove" => "Remove",
+                        "delete" => "Delete",
+                        "refuse" => "Refuse",
+                        _ => return Err(meta.error("expected \"remove\", \"delete\" or \"refuse\"")),
+                    };
+                    options.on_target_deleted = Some(Ident::new(variant, policy.span()));
+                }
                 _ => {
                     return Err(
-                        meta.error("expected name, range, min, above, max, unit, color, hidden or skip")
+                        meta.error("expected name, range, min, above, max, unit, color, hidden, skip or on_target_deleted")
                     );
                 }
             }

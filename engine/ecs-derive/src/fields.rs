@@ -52,7 +52,12 @@ impl Fields {
         let fields = self.each(|Field { binding, name, ty, options, .. }| {
             let FieldOptions { doc, unit, color, hidden, .. } = options;
             let range = range(options);
-            quote!(__support::field::<#ty>(#name, #doc, #unit, #range, #color, #hidden, #binding),)
+            let field =
+                quote!(__support::field::<#ty>(#name, #doc, #unit, #range, #color, #hidden, #binding));
+            match &options.on_target_deleted {
+                Some(policy) => quote!(__support::with_policy(#field, __ecs::OnTargetDeleted::#policy),),
+                None => quote!(#field,),
+            }
         });
         quote!(__support::struct_schema(#name, #doc, ::std::vec![#fields]))
     }
@@ -74,6 +79,22 @@ impl Fields {
                 _ => Err(__support::unknown_field(&[#names])),
             })?;
         }
+    }
+
+    /// Statements that give `sink` the fields, sorted by name.
+    pub(crate) fn write_to(&self) -> Tokens {
+        let mut sorted: Vec<_> = self.reflected.iter().collect();
+        sorted.sort_by_key(|field| &field.name);
+        let write = |Field { binding, name, .. }: &Field| quote!(sink.key(#name); __ecs::Reflect::write_to(#binding, sink););
+        sorted.into_iter().map(write).collect()
+    }
+
+    /// An expression that patches the field called `name` with the next value of `fields`.
+    pub(crate) fn patch_field_from(&self) -> Tokens {
+        let arms = self.each(
+            |Field { binding, name, .. }| quote!(#name => fields.next_value_seed(__support::Patch(#binding)),),
+        );
+        quote!(match name { #arms _ => Err(__support::TextError::custom("no such field")) })
     }
 
     pub(crate) fn check(&self) -> Tokens {

@@ -16,7 +16,8 @@ pub(crate) fn reflect(fields: &syn::Fields, options: &TypeOptions) -> syn::Resul
     let fields = Fields::parse(fields)?;
     let (pattern, schema) = (fields.pattern(), fields.schema(&options.name, &options.doc));
     let (value, patch, check, visit) = (fields.value(), fields.patch(), fields.check(), fields.visit_links());
-    let numbers = fields.visit_numbers();
+    let (numbers, write, patch_field) =
+        (fields.visit_numbers(), fields.write_to(), fields.patch_field_from());
     Ok(quote! {
         fn schema() -> __ecs::Schema {
             let Self #pattern = &<Self as ::core::default::Default>::default();
@@ -38,6 +39,29 @@ pub(crate) fn reflect(fields: &syn::Fields, options: &TypeOptions) -> syn::Resul
             let Self #pattern = self;
             #patch
             Ok(())
+        }
+
+        fn write_to(&self, sink: &mut dyn __ecs::JsonSink) {
+            let Self #pattern = self;
+            sink.open_object();
+            #write
+            sink.close_object();
+        }
+
+        fn patch_from<'de, __D: __support::Deserializer<'de>>(
+            &mut self,
+            json: __D,
+        ) -> ::core::result::Result<(), __D::Error> {
+            json.deserialize_map(__support::Patch(self))
+        }
+
+        fn patch_field_from<'de, __A: __support::MapAccess<'de>>(
+            &mut self,
+            name: &str,
+            fields: &mut __A,
+        ) -> ::core::result::Result<(), __A::Error> {
+            let Self #pattern = self;
+            #patch_field
         }
 
         #[inline]

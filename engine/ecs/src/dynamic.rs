@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::column::{Column, TypedColumn};
-use crate::{Component, ComponentId, Entity, Link, Range, Schema, Value, ValueError};
+use crate::{Component, ComponentId, Entity, JsonSink, Link, Range, Schema, Value, ValueError};
 
 /// The value of any component, cheap to clone.
 #[derive(Clone)]
@@ -41,6 +41,16 @@ impl DynComponent {
     /// they agree with each other is left to [`check`](Self::check).
     pub fn patched(&self, fields: &Value) -> Result<Self, ValueError> {
         self.0.patched(fields).map_err(|error| error.in_field(self.name()))
+    }
+
+    /// Gives `sink` what [`to_value`](Self::to_value) holds.
+    pub fn write_to(&self, sink: &mut dyn JsonSink) {
+        self.0.write_json(sink);
+    }
+
+    /// A quicker [`patched`](Self::patched) and [`check`](Self::check), from JSON text. It may refuse more.
+    pub fn patched_by_text(&self, json: &str) -> Option<Self> {
+        self.0.patched_by_text(json)
     }
 
     /// Refuses a value that the world would refuse.
@@ -88,6 +98,8 @@ pub(crate) trait Erased: Any + Send + Sync {
     fn describe(&self) -> Description;
     fn value(&self) -> Value;
     fn patched(&self, fields: &Value) -> Result<DynComponent, ValueError>;
+    fn write_json(&self, sink: &mut dyn JsonSink);
+    fn patched_by_text(&self, json: &str) -> Option<DynComponent>;
     fn check_all(&self) -> Result<(), ValueError>;
     fn relinked(&self, visit: &mut dyn FnMut(Link<'_>)) -> DynComponent;
     fn to_any(&self) -> Box<dyn Any + Send + Sync>;
@@ -131,6 +143,16 @@ impl<T: Component> Erased for T {
         copy.patch(fields)?;
         copy.check(Range::ANY)?;
         Ok(DynComponent::new(copy))
+    }
+
+    fn write_json(&self, sink: &mut dyn JsonSink) {
+        self.write_to(sink);
+    }
+
+    fn patched_by_text(&self, json: &str) -> Option<DynComponent> {
+        let (mut copy, mut json) = (self.clone(), serde_json::Deserializer::from_str(json));
+        copy.patch_from(&mut json).and_then(|()| json.end()).ok()?;
+        crate::component::check(&copy).ok().map(|()| DynComponent::new(copy))
     }
 
     fn check_all(&self) -> Result<(), ValueError> {

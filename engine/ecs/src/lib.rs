@@ -65,12 +65,12 @@ pub use query::{
 #[doc(hidden)]
 pub use reflect::derive_support;
 pub use reflect::{
-    AssetRef, EntityRef, EnumSchema, Field, Link, PropertyPath, Range, Reflect, Schema, Step, StructSchema,
-    ValueError, Variant,
+    AssetRef, EntityRef, EnumSchema, Field, JsonSink, Link, PropertyPath, Range, Reflect, Schema, Step,
+    StructSchema, ValueError, Variant,
 };
 pub use registry::{ComponentInfo, Registry};
 pub use schedule::{Schedule, SystemError, Tick};
 pub use world::{
-    AsRelation, CHILD_OF, ComponentOverride, IS_A, MAX_DEPTH, MAX_ENTITIES, OnTargetDeleted, Override, Pair,
-    PairData, Relation, RelationRules, Template, World, part_id,
+    AsRelation, Authored, CHILD_OF, ComponentOverride, IS_A, MAX_DEPTH, MAX_ENTITIES, Moment,
+    OnTargetDeleted, Override, Pair, PairData, Reference, Relation, RelationRules, Template, World, part_id,
 };

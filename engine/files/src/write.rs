@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -112,6 +114,24 @@ impl Draft {
     /// Another handle to it, for a writer that must own one.
     pub fn handle(&self) -> io::Result<File> {
         self.partial.as_file().try_clone()
+    }
+
+    /// Runs `write`, and has the disk take what it gives meanwhile, so that finishing a large file waits less.
+    pub fn write_through(&mut self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+        const PAUSE: Duration = Duration::from_millis(100);
+        let (handle, (busy, ended)) = (self.handle()?, mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            // The system reports a fault to only one of the handles, so this one's must count.
+            let flushing = std::thread::Builder::new().spawn_scoped(scope, move || {
+                while ended.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
+                    handle.sync_data()?;
+                }
+                Ok(())
+            })?;
+            let written = write(self.partial.as_file_mut());
+            drop(busy);
+            written.and(flushing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
     /// Puts the file in its place.

@@ -12,7 +12,7 @@ use crate::Scene;
 type Users = BTreeMap<AssetRef, (Uuid, &'static str)>;
 
 impl Scene {
-    /// Every file that a component names, whether it is drawn or not. It visits all that was authored.
+    /// Every file that a component names, whether it is drawn or not. It visits what has such a component.
     pub fn named_files(&self) -> impl Iterator<Item = AssetRef> + use<> {
         users(self.world()).into_keys()
     }
@@ -51,7 +51,13 @@ fn users(world: &World) -> Users {
             });
         }
     };
-    let records = world.authored_ids().into_par_iter().filter_map(|id| world.record(id));
+    let naming = world.registry().iter().filter(|info| info.refers_to_assets);
+    let holders = naming.flat_map(|info| world.entities_with(info.id));
+    let own = holders.filter(|&entity| !world.is_part(entity) && !world.is_generated(entity));
+    let ids: Vec<_> = own.map(|entity| world.id(entity)).chain(world.overridden_parts()).collect();
+    // What Play has changed or deleted comes back.
+    let records =
+        ids.into_par_iter().filter_map(|id| world.record(id)).chain(Vec::from_iter(world.kept_records()));
     let mut users = records
         .fold(Users::new, |mut users, record| {
             let overrides = record.overrides.iter().flat_map(|all| &all.components).map(|own| &own.value);

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Deref;
 
 use glam::DAffine3;
-use longshot_ecs::{AssetRef, Component, Entity, Ref, Registry, Schedule, SystemError, Tick, World};
+use longshot_ecs::{AssetRef, Component, Entity, Moment, Ref, Registry, Schedule, SystemError, Tick, World};
 
 use crate::asset::Handle;
 use crate::components::{self, Camera, SkyResolution, Transform};
@@ -83,6 +83,13 @@ impl Scene {
         copy
     }
 
+    /// Goes back to a moment that its world [keeps](World::keep), with the models that it has now.
+    pub fn restore(&mut self, moment: &Moment) -> longshot_ecs::Result<()> {
+        let restored = self.source.world.restore(moment).and_then(|()| self.fill_model_prefabs());
+        self.update();
+        restored
+    }
+
     pub fn world(&self) -> &World {
         &self.source.world
     }
@@ -125,6 +132,11 @@ impl Scene {
     /// How many entities updates have visited in all.
     pub fn entities_visited(&self) -> u64 {
         self.stage.visited
+    }
+
+    /// How many times they have posed a skinned or morphed mesh.
+    pub fn meshes_posed(&self) -> u64 {
+        self.stage.posed
     }
 
     /// Updates, and returns what a renderer has not been told yet.

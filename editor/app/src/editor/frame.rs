@@ -98,6 +98,7 @@ impl Editor {
                 screen.window.catch_up();
             }
             self.run_frame(session, Goal::default())?;
+            session.finish_short_saves();
             if self.pace.is_settled() {
                 break;
             }

@@ -69,6 +69,18 @@ pub(super) fn register(session: &mut Session) {
     add(session, "widget", |_, _, params| widget(params));
     add(session, "widgets", |_, _, params| widgets(params));
     add(session, "statistics", |editor, session, Nothing {}| editor.statistics(session));
+    session.set_host_step(|editor: &mut Editor, session| {
+        matches!(editor.display, Display::Windowed(_)) && {
+            // Other requests wait their turn, and must not end the sleep.
+            let channel = editor.channel.take();
+            if editor.pace.is_idle() && session.needs_frame() {
+                editor.pace.step_now();
+            }
+            editor.sleep(session);
+            editor.channel = channel;
+            editor.drive(|editor| editor.step(session, Finish::Interactive)).is_ok()
+        }
+    });
     session.add_host_method("inject", Editor::inject);
     add(session, "quit", |editor, _, Nothing {}| {
         editor.hang_up();

@@ -39,6 +39,7 @@ enum Leaving {
 pub(crate) struct Files {
     /// What the user was doing when asked about unsaved work. It goes ahead once that is saved.
     pending: Option<Leaving>,
+    awaits_save: bool,
     /// Why the last save or open failed, and its file.
     failure: (String, PathBuf),
     /// The document's file, as the list of recent ones last heard of it.
@@ -55,6 +56,11 @@ pub(crate) fn plugin(app: &mut App) {
     prompts::add_to(app, files);
     chooser::add_to(app);
     models::add_to(app);
+    app.add_step(move |session, _| {
+        if session[files].awaits_save {
+            report(session, |session| ask_or_go_ahead(session, files));
+        }
+    });
     let quit = asking("quit", "Quit", Request::Quit);
     let revert = Command::new("revert", "Revert to Saved", move |session: &mut Session| {
         let path = session.document.source().ok_or("The scene has no file")?.to_owned();
@@ -132,7 +138,15 @@ fn open(session: &mut Session, files: State<Files>, path: &Path) -> CommandResul
 /// Goes ahead, after asking about unsaved work if there is any.
 fn leave(session: &mut Session, files: State<Files>, leaving: Leaving) -> CommandResult {
     session[files].pending = Some(leaving);
-    if !session.document.is_unsaved() {
+    ask_or_go_ahead(session, files)
+}
+
+/// While a save is under way this waits, and a later step comes back to it.
+fn ask_or_go_ahead(session: &mut Session, files: State<Files>) -> CommandResult {
+    session[files].awaits_save = session.is_saving();
+    if session[files].pending.is_none() || session.is_saving() {
+        return Ok(());
+    } else if !session.document.is_unsaved() {
         return go_ahead(session, files);
     }
     session.ask(Request::Dialog(prompts::UNSAVED));
@@ -178,11 +192,14 @@ pub(crate) fn stem(session: &Session) -> String {
 }
 
 fn save_to(session: &mut Session, files: State<Files>, path: &Path, overwrite: bool) -> CommandResult {
-    let Err(error) = session.save_as(path, overwrite) else { return go_ahead(session, files) };
-    session[files].failure = (error.to_string(), path.into());
-    let changed = matches!(error, DocumentError::ChangedOnDisk { .. });
-    session.ask(Request::Dialog(if changed { prompts::OVERWRITE } else { prompts::FAILED }));
-    Err(error.into())
+    let to = path.to_owned();
+    session.start_save(path, overwrite, move |session, outcome| {
+        let Err(error) = outcome else { return ask_or_go_ahead(session, files) };
+        (session[files].failure, session[files].awaits_save) = ((error.to_string(), to), false);
+        let changed = matches!(error, DocumentError::ChangedOnDisk { .. });
+        session.ask(Request::Dialog(if changed { prompts::OVERWRITE } else { prompts::FAILED }));
+        Err(error.into())
+    })
 }
 
 pub(crate) fn sky_choice() -> Choice {

@@ -92,7 +92,7 @@ impl Shell {
             self.answer(ui, session, request);
         }
 
-        let tint = if session.running.is_some() { theme::PLAY_CHROME } else { theme::CHROME };
+        let tint = if session.document.is_running() { theme::PLAY_CHROME } else { theme::CHROME };
         let roles = [
             StyleColor::MenuBarBg,
             StyleColor::TitleBg,

@@ -3,13 +3,15 @@
 //! `cargo run --release -p longshot-session --example editing_benchmark` prints a Markdown table, and fails if a time is over its
 //! limit. Each time but the tick's includes the session's step and the delta for the renderer.
 
+#[path = "../shared/character.rs"]
+mod character;
 mod scenes;
 mod table;
 
 use std::error::Error;
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{DVec2, DVec3};
 use longshot_ecs::{Edit, Entity};
@@ -29,6 +31,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const SIZES: [usize; 2] = [10_000, 1_000_000];
 const TICK: f64 = 1.0 / 60.0;
+/// The milliseconds between the editor's steps while it has nothing new to show.
+const UNPRESENTED_STEP: f64 = 8.0;
 
 struct Bench<'t> {
     session: Session,
@@ -94,9 +98,9 @@ impl Bench<'_> {
         })?;
         let start = Instant::now();
         self.run("play")?;
-        self.table.add("Start Play", 500.0, start.elapsed().as_secs_f64() * 1e3);
-        self.time("Play's first frame", f64::INFINITY, 1, |_, _| Ok(()))?;
-        self.time("A frame of Play with a tenth spinning", 10.0, 181, |_, _| Ok(()))?;
+        self.table.add("Start Play", 50.0, start.elapsed().as_secs_f64() * 1e3);
+        self.time("Play's first frame", 50.0, 1, |_, _| Ok(()))?;
+        self.time("A frame of Play with a tenth spinning", 8.0, 181, |_, _| Ok(()))?;
         self.run("pause")?;
         let mut ticks = Vec::new();
         for _ in 0..61 {
@@ -106,7 +110,36 @@ impl Bench<'_> {
             self.frame(|_| Ok(()))?;
         }
         self.table.add("Of that, the systems' tick", f64::INFINITY, median(ticks));
-        self.run("stop")
+        self.time("Stop Play", f64::INFINITY, 1, |session, _| {
+            session.run("stop").map_err(|error| error.to_string().into())
+        })
+    }
+
+    fn edit_characters(&mut self, count: usize) -> Outcome {
+        self.session.replace_document(Document::new(character::crowd(count, 1)?));
+        self.frame(|_| Ok(()))?;
+        let world = self.session.document.world();
+        let (characters, joints) = (world.select("Model")?, world.select("ModelNode, !Mesh")?);
+        for (name, entities) in [
+            ("Move one of 5 or 5,000 skinned characters", characters),
+            ("Move a joint of one of them", joints),
+        ] {
+            self.time(name, 1.0, 101, |session, run| {
+                edit(session, |edit| lift(edit, entities[run * 7919 % entities.len()]))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Runs frames at the editor's pace while `is_busy`, and returns the milliseconds of the slowest.
+    fn slowest_frame(&mut self, is_busy: fn(&Session) -> bool) -> Outcome<f64> {
+        let mut slowest = 0.0_f64;
+        while is_busy(&self.session) {
+            let time = self.frame(|_| Ok(()))?;
+            std::thread::sleep(Duration::from_secs_f64((UNPRESENTED_STEP - time).max(0.0) / 1e3));
+            slowest = slowest.max(time);
+        }
+        Ok(slowest)
     }
 
     fn edit_authored(&mut self, size: usize, file: &Path) -> Outcome {
@@ -114,17 +147,22 @@ impl Bench<'_> {
         self.session.settings.set(longshot_session::settings::AUTOSAVE_SECONDS, 0.0)?;
         edit(&mut self.session, |edit| edit.spawn_batch(None, scenes::blocks(size)).map(drop))?;
         self.session.document.take_delta(&mut self.delta, false);
-        let mut slowest = 0.0_f64;
-        while self.session.needs_frame() {
-            slowest = slowest.max(self.frame(|_| Ok(()))?);
-        }
-        self.table.add("The slowest frame while journalling every entity", 1e3 * TICK, slowest);
-        self.time("Save every entity", 5000.0, 1, |session, _| Ok(session.save_as(file, true)?))?;
+        let slowest = self.slowest_frame(Session::needs_frame)?;
+        self.table.add("The slowest frame while journalling every entity", 8.0, slowest);
+        let start = Instant::now();
+        let first = self.frame(|session| {
+            session
+                .start_save(file, true, |_, outcome| Ok(outcome?))
+                .map_err(|error| error.to_string().into())
+        })?;
+        let slowest = self.slowest_frame(Session::is_saving)?.max(first);
+        self.table.add("Save every entity", 2500.0, start.elapsed().as_secs_f64() * 1e3);
+        self.table.add("The slowest frame meanwhile", 2e3 * TICK, slowest);
         self.frame(|session| {
             session.new_scene();
             Ok(())
         })?;
-        self.time("Open every entity", 5000.0, 1, |session, _| Ok(session.open(file)?))?;
+        self.time("Open every entity", 2500.0, 1, |session, _| Ok(session.open(file)?))?;
         self.time("Select all", 200.0, 3, |session, _| {
             session.run("select_all").map_err(|error| error.to_string().into())
         })
@@ -159,6 +197,7 @@ fn main() -> Outcome<ExitCode> {
         }
         let mut bench = Bench { session, delta: Delta::default(), table: &mut table };
         bench.edit_model(&scenes::write_cubes(size, folder.path())?)?;
+        bench.edit_characters(if size == SIZES[0] { 5 } else { 5000 })?;
         bench.edit_authored(size, &folder.path().join("blocks.scene.json"))?;
         bench.session.shut_down();
     }

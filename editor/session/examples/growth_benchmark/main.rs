@@ -4,6 +4,8 @@
 //! `cargo run --release -p longshot-session --example growth_benchmark` prints a Markdown table, and fails if a job
 //! grows too fast. Arguments choose the jobs whose names contain them.
 
+#[path = "../shared/character.rs"]
+mod character;
 mod documents;
 mod editing;
 mod motion;

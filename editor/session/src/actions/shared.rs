@@ -29,7 +29,7 @@ pub(super) fn edit_selection<R>(
 }
 
 pub(super) fn select(session: &mut Session, entities: impl IntoIterator<Item = Entity>) {
-    let world = session.running.as_ref().unwrap_or(&session.document).world();
+    let world = session.document.world();
     session.selection.set(entities.into_iter().map(|entity| world.id(entity)));
 }
 

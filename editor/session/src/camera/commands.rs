@@ -188,7 +188,7 @@ pub(crate) fn follow_ridden(session: &mut Session) {
     if session.is_dragging() {
         return;
     }
-    let scene = session.running.as_ref().unwrap_or(&session.document).scene();
+    let scene = session.document.scene();
     for camera in session.viewports.iter_mut().map(|viewport| &mut viewport.camera) {
         if let Some(frame) = camera.ridden().and_then(|id| frame_of(scene, id)) {
             camera.carry(frame);

@@ -33,7 +33,10 @@ pub(super) fn register(session: &mut Session) {
         if session.commands.get(&command).is_none() {
             return Err(MethodError::bad_parameter(format!("there is no command `{command}`")));
         }
-        Ok(session.run_unasked(&command).map(|()| Value::Null)?)
+        let saves = session.saves.asked;
+        session.run_unasked(&command)?;
+        session.methods.awaits_save = session.saves.asked != saves;
+        Ok(Value::Null)
     });
     session.add_method("commands", |session, Nothing {}| {
         Ok(session.commands.iter().map(|command| command.id.as_str()).collect())
@@ -113,6 +116,7 @@ pub fn state(session: &Session, frame: u64, uploaded_bytes: u64) -> Value {
         },
         "file": session.document.source().map(|path| path.to_string_lossy()),
         "unsaved": session.document.is_unsaved(),
+        "saving": session.is_saving(),
     });
     for (&name, value) in &session.methods.state_fields {
         state[name] = value(session);
@@ -123,7 +127,12 @@ pub fn state(session: &Session, frame: u64, uploaded_bytes: u64) -> Value {
 fn save(session: &mut Session, Save { path, overwrite }: Save) -> MethodResult {
     let own = session.document.path().map(PathBuf::from);
     session.cancel_drag();
-    session.save_as(&path.or(own).ok_or("the scene has no file yet: give a path")?, overwrite)?;
+    let path = path.or(own).ok_or("the scene has no file yet: give a path")?;
+    // The reply tells of a failure.
+    session.start_save(&path, overwrite, |session, outcome| {
+        outcome.inspect_err(|_| session.notices.dismiss()).or(Ok(()))
+    })?;
+    session.methods.awaits_save = true;
     Ok(Value::Null)
 }
 

@@ -61,7 +61,13 @@ type Method = Rc<dyn Fn(&mut dyn Any, &mut Session, &Value) -> Option<MethodResu
 pub(crate) struct Methods {
     by_name: IndexMap<String, Method>,
     state_fields: IndexMap<&'static str, fn(&Session) -> Value>,
+    host_step: Option<HostStep>,
+    /// Whether the reply to the request in hand waits for a save.
+    awaits_save: bool,
 }
+
+/// Returns whether the host could take a step.
+type HostStep = Rc<dyn Fn(&mut dyn Any, &mut Session) -> bool>;
 
 pub(crate) fn register(session: &mut Session) {
     entities::register(session);
@@ -92,6 +98,15 @@ impl Session {
             Some(read_params(params).and_then(|params| method(host, session, params)))
         };
         self.methods.by_name.insert(name.to_owned(), Rc::new(method));
+    }
+
+    /// Says how the `host` of [`handle`] runs a frame, so that its window goes on while a reply waits for a save.
+    /// `step` returns whether it can be called again.
+    pub fn set_host_step<H: Any>(&mut self, step: fn(&mut H, &mut Session) -> bool) {
+        let step = move |host: &mut dyn Any, session: &mut Session| {
+            host.downcast_mut().is_some_and(|host| step(host, session))
+        };
+        self.methods.host_step = Some(Rc::new(step));
     }
 
     /// Adds a field to the result of the `state` method.
@@ -165,12 +180,24 @@ fn answer(session: &mut Session, request: &Value, host: &mut dyn Any) -> Option<
 fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Any) -> MethodResult {
     let _span = tracing::debug_span!("control request").entered();
     let method = session.methods.by_name.get(name).cloned();
+    session.finish_short_saves();
     session.reselect();
-    let outcome = method.and_then(|method| method(host, session, params));
+    let mut outcome = method.and_then(|method| method(host, session, params));
+    if std::mem::take(&mut session.methods.awaits_save) {
+        outcome = Some(await_save(session, host));
+    }
     session.reselect();
     outcome.unwrap_or_else(|| {
         Err(MethodError::new(MethodError::NO_SUCH_METHOD, format_args!("there is no method '{name}'")))
     })
+}
+
+fn await_save(session: &mut Session, host: &mut dyn Any) -> MethodResult {
+    session.finish_short_saves();
+    let step = session.methods.host_step.clone();
+    while session.is_saving() && step.as_ref().is_some_and(|step| step(host, session)) {}
+    session.finish_saving();
+    session.saves.failure.take().map_or(Ok(Value::Null), |failure| Err(failure.into()))
 }
 
 fn reply(id: &Value, outcome: MethodResult) -> Value {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use longshot_ecs::{Touched, Uuid, World};
+use longshot_ecs::{Authored, Touched, Uuid};
 use longshot_scene::file::JournalEntry;
 use rustc_hash::FxBuildHasher;
 
@@ -47,12 +47,22 @@ impl Backlog {
     }
 
     /// Searches on, if fewer than `records` are waiting. Most indices may be a model's, which have no record.
-    fn search(&mut self, world: &World, records: usize) {
+    fn search(&mut self, authored: Authored<'_>, records: usize) {
         const INDICES_A_RECORD: usize = 16;
-        if self.bulk.len() < records {
+        if self.bulk.len() < records && self.unsearched > 0 {
             let end = self.unsearched;
             self.unsearched = end.saturating_sub(records.saturating_mul(INDICES_A_RECORD));
-            self.bulk.extend(world.authored_ids_within(self.unsearched..end));
+            self.bulk.extend(authored.ids_within(self.unsearched..end));
+            if self.unsearched == 0 {
+                self.bulk.extend(authored.other_ids());
+            }
+        }
+    }
+
+    /// For when Stop is about to bring entities back, perhaps at indices that have been searched.
+    pub(super) fn search_apart(&mut self, authored: Authored<'_>) {
+        if self.unsearched > 0 {
+            self.bulk.extend(authored.other_ids());
         }
     }
 
@@ -69,6 +79,8 @@ pub(crate) struct Autosave {
     /// When the oldest edit that is not journalled was noticed.
     waiting_since: Option<Instant>,
     failed_at: Option<Instant>,
+    /// Whether the next journal starts without the usual delay.
+    is_overdue: bool,
     /// What the document was recovered from. It stays on disk until a journal or a save replaces it.
     pub(super) recovered: Option<Recovery>,
 }
@@ -80,20 +92,24 @@ impl Autosave {
             self.ending.push(journal);
         }
         self.recovered.take().into_iter().for_each(Recovery::retire);
-        self.waiting_since = None;
+        (self.waiting_since, self.is_overdue) = (None, false);
     }
 
     /// Journals up to `limit` records, and returns whether that was all.
     fn write(&mut self, document: &mut Document, autosaves: PathBuf, limit: usize) -> std::io::Result<bool> {
         if self.journal.is_none() {
-            self.journal = Some(Journal::start(&autosaves, document.start_journal(), self.recovered.take())?);
+            let (backlog, origin) = document.start_journal();
+            document.unjournalled = Some(backlog);
+            self.journal = Some(Journal::start(&autosaves, origin, self.recovered.take())?);
         }
         if let Some((journal, backlog)) = self.journal.as_mut().zip(document.unjournalled.as_mut()) {
-            document.scene.hold_side_files().into_iter().for_each(|backup| journal.back_up(backup));
-            backlog.search(document.scene.world(), limit);
+            let side_files = document.running.as_mut().map_or(&mut document.scene, |run| &mut run.side_files);
+            side_files.hold_side_files().into_iter().for_each(|backup| journal.back_up(backup));
+            let authored = document.scene.world().authored(document.running.as_ref().map(|run| &run.moment));
+            backlog.search(authored, limit);
             let touched: Vec<Touched> = std::iter::from_fn(|| backlog.pop()).take(limit).collect();
             let is_complete = backlog.is_empty();
-            journal.append(JournalEntry::capture(document.scene.world(), touched, is_complete), is_complete);
+            journal.append(JournalEntry::capture(authored, touched, is_complete), is_complete);
             return Ok(is_complete);
         }
         Ok(true)
@@ -101,28 +117,25 @@ impl Autosave {
 }
 
 impl Document {
-    /// Fills the backlog with all that a new journal must hold, and says what it builds on.
-    fn start_journal(&mut self) -> Origin {
+    /// All that a new journal must hold, and what it builds on.
+    fn start_journal(&self) -> (Backlog, Origin) {
         let mut backlog = Backlog::default();
         let is_file_intact = self.path().is_some_and(|path| Stamp::of(path) == self.stamp);
-        let since_saved = self.history.since_saved().filter(|_| is_file_intact);
+        let since_saved = self.authored_history().since_saved().filter(|_| is_file_intact);
         let is_base = since_saved.is_some();
         if let Some(steps) = since_saved {
-            let open_step = self.open_step.iter().map(|(_, undo)| undo);
+            let open_step = self.authored_open_step();
             steps.chain(open_step).for_each(|undo| undo.touched(|touched| backlog.insert(touched)));
             // The file names side files of its own, which may not last as long as the journal.
-            for user in self.scene.side_file_users() {
-                backlog.insert(Touched::Record(self.world().id(user)));
+            for user in self.authored_side_files().world().authored_ids() {
+                backlog.insert(Touched::Record(user));
             }
         } else {
-            backlog.bulk = self.world().overridden_parts().collect();
             backlog.unsearched = self.world().index_limit();
-            backlog
-                .distinct
-                .extend(self.world().authored_pairs().map(Touched::Pair).chain([Touched::Globals]));
+            let pairs = self.authored().pairs().map(|(pair, _)| Touched::Pair(pair));
+            backlog.distinct.extend(pairs.chain([Touched::Globals]));
         }
-        self.unjournalled = Some(backlog);
-        Origin { source: self.source.clone(), stamp: self.stamp, is_base }
+        (backlog, Origin { source: self.source.clone(), stamp: self.stamp, is_base })
     }
 }
 
@@ -135,6 +148,7 @@ impl Session {
     /// Journals every unsaved edit now, and leaves the journal for the next start to offer. For an editor
     /// that cannot go on.
     pub fn keep_unsaved_work(&mut self) {
+        self.finish_saving_for_exit();
         let (autosaves, autosave) = (self.autosaves(), &mut self.autosave);
         autosave.forget_outdated(&self.document);
         if self.document.is_unsaved() {
@@ -179,6 +193,7 @@ impl Autosave {
         if !document.is_unsaved() || (self.journal.is_some() && !has_backlog) {
             return Ok(None);
         }
+        let delay = if self.is_overdue { 0.0 } else { delay };
         let until_due = delay - self.waiting_since.get_or_insert_with(Instant::now).elapsed().as_secs_f64();
         let until_retry =
             self.failed_at.map_or(0.0, |failed_at| RETRY_SECONDS - failed_at.elapsed().as_secs_f64());
@@ -188,12 +203,16 @@ impl Autosave {
         if !self.write(document, autosaves, RECORDS_A_FRAME)? {
             return Ok(Some(0.0));
         }
-        self.waiting_since = None;
+        (self.waiting_since, self.is_overdue) = (None, false);
         Ok(None)
     }
 }
 
 pub(super) fn step(session: &mut Session, _dt: f64) {
+    // A new journal would copy the file that is being replaced.
+    if session.is_saving() && session.autosave.journal.is_none() {
+        return;
+    }
     let (autosaves, delay) =
         (session.autosaves(), session.settings.number(crate::settings::AUTOSAVE_SECONDS));
     match session.autosave.step(&mut session.document, autosaves, delay) {
@@ -209,12 +228,21 @@ pub(super) fn step(session: &mut Session, _dt: f64) {
     }
 }
 
-/// For when the user has saved the document or let it go.
+/// For when the document has been saved. Edits made meanwhile need a journal that builds on the new file.
+pub(super) fn start_over(session: &mut Session) {
+    session.autosave.discard();
+    session.autosave.is_overdue = session.document.is_unsaved();
+}
+
+/// For when the user has let the document go.
 pub(super) fn discard(session: &mut Session) {
     session.autosave.discard();
 }
 
 pub(super) fn shut_down(session: &mut Session) {
+    if !session.finish_saving_for_exit() {
+        session.keep_unsaved_work();
+    }
     discard(session);
     session.autosave.ending.clear();
 }

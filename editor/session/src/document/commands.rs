@@ -5,11 +5,11 @@ use std::path::Path;
 use longshot_formats::LoadOptions;
 use longshot_scene::Scene;
 
-use super::autosave;
-use super::{Document, DocumentError, Recovery};
+use super::{Document, DocumentError, Recovery, autosave, saving};
 use crate::{Command, CommandResult, Request, Session};
 
 pub(crate) fn register(session: &mut Session) {
+    session.hooks.step.push(saving::step);
     session.hooks.step.push(autosave::step);
     session.hooks.document_replaced.push(autosave::discard);
     session.hooks.shut_down.push(autosave::shut_down);
@@ -56,16 +56,16 @@ fn new(session: &mut Session) -> CommandResult {
 }
 
 fn save(session: &mut Session) -> CommandResult {
-    let outcome = session.document.path().map(Path::to_owned).map(|path| session.save_as(&path, false));
-    match outcome {
-        None => session.ask(Request::Dialog("save_as")),
-        Some(Err(error @ DocumentError::ChangedOnDisk { .. })) => {
+    let Some(path) = session.document.path().map(Path::to_owned) else {
+        session.ask(Request::Dialog("save_as"));
+        return Ok(());
+    };
+    session.start_save(&path, false, |session, outcome| {
+        if matches!(outcome, Err(DocumentError::ChangedOnDisk { .. })) {
             session.ask(Request::Dialog("overwrite"));
-            return Err(error.into());
         }
-        Some(outcome) => outcome?,
-    }
-    Ok(())
+        Ok(outcome?)
+    })
 }
 
 /// Asks only if there is a choice to make.
@@ -87,16 +87,10 @@ impl Session {
 
     /// Replaces the document by a scene file, a model or a named scene, without asking.
     pub fn open(&mut self, path: &Path) -> Result<(), DocumentError> {
+        // It may be the very file that is being written.
+        self.finish_saving();
         let registry = self.document.world().registry().clone();
         self.replace_document(Document::open(path, registry, &LoadOptions::cached_in(&self.folders.cache))?);
-        Ok(())
-    }
-
-    /// Saves the document, never Play's copy. See [`Document::save_as`].
-    pub fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<(), DocumentError> {
-        self.document.save_as(path, overwrite)?;
-        autosave::discard(self);
-        self.notify(format!("Saved {}", self.document.title()));
         Ok(())
     }
 

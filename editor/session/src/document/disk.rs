@@ -1,7 +1,7 @@
 //! Opening and saving.
 
 use std::fs;
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -82,41 +82,92 @@ impl Document {
         self.path().and_then(Stamp::of).is_some_and(|now| Some(now) != self.stamp)
     }
 
-    /// Saves to `path`, which becomes the document's file. If that is its file already and it has
+    /// Saves to `path`, which becomes the document's file, and waits for that. If it is its file already and has
     /// changed on disk, that takes `overwrite`.
     pub fn save_as(&mut self, path: &Path, overwrite: bool) -> Result<(), DocumentError> {
+        let save = self.begin_save(path, overwrite)?;
+        let path = save.path.clone();
+        save.write(file::pieces(self.authored())).map(|stamp| self.end_save(path, stamp))
+    }
+
+    /// Notes the state that is about to be written, and refuses what can be refused at once.
+    pub(super) fn begin_save(&mut self, path: &Path, overwrite: bool) -> Result<Save, DocumentError> {
         let path = file::absolute(path);
-        let is_own_file = self.path().is_some_and(|own| real_path(own) == real_path(&path));
+        let is_own_file = self.is_own_file(&path);
         if is_own_file && !overwrite && self.changed_on_disk() {
             return Err(DocumentError::ChangedOnDisk { path });
         }
-        self.close_step_so_far();
         let inputs = if is_own_file { Inputs::default() } else { self.inputs() };
-        write_scene(&self.scene, inputs.guard(&path))?;
-        if !is_own_file {
+        check_name(&path).and_then(|()| inputs.guard(&path).check()).map_err(not_saved(&path))?;
+        self.close_step_so_far();
+        self.authored_history_mut().begin_saving();
+        let (outline, side_files) = (file::Outline::of(self.authored()), self.authored_side_files());
+        Ok(Save { path, inputs, outline, side_files })
+    }
+
+    pub(super) fn end_save(&mut self, path: PathBuf, stamp: Stamp) {
+        if !self.is_own_file(&path) {
             self.copies.clear();
         }
-        self.history.set_saved(true);
+        self.authored_history_mut().end_saving();
         self.unjournalled = None;
-        (self.stamp, self.source) = (Some(Stamp::of(&path).unwrap_or_default()), Some(path));
-        Ok(())
+        (self.stamp, self.source) = (Some(stamp), Some(path));
+    }
+
+    fn is_own_file(&self, path: &Path) -> bool {
+        self.path().is_some_and(|own| real_path(own) == real_path(path))
+    }
+}
+
+/// All that writing a document needs besides its entities. It can go to another thread.
+pub(super) struct Save {
+    pub(super) path: PathBuf,
+    inputs: Inputs,
+    outline: file::Outline,
+    side_files: Scene,
+}
+
+impl Save {
+    pub(super) fn write(
+        self,
+        pieces: impl Iterator<Item = io::Result<impl file::Piece>> + Send,
+    ) -> Result<Stamp, DocumentError> {
+        write(self.outline, pieces, &self.side_files, self.inputs.guard(&self.path))?;
+        Ok(Stamp::of(&self.path).unwrap_or_default())
     }
 }
 
 /// Writes a scene file and its side files atomically, making its folder if need be.
 pub fn write_scene<'a>(scene: &Scene, to: impl Into<Output<'a>>) -> Result<(), DocumentError> {
-    let to = to.into();
+    let authored = scene.world().into();
+    write(file::Outline::of(authored), file::pieces(authored), scene, to.into())
+}
+
+fn write(
+    outline: file::Outline,
+    pieces: impl Iterator<Item = io::Result<impl file::Piece>> + Send,
+    side_files: &Scene,
+    to: Output<'_>,
+) -> Result<(), DocumentError> {
     let path = to.path();
     let write = || {
-        if !file::is_scene(path) {
-            return Err(io::Error::other(format!("a scene's name must end in {}", file::EXTENSION)));
-        }
-        let mut out = BufWriter::new(Draft::begin(to)?);
-        let beside = scene.write_side_files(&file::absolute(path))?;
-        file::write_relinked(scene.world(), path, &|asset| beside.name_for(asset).clone(), &mut out)?;
-        out.into_inner()?.finish()?;
+        check_name(path)?;
+        let mut draft = Draft::begin(to)?;
+        let beside = side_files.write_side_files(&file::absolute(path))?;
+        draft
+            .write_through(|out| outline.write(pieces, path, &|asset| beside.name_for(asset).clone(), out))?;
+        draft.finish()?;
         beside.tidy();
         Ok(())
     };
-    write().map_err(|cause| DocumentError::Save { path: path.into(), cause })
+    write().map_err(not_saved(path))
+}
+
+fn check_name(path: &Path) -> io::Result<()> {
+    let misnamed = || io::Error::other(format!("a scene's name must end in {}", file::EXTENSION));
+    file::is_scene(path).then_some(()).ok_or_else(misnamed)
+}
+
+pub(super) fn not_saved(path: &Path) -> impl Fn(io::Error) -> DocumentError {
+    |cause| DocumentError::Save { path: path.into(), cause }
 }

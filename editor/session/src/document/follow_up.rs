@@ -5,7 +5,7 @@ use longshot_scene::Scene;
 
 use super::Document;
 
-type After = Box<dyn FnOnce(&Scene, &Undo) -> Option<Commands>>;
+pub(super) type After = Box<dyn FnOnce(&Scene, &Undo) -> Option<Commands>>;
 
 /// A rule for every document whose registry has it [attached](longshot_ecs::Registry::attach).
 #[derive(Clone, Copy)]
@@ -36,6 +36,11 @@ impl Document {
     pub(crate) fn reread(&mut self, file: &AssetRef) -> Result<()> {
         let follow_ups = self.follow_ups();
         self.scene.reread(file);
+        self.running.iter_mut().for_each(|running| running.has_reread = true);
+        self.follow_files(follow_ups)
+    }
+
+    pub(super) fn follow_files(&mut self, follow_ups: Vec<(&'static str, After)>) -> Result<()> {
         for (name, after) in follow_ups {
             let undo = self.follow(after, Undo::default())?;
             if !undo.is_empty() {

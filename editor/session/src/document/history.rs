@@ -15,11 +15,13 @@ pub(super) struct History {
     done: usize,
     /// The value of `done` at which the document equals its file, while that can still be reached.
     saved: Option<usize>,
+    /// Likewise for the file that is being written.
+    saving: Option<usize>,
 }
 
 impl Default for History {
     fn default() -> Self {
-        Self { steps: VecDeque::new(), made: 0, done: 0, saved: Some(0) }
+        Self { steps: VecDeque::new(), made: 0, done: 0, saved: Some(0), saving: None }
     }
 }
 
@@ -57,8 +59,16 @@ impl History {
         self.saved == Some(self.done)
     }
 
-    pub(super) fn set_saved(&mut self, is_saved: bool) {
-        self.saved = is_saved.then_some(self.done);
+    pub(super) fn forget_saved(&mut self) {
+        self.saved = None;
+    }
+
+    pub(super) fn begin_saving(&mut self) {
+        self.saving = Some(self.done);
+    }
+
+    pub(super) fn end_saving(&mut self) {
+        self.saved = self.saving.take();
     }
 
     /// A step that fails to replay leaves the world as it was, and nothing beyond it can be reached any more.
@@ -78,13 +88,17 @@ impl History {
 
     fn forget_undone(&mut self) {
         self.steps.truncate(self.done);
-        self.saved = self.saved.filter(|&saved| saved <= self.done);
+        for mark in [&mut self.saved, &mut self.saving] {
+            *mark = mark.filter(|&mark| mark <= self.done);
+        }
     }
 
     fn forget_oldest(&mut self, count: usize) {
         self.steps.drain(..count);
         self.done -= count;
-        self.saved = self.saved.and_then(|saved| saved.checked_sub(count));
+        for mark in [&mut self.saved, &mut self.saving] {
+            *mark = mark.and_then(|mark| mark.checked_sub(count));
+        }
     }
 }
 

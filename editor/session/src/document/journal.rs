@@ -246,7 +246,7 @@ impl Recovery {
             .iter()
             .for_each(|warning| tracing::warn!("{warning}"));
         let mut document = Document::opened(scene, self.source.clone(), self.origin.stamp);
-        document.history.set_saved(false);
+        document.history.forget_saved();
         Ok(document)
     }
 }

@@ -8,6 +8,8 @@ mod history;
 mod journal;
 #[cfg(test)]
 mod released;
+mod running;
+mod saving;
 #[cfg(test)]
 mod tests;
 mod unasked;
@@ -29,6 +31,7 @@ pub use self::disk::{DocumentError, write_scene};
 pub use self::follow_up::FollowUp;
 use self::history::History;
 pub use self::journal::Recovery;
+pub(crate) use self::saving::Saves;
 
 /// A scene with its undo history. The world changes only through [`edit`](Self::edit) and
 /// [`amend`](Self::amend), after each of which the scene's derived data is up to date, and in two named ways that
@@ -49,6 +52,7 @@ pub struct Document {
     named: Option<NamedScene>,
     /// What has changed since the journal last looked; `None` while there is no journal.
     unjournalled: Option<autosave::Backlog>,
+    running: Option<running::Running>,
 }
 
 impl Default for Document {
@@ -60,12 +64,10 @@ impl Default for Document {
 impl Document {
     /// A document that has no file, no history and nothing unsaved.
     pub fn new(mut scene: Scene) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         scene.update();
         scene.hold_side_files();
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Self {
-            id,
+            id: next_id(),
             scene,
             history: History::default(),
             open_step: None,
@@ -74,12 +76,8 @@ impl Document {
             copies: Vec::new(),
             named: None,
             unjournalled: None,
+            running: None,
         }
-    }
-
-    /// A copy of the scene with no file and no history, for Play to run on.
-    pub(crate) fn fork(&self) -> Self {
-        Self::new(self.scene.fork())
     }
 
     /// Different for every document of this process. Work done for another is stale.
@@ -135,7 +133,8 @@ impl Document {
 
     /// Whether it differs from what was last opened or saved.
     pub fn is_unsaved(&self) -> bool {
-        !self.history.is_at_saved() || self.open_step.as_ref().is_some_and(|(_, undo)| !undo.is_empty())
+        !self.authored_history().is_at_saved()
+            || self.authored_open_step().is_some_and(|undo| !undo.is_empty())
     }
 
     /// Runs `body` as one named step of the history. If it fails nothing changes, and if it writes nothing
@@ -223,6 +222,10 @@ impl Document {
         outcome
     }
 
+    fn authored_open_step(&self) -> Option<&Undo> {
+        self.open_step.as_ref().filter(|_| !self.is_running()).map(|(_, undo)| undo)
+    }
+
     fn close_step_so_far(&mut self) {
         if let Some((name, undo)) = &mut self.open_step {
             self.history.push(name, std::mem::take(undo));
@@ -250,10 +253,16 @@ impl Document {
     /// Even a transaction that was rolled back can have replaced entities' handles.
     fn catch_up(&mut self, written: Option<&Undo>) {
         self.scene.update();
+        let written = written.filter(|_| !self.is_running());
         if let Some((backlog, undo)) = self.unjournalled.as_mut().zip(written) {
             undo.touched(|touched| backlog.insert(touched));
         }
     }
+}
+
+fn next_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 fn title_of(source: Option<&Path>) -> String {

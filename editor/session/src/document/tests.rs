@@ -310,3 +310,98 @@ fn a_journal_that_cannot_be_written_is_reported() {
         session.notices.current().is_some_and(|notice| notice.text.starts_with("Autosave to"))
     });
 }
+
+fn start_save(session: &mut Session, path: &Path) {
+    session.start_save(path, false, |_, outcome| Ok(outcome?)).unwrap();
+}
+
+fn recovered(home: &TempDir) -> String {
+    let mut session = editor(home);
+    session.recover(&session.recoverable()[0]).unwrap();
+    text(&session.document)
+}
+
+#[test]
+fn edits_during_a_save_are_not_in_the_file_nor_lost_nor_marked_as_saved() {
+    let home = TempDir::new().unwrap();
+    let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+    ["A", "B", "C"].iter().for_each(|name| spawn(&mut session.document, name));
+    let saved = text(&session.document);
+    start_save(&mut session, &path);
+    session.document.edit("Move", |edit| put(edit, "A", 1.0).and(edit.despawn(edit.lookup("B")?))).unwrap();
+    spawn(&mut session.document, "D");
+    let edited = text(&session.document);
+    wait_until(|| {
+        session.step(0.01);
+        !session.is_saving()
+    });
+    assert_eq!((fs::read_to_string(&path).unwrap(), session.document.is_unsaved()), (saved, true));
+    session.document.go_to_step(3).unwrap();
+    assert!(!session.document.is_unsaved());
+    session.document.go_to_step(5).unwrap();
+    crash(session);
+    assert_eq!(recovered(&home), edited);
+}
+
+#[test]
+fn saves_take_turns_and_exit_waits_for_them() {
+    let home = TempDir::new().unwrap();
+    let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+    for name in ["A", "B"] {
+        spawn(&mut session.document, name);
+        start_save(&mut session, &path);
+    }
+    session.shut_down();
+    assert_eq!(
+        (fs::read_to_string(&path).unwrap(), session.document.is_unsaved()),
+        (text(&session.document), false)
+    );
+}
+
+#[test]
+fn a_save_that_fails_on_its_way_is_told_and_exit_keeps_the_work() {
+    let home = TempDir::new().unwrap();
+    let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+    spawn(&mut session.document, "A");
+    let work = text(&session.document);
+    start_save(&mut session, &path);
+    // The writer cannot finish before a step has given it the records.
+    fs::create_dir(&path).unwrap();
+    session.shut_down();
+    assert!(session.notices.current().unwrap().text.contains("a.scene.json was not saved"));
+    assert!(session.document.is_unsaved() && session.document.path().is_none());
+    drop(session);
+    assert_eq!(recovered(&home), work);
+}
+
+#[test]
+fn a_save_an_export_and_a_crash_during_play_hold_the_authored_scene() {
+    for is_saved_first in [false, true] {
+        let home = TempDir::new().unwrap();
+        let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+        let top = (Transform::IDENTITY, longshot_scene::play::Spin::default());
+        session.document.edit("Add", |edit| edit.spawn("Top", None, top)).unwrap();
+        ["A", "B"].iter().for_each(|name| spawn(&mut session.document, name));
+        let play = |session: &mut Session| {
+            session.run("step").unwrap();
+            let meddle = |edit: &mut Edit| put(edit, "A", 9.0).and(edit.despawn(edit.lookup("B")?));
+            session.document.edit("Meddle", meddle).unwrap();
+            spawn(&mut session.document, "Passing");
+        };
+        if is_saved_first {
+            let authored = text(&session.document);
+            play(&mut session);
+            start_save(&mut session, &path);
+            let copy = session.document.authored_copy().unwrap();
+            session.run("stop").unwrap();
+            session.finish_saving();
+            assert_eq!(fs::read_to_string(&path).unwrap(), authored);
+            assert_eq!((text(&Document::new(copy)), session.document.is_unsaved()), (authored, false));
+            session.document.edit("Move", |edit| put(edit, "A", 1.0).and(put(edit, "B", 2.0))).unwrap();
+        }
+        let authored = text(&session.document);
+        play(&mut session);
+        crash(session);
+        assert_eq!(recovered(&home), authored);
+    }
+}

@@ -22,7 +22,7 @@ impl Document {
         spawned
     }
 
-    /// One tick of Play on its copy: the input, the systems, and then the built-in behaviours.
+    /// One tick of Play: the input, the systems, and then the built-in behaviours.
     pub(crate) fn tick(
         &mut self,
         systems: &Schedule<Stage>,

@@ -20,11 +20,16 @@ pub(super) fn register(session: &mut Session) {
     }
     session.add_method("export", |session, Destination { path }| {
         session.check_output(&path)?;
-        Ok(json!({ "warnings": write_copy(session.document.scene().fork(), &path, &Progress::default(), longshot_formats::export)? }))
+        Ok(json!({ "warnings": write_copy(session.document.authored_copy()?, &path, &Progress::default(), longshot_formats::export)? }))
     });
     session.add_method("collect", |session, Destination { path }| {
         let path = session.collected_scene(&path);
-        let warnings = longshot_formats::collect(session.document.scene(), &path, &Progress::default())?;
+        let warnings = write_copy(
+            session.document.authored_copy()?,
+            &path,
+            &Progress::default(),
+            longshot_formats::collect,
+        )?;
         session.document.note_copy(&path);
         Ok(json!({ "scene": path, "warnings": warnings }))
     });
@@ -73,7 +78,10 @@ impl Session {
     }
 
     fn write_in_background(&mut self, label: String, path: PathBuf, write: Writer) {
-        let (copy, to) = (self.document.scene().fork(), path.clone());
+        let (copy, to) = match self.document.authored_copy() {
+            Ok(copy) => (copy, path.clone()),
+            Err(error) => return self.report(Err(error.into())),
+        };
         let document = self.document.id();
         let work = move |progress: &Progress| write_copy(copy, &to, progress, write);
         self.start_job(Job::new(label, Purpose::Write), work, move |session, warnings| {

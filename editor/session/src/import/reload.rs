@@ -158,8 +158,7 @@ impl Reloader {
 
     fn reload(&mut self, session: &mut Session, state: State<Self>, path: AssetRef) {
         if session.document.scene().extracted_files().contains(&path) {
-            let mut documents = session.running.iter_mut().chain(std::iter::once(&mut session.document));
-            let result = documents.try_for_each(|document| document.reread(&path));
+            let result = session.document.reread(&path);
             session.report(result.map_err(Into::into));
             return session.request_frame();
         }
@@ -183,17 +182,14 @@ fn replace(
     Prepared { path, root, model, mut entities }: Prepared,
 ) -> CommandResult {
     let is_new = session.document.scene().assets().model(&path).is_none();
-    let mut filled = Vec::new();
-    for document in [&mut session.document].into_iter().chain(&mut session.running) {
-        document.insert_model(path.clone(), model.clone());
-        let prefabs = document.scene().model_prefabs(&path);
-        let ids: Vec<_> = prefabs.into_iter().map(|prefab| document.world().id(prefab)).collect();
-        document.reload(ids.iter().map(|&id| {
-            entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model))
-        }))?;
-        filled.extend(ids.into_iter().map(|id| (id, Arc::downgrade(&model))));
-    }
-    session[state].filled.extend(filled);
+    let document = &mut session.document;
+    document.insert_model(path.clone(), model.clone());
+    let prefabs = document.scene().model_prefabs(&path);
+    let ids: Vec<_> = prefabs.into_iter().map(|prefab| document.world().id(prefab)).collect();
+    let made_for =
+        |&id: &Uuid| entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model));
+    document.reload(ids.iter().map(made_for))?;
+    session[state].filled.extend(ids.into_iter().map(|id| (id, Arc::downgrade(&model))));
     session[state].seen = None;
     session.notify(format!("{} {}", if is_new { "Loaded" } else { "Reloaded" }, file_name(path.path())));
     Ok(())

@@ -1,17 +1,17 @@
-//! Play: systems and the timeline at a fixed tick, on a copy of the world that Stop throws away.
+//! Play: systems and the timeline at a fixed tick, in the scene itself. Stop puts back what they overwrote.
 
 #[cfg(test)]
 mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use longshot_ecs::{Schedule, Tick};
+use longshot_ecs::{Schedule, Tick, Uuid};
 use longshot_scene::Stage;
 use longshot_scene::timeline::{Animator, main_camera};
 
 use crate::camera::EditorCamera;
 use crate::keymap::ActionKind;
-use crate::timeline::Playback;
+use crate::timeline::{Playback, playhead};
 use crate::{Command, CommandResult, Selection, Session, ViewportId};
 
 /// The length of a tick.
@@ -20,14 +20,14 @@ const NOT_RUNNING: &str = "Play is not running";
 /// After a slow frame the game slows down, rather than falling further behind by catching up.
 const MOST_TICKS_A_STEP: f64 = 15.0;
 
-/// Whether a copy of the world is running.
+/// Whether Play is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PlayState {
-    /// The document is shown and edited.
+    /// Edits last.
     Stopped,
-    /// The copy is ticking.
+    /// The scene is ticking.
     Playing,
-    /// The copy waits.
+    /// The scene waits for the next tick.
     Paused,
 }
 
@@ -61,6 +61,8 @@ struct Run {
 /// What Stop gives back.
 struct Before {
     playback: Playback,
+    /// The keyed properties that showed a value set by hand.
+    held: Vec<(Uuid, String)>,
     selection: Selection,
     cameras: Vec<(ViewportId, EditorCamera)>,
 }
@@ -89,24 +91,21 @@ pub fn register(session: &mut Session) {
     let running = |session: &Session| session.play_state() != PlayState::Stopped;
     let commands = [
         Command::new("play", "Play", |session| set_paused(session, false))
-            .help("Run the systems and the timeline on a copy of the scene.")
+            .help("Run the systems and the timeline. Every change lasts until Stop.")
             .keys(&["F5"])
             .checked(|session| session.play_state() == PlayState::Playing),
         Command::new("pause", "Pause", |session| set_paused(session, true))
-            .help("Hold the running copy still.")
+            .help("Hold the running scene still.")
             .keys(&["F6"])
             .needs(running, NOT_RUNNING)
             .checked(|session| session.play_state() == PlayState::Paused),
         Command::new("step", "Step", |session| set_paused(session, true).and_then(|()| tick(session)))
             .help("Run a single tick, and pause.")
             .keys(&["F7"]),
-        Command::new("stop", "Stop", |session| {
-            stop(session);
-            Ok(())
-        })
-        .help("Throw the running copy away, with every edit made to it.")
-        .keys(&["F8"])
-        .needs(running, NOT_RUNNING),
+        Command::new("stop", "Stop", stop)
+            .help("Put the scene back as it was before Play.")
+            .keys(&["F8"])
+            .needs(running, NOT_RUNNING),
         Command::new("step_out", "Step Out and Fly", |session| {
             session.timeline.playback.stepped_out ^= true;
             Ok(())
@@ -142,21 +141,30 @@ fn start(session: &mut Session) {
         clock.set_looping(edited.is_looping());
     });
     let before = Before {
+        held: playhead::held(session),
         playback: std::mem::replace(&mut session.timeline.playback, playback),
         selection: session.selection.clone(),
         cameras: session.viewports.iter().map(|viewport| (viewport.id, viewport.camera.clone())).collect(),
     };
-    session.running = Some(session.document.fork());
+    session.document.start_running();
     session.play.run = Some(Run { paused: false, ticks: 0, due: 0.0, held: Vec::new(), before });
     session.pose_scene();
 }
 
-fn stop(session: &mut Session) {
+fn stop(session: &mut Session) -> CommandResult {
     crate::timeline::leave_cameras(session);
     session.release_mouse();
-    let Some(Run { before, .. }) = session.play.run.take() else { return };
-    session.running = None;
+    let restored = session.document.stop_running();
+    if session.document.is_running() {
+        session.play.run.iter_mut().for_each(|run| run.paused = true);
+        return restored
+            .map_err(|error| format!("Stop failed: {error}. Save the scene, and open it again").into());
+    }
+    let Some(Run { before, .. }) = session.play.run.take() else { return Ok(()) };
     session.timeline.playback = before.playback;
+    // The earlier one would take what Stop has written for edits by hand.
+    session.timeline.playback.animator = Animator::new();
+    playhead::hold_again(session, before.held);
     session.selection.set(before.selection.ids());
     for (id, camera) in before.cameras {
         if let Some(viewport) = session.viewports.get_mut(id) {
@@ -165,6 +173,7 @@ fn stop(session: &mut Session) {
     }
     crate::timeline::leave_cameras(session);
     session.request_frame();
+    Ok(restored?)
 }
 
 fn step(session: &mut Session, dt: f64) {
@@ -213,9 +222,10 @@ fn tick(session: &mut Session) -> CommandResult {
         session.pose_scene();
     }
 
-    let (Some(copy), systems) = (&mut session.running, &session.play.systems) else { return Ok(()) };
-    // A panic may leave the copy half changed, and it is thrown away for that reason.
-    let outcome = catch_unwind(AssertUnwindSafe(|| copy.tick(systems, held, Tick::new(time, TICK_SECONDS))));
+    let (document, systems) = (&mut session.document, &session.play.systems);
+    // A panic may leave a tick half done, and Stop takes that back with the rest.
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| document.tick(systems, held, Tick::new(time, TICK_SECONDS))));
     let failure = match outcome {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),
@@ -225,6 +235,6 @@ fn tick(session: &mut Session) -> CommandResult {
             format!("a system panicked: {}", text.unwrap_or("no message"))
         }
     };
-    stop(session);
+    stop(session)?;
     Err(format!("Play stopped after {time:.2} s, because {failure}").into())
 }

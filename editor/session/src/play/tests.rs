@@ -4,6 +4,7 @@ use glam::{DQuat, DVec3};
 use longshot_ecs::{Schedule, Uuid};
 use longshot_scene::components::{Camera, Transform};
 use longshot_scene::play::{Actions, Follow, Spin};
+use longshot_scene::timeline::{CameraKey, CameraTrack, LookAt};
 
 use super::PlayState;
 use crate::input::Key;
@@ -112,4 +113,42 @@ fn a_system_reads_the_input_and_its_panic_only_stops_play() {
         (PlayState::Stopped, before, true)
     );
     assert!(editor.notices.current().unwrap().text.ends_with("a system panicked: the floor is lava"));
+}
+
+#[test]
+fn play_has_its_own_history_and_stop_sends_only_what_it_changed() {
+    let (mut editor, top) = with_top();
+    let cubes = ["A", "B", "C"].map(|name| editor.cube(name, DVec3::X));
+    let mut delta = longshot_scene::frame::Delta::default();
+    editor.document.undo().unwrap();
+    editor.document.take_delta(&mut delta, false);
+    let before = bytes(&editor);
+    editor.run("step").unwrap();
+    assert!(!editor.undo().unwrap() && !editor.redo().unwrap());
+    editor.selection.set([top, cubes[0]]);
+    for command in ["delete", "undo", "redo", "stop"] {
+        editor.run(command).unwrap();
+    }
+    editor.document.take_delta(&mut delta, false);
+    assert_eq!((bytes(&editor), delta.reset, delta.instances.len()), (before, false, 1));
+    assert!(editor.redo().unwrap() && editor.world().entity(cubes[2]).is_some());
+}
+
+#[test]
+fn deleting_a_target_clears_a_follower_and_a_key_until_undo() {
+    let mut editor = TestEditor::new();
+    let target = editor.cube("Cube", DVec3::X);
+    let key = CameraKey { look_at: Some(LookAt::Entity(target.into())), ..CameraKey::default() };
+    let track = CameraTrack { keys: [key].into_iter().collect(), ..CameraTrack::default() };
+    let follow = Follow { target: target.into(), ..Follow::default() };
+    let camera = editor.spawn("Camera", None, (Transform::IDENTITY, Camera::default(), follow, track));
+    let before = bytes(&editor);
+    editor.selection.set([target]);
+    editor.run("delete").unwrap();
+    let (world, camera) = (editor.world(), editor.world().entity(camera).unwrap());
+    for property in ["Follow.target", "CameraTrack.keys[0].look_at"] {
+        assert!(world.property(camera, property).unwrap().is_null(), "{property}");
+    }
+    editor.run("undo").unwrap();
+    assert_eq!(bytes(&editor), before);
 }

@@ -119,7 +119,7 @@ impl Session {
         act: impl FnOnce(&mut EditorCamera, &Surroundings) -> R,
     ) -> Option<R> {
         let navigation = self.navigation();
-        let scene = self.running.as_ref().unwrap_or(&self.document).scene();
+        let scene = self.document.scene();
         let viewport = self.viewports.get_mut(id).filter(|viewport| viewport.shown.is_none())?;
         let cast =
             |ray: &_| crate::picking::surface_along(scene, ray, |_| true).map(|surface| surface.distance);

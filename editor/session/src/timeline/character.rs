@@ -70,8 +70,8 @@ fn refresh(session: &mut Session) {
     let (scene, before) = (session.active().scene(), current(session));
     let world = scene.world();
     let open = session.settings.text(crate::settings::WORKSPACE) == WORKSPACE;
-    let now =
-        open.then(|| (session.selection.revision(), world.structure_revision(), session.running.is_some()));
+    let now = open
+        .then(|| (session.selection.revision(), world.structure_revision(), session.document.is_running()));
     if session.timeline.character.found_at == now {
         return;
     }

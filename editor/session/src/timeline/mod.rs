@@ -159,8 +159,7 @@ impl Session {
     }
 
     fn pose_scene_at(&mut self, times: Times) {
-        let (playback, document) =
-            (&mut self.timeline.playback, self.running.as_mut().unwrap_or(&mut self.document));
+        let (playback, document) = (&mut self.timeline.playback, &mut self.document);
         let steps_done = document.steps_done();
         let was_undone = steps_done < std::mem::replace(&mut playback.steps_done, steps_done);
         let audition = playback.audition.as_ref().and_then(|(id, clip, clock)| {
@@ -183,7 +182,7 @@ impl Session {
         let shown = self.timeline.playback.times();
         self.pose_scene_at(Times {
             timeline: time,
-            own: if self.running.is_some() { shown.own } else { time },
+            own: if self.document.is_running() { shown.own } else { time },
         });
         let result = read(self);
         self.pose_scene();

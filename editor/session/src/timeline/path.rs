@@ -62,7 +62,7 @@ pub(super) fn refresh(session: &mut Session) {
                 .filter_map(|step| path.point_on_leg(key, step as f64 / POINTS_PER_LEG as f64));
             let points: Vec<_> = points.map(|point| frame.transform_point3(point)).collect();
             // A running world changes on every tick, which is too often to search it.
-            if session.running.is_none() {
+            if !session.document.is_running() {
                 drawn.blocked.extend(
                     points.windows(2).filter_map(|piece| obstacle(scene, camera, key, [piece[0], piece[1]])),
                 );

@@ -26,6 +26,28 @@ pub fn animated(session: &Session, entity: Entity) -> Vec<(String, Value)> {
     animated_properties(session.active().world(), entity).into_iter().filter_map(shown).collect()
 }
 
+/// The keyed properties that show a value set by hand.
+pub(crate) fn held(session: &Session) -> Vec<(Uuid, String)> {
+    let (world, animator) = (session.document.world(), session.animator());
+    let held_of = |entity| {
+        let held =
+            animated_properties(world, entity).into_iter().filter(move |one| animator.holds(entity, one));
+        held.map(move |property| (world.id(entity), property))
+    };
+    animator.keyed().flat_map(held_of).collect()
+}
+
+/// Poses the scene, with these properties as they are authored until the playhead moves.
+pub(crate) fn hold_again(session: &mut Session, held: Vec<(Uuid, String)>) {
+    session.pose_scene();
+    for (id, property) in held {
+        if let Some(entity) = session.document.world().entity(id) {
+            session.document.hold_pose(&mut session.timeline.playback.animator, entity, &property);
+        }
+    }
+    session.pose_scene();
+}
+
 /// Whether `path` is the property `outer`, or a part of it.
 pub fn is_within(path: &str, outer: &str) -> bool {
     path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
@@ -109,7 +131,7 @@ impl Playhead {
         if self.values.is_empty() {
             return;
         }
-        let document = session.running.as_mut().unwrap_or(&mut session.document);
+        let document = &mut session.document;
         for (&entity, values) in &self.values {
             let set = values.iter().filter(|(keyed, _)| is_within(path, keyed) || is_within(keyed, path));
             set.for_each(|(keyed, _)| {
@@ -117,7 +139,7 @@ impl Playhead {
             });
         }
         // A running clock would leave a key at each frame of a drag.
-        if !self.cameras.is_empty() && session.running.is_none() {
+        if !self.cameras.is_empty() && !session.document.is_running() {
             session.update_clock(|clock| clock.set_paused(true));
         }
         session.pose_scene();

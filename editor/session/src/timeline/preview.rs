@@ -27,7 +27,7 @@ pub(super) fn toggle(session: &mut Session) -> CommandResult {
     session.timeline.preview.camera =
         Some((session.viewports.active().id, session.active().world().id(camera)));
     session.pose_scene();
-    if session.running.is_none() && session.animator().duration() > 0.0 {
+    if !session.document.is_running() && session.animator().duration() > 0.0 {
         session.seek(0.0);
         session.update_clock(|clock| clock.set_paused(false));
     }
@@ -39,7 +39,7 @@ pub(super) fn toggle(session: &mut Session) -> CommandResult {
 /// Returns whether there was a preview to leave.
 pub(super) fn leave(session: &mut Session) -> bool {
     let was_on = session.timeline.preview.camera.take().is_some();
-    if was_on && session.running.is_none() {
+    if was_on && !session.document.is_running() {
         session.update_clock(|clock| clock.set_paused(true));
         session.notices.dismiss();
     }
@@ -63,7 +63,7 @@ pub(super) fn shown_camera(session: &Session) -> Option<(ViewportId, Entity)> {
 fn gameplay_camera(session: &Session) -> Option<Entity> {
     let playback = &session.timeline.playback;
     playback.running.filter(|_| !playback.stepped_out)?;
-    main_camera(session.running.as_ref()?.world())
+    main_camera(session.document.world())
 }
 
 pub(super) fn show(session: &mut Session) {

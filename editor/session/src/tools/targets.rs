@@ -49,7 +49,7 @@ pub(crate) fn targets(session: &Session) -> Vec<Target> {
 /// What is drawn of the selection every frame, kept until the selection or the scene changes.
 #[derive(Debug, Default)]
 pub(crate) struct Summary {
-    /// Counters that grow with the selection and with the scene or its pose, and whether that was Play's copy.
+    /// Counters that grow with the selection and with the scene or its pose, and whether Play was running.
     made_at: Option<(u64, u64, bool)>,
     pub boxes: Vec<(Bounds, DAffine3)>,
     /// Of what the movable entities draw.
@@ -65,7 +65,7 @@ impl Summary {
         let now = Some((
             session.selection.revision(),
             session.active().scene().entities_visited(),
-            session.running.is_some(),
+            session.document.is_running(),
         ));
         if session.tools.summary.borrow().made_at != now {
             session.tools.summary.replace(Self { made_at: now, ..Self::new(session) });

@@ -1,12 +1,11 @@
 //! Writing one component of many entities on all cores.
 
+use hecs::{Query, QueryShared};
 use rayon::prelude::*;
 
 use super::Edit;
 use crate::component::check;
-use crate::{
-    ChangeKind, Component, Entity, Event, Query, QueryShared, Result, Template, ValueError, Without,
-};
+use crate::{ChangeKind, Component, Entity, Event, Result, Template, ValueError, Without};
 
 /// Entities that one thread takes at a time.
 const CHUNK: u32 = 4096;
@@ -35,6 +34,10 @@ impl Edit<'_> {
                 .as_one_write(|edit| values.into_iter().try_for_each(|(entity, new)| edit.set(entity, new)));
         }
 
+        if !self.pasts.is_empty() {
+            let matched: Vec<_> = self.query::<hecs::With<Entity, (&T, Q)>>().iter().collect();
+            self.world.keep_values::<T>(&matched);
+        }
         let mut query = self.world.storage.query::<Without<(Entity, &mut T, Q), &Template>>();
         let chunks: Vec<_> = query.iter_batched(CHUNK).collect();
         let outcomes: Vec<(Vec<Entity>, Option<ValueError>)> = (chunks.into_par_iter())

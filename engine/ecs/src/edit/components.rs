@@ -18,7 +18,7 @@ impl Edit<'_> {
                 .nodes
                 .get(entity)
                 .is_some_and(|node| !node.inherits() && !node.has_heirs() && !node.generated)
-            && let Ok(slot) = self.world.storage.query_one_mut::<&mut T>(entity)
+            && let Some(slot) = self.world.value_to_write::<T>(entity)
         {
             check(&component)?;
             *slot = component;

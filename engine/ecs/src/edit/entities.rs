@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Edit, Op, op};
 use crate::batch::Parent;
-use crate::{Batch, Bundle, Entity, Error, IS_A, OnTargetDeleted, Result, Uuid};
+use crate::{Batch, Bundle, Entity, Error, IS_A, OnTargetDeleted, Reference, Result, Uuid};
 
 impl Edit<'_> {
     /// Spawns an entity after its siblings, with a tuple of components. If `name` is empty or taken, it gets
@@ -28,6 +28,7 @@ impl Edit<'_> {
         components.prepare(&mut self.world.registry)?;
         let name = self.unique_name(parent, name);
         self.as_one_write(|edit| {
+            edit.world.keep_record(id);
             let entity = edit.world.insert_one(id, name, parent, components)?;
             edit.inverses.push(Op::Despawn(vec![id]));
             edit.world.settle().map(|()| entity)
@@ -61,11 +62,14 @@ impl Edit<'_> {
         }
         batch.rows.iter_mut().for_each(|row| row.generated = true);
         let entities = self.world.replace_generated(root, batch);
+        // No moment goes back to before this.
+        self.world.pasts.iter_mut().for_each(|past| past.revision += 1);
         self.world.deferred.0.clear();
         entities
     }
 
-    /// Deletes the entity and everything under it. Pairs that target them follow their relations' rules.
+    /// Deletes the entity and everything under it. Pairs that target them follow their relations' rules, and
+    /// fields that name them their own.
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
         self.despawn_all(&[entity])
     }
@@ -73,8 +77,10 @@ impl Edit<'_> {
     /// Deletes several entities, at the cost of one pass over their siblings.
     pub fn despawn_all(&mut self, entities: &[Entity]) -> Result<()> {
         entities.iter().try_for_each(|&entity| self.check_writable(entity))?;
-        let (doomed, is_doomed) = self.doomed_with(entities);
+        let mut references = Vec::new();
+        let (doomed, is_doomed) = self.doomed_with(entities, &mut references);
         self.check_unused(&doomed, &is_doomed)?;
+        let references = self.outlasting(references, &is_doomed)?;
 
         let mut pairs = FxHashSet::default();
         let (mut authored, mut parts) = (Vec::new(), Vec::new());
@@ -99,12 +105,20 @@ impl Edit<'_> {
                 .map(|part| edit.overrides_op(part, |overrides| overrides.deleted = true))
                 .collect();
             marks.into_iter().try_for_each(|op| edit.perform(op))?;
-            if authored.is_empty() { Ok(()) } else { edit.perform(Op::Despawn(authored)) }
+            if !authored.is_empty() {
+                edit.perform(Op::Despawn(authored))?;
+            }
+            edit.drop_references(references)
         })
     }
 
-    /// The entities that go when `entities` do, as a list with parents first and as a set.
-    fn doomed_with(&self, entities: &[Entity]) -> (Vec<Entity>, FxHashSet<Entity>) {
+    /// The entities that go when `entities` do, as a list with parents first and as a set. The fields that
+    /// name them are added to `references`.
+    fn doomed_with(
+        &self,
+        entities: &[Entity],
+        references: &mut Vec<Reference>,
+    ) -> (Vec<Entity>, FxHashSet<Entity>) {
         let mut seen = FxHashSet::default();
         let mut doomed: Vec<Entity> =
             entities.iter().copied().filter(|&entity| seen.insert(entity)).collect();
@@ -117,6 +131,10 @@ impl Edit<'_> {
                     self.relation_rules(&pair.relation).on_target_deleted == OnTargetDeleted::Delete
                 })
                 .filter_map(|pair| self.entity(pair.source));
+            let known = references.len();
+            references.extend(self.references_to(entity));
+            let holders = references[known..].iter().filter(|one| one.policy == OnTargetDeleted::Delete);
+            let dependents = dependents.chain(holders.map(|reference| reference.holder));
             let next = self.children(entity).iter().chain(parts).copied().chain(dependents);
             doomed.extend(next.filter(|&next| self.contains(next) && seen.insert(next)));
             visited += 1;

@@ -5,7 +5,9 @@ mod components;
 mod entities;
 mod op;
 mod prefabs;
+mod references;
 mod relations;
+mod restore;
 
 use std::ops::Deref;
 

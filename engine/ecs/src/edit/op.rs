@@ -52,9 +52,16 @@ pub(crate) enum Op {
 impl Op {
     /// Returns the inverse. After an error nothing has changed.
     pub(super) fn apply(self, world: &mut World) -> Result<Op> {
+        if !world.pasts.is_empty() {
+            self.keep_what_it_overwrites(world);
+        }
         Ok(match self {
             Self::Spawn(batch) => spawn(world, *batch, None)?.1,
-            Self::Despawn(ids) => Self::Spawn(Box::new(world.remove_authored(&ids))),
+            Self::Despawn(ids) => {
+                let batch = world.remove_authored(&ids);
+                world.forget_passing(ids.into_iter().chain(batch.overrides.iter().map(|entry| entry.0)));
+                Self::Spawn(Box::new(batch))
+            }
             Self::Component { id, component, value } => {
                 let entity = world.require(id)?;
                 let old = world
@@ -99,6 +106,32 @@ impl Op {
             }
         })
     }
+
+    fn keep_what_it_overwrites(&self, world: &mut World) {
+        match self {
+            Self::Despawn(ids) => {
+                let parts: Vec<_> = ids.iter().flat_map(|&id| world.overrides.parts_of(id)).collect();
+                ids.iter().copied().chain(parts).for_each(|id| world.keep_record(id));
+            }
+            &Self::Overrides { id, base, .. } => {
+                world.keep_record(id);
+                world
+                    .pasts
+                    .iter_mut()
+                    .filter(|_| !base.is_nil())
+                    .for_each(|past| _ = past.bases.insert(id, base));
+            }
+            &(Self::Component { id, .. }
+            | Self::Name { id, .. }
+            | Self::Place { id, .. }
+            | Self::Base { id, .. }) => {
+                world.keep_record(id);
+            }
+            Self::Pair(write) => world.keep_pair(&write.0, &write.1),
+            // `spawn` sees to the first, and a moment has its own copy of the others.
+            Self::Spawn(_) | Self::Rules { .. } | Self::Singleton { .. } => {}
+        }
+    }
 }
 
 /// Spawns a batch without pairs, and returns its entities and the inverse.
@@ -107,7 +140,8 @@ pub(super) fn spawn(world: &mut World, batch: Batch, under: Option<Entity>) -> R
     // Parts with overrides are listed too, so that `Undo::touched` reports them.
     let parts =
         batch.overrides.iter().filter(|(id, overrides)| *id != overrides.instance).map(|entry| entry.0);
-    let ids = authored.chain(parts).collect();
+    let ids: Vec<_> = authored.chain(parts).collect();
+    ids.iter().for_each(|&id| world.keep_record(id));
     Ok((world.insert_batch(batch, under)?, Op::Despawn(ids)))
 }
 

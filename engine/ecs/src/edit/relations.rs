@@ -119,7 +119,7 @@ impl Edit<'_> {
     }
 
     /// Adds, changes or removes a pair, and its reverse if it is symmetric.
-    fn put_pair(&mut self, pair: Pair, state: Option<Option<PairData>>) -> Result<()> {
+    pub(super) fn put_pair(&mut self, pair: Pair, state: Option<Option<PairData>>) -> Result<()> {
         let reverse = self.relation_rules(&pair.relation).symmetric.then(|| pair.reversed());
         for pair in [pair].into_iter().chain(reverse) {
             let old = self.has_authored_pair(&pair).then(|| self.authored_pair_data(&pair));

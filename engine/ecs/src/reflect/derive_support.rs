@@ -1,6 +1,11 @@
 //! What the derive macros call. Not part of the public interface.
 
-use crate::{EnumSchema, Field, Range, Reflect, Schema, StructSchema, Value, ValueError, Variant};
+pub use serde::de::{Deserializer, Error as TextError, MapAccess};
+
+pub use super::stream::Patch;
+use crate::{
+    EnumSchema, Field, OnTargetDeleted, Range, Reflect, Schema, StructSchema, Value, ValueError, Variant,
+};
 
 pub type Result<T> = std::result::Result<T, ValueError>;
 
@@ -16,7 +21,12 @@ pub fn field<T: Reflect>(
     hidden: bool,
     default: &T,
 ) -> Field {
-    Field { name, doc, unit, range, color, hidden, default: default.to_value(), schema: T::schema() }
+    let (default, schema) = (default.to_value(), T::schema());
+    Field { name, doc, unit, range, color, hidden, on_target_deleted: None, default, schema }
+}
+
+pub fn with_policy(field: Field, policy: OnTargetDeleted) -> Field {
+    Field { on_target_deleted: Some(policy), ..field }
 }
 
 pub fn struct_schema(name: &'static str, doc: &'static str, fields: Vec<Field>) -> StructSchema {

@@ -7,12 +7,16 @@ mod links;
 mod numbers;
 mod path;
 mod schema;
+mod stream;
 
 use std::fmt;
+
+use serde::de::{Deserializer, Error, MapAccess};
 
 pub use links::{AssetRef, EntityRef, Link};
 pub use path::{PropertyPath, Step};
 pub use schema::{EnumSchema, Field, Range, Schema, StructSchema, Variant};
+pub use stream::JsonSink;
 
 use crate::Value;
 
@@ -25,6 +29,7 @@ use crate::Value;
 /// | `range = 0.0..=1.0`, `min = 0.0`, `above = 0.0`, `max = 1.0` | field | the range of every number in the field |
 /// | `unit = "m"` | field | shown beside the value |
 /// | `color` | field | the vector is a linear colour |
+/// | `on_target_deleted = "delete"` | field | what [deleting an entity](crate::OnTargetDeleted) that the field names does: `remove` (the default), `delete` or `refuse` |
 /// | `hidden` | field, component | saved, but not shown in the Inspector |
 /// | `skip` | field | neither saved nor shown |
 /// | `name = "other"` | field, variant, type | the name in files and scripts |
@@ -45,6 +50,28 @@ pub trait Reflect: Sized {
     fn patch(&mut self, value: &Value) -> Result<(), ValueError> {
         *self = Self::from_value(value)?;
         Ok(())
+    }
+
+    /// Gives `sink` what [`to_value`](Self::to_value) holds.
+    #[doc(hidden)]
+    fn write_to(&self, sink: &mut dyn JsonSink) {
+        sink.value(&self.to_value());
+    }
+
+    /// As [`patch`](Self::patch), from text. It may refuse more than that does, and explains less.
+    #[doc(hidden)]
+    fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
+        stream::patch_through_value(self, json)
+    }
+
+    /// Patches one field of a struct with the next value of `fields`.
+    #[doc(hidden)]
+    fn patch_field_from<'de, A: MapAccess<'de>>(
+        &mut self,
+        _name: &str,
+        _fields: &mut A,
+    ) -> Result<(), A::Error> {
+        Err(Error::custom("no such field"))
     }
 
     /// Refuses numbers that are not finite or not in range, and fields that do not validate.

@@ -1,9 +1,10 @@
 //! Reflection for numbers, vectors and rotations.
 
 use glam::{DQuat, DVec2, DVec3, DVec4, IVec2, IVec3, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
+use serde::de::{Deserialize, Deserializer, Error};
 use smol_str::format_smolstr;
 
-use crate::{Range, Reflect, Schema, Value, ValueError};
+use crate::{JsonSink, Range, Reflect, Schema, Value, ValueError};
 
 /// How far the squared length of a quaternion may be from 1 before reading normalises it.
 const UNIT_TOLERANCE: f64 = 1e-6;
@@ -130,6 +131,15 @@ macro_rules! reflect_vectors {
                 <$array>::from_value(value).map(Self::from_array)
             }
 
+            fn write_to(&self, sink: &mut dyn JsonSink) {
+                self.to_array().write_to(sink);
+            }
+
+            fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
+                let mut numbers = self.to_array();
+                numbers.patch_from(json).map(|()| *self = Self::from_array(numbers))
+            }
+
             #[inline]
             fn check(&self, range: Range) -> Result<(), ValueError> {
                 self.to_array().check(range)
@@ -149,6 +159,10 @@ reflect_vectors! {
     IVec3: [i32; 3] => <[i32; 3]>::schema();
     UVec2: [u32; 2] => <[u32; 2]>::schema();
     UVec3: [u32; 3] => <[u32; 3]>::schema();
+}
+
+fn is_unit(length_squared: impl Into<f64>) -> bool {
+    (length_squared.into() - 1.0).abs() <= UNIT_TOLERANCE
 }
 
 macro_rules! reflect_rotations {
@@ -171,8 +185,17 @@ macro_rules! reflect_rotations {
             fn from_value(value: &Value) -> Result<Self, ValueError> {
                 let rotation = Self::from_array(<[$scalar; 4]>::from_value(value)?);
                 rotation.check(Range::ANY)?;
-                let is_unit = (f64::from(rotation.length_squared()) - 1.0).abs() <= UNIT_TOLERANCE;
-                Ok(if is_unit { rotation } else { rotation.normalize() })
+                Ok(if is_unit(rotation.length_squared()) { rotation } else { rotation.normalize() })
+            }
+
+            fn write_to(&self, sink: &mut dyn JsonSink) {
+                self.to_array().write_to(sink);
+            }
+
+            fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
+                let numbers = <[f64; 4]>::deserialize(json)?;
+                *self = Self::from_array(numbers.map(|number| number as $scalar));
+                if is_unit(self.length_squared()) { Ok(()) } else { self.patch(&numbers.into()).map_err(Error::custom) }
             }
 
             #[inline]

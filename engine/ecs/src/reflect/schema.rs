@@ -1,6 +1,6 @@
 //! The description of a reflected type, as plain data that an inspector can walk beside a value.
 
-use crate::{Value, ValueError};
+use crate::{OnTargetDeleted, Uuid, Value, ValueError};
 
 /// The shape of a reflected type and of its JSON.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,6 +52,8 @@ pub struct Field {
     pub range: Range,
     pub color: bool,
     pub hidden: bool,
+    /// What deleting an entity that it names does. Without one, that of the field round it counts.
+    pub on_target_deleted: Option<OnTargetDeleted>,
     pub default: Value,
     pub schema: Schema,
 }
@@ -177,6 +179,57 @@ impl Schema {
         }
     }
 
+    /// Returns whether `value` is itself a reference that is dropped.
+    fn drop_references(
+        &self,
+        value: &mut Value,
+        policy: OnTargetDeleted,
+        is_dropped: &mut Judge<'_>,
+    ) -> bool {
+        let is_it = match self {
+            Self::Entity => value
+                .as_str()
+                .and_then(|id| Uuid::try_parse(id).ok())
+                .is_some_and(|id| is_dropped(id, policy)),
+            Self::Option(inner) => inner.drop_references(value, policy, is_dropped),
+            Self::List(item) | Self::Array(item, _) => {
+                if let Value::Array(items) = value {
+                    let is_fixed = matches!(self, Self::Array(..));
+                    items.retain_mut(|value| !item.drop_references(value, policy, is_dropped) || is_fixed);
+                }
+                false
+            }
+            Self::Struct(schema) => {
+                schema.drop_references_by(value, policy, is_dropped);
+                false
+            }
+            Self::Enum(schema) => match schema.variant_of(value) {
+                Some(Variant { data: Some(data), .. }) if schema.untagged => {
+                    data.drop_references(value, policy, is_dropped)
+                }
+                Some(Variant { name, data: Some(data), .. }) => {
+                    value.get_mut(name).map(|value| data.drop_references(value, policy, is_dropped));
+                    false
+                }
+                _ => false,
+            },
+            _ => false,
+        };
+        if is_it {
+            *value = Value::Null;
+        }
+        is_it
+    }
+
+    fn has_policy(&self) -> bool {
+        match self {
+            Self::Option(inner) | Self::List(inner) | Self::Array(inner, _) => inner.has_policy(),
+            Self::Struct(schema) => schema.has_policy(),
+            Self::Enum(schema) => schema.variants.iter().flat_map(|v| &v.data).any(Self::has_policy),
+            _ => false,
+        }
+    }
+
     /// Whether `value` is of the right JSON kind, which is what tells untagged variants apart.
     fn resembles(&self, value: &Value) -> bool {
         match self {
@@ -198,7 +251,28 @@ impl Schema {
     }
 }
 
+type Judge<'a> = dyn FnMut(Uuid, OnTargetDeleted) -> bool + 'a;
+
 impl StructSchema {
+    /// Asks about each entity that `value` names, with its field's policy. One that is dropped leaves a list, and
+    /// elsewhere becomes `null`.
+    pub fn drop_references(&self, value: &mut Value, is_dropped: &mut Judge<'_>) {
+        self.drop_references_by(value, OnTargetDeleted::Remove, is_dropped);
+    }
+
+    fn drop_references_by(&self, value: &mut Value, policy: OnTargetDeleted, is_dropped: &mut Judge<'_>) {
+        for field in &self.fields {
+            if let Some(value) = value.get_mut(field.name) {
+                field.schema.drop_references(value, field.on_target_deleted.unwrap_or(policy), is_dropped);
+            }
+        }
+    }
+
+    /// Whether any field in it says what deleting its target does.
+    pub(crate) fn has_policy(&self) -> bool {
+        self.fields.iter().any(|field| field.on_target_deleted.is_some() || field.schema.has_policy())
+    }
+
     /// The field with this name.
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)

@@ -4,6 +4,7 @@ mod edits;
 mod hierarchy;
 mod pairs;
 mod prefabs;
+mod references;
 mod reflection;
 
 use glam::{DQuat, DVec3, Vec3};

@@ -22,6 +22,8 @@ impl Clone for World {
             deferred: Commands::new(),
             log: self.log.continued(),
             revision: self.revision,
+            pasts: self.pasts.clone(),
+            references: Default::default(),
             parking: self.parking.clone(),
             namesakes: self.namesakes.clone(),
             structure_revision: self.structure_revision,

@@ -127,7 +127,7 @@ impl World {
     }
 
     /// Returns whether the component changed.
-    fn refresh_component(&mut self, entity: Entity, component: ComponentId) -> bool {
+    pub(crate) fn refresh_component(&mut self, entity: Entity, component: ComponentId) -> bool {
         let value = self.resolved(entity, component);
         let present =
             self.registry.by_id(component).and_then(|info| info.default.0.read(&self.storage, entity));

@@ -15,7 +15,9 @@ mod namesakes;
 mod node;
 mod overrides;
 mod pairs;
+mod past;
 mod records;
+mod references;
 mod related;
 mod relations;
 mod siblings;
@@ -32,6 +34,9 @@ use smallvec::SmallVec;
 pub use inherit::{ComponentOverride, Override};
 pub use instances::part_id;
 pub use pairs::{Pair, PairData};
+pub(crate) use past::Past;
+pub use past::{Authored, Moment};
+pub use references::Reference;
 pub use relations::{AsRelation, CHILD_OF, IS_A, OnTargetDeleted, Relation, RelationRules};
 
 use self::hierarchy::Parking;
@@ -74,6 +79,8 @@ pub struct World {
     pub(crate) deferred: Commands,
     pub(crate) log: ChangeLog,
     pub(crate) revision: u64,
+    pub(crate) pasts: past::Pasts,
+    references: references::References,
     parking: Parking,
     namesakes: Namesakes,
     structure_revision: u64,

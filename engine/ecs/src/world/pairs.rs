@@ -72,6 +72,10 @@ impl Pairs {
         self.by_source.is_empty()
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.by_source.len()
+    }
+
     fn pair(&self, &(source, relation, target): &Key) -> Pair {
         Pair { source, relation: self.relations.name(relation).clone(), target }
     }
@@ -113,15 +117,15 @@ impl World {
 
     /// Whether exactly this pair was authored.
     pub fn has_authored_pair(&self, pair: &Pair) -> bool {
-        self.authored(pair).is_some()
+        self.state_of(pair).is_some()
     }
 
     /// The data that was authored for exactly this pair.
     pub fn authored_pair_data(&self, pair: &Pair) -> Option<&PairData> {
-        self.authored(pair)?.as_ref()
+        self.state_of(pair)?.as_ref()
     }
 
-    fn authored(&self, pair: &Pair) -> Option<&Option<PairData>> {
+    fn state_of(&self, pair: &Pair) -> Option<&Option<PairData>> {
         self.pairs.get((pair.source, self.relation(&pair.relation)?, pair.target))
     }
 

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use longshot_ecs::{AssetRef, Entity, World};
-use rustc_hash::FxHashMap;
+use longshot_ecs::{AssetRef, Batch, World};
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::Scene;
@@ -92,9 +92,22 @@ impl Scene {
         }
     }
 
-    /// The entities, templates too, whose components may name side files.
-    pub fn side_file_users(&self) -> Vec<Entity> {
-        let tables = self.stage.tables.iter().filter(|table| table.side_files().is_some());
-        tables.flat_map(|table| table.users(self.world())).collect()
+    /// A scene of only the entities, templates too, whose components may name side files. It writes and holds
+    /// the files that this one would now, whatever becomes of this one.
+    pub fn side_file_users(&self) -> Scene {
+        let (world, tables) = (self.world(), self.stage.tables.with_side_files());
+        let users: FxHashSet<_> =
+            tables.iter().flat_map(|table| world.entities_with(table.component())).collect();
+        let mut batch = Batch::new();
+        for user in users {
+            let row = batch.push(world.id(user), "", None);
+            let components =
+                world.components(user).into_iter().filter_map(|info| world.component(user, info.name));
+            components.for_each(|component| batch.set_dynamic(row, &component));
+        }
+        let mut scene = Scene::with_registry(world.registry().unobserved());
+        scene.stage.tables = tables;
+        scene.world_mut().load().spawn_batch(None, batch).expect("a world has taken these already");
+        scene
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DAffine3;
-use longshot_ecs::{AssetRef, Component, ComponentId, Entity, Registry, Uuid, World};
+use longshot_ecs::{AssetRef, Component, ComponentId, Entity, Registry, Uuid};
 
 use super::{Extraction, Extractor, SideFiles, Solid};
 use crate::asset::{Handle, Mesh};
@@ -60,7 +60,6 @@ pub(crate) trait AnyTable: Send + Sync {
     fn problems(&self) -> Vec<String>;
     fn side_files(&self) -> Option<&dyn SideFiles>;
     fn side_files_mut(&mut self) -> Option<&mut dyn SideFiles>;
-    fn users(&self, world: &World) -> Vec<Entity>;
 }
 
 impl<E: Extractor> Table<E> {
@@ -213,10 +212,6 @@ impl<E: Extractor> AnyTable for Table<E> {
     fn side_files_mut(&mut self) -> Option<&mut dyn SideFiles> {
         Some(self.extraction.side_files?.1(&mut self.extraction.extractor))
     }
-
-    fn users(&self, world: &World) -> Vec<Entity> {
-        world.query_with_templates::<(Entity, &E::Component)>().iter().map(|(entity, _)| entity).collect()
-    }
 }
 
 /// A scene's table for each extractor of its registry.
@@ -232,6 +227,10 @@ impl Clone for Tables {
 impl Tables {
     pub(crate) fn new(registry: &Registry) -> Self {
         Self(registry.attached::<Box<dyn AnyTable>>().map(|(_, table)| table.boxed_clone()).collect())
+    }
+
+    pub(super) fn with_side_files(&self) -> Self {
+        Self(self.iter().filter(|table| table.side_files().is_some()).map(AnyTable::boxed_clone).collect())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &dyn AnyTable> {

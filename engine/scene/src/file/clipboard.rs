@@ -35,6 +35,9 @@ struct Clipboard<'a> {
     /// The rules of the pairs' relations, likewise.
     #[serde(default)]
     relations: Map<String, Value>,
+    /// An entity that names the copied ones, a component, and its fields.
+    #[serde(default)]
+    referrers: Vec<(Uuid, String, Value)>,
 }
 
 #[derive(Deserialize)]
@@ -81,6 +84,8 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     out.field("version", &VERSION);
     out.field("tops", &fragment.tops.iter().map(with_pose).collect::<Value>());
     out.field("parts", &fragment.parts);
+    let referrers = fragment.referrers.iter().map(|(id, value)| json!([id, value.name(), value.to_value()]));
+    out.field("referrers", &referrers.collect::<Value>());
     out.key("prefabs");
     out.open(b'[');
     for records in needed_prefabs(world, &fragment.records) {
@@ -172,7 +177,8 @@ struct Parsed {
 
 fn parse(world: &World, text: &str) -> Result<Parsed, FileError> {
     let source = Source::new(Path::new("the clipboard"), text);
-    let Clipboard { version, tops, parts, copied, prefabs, relations } = source.parse(source.text)?;
+    let Clipboard { version, tops, parts, copied, prefabs, relations, referrers } =
+        source.parse(source.text)?;
     if version > VERSION {
         return Err(FileError::new(source.path, "it was filled by a newer Longshot"));
     }
@@ -205,5 +211,13 @@ fn parse(world: &World, text: &str) -> Result<Parsed, FileError> {
     known.extend(records.iter().map(|record| record.id).chain(parts.iter().map(|part| part[0])));
     let mut pairs = read_pairs(&copied)?;
     pairs.retain(|(pair, _)| known.contains(&pair.target) || world.entity(pair.target).is_some());
-    Ok(Parsed { fragment: Fragment { tops, records, pairs, parts }, prefabs: missing, poses, relations })
+    let read_referrer =
+        |(id, name, fields): (_, String, _)| Some((id, codec.read_component(&name, &fields, false).ok()??));
+    let referrers = referrers.into_iter().filter_map(read_referrer).collect();
+    Ok(Parsed {
+        fragment: Fragment { tops, records, pairs, parts, referrers },
+        prefabs: missing,
+        poses,
+        relations,
+    })
 }

@@ -9,6 +9,7 @@ use longshot_ecs::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::{FullPair, with_data};
+use super::referrers::{self, Referrer};
 
 /// Subtrees, still under the UUIDs of their originals.
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(super) struct Fragment {
     /// Each part that is mentioned, with its instance and its base, from which its copy's UUID follows. A
     /// part comes after its base.
     pub(super) parts: Vec<[Uuid; 3]>,
+    pub(super) referrers: Vec<Referrer>,
 }
 
 /// Copies entities with all under them, each next to its original, and returns the copies. References among
@@ -56,11 +58,14 @@ impl Fragment {
                 cutter.mark_absent_parts(member, &mut fragment);
             }
         }
+        fragment.referrers = referrers::of(world, &members, |entity| cutter.inside.contains(&entity));
         let mut mentioned = Vec::new();
-        fragment.relink(&mut |id| {
+        let mut mention = |id| {
             mentioned.push(id);
             id
-        });
+        };
+        fragment.relink(&mut mention);
+        fragment.referrers.iter_mut().for_each(|(_, component)| relink_component(component, &mut mention));
         let mut listed = FxHashSet::default();
         for entity in mentioned.into_iter().filter_map(|id| world.entity(id)) {
             let lineage = std::iter::successors(Some(entity), |&heir| world.base(heir));
@@ -105,6 +110,7 @@ impl Fragment {
         }
         self.pairs.into_iter().for_each(|(pair, data)| batch.push_pair(pair, data));
         edit.spawn_batch(None, batch)?;
+        referrers::relink(edit, self.referrers, &fresh)?;
         Ok(self.tops.into_iter().filter_map(|top| edit.entity(top)).collect())
     }
 
@@ -137,7 +143,7 @@ fn relink_place(place: &mut Place, map: &mut dyn FnMut(Uuid) -> Uuid) {
     (place.parent, place.within) = (place.parent.map(&mut *map), place.within.map(map));
 }
 
-fn relink_component(component: &mut DynComponent, map: &mut dyn FnMut(Uuid) -> Uuid) {
+pub(super) fn relink_component(component: &mut DynComponent, map: &mut dyn FnMut(Uuid) -> Uuid) {
     *component = component.relinked(&mut |link| {
         if let Link::Entity(reference) = link {
             reference.0 = map(reference.0);

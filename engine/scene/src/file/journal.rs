@@ -6,24 +6,25 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use longshot_ecs::{Record, Registry, Touched, Uuid, World};
+use longshot_ecs::{Authored, Record, Registry, Touched, Uuid};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::error::{FileError, Source};
 use super::layout::Layout;
-use super::pairs::{FullPair, StoredPair, with_data};
+use super::pairs::{FullPair, StoredPair};
 use super::record::Codec;
 use super::salvage::salvage;
 use super::sheet::{self, Globals, Sheet};
+use super::write::Common;
 
 /// Part of a world's state: quick to take on the thread that edits, and turned into text on another.
 pub struct JournalEntry {
     registry: Registry,
     records: Vec<(Uuid, Option<Record>)>,
     pairs: Vec<(FullPair, bool)>,
-    globals: Option<Globals>,
+    globals: Option<Common>,
     is_complete: bool,
 }
 
@@ -39,21 +40,21 @@ pub(super) struct Line<Raw> {
 impl JournalEntry {
     /// Takes the present state of what was `touched`. `is_complete` says that with this entry the journal has
     /// caught up with the world; recovery stops at the last such entry.
-    pub fn capture(world: &World, touched: impl IntoIterator<Item = Touched>, is_complete: bool) -> Self {
+    pub fn capture(
+        world: Authored<'_>,
+        touched: impl IntoIterator<Item = Touched>,
+        is_complete: bool,
+    ) -> Self {
         let registry = world.registry().clone();
         let mut entry = Self { registry, records: Vec::new(), pairs: Vec::new(), globals: None, is_complete };
         for touched in touched {
             match touched {
                 Touched::Record(id) => entry.records.push((id, world.record(id))),
                 Touched::Pair(pair) => {
-                    entry.pairs.push((with_data(world, pair.clone()), world.has_authored_pair(&pair)))
+                    let state = world.pair(&pair);
+                    entry.pairs.push(((pair, state.clone().flatten()), state.is_some()));
                 }
-                Touched::Globals => {
-                    entry.globals = Some(super::write::globals(
-                        world,
-                        Codec { registry: world.registry(), folder: None, relink: None },
-                    ));
-                }
+                Touched::Globals => entry.globals = Some(Common::of(world)),
             }
         }
         entry
@@ -63,7 +64,7 @@ impl JournalEntry {
     pub fn into_line(self) -> serde_json::Result<Vec<u8>> {
         let codec = Codec { registry: &self.registry, folder: None, relink: None };
         let on_one_line = |record: Record| {
-            let mut layout = Layout::default();
+            let mut layout = Layout::within_list(0, 512);
             codec.write(&record, &mut layout);
             // Within JSON strings these two are always escaped.
             layout.bytes.retain(|byte| !matches!(byte, b'\n' | b'\t'));
@@ -74,7 +75,8 @@ impl JournalEntry {
         let records = records.collect::<serde_json::Result<_>>()?;
         let pairs =
             self.pairs.into_iter().map(|(pair, is_present)| (codec.write_pair(pair), is_present)).collect();
-        let line = Line { records, pairs, globals: self.globals, complete: self.is_complete };
+        let globals = self.globals.map(|common| common.globals(codec));
+        let line = Line { records, pairs, globals, complete: self.is_complete };
         let mut bytes = serde_json::to_vec(&line)?;
         bytes.push(b'\n');
         Ok(bytes)

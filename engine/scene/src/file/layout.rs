@@ -1,5 +1,6 @@
 //! Lays JSON out for version control: one field a line, keys sorted, lists of plain values on one line.
 
+use longshot_ecs::JsonSink;
 use serde::Serialize;
 use serde_json::Value;
 use smallvec::SmallVec;
@@ -17,9 +18,9 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Goes on with a list that another layout opened at `depth`.
-    pub(super) fn within_list(depth: usize, has_item: bool) -> Self {
-        Self { bytes: Vec::new(), depth, has_item }
+    /// Goes on with a list that another layout opened at `depth`, and gave an item.
+    pub(super) fn within_list(depth: usize, room: usize) -> Self {
+        Self { bytes: Vec::with_capacity(room), depth, has_item: true }
     }
 
     pub(super) fn open(&mut self, bracket: u8) {
@@ -69,22 +70,8 @@ impl Layout {
     pub(super) fn value(&mut self, value: &Value) {
         match value {
             Value::Object(_) => self.object(value, |_| 0),
-            Value::Array(items) if items.iter().any(|item| item.is_array() || item.is_object()) => {
-                self.open(b'[');
-                for item in items {
-                    self.item();
-                    self.value(item);
-                }
-                self.close(b']');
-            }
-            Value::Array(items) => {
-                self.bytes.push(b'[');
-                for (index, item) in items.iter().enumerate() {
-                    self.bytes.extend_from_slice(if index == 0 { b"" } else { b", " });
-                    self.plain(item);
-                }
-                self.bytes.push(b']');
-            }
+            Value::Array(items) => self.list(items),
+            Value::Number(number) => self.plain(number),
             plain => self.plain(plain),
         }
     }
@@ -112,5 +99,40 @@ impl Layout {
 
     pub(super) fn into_text(self) -> String {
         String::from_utf8(self.bytes).expect("JSON is UTF-8")
+    }
+}
+
+impl JsonSink for Layout {
+    fn open_object(&mut self) {
+        self.open(b'{');
+    }
+
+    fn key(&mut self, key: &str) {
+        Layout::key(self, key);
+    }
+
+    fn close_object(&mut self) {
+        self.close(b'}');
+    }
+
+    fn list(&mut self, items: &[Value]) {
+        if items.iter().any(|item| item.is_array() || item.is_object()) {
+            self.open(b'[');
+            for item in items {
+                self.item();
+                self.value(item);
+            }
+            return self.close(b']');
+        }
+        self.bytes.push(b'[');
+        for (index, item) in items.iter().enumerate() {
+            self.bytes.extend_from_slice(if index == 0 { b"" } else { b", " });
+            self.plain(item);
+        }
+        self.bytes.push(b']');
+    }
+
+    fn value(&mut self, value: &Value) {
+        Layout::value(self, value);
     }
 }

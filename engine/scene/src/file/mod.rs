@@ -14,6 +14,7 @@ mod pairs;
 mod paths;
 mod read;
 mod record;
+mod referrers;
 mod salvage;
 mod sheet;
 #[cfg(test)]
@@ -30,7 +31,7 @@ pub use merge::{Conflict, LoadModel, Merged, merge};
 pub use paths::absolute;
 pub use read::{read, read_text};
 pub use record::Relink;
-pub use write::{to_text, write, write_relinked};
+pub use write::{Outline, Piece, Reading, pieces, to_text, write, write_relinked};
 
 /// The version that is written, and the newest that is read.
 pub const VERSION: u64 = 1;

@@ -7,7 +7,8 @@ use longshot_ecs::{
     AssetRef, ComponentOverride, DynComponent, Link, Override, Place, Record, Registry, Step, Uuid,
     ValueError,
 };
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use smallvec::SmallVec;
@@ -32,7 +33,7 @@ pub(super) struct Codec<'a> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an entity")]
-struct Entity {
+struct Entity<'a> {
     id: Uuid,
     name: Option<SmolStr>,
     part_of: Option<Uuid>,
@@ -42,8 +43,40 @@ struct Entity {
     is_a: Option<Uuid>,
     #[serde(default)]
     deleted: bool,
-    #[serde(default)]
-    components: Map<String, Value>,
+    #[serde(borrow, default, deserialize_with = "named_texts")]
+    components: NamedTexts<'a>,
+}
+
+type NamedTexts<'a> = SmallVec<[(SmolStr, &'a RawValue); 4]>;
+
+/// The values of an object, unparsed. Of two with one name the last counts.
+fn named_texts<'de: 'a, 'a, D: Deserializer<'de>>(json: D) -> Result<NamedTexts<'a>, D::Error> {
+    struct Entries<'a>(NamedTexts<'a>);
+    impl<'de: 'a, 'a> Visitor<'de> for Entries<'a> {
+        type Value = NamedTexts<'a>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a map")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut entries = self.0;
+            while let Some(entry) = map.next_entry()? {
+                entries.push(entry);
+            }
+            entries.reverse();
+            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.dedup_by(|a, b| a.0 == b.0);
+            Ok(entries)
+        }
+    }
+    json.deserialize_map(Entries(NamedTexts::new()))
+}
+
+enum Written<'a> {
+    Whole(&'a DynComponent),
+    Override(&'a ComponentOverride),
+    Unknown(&'a Value),
 }
 
 impl Codec<'_> {
@@ -63,12 +96,11 @@ impl Codec<'_> {
             }
         }
 
-        let own =
-            record.components.iter().map(|value| (value.name(), Cow::Owned(self.component_value(value))));
+        let own = record.components.iter().map(|value| (value.name(), Written::Whole(value)));
         let overridden = record.overrides.iter().flat_map(|overrides| &overrides.components);
-        let overridden = overridden.map(|own| (own.value.name(), Cow::Owned(self.override_value(own))));
+        let overridden = overridden.map(|own| (own.value.name(), Written::Override(own)));
         let unknown = record.unknown.iter().flat_map(|unknown| unknown.iter());
-        let unknown = unknown.map(|(name, value)| (name.as_str(), Cow::Borrowed(value)));
+        let unknown = unknown.map(|(name, value)| (name.as_str(), Written::Unknown(value)));
         let mut components: SmallVec<[_; 4]> = own.chain(overridden).chain(unknown).collect();
         components.sort_by_key(|component| component.0);
         components.dedup_by_key(|component| component.0);
@@ -77,7 +109,11 @@ impl Codec<'_> {
             out.open(b'{');
             for (name, value) in components {
                 out.key(name);
-                out.value(&value);
+                match value {
+                    Written::Whole(value) => self.stored(value).write_to(out),
+                    Written::Override(own) => out.value(&self.override_value(own)),
+                    Written::Unknown(value) => out.value(value),
+                }
             }
             out.close(b'}');
         }
@@ -85,11 +121,16 @@ impl Codec<'_> {
     }
 
     pub(super) fn component_value(self, component: &DynComponent) -> Value {
+        self.stored(component).to_value()
+    }
+
+    /// With the paths that the file is to have.
+    fn stored(self, component: &DynComponent) -> Cow<'_, DynComponent> {
         let store = |path: &AssetRef, folder: &Folder| {
             let copy = self.relink.map(|relink| relink(path));
             AssetRef::new(folder.store(copy.as_ref().unwrap_or(path).path()))
         };
-        self.with_paths(component.clone(), store).to_value()
+        self.with_paths(component, store).map_or(Cow::Borrowed(component), Cow::Owned)
     }
 
     fn override_value(self, own: &ComponentOverride) -> Value {
@@ -102,17 +143,23 @@ impl Codec<'_> {
         value
     }
 
+    /// `None` if there is nothing to convert.
     fn with_paths(
         self,
-        component: DynComponent,
+        component: &DynComponent,
         convert: impl Fn(&AssetRef, &Folder) -> AssetRef,
-    ) -> DynComponent {
+    ) -> Option<DynComponent> {
         let has_paths = self.registry.by_id(component.id()).is_some_and(|info| info.refers_to_assets);
-        let Some(folder) = self.folder.filter(|_| has_paths) else { return component };
-        component.relinked(&mut |link| match link {
+        let folder = self.folder.filter(|_| has_paths)?;
+        Some(component.relinked(&mut |link| match link {
             Link::Asset(path) if !path.is_empty() => *path = convert(path, folder),
             _ => {}
-        })
+        }))
+    }
+
+    fn resolved(self, component: DynComponent) -> DynComponent {
+        self.with_paths(&component, |path, folder| AssetRef::new(folder.resolve(path.as_str())))
+            .unwrap_or(component)
     }
 
     /// `None` if the registry does not know the name. An override may leave fields out, so its fields are
@@ -128,7 +175,7 @@ impl Codec<'_> {
         if !is_override {
             component.check()?;
         }
-        Ok(Some(self.with_paths(component, |path, folder| AssetRef::new(folder.resolve(path.as_str())))))
+        Ok(Some(self.resolved(component)))
     }
 
     /// `position` orders an entity that gives no order.
@@ -160,7 +207,14 @@ impl Codec<'_> {
         let mut record = Record::new(id);
         let mut overrides = part_of.or(is_a.map(|_| id)).map(Override::new);
         let mut unknown = Map::new();
-        for (component, fields) in components {
+        for (component, raw) in components {
+            // Whatever the quick way refuses, the other takes or explains.
+            let info = self.registry.get(&component).filter(|_| overrides.is_none());
+            if let Some(value) = info.and_then(|info| info.default.patched_by_text(raw.get())) {
+                record.components.push(self.resolved(value));
+                continue;
+            }
+            let fields: Value = source.parse(raw.get())?;
             let is_removed = overrides.is_some() && fields.is_null();
             let given = if is_removed { &Value::Object(Map::new()) } else { &fields };
             let value = self.read_component(&component, given, overrides.is_some()).map_err(|error| {
@@ -168,7 +222,7 @@ impl Codec<'_> {
                 source.value_fault(descend(raw, Step::Field("components")).unwrap_or(raw), &owner(), &error)
             })?;
             match (value, &mut overrides) {
-                (None, _) => _ = unknown.insert(component, fields),
+                (None, _) => _ = unknown.insert(component.into(), fields),
                 (Some(value), None) => record.components.push(value),
                 (Some(value), Some(overrides)) => {
                     let bit = |field: &String| self.registry.get(&component)?.schema.field_bit(field);

@@ -1,5 +1,6 @@
 //! The outline of a scene file: its header read, and its entities found but not parsed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
@@ -156,5 +157,11 @@ pub(super) fn read_file(path: &Path) -> Result<String, FileError> {
         .map_err(|error| fault(&error))?;
     let text = longshot_files::whole_text(&bytes)
         .map_err(|error| FileError { line: Some(error.line), ..fault(&error) });
-    text.map(std::borrow::Cow::into_owned)
+    // A large file is too dear to copy, and one that is plain UTF-8 is its own text.
+    match text? {
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(|error| fault(&error))
+        }
+        text => Ok(text.into_owned()),
+    }
 }

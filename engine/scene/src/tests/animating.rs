@@ -4,10 +4,13 @@ use longshot_ecs::{AssetRef, Edit, Prefab};
 use serde_json::json;
 
 use super::*;
-use crate::asset::{Animation, Channel, ChannelTarget, Interpolation, Model, Node};
+use crate::asset::{
+    Animation, Channel, ChannelTarget, Geometry, GeometryData, Handle, Interpolation, Material, Mesh, Model,
+    Node, Primitive, Skin,
+};
 use crate::timeline::Animator;
 
-/// A scene with the prefab of `Hips/Arm`, which both slide along X at a metre a second.
+/// A scene with the prefab of `Hips/Arm`, which both slide along X at a metre a second, and their `Skin`.
 fn stage() -> (Scene, Entity) {
     let slide = |node| Channel {
         target: ChannelTarget::Translation { node },
@@ -17,8 +20,27 @@ fn stage() -> (Scene, Entity) {
     };
     let node = |name: &str, parent| Node { name: name.into(), parent, ..Node::default() };
     let animations = vec![Animation { name: "Walk".into(), channels: vec![slide(0), slide(1)] }];
-    let model =
-        Model { nodes: vec![node("Hips", None), node("Arm", Some(0))], animations, ..Model::default() };
+    let triangle = GeometryData {
+        positions: glam::Vec3::AXES.into(),
+        normals: vec![glam::Vec3::Z; 3],
+        indices: vec![0, 1, 2],
+        joints: vec![[1; 4]; 3],
+        weights: vec![glam::Vec4::X; 3],
+        ..GeometryData::default()
+    };
+    let primitive =
+        Primitive::new(Handle::new(Geometry::new(triangle).unwrap()), Handle::new(Material::default()));
+    let model = Model {
+        nodes: vec![
+            node("Hips", None),
+            node("Arm", Some(0)),
+            Node { mesh: Some(0), skin: Some(0), ..node("Skin", None) },
+        ],
+        meshes: vec![Handle::new(Mesh { primitives: vec![primitive], ..Mesh::default() })],
+        skins: vec![Skin { joints: vec![0, 1], inverse_binds: Vec::new() }],
+        animations,
+        ..Model::default()
+    };
     let mut scene = Scene::new();
     let prefab = scene.add_model(AssetRef::new("/hero.glb"), Arc::new(model)).unwrap();
     (scene, prefab)
@@ -36,6 +58,26 @@ fn adding_a_model_poses_no_other() {
     };
     let visited: Vec<_> = (0..50).map(add_one).collect();
     assert_eq!(visited[49], visited[1]);
+}
+
+#[test]
+fn one_edit_in_a_crowd_costs_what_it_does_among_five() {
+    let costs = |crowd: usize| {
+        let ((mut scene, prefab), mut animator) = (stage(), Animator::new());
+        (0..crowd).for_each(|_| _ = scene.world_mut().edit().instantiate("Hero", None, prefab).unwrap());
+        animator.pose(&mut scene, 3.0);
+        scene.take_delta();
+        ["Hero 2", "Hero 3/Hips", "Hero 4/Hips/Arm"].map(|path| {
+            let before = (scene.entities_visited(), scene.meshes_posed(), animator.programme());
+            let (entity, scale) = (scene.world().lookup(path).unwrap(), json!({"scale": [2, 2, 2]}));
+            scene.world_mut().edit().set_component(entity, "Transform", &scale).unwrap();
+            animator.pose(&mut scene, 3.0);
+            let delta = scene.take_delta();
+            assert_eq!((scene.meshes_posed() - before.1, animator.programme()), (1, before.2));
+            (scene.entities_visited() - before.0, delta.instances.len() + delta.moved.len())
+        })
+    };
+    assert_eq!(costs(5000), costs(5));
 }
 
 #[test]

@@ -122,7 +122,7 @@ pub(crate) fn plugin(app: &mut App) {
         fullscreen.help("Play the film on the whole screen, until its end or Escape.").keys(&["F11"]),
         export.help("Render the film to an MP4, or to a sequence of PNG or EXR frames.").keys(&["Ctrl+E"]),
     ] {
-        let command = command.needs(|session| session.running.is_none(), "Play is running");
+        let command = command.needs(|session| !session.document.is_running(), "Play is running");
         let command = command.needs(has_film, "nothing is animated; add camera keys at two places");
         app.add_command(command.menu("Film").group(2));
     }

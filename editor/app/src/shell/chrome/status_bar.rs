@@ -28,7 +28,7 @@ pub(super) fn draw(ui: &Ui, session: &mut Session, extras: &mut [Draw]) {
         theme::LINE,
     );
     part(ui, &mut room, "selection", theme::LABEL, &selection(session));
-    if session.running.is_some() {
+    if session.document.is_running() {
         part(ui, &mut room, "play", theme::WARNING, "Playing: edits last until Stop");
     }
     for extra in extras {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::uses::{self, Use, id_in};
 use super::worlds::Opener;
-use super::{Clash, Merger, OURS, SIDE_NAMES, Side, THEIRS, other_than};
+use super::{Clash, Merger, OURS, SIDE_NAMES, Side, THEIRS, other_than, references};
 use crate::components::Model;
 use crate::file::FileError;
 use crate::file::pairs::PairKey;
@@ -101,7 +101,7 @@ impl<'m, 'a> Deletions<'m, 'a> {
                 }
             }
             self.revive_pairs(&merged);
-            return Ok(());
+            return self.revive_references(&merged);
         }
     }
 
@@ -208,11 +208,7 @@ impl<'m, 'a> Deletions<'m, 'a> {
     /// The pairs that went with what has come back.
     fn revive_pairs(&mut self, merged: &World) {
         for keeper in [OURS, THEIRS] {
-            let is_revived = |id: Uuid| {
-                let entity = merged.entity(id);
-                let line = entity.into_iter().chain(entity.and_then(|part| merged.instance_root(part)));
-                line.filter_map(|link| self.revived.get(&merged.id(link))).any(|(side, _)| *side == keeper)
-            };
+            let is_revived = |id| is_revived(&self.revived, merged, keeper, id);
             for pair in self.sides[keeper].pairs.keys.difference(&self.sides[other_than(keeper)].pairs.keys) {
                 let ends = [pair.0, pair.2];
                 if ends.into_iter().any(is_revived)
@@ -223,6 +219,27 @@ impl<'m, 'a> Deletions<'m, 'a> {
                 }
             }
         }
+    }
+
+    /// The fields that were cleared with it.
+    fn revive_references(&mut self, merged: &World) -> Result<(), FileError> {
+        for keeper in [OURS, THEIRS].into_iter().filter(|_| !self.revived.is_empty()) {
+            let (own, other) = (&self.sides[keeper], &self.sides[other_than(keeper)]);
+            let is_revived = |id| is_revived(&self.revived, merged, keeper, id);
+            for (id, entity) in &mut self.merger.entities {
+                if own.entities.get(id).is_some_and(|raw| !other.has_text(id, raw.get()))
+                    && let Some((components, kept)) = entity.get_mut("components").zip(own.entity(*id)?)
+                {
+                    references::revive(components, &kept["components"], &is_revived);
+                }
+            }
+            let mut singletons = std::mem::take(&mut self.merger.globals.singletons).into();
+            references::revive(&mut singletons, &own.globals.singletons.clone().into(), &is_revived);
+            if let Value::Object(singletons) = singletons {
+                self.merger.globals.singletons = singletons;
+            }
+        }
+        Ok(())
     }
 
     fn report(&mut self, using: &Use, fate: &str) {
@@ -277,6 +294,14 @@ impl<'m, 'a> Deletions<'m, 'a> {
             .filter_map(|(copy, model)| Some((instance_of(copy)?, model.path.to_string())))
             .collect()
     }
+}
+
+/// Whether the entity came back from `keeper`, by itself, with its instance or with a base.
+fn is_revived(revived: &BTreeMap<Uuid, (usize, bool)>, merged: &World, keeper: usize, id: Uuid) -> bool {
+    let entity = merged.entity(id);
+    let bases = std::iter::successors(entity, |&heir| merged.base(heir).filter(|_| merged.is_part(heir)));
+    let line = bases.chain(entity.and_then(|part| merged.instance_root(part)));
+    line.filter_map(|link| revived.get(&merged.id(link))).any(|(side, _)| *side == keeper)
 }
 
 /// One side, opened.

@@ -4,6 +4,7 @@
 
 mod deletions;
 mod pairs;
+mod references;
 mod uses;
 mod worlds;
 

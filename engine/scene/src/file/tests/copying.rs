@@ -47,3 +47,19 @@ fn pasting_into_another_scene_brings_prefabs_once_and_keeps_the_world_pose() {
     assert!(position(world, "Shelf/Desk lamp/Bulb").distance(position(source, "Room/Desk lamp/Bulb")) < 1e-9);
     assert!(paste(&mut scene.world_mut().edit(), "some words", None).is_err());
 }
+
+#[test]
+fn cut_and_paste_keeps_what_referred_to_it_and_a_second_paste_does_not_take_that() {
+    let mut scene = open_with_cart(VERSION_1);
+    let edit = &mut scene.world_mut().edit();
+    let aimed_at = |edit: &Edit| edit.cloned::<Aim>(at(edit, "Room/Crate")).unwrap().target;
+    let (clipboard, original) = (copy(edit, &[at(edit, "Cart")]).unwrap(), aimed_at(edit));
+    let spare = paste(edit, &clipboard, None).unwrap()[0];
+    assert_eq!(aimed_at(edit), original);
+    edit.despawn_all(&[spare, at(edit, "Cart")]).unwrap();
+    assert_eq!(aimed_at(edit), EntityRef::NONE);
+    for _ in 0..2 {
+        paste(edit, &clipboard, None).unwrap();
+        assert_eq!(edit.entity(aimed_at(edit)), Some(at(edit, "Cart/Chassis/Wheel")));
+    }
+}

@@ -15,7 +15,7 @@ fn lines() -> Vec<String> {
     let line = |edit| {
         let mut touched = Vec::new();
         world.transaction(edit).unwrap().1.touched(|written| touched.push(written));
-        String::from_utf8(JournalEntry::capture(&world, touched, true).into_line().unwrap()).unwrap()
+        String::from_utf8(JournalEntry::capture((&world).into(), touched, true).into_line().unwrap()).unwrap()
     };
     edits.map(line).into()
 }

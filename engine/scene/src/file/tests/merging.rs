@@ -235,3 +235,16 @@ fn changes_that_only_clash_together_are_conflicts_too() {
     assert!(conflicts.len() == 1 && conflicts[0].contains("ParkedAt"));
     assert_eq!(world.targets(at(&world, "Cart"), "ParkedAt"), [at(&world, "Room/Crate")]);
 }
+
+#[test]
+fn an_entity_that_a_conflict_keeps_gets_its_references_back() {
+    let (delete, rename): (Change, Change) =
+        (|edit| edit.despawn(at(edit, "Cart")), |edit| edit.rename(at(edit, "Cart"), "Wagon"));
+    for (ours, theirs) in [(delete, rename), (rename, delete)] {
+        let (world, conflicts) = merged(ours, theirs);
+        let target = world.cloned::<Aim>(at(&world, "Room/Crate")).unwrap().target;
+        assert_eq!((world.entity(target), conflicts.len()), (Some(at(&world, "Wagon/Chassis/Wheel")), 1));
+    }
+    let (world, conflicts) = merged(delete, |edit| set(edit, "Room/Crate", "Block.size.x", json!(3)));
+    assert_eq!((get(&world, "Room/Crate", "Aim.target"), conflicts.len()), (Value::Null, 0));
+}

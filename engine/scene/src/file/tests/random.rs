@@ -181,8 +181,9 @@ fn run(seed: u64, edits: usize, check_every: usize) {
                 reopened.add_model(path.clone(), model.clone()).unwrap();
                 assert_same(&outline(reopened.world()), &outline(scene.world()));
             }
-            journal
-                .extend(JournalEntry::capture(scene.world(), touched.drain(..), true).into_line().unwrap());
+            journal.extend(
+                JournalEntry::capture(scene.world().into(), touched.drain(..), true).into_line().unwrap(),
+            );
         }
     }
     let (last, last_outline) = (text(scene.world()), outline(scene.world()));
@@ -211,5 +212,56 @@ fn undo_redo_files_journal_and_extraction_agree_after_random_edits() {
     match std::env::var("LONGSHOT_SEED") {
         Ok(seed) => run(seed.parse().unwrap(), 200, 1),
         Err(_) => (0..20).for_each(|seed| run(seed, 200, 25)),
+    }
+}
+
+/// Edits of every kind and values written in place, as in Play, with a save that reads on through the end of it.
+fn play(seed: u64) {
+    eprintln!("seed {seed}");
+    let (mut random, mut scene, mut mirror) =
+        (Rng::with_seed(seed), open_with_cart(VERSION_1), Mirror::default());
+    scene.insert_model(boxes().0, boxes().1);
+    let mut change = |scene: &mut Scene, is_playing: bool| {
+        for _ in 0..if is_playing { random.u8(1..80) } else { 30 } {
+            let lift = random.f64();
+            let world = scene.world_mut();
+            _ = match random.u8(..if is_playing { 6 } else { 1 }) {
+                0..2 => world.transaction(|edit| random_edit(edit, &mut random, seed % 2 == 1)).map(drop),
+                2..5 => random_edit(&mut world.edit(), &mut random, seed % 2 == 1),
+                _ => world.edit().par_update::<Transform, ()>(|at, ()| at.translation.y += lift),
+            };
+            scene.fill_model_prefabs().unwrap();
+        }
+    };
+    let text_at = |scene: &Scene, moment| {
+        let (authored, mut bytes) = (scene.world().authored(Some(moment)), Vec::new());
+        Outline::of(authored).write(pieces(authored), &path(), &Clone::clone, &mut bytes).unwrap();
+        String::from_utf8(bytes).unwrap()
+    };
+    change(&mut scene, false);
+    mirror.catch_up(&mut scene);
+    let (saved, seen, placements) = (text(scene.world()), outline(scene.world()), mirror.placements());
+    let moment = scene.world_mut().keep();
+    change(&mut scene, true);
+    mirror.catch_up(&mut scene);
+    assert_same(&text_at(&scene, &moment), &saved);
+    let (saving, played) = (scene.world_mut().keep_also(&moment), text(scene.world()));
+    let late = scene.world_mut().keep();
+
+    scene.restore(&moment).unwrap();
+    mirror.catch_up(&mut scene);
+    assert_same(&text(scene.world()), &saved);
+    assert_same(&outline(scene.world()), &seen);
+    assert_eq!(mirror.placements(), placements);
+    assert_same(&text_at(&scene, &late), &played);
+    change(&mut scene, false);
+    assert_same(&text_at(&scene, &saving), &saved);
+}
+
+#[test]
+fn a_kept_moment_reads_and_is_restored_as_it_was_whatever_follows() {
+    match std::env::var("LONGSHOT_SEEDS") {
+        Ok(seeds) => (0..seeds.parse().unwrap()).for_each(play),
+        Err(_) => (0..60).for_each(play),
     }
 }
