@@ -21,36 +21,65 @@ vec2 slot_uv(int slot) {
     return vec2(dot(row.xyz, uv), dot(material.uv_rows[slot * 2 + 1].xyz, uv));
 }
 
-// Declares a slot's texture, and a function that reads it: white if the material has none.
 // Accumulated samples each cover a point, not a pixel, so they read sharper levels.
-#define SLOT(name, slot) \
+#define LEVEL_BIAS (IS_ACCUMULATED ? -1.5 : 0.0)
+
+// Declares a slot's texture, and a function that reads it: white if the material has none. A texture of one or
+// two numbers keeps them first (see `textures/reading.rs`), and `channels` puts them where glTF has them.
+#define SLOT(name, slot, channels) \
     layout(set = 1, binding = slot + 1) uniform sampler2D name##_texture; \
     vec4 name##_texel() { \
-        return HAS(TEXTURES, slot) ? texture(name##_texture, slot_uv(slot), IS_ACCUMULATED ? -1.5 : 0.0) : vec4(1.0); \
+        return HAS(TEXTURES, slot) ? texture(name##_texture, slot_uv(slot), LEVEL_BIAS).channels : vec4(1.0); \
     }
 
 const int NORMAL_SLOT = 2, CLEARCOAT_NORMAL_SLOT = 7, ANISOTROPY_SLOT = 14;
 
-SLOT(base_color, 0)
-SLOT(metallic_roughness, 1)
-SLOT(normal, NORMAL_SLOT)
-SLOT(occlusion, 3)
-SLOT(emissive, 4)
-SLOT(clearcoat, 5)
-SLOT(clearcoat_roughness, 6)
-SLOT(clearcoat_normal, CLEARCOAT_NORMAL_SLOT)
-SLOT(sheen_color, 8)
-SLOT(sheen_roughness, 9)
-SLOT(specular, 10)
-SLOT(specular_color, 11)
-SLOT(transmission, 12)
-SLOT(thickness, 13)
-SLOT(anisotropy, ANISOTROPY_SLOT)
-SLOT(iridescence, 15)
-SLOT(iridescence_thickness, 16)
+SLOT(base_color, 0, rgba)
+SLOT(metallic_roughness, 1, rrgg)
+SLOT(normal, NORMAL_SLOT, rggg)
+SLOT(occlusion, 3, rrrr)
+SLOT(emissive, 4, rgba)
+SLOT(clearcoat, 5, rrrr)
+SLOT(clearcoat_roughness, 6, rrrr)
+SLOT(clearcoat_normal, CLEARCOAT_NORMAL_SLOT, rggg)
+SLOT(sheen_color, 8, rgba)
+SLOT(sheen_roughness, 9, rrrr)
+SLOT(specular, 10, rrrr)
+SLOT(specular_color, 11, rgba)
+SLOT(transmission, 12, rrrr)
+SLOT(thickness, 13, rrrr)
+SLOT(anisotropy, ANISOTROPY_SLOT, rgba)
+SLOT(iridescence, 15, rrrr)
+SLOT(iridescence_thickness, 16, rrrr)
+
+// A mask's alpha. Its smaller levels keep its coverage only if they are read a texel at a time, for which see
+// `textures/levels.rs`.
+float mask_alpha() {
+    // A level of fewer texels than this, a side, could not hold a fair sample.
+    const float FEWEST = 16.0;
+    vec2 uv = slot_uv(0), size = vec2(textureSize(base_color_texture, 0));
+    vec2 spans = vec2(length(dFdx(uv) * size), length(dFdy(uv) * size));
+    // A finer level is as true, and keeps the shapes of a surface that is seen at a slant.
+    float span = max(min(spans.x, spans.y), 0.25 * max(spans.x, spans.y));
+    float wanted = floor(max(log2(max(span, 1e-6)) + LEVEL_BIAS + 0.25, 0.0)) * material.mask_has_mips;
+    float level = min(wanted, floor(max(log2(min(size.x, size.y) / FEWEST), 0.0)));
+    // Past that level, each pixel takes a texel at random from those that it covers.
+    vec2 cell = exp2(wanted) / size;
+    vec2 scatter = (hash3(ivec3(floor(uv / cell), wanted)).xy - 0.5) * min(cell, 1.0);
+    vec2 at = floor(uv) + fract(uv + scatter * float(wanted > level)), texels = floor(size * exp2(-level));
+    at = mix(uv, (floor(at * texels) + 0.5) / texels, bvec2(wanted > 0.0));
+    return textureLod(base_color_texture, at, level).a;
+}
+
+// What the textures and the vertices make of the base colour.
+vec4 base_pattern() {
+    vec4 texel = base_color_texel();
+    if (IS_MASKED && HAS(TEXTURES, 0)) texel.a = mask_alpha();
+    return texel * (HAS_COLORS ? v_color : vec4(1.0));
+}
 
 vec4 base_color() {
-    return material.base_color * base_color_texel() * (HAS_COLORS ? v_color : vec4(1.0));
+    return material.base_color * base_pattern();
 }
 
 // A wireframe shows every edge, also those that run through a hole.

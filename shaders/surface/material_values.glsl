@@ -29,6 +29,8 @@ layout(set = 1, binding = 0) uniform Material {
     float iridescence_ior;
     vec2 iridescence_thickness;
     float dispersion;
+    // 1 if the base colour's sampler reads smaller levels, and otherwise 0.
+    float mask_has_mips;
     // Two rows for each slot; the first's `w` is which of the material's sets of coordinates it reads.
     vec4 uv_rows[SLOT_COUNT * 2];
 } material;

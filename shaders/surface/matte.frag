@@ -7,7 +7,7 @@
 layout(location = 0) out vec4 out_color;
 
 void main() {
-    vec4 pattern = base_color_texel() * (HAS_COLORS ? v_color : vec4(1.0)), base = material.base_color * pattern;
+    vec4 pattern = base_pattern(), base = material.base_color * pattern;
     if (is_cut_out(base.a)) discard;
     bool back = IS_DOUBLE_SIDED && !gl_FrontFacing;
     vec3 color = (back ? v_back : v_front) * pattern.rgb;

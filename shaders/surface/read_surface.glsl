@@ -23,8 +23,9 @@ mat3 tangent_frame(vec3 normal, int slot) {
     return mat3(tangent, dot(bitangent, along_v) > 0.0 ? -bitangent : bitangent, normal);
 }
 
-vec3 mapped_normal(vec3 normal, int slot, vec3 texel, float scale) {
-    vec3 local = (texel * 2.0 - 1.0) * vec3(scale, scale, 1.0);
+vec3 mapped_normal(vec3 normal, int slot, vec2 texel, float scale) {
+    vec2 lean = texel * 2.0 - 1.0;
+    vec3 local = vec3(lean * scale, sqrt(max(1.0 - dot(lean, lean), 1e-4)));
     return normalize_or(tangent_frame(normal, slot) * local, normal);
 }
 
@@ -41,7 +42,7 @@ Surface read_surface(vec3 color) {
     float side = IS_DOUBLE_SIDED && !gl_FrontFacing ? -1.0 : 1.0;
     Surface s = plain_surface(v_position, front * side, color);
     if (HAS(TEXTURES, NORMAL_SLOT)) {
-        s.normal = side * mapped_normal(front, NORMAL_SLOT, normal_texel().xyz, material.normal_scale);
+        s.normal = side * mapped_normal(front, NORMAL_SLOT, normal_texel().xy, material.normal_scale);
     }
     vec4 metallic_roughness = metallic_roughness_texel();
     s.metallic = material.metallic * metallic_roughness.b;
@@ -53,7 +54,7 @@ Surface read_surface(vec3 color) {
     if (HAS_CLEARCOAT) {
         s.clearcoat = material.clearcoat * clearcoat_texel().r;
         if (HAS(TEXTURES, CLEARCOAT_NORMAL_SLOT)) {
-            vec3 texel = clearcoat_normal_texel().xyz;
+            vec2 texel = clearcoat_normal_texel().xy;
             s.clearcoat_normal = side * mapped_normal(front, CLEARCOAT_NORMAL_SLOT, texel, material.clearcoat_normal_scale);
         }
         float roughness = material.clearcoat_roughness * clearcoat_roughness_texel().g;

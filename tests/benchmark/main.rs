@@ -6,6 +6,7 @@
 
 mod drawing;
 mod lighting;
+mod pictures;
 mod window;
 
 use std::process::ExitCode;
@@ -14,10 +15,11 @@ use longshot_tests::{Outcome, Sandbox, Value, program};
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     ("draw", drawing::scenes),
     ("stages", drawing::stages),
     ("lighting", lighting::lights_and_sky),
+    ("textures", pictures::textures),
     ("window", window::frames),
     ("start", window::start),
 ];

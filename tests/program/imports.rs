@@ -112,3 +112,29 @@ fn depth_and_distance_end_where_the_manual_says() {
         info(vec![json!({field: [1, 2e15, 1]})]).fails(1, &["a.gltf", "node 0", "1e15"]);
     }
 }
+
+#[test]
+fn a_texture_is_decoded_only_to_fill_the_cache_whose_state_changes_no_picture() {
+    let sandbox = Sandbox::new();
+    let picture = image::RgbImage::from_fn(300, 260, |x, y| [x as u8, y as u8, (x * y) as u8].into());
+    picture.save(sandbox.path("wall.png")).unwrap();
+    sandbox.write("wall.mtl", "newmtl wall\nmap_Kd wall.png\nmap_d wall.png\nmap_Pr wall.png\nbump wall.png");
+    let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1";
+    sandbox.write("wall.obj", format!("mtllib wall.mtl\nusemtl wall\n{corners}\nf 1/1 2/2 3/3"));
+    let decodes = |line: &str| {
+        sandbox.run(&format!("{line} --trace trace.json")).success();
+        String::from_utf8_lossy(&sandbox.read("trace.json")).matches("decode image").count()
+    };
+    assert_eq!(decodes("info wall.obj"), 0);
+
+    let render = || {
+        let count = decodes("render wall.obj -o wall.exr --size 24x24 --quality low");
+        (count, sandbox.read("wall.exr"))
+    };
+    let ((cold, first), (warm, second)) = (render(), render());
+    assert!(warm < cold && first == second);
+    for entry in std::fs::read_dir(sandbox.path("home/cache/textures")).unwrap() {
+        std::fs::write(entry.unwrap().path(), "damaged").unwrap();
+    }
+    assert!(render() == (cold, first));
+}

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
-use longshot_scene::asset::{AlphaMode, Handle, Image, Material, Texture, TextureSlot};
+use longshot_scene::asset::{AlphaMode, Handle, Image, Material, Texels, Texture, TextureSlot};
 
-use crate::picture::{Warn, merge_textures, placeholder};
+use crate::picture::{Warn, map_image, merge_textures, placeholder};
 use crate::source::Source;
 
 /// What a texture of a classic material gives.
@@ -56,26 +56,27 @@ pub(crate) fn finish(
     let name = material.name.clone();
     let warn = |warning: String| source.warn(format!("material {name}: {warning}"));
     let map = |map| maps.get(&map).and_then(Option::as_ref);
-    let data =
-        |which| map(which).map(|own| Texture { image: source.narrower.data(&own.image), ..own.clone() });
     let is_clear = material.base_color.w < 1.0;
     material.alpha_mode = if is_clear { AlphaMode::Blend } else { AlphaMode::Opaque };
 
-    let mut color =
-        maps.get(&Map::Color).map(|color| color.clone().unwrap_or_else(|| Texture::new(placeholder())));
-    if let Some(mask) = data(Map::Opacity) {
-        if map(Map::Opacity) != map(Map::Color) {
-            color = with_opacity(color.as_ref(), &mask, &warn);
+    let fitted = |own: &Texture| Texture { image: source.fitter.color(&own.image), ..own.clone() };
+    let color = maps.get(&Map::Color).map(Option::as_ref);
+    let mut color = color.map(|color| color.map_or_else(|| Texture::new(placeholder()), fitted));
+    if let Some(mask) = map(Map::Opacity) {
+        if Some(mask) != map(Map::Color) {
+            color = with_opacity(color.as_ref(), mask, &warn);
         }
         if let Some(masked) = color.as_ref().filter(|_| !is_clear) {
             material.alpha_mode = alpha_mode(&masked.image);
         }
     }
 
-    let (rough, metal) = (data(Map::Roughness).or_else(|| data(Map::Glossiness)), data(Map::Metallic));
-    let invert = if map(Map::Roughness).is_none() && rough.is_some() { 255 } else { 0 };
-    let pack = |[rough, metal]: [[u8; 4]; 2]| [255, rough[1] ^ invert, metal[2], 255];
-    let packed = merge_textures(format!("{name} roughness"), [rough.as_ref(), metal.as_ref()], pack, &warn);
+    let (rough, metal) = (map(Map::Roughness).or(map(Map::Glossiness)), map(Map::Metallic));
+    let invert = map(Map::Roughness).is_none() && rough.is_some();
+    let pack = move |[[_, rough, ..], [_, _, metal, _]]: [[f32; 4]; 2]| {
+        [1.0, if invert { 1.0 - rough } else { rough }, metal, 1.0]
+    };
+    let packed = merge_textures(format!("{name} roughness"), [rough, metal], ("packed", invert), pack, &warn);
     material.roughness = if rough.is_some() { 1.0 } else { material.roughness };
     material.metallic = if metal.is_some() { 1.0 } else { material.metallic };
     if map(Map::Normal).zip(map(Map::Bump)).is_some_and(|(normal, bump)| normal.image != bump.image) {
@@ -85,32 +86,33 @@ pub(crate) fn finish(
     let slots = [
         (TextureSlot::BaseColor, color),
         (TextureSlot::MetallicRoughness, packed),
-        (TextureSlot::Normal, data(Map::Normal).or_else(|| data(Map::Bump).as_ref().map(normal_map))),
-        (TextureSlot::Occlusion, data(Map::Occlusion)),
+        (TextureSlot::Normal, map(Map::Normal).cloned().or_else(|| map(Map::Bump).map(normal_map))),
+        (TextureSlot::Occlusion, map(Map::Occlusion).cloned()),
         (TextureSlot::Emissive, map(Map::Emission).cloned()),
         (TextureSlot::SpecularColor, map(Map::Specular).cloned()),
         (TextureSlot::SheenColor, map(Map::Sheen).cloned()),
     ];
     material.textures.extend(slots.into_iter().filter_map(|(slot, texture)| Some((slot, texture?))));
-    Handle::new(source.narrower.fit(material))
-}
-
-fn texels(image: &Image) -> std::slice::Iter<'_, [u8; 4]> {
-    image.rgba.as_chunks().0.iter()
+    Handle::new(source.fitter.fit(material))
 }
 
 /// A mask's alpha is its opacity; without one, its brightness is.
 fn with_opacity(color: Option<&Texture>, mask: &Texture, warn: Warn) -> Option<Texture> {
-    let channel = if texels(&mask.image).any(|texel| texel[3] < 255) { 3 } else { 1 };
-    let combine = |[[r, g, b, _], mask]: [[u8; 4]; 2]| [r, g, b, mask[channel]];
+    let kind = mask.image.kind();
+    let image = map_image(mask.image.name.clone(), &mask.image, "opacity", move |texels| {
+        let channel = if texels.values().any(|texel| texel[3] < 1.0) { 3 } else { 1 };
+        Texels::of_kind(kind, texels.values().map(|texel| [texel[channel]; 4]))
+    });
+    let combine = |[[r, g, b, _], [opacity, ..]]: [[f32; 4]; 2]| [r, g, b, opacity];
     let name = format!("{} with opacity", color.unwrap_or(mask).image.name);
-    merge_textures(name, [color, Some(mask)], combine, warn)
+    merge_textures(name, [color, Some(&Texture { image, ..mask.clone() })], "with opacity", combine, warn)
 }
 
 /// Leaves and fences are soft only at their edges, and look better cut out than sorted.
 fn alpha_mode(image: &Image) -> AlphaMode {
-    let clear = texels(image).filter(|texel| texel[3] < 16).count();
-    let partial = texels(image).filter(|texel| (16..240).contains(&texel[3])).count();
+    let texels = image.rgba().unwrap_or_default();
+    let clear = texels.iter().filter(|texel| texel[3] < 16).count();
+    let partial = texels.iter().filter(|texel| (16..240).contains(&texel[3])).count();
     match (clear, partial) {
         (0, 0) => AlphaMode::Opaque,
         _ if partial * 4 < clear => AlphaMode::Mask { cutoff: 0.5 },
@@ -122,18 +124,19 @@ fn alpha_mode(image: &Image) -> AlphaMode {
 fn normal_map(bump: &Texture) -> Texture {
     /// The rise from black to white, in texels.
     const DEPTH: f32 = 4.0;
-    if texels(&bump.image).any(|texel| texel[0].abs_diff(texel[2]) > 32) {
-        return bump.clone();
-    }
-    let Image { width, height, ref name, ref rgba, .. } = *bump.image;
-    let level = |x: u32, y: u32| f32::from(rgba[(y % height * width + x % width) as usize * 4 + 1]) / 255.0;
-    let normal = |texel: u32| {
-        let (x, y) = (texel % width + width, texel / width + height);
-        let slope =
-            Vec3::new(level(x - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y - 1), 2.0 / DEPTH);
-        (slope.normalize() * 127.5 + 128.0).extend(255.0).to_array().map(|value| value as u8)
-    };
-    let rgba = (0..width * height).flat_map(normal).collect();
-    let image = Image { name: format!("{name} normals"), width, height, rgba, ..Image::default() };
-    Texture { image: Handle::new(image), ..bump.clone() }
+    let ([width, height], kind) = (bump.image.size(), bump.image.kind());
+    let image = map_image(format!("{} normals", bump.image.name), &bump.image, "normals", move |texels| {
+        if texels.values().any(|[red, _, blue, _]| (red - blue).abs() > 0.127) {
+            return texels;
+        }
+        let level = |x: u32, y: u32| texels.get((y % height * width + x % width) as usize)[1];
+        let normal = |texel: u32| {
+            let (x, y) = (texel % width + width, texel / width + height);
+            let slope =
+                Vec3::new(level(x - 1, y) - level(x + 1, y), level(x, y + 1) - level(x, y - 1), 2.0 / DEPTH);
+            (slope.normalize() * 0.5 + 0.5).extend(1.0).to_array()
+        };
+        Texels::of_kind(kind, (0..width * height).map(normal))
+    });
+    Texture { image, ..bump.clone() }
 }

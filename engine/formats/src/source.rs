@@ -20,7 +20,7 @@ pub struct Source<'a> {
     pub(crate) options: &'a LoadOptions,
     /// Reading the bytes takes it to 0.05.
     pub progress: &'a Progress,
-    pub(crate) narrower: picture::Narrower,
+    pub(crate) fitter: picture::Fitter,
     warnings: Mutex<BTreeSet<String>>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
     bytes_read: AtomicU64,
@@ -34,7 +34,7 @@ impl<'a> Source<'a> {
             folders: locate::folders_of(path),
             options,
             progress: &options.progress,
-            narrower: picture::Narrower::default(),
+            fitter: picture::Fitter::default(),
             warnings: Mutex::default(),
             dependencies: Mutex::default(),
             bytes_read: AtomicU64::new(length as u64),
@@ -106,11 +106,11 @@ impl<'a> Source<'a> {
         Ok(bytes)
     }
 
-    /// Decodes a texture. One that is missing or broken is a warning, and `None`.
+    /// A texture, which is decoded when it is needed. One that is missing or broken is a warning, and `None`.
     pub fn image(&self, name: &str, bytes: Parsed<Vec<u8>>) -> Parsed<Option<Handle<Image>>> {
         let named = |cause: Cause| cause.within(name);
         let warn = |warning| self.warn(format!("texture {name}: {warning}"));
-        match bytes.and_then(|bytes| picture::decode_texture(name, bytes, &warn).map_err(named)) {
+        match bytes.and_then(|bytes| picture::read_texture(name, bytes, self.options, &warn).map_err(named)) {
             Ok(image) => Ok(Some(Handle::new(image))),
             Err(cause @ (Cause::TooLarge(_) | Cause::Cancelled)) => Err(cause.within("texture")),
             Err(cause) => {
@@ -120,7 +120,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Reads and decodes a texture file, as [`Self::image`] does.
+    /// Reads a texture file, as [`Self::image`] does.
     pub fn image_file(&self, reference: &str) -> Parsed<Option<Handle<Image>>> {
         self.image(file_name(reference), self.read(reference))
     }

@@ -217,7 +217,7 @@ impl DrawList {
                 && (new_pipeline
                     || bound.is_some_and(|(_, last)| !Arc::ptr_eq(&last.part.material, material)))
             {
-                pass.bind_set(1, &material.set);
+                pass.bind_set(1, &material.set());
             }
             let other_streams = |last: &Part| {
                 !Arc::ptr_eq(&last.geometry, geometry) || last.material.uv_sets != material.uv_sets

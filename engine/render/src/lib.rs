@@ -21,6 +21,7 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod background;
 mod camera;
 mod cell;
 mod custom;

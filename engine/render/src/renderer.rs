@@ -5,6 +5,7 @@ use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Delta, InstanceId};
 
+use crate::camera::Camera;
 use crate::custom::CustomPasses;
 use crate::draws::Tools;
 use crate::passes::{self, Context, Fixtures, Plan, Selection, SkyMaps};
@@ -95,7 +96,20 @@ impl Renderer {
     /// Whether rendering would change the picture: something differs, uploads wait, or samples are missing.
     pub fn is_stale(&self, target: &Target, view: &View, options: &RenderOptions) -> bool {
         let finished = (self.key(view, options), Plan::sample_count(options));
-        self.scene.assets.is_behind() || target.custom.wants_redraw || target.progress != Some(finished)
+        let has_news = self.scene.assets.is_behind() || self.scene.assets.textures.has_news();
+        has_news || target.custom.wants_redraw || target.progress != Some(finished)
+    }
+
+    /// Whether work in the background will make [interactive](Pacing::Interactive) pictures stale.
+    pub fn is_preparing(&self) -> bool {
+        self.scene.assets.textures.is_preparing()
+    }
+
+    /// Limits the bytes of textures on the device, which are otherwise most of its memory. Past that, those that
+    /// are least seen lose their finest levels.
+    pub fn set_texture_budget(&mut self, bytes: u64) {
+        self.scene.assets.textures.set_budget(bytes);
+        self.scene.revision += 1;
     }
 
     /// Records the drawing of `view` into `target`. Once its buffers have grown to fit, it allocates nothing.
@@ -108,7 +122,7 @@ impl Renderer {
     ) -> Result<Stats> {
         let _span = tracing::info_span!("Render").entered();
         let mut progress = target.progress.take();
-        self.upload(frame, options.pacing)?;
+        self.upload(frame, target, view, options)?;
         let (key, count) = (self.key(view, options), Plan::sample_count(options));
         // A pass that always wants more still gets all the samples of each picture.
         if target.custom.wants_redraw && progress == Some((key, count)) {
@@ -140,8 +154,17 @@ impl Renderer {
         Ok(stats)
     }
 
-    pub(crate) fn upload(&mut self, frame: &mut Frame, pacing: Pacing) -> Result<()> {
-        self.scene.upload(frame, &self.pipelines.layouts, pacing)
+    pub(crate) fn upload(
+        &mut self,
+        frame: &mut Frame,
+        target: &mut Target,
+        view: &View,
+        options: &RenderOptions,
+    ) -> Result<()> {
+        let (layouts, camera) =
+            (&self.pipelines.layouts, Camera::new(*view, options.size.max(glam::UVec2::ONE)));
+        self.scene.upload(frame, layouts, options.pacing)?;
+        self.scene.stream_textures(frame, layouts, (&camera, &mut target.surveyed), options.pacing)
     }
 
     /// Draws the sample numbered `step.0`, and if `step.1` says so, the picture as far as it has come.

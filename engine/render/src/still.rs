@@ -57,7 +57,7 @@ impl Renderer {
         for sample in 0..count {
             view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
             let mut frame = gpu.begin_frame()?;
-            self.upload(&mut frame, Pacing::Complete)?;
+            self.upload(&mut frame, target, &view, &RenderOptions { pacing: Pacing::Complete, ..*options })?;
             self.draw(
                 &mut frame,
                 target,

@@ -9,6 +9,7 @@ use crate::custom::ViewResources;
 use crate::draws::DrawList;
 use crate::lights::ViewLights;
 use crate::passes::{Atlas, LocalShadows};
+use crate::resident::Surveyed;
 
 /// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
@@ -61,6 +62,7 @@ pub struct Target {
     pub(crate) sky_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
     pub(crate) custom: ViewResources,
+    pub(crate) surveyed: Surveyed,
     /// What is being drawn, and how many of its samples are done.
     pub(crate) progress: Option<(PictureKey, u32)>,
 }

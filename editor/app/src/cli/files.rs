@@ -13,9 +13,9 @@ use crate::context::Context;
 use crate::outputs::{checked, inputs_of};
 
 impl Context {
-    /// Opens a file that will not be drawn.
+    /// Opens a file to measure or query it.
     pub(super) fn read(&self, file: &Path) -> anyhow::Result<Opened> {
-        self.open(file, &LoadOptions::full_detail_only())
+        self.open(file, &LoadOptions::without_texels())
     }
 
     /// Opens a file to draw it, and logs its warnings.
@@ -52,7 +52,7 @@ pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) ->
             formats.export_extensions().iter().map(|ending| format!(" or .{ending}")).collect::<String>();
         bail!(WrongUsage(format!("{}: the output must end in {}{known}", output.display(), file::EXTENSION)));
     }
-    let scene = warn(context.read(input)?);
+    let scene = warn(context.open(input, &LoadOptions::full_detail_only())?);
     let is_own_file = file::is_scene(input) && !is_model && real_path(input) == real_path(output);
     let inputs = if is_own_file { scene.inputs() } else { inputs_of(input, &scene) };
     let to = checked(&inputs, output)?;

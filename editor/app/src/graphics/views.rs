@@ -31,6 +31,8 @@ const DRAFT_PIXELS: f64 = 250_000.0;
 /// Without a window, a picture is only drawn to keep the GPU's copy of the scene, and the counters, true.
 const UNSEEN_PIXELS: f64 = 128.0 * 72.0;
 const REST_SECONDS: f64 = 0.4;
+/// How often to look whether the renderer's work in the background has come to anything.
+const POLL_SECONDS: f64 = 0.02;
 
 /// How the viewports depart from the true picture, to see inside the renderer.
 #[derive(Clone, Copy, Default)]
@@ -99,10 +101,11 @@ impl Views {
         scale: f64,
         finish: Finish,
     ) -> (Vec<Job>, Option<f64>) {
-        let (mut jobs, mut due) = (Vec::new(), None);
+        let mut jobs = Vec::new();
         if finish == Finish::Nothing {
-            return (jobs, due);
+            return (jobs, None);
         }
+        let mut due = renderer.is_preparing().then_some(POLL_SECONDS);
         let viewports = session.viewports.iter().filter(|viewport| viewport.visible).map(|viewport| {
             let on = viewport.has_overlays();
             let overlays = Overlays { grid: on && viewport.shows.grid, selection: on };
@@ -197,7 +200,9 @@ impl Views {
             }
             picture.is_whole = match job.options.pacing {
                 Pacing::Complete => true,
-                Pacing::Interactive => !renderer.is_stale(&picture.finished, &job.view, &job.options),
+                Pacing::Interactive => {
+                    !renderer.is_preparing() && !renderer.is_stale(&picture.finished, &job.view, &job.options)
+                }
             };
             if job.is_draft {
                 picture.changed = Instant::now();

@@ -195,7 +195,7 @@ fn a_texture_that_appears_replaces_its_placeholder() {
     editor.import_now(&folder.path().join("a.obj")).unwrap();
     let texel = |editor: &TestEditor| {
         let (_, instance) = editor.document.scene().instances().next().unwrap();
-        instance.mesh.primitives[0].material.textures.values().next().unwrap().texel(glam::Vec2::ZERO)
+        instance.mesh.primitives[0].material.textures.values().next().unwrap().image.rgba().unwrap()[0]
     };
     editor.send(&[]);
     assert_eq!(texel(&editor), [255, 0, 255, 255]);

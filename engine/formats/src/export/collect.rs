@@ -114,7 +114,7 @@ fn dependencies(scene: &Scene, formats: &Formats, asset: &AssetRef) -> Vec<PathB
     match scene.assets().model(asset) {
         Some(model) => model.dependencies.clone(),
         None if formats.imports(asset.path()) => formats
-            .load_model(asset.path(), &LoadOptions::full_detail_only())
+            .load_model(asset.path(), &LoadOptions::without_texels())
             .map(|model| model.dependencies)
             .unwrap_or_default(),
         None => Vec::new(),

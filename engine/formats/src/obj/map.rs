@@ -76,7 +76,7 @@ impl Reference {
     /// `image` with the options applied. `-imfchan` is only for a map of one number.
     pub(super) fn texture(&self, image: &Handle<Image>, is_scalar: bool) -> Texture {
         let ([base, gain], channel) = (self.range, self.channel.filter(|_| is_scalar));
-        let change = |texel: [f32; 4]| {
+        let change = move |texel: [f32; 4]| {
             let [r, g, b, alpha] = channel.map_or(texel, |weights| {
                 let level = texel.iter().zip(weights).map(|(value, weight)| value * weight).sum();
                 [level, level, level, 1.0]
@@ -84,7 +84,9 @@ impl Reference {
             [base + gain * r, base + gain * g, base + gain * b, alpha]
         };
         let is_plain = channel.is_none() && self.range == FULL_RANGE;
-        let mut texture = Texture::new(if is_plain { image.clone() } else { adjust_image(image, change) });
+        let recipe = (channel.map(|weights| weights.map(f32::to_bits)), self.range.map(f32::to_bits));
+        let adjusted = || adjust_image(image.name.clone(), image, recipe, change);
+        let mut texture = Texture::new(if is_plain { image.clone() } else { adjusted() });
         texture.transform = self.transform;
         texture.sampler.wrap = [if self.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
         texture

@@ -171,8 +171,15 @@ impl Definition {
         }
         // `map_Ns` scales the exponent.
         if let (Some(exponent), Some(Some(gloss))) = (self.exponent, textures.get_mut(&Map::Glossiness)) {
-            let of_share = |share: f32| 1.0 - classic::roughness_of_exponent(share * exponent);
-            gloss.image = adjust_image(&gloss.image, |[_, share, ..]| [0.0, of_share(share), 0.0, 1.0]);
+            let of_share = move |[_, share, ..]: [f32; 4]| {
+                [0.0, 1.0 - classic::roughness_of_exponent(share * exponent), 0.0, 1.0]
+            };
+            gloss.image = adjust_image(
+                gloss.image.name.clone(),
+                &gloss.image,
+                ("exponent", exponent.to_bits()),
+                of_share,
+            );
         }
 
         let mut material = self.material.clone();

@@ -4,44 +4,64 @@ use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use image_dds::ddsfile::{Caps2, Dds, DxgiFormat, PixelFormat, PixelFormatFlags};
 use image_dds::{ImageFormat, Surface};
 
-use super::Warn;
-use crate::error::{Cause, Parsed, contain};
+use super::{Header, Warn};
+use crate::error::{Cause, Parsed};
 
 pub(super) const SIGNATURE: &[u8] = b"DDS ";
 
+pub(super) fn header(bytes: &[u8], warn: Warn) -> Parsed<Header> {
+    let (dds, header) = open(bytes, warn)?;
+    let [width, height] = header.size;
+    let needed = dds.get_format().and_then(|format| {
+        Some(format.get_pitch(width)? as usize * height.div_ceil(format.get_pitch_height()) as usize)
+    });
+    let unpacked = dds.header.spf.rgb_bit_count.map(|bits| (width * height) as usize * bits as usize / 8);
+    // The decoder can say what is wrong with one that seems short.
+    if needed.or(unpacked).is_none_or(|needed| dds.data.len() < needed) {
+        decode(bytes, &drop)?;
+    }
+    Ok(header)
+}
+
+fn open(bytes: &[u8], warn: Warn) -> Parsed<(Dds, Header)> {
+    let dds = Dds::read(bytes).map_err(Cause::invalid)?;
+    let (width, height) = (dds.get_width(), dds.get_height());
+    super::check_size(width.into(), height.into(), bytes.len())?;
+    if dds.get_num_array_layers() > 1 || dds.get_depth() > 1 || dds.header.caps2.contains(Caps2::CUBEMAP) {
+        warn("it is a cube, an array or a volume, and only its first picture is used".into());
+    }
+    let format = dds.header.spf.fourcc.as_ref().map(|_| format(&dds)).transpose()?;
+    if format.is_none() {
+        unpack(&dds.header.spf, &[], 0)?;
+    }
+    Ok((dds, Header { size: [width, height], is_float: format.is_some_and(is_float) }))
+}
+
 pub(super) fn decode(bytes: &[u8], warn: Warn) -> Parsed<DynamicImage> {
-    contain(|| {
-        let dds = Dds::read(bytes).map_err(Cause::invalid)?;
-        let (width, height) = (dds.get_width(), dds.get_height());
-        super::check_size(width.into(), height.into(), bytes.len())?;
-        if dds.get_num_array_layers() > 1 || dds.get_depth() > 1 || dds.header.caps2.contains(Caps2::CUBEMAP)
-        {
-            warn("it is a cube, an array or a volume, and only its first picture is used".into());
-        }
-        let bytes = |rgba| RgbaImage::from_raw(width, height, rgba).map(DynamicImage::from);
-        let image = if dds.header.spf.fourcc.is_none() {
-            bytes(unpack(&dds.header.spf, &dds.data, width as usize * height as usize)?)
+    let (dds, Header { size: [width, height], .. }) = open(bytes, warn)?;
+    let bytes = |rgba| RgbaImage::from_raw(width, height, rgba).map(DynamicImage::from);
+    let image = if dds.header.spf.fourcc.is_none() {
+        bytes(unpack(&dds.header.spf, &dds.data, width as usize * height as usize)?)
+    } else {
+        let (image_format, data) = (format(&dds)?, &dds.data[..]);
+        let surface = Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data };
+        if is_float(image_format) {
+            let floats = surface.decode_rgbaf32().map_err(Cause::invalid)?.data;
+            Rgba32FImage::from_raw(width, height, floats).map(DynamicImage::from)
         } else {
-            let (image_format, data) = (format(&dds)?, &dds.data[..]);
-            let surface = Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data };
-            if is_float(image_format) {
-                let floats = surface.decode_rgbaf32().map_err(Cause::invalid)?.data;
-                Rgba32FImage::from_raw(width, height, floats).map(DynamicImage::from)
-            } else {
-                let mut rgba = surface.decode_rgba8().map_err(Cause::invalid)?.data;
-                if is_normal_map(image_format) {
-                    rgba.as_chunks_mut().0.iter_mut().for_each(complete_normal);
-                } else if matches!(
-                    dds.get_dxgi_format(),
-                    Some(DxgiFormat::B8G8R8X8_UNorm | DxgiFormat::B8G8R8X8_UNorm_sRGB)
-                ) {
-                    rgba.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = 255);
-                }
-                bytes(rgba)
+            let mut rgba = surface.decode_rgba8().map_err(Cause::invalid)?.data;
+            if is_normal_map(image_format) {
+                rgba.as_chunks_mut().0.iter_mut().for_each(complete_normal);
+            } else if matches!(
+                dds.get_dxgi_format(),
+                Some(DxgiFormat::B8G8R8X8_UNorm | DxgiFormat::B8G8R8X8_UNorm_sRGB)
+            ) {
+                rgba.iter_mut().skip(3).step_by(4).for_each(|alpha| *alpha = 255);
             }
-        };
-        image.ok_or_else(|| Cause::invalid("the file is truncated"))
-    })
+            bytes(rgba)
+        }
+    };
+    image.ok_or_else(|| Cause::invalid("the file is truncated"))
 }
 
 fn format(dds: &Dds) -> Parsed<ImageFormat> {

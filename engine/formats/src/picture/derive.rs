@@ -1,8 +1,11 @@
 //! Textures that are made from others, where a file keeps apart what a material has in one slot.
+//!
+//! Each is made when it is decoded. Its `recipe` tells it from others of the same inputs, in caches.
+
+use std::hash::Hash;
 
 use glam::{UVec2, Vec2};
-use longshot_scene::asset::{Handle, Image, Texture, UvTransform, Wrap};
-use rayon::prelude::*;
+use longshot_scene::asset::{Handle, Image, TexelKind, Texels, Texture, UvTransform, Wrap};
 
 use super::Warn;
 
@@ -11,43 +14,64 @@ const MERGED_SIDE: u32 = 4096;
 /// How many repeats of one texture are searched for a whole number of the other's.
 const MOST_REPEATS: u8 = 64;
 
-/// A new image whose texels are a function of those of `inputs`, at the size of the largest.
-pub(crate) fn derive_image<const N: usize>(
+/// An image of the size and kind of `image`, whose texels are a function of all of that one's.
+pub(crate) fn map_image(
     name: String,
-    inputs: [Option<&Image>; N],
-    combine: impl Fn([[u8; 4]; N]) -> [u8; 4],
+    image: &Handle<Image>,
+    recipe: impl Hash,
+    change: impl Fn(Texels) -> Texels + Send + Sync + 'static,
 ) -> Handle<Image> {
-    let largest = inputs.iter().flatten().map(|image| (image.width, image.height));
-    let (width, height) = largest.max_by_key(|&(width, height)| width * height).unwrap_or((1, 1));
-    let texel = |image: Option<&Image>, x: u32, y: u32| {
-        image.map_or([255; 4], |image| {
-            let (x, y) = (x * image.width / width, y * image.height / height);
-            image.rgba.as_chunks().0[(y * image.width + x) as usize]
-        })
-    };
-    let mut rgba = Vec::with_capacity(width as usize * height as usize * 4);
-    for y in 0..height {
-        for x in 0..width {
-            rgba.extend(combine(inputs.map(|image| texel(image, x, y))));
-        }
-    }
-    Handle::new(Image { name, width, height, rgba, ..Image::default() })
+    let (source, origin) = (image.clone(), (image.digest(), recipe));
+    Handle::new(Image::deferred(name, image.size(), image.kind(), origin, move || {
+        source.decode().map(&change)
+    }))
 }
 
-/// A copy of `image` with `change` applied to each texel's values, of which 1 is white.
-pub(crate) fn adjust_image(image: &Image, change: impl Fn([f32; 4]) -> [f32; 4]) -> Handle<Image> {
-    let bytes = |texel: &[u8; 4]| {
-        change(texel.map(|value| f32::from(value) / 255.0)).map(|value| (value * 255.0).round() as u8)
-    };
-    let linear: Vec<_> =
-        image.linear.iter().map(|&texel| change(texel).map(|v| v.clamp(0.0, f32::MAX))).collect();
-    let rgba = if linear.is_empty() {
-        image.rgba.as_chunks().0.iter().flat_map(bytes).collect()
-    } else {
-        super::narrow::as_color(&linear)
-    };
-    let (name, width, height) = (image.name.clone(), image.width, image.height);
-    Handle::new(Image { name, width, height, rgba, linear, ..Image::default() })
+/// `image` with `change` applied to each texel's values, of which 1 is white.
+pub(crate) fn adjust_image(
+    name: String,
+    image: &Handle<Image>,
+    recipe: impl Hash,
+    change: impl Fn([f32; 4]) -> [f32; 4] + Send + Sync + 'static,
+) -> Handle<Image> {
+    let mut adjusted = recolor(image, image.kind(), recipe, change);
+    adjusted.name = name;
+    Handle::new(adjusted)
+}
+
+/// As [`adjust_image`], into texels of another kind.
+pub(super) fn recolor(
+    image: &Handle<Image>,
+    kind: TexelKind,
+    recipe: impl Hash,
+    change: impl Fn([f32; 4]) -> [f32; 4] + Send + Sync + 'static,
+) -> Image {
+    let source = image.clone();
+    Image::deferred(&image.name, image.size(), kind, (image.digest(), recipe), move || {
+        Ok(Texels::of_kind(kind, source.decode()?.values().map(&change)))
+    })
+}
+
+/// `combine` of two textures at the coordinates from 0 to `span`, in texels of the first's kind.
+fn resample(
+    name: String,
+    both: [Texture; 2],
+    (size, span): (UVec2, Vec2),
+    recipe: impl Hash,
+    combine: impl Fn([[f32; 4]; 2]) -> [f32; 4] + Send + Sync + 'static,
+) -> Handle<Image> {
+    let placed = both.each_ref().map(|Texture { image, transform, sampler, .. }| {
+        (image.digest(), transform.to_affine().to_cols_array().map(f32::to_bits), sampler.wrap)
+    });
+    let (kind, origin) = (both[0].image.kind(), (placed, span.to_array().map(f32::to_bits), recipe));
+    Handle::new(Image::deferred(name, size.into(), kind, origin, move || {
+        let texels = [both[0].image.decode()?, both[1].image.decode()?];
+        let values = (0..size.element_product()).map(|index| {
+            let uv = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2() * span;
+            combine([0, 1].map(|input| texels[input].get(both[input].texel_at(uv))))
+        });
+        Ok(Texels::of_kind(kind, values))
+    }))
 }
 
 /// One texture that shows `combine` of two, each where its own scale, offset and wrap put it.
@@ -55,18 +79,22 @@ pub(crate) fn adjust_image(image: &Image, change: impl Fn([f32; 4]) -> [f32; 4])
 pub(crate) fn merge_textures(
     name: String,
     inputs: [Option<&Texture>; 2],
-    combine: impl Fn([[u8; 4]; 2]) -> [u8; 4] + Sync,
+    recipe: impl Hash,
+    combine: impl Fn([[f32; 4]; 2]) -> [f32; 4] + Send + Sync + 'static,
     warn: Warn,
 ) -> Option<Texture> {
     let layout = |texture: &Texture| (texture.transform, texture.sampler.wrap, texture.uv_set);
     let [Some(first), Some(second)] = inputs else {
-        let only = inputs[0].or(inputs[1])?;
-        let image = derive_image(name, inputs.map(|input| input.map(|input| &*input.image)), combine);
+        let (only, present) = (inputs[0].or(inputs[1])?, inputs.map(|input| input.is_some()));
+        let beside_white = move |texel| combine(present.map(|is_it| if is_it { texel } else { [1.0; 4] }));
+        let image = adjust_image(name, &only.image, (recipe, present), beside_white);
         return Some(Texture { image, ..only.clone() });
     };
-    let is_even = |texture: &Texture| texture.image.rgba.len() == 4;
+    let is_even = |texture: &Texture| texture.image.size() == [1, 1];
     if layout(first) == layout(second) || is_even(first) || is_even(second) {
-        let image = derive_image(name, [Some(&*first.image), Some(&*second.image)], combine);
+        let size = UVec2::from(first.image.size()).max(second.image.size().into());
+        let both = [first, second].map(|input| Texture::new(input.image.clone()));
+        let image = resample(name, both, (size, Vec2::ONE), recipe, combine);
         let placed = if is_even(first) && !is_even(second) { second } else { first };
         return Some(Texture { image, ..placed.clone() });
     }
@@ -88,14 +116,7 @@ pub(crate) fn merge_textures(
     if size != wanted {
         warn(format!("{names} repeat differently, and lose detail in one image of {}x{}", size.x, size.y));
     }
-    let mut rgba = vec![0; size.x as usize * size.y as usize * 4];
-    rgba.par_chunks_mut(size.x as usize * 4).enumerate().for_each(|(y, row)| {
-        for (x, texel) in row.as_chunks_mut().0.iter_mut().enumerate() {
-            let uv = (Vec2::new(x as f32, y as f32) + 0.5) / size.as_vec2() * span;
-            *texel = combine(both.map(|input| input.texel(uv)));
-        }
-    });
-    let image = Handle::new(Image { name, width: size.x, height: size.y, rgba, ..Image::default() });
+    let image = resample(name, both.map(Texture::clone), (size, span), recipe, combine);
     let transform = UvTransform { scale: span.recip(), ..UvTransform::default() };
     let mut merged = Texture { image, transform, ..first.clone() };
     merged.sampler.wrap = periods.map(|period| if period.is_some() { Wrap::Repeat } else { Wrap::Clamp });

@@ -1,8 +1,9 @@
 //! Images with more than eight bits a channel: skies and heightmaps.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use image::{ColorType, DynamicImage, ImageFormat};
+use image::DynamicImage;
 use longshot_scene::asset::HdrImage;
 
 use super::{Warn, ktx2, log_for, openexr};
@@ -31,11 +32,8 @@ pub fn load_hdr_image(path: &Path) -> Result<HdrImage, Error> {
             let rgb = texels.map(|&[r, g, b, _]| [r, g, b].map(|value| linear[usize::from(value)])).collect();
             HdrImage { width, height, rgb }
         };
-        if bytes.starts_with(ktx2::SIGNATURE) {
-            return ktx2::decode(&bytes).map(|image| from_srgb(image.width, image.height, &image.rgba));
-        }
         Ok(match decode(&path.to_string_lossy(), &bytes, &log_for(path))? {
-            Decoded::Whole(image, _) => from_srgb(image.width(), image.height(), &image.into_rgba8()),
+            Decoded::Whole(image) => from_srgb(image.width(), image.height(), &image.into_rgba8()),
             Decoded::Float(FloatImage { width, height, texels }) => {
                 HdrImage { width, height, rgb: texels.into_iter().map(|[r, g, b, _]| [r, g, b]).collect() }
             }
@@ -53,7 +51,7 @@ pub fn load_heightmap(path: &Path) -> Result<Heightmap, Error> {
             let size = pass.window.size;
             Heightmap { width: size.0 as u32, height: size.1 as u32, samples: pass.level().to_vec() }
         } else {
-            let (image, _) = super::decode(&path.to_string_lossy(), &bytes, &log_for(path))?;
+            let image = super::decode(&path.to_string_lossy(), &bytes, &log_for(path))?;
             let (width, height) = (image.width(), image.height());
             let samples = if image.color().has_color() {
                 image.into_rgb32f().iter().copied().step_by(3).collect()
@@ -87,7 +85,7 @@ impl FloatImage {
 
 /// An image by the kind of numbers that its file holds.
 pub(super) enum Decoded {
-    Whole(DynamicImage, ImageFormat),
+    Whole(DynamicImage),
     Float(FloatImage),
 }
 
@@ -95,15 +93,12 @@ pub(super) fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<Decoded> {
     if bytes.starts_with(openexr::SIGNATURE) {
         return openexr::decode(bytes, warn).map(Decoded::Float);
     }
-    let (image, format) = if bytes.starts_with(RADIANCE_SIGNATURE) {
-        // Old tools put their own name after the signature, where the decoder wants the format's.
-        let first_line = bytes.iter().position(|&byte| byte == b'\n').unwrap_or_default();
-        super::decode("", &[b"#?RADIANCE", &bytes[first_line..]].concat(), warn)?
-    } else {
-        super::decode(name, bytes, warn)?
-    };
-    if !matches!(image.color(), ColorType::Rgb32F | ColorType::Rgba32F) {
-        return Ok(Decoded::Whole(image, format));
+    if bytes.starts_with(ktx2::SIGNATURE) {
+        return ktx2::decode(bytes).map(|image| Decoded::Whole(image.into()));
+    }
+    let image = super::decode(name, &with_usual_signature(bytes), warn)?;
+    if !super::is_float(image.color()) {
+        return Ok(Decoded::Whole(image));
     }
     let (width, height) = (image.width(), image.height());
     let texels = match image {
@@ -111,4 +106,13 @@ pub(super) fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<Decoded> {
         other => other.into_rgba32f().as_chunks().0.to_vec(),
     };
     Ok(Decoded::Float(FloatImage::new(width, height, texels)))
+}
+
+/// Old tools put their own name after Radiance's signature, where the decoder wants the format's.
+pub(super) fn with_usual_signature(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if !bytes.starts_with(RADIANCE_SIGNATURE) {
+        return bytes.into();
+    }
+    let first_line = bytes.iter().position(|&byte| byte == b'\n').unwrap_or_default();
+    [b"#?RADIANCE", &bytes[first_line..]].concat().into()
 }

@@ -63,7 +63,7 @@ impl SavedFrame {
             _ => return Err(Cause::Unsupported("not a PNG, JPEG or EXR image".into())),
         };
         ensure!(bytes.ends_with(end), "the file is cut short");
-        let (image, _) = super::decode("", bytes, &drop)?;
+        let image = super::decode("", bytes, &drop)?;
         let exif = ImageReader::with_format(Cursor::new(bytes), format)
             .into_decoder()
             .and_then(|mut file| file.exif_metadata());

@@ -2,25 +2,27 @@
 
 mod dds;
 mod derive;
+mod fit;
 mod float;
 mod frame;
 mod grey_tiff;
 mod ktx2;
-mod narrow;
 mod openexr;
+mod stash;
 mod texture;
 mod write;
 
-pub(crate) use derive::{adjust_image, derive_image, merge_textures};
+pub(crate) use derive::{adjust_image, map_image, merge_textures};
+pub(crate) use fit::Fitter;
 pub use float::{Heightmap, load_hdr_image, load_heightmap};
 pub use frame::SavedFrame;
-pub(crate) use narrow::Narrower;
 pub use texture::load_image;
-pub(crate) use texture::{decode_texture, placeholder};
+pub(crate) use texture::{placeholder, read_texture};
 pub(crate) use write::encode_png;
 pub use write::{Frame, Pixels, save_exr, save_heightmap, save_image};
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::error::{Cause, Parsed, contain, ensure};
 use crate::limits;
@@ -47,36 +49,68 @@ fn check_size(width: u64, height: u64, length: usize) -> Parsed<()> {
     Ok(())
 }
 
-/// Decodes by content, since extensions are often wrong. TGA alone has no signature, and goes by `name`.
-fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<(DynamicImage, ImageFormat)> {
+/// What a file says of its picture before any of it is decoded.
+struct Header {
+    size: [u32; 2],
+    is_float: bool,
+}
+
+fn is_float(color: ColorType) -> bool {
+    matches!(color, ColorType::Rgb32F | ColorType::Rgba32F)
+}
+
+/// Goes by content, since extensions are often wrong. TGA alone has no signature, and goes by `name`.
+fn format_of(name: &str, bytes: &[u8]) -> Parsed<ImageFormat> {
     if bytes.starts_with(dds::SIGNATURE) {
-        return Ok((dds::decode(bytes, warn)?, ImageFormat::Dds));
+        return Ok(ImageFormat::Dds);
     }
     let by_name = name.to_lowercase().ends_with(".tga").then_some(ImageFormat::Tga);
     let tiff =
         grey_tiff::SIGNATURES.iter().any(|start| bytes.starts_with(start)).then_some(ImageFormat::Tiff);
     let format =
         tiff.or(by_name).or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
-    let format = format.ok_or_else(|| {
+    format.ok_or_else(|| {
         Cause::Unsupported("not a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR image".into())
-    })?;
-    contain(|| {
-        if format == ImageFormat::Tiff
-            && let Some(grey) = grey_tiff::decode(bytes)?
-        {
-            return Ok((grey, format));
-        }
-        let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
-        let mut allowed = image::Limits::default();
-        allowed.max_alloc = Some(16 * u64::from(limits::IMAGE_SIDE).pow(2));
-        reader.limits(allowed);
-        let mut decoder = reader.into_decoder().map_err(Cause::invalid)?;
-        let (width, height) = decoder.dimensions();
-        check_size(width.into(), height.into(), bytes.len())?;
-        // A TIFF's tag says how its rows are stored. A JPEG's is a camera's hint, which modellers ignore.
-        let orientation = (format == ImageFormat::Tiff).then(|| decoder.orientation().ok()).flatten();
-        let mut image = DynamicImage::from_decoder(decoder).map_err(Cause::invalid)?;
-        orientation.into_iter().for_each(|orientation| image.apply_orientation(orientation));
-        Ok((image, format))
     })
+}
+
+fn header(format: ImageFormat, bytes: &[u8], warn: Warn) -> Parsed<Header> {
+    contain(|| match format {
+        ImageFormat::Dds => dds::header(bytes, warn),
+        ImageFormat::Tiff if let Some(grey) = grey_tiff::header(bytes)? => Ok(grey),
+        _ => {
+            use Orientation::*;
+            let (decoder, orientation) = open(format, bytes)?;
+            let (width, height) = decoder.dimensions();
+            let is_turned = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+            let size = if is_turned { [height, width] } else { [width, height] };
+            Ok(Header { size, is_float: is_float(decoder.color_type()) })
+        }
+    })
+}
+
+fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<DynamicImage> {
+    contain(|| match format_of(name, bytes)? {
+        ImageFormat::Dds => dds::decode(bytes, warn),
+        ImageFormat::Tiff if grey_tiff::header(bytes)?.is_some() => grey_tiff::decode(bytes),
+        format => {
+            let (decoder, orientation) = open(format, bytes)?;
+            let mut image = DynamicImage::from_decoder(decoder).map_err(Cause::invalid)?;
+            image.apply_orientation(orientation);
+            Ok(image)
+        }
+    })
+}
+
+fn open(format: ImageFormat, bytes: &[u8]) -> Parsed<(impl ImageDecoder, Orientation)> {
+    let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
+    let mut allowed = image::Limits::default();
+    allowed.max_alloc = Some(16 * u64::from(limits::IMAGE_SIDE).pow(2));
+    reader.limits(allowed);
+    let mut decoder = reader.into_decoder().map_err(Cause::invalid)?;
+    let (width, height) = decoder.dimensions();
+    check_size(width.into(), height.into(), bytes.len())?;
+    // A TIFF's tag says how its rows are stored. A JPEG's is a camera's hint, which modellers ignore.
+    let orientation = (format == ImageFormat::Tiff).then(|| decoder.orientation().ok()).flatten();
+    Ok((decoder, orientation.unwrap_or(Orientation::NoTransforms)))
 }

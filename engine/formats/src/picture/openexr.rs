@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use exr::meta::attribute::IntegerBounds;
-use exr::prelude::{FlatSamples, MetaData, ReadChannels, ReadLayers};
+use exr::meta::header::{ImageAttributes, LayerAttributes};
+use exr::prelude::{FlatSamples, MetaData, ReadChannels, ReadLayers, Vec2};
 
-use super::{FloatImage, Warn};
+use super::{FloatImage, Header, Warn};
 use crate::error::{Cause, Parsed, contain};
 
 pub(super) const SIGNATURE: &[u8] = b"v/1\x01";
@@ -63,18 +64,54 @@ pub(super) fn decode(bytes: &[u8], warn: Warn) -> Parsed<FloatImage> {
     Ok(FloatImage::new(width as u32, height as u32, texels.collect()))
 }
 
-/// The finished picture, or else the first pass with a colour, and the frame that it is part of.
+/// With the warnings that decoding would give.
+pub(super) fn header(bytes: &[u8], warn: Warn) -> Parsed<Header> {
+    let headers = headers(bytes)?;
+    let parts = headers.iter().map(|header| {
+        let whole = header.channels.list.iter().filter(|channel| channel.sampling == Vec2(1, 1));
+        let channels = whole.map(|channel| (channel.name.to_string(), Vec::new())).collect();
+        (header.own_attributes.clone(), header.layer_size, channels)
+    });
+    let shared = &headers.first().ok_or_else(|| Cause::invalid("the image has no parts"))?.shared_attributes;
+    choose(shared, parts, warn)?;
+    let Vec2(width, height) = shared.display_window.size;
+    super::check_size(width as u64, height as u64, bytes.len())?;
+    Ok(Header { size: [width as u32, height as u32], is_float: true })
+}
+
+fn headers(bytes: &[u8]) -> Parsed<exr::meta::Headers> {
+    let headers = contain(|| MetaData::read_from_buffered(bytes, false).map_err(Cause::invalid))?.headers;
+    for header in &headers {
+        let (width, height) = (header.layer_size.0 as u64, header.layer_size.1 as u64);
+        super::check_size(width, height, bytes.len() / headers.len())?;
+    }
+    Ok(headers)
+}
+
+/// The pass to show, and the frame that it is part of.
 pub(super) fn main_pass(bytes: &[u8], warn: Warn) -> Parsed<(Pass, IntegerBounds)> {
+    headers(bytes)?;
     let image = contain(|| {
-        let headers = MetaData::read_from_buffered(bytes, false).map_err(Cause::invalid)?.headers;
-        for header in &headers {
-            let (width, height) = (header.layer_size.0 as u64, header.layer_size.1 as u64);
-            super::check_size(width, height, bytes.len() / headers.len())?;
-        }
         let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
         reader.all_layers().all_attributes().from_buffered(Cursor::new(bytes)).map_err(Cause::invalid)
     })?;
-    if let Some(stated) = image.attributes.chromaticities {
+    let parts = image.layer_data.into_iter().map(|layer| {
+        let channels = layer.channel_data.list.into_iter().map(|channel| match channel.sample_data {
+            FlatSamples::F32(samples) => (channel.name.to_string(), samples),
+            other => (channel.name.to_string(), other.values_as_f32().collect()),
+        });
+        let whole = channels.filter(|(_, samples)| samples.len() == layer.size.area()).collect();
+        (layer.attributes, layer.size, whole)
+    });
+    Ok((choose(&image.attributes, parts, warn)?, image.attributes.display_window))
+}
+
+/// A part of a file: its attributes, its size, and its full-size channels by name.
+type Part = (LayerAttributes, Vec2<usize>, Vec<(String, Vec<f32>)>);
+
+/// The finished picture, or else the first pass with a colour.
+fn choose(shared: &ImageAttributes, parts: impl Iterator<Item = Part>, warn: Warn) -> Parsed<Pass> {
+    if let Some(stated) = shared.chromaticities {
         let stated = [stated.red.0, stated.green.0, stated.blue.0];
         if stated.iter().zip(PRIMARIES).any(|(stated, usual)| (stated - usual).abs() > 0.005) {
             warn("its primaries are not sRGB's, and its colours were not converted".into());
@@ -82,21 +119,14 @@ pub(super) fn main_pass(bytes: &[u8], warn: Warn) -> Parsed<(Pass, IntegerBounds
     }
 
     let mut passes = BTreeMap::new();
-    for (part, layer) in image.layer_data.into_iter().enumerate() {
-        let window = IntegerBounds::new(layer.attributes.layer_position, layer.size);
-        let part_name = layer.attributes.layer_name.map(|name| name.to_string()).unwrap_or_default();
-        for channel in layer.channel_data.list {
-            let samples = match channel.sample_data {
-                FlatSamples::F32(samples) => samples,
-                other => other.values_as_f32().collect(),
-            };
-            if samples.len() == window.size.area() {
-                let whole = channel.name.to_string();
-                let (name, own) = whole.rsplit_once('.').unwrap_or((&part_name, &whole));
-                let new = || Pass { name: name.to_owned(), window, channels: BTreeMap::new() };
-                let pass = passes.entry((part, name.to_owned())).or_insert_with(new);
-                pass.channels.insert(own.to_uppercase(), samples);
-            }
+    for (part, (attributes, size, channels)) in parts.enumerate() {
+        let window = IntegerBounds::new(attributes.layer_position, size);
+        let part_name = attributes.layer_name.map(|name| name.to_string()).unwrap_or_default();
+        for (whole, samples) in channels {
+            let (name, own) = whole.rsplit_once('.').unwrap_or((&part_name, &whole));
+            let new = || Pass { name: name.to_owned(), window, channels: BTreeMap::new() };
+            let pass = passes.entry((part, name.to_owned())).or_insert_with(new);
+            pass.channels.insert(own.to_uppercase(), samples);
         }
     }
     let count = passes.len();
@@ -105,5 +135,5 @@ pub(super) fn main_pass(bytes: &[u8], warn: Warn) -> Parsed<(Pass, IntegerBounds
     if count > 1 && pass.rank().0 == MAIN_PASSES.len() {
         warn(format!("none of its {count} passes is named as the finished picture; `{}` is used", pass.name));
     }
-    Ok((pass, image.attributes.display_window))
+    Ok(pass)
 }

@@ -1,65 +1,93 @@
-//! Eight-bit images, as materials use them.
+//! Images as materials use them. Loading one reads its header, and leaves decoding to whoever needs the texels.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use image::{DynamicImage, ImageFormat};
-use longshot_scene::asset::{Handle, Image};
+use longshot_scene::asset::{Handle, Image, TexelKind, Texels};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::float::{self, Decoded};
-use super::{FloatImage, Warn, ktx2, narrow};
+use super::stash::Stashed;
+use super::{Header, Warn, fit, ktx2, openexr};
+use crate::LoadOptions;
 use crate::error::{Error, Parsed};
 use crate::source::read_file;
 
-/// Reads a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR file as colours of eight bits a channel.
+/// Reads a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR file as colours.
 pub fn load_image(path: &Path) -> Result<Image, Error> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let image = read_file(path).and_then(|bytes| decode_texture(&name, bytes, &super::log_for(path)));
-    image.map(|image| Image { linear: Vec::new(), ..image }).map_err(|cause| cause.in_file(path))
+    let (name, warn) = (path.file_name().unwrap_or_default().to_string_lossy(), super::log_for(path));
+    let image = read_file(path).and_then(|bytes| read_texture(&name, bytes, &LoadOptions::default(), &warn));
+    let image = image.map_err(|cause| cause.in_file(path))?;
+    Ok(if image.kind() == TexelKind::Data { fit::as_color(&Handle::new(image)) } else { image })
 }
 
-/// An image of floats keeps them too, for a [`Narrower`](super::Narrower) to fit to their use.
-pub(crate) fn decode_texture(name: &str, bytes: Vec<u8>, warn: Warn) -> Parsed<Image> {
-    let _span = tracing::info_span!("decode image").entered();
-    let named = Image { name: name.to_owned(), ..Image::default() };
-    if bytes.starts_with(ktx2::SIGNATURE) {
-        return Ok(Image { name: named.name, ..ktx2::decode(&bytes)? });
-    }
-    let (decoded, format) = match float::decode(name, &bytes, warn)? {
-        Decoded::Whole(decoded, format) => (decoded, format),
-        Decoded::Float(FloatImage { width, height, texels }) => {
-            return Ok(Image { width, height, rgba: narrow::as_color(&texels), linear: texels, ..named });
-        }
+/// Floats are left as data, for a [`Fitter`](super::Fitter) to fit to their use.
+pub(crate) fn read_texture(name: &str, bytes: Vec<u8>, options: &LoadOptions, warn: Warn) -> Parsed<Image> {
+    let (Header { size, is_float }, format) = if bytes.starts_with(ktx2::SIGNATURE) {
+        (ktx2::header(&bytes)?, None)
+    } else if bytes.starts_with(openexr::SIGNATURE) {
+        (openexr::header(&bytes, warn)?, None)
+    } else {
+        let usual = float::with_usual_signature(&bytes);
+        let format = super::format_of(name, &usual)?;
+        (super::header(format, &usual, warn)?, Some(format))
     };
-    Ok(Image {
-        width: decoded.width(),
-        height: decoded.height(),
-        rgba: match decoded {
-            DynamicImage::ImageRgb8(rgb) => with_alpha(&rgb),
-            other => other.into_rgba8().into_raw(),
-        },
-        encoded: matches!(format, ImageFormat::Png | ImageFormat::Jpeg).then_some(bytes),
-        ..named
+    if format == Some(ImageFormat::Png) && !is_sound_png(&bytes) {
+        // Only the decoder can say whether the damage matters.
+        decode(name, &bytes)?;
+    }
+    let kind = if is_float { TexelKind::Data } else { TexelKind::Bytes };
+    if options.without_texels {
+        return Ok(Image::deferred(name, size, kind, (), || {
+            Err("the model was loaded without texels".into())
+        }));
+    }
+    let (digest, own_name) = (xxh3_128(&bytes), name.to_owned());
+    let file = Arc::new(Stashed::new(bytes, options.cache.as_deref()));
+    let source = file.clone();
+    let image = Image::deferred(name, size, kind, digest, move || {
+        let texels = source.read().map_err(Into::into).and_then(|bytes| decode(&own_name, &bytes));
+        texels.map_err(|cause| format!("{own_name}: {cause}"))
+    });
+    Ok(match format {
+        Some(ImageFormat::Png | ImageFormat::Jpeg) => {
+            image.with_file(move || file.read().map_err(|error| error.to_string()))
+        }
+        _ => image,
     })
 }
 
-/// Several times faster than the general conversion, for the commonest case.
-fn with_alpha(rgb: &[u8]) -> Vec<u8> {
-    let mut rgba = vec![255; rgb.len() / 3 * 4];
-    for (to, &[r, g, b]) in rgba.as_chunks_mut().0.iter_mut().zip(rgb.as_chunks().0) {
-        *to = [r, g, b, 255];
+/// Whether each chunk, up to the one that ends the file, has its checksum.
+fn is_sound_png(bytes: &[u8]) -> bool {
+    let mut rest = bytes.get(8..).unwrap_or_default();
+    while let Some((length, chunk)) = rest.split_first_chunk()
+        && let Some((checked, after)) = chunk.split_at_checked(u32::from_be_bytes(*length) as usize + 4)
+        && let Some(next) = after.strip_prefix(&crc32fast::hash(checked).to_be_bytes())
+    {
+        if checked == b"IEND" {
+            return true;
+        }
+        rest = next;
     }
-    rgba
+    false
+}
+
+fn decode(name: &str, bytes: &[u8]) -> Parsed<Texels> {
+    let _span = tracing::info_span!("decode image").entered();
+    // The header has given the warnings.
+    Ok(match float::decode(name, bytes, &drop)? {
+        Decoded::Float(image) => Texels::Floats(image.texels),
+        // Several times faster than the general conversion, for the commonest case.
+        Decoded::Whole(DynamicImage::ImageRgb8(rgb)) => {
+            Texels::Bytes(rgb.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]).collect())
+        }
+        Decoded::Whole(other) => Texels::Bytes(other.into_rgba8().as_chunks().0.to_vec()),
+    })
 }
 
 /// A magenta chequer that stands in for a missing colour texture.
 pub(crate) fn placeholder() -> Handle<Image> {
-    const SIDE: u32 = 64;
-    static PLACEHOLDER: LazyLock<Handle<Image>> = LazyLock::new(|| {
-        let is_light = |texel: u32| (texel % SIDE / 8 + texel / SIDE / 8).is_multiple_of(2);
-        let colour = |texel| if is_light(texel) { [255, 0, 255, 255] } else { [110, 0, 110, 255] };
-        let rgba = (0..SIDE * SIDE).flat_map(colour).collect();
-        Handle::new(Image { name: "missing".into(), width: SIDE, height: SIDE, rgba, ..Image::default() })
-    });
+    static PLACEHOLDER: LazyLock<Handle<Image>> = LazyLock::new(|| Handle::new(Image::missing()));
     PLACEHOLDER.clone()
 }

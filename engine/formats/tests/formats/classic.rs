@@ -95,7 +95,7 @@ fn maps_that_share_a_slot_keep_their_own_options() {
             let maps = format!("{first} -s {a} {a} 1 halves.png\n{second} -o {offset} -s {b} halves.png");
             let model = with_library(&folder, &format!("newmtl m\n{maps}"));
             for u in (-32..64).map(|step| (step as f32 + 0.5) / 16.0) {
-                let found = material(&model).textures[&slot].texel(Vec2::new(u, 0.3));
+                let found = texel_at(&model, slot, Vec2::new(u, 0.3));
                 assert_eq!(
                     channels.map(|at| found[at]),
                     [white(u * a), white(u * b + offset)],

@@ -31,7 +31,9 @@ fn open_file(path: &Path) -> Scene {
 fn reds(scene: &Scene) -> Vec<u8> {
     let meshes: Vec<_> = scene.instances().map(|(_, instance)| instance.mesh).collect();
     let primitives = meshes.iter().flat_map(|mesh| &mesh.primitives);
-    primitives.map(|primitive| primitive.material.textures[&TextureSlot::BaseColor].image.rgba[0]).collect()
+    primitives
+        .map(|primitive| primitive.material.textures[&TextureSlot::BaseColor].image.rgba().unwrap()[0][0])
+        .collect()
 }
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {

@@ -159,7 +159,10 @@ fn damaged_material_libraries_and_images_never_panic() {
     for whole in saved.into_iter().chain([folder.png("a.png", [9; 4]), fixtures::ktx2([9; 4])]) {
         for mut rng in (0..rounds()).map(Rng::with_seed) {
             match load_image(&folder.write("bump.png", damage_bytes(&whole, &mut rng))) {
-                Ok(image) => assert_eq!(image.rgba.len(), image.width as usize * image.height as usize * 4),
+                Ok(image) => match image.rgba() {
+                    Ok(texels) => assert_eq!(texels.len(), image.width as usize * image.height as usize),
+                    Err(error) => assert!(error.contains("bump.png")),
+                },
                 Err(error) => assert!(error.to_string().contains("bump.png")),
             }
         }

@@ -117,7 +117,7 @@ fn a_collected_scene_needs_nothing_outside_its_folder() {
     let textures = scene
         .instances()
         .map(|(_, instance)| instance.mesh.primitives[0].material.textures[&TextureSlot::BaseColor].clone());
-    let mut reds: Vec<_> = textures.map(|texture| texture.image.rgba[0]).collect();
+    let mut reds: Vec<_> = textures.map(|texture| texture.image.rgba().unwrap()[0][0]).collect();
     reds.sort_unstable();
     assert_eq!(reds, [1, 2]);
 }

@@ -95,7 +95,5 @@ fn basis_and_webp_are_preferred_and_fall_back() {
         gltf.primitive()["material"] = 0.into();
         let model = folder.load("a.glb", gltf.glb()).unwrap();
         assert_eq!(texel(&model, TextureSlot::Emissive), expected, "{:?}", model.warnings);
-        let compressed = material(&model).textures[&TextureSlot::Emissive].image.compressed.as_ref();
-        assert_eq!(compressed.map(|blocks| blocks.levels[0].len()), (file == "a.ktx2").then_some(16));
     }
 }

@@ -14,7 +14,8 @@ fn png_is_exact_and_jpeg_is_close() {
         save_image(&folder.path(name), 5, 3, &rgba).unwrap();
         let image = load_image(&folder.path(name)).unwrap();
         assert_eq!((image.width, image.height), (5, 3));
-        assert!(image.rgba.iter().zip(&rgba).all(|(found, saved)| found.abs_diff(*saved) <= tolerance));
+        let found = image.rgba().unwrap().into_flattened();
+        assert!(found.iter().zip(&rgba).all(|(found, saved)| found.abs_diff(*saved) <= tolerance));
     }
     assert!(save_image(&folder.path("a.png"), 5, 4, &rgba).is_err());
     assert!(save_image(&folder.path("a.tiff"), 5, 3, &rgba).is_err());
@@ -75,8 +76,13 @@ fn floats_are_colour_data_or_light_by_their_use() {
     assert_eq!(texel(&model, TextureSlot::BaseColor), [188, 188, 255, 128]);
     assert_eq!(texel(&model, TextureSlot::Normal), [128, 128, 255, 255]);
     assert_eq!(texel(&model, TextureSlot::MetallicRoughness)[1], 128);
+    let normals = &material(&model).textures[&TextureSlot::Normal].image;
+    assert_eq!(normals.decode().unwrap().get(0), [0.5, 0.5, 1.0, 1.0]);
     let lamp = &material(&model).textures[&TextureSlot::Emissive].image;
-    assert_eq!((material(&model).emissive, lamp.linear[0][0]), (Vec3::splat(2048.0), 0.25 / 1024.0));
+    assert_eq!(
+        (material(&model).emissive, lamp.decode().unwrap().get(0)[0]),
+        (Vec3::splat(2048.0), 0.25 / 1024.0)
+    );
 }
 
 #[test]
@@ -119,7 +125,7 @@ fn tiffs_of_each_depth_are_read() {
     ];
     for (image, expected) in images {
         image.save(&path).unwrap();
-        assert_eq!(load_image(&path).unwrap().rgba, expected);
+        assert_eq!(load_image(&path).unwrap().rgba().unwrap().into_flattened(), expected);
     }
     assert_eq!(load_hdr_image(&path).unwrap().rgb, [[0.0, 0.5, 4.0]]);
 
@@ -131,7 +137,7 @@ fn tiffs_of_each_depth_are_read() {
     let mut grey = encoder.new_image::<colortype::Gray8>(1, 1).unwrap();
     grey.extra_samples(&[tiff::tags::ExtraSamples::UnassociatedAlpha]).unwrap();
     grey.write_data(&[9, 70]).unwrap();
-    assert_eq!(load_image(&path).unwrap().rgba, [9, 9, 9, 70]);
+    assert_eq!(load_image(&path).unwrap().rgba().unwrap().into_flattened(), [9, 9, 9, 70]);
 }
 
 #[test]
@@ -152,7 +158,7 @@ fn dds_blocks_and_masks_are_read() {
     ] {
         let whole = dds(format, &data);
         assert_eq!(
-            load_image(&folder.write("a.dds", &whole)).unwrap().rgba,
+            load_image(&folder.write("a.dds", &whole)).unwrap().rgba().unwrap().into_flattened(),
             expected.repeat(16),
             "{format:x?}"
         );
@@ -170,4 +176,27 @@ pub(crate) fn dds(format: [u32; 7], data: &[u8]) -> Vec<u8> {
     let header =
         [&[124, 0x21007, 4, 4, 0, 0, 3][..], &[0; 11], &[32], &format, &[0x1000, 0, 0, 0, 0]].concat();
     [b"DDS ", bytemuck::cast_slice(&header), data].concat()
+}
+
+#[test]
+fn a_texture_outlives_its_file_and_is_known_by_its_content() {
+    let folder = Folder::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<u8> = (0..256 * 256 * 4).map(|_| random.u8(..)).collect();
+    let [first, second] = ["a.png", "b.png"].map(|name| {
+        save_image(&folder.path(name), 256, 256, &noise).unwrap();
+        load_image(&folder.path(name)).unwrap()
+    });
+    let file = std::fs::read(folder.path("a.png")).unwrap();
+    folder.png("a.png", [1; 4]);
+    assert_eq!(first.rgba().unwrap().into_flattened(), noise);
+    assert_eq!(second.file().unwrap().unwrap(), file);
+    assert_eq!(first.digest(), second.digest());
+    assert_ne!(first.digest(), load_image(&folder.path("a.png")).unwrap().digest());
+
+    let mut flipped = file.clone();
+    flipped[5000] ^= 1;
+    for damaged in [&flipped, &file[..5000]] {
+        assert!(load_image(&folder.write("a.png", damaged)).is_err());
+    }
 }

@@ -82,7 +82,12 @@ pub(crate) fn material(model: &Model) -> &Material {
 }
 
 pub(crate) fn texel(model: &Model, slot: TextureSlot) -> [u8; 4] {
-    material(model).textures[&slot].texel(glam::Vec2::ZERO)
+    texel_at(model, slot, glam::Vec2::ZERO)
+}
+
+pub(crate) fn texel_at(model: &Model, slot: TextureSlot, uv: glam::Vec2) -> [u8; 4] {
+    let texture = &material(model).textures[&slot];
+    texture.image.rgba().unwrap()[texture.texel_at(uv)]
 }
 
 /// Every corner that is drawn, in order and in world space.

@@ -61,6 +61,10 @@ impl Assets {
         self.meshes.get(&mesh.key()).map_or(&[], |(_, parts)| parts)
     }
 
+    pub(super) fn materials(&self) -> impl Iterator<Item = &GpuMaterial> {
+        self.materials.values().map(|(_, material)| &**material)
+    }
+
     pub(crate) fn is_behind(&self) -> bool {
         self.behind
     }
@@ -120,12 +124,6 @@ impl Assets {
     ) -> Result<Option<Vec<Arc<Part>>>> {
         let mut parts = Vec::with_capacity(mesh.primitives.len());
         for primitive in &mesh.primitives {
-            for (slot, texture) in &primitive.material.textures {
-                if *sent >= limit {
-                    return Ok(None);
-                }
-                self.textures.image(frame, &texture.image, slot.is_srgb(), sent)?;
-            }
             if *sent >= limit {
                 return Ok(None);
             }

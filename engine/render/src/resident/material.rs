@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use longshot_gpu::{Bind, DescriptorSet, Frame, Result, vk};
+use longshot_gpu::{Bind, Buffer, DescriptorSet, Frame, Gpu, Image, Result, vk};
 use longshot_scene::asset::{AlphaMode, Material, Sampler, TextureSlot, UvTransform};
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
-use super::textures::Textures;
+use super::textures::{Reading, Streamed, Textures};
 use crate::features::Surface;
 use crate::pipelines::Layouts;
 
@@ -43,7 +44,9 @@ struct Values {
     iridescence: f32,
     iridescence_ior: f32,
     iridescence_thickness: [f32; 2],
-    dispersion: [f32; 4],
+    dispersion: f32,
+    mask_has_mips: f32,
+    padding: [f32; 2],
     uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
 }
 
@@ -51,7 +54,9 @@ struct Values {
 pub(crate) type ReadSets = [u8; Material::MOST_UV_SETS];
 
 pub(crate) struct GpuMaterial {
-    pub set: DescriptorSet,
+    bindings: Bindings,
+    /// With the images of `bindings.textures` that it holds.
+    set: Mutex<(DescriptorSet, Vec<Image>)>,
     pub features: Surface,
     /// A bit for each slot that is filled.
     pub textures: u32,
@@ -72,20 +77,53 @@ impl GpuMaterial {
         frame.write_buffer(&buffer, 0, &[values(material)])?;
         *sent += buffer.size();
 
-        let mut slots =
-            vec![(textures.white.clone(), textures.sampler(&gpu, Sampler::default())?); SLOT_COUNT];
+        let blank = (textures.white.clone(), textures.sampler(&gpu, Sampler::default())?);
+        let mut bindings = Bindings { name: name.into(), values: buffer, blank, textures: Vec::new() };
         for (&slot, texture) in &material.textures {
-            let image = textures.image(frame, &texture.image, slot.is_srgb(), sent)?;
-            slots[slot as usize] = (image, textures.sampler(&gpu, texture.sampler)?);
+            let image = textures.request(frame, &texture.image, Reading::of(material, slot, texture))?;
+            bindings.textures.push((slot, image, textures.sampler(&gpu, texture.sampler)?));
         }
-        let mut binds = vec![Bind::Buffer(buffer.all())];
-        binds.extend(slots.iter().map(|(image, sampler)| Bind::Texture(image, sampler)));
         Ok(Self {
-            set: gpu.descriptor_set(name, &layouts.material, &binds)?,
+            set: Mutex::new(bindings.set(&gpu, layouts)?),
+            bindings,
             features: features(material),
             uv_sets: read_sets(material),
             textures: material.textures.keys().map(|&slot| 1 << slot as u32).sum(),
         })
+    }
+
+    pub(crate) fn set(&self) -> MappedMutexGuard<'_, DescriptorSet> {
+        MutexGuard::map(self.set.lock(), |(set, _)| set)
+    }
+
+    /// Follows textures that have arrived, or gained or lost levels.
+    pub(super) fn rebind(&self, gpu: &Gpu, layouts: &Layouts) -> Result<()> {
+        let mut set = self.set.lock();
+        if self.bindings.textures.iter().zip(&set.1).any(|((_, texture, _), bound)| texture.image() != *bound)
+        {
+            *set = self.bindings.set(gpu, layouts)?;
+        }
+        Ok(())
+    }
+}
+
+struct Bindings {
+    name: String,
+    values: Buffer,
+    /// For the slots that are not filled.
+    blank: (Image, longshot_gpu::Sampler),
+    textures: Vec<(TextureSlot, Streamed, longshot_gpu::Sampler)>,
+}
+
+impl Bindings {
+    fn set(&self, gpu: &Gpu, layouts: &Layouts) -> Result<(DescriptorSet, Vec<Image>)> {
+        let images: Vec<_> = self.textures.iter().map(|(_, texture, _)| texture.image()).collect();
+        let mut binds = [Bind::Texture(&self.blank.0, &self.blank.1); 1 + SLOT_COUNT];
+        binds[0] = Bind::Buffer(self.values.all());
+        for ((slot, _, sampler), image) in self.textures.iter().zip(&images) {
+            binds[1 + *slot as usize] = Bind::Texture(image, sampler);
+        }
+        Ok((gpu.descriptor_set(&self.name, &layouts.material, &binds)?, images))
     }
 }
 
@@ -161,7 +199,13 @@ fn values(material: &Material) -> Values {
         iridescence: unit(material.iridescence),
         iridescence_ior: material.iridescence_ior.max(1.0),
         iridescence_thickness: material.iridescence_thickness,
-        dispersion: [material.dispersion, 0.0, 0.0, 0.0],
+        dispersion: material.dispersion,
+        mask_has_mips: material
+            .textures
+            .get(&TextureSlot::BaseColor)
+            .is_some_and(|it| !it.sampler.without_mips)
+            .into(),
+        padding: [0.0; 2],
         uv_rows,
     }
 }

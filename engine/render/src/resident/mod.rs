@@ -24,9 +24,9 @@ pub(crate) use geometry::STREAMS;
 use instances::Instances;
 pub(crate) use material::SLOT_COUNT;
 pub(crate) use slots::Slots;
-pub(crate) use textures::Textures;
+pub(crate) use textures::{Streamed, Surveyed, Textures};
 
-/// The bytes of meshes and textures after which an interactive frame leaves the rest to the next.
+/// The bytes of meshes after which an interactive frame leaves the rest to the next.
 const UPLOAD_BUDGET: u64 = 24 << 20;
 
 pub(crate) struct Resident {

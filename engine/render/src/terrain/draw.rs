@@ -19,6 +19,7 @@ use crate::camera::Camera;
 use crate::draws::Tools;
 use crate::features::Surface;
 use crate::pipelines::{self, ID_FORMAT, Layouts, Output, shadow_depth};
+use crate::resident::Streamed;
 use crate::shaders::{TERRAIN_COLOR, TERRAIN_ID, TERRAIN_PLACE};
 
 /// Mirrors `Terrain` in `shaders/terrain/terrain.glsl`.
@@ -89,8 +90,8 @@ impl Pipelines {
         output: Output,
         own: &Uploaded,
     ) -> Result<&Pipeline> {
-        let optional = own.textures.iter().chain([&own.paint]);
-        let images = optional.enumerate().map(|(bit, image)| u32::from(image.is_some()) << bit).sum();
+        let optional = own.textures.iter().map(Option::is_some).chain([own.paint.is_some()]);
+        let images = optional.enumerate().map(|(bit, is_there)| u32::from(is_there) << bit).sum();
         let images = if matches!(output, Output::Color(_)) { images } else { 0 };
         Ok(match self.0.entry((output, images)) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -161,8 +162,8 @@ impl Draw<'_> {
         let uniforms = Bind::Buffer(pass.transient(&[Uniforms::new(slot, placed, camera.view.position)])?);
         let [heights, paint] = [Some(&own.heights), own.paint.as_ref()]
             .map(|image| Bind::Texture(image.unwrap_or(white), &shared.clamped));
-        let [a, b, c, d] = own
-            .textures
+        let pictures = own.textures.each_ref().map(|texture| texture.as_ref().map(Streamed::image));
+        let [a, b, c, d] = pictures
             .each_ref()
             .map(|image| Bind::Texture(image.as_ref().unwrap_or(white), &shared.repeating));
         pass.bind(1, &[uniforms, heights, paint, a, b, c, d])?;

@@ -10,7 +10,7 @@ use longshot_scene::asset::{self, Handle};
 use longshot_scene::terrain::{Grid, Heightfield, TILE};
 
 use super::patches::PatchRecord;
-use crate::resident::Textures;
+use crate::resident::{Streamed, Textures};
 
 /// A heightfield as it was last uploaded.
 pub(super) struct Uploaded {
@@ -18,7 +18,7 @@ pub(super) struct Uploaded {
     pub heights: Image,
     /// Made when something is first painted.
     pub paint: Option<Image>,
-    pub textures: [Option<Image>; 4],
+    pub textures: [Option<Streamed>; 4],
 }
 
 /// What every terrain is drawn with.
@@ -46,9 +46,9 @@ impl Uploaded {
         let old_paint = before.as_ref().and_then(|old| Some((old.paint.as_ref()?, old.field.paint())));
         let is_painted = !field.paint().is_blank();
         let paint = is_painted.then(|| follow(frame, PAINT, field.paint(), old_paint, sent)).transpose()?;
-        let mut pictures: [Option<Image>; 4] = Default::default();
+        let mut pictures: [Option<Streamed>; 4] = Default::default();
         for (slot, picture) in pictures.iter_mut().zip(field.textures()) {
-            *slot = picture.as_ref().map(|picture| textures.image(frame, picture, true, sent)).transpose()?;
+            *slot = picture.as_ref().map(|picture| textures.pin(frame, picture)).transpose()?;
         }
         Ok(Self { field, heights, paint, textures: pictures })
     }

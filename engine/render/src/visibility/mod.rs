@@ -20,6 +20,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 use longshot_scene::Bounds;
+use longshot_scene::asset::{Handle, Mesh};
 use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId};
 use rustc_hash::FxHashMap;
 
@@ -101,6 +102,13 @@ impl Visibility {
     /// Holds one instance; `None` if it is unknown or has nothing to draw.
     pub(crate) fn bounds_of(&self, id: InstanceId) -> Option<Bounds> {
         self.tree.item(id.0).map(Item::bounds)
+    }
+
+    /// The mesh and bounds of every instance that has something to draw.
+    pub(crate) fn instances(&self) -> impl Iterator<Item = (&Handle<Mesh>, Bounds)> {
+        (0..).zip(&self.records).filter_map(|(id, record)| {
+            Some((&self.shapes.get(record.as_ref()?.shape).mesh, self.bounds_of(InstanceId(id))?))
+        })
     }
 
     fn insert(&mut self, id: u32, instance: &Instance) {

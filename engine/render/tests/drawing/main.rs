@@ -12,3 +12,4 @@ mod reference;
 mod residency;
 mod shadows;
 mod stage;
+mod textures;

@@ -67,8 +67,8 @@ pub(crate) fn unlit(color: [f32; 3]) -> Material {
 
 /// A square texture of `side` texels, each given by its place.
 pub(crate) fn texture(side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Texture {
-    let rgba = (0..side * side).flat_map(|index| texel(index % side, index / side)).collect();
-    Texture::new(Handle::new(Image { width: side, height: side, rgba, ..Image::default() }))
+    let rgba = (0..side * side).map(|index| texel(index % side, index / side)).collect();
+    Texture::new(Handle::new(Image::new("", [side; 2], rgba)))
 }
 
 /// Four squares a side.

@@ -1,25 +1,14 @@
 //! What is uploaded, when, and what is freed.
 
 use glam::DVec3;
-use longshot_gpu::{Error, Fault, MemoryKind};
+use longshot_gpu::{Error, Fault};
 use longshot_render::Pacing;
-use longshot_scene::asset::{BlockFormat, CompressedImage, Handle, Image, Material, Texture, TextureSlot};
+use longshot_scene::asset::Material;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Delta, Instance, InstanceId};
 
-use crate::meshes::{cube, mesh, square, unlit};
+use crate::meshes::{cube, mesh};
 use crate::stage::Stage;
-
-fn textured(image: Image) -> Material {
-    Material {
-        textures: [(TextureSlot::BaseColor, Texture::new(Handle::new(image)))].into(),
-        ..unlit([1.0; 3])
-    }
-}
-
-fn white(side: u32) -> Image {
-    Image { width: side, height: side, rgba: vec![255; (side * side * 4) as usize], ..Image::default() }
-}
 
 #[test]
 fn flying_uploads_nothing_and_a_move_uploads_one_instance() {
@@ -52,54 +41,13 @@ fn flying_uploads_nothing_and_a_move_uploads_one_instance() {
 }
 
 #[test]
-fn an_interactive_view_spreads_uploads_and_removed_meshes_are_freed() {
-    let mut stage = Stage::new([32, 32], Quality::Low);
-    stage.options.pacing = Pacing::Interactive;
-    let mut fill_and_empty = |count: u32| {
-        for index in 0..count {
-            stage.add(&mesh(square(), textured(white(2048))), [f64::from(index) - 1.0, 0.0, 0.0], [0.9; 3]);
-        }
-        let draws: Vec<_> = std::iter::from_fn(|| stage.is_stale().then(|| stage.frame().draws)).collect();
-        stage.clear();
-        (0..2).for_each(|_| _ = stage.frame());
-        stage.gpu.wait_idle().unwrap();
-        let kept = stage
-            .gpu
-            .statistics()
-            .memory()
-            .filter(|(kind, _)| matches!(kind, MemoryKind::Textures | MemoryKind::Geometry));
-        (draws, kept.map(|(_, bytes)| bytes).sum::<u64>())
-    };
-    let (draws, bytes) = fill_and_empty(3);
-    assert_eq!(draws, [1, 3]);
-    assert_eq!(fill_and_empty(2).1, bytes);
-    assert!(bytes < 1 << 20);
-}
-
-#[test]
 fn an_interactive_view_refines_to_the_picture_that_a_still_gives() {
     let mut stage = Stage::new([24, 24], Quality::Ultra);
     stage.options.pacing = Pacing::Interactive;
     stage.add(&mesh(cube(), Material::clay()), [0.5; 3], [1.0; 3]);
     let frames = std::iter::from_fn(|| stage.is_stale().then(|| stage.frame())).count();
     assert_eq!(frames, 33);
-    let mut frame = stage.gpu.begin_frame().unwrap();
-    let refined = frame.read_image(stage.target.image().unwrap()).unwrap();
-    frame.submit().unwrap();
-    assert_eq!(refined.wait().unwrap(), stage.color());
-}
-
-#[test]
-fn a_compressed_texture_is_uploaded_as_blocks() {
-    let mut stage = Stage::new([8, 8], Quality::Low);
-    // Mode 6 with both ends at opaque red: seven bits for each end of each channel, after seven of mode.
-    let red: u128 = 1 << 6 | 0x3fff << 7 | 0x3fff << 49 | 3 << 63;
-    let levels = [256, 64, 16, 4, 1, 1, 1].map(|blocks| red.to_le_bytes().repeat(blocks)).into();
-    let compressed = Some(CompressedImage { format: BlockFormat::Bc7, levels });
-    stage.add(&mesh(square(), textured(Image { compressed, ..white(64) })), [0.0; 3], [4.0; 3]);
-    let seen = stage.radiance()[stage.pixel([0.0; 3])];
-    assert!(seen.x > 0.99 && seen.y < 0.01, "{seen}");
-    assert!(stage.renderer.uploaded_bytes() < 64 * 64 * 2);
+    assert_eq!(stage.shown(), stage.color());
 }
 
 #[test]

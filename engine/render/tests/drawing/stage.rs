@@ -105,6 +105,23 @@ impl Stage {
         stats
     }
 
+    /// Draws frames as they fall due until the picture is finished, and returns each one's work.
+    pub(crate) fn settle(&mut self) -> Vec<Stats> {
+        let mut frames = Vec::new();
+        while self.renderer.is_preparing() || self.is_stale() {
+            if self.is_stale() { frames.push(self.frame()) } else { std::thread::yield_now() }
+        }
+        frames
+    }
+
+    /// The picture of the last frame.
+    pub(crate) fn shown(&self) -> Vec<u8> {
+        let mut frame = self.gpu.begin_frame().unwrap();
+        let pixels = frame.read_image(self.target.image().unwrap()).unwrap();
+        frame.submit().unwrap();
+        pixels.wait().unwrap()
+    }
+
     pub(crate) fn is_stale(&self) -> bool {
         self.renderer.is_stale(&self.target, &self.view, &self.options)
     }

@@ -1,36 +1,166 @@
-//! Pictures, and how a material reads them.
+//! Pictures. One that a material uses is only a recipe for its texels, which whoever needs them decodes and drops.
 
-use glam::{Affine2, Mat2, Vec2};
+use std::hash::Hash;
+use std::sync::OnceLock;
 
-use super::Handle;
+use xxhash_rust::xxh3::Xxh3;
 
-/// An 8-bit picture, top row first. Whether it is sRGB follows from the slot that it is used in.
-#[derive(Debug, Default)]
+type Recipe<T> = Box<dyn Fn() -> Result<T, String> + Send + Sync>;
+
+/// A picture for a material, top row first.
 pub struct Image {
     pub name: String,
     pub width: u32,
     pub height: u32,
-    /// Four bytes a pixel. Always present: picking and devices without block compression need it.
-    pub rgba: Vec<u8>,
-    /// Empty, or the same picture as linear values, where eight bits would lose its dim parts.
-    pub linear: Vec<[f32; 4]>,
-    /// The same picture as the GPU can keep it compressed.
-    pub compressed: Option<CompressedImage>,
-    /// The PNG or JPEG file that it came from, so that an export loses nothing.
-    pub encoded: Option<Vec<u8>>,
+    kind: TexelKind,
+    digest: u128,
+    texels: Recipe<Texels>,
+    file: Option<Recipe<Vec<u8>>>,
+    /// Kept once a ray has met the picture.
+    alpha: OnceLock<Vec<u8>>,
 }
 
-/// A block-compressed format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BlockFormat {
-    Bc7,
+/// What an image's numbers are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TexelKind {
+    /// Whether they are sRGB follows from the slot that they are used in.
+    Bytes,
+    /// Floats of linear colour, which become sRGB in eight bits.
+    Colors,
+    /// Floats that have no gamma in eight bits either.
+    Data,
 }
 
-/// Mip levels in a block-compressed format, largest first.
-#[derive(Debug)]
-pub struct CompressedImage {
-    pub format: BlockFormat,
-    pub levels: Vec<Vec<u8>>,
+/// Red, green, blue and alpha for each pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Texels {
+    Bytes(Vec<[u8; 4]>),
+    Floats(Vec<[f32; 4]>),
+}
+
+impl Texels {
+    /// From values of which 1 is white.
+    pub fn of_kind(kind: TexelKind, values: impl Iterator<Item = [f32; 4]>) -> Self {
+        match kind {
+            TexelKind::Bytes => Self::Bytes(values.map(|texel| texel.map(byte)).collect()),
+            _ => Self::Floats(values.map(|texel| texel.map(|value| value.clamp(0.0, f32::MAX))).collect()),
+        }
+    }
+
+    /// One texel's values, of which 1 is white.
+    pub fn get(&self, index: usize) -> [f32; 4] {
+        match self {
+            Self::Bytes(texels) => texels[index].map(|value| f32::from(value) / 255.0),
+            Self::Floats(texels) => texels[index],
+        }
+    }
+
+    /// Each in turn, as [`get`](Self::get) gives it.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = [f32; 4]> {
+        let count = match self {
+            Self::Bytes(texels) => texels.len(),
+            Self::Floats(texels) => texels.len(),
+        };
+        (0..count).map(|index| self.get(index))
+    }
+}
+
+impl Image {
+    /// A picture that stays in memory.
+    pub fn new(name: impl Into<String>, size: [u32; 2], rgba: Vec<[u8; 4]>) -> Self {
+        let digest = xxhash_rust::xxh3::xxh3_128(rgba.as_flattened());
+        Self::deferred(name, size, TexelKind::Bytes, digest, move || Ok(Texels::Bytes(rgba.clone())))
+    }
+
+    /// A magenta chequer, to show that a colour texture could not be read.
+    pub fn missing() -> Self {
+        const SIDE: u32 = 64;
+        let is_light = |texel: u32| (texel % SIDE / 8 + texel / SIDE / 8).is_multiple_of(2);
+        let colour = |texel| if is_light(texel) { [255, 0, 255, 255] } else { [110, 0, 110, 255] };
+        Self::new("missing", [SIDE; 2], (0..SIDE * SIDE).map(colour).collect())
+    }
+
+    /// A picture that `decode` makes whenever it is needed. `origin` is all that its texels depend on.
+    pub fn deferred(
+        name: impl Into<String>,
+        [width, height]: [u32; 2],
+        kind: TexelKind,
+        origin: impl Hash,
+        decode: impl Fn() -> Result<Texels, String> + Send + Sync + 'static,
+    ) -> Self {
+        let mut hash = Xxh3::new();
+        (width, height, kind, origin).hash(&mut hash);
+        let (name, digest, texels) = (name.into(), hash.digest128(), Box::new(decode));
+        Self { name, width, height, kind, digest, texels, file: None, alpha: OnceLock::new() }
+    }
+
+    /// With a way to the PNG or JPEG file that it came from, so that an export loses nothing.
+    pub fn with_file(self, read: impl Fn() -> Result<Vec<u8>, String> + Send + Sync + 'static) -> Self {
+        Self { file: Some(Box::new(read)), ..self }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    pub fn kind(&self) -> TexelKind {
+        self.kind
+    }
+
+    /// The same for pictures of the same content, on every run.
+    pub fn digest(&self) -> u128 {
+        self.digest
+    }
+
+    /// See [`with_file`](Self::with_file).
+    pub fn file(&self) -> Option<Result<Vec<u8>, String>> {
+        self.file.as_ref().map(|read| read())
+    }
+
+    /// Makes the texels afresh, which takes as long as reading the file would. The error names the picture.
+    pub fn decode(&self) -> Result<Texels, String> {
+        let texels = (self.texels)()?;
+        let count = self.width as usize * self.height as usize;
+        let is_float = matches!(texels, Texels::Floats(_));
+        if count == 0 || texels.values().len() != count || is_float == (self.kind == TexelKind::Bytes) {
+            return Err(format!(
+                "{}: it does not hold the {}x{} pixels stated",
+                self.name, self.width, self.height
+            ));
+        }
+        Ok(texels)
+    }
+
+    /// As [`decode`](Self::decode), in eight bits a channel.
+    pub fn rgba(&self) -> Result<Vec<[u8; 4]>, String> {
+        let to_srgb = |value: f32| {
+            if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+        };
+        let narrow = |[r, g, b, alpha]: [f32; 4]| match self.kind {
+            TexelKind::Colors => [to_srgb(r), to_srgb(g), to_srgb(b), alpha].map(byte),
+            _ => [r, g, b, alpha].map(byte),
+        };
+        Ok(match self.decode()? {
+            Texels::Bytes(texels) => texels,
+            Texels::Floats(texels) => texels.into_iter().map(narrow).collect(),
+        })
+    }
+
+    /// One texel's alpha. A picture that cannot be decoded is solid.
+    pub(crate) fn alpha(&self, texel: usize) -> f32 {
+        let read = || self.rgba().unwrap_or_default().iter().map(|texel| texel[3]).collect();
+        self.alpha.get_or_init(read).get(texel).map_or(1.0, |&alpha| f32::from(alpha) / 255.0)
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Image({:?}, {}x{})", self.name, self.width, self.height)
+    }
+}
+
+fn byte(unit: f32) -> u8 {
+    (unit * 255.0 + 0.5) as u8
 }
 
 /// A linear floating-point picture, top row first.
@@ -39,85 +169,4 @@ pub struct HdrImage {
     pub width: u32,
     pub height: u32,
     pub rgb: Vec<[f32; 3]>,
-}
-
-/// What lies past an image's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    #[default]
-    Repeat,
-    Mirror,
-    Clamp,
-}
-
-/// How neighbouring texels or mip levels are combined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Filter {
-    Nearest,
-    #[default]
-    Linear,
-}
-
-/// How an image is wrapped and filtered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sampler {
-    pub wrap: [Wrap; 2],
-    pub magnify: Filter,
-    pub minify: Filter,
-    pub between_mips: Filter,
-    /// Whether its file asks for the largest level alone.
-    pub without_mips: bool,
-}
-
-/// Scales, rotates, then moves texture coordinates, as `KHR_texture_transform` does.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct UvTransform {
-    pub offset: Vec2,
-    /// Radians.
-    pub rotation: f32,
-    pub scale: Vec2,
-}
-
-impl Default for UvTransform {
-    fn default() -> Self {
-        Self { offset: Vec2::ZERO, rotation: 0.0, scale: Vec2::ONE }
-    }
-}
-
-impl UvTransform {
-    pub fn to_affine(self) -> Affine2 {
-        let linear = Mat2::from_angle(-self.rotation) * Mat2::from_diagonal(self.scale);
-        Affine2::from_mat2_translation(linear, self.offset)
-    }
-}
-
-/// An image as one slot of a material uses it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Texture {
-    pub image: Handle<Image>,
-    pub sampler: Sampler,
-    /// Which of a geometry's sets of coordinates it is read by.
-    pub uv_set: u8,
-    pub transform: UvTransform,
-}
-
-impl Texture {
-    pub fn new(image: Handle<Image>) -> Self {
-        Self { image, sampler: Sampler::default(), uv_set: 0, transform: UvTransform::default() }
-    }
-
-    /// The nearest texel at a geometry's coordinates.
-    pub fn texel(&self, uv: Vec2) -> [u8; 4] {
-        let uv = self.transform.to_affine().transform_point2(uv);
-        let size = [self.image.width, self.image.height];
-        let [x, y] = [0, 1].map(|axis| {
-            let inside = match self.sampler.wrap[axis] {
-                Wrap::Repeat => uv[axis].rem_euclid(1.0),
-                Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-                Wrap::Clamp => uv[axis],
-            };
-            ((inside * size[axis] as f32) as u32).min(size[axis].saturating_sub(1)) as usize
-        });
-        self.image.rgba.as_chunks().0.get(y * size[0] as usize + x).copied().unwrap_or([255; 4])
-    }
 }

@@ -7,14 +7,16 @@ mod lod;
 mod material;
 mod model;
 mod surface;
+mod texture;
 mod uv_sets;
 
 pub use geometry::{Geometry, GeometryData, GeometryError, Lod, MorphTarget, Topology};
 pub use handle::{Handle, HandleKey, WeakHandle};
-pub use image::{BlockFormat, CompressedImage, Filter, HdrImage, Image, Sampler, Texture, UvTransform, Wrap};
+pub use image::{HdrImage, Image, TexelKind, Texels};
 pub use material::{AlphaMode, Material, TextureSlot};
 pub use model::{
     Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Mesh, Model, Node,
     NodeCamera, NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,
 };
+pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 pub use uv_sets::UvSets;

@@ -116,7 +116,7 @@ impl Primitive {
         if let Some(texture) = self.material.textures.get(&TextureSlot::BaseColor) {
             let uvs = &self.geometry.uvs[self.geometry.uvs.standing_for(texture.uv_set)];
             let uv = corners().filter_map(|(vertex, weight)| Some(uvs.get(vertex)? * weight)).sum();
-            alpha *= f32::from(texture.texel(uv)[3]) / 255.0;
+            alpha *= texture.image.alpha(texture.texel_at(uv));
         }
         alpha >= cutoff
     }

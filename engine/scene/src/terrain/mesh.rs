@@ -71,7 +71,7 @@ impl Heightfield {
 
 /// About the mean of an sRGB picture, in linear light.
 fn mean_color(image: &Image) -> Vec3 {
-    let texels = image.rgba.as_chunks::<4>().0;
+    let texels = image.rgba().unwrap_or(vec![[255; 4]]);
     let some = texels.iter().step_by(texels.len() / 4093 + 1);
     let count = some.len().max(1) as f32;
     some.map(|texel| (Vec4::from(texel.map(f32::from)).truncate() / 255.0).powf(2.2)).sum::<Vec3>() / count

@@ -23,7 +23,7 @@ fn a_ray_passes_through_a_door_and_hits_the_far_wall_to_the_micrometre_at_a_bill
 
 #[test]
 fn cut_out_texels_and_undrawn_back_faces_let_a_ray_through() {
-    let image = Image { width: 2, height: 1, rgba: vec![9, 9, 9, 0, 9, 9, 9, 255], ..Image::default() };
+    let image = Image::new("", [2, 1], vec![[9, 9, 9, 0], [9, 9, 9, 255]]);
     let textures = [(TextureSlot::BaseColor, Texture::new(Handle::new(image)))].into();
     let material = Material { alpha_mode: AlphaMode::Mask { cutoff: 0.5 }, textures, ..Material::default() };
     let uvs = square().positions.iter().map(|p| p.truncate() * 0.5 + Vec2::splat(0.5)).collect();

@@ -7,7 +7,7 @@ use super::schema::Root;
 use super::textures::Textures;
 use crate::error::{Parsed, ensure};
 use crate::gltf::properties::{EMISSIVE_STRENGTH, Factor, TEXTURES, factors};
-use crate::picture::{derive_image, placeholder};
+use crate::picture::{adjust_image, placeholder};
 use crate::source::Source;
 
 /// So high that a dielectric's reflectance is its specular colour. glTF writes this limit as 0.
@@ -16,7 +16,7 @@ const UNBOUNDED_IOR: f32 = 1000.0;
 pub(super) fn read_all(root: &Root, textures: &Textures, source: &Source) -> Parsed<Vec<Handle<Material>>> {
     source.progress.map(0.6..0.6, root.materials.iter().enumerate().collect(), |(index, json)| {
         read(json, textures)
-            .map(|material| Handle::new(source.narrower.fit(material)))
+            .map(|material| Handle::new(source.fitter.fit(material)))
             .map_err(|cause| cause.within(format_args!("material {index}")))
     })
 }
@@ -68,9 +68,9 @@ fn read_specular_glossiness(json: &Value, textures: &Textures, material: &mut Ma
     read_texture(json, "/specularGlossinessTexture", TextureSlot::SpecularColor, textures, material)?;
 
     if let Some(specular) = material.textures.get(&TextureSlot::SpecularColor).cloned() {
-        let roughness = |[texel]: [[u8; 4]; 1]| [255, 255 - (f32::from(texel[3]) * glossiness) as u8, 0, 255];
-        let image =
-            derive_image(format!("{} roughness", specular.image.name), [Some(&specular.image)], roughness);
+        let roughness = move |[.., gloss]: [f32; 4]| [1.0, 1.0 - gloss * glossiness, 0.0, 1.0];
+        let (name, recipe) = (format!("{} roughness", specular.image.name), ("gloss", glossiness.to_bits()));
+        let image = adjust_image(name, &specular.image, recipe, roughness);
         material.textures.insert(TextureSlot::MetallicRoughness, Texture { image, ..specular });
         material.roughness = 1.0;
     }

@@ -1,4 +1,4 @@
-//! Images, decoded on all cores, and the textures that refer to them.
+//! Images, read on all cores, and the textures that refer to them.
 
 use glam::Vec2;
 use longshot_scene::asset::{Filter, Handle, Image, Sampler, Texture, UvTransform, Wrap};
@@ -20,17 +20,17 @@ pub(super) struct Textures<'a> {
 impl<'a> Textures<'a> {
     pub(super) fn load(root: &'a Root, views: &Views, source: &'a Source) -> Parsed<Self> {
         let mut textures = Self { root, source, images: FxHashMap::default() };
-        // A fallback is decoded only if the image before it fails.
+        // A fallback is read only if the image before it fails.
         for _ in 0..3 {
             let untried = |texture| candidates(texture).find(|image| !textures.images.contains_key(image));
             let lacking = root.textures.iter().filter(|texture| textures.image(texture).is_none());
             let mut wanted: Vec<Int> = lacking.filter_map(untried).collect();
             wanted.sort_unstable();
             wanted.dedup();
-            let decoded = source.progress.map(0.3..0.6, wanted, |index| {
-                Ok((index, decode(index.of(&root.images, "image")?, index, views, source)?))
+            let images = source.progress.map(0.3..0.6, wanted, |index| {
+                Ok((index, read_image(index.of(&root.images, "image")?, index, views, source)?))
             })?;
-            textures.images.extend(decoded);
+            textures.images.extend(images);
         }
         Ok(textures)
     }
@@ -73,7 +73,7 @@ fn candidates(texture: &schema::Texture) -> impl Iterator<Item = Int> {
     [texture.extensions.basis.source, texture.extensions.webp.source, texture.source].into_iter().flatten()
 }
 
-fn decode(
+fn read_image(
     image: &schema::Image,
     index: Int,
     views: &Views,

@@ -6,7 +6,6 @@ mod materials;
 mod meshes;
 mod nodes;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use longshot_scene::asset::{Image, Model, Owner};
@@ -69,7 +68,7 @@ pub(super) fn write(model: &Model, to: &Destination) -> Parsed<Vec<u8>> {
         let (mime, suffix) =
             if bytes.starts_with(b"\x89PNG") { ("image/png", "png") } else { ("image/jpeg", "jpg") };
         images.push(match stem {
-            Some(stem) => json!({ "name": image.name, "uri": put_beside(format!("{stem}.{}.{suffix}", images.len()), bytes.into_owned()) }),
+            Some(stem) => json!({ "name": image.name, "uri": put_beside(format!("{stem}.{}.{suffix}", images.len()), bytes) }),
             None => json!({ "name": image.name, "mimeType": mime, "bufferView": binary.view(&bytes, None) }),
         });
     }
@@ -136,10 +135,13 @@ fn noted(mut json: Value, model: &Model, owner: Owner) -> Value {
 }
 
 /// The file that an image came from, or else a PNG of it.
-fn image_file(image: &Image) -> Parsed<Cow<'_, [u8]>> {
-    match &image.encoded {
-        Some(encoded) => Ok(encoded.into()),
-        None => picture::encode_png(image.width, image.height, &image.rgba).map(Cow::from),
+fn image_file(image: &Image) -> Parsed<Vec<u8>> {
+    match image.file() {
+        Some(file) => file.map_err(|cause| Cause::Invalid(cause).within(&image.name)),
+        None => {
+            let rgba = image.rgba().map_err(Cause::Invalid)?;
+            picture::encode_png(image.width, image.height, rgba.as_flattened())
+        }
     }
 }
 

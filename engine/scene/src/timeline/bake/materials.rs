@@ -45,8 +45,9 @@ impl Baker {
         let mut keyed_by_clips = FxHashMap::default();
         for driver in cast.iter().filter_map(|root| self.animator.models.get(root)) {
             let materials = driver.skeleton.materials.iter();
-            keyed_by_clips
-                .extend(materials.map(|(&index, keyed)| (&driver.model.materials[index as usize], keyed)));
+            keyed_by_clips.extend(
+                materials.map(|(&index, keyed)| (driver.model.materials[index as usize].key(), keyed)),
+            );
         }
 
         // Entities wear the same at all times if they do now, and the nearest override above them is the same.
@@ -64,7 +65,7 @@ impl Baker {
                     original.and_then(|mesh| mesh.primitives.get(index)).map(|original| &original.material);
                 let choices = || primitive.variants.iter().map(|(_, material)| material).chain(original);
                 let by_clips =
-                    choices().filter_map(|material| keyed_by_clips.get(material)).copied().flatten();
+                    choices().filter_map(|material| keyed_by_clips.get(&material.key())).copied().flatten();
                 let by_overrides = OVERRIDDEN.into_iter().filter(|_| is_overridden);
                 let pointers: IndexSet<_> =
                     by_clips.map(|(pointer, _)| pointer.as_str()).chain(by_overrides).collect();
