@@ -6,7 +6,9 @@ layout(constant_id = 0) const uint SURFACE = 0u;
 // A bit for each texture slot that the material fills.
 layout(constant_id = 1) const uint TEXTURES = 0u;
 layout(constant_id = 2) const uint LIGHTING = 0u;
-layout(constant_id = 3) const uint SUN_COUNT = 0u;
+layout(constant_id = 3) const uint SUNS = 0u;
+const uint ANY_SUNS = 255u;
+#define SUN_COUNT (SUNS == ANY_SUNS ? frame.sun_count : SUNS)
 
 #define HAS(flags, bit) ((flags & (1u << bit)) != 0u)
 

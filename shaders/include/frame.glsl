@@ -75,6 +75,9 @@ layout(set = 0, binding = 0) uniform Frame {
     vec2 cluster_slicing;
     // The nearest and farthest depth of anything drawn.
     vec2 depth_range;
+    // Clusters across, down and deep.
+    uvec3 cluster_grid;
+    uint sun_count;
 
     Sun suns[MAX_SUNS];
     // The depth at which each cascade ends.

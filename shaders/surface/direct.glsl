@@ -56,7 +56,6 @@ vec3 sun_light(Surface s, Response r) {
     return color;
 }
 
-const uvec3 CLUSTERS = uvec3(32, 18, 64);
 const uint NO_SHADOW = ~0u, CUBE_SHADOW = 1u << 30;
 
 struct LocalLight {
@@ -77,9 +76,10 @@ layout(set = 0, binding = 4) readonly buffer Clusters { uint clusters[]; };
 
 vec3 local_light(Surface s, Response r) {
     float slice = log2(max(dot(s.position, frame.forward), 1e-9)) * frame.cluster_slicing.x + frame.cluster_slicing.y;
-    vec3 place = vec3(gl_FragCoord.xy * frame.pixel_size * vec2(CLUSTERS.xy), slice);
-    uvec3 cell = uvec3(clamp(place, vec3(0.0), vec3(CLUSTERS - 1u)));
-    uint cluster = (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;
+    uvec3 grid = frame.cluster_grid;
+    vec3 place = vec3(gl_FragCoord.xy * frame.pixel_size * vec2(grid.xy), slice);
+    uvec3 cell = uvec3(clamp(place, vec3(0.0), vec3(grid - 1u)));
+    uint cluster = (cell.z * grid.y + cell.y) * grid.x + cell.x;
 
     vec3 color = vec3(0.0);
     for (uint i = clusters[cluster], end = clusters[cluster + 1u]; i < end; i++) {

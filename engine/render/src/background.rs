@@ -30,7 +30,7 @@ impl Lane {
 }
 
 /// A result on its way. Dropping it cancels work that has not begun.
-pub(crate) struct Task<T>(Arc<Mutex<State<T>>>);
+pub(crate) struct Task<T>(Arc<Mutex<State<T>>>, Lane);
 
 /// Whoever does the work holds the lock meanwhile.
 struct State<T> {
@@ -55,7 +55,7 @@ impl<T: Send + 'static> Task<T> {
             Some(pool) => pool.spawn_fifo(run),
             None => run(),
         }
-        Self(state)
+        Self(state, lane)
     }
 
     /// Whether [`wait`](Self::wait) would return at once.
@@ -69,5 +69,14 @@ impl<T: Send + 'static> Task<T> {
         state.run();
         let result = state.result.take().expect("only this takes the result, and it consumes the task");
         result.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        // A driver may crash if the process ends while a thread is inside it.
+        if let Lane::Pipelines = self.1 {
+            *self.0.lock() = State { work: None, result: None };
+        }
     }
 }

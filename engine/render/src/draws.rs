@@ -193,7 +193,8 @@ impl DrawList {
             let key = SurfaceKey::new(output, draw.features, material.textures);
             let new_pipeline = bound.is_none_or(|(last, _)| last != key);
             if new_pipeline {
-                pass.pipeline(tools.pipelines.surface(key)?);
+                let Some(pipeline) = tools.pipelines.surface(key)? else { continue };
+                pass.pipeline(pipeline);
             }
             if bound.is_none() {
                 match lit {

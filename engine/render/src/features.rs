@@ -60,5 +60,10 @@ bitflags! {
         const FULL_RANGE = 1 << 13;
         /// The ground is painted under everything, since the prepass has drawn its depth.
         const UNDERCOAT = 1 << 14;
+
+        /// What comes and goes as a scene is edited. A pipeline that has one draws safely in a view that has not.
+        const OPTIONAL = Self::SUN_SHADOWS.bits() | Self::LOCAL_LIGHTS.bits() | Self::LOCAL_SHADOWS.bits()
+            | Self::FOG.bits() | Self::GROUND.bits() | Self::CLOUDS.bits() | Self::STARS.bits()
+            | Self::SKY_PICTURE.bits();
     }
 }

@@ -32,6 +32,7 @@ mod features;
 mod lights;
 mod options;
 mod passes;
+mod pipeline_store;
 mod pipelines;
 mod preset;
 mod renderer;

@@ -25,6 +25,8 @@ pub struct RenderOptions {
     pub moments: u32,
     /// Leaves out a custom pass that fails, and says why in [`problem`](crate::Renderer::problem).
     pub skips_broken_passes: bool,
+    /// Draws without the pipelines that are not built yet, as an [interactive](Pacing::Interactive) picture always does.
+    pub skips_unbuilt_pipelines: bool,
 }
 
 impl RenderOptions {
@@ -41,7 +43,12 @@ impl RenderOptions {
             lens: Lens::default(),
             moments: 1,
             skips_broken_passes: false,
+            skips_unbuilt_pipelines: false,
         }
+    }
+
+    pub(crate) fn waits_for_pipelines(&self) -> bool {
+        self.pacing == Pacing::Complete && !self.skips_unbuilt_pipelines
     }
 }
 
@@ -126,6 +133,7 @@ pub enum Pacing {
     /// Each call uploads everything and draws the whole picture afresh.
     #[default]
     Complete,
-    /// Each call uploads a bounded amount, and adds one sample to a picture that has not changed.
+    /// Each call uploads a bounded amount, and adds one sample to a picture that has not changed. It waits for
+    /// no texture or pipeline: see [`is_preparing`](crate::Renderer::is_preparing).
     Interactive,
 }

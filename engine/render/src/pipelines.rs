@@ -1,13 +1,15 @@
 //! Pipelines, built the first time that their combination of features is drawn.
 
-use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use longshot_gpu::vk::{self, DescriptorType as Type};
-use longshot_gpu::{Blend, Depth, Gpu, GraphicsDesc, Pipeline, Result, SetLayout, Shader, VertexBuffer};
-use rustc_hash::FxHashMap;
+use longshot_gpu::{
+    Blend, Depth, Gpu, GraphicsDesc, Pipeline, Result, SetLayout, Shader, Tier, VertexBuffer,
+};
 
 use crate::DebugView;
 use crate::features::{Lighting, Surface};
+use crate::pipeline_store::Store;
 use crate::resident::{SLOT_COUNT, STREAMS};
 use crate::shaders::*;
 
@@ -39,6 +41,20 @@ pub(crate) struct Shading {
 }
 
 impl Shading {
+    /// In place of a count of suns, has the shaders read it from the frame; mirrors `features.glsl`.
+    const ANY_SUNS: u32 = 255;
+
+    /// A GPU pays next to nothing for lights and fog that are not there, so its pipelines always have them, and
+    /// adding the first builds none. A software driver pays dearly.
+    pub(crate) fn for_tier(self, tier: Tier) -> Self {
+        let mut always = Lighting::LOCAL_LIGHTS | Lighting::FOG;
+        always.set(Lighting::SUN_SHADOWS | Lighting::LOCAL_SHADOWS, !self.lighting.contains(Lighting::CHEAP));
+        match tier {
+            Tier::Hardware => Self { lighting: self.lighting | always, suns: Self::ANY_SUNS, ..self },
+            Tier::Software => self,
+        }
+    }
+
     fn lights_vertices(&self, surface: Surface) -> bool {
         let plain = self.lighting.contains(Lighting::CHEAP) && self.debug == DebugView::None as u32;
         plain && !surface.intersects(Surface::DEFORMED | Surface::UNLIT)
@@ -92,8 +108,9 @@ impl SurfaceKey {
 
 /// A pipeline that runs one fragment shader over a whole picture.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct ScreenKey {
+pub(crate) struct ScreenKey {
     file: &'static str,
+    is_lit: bool,
     constants: [u32; 4],
     color: Option<(vk::Format, Blend)>,
     samples: u32,
@@ -134,11 +151,52 @@ impl Screen {
     }
 }
 
+/// Names a pipeline.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    Surface(SurfaceKey),
+    Screen(ScreenKey),
+    /// A drawable's name, and switches of its own.
+    Drawable(Output, &'static str, u32),
+}
+
+impl Key {
+    /// The same for pipelines that can stand in for each other.
+    pub(crate) fn family(mut self) -> Self {
+        match &mut self {
+            Self::Surface(SurfaceKey { output: Output::Color(shading), .. })
+            | Self::Drawable(Output::Color(shading), ..) => {
+                (shading.lighting, shading.suns) = (shading.lighting - Lighting::OPTIONAL, 0);
+            }
+            Self::Screen(ScreenKey { is_lit: true, constants: [.., lighting, suns], .. }) => {
+                (*lighting, *suns) = (*lighting & !Lighting::OPTIONAL.bits(), 0);
+            }
+            _ => {}
+        }
+        self
+    }
+
+    /// The same for pipelines that give the same thing its colour, at any quality.
+    pub(crate) fn subject(self) -> Option<Self> {
+        match self {
+            Self::Surface(key @ SurfaceKey { output: Output::Color(_), surface, .. }) => {
+                Some(Self::Surface(SurfaceKey {
+                    output: Output::Id,
+                    surface: surface - Surface::MATTE,
+                    ..key
+                }))
+            }
+            Self::Drawable(Output::Color(_), name, _) => Some(Self::Drawable(Output::Id, name, 0)),
+            _ => None,
+        }
+    }
+}
+
+/// Each method gives `None` while a pipeline is being built and has no stand-in.
 pub(crate) struct Pipelines {
     pub gpu: Gpu,
-    pub layouts: Layouts,
-    surfaces: FxHashMap<SurfaceKey, Pipeline>,
-    screens: FxHashMap<ScreenKey, Pipeline>,
+    pub layouts: Arc<Layouts>,
+    pub store: Store,
 }
 
 impl Pipelines {
@@ -150,39 +208,50 @@ impl Pipelines {
             material: gpu.set_layout("Material", &[&[UNIFORM][..], &[TEXTURE; SLOT_COUNT]].concat())?,
             morphs: gpu.set_layout("Morph targets", &[STORAGE])?,
         };
-        Ok(Self { gpu: gpu.clone(), layouts, surfaces: FxHashMap::default(), screens: FxHashMap::default() })
+        Ok(Self { gpu: gpu.clone(), layouts: layouts.into(), store: Store::default() })
     }
 
-    pub(crate) fn surface(&mut self, key: SurfaceKey) -> Result<&Pipeline> {
-        Ok(match self.surfaces.entry(key) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(build_surface(&self.gpu, &self.layouts, key)?),
+    pub(crate) fn surface(&mut self, key: SurfaceKey) -> Result<Option<&Pipeline>> {
+        self.get(Key::Surface(key), move |gpu, layouts| build_surface(gpu, layouts, key))
+    }
+
+    pub(crate) fn screen(&mut self, &screen: &Screen) -> Result<Option<&Pipeline>> {
+        let Screen { shader, inputs, constants, color, samples, .. } = screen;
+        let key =
+            ScreenKey { file: shader.file, is_lit: matches!(inputs, Inputs::Lit), constants, color, samples };
+        self.get(Key::Screen(key), move |gpu, layouts| build_screen(gpu, layouts, screen))
+    }
+
+    pub(crate) fn get(
+        &mut self,
+        key: Key,
+        build: impl FnOnce(&Gpu, &Layouts) -> Result<Pipeline> + Send + 'static,
+    ) -> Result<Option<&Pipeline>> {
+        self.store.get(key, || {
+            let (gpu, layouts) = (self.gpu.clone(), self.layouts.clone());
+            move || build(&gpu, &layouts)
         })
     }
+}
 
-    pub(crate) fn screen(&mut self, screen: &Screen) -> Result<&Pipeline> {
-        let Screen { vertex, shader, inputs, constants, color, depth, samples } = *screen;
-        let entry = match self.screens.entry(ScreenKey { file: shader.file, constants, color, samples }) {
-            Entry::Occupied(entry) => return Ok(entry.into_mut()),
-            Entry::Vacant(entry) => entry,
-        };
-        let layout = match inputs {
-            Inputs::Lit => self.layouts.lit.clone(),
-            Inputs::Textures(uniforms, textures) => {
-                let bindings = [vec![UNIFORM; uniforms.into()], vec![TEXTURE; textures]].concat();
-                self.gpu.set_layout(shader.file, &bindings)?
-            }
-        };
-        let desc = GraphicsDesc {
-            sets: &[&layout],
-            constants: &constants,
-            colors: color.as_slice(),
-            depth,
-            samples,
-            ..GraphicsDesc::new(*vertex, Some(*shader))
-        };
-        Ok(entry.insert(self.gpu.graphics_pipeline(shader.file, &desc)?))
-    }
+fn build_screen(gpu: &Gpu, layouts: &Layouts, screen: Screen) -> Result<Pipeline> {
+    let Screen { vertex, shader, inputs, constants, color, depth, samples } = screen;
+    let layout = match inputs {
+        Inputs::Lit => layouts.lit.clone(),
+        Inputs::Textures(uniforms, textures) => {
+            let bindings = [vec![UNIFORM; uniforms.into()], vec![TEXTURE; textures]].concat();
+            gpu.set_layout(shader.file, &bindings)?
+        }
+    };
+    let desc = GraphicsDesc {
+        sets: &[&layout],
+        constants: &constants,
+        colors: color.as_slice(),
+        depth,
+        samples,
+        ..GraphicsDesc::new(*vertex, Some(*shader))
+    };
+    gpu.graphics_pipeline(shader.file, &desc)
 }
 
 pub(crate) fn shadow_depth(orthographic: bool) -> Depth {

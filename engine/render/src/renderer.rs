@@ -96,13 +96,38 @@ impl Renderer {
     /// Whether rendering would change the picture: something differs, uploads wait, or samples are missing.
     pub fn is_stale(&self, target: &Target, view: &View, options: &RenderOptions) -> bool {
         let finished = (self.key(view, options), Plan::sample_count(options));
-        let has_news = self.scene.assets.is_behind() || self.scene.assets.textures.has_news();
+        let has_news = self.scene.assets.is_behind()
+            || self.scene.assets.textures.has_news()
+            || self.has_new_pipelines();
         has_news || target.custom.wants_redraw || target.progress != Some(finished)
     }
 
     /// Whether work in the background will make [interactive](Pacing::Interactive) pictures stale.
     pub fn is_preparing(&self) -> bool {
-        self.scene.assets.textures.is_preparing()
+        self.scene.assets.textures.is_preparing() || self.is_building()
+    }
+
+    fn is_building(&self) -> bool {
+        self.pipelines.store.is_preparing() || self.custom.programs.is_preparing()
+    }
+
+    fn has_new_pipelines(&self) -> bool {
+        self.pipelines.store.has_news() || self.custom.programs.has_news()
+    }
+
+    /// Takes in the pipelines that have been built, or with `waits` all that are being built.
+    fn collect_pipelines(&mut self, waits: bool) -> Result<()> {
+        if self.custom.programs.has_news() || waits && self.custom.programs.is_preparing() {
+            self.custom.programs.collect();
+            self.scene.revision += 1;
+        }
+        if self.pipelines.store.has_news() || waits && self.pipelines.store.is_preparing() {
+            // Shadow maps may lack what had no pipeline.
+            self.scene.revision += 1;
+            self.scene.changes.note(self.scene.revision, self.scene.bounds());
+            self.pipelines.store.collect()?;
+        }
+        Ok(())
     }
 
     /// Limits the bytes of textures on the device, which are otherwise most of its memory. Past that, those that
@@ -150,7 +175,7 @@ impl Renderer {
             // One sample of many is a poor picture to fly by.
             _ => draw(&RenderOptions { quality: Quality::High, ..*options }, 0, true).map(|()| 0)?,
         };
-        target.progress = Some((key, done));
+        target.progress = Some((key, if target.is_held { count } else { done }));
         Ok(stats)
     }
 
@@ -161,6 +186,7 @@ impl Renderer {
         view: &View,
         options: &RenderOptions,
     ) -> Result<()> {
+        self.collect_pipelines(options.waits_for_pipelines())?;
         let (layouts, camera) =
             (&self.pipelines.layouts, Camera::new(*view, options.size.max(glam::UVec2::ONE)));
         self.scene.upload(frame, layouts, options.pacing)?;
@@ -179,6 +205,7 @@ impl Renderer {
     ) -> Result<()> {
         let gpu = frame.gpu().clone();
         (self.custom.problem, target.custom.wants_redraw) = (None, false);
+        self.pipelines.store.begin(options.waits_for_pipelines());
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
         let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0);
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
@@ -194,6 +221,7 @@ impl Renderer {
             )
         });
         scene_lens.swap_into(&mut self.scene.look);
+        target.is_held = self.pipelines.store.holds();
         drawn
     }
 

@@ -50,6 +50,7 @@ impl Renderer {
         options: &RenderOptions,
         mut pose: impl FnMut(&mut Self, f64) -> View,
     ) -> Result<Still> {
+        let options = &RenderOptions { pacing: Pacing::Complete, skips_unbuilt_pipelines: false, ..*options };
         target.progress = None;
         let mut view = View::default();
         let count = Plan::sample_count(options);
@@ -57,7 +58,7 @@ impl Renderer {
         for sample in 0..count {
             view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
             let mut frame = gpu.begin_frame()?;
-            self.upload(&mut frame, target, &view, &RenderOptions { pacing: Pacing::Complete, ..*options })?;
+            self.upload(&mut frame, target, &view, options)?;
             self.draw(
                 &mut frame,
                 target,

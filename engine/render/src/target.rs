@@ -62,6 +62,7 @@ pub struct Target {
     pub(crate) sky_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
     pub(crate) custom: ViewResources,
+    pub(crate) is_held: bool,
     pub(crate) surveyed: Surveyed,
     /// What is being drawn, and how many of its samples are done.
     pub(crate) progress: Option<(PictureKey, u32)>,
@@ -71,6 +72,11 @@ impl Target {
     /// Takes no GPU memory until it is drawn to.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Whether the last drawing was given up for want of a pipeline, which leaves an earlier picture or a black one.
+    pub fn is_held(&self) -> bool {
+        self.is_held
     }
 
     /// The latest colour picture: sRGB values in an `R8G8B8A8_UNORM` image. It is replaced when the size changes.

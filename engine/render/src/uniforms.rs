@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, UVec3, Vec2, Vec3};
 use longshot_scene::frame::Look;
 use longshot_scene::sky::luminance;
 
@@ -75,6 +75,8 @@ pub(crate) struct Uniforms {
 
     pub cluster_slicing: Vec2,
     pub depth_range: Vec2,
+    pub cluster_grid: UVec3,
+    pub sun_count: u32,
 
     pub suns: [Sun; MAX_SUNS],
     pub cascade_ends: [f32; MAX_CASCADES],
@@ -130,13 +132,14 @@ impl Uniforms {
             ground_radiance,
             pixel_angle: camera.focal_pixels().recip() as f32,
             fog_radiance: fog.color * (above + sun * sun_height / (4.0 * PI)),
-            fog_opacity: fog.opacity,
+            fog_opacity: if fog.enabled { fog.opacity } else { 0.0 },
             fog_sun: fog.color * sun * fog.sun_scattering,
             fog_over_backdrop: fog.hides_backdrop.into(),
             fog_density: fog.density,
             fog_start: fog.start,
             fog_falloff: fog.falloff.max(1e-3),
             fog_eye_height: (eye_height - fog.height) as f32,
+            cluster_grid: UVec3::ONE,
             ..Self::zeroed()
         }
     }

@@ -76,7 +76,8 @@ struct Picture {
 
 impl Picture {
     fn image(&self) -> Option<&Image> {
-        if self.shows_draft { self.draft.image() } else { self.finished.image() }
+        let draft = self.draft.image().filter(|_| self.shows_draft || self.finished.is_held());
+        draft.or(self.finished.image())
     }
 }
 

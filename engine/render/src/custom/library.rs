@@ -56,16 +56,24 @@ struct Compiled {
 }
 
 impl Library {
-    pub(super) fn code(&self, source: ShaderSource, declaration: &Arc<str>) -> Result<Code> {
-        let mut all = self.0.lock();
+    /// `None` if it has not been compiled.
+    pub(super) fn known(&self, source: ShaderSource, declaration: &str) -> Option<Result<Code>> {
         let key = |source: &ShaderSource| (source.folder, source.file());
-        let known =
-            all.iter().position(|it| key(&it.source) == key(&source) && it.declaration == *declaration);
-        let index = known.unwrap_or_else(|| {
-            all.push(Compiled::new(source, declaration.clone()));
-            all.len() - 1
-        });
-        all[index].code.clone().map_err(Error::Shader)
+        let all = self.0.lock();
+        let found =
+            all.iter().find(|it| key(&it.source) == key(&source) && *it.declaration == *declaration)?;
+        Some(found.code.clone().map_err(Error::Shader))
+    }
+
+    pub(super) fn code(&self, source: ShaderSource, declaration: &Arc<str>) -> Result<Code> {
+        loop {
+            if let Some(code) = self.known(source, declaration) {
+                return code;
+            }
+            // Without the lock, which frames take.
+            let compiled = Compiled::new(source, declaration.clone());
+            self.0.lock().push(compiled);
+        }
     }
 
     pub(crate) fn files(&self) -> Vec<PathBuf> {

@@ -133,7 +133,7 @@ impl<P: Parameters> AnyUsers for Users<P> {
 /// The custom passes of one renderer.
 pub(crate) struct CustomPasses {
     entries: Vec<Entry>,
-    programs: Programs,
+    pub(crate) programs: Programs,
     time: f64,
     /// Why a pass was left out of the last picture.
     pub(crate) problem: Option<String>,
@@ -166,7 +166,7 @@ impl CustomPasses {
         let Self { entries, programs, time, problem } = self;
         let ViewResources { owned, wants_redraw } = &mut target.custom;
         owned.retain(|&(index, id), _| entries.get(index).is_some_and(|entry| entry.users.has(id)));
-        if cx.plan.options.debug != DebugView::None {
+        if cx.plan.options.debug != DebugView::None || cx.holds() {
             return Ok(());
         }
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.point == point) {
@@ -183,7 +183,10 @@ impl CustomPasses {
                     let resources = owned.entry((index, run.id)).or_default();
                     let mut pass = CustomPass::new(frame, setting, programs, resources, &mut target.images);
                     (run.draw)(&mut pass)?;
-                    *wants_redraw |= pass.wants_redraw;
+                    *wants_redraw |= pass.wants_redraw && !pass.is_unbuilt;
+                    if pass.is_unbuilt {
+                        *resources = Default::default();
+                    }
                     Ok(())
                 })
             });

@@ -53,6 +53,8 @@ pub struct CustomPass<'a> {
     view_images: &'a mut Images,
     constants: [u32; PUSH_CONSTANT_BYTES / 4],
     pub(super) wants_redraw: bool,
+    /// A step has had no pipeline yet, so it and those after it do nothing.
+    pub(super) is_unbuilt: bool,
 }
 
 impl<'a> CustomPass<'a> {
@@ -71,6 +73,7 @@ impl<'a> CustomPass<'a> {
             view_images,
             constants: Zeroable::zeroed(),
             wants_redraw: false,
+            is_unbuilt: false,
         }
     }
 
@@ -164,7 +167,9 @@ impl<'a> CustomPass<'a> {
     /// Runs a compute shader in enough work groups to cover `threads`.
     pub fn compute(&mut self, shader: ShaderSource, threads: UVec3) -> Result<()> {
         let Self { frame, setting, programs, resources, constants, .. } = self;
-        let program = programs.get(frame.gpu(), setting.entry, shader, None)?;
+        let program = programs.get(frame.gpu(), setting, shader, None)?;
+        self.is_unbuilt |= program.is_none();
+        let Some(program) = program.filter(|_| !self.is_unbuilt) else { return Ok(()) };
         let group = UVec3::from(program.interface.group_size.unwrap_or([1; 3]));
         let groups = [0, 1, 2].map(|axis| threads[axis].div_ceil(group[axis].max(1)));
         if UVec3::from(groups).cmpgt(frame.gpu().limits().max_compute_work_group_count.into()).any() {
@@ -183,7 +188,9 @@ impl<'a> CustomPass<'a> {
 
     fn draw_from(&mut self, inputs: &Inputs<'_>, shader: ShaderSource, output: &Image) -> Result<()> {
         let Self { frame, setting, programs, resources, constants, .. } = self;
-        let program = programs.get(frame.gpu(), setting.entry, shader, Some(output.format()))?;
+        let program = programs.get(frame.gpu(), setting, shader, Some(output.format()))?;
+        self.is_unbuilt |= program.is_none();
+        let Some(program) = program.filter(|_| !self.is_unbuilt) else { return Ok(()) };
         let bound = Bound::new(frame, setting, inputs, resources, shader, &program)?;
         let targets = [Attachment::load(output)];
         let mut pass = frame.render_pass(setting.entry.name, &Targets::color(&targets), &bound.uses)?;

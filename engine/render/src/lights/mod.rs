@@ -2,6 +2,7 @@
 
 pub(crate) mod cascades;
 mod clusters;
+mod crowds;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
@@ -76,6 +77,7 @@ impl ViewLights {
             }
         }
 
+        uniforms.sun_count = self.suns.len() as u32;
         for (sun, record) in self.suns.iter_mut().zip(&mut uniforms.suns) {
             if let Some((index, count)) = sample {
                 let offset = spiral(index, count, 7).as_vec2() * sun.angular_radius;
@@ -95,7 +97,8 @@ impl ViewLights {
 
         self.records.clear();
         if self.any_local {
-            uniforms.cluster_slicing = self.clusters.fill(&mut self.sources, camera, uniforms.depth_range);
+            (uniforms.cluster_grid, uniforms.cluster_slicing) =
+                self.clusters.fill(&mut self.sources, camera, uniforms.depth_range);
             self.records.extend(self.sources.iter().map(|light| record(light, camera, uniforms.exposure)));
         }
     }

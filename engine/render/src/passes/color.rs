@@ -41,7 +41,7 @@ pub(super) fn draw(
     uniforms: &Uniforms,
 ) -> Result<Image> {
     let (plan, fixtures, scene) = (cx.plan, cx.fixtures, cx.tools.scene);
-    let shading = shading(cx, target, maps);
+    let shading = shading(cx, target, maps).for_tier(cx.gpu.tier());
     let Target { images, draws, lights, local_shadows, .. } = target;
     let light = images.get(cx.gpu, "Light", &plan.picture(plan.format))?;
     let multisampled = plan.multisampling > 1;
@@ -183,7 +183,9 @@ fn draw_ground(
     depth: Depth,
     binds: &[Bind<'_>],
 ) -> Result<()> {
-    pass.pipeline(tools.pipelines.screen(&Screen::shaded(&SURFACE_GROUND_COLOR, shading, depth))?);
+    let screen = Screen::shaded(&SURFACE_GROUND_COLOR, shading, depth);
+    let Some(pipeline) = tools.pipelines.screen(&screen)? else { return Ok(()) };
+    pass.pipeline(pipeline);
     pass.bind(0, binds)?;
     pass.draw(0..3, 0..1);
     Ok(())
@@ -212,7 +214,10 @@ fn draw_backdrop(
         disc /= (disc.max_element() / BRIGHTEST_DISC).max(1.0);
     }
     let (clouds, scale) = (Clouds::of(look), look.backdrop_scale * exposure);
-    pass.pipeline(tools.pipelines.screen(&Screen { vertex: &SKY_BACKDROP_RAYS, ..screen })?);
+    let Some(pipeline) = tools.pipelines.screen(&Screen { vertex: &SKY_BACKDROP_RAYS, ..screen })? else {
+        return Ok(());
+    };
+    pass.pipeline(pipeline);
     pass.bind(0, binds)?;
     pass.push(&[
         toward_sun.extend(radius),

@@ -91,6 +91,11 @@ impl Context<'_> {
         uniforms
     }
 
+    /// Whether the picture is given up for want of a pipeline. Filters then draw nothing, so keep nothing of theirs.
+    pub(crate) fn holds(&self) -> bool {
+        self.tools.pipelines.store.holds()
+    }
+
     pub(super) fn filter<T: Pod>(
         &mut self,
         filter: &Filter<'_>,
@@ -116,13 +121,14 @@ impl Context<'_> {
             depth: None,
             samples: 1,
         })?;
+        let Some(pipeline) = pipeline.cloned().filter(|_| !self.holds()) else { return Ok(()) };
         let attachment = if filter.blend == Blend::Replace {
             Attachment::overwrite(output)
         } else {
             Attachment::load(output)
         };
         let mut pass = self.frame.render_pass(filter.name, &Targets::color(&[attachment]), &uses)?;
-        pass.pipeline(pipeline);
+        pass.pipeline(&pipeline);
         if !binds.is_empty() {
             pass.bind(0, &binds)?;
         }

@@ -65,8 +65,8 @@ fn draw(
     let colors = ids.map(|ids| Attachment::clear(ids, [0.0; 4]));
     let targets = Targets { colors: colors.as_slice(), depth: Some(Attachment::clear_depth(depth, 0.0)) };
     let mut pass = cx.frame.render_pass(name, &targets, &[])?;
-    if cx.tools.scene.look.ground.is_some() {
-        pass.pipeline(cx.tools.pipelines.screen(&Screen {
+    if cx.tools.scene.look.ground.is_some()
+        && let Some(pipeline) = cx.tools.pipelines.screen(&Screen {
             vertex: &FULLSCREEN,
             shader: &SURFACE_GROUND_DEPTH,
             inputs: Inputs::Textures(true, 0),
@@ -74,7 +74,9 @@ fn draw(
             color: ids.map(|_| (ID_FORMAT, Blend::Keep)),
             depth: Some(Depth::WRITE),
             samples: 1,
-        })?);
+        })?
+    {
+        pass.pipeline(pipeline);
         let uniforms = pass.transient(std::slice::from_ref(uniforms))?;
         pass.bind(0, &[Bind::Buffer(uniforms)])?;
         pass.draw(0..3, 0..1);

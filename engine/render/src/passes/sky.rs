@@ -91,6 +91,7 @@ impl SkyMaps {
                 self.pictures.insert((sky.key(), [light, seen])).1.clone()
             }
         };
+        let was_drawn = (self.cubes.as_ref().map(|(key, _)| *key), self.albedo_table.is_some());
         let [radiance, reflection] = match &self.cubes {
             Some((key, cubes)) if *key == (sky.key(), clouds) => cubes.clone(),
             _ => self.cubes.insert(((sky.key(), clouds), draw_cubes(cx, &light, &clouds)?)).1.clone(),
@@ -103,6 +104,9 @@ impl SkyMaps {
                 self.albedo_table.insert(table).clone()
             }
         };
+        if cx.holds() && was_drawn != (self.cubes.as_ref().map(|(key, _)| *key), true) {
+            (self.cubes, self.albedo_table) = (None, None);
+        }
 
         let plain = match sky.backdrop.as_ref().unwrap_or(&sky.light).rgb[..] {
             [color] => Some(Vec3::from(color)),

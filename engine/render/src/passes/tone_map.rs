@@ -24,7 +24,11 @@ pub(super) fn draw(
         ToneMapping::Agx => 2,
     };
     let desc = cx.plan.picture(vk::Format::R8G8B8A8_UNORM);
+    let is_new = images.existing(Images::PICTURE).is_none_or(|last| *last.desc() != desc);
     let output = images.get(cx.gpu, Images::PICTURE, &desc)?;
+    if is_new && !cx.tools.pipelines.store.waits() {
+        cx.frame.clear_image(&output, [0.0, 0.0, 0.0, 1.0]);
+    }
     let smooths = cx.plan.preset.anti_aliasing == AntiAliasing::Filter;
     let mapped = if smooths { images.get(cx.gpu, "Jagged picture", &desc)? } else { output.clone() };
 

@@ -1,7 +1,5 @@
 //! Draws the patches that culling chose: one instanced draw for each terrain.
 
-use std::collections::hash_map::Entry;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3Swizzles};
 use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, FrontFace};
@@ -10,7 +8,6 @@ use longshot_gpu::{
 };
 use longshot_scene::frame::{Extracted, InstanceId};
 use longshot_scene::terrain::{Heightfield, Layer};
-use rustc_hash::FxHashMap;
 
 use super::patches::PatchRecord;
 use super::upload::{Shared, Uploaded};
@@ -18,7 +15,7 @@ use crate::DebugView;
 use crate::camera::Camera;
 use crate::draws::Tools;
 use crate::features::Surface;
-use crate::pipelines::{self, ID_FORMAT, Layouts, Output, shadow_depth};
+use crate::pipelines::{ID_FORMAT, Key, Layouts, Output, Pipelines, shadow_depth};
 use crate::resident::Streamed;
 use crate::shaders::{TERRAIN_COLOR, TERRAIN_ID, TERRAIN_PLACE};
 
@@ -79,25 +76,18 @@ impl Uniforms {
     }
 }
 
-/// By what they write, and a bit for each layer with a picture and one for paint.
-#[derive(Default)]
-pub(super) struct Pipelines(FxHashMap<(Output, u32), Pipeline>);
-
-impl Pipelines {
-    pub(super) fn get(
-        &mut self,
-        core: &pipelines::Pipelines,
-        output: Output,
-        own: &Uploaded,
-    ) -> Result<&Pipeline> {
-        let optional = own.textures.iter().map(Option::is_some).chain([own.paint.is_some()]);
-        let images = optional.enumerate().map(|(bit, is_there)| u32::from(is_there) << bit).sum();
-        let images = if matches!(output, Output::Color(_)) { images } else { 0 };
-        Ok(match self.0.entry((output, images)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(build(&core.gpu, &core.layouts, output, images)?),
-        })
-    }
+/// There is one for each output, with a bit for each layer that has a picture and one for paint.
+pub(super) fn pipeline<'p>(
+    pipelines: &'p mut Pipelines,
+    output: Output,
+    own: &Uploaded,
+) -> Result<Option<&'p Pipeline>> {
+    let optional = own.textures.iter().map(Option::is_some).chain([own.paint.is_some()]);
+    let images = optional.enumerate().map(|(bit, is_there)| u32::from(is_there) << bit).sum();
+    let images = if matches!(output, Output::Color(_)) { images } else { 0 };
+    pipelines.get(Key::Drawable(output, "Terrain", images), move |gpu, layouts| {
+        build(gpu, layouts, output, images)
+    })
 }
 
 fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pipeline> {

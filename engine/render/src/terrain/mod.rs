@@ -6,7 +6,6 @@ mod patches;
 mod tests;
 mod upload;
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -36,7 +35,6 @@ struct Terrains {
     placed: BTreeMap<InstanceId, Extracted<Heightfield>>,
     uploaded: BTreeMap<InstanceId, Uploaded>,
     shared: Option<Shared>,
-    pipelines: RefCell<draw::Pipelines>,
 }
 
 /// What one view draws.
@@ -115,7 +113,8 @@ impl Drawable for Terrains {
         };
         for (slot, range) in terrains {
             let Some((placed, own)) = self.placed.get(slot).zip(self.uploaded.get(slot)) else { continue };
-            pass.pipeline(self.pipelines.borrow_mut().get(tools.pipelines, output, own)?);
+            let Some(pipeline) = draw::pipeline(tools.pipelines, output, own)? else { continue };
+            pass.pipeline(pipeline);
             lit.iter().try_for_each(|binds| pass.bind(0, binds))?;
             let draw = draw::Draw { slot: *slot, placed, own, shared, patches: &patches[range.clone()] };
             draw.record(pass, tools, camera, output)?;

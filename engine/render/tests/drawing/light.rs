@@ -67,6 +67,21 @@ fn any_number_of_lights_add_up_within_their_cones_and_ranges() {
 }
 
 #[test]
+fn a_crowd_of_lights_adds_up() {
+    let mut stage = Stage::new([5, 5], Quality::Low);
+    stage.even_sky(0.0);
+    let (wall, mut random) = (mesh(square(), paint([0.5; 3], 1.0)), fastrand::Rng::with_seed(3));
+    for count in [2_000, 70_000] {
+        stage.clear();
+        stage.add(&wall, [0.0; 3], [8.0; 3]);
+        for _ in 0..count {
+            stage.add_light(stage.lamp([random.f64() - 0.5, random.f64() - 0.5, 10.0], 1.0, 500.0));
+        }
+        assert_near(stage.radiance()[stage.pixel([0.0; 3])].x, ROUGH_GREY * count as f32 / 100.0, 0.01);
+    }
+}
+
+#[test]
 fn emission_is_in_nits_and_unlit_ignores_the_exposure() {
     let mut stage = Stage::new([32, 16], Quality::Low);
     stage.even_sky(0.0);

@@ -8,6 +8,7 @@ mod geometry;
 mod light;
 mod meshes;
 mod pictures;
+mod pipelines;
 mod reference;
 mod residency;
 mod shadows;

@@ -45,8 +45,9 @@ fn an_interactive_view_refines_to_the_picture_that_a_still_gives() {
     let mut stage = Stage::new([24, 24], Quality::Ultra);
     stage.options.pacing = Pacing::Interactive;
     stage.add(&mesh(cube(), Material::clay()), [0.5; 3], [1.0; 3]);
-    let frames = std::iter::from_fn(|| stage.is_stale().then(|| stage.frame())).count();
-    assert_eq!(frames, 33);
+    stage.settle();
+    stage.view.position.x += 0.1;
+    assert_eq!(stage.settle().len(), 33);
     assert_eq!(stage.shown(), stage.color());
 }
 

@@ -1,0 +1,78 @@
+//! The pipelines that have been built, those that are being built, and what is drawn meanwhile.
+//!
+//! A frame that may not wait draws with the pipeline that last drew the same thing under other lights. If there is
+//! none, a thing that is new is left out. But if a pass cannot run, or something that has been seen would vanish,
+//! the view holds its last picture.
+
+use longshot_gpu::{Pipeline, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::background::{Lane, Task};
+use crate::pipelines::Key;
+
+#[derive(Default)]
+pub(crate) struct Store {
+    built: FxHashMap<Key, Pipeline>,
+    tasks: FxHashMap<Key, Task<Result<Pipeline>>>,
+    /// By [`Key::family`].
+    last_used: FxHashMap<Key, Key>,
+    /// By [`Key::subject`].
+    seen: FxHashSet<Key>,
+    waits: bool,
+    holds: bool,
+}
+
+impl Store {
+    /// Begins a picture that `waits` for its pipelines, or not.
+    pub(crate) fn begin(&mut self, waits: bool) {
+        (self.waits, self.holds) = (waits, false);
+    }
+
+    pub(crate) fn waits(&self) -> bool {
+        self.waits
+    }
+
+    /// Whether this picture lacks too much to be shown.
+    pub(crate) fn holds(&self) -> bool {
+        self.holds
+    }
+
+    pub(crate) fn is_preparing(&self) -> bool {
+        !self.tasks.is_empty()
+    }
+
+    /// Pipelines arrive together, so that views are drawn again only once.
+    pub(crate) fn has_news(&self) -> bool {
+        self.is_preparing() && self.tasks.values().all(Task::is_done)
+    }
+
+    /// Takes in all that were being built.
+    pub(crate) fn collect(&mut self) -> Result<()> {
+        self.tasks
+            .drain()
+            .try_for_each(|(key, task)| task.wait().map(|built| _ = self.built.insert(key, built)))
+    }
+
+    /// The pipeline for `key` or its stand-in. `recipe` gives the work of building it.
+    pub(crate) fn get<F: FnOnce() -> Result<Pipeline> + Send + 'static>(
+        &mut self,
+        key: Key,
+        recipe: impl FnOnce() -> F,
+    ) -> Result<Option<&Pipeline>> {
+        if !self.built.contains_key(&key) {
+            if !self.waits {
+                self.tasks.entry(key).or_insert_with(|| Task::start(Lane::Pipelines, recipe()));
+                let stand_in = self.last_used.get(&key.family()).and_then(|last| self.built.get(last));
+                let is_missed = matches!(key, Key::Screen(_))
+                    || key.subject().is_some_and(|subject| self.seen.contains(&subject));
+                self.holds |= stand_in.is_none() && is_missed;
+                return Ok(stand_in);
+            }
+            self.built.insert(key, recipe()()?);
+        }
+        if self.last_used.insert(key.family(), key).is_none() {
+            self.seen.extend(key.subject());
+        }
+        Ok(self.built.get(&key))
+    }
+}
