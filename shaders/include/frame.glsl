@@ -78,6 +78,9 @@ layout(set = 0, binding = 0) uniform Frame {
     // Clusters across, down and deep.
     uvec3 cluster_grid;
     uint sun_count;
+    // In pixels: where the images drawn lie in the whole picture, and its size. See `tiles.rs`.
+    vec2 tile_origin;
+    vec2 whole_size;
 
     Sun suns[MAX_SUNS];
     // The depth at which each cascade ends.
@@ -104,6 +107,11 @@ vec3 ray_through(vec2 uv) {
 // The unit vector from a position to the viewer.
 vec3 toward_eye(vec3 position) {
     return -choose(frame.perspective > 0.0, normalize(position), frame.forward);
+}
+
+// A tile holds this many pixels round each of those that are kept.
+float tile_reach() {
+    return max(frame.whole_size.y / 34.0, 32.0);
 }
 
 // A world direction in the sky's own axes.

@@ -24,8 +24,12 @@ layout(set = 0, binding = 4) uniform sampler2D picture;
 layout(set = 0, binding = 5) uniform sampler2D depth;
 
 #ifdef FRAGMENT_SHADER
+#ifdef IN_TILES
+#include "tiles.glsl"
+#else
 // From (0, 0) at the top left to (1, 1).
 layout(location = 0) in vec2 uv;
+#endif
 layout(location = 0) out vec4 out_color;
 #endif
 

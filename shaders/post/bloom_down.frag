@@ -6,11 +6,10 @@ layout(set = 0, binding = 0) uniform sampler2D source;
 // Keeps the sun, a hundred thousand times brighter than white, from flooding the picture.
 const float BRIGHTEST = 400.0;
 
-layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 out_color;
 
 vec3 tap(vec2 texels) {
-    return min(textureLod(source, uv + texels / vec2(textureSize(source, 0)), 0.0).rgb, BRIGHTEST);
+    return min(textureLod(source, (gl_FragCoord.xy * 2.0 + texels) / vec2(textureSize(source, 0)), 0.0).rgb, BRIGHTEST);
 }
 
 void main() {

@@ -6,11 +6,10 @@ layout(set = 0, binding = 0) uniform sampler2D source;
 // The share of the wider glow.
 const float SPREAD = 0.65;
 
-layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 out_color;
 
 vec3 tap(vec2 texels) {
-    return textureLod(source, uv + texels * 0.75 / vec2(textureSize(source, 0)), 0.0).rgb;
+    return textureLod(source, (gl_FragCoord.xy * 0.5 + texels * 0.75) / vec2(textureSize(source, 0)), 0.0).rgb;
 }
 
 void main() {

@@ -11,6 +11,7 @@ layout(push_constant) uniform Lens {
     // The circle's radius in pixels is x + y * the depth buffer's value: negative in front of the focus.
     vec2 confusion;
     float largest;
+    vec2 tile_origin;
 } lens;
 
 layout(location = 0) in vec2 uv;
@@ -25,7 +26,7 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy), last = textureSize(picture, 0) - 1;
     float own = confusion_at(pixel);
     vec3 sum = texelFetch(picture, pixel, 0).rgb;
-    float turn = 2.0 * PI * pixel_noise(gl_FragCoord.xy);
+    float turn = 2.0 * PI * pixel_noise(gl_FragCoord.xy + lens.tile_origin);
     for (uint i = 1u; i <= TAPS; i++) {
         // Denser near the centre than an even disc, so that small circles get enough taps.
         float radius = pow(float(i) / float(TAPS), 0.7) * lens.largest;

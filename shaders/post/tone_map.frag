@@ -9,9 +9,8 @@ layout(constant_id = 0) const uint CURVE = 0u;
 layout(constant_id = 1) const uint HAS_BLOOM = 0u;
 const uint NEUTRAL = 1u, AGX = 2u;
 
-layout(push_constant) uniform Finish { float bloom; float dither; };
+layout(push_constant) uniform Finish { float bloom; float dither; vec2 tile_origin; };
 
-layout(location = 0) in vec2 uv;
 layout(location = 0) out vec4 out_color;
 
 // Khronos PBR Neutral: takes off the Fresnel reflection's 4%, is linear to 0.76, then rolls off toward white.
@@ -42,10 +41,10 @@ vec3 to_srgb(vec3 color) {
 
 void main() {
     vec3 color = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
-    if (HAS_BLOOM != 0u) color = mix(color, textureLod(glow, uv, 0.0).rgb, bloom);
+    if (HAS_BLOOM != 0u) color = mix(color, textureLod(glow, gl_FragCoord.xy * 0.5 / vec2(textureSize(glow, 0)), 0.0).rgb, bloom);
     if (CURVE == NEUTRAL) color = neutral(color);
     if (CURVE == AGX) color = agx(color);
     // Under half a step, so that exact values such as black stay exact.
-    float noise = (pixel_noise(gl_FragCoord.xy) - 0.5) * dither * (0.98 / 255.0);
+    float noise = (pixel_noise(gl_FragCoord.xy + tile_origin) - 0.5) * dither * (0.98 / 255.0);
     out_color = vec4(to_srgb(saturate(color)) + noise, 1.0);
 }

@@ -21,15 +21,18 @@ struct Tracer {
 };
 
 Tracer tracer_at(Surface s) {
-    vec2 size = vec2(textureSize(history, 0)), half_size = 0.5 * size;
-    mat4 picture_from_relative = mat4(half_size.x, 0, 0, 0, 0, half_size.y, 0, 0, 0, 0, 1, 0, half_size, 0, 1) * frame.clip_from_relative;
-    float pixel = dot(s.position, frame.forward) * frame.pixel_angle;
+    // A tile is given the history of its overview.
+    vec2 size = vec2(textureSize(history, 0)), scale = size / frame.whole_size;
+    vec2 half_size = 0.5 * scale / frame.pixel_size, centre = half_size + frame.tile_origin * scale;
+    float pixel_angle = frame.pixel_angle / scale.y;
+    mat4 picture_from_relative = mat4(half_size.x, 0, 0, 0, 0, half_size.y, 0, 0, 0, 0, 1, 0, centre, 0, 1) * frame.clip_from_relative;
+    float pixel = dot(s.position, frame.forward) * pixel_angle;
     vec4 clear = vec4(s.smooth_normal, -dot(s.smooth_normal, s.position) - 1.5 * pixel) * frame.relative_from_clip;
-    clear = vec4(clear.xy / half_size, clear.z, clear.w - clear.x - clear.y);
+    clear = vec4(clear.xy / half_size, clear.z, clear.w - dot(clear.xy, centre / half_size));
     // The first sample has no history, and an orthographic depth gives no sense of thickness.
     int steps = TRACE_STEPS * int(frame.sample_index > 0u) * int(frame.perspective);
     vec4 origin = picture_from_relative * vec4(s.position + s.smooth_normal * pixel, 1.0);
-    return Tracer(origin, mat3x4(picture_from_relative), clear, size, frame.pixel_angle, steps);
+    return Tracer(origin, mat3x4(picture_from_relative), clear, size, pixel_angle, steps);
 }
 
 // The light from the surface that a ray meets, and 1; or zeroes. `noise` shifts the steps.
@@ -61,7 +64,7 @@ vec4 trace(Tracer tracer, vec3 direction, float noise, float brightest) {
 // Three numbers that cover the unit cube evenly over a pixel's rays in all samples.
 vec3 ray_noise(uint ray, uint rays, int purpose) {
     float index = float(frame.sample_index * rays + ray);
-    return fract(hash3(ivec3(gl_FragCoord.xy, purpose)) + index * vec3(0.7548777, 0.5698403, 0.6180340));
+    return fract(hash3(ivec3(gl_FragCoord.xy + frame.tile_origin, purpose)) + index * vec3(0.7548777, 0.5698403, 0.6180340));
 }
 
 // The mean of `trace` over the hemisphere, weighted by the cosine.

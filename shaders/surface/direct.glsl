@@ -77,7 +77,7 @@ layout(set = 0, binding = 4) readonly buffer Clusters { uint clusters[]; };
 vec3 local_light(Surface s, Response r) {
     float slice = log2(max(dot(s.position, frame.forward), 1e-9)) * frame.cluster_slicing.x + frame.cluster_slicing.y;
     uvec3 grid = frame.cluster_grid;
-    vec3 place = vec3(gl_FragCoord.xy * frame.pixel_size * vec2(grid.xy), slice);
+    vec3 place = vec3((gl_FragCoord.xy + frame.tile_origin) / frame.whole_size * vec2(grid.xy), slice);
     uvec3 cell = uvec3(clamp(place, vec3(0.0), vec3(grid - 1u)));
     uint cluster = (cell.z * grid.y + cell.y) * grid.x + cell.x;
 

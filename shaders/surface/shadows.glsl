@@ -34,7 +34,7 @@ float sun_shadow(Surface s, uint index) {
     Sun sun = frame.suns[index];
     float depth = dot(s.position, frame.forward);
     // Noise in the choice blends one cascade into the next.
-    float noisy = depth + abs(depth) * 0.08 * pixel_noise(gl_FragCoord.xy + 5.588238 * float(frame.sample_index));
+    float noisy = depth + abs(depth) * 0.08 * pixel_noise(gl_FragCoord.xy + frame.tile_origin + 5.588238 * float(frame.sample_index));
     vec4 passed = step(frame.cascade_ends[0], vec4(noisy)) + step(frame.cascade_ends[1], vec4(noisy));
     uint last = max(sun.cascade_count, 1u) - 1u;
     ShadowMap map = frame.cascades[index * MAX_CASCADES + min(uint(dot(passed, vec4(1.0))), last)];

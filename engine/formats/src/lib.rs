@@ -37,8 +37,8 @@ pub use load::{LoadOptions, load_model};
 pub use mesh::{GeometryDraft, Smoothing};
 pub use open::{Opened, load_assets, load_sky, missing_models, model_warnings, open};
 pub use picture::{
-    Frame, Heightmap, Pixels, SavedFrame, load_hdr_image, load_heightmap, load_image, save_exr,
-    save_heightmap, save_image,
+    AddBand, BandedFrame, Frame, Heightmap, Pixels, SavedFrame, load_hdr_image, load_heightmap, load_image,
+    save_exr, save_heightmap, save_image,
 };
 pub use progress::Progress;
 pub use save::Destination;

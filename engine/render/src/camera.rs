@@ -8,6 +8,7 @@ use longshot_scene::frame::Look;
 use longshot_scene::{Projection, View};
 
 use crate::cell;
+use crate::tiles::Window;
 
 /// The height of a full-frame sensor in metres, which gives a field of view its focal length.
 const SENSOR_HEIGHT: f64 = 0.024;
@@ -29,18 +30,37 @@ pub(crate) struct Eye {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Camera {
     pub view: View,
+    /// Of the images drawn, which show the pixels from `origin` on of a picture of size `whole`.
     pub size: UVec2,
+    pub origin: UVec2,
+    pub whole: UVec2,
     /// Moves the picture, in units of half its width and height.
     shift: DVec2,
 }
 
 impl Camera {
     pub(crate) fn new(view: View, size: UVec2) -> Self {
-        Self { view, size, shift: DVec2::ZERO }
+        Self { view, size, origin: UVec2::ZERO, whole: size, shift: DVec2::ZERO }
+    }
+
+    pub(crate) fn cropped(self, Window { origin, size }: Window) -> Self {
+        Self { origin, size, ..self }
+    }
+
+    pub(crate) fn uncropped(self) -> Self {
+        self.cropped(Window { origin: UVec2::ZERO, size: self.whole })
+    }
+
+    /// From the whole picture's clip space, without the shift, to that of the images drawn.
+    fn framing(&self) -> DMat4 {
+        let (size, whole) = (self.size.as_dvec2(), self.whole.as_dvec2());
+        let centre = (self.origin.as_dvec2() * 2.0 + size) / whole - 1.0;
+        DMat4::from_scale((whole / size).extend(1.0))
+            * DMat4::from_translation((self.shift - centre).extend(0.0))
     }
 
     pub(crate) fn aspect(&self) -> f64 {
-        f64::from(self.size.x) / f64::from(self.size.y)
+        f64::from(self.whole.x) / f64::from(self.whole.y)
     }
 
     pub(crate) fn is_perspective(&self) -> bool {
@@ -49,7 +69,7 @@ impl Camera {
 
     /// Pixels to a metre, one metre from the eye.
     pub(crate) fn focal_pixels(&self) -> f64 {
-        f64::from(self.size.y) * 0.5 / self.view.half_height_at(1.0)
+        f64::from(self.whole.y) * 0.5 / self.view.half_height_at(1.0)
     }
 
     /// The radius of the lens's opening in metres; `None` where everything is sharp.
@@ -66,7 +86,7 @@ impl Camera {
             let point = spiral(sample, count, 1);
             // From an even disc to a Gaussian.
             let radius = FILTER_WIDTH * (-2.0 * (1.0 - point.length_squared()).ln()).sqrt();
-            self.shift = point.normalize() * radius * 2.0 / self.size.as_dvec2();
+            self.shift = point.normalize() * radius * 2.0 / self.whole.as_dvec2();
         }
         if let Some(radius) = self.lens_radius(look) {
             let offset = spiral(sample, count, 13) * radius;
@@ -92,11 +112,11 @@ impl Camera {
     }
 
     pub(crate) fn clip_from_view(&self) -> DMat4 {
-        DMat4::from_translation(self.shift.extend(0.0)) * self.view.clip_from_view(self.aspect())
+        self.framing() * self.view.clip_from_view(self.aspect())
     }
 
     pub(crate) fn clip_from_relative(&self) -> DMat4 {
-        DMat4::from_translation(self.shift.extend(0.0)) * self.view.clip_from_relative(self.aspect())
+        self.framing() * self.view.clip_from_relative(self.aspect())
     }
 
     /// A world position as shaders see it.

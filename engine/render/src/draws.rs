@@ -182,7 +182,7 @@ impl DrawList {
         pass.vertex_buffer(0, ids);
         let mut eye = camera.eye();
         eye.point_size =
-            (camera.size.y as f32 * POINT_SIZE).round().clamp(2.0, 16.0).min(tools.largest_point);
+            (camera.whole.y as f32 * POINT_SIZE).round().clamp(2.0, 16.0).min(tools.largest_point);
 
         let mut bound: Option<(SurfaceKey, &Draw)> = None;
         for (index, draw) in layers.iter().flat_map(|&layer| self.numbered(layer)) {

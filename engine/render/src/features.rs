@@ -60,6 +60,8 @@ bitflags! {
         const FULL_RANGE = 1 << 13;
         /// The ground is painted under everything, since the prepass has drawn its depth.
         const UNDERCOAT = 1 << 14;
+        /// What lies beyond this tile is read from an overview.
+        const TILE = 1 << 15;
 
         /// What comes and goes as a scene is edited. A pipeline that has one draws safely in a view that has not.
         const OPTIONAL = Self::SUN_SHADOWS.bits() | Self::LOCAL_LIGHTS.bits() | Self::LOCAL_SHADOWS.bits()

@@ -40,6 +40,7 @@ mod resident;
 mod still;
 mod target;
 pub mod terrain;
+mod tiles;
 mod uniforms;
 mod visibility;
 

@@ -27,6 +27,8 @@ pub struct RenderOptions {
     pub skips_broken_passes: bool,
     /// Draws without the pipelines that are not built yet, as an [interactive](Pacing::Interactive) picture always does.
     pub skips_unbuilt_pipelines: bool,
+    /// Has a still drawn in tiles of about this side. Without it, one is tiled if it would take too much memory.
+    pub tile: Option<u32>,
 }
 
 impl RenderOptions {
@@ -44,6 +46,7 @@ impl RenderOptions {
             moments: 1,
             skips_broken_passes: false,
             skips_unbuilt_pipelines: false,
+            tile: None,
         }
     }
 

@@ -201,7 +201,7 @@ pub(crate) struct Pipelines {
 
 impl Pipelines {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
-        let lit = [&[UNIFORM, Type::UNIFORM_TEXEL_BUFFER][..], &[STORAGE; 4], &[TEXTURE; 10]].concat();
+        let lit = [&[UNIFORM, Type::UNIFORM_TEXEL_BUFFER][..], &[STORAGE; 4], &[TEXTURE; 11]].concat();
         let layouts = Layouts {
             lit: gpu.set_layout("Lit view", &lit)?,
             placed: gpu.set_layout("Unlit view", &lit[..3])?,

@@ -40,7 +40,7 @@ pub struct Renderer {
     pipelines: Pipelines,
     fixtures: Fixtures,
     sky: SkyMaps,
-    custom: CustomPasses,
+    pub(crate) custom: CustomPasses,
     selection: Selection,
 }
 
@@ -207,7 +207,7 @@ impl Renderer {
         (self.custom.problem, target.custom.wants_redraw) = (None, false);
         self.pipelines.store.begin(options.waits_for_pipelines());
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
-        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0);
+        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0).cropped(target.tile.clone());
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
         let tools = Tools { scene: &self.scene, pipelines: &mut self.pipelines, stats, largest_point };
         let drawn = frame.label("View", |frame| {

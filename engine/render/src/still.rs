@@ -1,13 +1,15 @@
 //! One finished picture, read back from the GPU.
 
-use longshot_gpu::{Error, Gpu, Result};
+use glam::UVec2;
+use longshot_gpu::{Error, Gpu, Region, Result};
 use longshot_scene::View;
 use longshot_scene::components::Exposure;
 use longshot_scene::frame::InstanceId;
 
 use crate::passes::Plan;
 use crate::target::Images;
-use crate::{Pacing, Pass, RenderOptions, Renderer, Stats, Target};
+use crate::tiles::{Tile, Tiling, Window};
+use crate::{Pacing, Pass, Point, RenderOptions, Renderer, Stats, Target};
 
 /// The pixels of a [`Pass`], top row first.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +22,53 @@ pub enum Still {
     Depth(Vec<f32>),
     Id(Vec<Option<InstanceId>>),
 }
+
+impl Still {
+    /// Puts the rows of `part`, a picture `part_width` wide, at a column of this one, which is `width` wide.
+    fn paste(&mut self, width: u32, part: &Self, part_width: u32, column: u32) {
+        fn paste<T: Copy + Default>(to: &mut Vec<T>, from: &[T], [width, part_width, column]: [usize; 3]) {
+            to.resize(from.len() / part_width * width, T::default());
+            for (to, from) in to.chunks_mut(width).zip(from.chunks(part_width)) {
+                to[column..][..part_width].copy_from_slice(from);
+            }
+        }
+        let place = [width, part_width, column].map(|pixels| pixels as usize);
+        match (self, part) {
+            (Self::Color(to), Self::Color(from)) => paste(to, from, place.map(|pixels| pixels * 4)),
+            (Self::Radiance(to), Self::Radiance(from)) => paste(to, from, place),
+            (Self::Depth(to), Self::Depth(from)) => paste(to, from, place),
+            (Self::Id(to), Self::Id(from)) => paste(to, from, place),
+            _ => {}
+        }
+    }
+
+    /// Puts the rows of `below` under these, which are of the same pass.
+    pub fn append(&mut self, below: Self) {
+        fn append<T>(to: &mut Vec<T>, from: Vec<T>) {
+            if to.is_empty() { *to = from } else { to.extend(from) }
+        }
+        match (self, below) {
+            (Self::Color(to), Self::Color(from)) => append(to, from),
+            (Self::Radiance(to), Self::Radiance(from)) => append(to, from),
+            (Self::Depth(to), Self::Depth(from)) => append(to, from),
+            (Self::Id(to), Self::Id(from)) => append(to, from),
+            _ => {}
+        }
+    }
+
+    /// Of no rows.
+    pub fn empty(pass: Pass) -> Self {
+        match pass {
+            Pass::Color => Self::Color(Vec::new()),
+            Pass::Radiance => Self::Radiance(Vec::new()),
+            Pass::Depth => Self::Depth(Vec::new()),
+            Pass::Id => Self::Id(Vec::new()),
+        }
+    }
+}
+
+/// Brings the scene to a fraction of the exposure, and gives the view then.
+type Pose<'a> = dyn FnMut(&mut Renderer, f64) -> View + 'a;
 
 /// A colour for an instance. None is black, and the first 16,777,215 ids all differ.
 pub fn id_color(id: InstanceId) -> [u8; 3] {
@@ -48,25 +97,111 @@ impl Renderer {
         gpu: &Gpu,
         target: &mut Target,
         options: &RenderOptions,
-        mut pose: impl FnMut(&mut Self, f64) -> View,
+        pose: impl FnMut(&mut Self, f64) -> View,
     ) -> Result<Still> {
-        let options = &RenderOptions { pacing: Pacing::Complete, skips_unbuilt_pipelines: false, ..*options };
-        target.progress = None;
-        let mut view = View::default();
-        let count = Plan::sample_count(options);
+        let mut whole = Still::empty(options.pass);
+        self.render_bands(gpu, target, options, pose, |band| {
+            whole.append(band);
+            Ok::<_, Error>(())
+        })?;
+        Ok(whole)
+    }
+
+    /// As [`render_moving`](Self::render_moving), for a picture that may be too large to hold: `take` gets it from
+    /// the top down, a row of [tiles](RenderOptions::tile_side) at a time. Each tile is posed afresh.
+    pub fn render_bands<E: From<Error>>(
+        &mut self,
+        gpu: &Gpu,
+        target: &mut Target,
+        options: &RenderOptions,
+        mut pose: impl FnMut(&mut Self, f64) -> View,
+        mut take: impl FnMut(Still) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let size = options.size.max(UVec2::ONE);
+        let options =
+            &RenderOptions { size, pacing: Pacing::Complete, skips_unbuilt_pipelines: false, ..*options };
+        (target.progress, target.tile) = (None, None);
+        let whole = Window { origin: UVec2::ZERO, size };
+        let Some(side) = options.tile_side(gpu) else {
+            return take(self.draw_part(gpu, target, None, options, &mut pose, whole)?);
+        };
+
+        // The overview shows what the tiles will need.
+        let (mut overview, small) = (Target::new(), options.overview(side, gpu));
+        if let Some(small) = &small {
+            let view = pose(self, 0.5);
+            let mut frame = gpu.begin_frame()?;
+            self.upload(&mut frame, &mut overview, &view, options)?;
+            self.draw(&mut frame, &mut overview, &view, small, (0, true), &mut Stats::default())?;
+            frame.submit()?;
+        }
+        if let Some(name) = self.custom.user_of_resources(&overview) {
+            drop(overview);
+            let drawn = self.draw_part(gpu, target, None, options, &mut pose, whole);
+            return take(drawn.map_err(|error| match error {
+                Error::OutOfMemory | Error::Unsupported(_) => Error::Unsupported(format!(
+                    "the pass {name} has images or buffers of its own, and so cannot be drawn in tiles: {error}"
+                )),
+                other => other,
+            })?);
+        }
+        let has_passes = self.custom.runs_at(Point::Radiance) || self.custom.runs_at(Point::Picture);
+        let tiling =
+            Tiling::new(options, side, has_passes || overview.images.existing(Images::OPAQUE).is_some());
+        for row in tiling.rows() {
+            let mut band = Still::empty(options.pass);
+            for kept in row {
+                let window = tiling.with_margin(kept);
+                if target
+                    .tile
+                    .replace(Tile::new(window, &overview))
+                    .is_none_or(|last| last.window.size != window.size)
+                {
+                    // Frees the images of the last size before those of this one are made.
+                    target.images = Images::default();
+                    gpu.wait_idle()?;
+                }
+                // Each of several samples has its own overview, since the view and the scene move between them.
+                let again = small.as_ref().filter(|_| Plan::sample_count(options) > 1);
+                let inside = Window { origin: kept.origin - window.origin, ..kept };
+                let part = self.draw_part(
+                    gpu,
+                    target,
+                    again.map(|small| (&mut overview, small)),
+                    options,
+                    &mut pose,
+                    inside,
+                );
+                let part = part.inspect_err(|_| target.tile = None)?;
+                band.paste(size.x, &part, kept.size.x, kept.origin.x);
+            }
+            take(band).inspect_err(|_| target.tile = None)?;
+        }
+        *target = Target::new();
+        Ok(())
+    }
+
+    /// Draws every sample of the target's tile or picture, and reads `kept` of it.
+    fn draw_part(
+        &mut self,
+        gpu: &Gpu,
+        target: &mut Target,
+        mut overview: Option<(&mut Target, &RenderOptions)>,
+        options: &RenderOptions,
+        pose: &mut Pose<'_>,
+        kept: Window,
+    ) -> Result<Still> {
+        let (mut view, count, stats) = (View::default(), Plan::sample_count(options), &mut Stats::default());
         // A frame for each sample, since a system resets a GPU that is busy with one for seconds.
         for sample in 0..count {
             view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
             let mut frame = gpu.begin_frame()?;
             self.upload(&mut frame, target, &view, options)?;
-            self.draw(
-                &mut frame,
-                target,
-                &view,
-                options,
-                (sample, sample + 1 == count),
-                &mut Stats::default(),
-            )?;
+            if let Some((overview, small)) = &mut overview {
+                self.draw(&mut frame, overview, &view, small, (sample, false), stats)?;
+                target.tile = target.tile.take().map(|tile| Tile::new(tile.window, overview));
+            }
+            self.draw(&mut frame, target, &view, options, (sample, sample + 1 == count), stats)?;
             frame.submit()?;
         }
 
@@ -81,7 +216,8 @@ impl Renderer {
             .existing(name)
             .ok_or_else(|| Error::Invalid(format!("no {:?} pass was drawn", options.pass)))?;
         let mut frame = gpu.begin_frame()?;
-        let pixels = frame.read_image(image)?;
+        let region = Region { offset: kept.origin.into(), size: Some(kept.size.into()), ..Region::default() };
+        let pixels = frame.read_region(image, region)?;
         frame.submit()?;
         Ok(match options.pass {
             Pass::Color => Still::Color(pixels.wait()?),

@@ -10,6 +10,7 @@ use crate::draws::DrawList;
 use crate::lights::ViewLights;
 use crate::passes::{Atlas, LocalShadows};
 use crate::resident::Surveyed;
+use crate::tiles::Tile;
 
 /// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
@@ -21,6 +22,9 @@ impl Images {
     pub(crate) const IDS: &str = "Ids";
     pub(crate) const ACCUMULATED: &str = "Accumulated light";
     pub(crate) const PICTURE: &str = "Picture";
+    /// Those that tiles read of their overview, besides its depth.
+    pub(crate) const OPAQUE: &str = "Opaque light";
+    pub(crate) const HISTORY: &str = "Earlier samples";
 
     pub(crate) fn get(&mut self, gpu: &Gpu, name: &'static str, desc: &ImageDesc) -> Result<Image> {
         self.nth(gpu, (name, 0), desc)
@@ -62,6 +66,8 @@ pub struct Target {
     pub(crate) sky_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
     pub(crate) custom: ViewResources,
+    /// `None` for the whole picture.
+    pub(crate) tile: Option<Tile>,
     pub(crate) is_held: bool,
     pub(crate) surveyed: Surveyed,
     /// What is being drawn, and how many of its samples are done.

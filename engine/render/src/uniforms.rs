@@ -77,6 +77,8 @@ pub(crate) struct Uniforms {
     pub depth_range: Vec2,
     pub cluster_grid: UVec3,
     pub sun_count: u32,
+    tile_origin: Vec2,
+    whole_size: Vec2,
 
     pub suns: [Sun; MAX_SUNS],
     pub cascade_ends: [f32; MAX_CASCADES],
@@ -140,7 +142,20 @@ impl Uniforms {
             fog_falloff: fog.falloff.max(1e-3),
             fog_eye_height: (eye_height - fog.height) as f32,
             cluster_grid: UVec3::ONE,
+            tile_origin: camera.origin.as_vec2(),
+            whole_size: camera.whole.as_vec2(),
             ..Self::zeroed()
+        }
+    }
+
+    /// These uniforms of a tile of `camera`, as the whole picture would have them.
+    pub(crate) fn uncropped(&self, camera: &Camera) -> Self {
+        let clip_from_relative = camera.uncropped().clip_from_relative();
+        Self {
+            clip_from_relative: clip_from_relative.as_mat4().to_cols_array(),
+            relative_from_clip: clip_from_relative.inverse().as_mat4().to_cols_array(),
+            pixel_size: self.whole_size.recip(),
+            ..*self
         }
     }
 }

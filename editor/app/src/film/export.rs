@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use glam::UVec2;
 use longshot_files::Output;
-use longshot_formats::{Frame, Pixels, SavedFrame};
+use longshot_formats::{BandedFrame, Frame, Pixels, SavedFrame};
 use longshot_gpu::Gpu;
 use longshot_render::{Pass, RenderOptions, Renderer, Still, Target};
 use longshot_scene::components::Quality;
@@ -103,7 +103,18 @@ impl<'g> Export<'g> {
 
     pub(crate) fn still(&mut self, time: f64, path: &Path) -> anyhow::Result<()> {
         self.check(path)?;
-        save(&self.draw(time)?, self.settings.size, self.sources.inputs.guard(path))
+        self.write(time, path, "")
+    }
+
+    fn write(&mut self, time: f64, path: &Path, note: &str) -> anyhow::Result<()> {
+        let (inputs, size) = (self.sources.inputs.clone(), self.settings.size);
+        let (to, [width, height]) = (inputs.guard(path), size.into());
+        if self.options().tile_side(self.gpu).is_none() {
+            return Ok(with_frame(&self.draw(time)?, size, note, |frame| frame.save(to))?);
+        }
+        BandedFrame { width, height, channels: channels(self.settings.pass), note }.save(to, |add| {
+            self.draw_bands(time, &mut |band| Ok(with_frame(&band, size, "", |rows| add(rows.pixels))?))
+        })
     }
 
     fn video(
@@ -124,10 +135,10 @@ impl<'g> Export<'g> {
         self.settings.size = even;
         let mut video = Video::start(self.sources.inputs.guard(path), even, self.settings.fps)?;
         for frame in frames {
-            let Still::Color(rgba) = self.draw(self.time(frame))? else {
-                bail!("only colour can go into a video")
-            };
-            video.add(&rgba)?;
+            self.draw_bands(self.time(frame), &mut |band| match band {
+                Still::Color(rgba) => video.add(&rgba),
+                _ => bail!("only colour can go into a video"),
+            })?;
             if progress().is_break() {
                 return Ok(ControlFlow::Break(()));
             }
@@ -167,8 +178,7 @@ impl<'g> Export<'g> {
             let path = pattern.path(frame);
             // Another run may have made it since.
             if !(resume && self.is_done(frame, &path, &recipe)?) {
-                let (still, to) = (self.draw(self.time(frame))?, self.sources.inputs.guard(&path));
-                with_frame(&still, self.settings.size, &recipe.note(frame), |frame| frame.save(to))?;
+                self.write(self.time(frame), &path, &recipe.note(frame))?;
             }
             if progress().is_break() {
                 return Ok(ControlFlow::Break(()));
@@ -215,32 +225,46 @@ impl<'g> Export<'g> {
         f64::from(frame) / self.settings.fps
     }
 
+    fn options(&self) -> RenderOptions {
+        let Settings { size, quality, pass, .. } = self.settings;
+        RenderOptions { pass, ..RenderOptions::new(size, quality) }
+    }
+
     /// The picture at `time`.
     pub(crate) fn draw(&mut self, time: f64) -> anyhow::Result<Still> {
-        let Self {
-            gpu,
-            renderer,
-            set,
-            settings: Settings { viewpoint, size, quality, pass, fps, shutter },
-            ..
-        } = self;
+        let mut whole = Still::empty(self.settings.pass);
+        self.draw_bands(time, &mut |band| {
+            whole.append(band);
+            Ok(())
+        })?;
+        Ok(whole)
+    }
+
+    /// Hands over the picture at `time` from the top down.
+    fn draw_bands(
+        &mut self,
+        time: f64,
+        take: &mut dyn FnMut(Still) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut options = self.options();
+        let Self { gpu, renderer, set, settings: Settings { viewpoint, pass, fps, shutter, .. }, .. } = self;
         set.show(time, renderer);
         let shot = viewpoint.shot(&set.scene, &set.animator)?;
-        let mut options =
-            RenderOptions { pass: *pass, lens: (&shot).into(), ..RenderOptions::new(*size, *quality) };
+        options.lens = (&shot).into();
         // A target remembers shadow maps, and with them something of the frames before.
         let target = &mut Target::new();
         let Some(shutter) = shutter.filter(|_| matches!(pass, Pass::Color | Pass::Radiance)) else {
-            return Ok(renderer.render_still(gpu, target, &shot.view, &options)?);
+            return renderer.render_bands(gpu, target, &options, |_, _| shot.view, take);
         };
         options.moments = BLUR_MOMENTS;
         // Moments can only be averaged at one exposure.
         options.lens.ev100.get_or_insert(set.look().exposure.ev100);
         let exposure = set.open_shutter(*viewpoint, time, shutter / *fps);
-        Ok(renderer.render_moving(gpu, target, &options, |renderer, fraction| {
+        let pose = |renderer: &mut Renderer, fraction: f64| {
             set.show(exposure.start + (exposure.end - exposure.start) * fraction, renderer);
             viewpoint.shot(&set.scene, &set.animator).unwrap_or(shot).view
-        })?)
+        };
+        renderer.render_bands(gpu, target, &options, pose, take)
     }
 }
 
@@ -263,12 +287,21 @@ pub(crate) fn save(still: &Still, size: UVec2, to: Output<'_>) -> anyhow::Result
     Ok(with_frame(still, size, "", |frame| frame.save(to))?)
 }
 
+/// Those of a pass that is written as floats.
+fn channels(pass: Pass) -> &'static [&'static str] {
+    match pass {
+        Pass::Radiance => &["R", "G", "B"],
+        Pass::Depth => &["Z"],
+        Pass::Color | Pass::Id => &[],
+    }
+}
+
 fn with_frame<T>(still: &Still, size: UVec2, note: &str, body: impl FnOnce(&Frame<'_>) -> T) -> T {
     let of = |pixels: Pixels<'_>| body(&Frame { width: size.x, height: size.y, pixels, note });
     match still {
         Still::Color(rgba) => of(Pixels::Rgba(rgba)),
-        Still::Radiance(rgb) => of(Pixels::Floats(&["R", "G", "B"], rgb.as_flattened())),
-        Still::Depth(metres) => of(Pixels::Floats(&["Z"], metres)),
+        Still::Radiance(rgb) => of(Pixels::Floats(channels(Pass::Radiance), rgb.as_flattened())),
+        Still::Depth(metres) => of(Pixels::Floats(channels(Pass::Depth), metres)),
         Still::Id(ids) => {
             let colors = ids.iter().map(|id| id.map_or([0; 3], longshot_render::id_color));
             of(Pixels::Rgba(&colors.flat_map(|[r, g, b]| [r, g, b, 255]).collect::<Vec<_>>()))

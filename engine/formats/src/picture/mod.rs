@@ -1,5 +1,6 @@
 //! Image files: textures, skies and heightmaps in, and rendered frames out.
 
+mod bands;
 mod dds;
 mod derive;
 mod fit;
@@ -12,6 +13,7 @@ mod stash;
 mod texture;
 mod write;
 
+pub use bands::{AddBand, BandedFrame};
 pub(crate) use derive::{adjust_image, map_image, merge_textures};
 pub(crate) use fit::Fitter;
 pub use float::{Heightmap, load_hdr_image, load_heightmap};

@@ -14,7 +14,7 @@ use super::Heightmap;
 use crate::error::{Cause, Error, Parsed, ensure};
 use crate::source::extension;
 
-const JPEG_QUALITY: u8 = 95;
+pub(super) const JPEG_QUALITY: u8 = 95;
 
 /// Where the text starts in what [`exif`] makes.
 pub(super) const EXIF_BEFORE_TEXT: usize = 26;
@@ -117,7 +117,7 @@ fn encode_jpeg(width: u32, height: u32, rgba: &[u8], note: &str) -> Parsed<Vec<u
     Ok(file)
 }
 
-fn noted<E: ImageEncoder>(mut encoder: E, note: &str) -> Parsed<E> {
+pub(super) fn noted<E: ImageEncoder>(mut encoder: E, note: &str) -> Parsed<E> {
     if !note.is_empty() {
         encoder.set_exif_metadata(exif(note)).map_err(Cause::invalid)?;
     }
@@ -125,7 +125,7 @@ fn noted<E: ImageEncoder>(mut encoder: E, note: &str) -> Parsed<E> {
 }
 
 /// A little-endian TIFF directory whose one entry is `ImageDescription`.
-fn exif(description: &str) -> Vec<u8> {
+pub(super) fn exif(description: &str) -> Vec<u8> {
     const HEADER_AND_TAG: &[u8] = b"II*\0\x08\0\0\0\x01\0\x0e\x01\x02\0";
     // Four bytes or fewer would have to be in the entry itself.
     let text = format!("{description:\0<4}\0");
@@ -162,7 +162,7 @@ fn check_length(width: u32, height: u32, each: usize, length: usize) -> Parsed<(
     Ok(())
 }
 
-fn without_alpha(rgba: &[u8]) -> Vec<u8> {
+pub(super) fn without_alpha(rgba: &[u8]) -> Vec<u8> {
     let mut rgb = vec![0; rgba.len() / 4 * 3];
     for (to, &[r, g, b, _]) in rgb.as_chunks_mut().0.iter_mut().zip(rgba.as_chunks().0) {
         *to = [r, g, b];

@@ -47,7 +47,7 @@ impl Frame {
     }
 
     /// Reads a region of `image`.
-    fn read_region(&mut self, image: &Image, region: Region) -> Result<Readback> {
+    pub fn read_region(&mut self, image: &Image, region: Region) -> Result<Readback> {
         let (copy, size) = region.copy(image)?;
         self.read(size, |frame, target| {
             frame.prepare_image(image, copy.image_subresource, COPY_FROM);

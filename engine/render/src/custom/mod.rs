@@ -65,11 +65,12 @@ type Draw<P> = Arc<dyn Fn(&mut CustomPass<'_>, &P) -> Result<()> + Send + Sync>;
 pub(crate) type Maker = Arc<dyn Fn() -> Entry + Send + Sync>;
 
 pub(crate) fn maker<P: Parameters>(name: &'static str, point: Point, draw: Draw<P>) -> Maker {
-    let declaration: Arc<str> = P::declaration().into();
+    let declarations =
+        ["", "#define IN_TILES\n"].map(|switch| Arc::from(format!("{switch}{}", P::declaration())));
     Arc::new(move || Entry {
         name,
         point,
-        declaration: declaration.clone(),
+        declarations: declarations.clone(),
         users: Box::new(Users { draw: draw.clone(), entities: BTreeMap::new() }),
     })
 }
@@ -77,7 +78,8 @@ pub(crate) fn maker<P: Parameters>(name: &'static str, point: Point, draw: Draw<
 pub(crate) struct Entry {
     name: &'static str,
     point: Point,
-    declaration: Arc<str>,
+    /// Of the parameters: for a whole picture, and for a tile.
+    declarations: [Arc<str>; 2],
     users: Box<dyn AnyUsers>,
 }
 
@@ -154,6 +156,12 @@ impl CustomPasses {
 
     pub(crate) fn runs_at(&self, point: Point) -> bool {
         self.entries.iter().any(|entry| entry.point == point && !entry.users.is_empty())
+    }
+
+    /// The name of a pass that keeps images or buffers in `target`. What those mean for a tile cannot be known.
+    pub(crate) fn user_of_resources(&self, target: &Target) -> Option<&'static str> {
+        let users = target.custom.owned.iter().filter(|(_, resources)| !resources.is_empty());
+        users.map(|((index, _), _)| self.entries[*index].name).min()
     }
 
     pub(crate) fn draw(

@@ -20,6 +20,12 @@ pub(super) struct Resources {
     buffers: FxHashMap<&'static str, Buffer>,
 }
 
+impl Resources {
+    pub(super) fn is_empty(&self) -> bool {
+        self.images.is_empty() && self.buffers.is_empty()
+    }
+}
+
 /// What a run of a pass is given and cannot change.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
@@ -79,7 +85,7 @@ impl<'a> CustomPass<'a> {
 
     /// The picture's, in pixels.
     pub fn size(&self) -> UVec2 {
-        self.setting.plan.camera.size
+        self.setting.plan.camera.whole
     }
 
     /// Seconds: the timeline's, or in Play those since it began.
@@ -276,20 +282,17 @@ fn uniform_block(
     setting: &Setting<'_>,
     name: &str,
 ) -> Option<Result<BufferSlice<'static>>> {
+    let camera =
+        if setting.inputs.picture.is_some() { &setting.plan.central_camera } else { &setting.plan.camera };
     Some(match name {
-        "frame" => frame.transient(std::slice::from_ref(setting.inputs.uniforms)),
+        "frame" => frame.transient(&[setting.inputs.uniforms.uncropped(camera)]),
         "params" => frame.transient(setting.run.parameters),
         "pass" => {
-            let camera = if setting.inputs.picture.is_some() {
-                &setting.plan.central_camera
-            } else {
-                &setting.plan.camera
-            };
             let place = setting.run.transform;
             let relative = DAffine3 { translation: place.translation - camera.view.position, ..*place };
             frame.transient(&[PassUniforms {
                 placement: DMat4::from(relative).as_mat4().to_cols_array(),
-                size: camera.size.as_vec2().into(),
+                size: camera.whole.as_vec2().into(),
                 time: setting.time as f32,
                 padding: 0.0,
             }])

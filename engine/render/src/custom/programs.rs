@@ -19,8 +19,8 @@ pub(super) struct Program {
     pub binding_count: usize,
 }
 
-/// The pass, the file, and the format that a fragment shader draws to.
-type Key = (&'static str, &'static str, Option<vk::Format>);
+/// The pass, the file, the format that a fragment shader draws to, and whether that is a tile.
+type Key = (&'static str, &'static str, Option<vk::Format>, bool);
 /// What came of some code. An error is kept too, so that it is not met afresh in each frame.
 type Built = (Code, Result<Arc<Program>>);
 
@@ -58,7 +58,11 @@ impl Programs {
         source: ShaderSource,
         format: Option<vk::Format>,
     ) -> Result<Option<Arc<Program>>> {
-        let (key, declaration) = ((setting.entry.name, source.file(), format), &setting.entry.declaration);
+        let is_tile = setting.plan.tile.is_some();
+        let (key, declaration) = (
+            (setting.entry.name, source.file(), format, is_tile),
+            &setting.entry.declarations[usize::from(is_tile)],
+        );
         let code = self.library.known(source, declaration).transpose()?;
         if !self.built.get(&key).zip(code).is_some_and(|(built, code)| Arc::ptr_eq(&built.0, &code)) {
             let (gpu, library, declaration) = (gpu.clone(), self.library.clone(), declaration.clone());

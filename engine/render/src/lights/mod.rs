@@ -98,7 +98,7 @@ impl ViewLights {
         self.records.clear();
         if self.any_local {
             (uniforms.cluster_grid, uniforms.cluster_slicing) =
-                self.clusters.fill(&mut self.sources, camera, uniforms.depth_range);
+                self.clusters.fill(&mut self.sources, &camera.uncropped(), uniforms.depth_range);
             self.records.extend(self.sources.iter().map(|light| record(light, camera, uniforms.exposure)));
         }
     }

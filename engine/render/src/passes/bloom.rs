@@ -1,5 +1,6 @@
 //! The glow of a lens: the picture halved again and again, and each level blended back over the one before.
 
+use glam::UVec2;
 use longshot_gpu::{Blend, Image, ImageDesc, Result, vk};
 use smallvec::SmallVec;
 
@@ -10,19 +11,21 @@ use crate::target::Images;
 
 /// The widest level is at least this many texels high, so that the glow has the same size in any picture.
 const LEAST_SIDE: u32 = 6;
-const MOST_LEVELS: usize = 7;
+const MOST_LEVELS: u32 = 7;
+
+pub(crate) fn bloom_levels(picture: UVec2) -> u32 {
+    (1..=MOST_LEVELS).take_while(|level| picture.min_element().div_ceil(1 << level) >= LEAST_SIDE).count()
+        as u32
+}
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: &Image) -> Result<Option<Image>> {
     if cx.plan.preset.cheap || cx.tools.scene.look.rendering.bloom <= 0.0 {
         return Ok(None);
     }
     let mut levels = SmallVec::<[Image; 8]>::new();
-    for index in 0..MOST_LEVELS {
+    for index in 0..bloom_levels(cx.plan.camera.whole) as usize {
         let source = levels.last().unwrap_or(light);
         let size = source.size().map(|side| side.div_ceil(2));
-        if size[0].min(size[1]) < LEAST_SIDE {
-            break;
-        }
         let level =
             images.nth(cx.gpu, ("Glow", index), &ImageDesc::target(vk::Format::R16G16B16A16_SFLOAT, size))?;
         cx.filter(&Filter::new("Bloom", &POST_BLOOM_DOWN, &[source]), &level, &())?;

@@ -16,6 +16,7 @@ use crate::draws::{Layer, Tools};
 use crate::features::Lighting;
 use crate::pipelines::{DEPTH_FORMAT, Output, Screen, Shading};
 use crate::shaders::{SKY_BACKDROP, SKY_BACKDROP_RAYS, SURFACE_GROUND_COLOR};
+use crate::target::Images;
 use crate::uniforms::Uniforms;
 use crate::{DebugView, Pass, Target};
 
@@ -95,6 +96,10 @@ pub(super) fn draw(
         Bind::Texture(&sky.radiance, &fixtures.linear),
         Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
         Bind::Texture(history, &fixtures.nearest),
+        Bind::Texture(
+            plan.tile.as_ref().and_then(|tile| tile.opaque.as_ref()).unwrap_or(white),
+            &fixtures.linear,
+        ),
     ];
     const OPAQUE_PICTURE: usize = 12;
 
@@ -139,7 +144,7 @@ pub(super) fn draw(
     drop(pass);
 
     let desc = ImageDesc { mips: mip_count(light.size()), ..ImageDesc::texture(plan.format, light.size()) };
-    let opaque = images.get(cx.gpu, "Opaque light", &desc)?;
+    let opaque = images.get(cx.gpu, Images::OPAQUE, &desc)?;
     cx.frame.blit(&light, &opaque, vk::Filter::NEAREST)?;
     cx.frame.generate_mips(&opaque)?;
     binds[OPAQUE_PICTURE] = Bind::Texture(&opaque, &fixtures.linear);
@@ -165,6 +170,7 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
         (Lighting::FOG, look.fog.enabled),
         (Lighting::GROUND, look.ground.is_some()),
         (Lighting::ACCUMULATED, plan.preset.accumulates()),
+        (Lighting::TILE, plan.tile.as_ref().is_some_and(|tile| tile.opaque.is_some())),
         (Lighting::FULL_RANGE, plan.options.pass == Pass::Radiance),
     ];
     Shading {

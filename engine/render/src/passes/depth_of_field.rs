@@ -22,8 +22,16 @@ pub(super) fn draw(
     // The circle's radius is this times the difference of the inverse depths, and stored depth is near / depth.
     let scale = radius * camera.focal_pixels();
     let at_infinity = scale / f64::from(look.rendering.focus_distance);
-    let largest = (at_infinity * 3.0).min(LARGEST * f64::from(camera.size.y));
-    let lens = [at_infinity, -scale / camera.view.near(), largest].map(|value| value as f32);
+    let largest = (at_infinity * 3.0).min(LARGEST * f64::from(camera.whole.y));
+    let lens = [
+        at_infinity,
+        -scale / camera.view.near(),
+        largest,
+        0.0,
+        camera.origin.x.into(),
+        camera.origin.y.into(),
+    ]
+    .map(|value| value as f32);
     let defocused = images.get(cx.gpu, "Defocused light", light.desc())?;
     let inputs = [&light, &depth.image];
     let gather = Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &inputs);

@@ -9,12 +9,15 @@ use crate::shaders::POST_HISTORY;
 use crate::target::Images;
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, depth: &DepthBuffer) -> Result<Option<Image>> {
+    if let Some(tile) = &cx.plan.tile {
+        return Ok(tile.history.clone().filter(|_| cx.plan.sample > 0));
+    }
     let Some(mean) =
         images.existing(Images::ACCUMULATED).filter(|_| cx.plan.sample > 0 && depth.drawn).cloned()
     else {
         return Ok(None);
     };
-    let history = images.get(cx.gpu, "Earlier samples", mean.desc())?;
+    let history = images.get(cx.gpu, Images::HISTORY, mean.desc())?;
     cx.filter(&Filter::new("Earlier samples", &POST_HISTORY, &[&mean, &depth.image]), &history, &())?;
     Ok(Some(history))
 }

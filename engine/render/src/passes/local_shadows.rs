@@ -51,7 +51,7 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
         return Ok(None);
     }
     let columns = ((wanted as f32).sqrt().ceil() as u32).min(MOST_COLUMNS);
-    let finest = LARGEST_TILE.min(cx.plan.camera.size.max_element().next_power_of_two().max(512));
+    let finest = LARGEST_TILE.min(cx.plan.camera.whole.max_element().next_power_of_two().max(512));
     let side = (cx.plan.preset.local_atlas / columns).min(finest);
     let capacity = wanted.min((columns * columns) as usize);
     atlas.reserve(side, capacity);

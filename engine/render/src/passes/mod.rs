@@ -24,6 +24,7 @@ use crate::custom::{CustomPasses, Inputs};
 use crate::uniforms::Uniforms;
 use crate::{Pass, Point, Target};
 pub(crate) use atlas::Atlas;
+pub(crate) use bloom::bloom_levels;
 use color::LightMaps;
 pub(crate) use context::{Context, Fixtures};
 pub(crate) use local_shadows::LocalShadows;

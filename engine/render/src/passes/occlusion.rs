@@ -21,9 +21,18 @@ pub(super) fn draw(
     }
     let desc = cx.plan.picture(vk::Format::R8_UNORM);
     let noisy = images.get(cx.gpu, "Noisy ambient occlusion", &desc)?;
-    let inputs = [&depth.image];
+    let overview = cx.plan.tile.as_ref().and_then(|tile| tile.depth.as_ref());
+    let inputs = [&depth.image, overview.unwrap_or(&depth.image)];
     let search = Filter::new("Ambient occlusion", &POST_OCCLUSION, &inputs);
-    cx.filter(&Filter { constants: [directions, 0, 0, 0], uniforms: Some(uniforms), ..search }, &noisy, &())?;
+    cx.filter(
+        &Filter {
+            constants: [directions, overview.is_some().into(), 0, 0],
+            uniforms: Some(uniforms),
+            ..search
+        },
+        &noisy,
+        &(),
+    )?;
     if cx.plan.preset.accumulates() {
         return Ok(Some(noisy));
     }

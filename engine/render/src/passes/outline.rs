@@ -71,7 +71,7 @@ pub(super) fn draw(
     drop(pass);
 
     let [r, g, b] = COLOR.map(f32::to_bits);
-    let width = 1 + camera.size.y / 1400;
+    let width = 1 + camera.whole.y / 1400;
     let inputs = [&shape, depth];
     cx.filter(
         &Filter { blend: Blend::Premultiplied, ..Filter::new("Outline", &OVERLAY_OUTLINE, &inputs) },

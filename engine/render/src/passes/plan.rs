@@ -8,6 +8,7 @@ use longshot_scene::frame::Look;
 
 use crate::camera::Camera;
 use crate::preset::{AntiAliasing, Preset};
+use crate::tiles::Tile;
 use crate::visibility::{CullView, Effort, Sampling};
 use crate::{Culling, DebugView, Pass, RenderOptions};
 
@@ -24,6 +25,7 @@ pub(crate) struct Plan {
     pub format: vk::Format,
     /// Samples a pixel of the colour pass.
     pub multisampling: u32,
+    pub tile: Option<Tile>,
 }
 
 impl Plan {
@@ -49,6 +51,7 @@ impl Plan {
             sample,
             camera,
             central_camera,
+            tile: None,
             stages,
             effort: if gpu.info().is_software() { Effort::Thorough } else { Effort::Light },
             format: match options.pass {
@@ -61,6 +64,20 @@ impl Plan {
                 1
             },
         }
+    }
+
+    /// For one tile of the picture, if any is given.
+    pub(crate) fn cropped(mut self, tile: Option<Tile>) -> Self {
+        if let Some(&Tile { window, .. }) = tile.as_ref() {
+            (self.camera, self.central_camera) =
+                (self.camera.cropped(window), self.central_camera.cropped(window));
+        }
+        Self { tile, ..self }
+    }
+
+    /// Whether no built-in filter reads a pixel's neighbours.
+    pub(crate) fn is_cheap(options: &RenderOptions) -> bool {
+        preset_for(options).cheap
     }
 
     /// How many samples make the whole picture.
@@ -83,8 +100,9 @@ impl Plan {
         CullView {
             sampling: if anywhere { Sampling::Anywhere } else { Sampling::PixelCentres },
             effort: self.effort,
-            stages: self.stages,
-            ..CullView::new(camera.covering_view(), camera.size.into())
+            // A depth buffer of the whole picture is what tiles are there to avoid.
+            stages: Culling { occlusion: self.stages.occlusion && self.tile.is_none(), ..self.stages },
+            ..CullView::new(camera.covering_view(), camera.whole.into())
         }
     }
 }

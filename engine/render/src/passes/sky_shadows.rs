@@ -32,7 +32,7 @@ pub(super) fn draw(
     let reach = LEAST_REACH.max(f64::from(uniforms.depth_range.x) * 2.0);
     let near = Sphere::steady(camera.view.position + camera.view.forward() * reach * 0.6, reach);
     let sphere = if whole.radius < near.radius * 2.0 { whole } else { near };
-    let side = camera.size.min_element().next_power_of_two().clamp(256, 1024);
+    let side = camera.whole.min_element().next_power_of_two().clamp(256, 1024);
 
     let turn = Quat::from_rotation_y(look.sky_rotation);
     let directions = &sky.directions(&look.sky, count as usize * SKY_SAMPLES)

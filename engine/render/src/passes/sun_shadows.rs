@@ -22,7 +22,7 @@ pub(super) fn draw(
         return Ok(None);
     }
     // A small picture cannot show what a large map holds.
-    let side = preset.size.min((camera.size.max_element() * 2).next_power_of_two().max(512));
+    let side = preset.size.min((camera.whole.max_element() * 2).next_power_of_two().max(512));
     let cascades = cascades::fit(camera, uniforms.depth_range, &scene, &preset);
 
     let atlas = &mut target.sun_shadows;

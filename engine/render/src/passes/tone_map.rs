@@ -37,7 +37,8 @@ pub(super) fn draw(
         constants: [curve, glow.is_some().into(), 0, 0],
         ..Filter::new("Tone map", &POST_TONE_MAP, &inputs)
     };
-    cx.filter(&filter, &mapped, &[rendering.bloom.min(1.0), f32::from(rendering.dithering && lit)])?;
+    let [x, y] = cx.plan.camera.origin.as_vec2().into();
+    cx.filter(&filter, &mapped, &[rendering.bloom.min(1.0), f32::from(rendering.dithering && lit), x, y])?;
     if smooths {
         cx.filter(&Filter::new("Smooth edges", &POST_SMOOTH_EDGES, &[&mapped]), &output, &())?;
     }

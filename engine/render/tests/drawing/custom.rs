@@ -153,3 +153,53 @@ fn an_image_declared_in_another_format_is_refused() {
         "{error}"
     );
 }
+
+#[test]
+fn a_pass_gives_the_same_picture_in_tiles() {
+    const FILTER: &str = "#version 450
+#include <longshot/pass.glsl>
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    float beside = texelFetch(picture, min(pixel + 9, textureSize(picture, 0) - 1), 0).r;
+    out_color = vec4(fract(uv.x * 2.0 + texture(picture, uv - 0.03).g), fract(beside + float(pixel.y % 7) / 9.0),
+        abs(ray_through(uv).x), 1.0);
+}";
+    for has_buffer in [false, true] {
+        let mut rig = Rig::new(move |pass| {
+            if has_buffer {
+                pass.buffer("sums", 4)?;
+            }
+            // The second reads what the first has left in the margins.
+            (0..2).try_for_each(|_| pass.filter(ShaderSource::new("", &[("filter.frag", FILTER)])))
+        });
+        let [whole, tiled] = [None, Some(32)].map(|tile| {
+            let options = RenderOptions { tile, size: UVec2::new(170, 120), ..rig.options };
+            match rig.renderer.render_still(&rig.gpu, &mut rig.target, &View::default(), &options).unwrap() {
+                Still::Color(pixels) => pixels,
+                _ => panic!("not colour"),
+            }
+        });
+        let differing = whole.iter().zip(&tiled).filter(|(a, b)| a.abs_diff(**b) > 2).count();
+        assert!(whole.len() == tiled.len() && differing < 100, "{differing}");
+    }
+}
+
+#[test]
+fn an_interactive_view_goes_on_while_a_pass_compiles() {
+    const RED: &str =
+        "#version 450\n#include <longshot/pass.glsl>\nvoid main() { out_color = vec4(1, 0, 0, 1); }";
+    let mut rig = Rig::new(|pass| pass.filter(ShaderSource::new("", &[("red.frag", RED)])));
+    let (view, options) = (View::default(), RenderOptions { pacing: Pacing::Interactive, ..rig.options });
+    let mut greens = Vec::new();
+    while rig.renderer.is_preparing() || rig.renderer.is_stale(&rig.target, &view, &options) {
+        if rig.renderer.is_stale(&rig.target, &view, &options) {
+            let mut frame = rig.gpu.begin_frame().unwrap();
+            rig.renderer.render(&mut frame, &mut rig.target, &view, &options).unwrap();
+            let pixels = frame.read_image(rig.target.image().unwrap()).unwrap();
+            frame.submit().unwrap();
+            greens.push(pixels.wait().unwrap()[1] > 0);
+        }
+    }
+    // Nothing, then the sky, then the pass.
+    assert_eq!(greens, [false, true, false]);
+}

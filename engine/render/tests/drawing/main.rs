@@ -14,3 +14,4 @@ mod residency;
 mod shadows;
 mod stage;
 mod textures;
+mod tiles;
