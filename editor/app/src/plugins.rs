@@ -28,5 +28,6 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::output::plugin,
     panels::character::plugin,
     panels::profiler::plugin,
+    panels::frame::plugin,
     demo::plugin,
 ];

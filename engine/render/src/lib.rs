@@ -29,6 +29,7 @@ mod drawable;
 mod draws;
 mod extensions;
 mod features;
+mod inspect;
 mod lights;
 mod options;
 mod passes;
@@ -52,6 +53,7 @@ mod shaders {
 
 pub use custom::{CustomPass, Parameters, Point, ShaderSource};
 pub use extensions::Extensions;
+pub use inspect::{Excerpt, Intermediate, Levels, Numbers, Values};
 pub use options::{DebugView, Lens, Overlays, Pacing, Pass, RenderOptions};
 pub use renderer::{Renderer, Stats};
 pub use still::{Still, id_color};

@@ -37,9 +37,9 @@ pub struct Stats {
 /// A scene resident on one device. After the device is lost, make a new one and apply a full delta.
 pub struct Renderer {
     pub(crate) scene: Resident,
-    pipelines: Pipelines,
-    fixtures: Fixtures,
-    sky: SkyMaps,
+    pub(crate) pipelines: Pipelines,
+    pub(crate) fixtures: Fixtures,
+    pub(crate) sky: SkyMaps,
     pub(crate) custom: CustomPasses,
     selection: Selection,
 }

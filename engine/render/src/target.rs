@@ -40,6 +40,13 @@ impl Images {
         Ok(image)
     }
 
+    pub(crate) fn named(&self) -> impl Iterator<Item = (String, &Image)> {
+        self.0.iter().map(|(&(name, index), image)| {
+            let is_one_of_several = index > 0 || self.0.contains_key(&(name, 1));
+            (if is_one_of_several { format!("{name} {}", index + 1) } else { name.into() }, image)
+        })
+    }
+
     pub(crate) fn existing(&self, name: &'static str) -> Option<&Image> {
         self.0.get(&(name, 0))
     }
@@ -78,6 +85,11 @@ impl Target {
     /// Takes no GPU memory until it is drawn to.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {
+        let atlases = [&self.sun_shadows, &self.sky_shadows, &self.local_shadows.atlas];
+        atlases.into_iter().map(|atlas| &atlas.images).chain([&self.images]).flat_map(Images::named)
     }
 
     /// Whether the last drawing was given up for want of a pipeline, which leaves an earlier picture or a black one.

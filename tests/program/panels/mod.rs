@@ -1,6 +1,7 @@
 //! The editor's panels, menus and dialogs, worked with a real pointer and keyboard. Widgets are found by id.
 
 mod files;
+mod frame;
 mod inspector;
 mod keyboard;
 mod outliner;

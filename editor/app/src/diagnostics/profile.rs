@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use longshot_gpu::{FrameTimings, Gpu, Statistics};
-use longshot_render::Stats;
+use longshot_render::{Renderer, Stats};
 
 use super::spans::SpanTime;
 
@@ -49,6 +49,18 @@ impl Profile {
         }
     }
 
+    /// The passes in order, each with the milliseconds and draws of all its runs.
+    pub(crate) fn pass_totals(&self) -> Vec<(&'static str, f64, u32)> {
+        let mut totals: Vec<(&str, f64, u32)> = Vec::new();
+        for pass in &self.passes.passes {
+            match totals.iter_mut().find(|total| total.0 == pass.name) {
+                Some(total) => *total = (pass.name, total.1 + pass.milliseconds, total.2 + pass.draws),
+                None => totals.push((pass.name, pass.milliseconds, pass.draws)),
+            }
+        }
+        totals
+    }
+
     /// The span that only a frame which draws the scene has.
     pub(crate) const DRAW_SPAN: &str = "Draw views";
 
@@ -56,8 +68,9 @@ impl Profile {
     pub(crate) fn read_device(&mut self, gpu: &Gpu) -> f64 {
         self.device = gpu.statistics();
         self.device_name.clone_from(&gpu.info().name);
-        let timings = gpu.timings();
+        let mut timings = gpu.timings();
         let milliseconds = timings.milliseconds;
+        timings.passes.retain(|pass| pass.name != Renderer::INSPECTING);
         // A frame of panels alone has one pass.
         if timings.passes.len() > 1 || self.passes.passes.is_empty() {
             self.passes = timings;

@@ -3,6 +3,7 @@
 //! All of it can be made again from CPU data, which is how the editor survives a lost device.
 
 pub(crate) mod exclusive;
+mod frame_images;
 mod pictures;
 mod thumbnails;
 mod views;
@@ -13,6 +14,8 @@ use longshot_scene::frame::{Delta, InstanceId};
 use longshot_session::{Session, State};
 
 pub(crate) use exclusive::ExclusiveJob;
+use frame_images::Inspector;
+pub(crate) use frame_images::{FrameImages, ImageFacts, Request};
 pub(crate) use pictures::{Pictures, viewport_texture};
 use thumbnails::Thumbnails;
 use views::Views;
@@ -29,6 +32,7 @@ pub(crate) struct Graphics {
     /// What the user was last told of a custom pass that fails.
     problem: Option<String>,
     views: Views,
+    inspector: Inspector,
     thumbnails: Option<Thumbnails>,
     /// What the renderer has been sent.
     sent: Sent,
@@ -91,14 +95,25 @@ impl Graphics {
     }
 
     fn new(gpu: Gpu, engine: &Engine, presenter: Option<Presenter>) -> anyhow::Result<Self> {
-        let (views, thumbnails, sent, delta) = Default::default();
+        let (views, inspector, thumbnails, sent, delta) = Default::default();
         let (renderer, engine) = (engine.renderer(&gpu)?, engine.clone());
-        Ok(Self { renderer, engine, problem: None, views, thumbnails, sent, delta, presenter, gpu })
+        Ok(Self {
+            renderer,
+            engine,
+            problem: None,
+            views,
+            inspector,
+            thumbnails,
+            sent,
+            delta,
+            presenter,
+            gpu,
+        })
     }
 
     /// Frees every view's targets, so that they are drawn afresh.
     pub(crate) fn release_views(&mut self) {
-        self.views = Views::default();
+        (self.views, self.inspector) = Default::default();
         if let Some(presenter) = &mut self.presenter {
             presenter.ui.retain_textures(pictures::is_thumbnail);
             presenter.shown = None;
@@ -168,13 +183,16 @@ impl Graphics {
         let Some(presenter) = &mut self.presenter else { return Ok(Drawn::default()) };
         let look = Some(hash(panels));
         let thumbnail = session[states.pictures].next_thumbnail();
-        if plan.is_empty()
-            && thumbnail.is_none()
-            && presenter.shown == look
-            && !presenter.swapchain.is_stale()
-        {
+        let inspects = !plan.is_empty() || self.inspector.is_stale(&session[states.pictures].frame);
+        if !inspects && thumbnail.is_none() && presenter.shown == look && !presenter.swapchain.is_stale() {
             // If the last frame never finishes, only waiting for it shows that.
             self.gpu.wait_idle()?;
+            // The last frame's times arrive only now.
+            let is_listed = session[states.pictures].frame.is_open;
+            let profile = &mut session[states.profile];
+            let before = profile.passes.frame;
+            profile.read_device(&self.gpu);
+            let again_in = if is_listed && profile.passes.frame != before { Some(0.0) } else { again_in };
             return Ok(Drawn { anything: false, again_in });
         }
         if thumbnail.is_some() && self.thumbnails.is_none() {
@@ -190,12 +208,22 @@ impl Graphics {
             again_in = Some(0.0);
         }
         self.views.publish(&mut presenter.ui)?;
+        let target = self.views.target(viewport_texture(session.viewports.active().id));
+        let shared = &mut session[states.pictures].frame;
+        if inspects {
+            self.inspector.draw(&mut frame, (&mut self.renderer, target), &mut presenter.ui, shared)?;
+        }
         presenter.shown = None;
         if let Some(image) = presenter.swapchain.acquire(&mut frame, window.pixel_size())? {
             presenter.ui.draw(&mut frame, &image, panels)?;
             presenter.shown = look;
         }
         presenter.swapchain.present(frame)?;
+        // An open Frame panel gets one more step, to show what this frame found.
+        self.inspector.answer(shared)?;
+        if shared.is_open {
+            again_in = Some(0.0);
+        }
         if presenter.swapchain.is_stale() || presenter.shown.is_none() {
             const RETRY_SECONDS: f64 = 0.05;
             again_in = again_in.or(Some(RETRY_SECONDS));

@@ -12,6 +12,8 @@ use longshot_scene::timeline::Shot;
 use longshot_scene::{Scene, View};
 use longshot_session::{Job, Purpose, Session, State, ViewportId};
 
+use super::FrameImages;
+
 const FIRST_EXTRA_VIEW: usize = 1 << 16;
 const FIRST_THUMBNAIL: usize = 1 << 17;
 const THUMBNAIL_FOV: f64 = 30.0;
@@ -42,6 +44,7 @@ pub(super) struct ThumbnailScene {
 
 #[derive(Default)]
 pub(crate) struct Pictures {
+    pub(crate) frame: FrameImages,
     pub(super) extra: Vec<ExtraView>,
     /// Each model that was asked for, its texture, and whether that has been drawn.
     thumbnails: Vec<(Weak<dyn Any + Send + Sync>, TextureId, bool)>,
@@ -100,6 +103,7 @@ impl Pictures {
     }
 
     pub(crate) fn begin_frame(&mut self) {
+        self.frame.is_open = false;
         self.extra.iter_mut().for_each(|extra| extra.wanted = None);
     }
 

@@ -75,9 +75,13 @@ struct Picture {
 }
 
 impl Picture {
+    fn shown(&self) -> &Target {
+        let is_draft = self.shows_draft || self.finished.is_held();
+        if is_draft && self.draft.image().is_some() { &self.draft } else { &self.finished }
+    }
+
     fn image(&self) -> Option<&Image> {
-        let draft = self.draft.image().filter(|_| self.shows_draft || self.finished.is_held());
-        draft.or(self.finished.image())
+        self.shown().image()
     }
 }
 
@@ -220,6 +224,7 @@ impl Views {
     pub(super) fn publish(&self, ui: &mut UiRenderer) -> longshot_gpu::Result<()> {
         ui.retain_textures(|texture| {
             super::pictures::is_thumbnail(texture)
+                || texture == super::FrameImages::TEXTURE
                 || self.pictures.iter().any(|picture| picture.texture == texture)
         });
         self.pictures.iter().try_for_each(|picture| {
@@ -227,11 +232,12 @@ impl Views {
         })
     }
 
+    /// What is behind a texture.
+    pub(super) fn target(&self, texture: TextureId) -> Option<&Target> {
+        self.pictures.iter().find(|picture| picture.texture == texture).map(Picture::shown)
+    }
+
     pub(super) fn main_image(&self) -> Option<Image> {
-        self.pictures
-            .iter()
-            .find(|picture| picture.texture == viewport_texture(ViewportId::MAIN))?
-            .image()
-            .cloned()
+        self.target(viewport_texture(ViewportId::MAIN))?.image().cloned()
     }
 }

@@ -51,9 +51,20 @@ fn bytes(count: u64) -> String {
 
 /// A name and its value, over a bar that is the `share` of the width given with its colour.
 fn line(ui: &Ui, depth: usize, name: &str, value: impl Display, bar: Option<(f64, theme::Color)>) {
+    line_in(ui, "profiler", depth, name, value, bar);
+}
+
+fn line_in(
+    ui: &Ui,
+    id: &str,
+    depth: usize,
+    name: &str,
+    value: impl Display,
+    bar: Option<(f64, theme::Color)>,
+) {
     let _tight = ui.push_style_var(imgui::StyleVar::ItemSpacing([0.0; 2]));
     ui.dummy([ui.content_region_avail()[0] - theme::PADDING, LINE_HEIGHT]);
-    probe::item(ui, format_args!("profiler/{name}"));
+    probe::item(ui, format_args!("{id}/{name}"));
     let mut rect = Rect::of_item(ui);
     if let Some((share, color)) = bar.filter(|bar| bar.0 > 0.0) {
         paint::fill_square(
@@ -125,15 +136,16 @@ fn cpu(ui: &Ui, profile: &Profile) {
 
 fn gpu(ui: &Ui, profile: &Profile) {
     widgets::heading(ui, "GPU passes");
-    let (passes, total) = (&profile.passes.passes, profile.passes.milliseconds);
-    line(ui, 0, "All passes", milliseconds(total), Some((1.0, GPU)));
-    for (index, pass) in passes.iter().enumerate() {
-        if passes[..index].iter().all(|earlier| earlier.name != pass.name) {
-            let runs = passes.iter().filter(|other| other.name == pass.name);
-            let (time, draws) = runs.fold((0.0, 0), |sum, run| (sum.0 + run.milliseconds, sum.1 + run.draws));
-            line(ui, 1, pass.name, milliseconds(time), Some((time / total, GPU)));
-            widgets::tooltip(ui, &format!("Draws: {draws}"));
-        }
+    passes(ui, "profiler", profile);
+}
+
+/// A line for each pass, known as `id/name`.
+pub(super) fn passes(ui: &Ui, id: &str, profile: &Profile) {
+    let total = profile.passes.milliseconds;
+    line_in(ui, id, 0, "All passes", milliseconds(total), Some((1.0, GPU)));
+    for (name, time, draws) in profile.pass_totals() {
+        line_in(ui, id, 1, name, milliseconds(time), Some((time / total, GPU)));
+        widgets::tooltip(ui, &format!("{name}\nDraws: {draws}"));
     }
 }
 

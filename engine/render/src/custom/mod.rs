@@ -158,6 +158,18 @@ impl CustomPasses {
         self.entries.iter().any(|entry| entry.point == point && !entry.users.is_empty())
     }
 
+    /// The passes' own images, numbered where several entities have one of a name.
+    pub(crate) fn named_images<'t>(&self, target: &'t Target) -> impl Iterator<Item = (String, &'t Image)> {
+        let (mut users, mut counts) = (Vec::from_iter(&target.custom.owned), FxHashMap::default());
+        users.sort_by_key(|(key, _)| **key);
+        users.into_iter().flat_map(move |(&(index, _), resources)| {
+            let count = *counts.entry(index).and_modify(|count| *count += 1).or_insert(1);
+            let pass = self.entries[index].name;
+            let pass = if count > 1 { format!("{pass} {count}") } else { pass.into() };
+            resources.images.iter().map(move |(name, image)| (format!("{pass}: {name}"), image))
+        })
+    }
+
     /// The name of a pass that keeps images or buffers in `target`. What those mean for a tile cannot be known.
     pub(crate) fn user_of_resources(&self, target: &Target) -> Option<&'static str> {
         let users = target.custom.owned.iter().filter(|(_, resources)| !resources.is_empty());

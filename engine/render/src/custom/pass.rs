@@ -16,7 +16,7 @@ use crate::target::Images;
 /// What one entity's pass keeps for one view, by the names that its shaders use.
 #[derive(Default)]
 pub(super) struct Resources {
-    images: FxHashMap<&'static str, Image>,
+    pub(super) images: FxHashMap<&'static str, Image>,
     buffers: FxHashMap<&'static str, Buffer>,
 }
 
@@ -85,7 +85,7 @@ impl<'a> CustomPass<'a> {
 
     /// The picture's, in pixels.
     pub fn size(&self) -> UVec2 {
-        self.setting.plan.camera.whole
+        self.setting.plan.camera.uncropped().size
     }
 
     /// Seconds: the timeline's, or in Play those since it began.

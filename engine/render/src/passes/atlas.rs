@@ -33,7 +33,7 @@ struct Tile {
 
 #[derive(Default)]
 pub(crate) struct Atlas {
-    images: Images,
+    pub(crate) images: Images,
     /// Texels a side of each tile.
     side: u32,
     grid: UVec2,

@@ -33,7 +33,7 @@ pub(super) struct Record {
 
 #[derive(Default)]
 pub(crate) struct LocalShadows {
-    atlas: Atlas,
+    pub(crate) atlas: Atlas,
     pub(super) records: Vec<Record>,
     /// The view's lights that cast, nearest first.
     order: Vec<usize>,

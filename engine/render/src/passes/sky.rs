@@ -119,6 +119,16 @@ impl SkyMaps {
         Ok(SkyImages { backdrop, radiance, reflection, albedo_table })
     }
 
+    pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {
+        let pictures = self.pictures.iter().flat_map(|(_, both)| both.iter().map(|picture| &picture.image));
+        let cubes = self.cubes.iter().flat_map(|(_, both)| both);
+        let named = ["Sky light", "Sky backdrop"].into_iter().zip(pictures);
+        let named = named.chain(["Sky radiance", "Sky reflection"].into_iter().zip(cubes));
+        named
+            .chain(self.albedo_table.iter().map(|table| ("Albedo table", table)))
+            .map(|(name, image)| (name.into(), image))
+    }
+
     /// The directions that accumulated samples take the sky's light from.
     pub(super) fn directions(&mut self, sky: &Handle<Sky>, count: usize) -> &[SkySample] {
         if self.directions.0 != Some(sky.key()) || self.directions.1.len() != count {

@@ -5,6 +5,7 @@ mod culling;
 #[cfg(feature = "shader-reload")]
 mod custom;
 mod geometry;
+mod inspect;
 mod light;
 mod meshes;
 mod pictures;
