@@ -81,6 +81,7 @@ fn run(
         graphics.present(window, |frame, renderer| {
             let options = RenderOptions {
                 lens: (&shot).into(),
+                skips_unbuilt_pipelines: last_frame.is_some(),
                 ..RenderOptions::new(size, quality.unwrap_or(renderer.quality()))
             };
             renderer.render(frame, &mut target, &shot.view, &options)?;
