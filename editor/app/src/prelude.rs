@@ -5,7 +5,7 @@ pub use imgui::{self, Ui};
 pub use longshot_ecs::{
     AssetRef, Commands, Component, Edit, Entity, EntityRef, Event, Reflect, Schedule, Tick,
 };
-pub use longshot_ecs::{Uuid, World};
+pub use longshot_ecs::{CachedQuery, Query, Row, Uuid, World};
 pub use longshot_formats::{
     Cause, Destination, Exporter, GeometryDraft, Importer, NamedScene, Progress, Smoothing, Source,
 };

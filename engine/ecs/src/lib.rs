@@ -46,7 +46,7 @@ mod schedule;
 mod tests;
 mod world;
 
-pub use hecs::{Entity, Or, Query, QueryShared, Ref, Satisfies, With, Without};
+pub use hecs::{Entity, Or, Query as QueryData, QueryShared, Ref, Satisfies, With, Without};
 pub use longshot_ecs_derive::{Component, Reflect};
 pub use serde_json::Value;
 pub use uuid::Uuid;
@@ -59,8 +59,8 @@ pub use edit::{Edit, Touched, Undo};
 pub use error::{Error, Result};
 pub use observers::{Commands, Event};
 pub use query::{
-    Archetype, Binding, CachedQuery, Changes, Completion, EntitySet, Expression, Query as TypedQuery,
-    QueryError, Row, Rows, Suggestion,
+    Archetype, Binding, CachedQuery, Changes, Completion, EntitySet, Expression, Query, QueryError, Row,
+    Rows, Suggestion,
 };
 #[doc(hidden)]
 pub use reflect::derive_support;

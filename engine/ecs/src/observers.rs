@@ -16,7 +16,7 @@ pub enum Event {
     Remove,
 }
 
-type Callback = dyn Fn(&World, Entity, &mut Commands) + Send + Sync;
+pub(crate) type Callback = dyn Fn(&World, Entity, &mut Commands) + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Observer {
@@ -63,7 +63,7 @@ impl Commands {
         self.push_for(entity, move |edit| edit.despawn(entity));
     }
 
-    fn push_for(
+    pub(crate) fn push_for(
         &mut self,
         entity: Entity,
         command: impl FnOnce(&mut Edit<'_>) -> Result<()> + Send + Sync + 'static,
@@ -86,6 +86,7 @@ impl Registry {
     pub fn unobserved(&self) -> Self {
         let mut copy = self.clone();
         copy.observers.clear();
+        copy.query_observers = <_>::default();
         copy
     }
 }
@@ -119,6 +120,9 @@ impl World {
 
     /// Sends `events` for every component of entities that just appeared or are about to go.
     pub(crate) fn notify_all(&mut self, entities: &[Entity], events: &[Event]) {
+        if events == [Event::Remove] {
+            self.notify_of_leaving(entities);
+        }
         if self.registry.observers.is_empty() {
             return;
         }

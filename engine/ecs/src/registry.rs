@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dynamic::Description;
 use crate::observers::Observer;
+use crate::query::QueryObservers;
 use crate::{Component, ComponentId, DynComponent, Error, Prefab, Result, Schema, StructSchema, Value};
 
 /// The components that a world knows by name. Writing a typed component registers it; files and
@@ -18,6 +19,7 @@ pub struct Registry {
     by_type: FxHashMap<TypeId, Arc<ComponentInfo>>,
     by_id: FxHashMap<ComponentId, Arc<ComponentInfo>>,
     pub(crate) observers: Vec<Observer>,
+    pub(crate) query_observers: QueryObservers,
     attached: Vec<(ComponentId, Arc<dyn Any + Send + Sync>)>,
 }
 
@@ -53,6 +55,7 @@ impl Default for Registry {
             by_type: <_>::default(),
             by_id: <_>::default(),
             observers: Vec::new(),
+            query_observers: <_>::default(),
             attached: Vec::new(),
         };
         registry.register::<Prefab>().expect("an empty registry has no name to clash with");

@@ -52,6 +52,26 @@ fn an_observer_joins_the_undo_step_and_outlives_open_and_new() {
 }
 
 #[test]
+fn an_observer_of_a_query_emits_an_event_within_the_undo_step() {
+    let sandbox = Sandbox::running_example("alarm");
+    let mut editor = sandbox.headless(&[]);
+    editor.spawn("Boiler", json!({"Sensor": {}}));
+    editor.spawn("Lamp", json!({"PointLight": {"color": [0, 1, 0]}}));
+    editor.call("relate", json!({"entity": "Lamp", "relation": "Watches", "target": "Boiler"}));
+    let color =
+        |editor: &mut longshot_tests::Editor| vector(&editor.get("Lamp", "PointLight.color")).to_array();
+    editor.set("Boiler", "Sensor.heat", json!(90));
+    assert_eq!(color(&mut editor), [1.0, 0.0, 0.0]);
+    editor.call("undo", json!({}));
+    assert_eq!(color(&mut editor), [0.0, 1.0, 0.0]);
+    editor.call("redo", json!({}));
+    editor.call("save", json!({"path": "boiler.scene.json"}));
+    editor.call("open", json!({"path": "boiler.scene.json"}));
+    editor.call("delete", json!({"entity": "Boiler"}));
+    assert_eq!(color(&mut editor), [1.0; 3]);
+}
+
+#[test]
 fn a_procedural_mesh_follows_its_fields_and_is_drawn_picked_and_exported() {
     let sandbox = Sandbox::running_example("spring");
     let mut editor = sandbox.headless(&[]);

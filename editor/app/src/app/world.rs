@@ -1,6 +1,10 @@
 //! The door to the world: components, observers and systems.
 
-use longshot_ecs::{Commands, Component, Edit, Entity, Event, Registry, Result, Schedule, Tick, World};
+use std::any::Any;
+
+use longshot_ecs::{
+    Commands, Component, Edit, Entity, Event, Query, QueryData, Registry, Result, Schedule, Tick, World,
+};
 use longshot_scene::Stage;
 
 use super::App;
@@ -19,6 +23,25 @@ impl App {
     ) -> &mut Self {
         self.engine.registry.observe::<T>(event, observer);
         self.add_component::<T>()
+    }
+
+    /// Calls `observer` when an entity starts or stops matching, or its match changes: see [`World::observe_query`].
+    pub fn add_query_observer<D: QueryData>(
+        &mut self,
+        query: Query<D>,
+        event: Event,
+        observer: impl Fn(&World, Entity, &mut Commands) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add_to_registry(|registry| registry.observe_query(query, event, observer))
+    }
+
+    /// Calls `observer` with each `E` that is [emitted](Edit::emit) for an entity that matches, in every scene.
+    pub fn add_event_observer<E: Any, D: QueryData>(
+        &mut self,
+        query: Query<D>,
+        observer: impl Fn(&World, Entity, &E, &mut Commands) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.add_to_registry(|registry| registry.observe_event(query, observer))
     }
 
     /// Runs `system` on each tick of Play, in the phase [`Schedule::UPDATE`].

@@ -9,6 +9,7 @@ mod references;
 mod relations;
 mod restore;
 
+use std::any::Any;
 use std::ops::Deref;
 
 pub use op::{Touched, Undo};
@@ -31,6 +32,8 @@ pub struct Edit<'w> {
     is_busy: bool,
     /// Whether observers' commands are dropped.
     is_loading: bool,
+    /// How many checkpoints are open. Observers of queries wait for the outermost.
+    depth: usize,
 }
 
 impl Deref for Edit<'_> {
@@ -44,8 +47,16 @@ impl Deref for Edit<'_> {
 impl World {
     /// Write access without undo, for building a world and for systems.
     pub fn edit(&mut self) -> Edit<'_> {
+        self.catch_up_query_observers();
         self.log.trim(self.storage.len() as usize);
-        Edit { world: self, inverses: Vec::new(), is_recording: false, is_busy: false, is_loading: false }
+        Edit {
+            world: self,
+            inverses: Vec::new(),
+            is_recording: false,
+            is_busy: false,
+            is_loading: false,
+            depth: 0,
+        }
     }
 
     /// As [`edit`](Self::edit), for putting in what a file holds. Observers are called, but their commands are
@@ -69,9 +80,8 @@ impl World {
     /// Undoes a transaction, and returns the way to redo it, which is replayed the same way.
     pub fn replay(&mut self, undo: Undo) -> Result<Undo> {
         let replay = |edit: &mut Edit<'_>| {
-            undo.0.into_iter().rev().try_for_each(|op| edit.perform(op))?;
-            edit.world.deferred.0.clear();
-            Ok(())
+            edit.is_loading = true;
+            undo.0.into_iter().rev().try_for_each(|op| edit.perform(op))
         };
         self.transaction(replay).map(|((), redo)| redo)
     }
@@ -89,7 +99,8 @@ struct Checkpoint<'e, 'w> {
 
 impl Drop for Checkpoint<'_, '_> {
     fn drop(&mut self) {
-        let Edit { world, inverses, is_recording, .. } = self.edit;
+        let Edit { world, inverses, is_recording, depth, .. } = self.edit;
+        *depth -= 1;
         if !self.is_kept {
             for op in inverses.drain(self.inverses..).rev() {
                 // The world was in each of these states a moment ago, so there is nothing to refuse.
@@ -97,6 +108,9 @@ impl Drop for Checkpoint<'_, '_> {
             }
             world.deferred.0.truncate(self.commands);
             world.revision = self.revision;
+            if *depth == 0 && !std::thread::panicking() {
+                world.catch_up_query_observers();
+            }
         }
         *is_recording = self.was_recording;
         if !self.was_recording {
@@ -113,7 +127,7 @@ impl<'w> Edit<'w> {
     ) -> Result<R, E> {
         let mut checkpoint = self.checkpoint();
         let result = body(checkpoint.edit)?;
-        checkpoint.edit.run_deferred()?;
+        checkpoint.edit.wake_observers()?;
         checkpoint.is_kept = true;
         Ok(result)
     }
@@ -129,6 +143,7 @@ impl<'w> Edit<'w> {
     }
 
     fn checkpoint(&mut self) -> Checkpoint<'_, 'w> {
+        self.depth += 1;
         Checkpoint {
             inverses: self.inverses.len(),
             commands: self.world.deferred.0.len(),
@@ -144,11 +159,31 @@ impl<'w> Edit<'w> {
         self.atomically(|edit| commands.0.into_iter().try_for_each(|command| command(edit)))
     }
 
+    /// Calls the observers of the event's type whose queries the entity matches. Their commands join the transaction.
+    pub fn emit(&mut self, entity: Entity, event: impl Any) -> Result<()> {
+        if !self.contains(entity) {
+            return Err(Error::Despawned);
+        }
+        self.atomically(|edit| edit.world.notify_of_event(entity, &event))
+    }
+
+    /// Ends a write that has no checkpoint of its own.
     fn run_deferred(&mut self) -> Result<()> {
+        self.atomically(|_| Ok(()))
+    }
+
+    fn wake_observers(&mut self) -> Result<()> {
+        let is_outermost = self.depth == 1 && !self.world.registry.query_observers.is_empty();
         if self.is_loading {
+            if is_outermost {
+                self.world.catch_up_query_observers();
+            }
             self.world.deferred.0.clear();
         }
         for _ in 0..MAX_OBSERVER_ROUNDS {
+            if is_outermost && !self.is_loading && self.world.deferred.0.is_empty() {
+                self.world.notify_query_observers()?;
+            }
             if self.is_busy || self.world.deferred.0.is_empty() {
                 return Ok(());
             }
@@ -182,6 +217,7 @@ impl<'w> Edit<'w> {
     #[inline]
     fn is_unwatched(&self, component: ComponentId) -> bool {
         !self.is_recording
+            && !self.world.registry.query_observers.read(component)
             && !self.world.registry.observers.iter().any(|observer| observer.component == component)
     }
 }

@@ -15,7 +15,7 @@ use crate::{Entity, World};
 /// it cost the whole query.
 ///
 /// ```
-/// # use longshot_ecs::{Component, TypedQuery as Query, World};
+/// # use longshot_ecs::{Component, Query, World};
 /// # #[derive(Component, Clone, Default, PartialEq)]
 /// # struct Health { points: f32 }
 /// let mut world = World::new();

@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::terms::{Comparison, Word};
-use crate::{ComponentInfo, DynComponent, Entity, PropertyPath, Registry, Schema, Step, Uuid, Value, World};
+use crate::{
+    ComponentInfo, DynComponent, Entity, JsonSink, PropertyPath, Registry, Schema, Step, Uuid, Value, World,
+};
 
 /// A path such as `Transform.translation.y`, which is known to exist.
 #[derive(Clone)]
@@ -55,8 +57,14 @@ impl Member {
     }
 
     pub(super) fn of_value(&self, value: &DynComponent) -> Option<Value> {
-        let mut whole = (value.id() == self.component.id).then(|| value.to_value())?;
-        PropertyPath { component: "", steps: self.steps().to_vec() }.locate(&mut whole).map(Value::take)
+        let steps = self.steps();
+        let (&Step::Field(field), rest) = steps.split_first().filter(|_| value.id() == self.component.id)?
+        else {
+            return None;
+        };
+        let mut picker = Picker { field, rest, depth: 0, is_there: false, found: None };
+        value.write_to(&mut picker);
+        picker.found.or_else(|| locate(value.to_value(), &steps))
     }
 
     /// The entity that the member refers to.
@@ -130,6 +138,45 @@ impl Member {
                     expected(&length.map_or("a list".into(), |count| format!("a list of {count}")))
                 })
             }
+        }
+    }
+}
+
+fn locate(mut value: Value, steps: &[Step<'_>]) -> Option<Value> {
+    PropertyPath { component: "", steps: steps.to_vec() }.locate(&mut value).map(Value::take)
+}
+
+/// Takes a plain field, or an item of one, as a component goes by. That is much quicker than making all of it a value.
+struct Picker<'a> {
+    field: &'a str,
+    rest: &'a [Step<'a>],
+    depth: usize,
+    is_there: bool,
+    found: Option<Value>,
+}
+
+impl JsonSink for Picker<'_> {
+    fn open_object(&mut self) {
+        self.depth += 1;
+    }
+
+    fn key(&mut self, key: &str) {
+        self.is_there = self.depth == 1 && key == self.field;
+    }
+
+    fn close_object(&mut self) {
+        self.depth -= 1;
+    }
+
+    fn list(&mut self, items: &[Value]) {
+        if let (true, [step]) = (self.is_there, self.rest) {
+            self.found = step.index().and_then(|index| items.get(index)).cloned();
+        }
+    }
+
+    fn value(&mut self, value: &Value) {
+        if self.is_there && self.rest.is_empty() {
+            self.found = Some(value.clone());
         }
     }
 }

@@ -35,13 +35,13 @@ pub(super) enum Concerned {
     All,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Tracker {
+#[derive(Default)]
+pub(super) struct Tracker {
     /// `None` until the first update.
     cursor: Option<ChangeCursor>,
     names: Names,
     pub(super) program: Program,
-    watches: Watches,
+    pub(super) watches: Watches,
     pub(super) matched: FxHashSet<Entity>,
 }
 

@@ -20,7 +20,7 @@ use crate::{Component, Entity, World};
 /// term is reported when the query runs. Results come in no order unless one is asked for.
 ///
 /// ```
-/// # use longshot_ecs::{CHILD_OF, Component, TypedQuery as Query, World};
+/// # use longshot_ecs::{CHILD_OF, Component, Query, World};
 /// # #[derive(Component, Clone, Default, PartialEq)]
 /// # struct Bulb { lumens: f32 }
 /// # #[derive(Component, Clone, Default, PartialEq)]

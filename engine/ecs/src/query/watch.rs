@@ -61,6 +61,14 @@ pub(super) struct Watches {
 }
 
 impl Watches {
+    /// Whether the component's value matters, and not just who has it.
+    pub(super) fn read(&self, component: ComponentId) -> bool {
+        self.all.iter().any(|watch| {
+            watch.aspect == Aspect::Component(component)
+                || (watch.aspect == Aspect::AnyComponent && watch.is_shown)
+        })
+    }
+
     /// Whether the log holds only values that the query does not read.
     pub(super) fn ignore(&self, log: &[Change]) -> bool {
         log.iter().all(|&Change { kind, .. }| {

@@ -3,10 +3,10 @@
 mod brute_force;
 mod language;
 mod limits;
+mod observers;
 mod random;
 mod typed;
 
-use super::Query;
 use crate::*;
 
 #[derive(Component, Debug, Clone, Default, PartialEq)]
