@@ -14,6 +14,7 @@ mod outputs;
 mod panels;
 mod picking;
 mod precision;
+mod queries;
 mod sealed_room;
 mod structure;
 mod window;

@@ -46,7 +46,7 @@ impl Filter {
 /// A word such as `Camera` can be both a query and part of a name; then it matches either way.
 fn search(world: &World, text: &str) -> (Vec<Entity>, Option<String>) {
     let _span = tracing::trace_span!("outliner filter").entered();
-    let has_syntax = text.contains([',', '(', '!', '|', '?']);
+    let has_syntax = text.contains([',', '(', '!', '|', '?', '$', '<', '=', '>']);
     let (mut queried, error) = match world.select(text) {
         Ok(found) if has_syntax => return (found, None),
         Ok(found) => (found.into_iter().peekable(), None),
@@ -77,6 +77,8 @@ mod tests {
         assert_eq!(search(&world, "Camera"), (vec![shot, stand], None));
         assert_eq!(search(&world, "зал (o"), (vec![room], None));
         assert_eq!(search(&world, "Block, !Camera"), (vec![room, stand], None));
+        assert_eq!(search(&world, "$this ~= stand"), (vec![stand], None));
+        assert!(search(&world, "Camera.fvo > 1").1.unwrap().contains("Camera.fvo"));
         assert!(search(&world, "Block, Nope").1.unwrap().contains("Nope"));
     }
 }
