@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let name = stem.replace('/', "_").to_uppercase();
         match longshot_glsl::compile(root, &file, Build::Optimized) {
             Ok(spirv) => fs::write(out.join(&name), spirv)?,
-            Err(error) => error.to_string().lines().for_each(|line| println!("cargo::error={line}")),
+            Err(error) => error.to_string().lines().for_each(|line| println!("cargo::error={file}: {line}")),
         }
         let spirv = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}\"))");
         writeln!(

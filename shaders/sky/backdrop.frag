@@ -4,7 +4,7 @@
 #include "../include/fog.glsl"
 #include "radiance.glsl"
 
-layout(set = 0, binding = 14) uniform sampler2D sky_picture;
+layout(set = 0, binding = 1) uniform sampler2D sky_picture;
 
 #define VARYING in
 #include "backdrop.glsl"

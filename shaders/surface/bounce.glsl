@@ -2,7 +2,7 @@
 // and takes the light that the samples so far found where it lands. What is out of sight cannot be hit.
 
 // The mean of the earlier samples, with this sample's depth in alpha.
-layout(set = 0, binding = 15) uniform sampler2D history;
+layout(set = 0, binding = 2) uniform sampler2D history;
 
 const int TRACE_STEPS = 14;
 // A highlight is bright only toward the eye, and would scatter sparks: the more, the wider the rays spread. White is 1.

@@ -1,43 +1,34 @@
 // Morph targets, then joints.
 
-layout(location = 7) in uvec4 in_joints;
-layout(location = 8) in vec4 in_weights;
-
-// A morph target is (its first offset in `morphs`, its weight), and a zero ends them.
-// Then come the number of joints, three rows for each, and an identity for any that the skin lacks.
-layout(set = 0, binding = 2) readonly buffer Poses { uvec4 poses[]; };
-layout(set = 2, binding = 0) readonly buffer Morphs {
-    // Where the joints past each vertex's first four start in `morphs`, and how many a vertex has.
-    uint first_influence;
-    uint more_influences;
-    // For each target and vertex: the offsets of position, normal and tangent. Then (joint, weight) pairs.
-    float morphs[];
-};
-
-vec3 morph_offset(uint at) {
-    return vec3(morphs[at], morphs[at + 1u], morphs[at + 2u]);
+mat3x4 joint_rows(usamplerBuffer table, uint pose, uint joint_count, uint joint) {
+    uint at = pose + 2u + min(joint, joint_count) * 3u;
+    return mat3x4(FLOATS(table, at), FLOATS(table, at + 1u), FLOATS(table, at + 2u));
 }
 
-mat3x4 joint_rows(uint joint) {
-    uint at = eye.first_joint + 1u + min(joint, poses[eye.first_joint].x) * 3u;
-    return mat3x4(uintBitsToFloat(poses[at]), uintBitsToFloat(poses[at + 1u]), uintBitsToFloat(poses[at + 2u]));
-}
-
-void deform(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
-    for (uint i = eye.first_morph; poses[i].y != 0u; i++) {
-        uvec2 target = poses[i].xy;
-        uint at = target.x + uint(gl_VertexIndex) * 9u;
+void deform(usamplerBuffer table, uint pose, Part part, uint vertex, inout vec3 position, inout vec3 normal, inout vec3 tangent) {
+    // The table of earlier poses may hold anything for an instance that is new.
+    uint joint_count = TEXEL(poses, pose).w;
+    Geometry geometry = geometry_at(part.geometry);
+    uint targets = pose + 5u + joint_count * 3u, target_count = min(TEXEL(table, pose + 1u).w, geometry.target_count);
+    uint first = geometry.morphs + (vertex - geometry.first_vertex) / geometry.stride * geometry.target_count * 2u;
+    for (uint i = 0u; i < target_count; i++) {
+        uvec2 target = TEXEL(table, targets + i).xy;
+        if (target.x >= geometry.target_count) break;
         float weight = uintBitsToFloat(target.y);
-        position += morph_offset(at) * weight;
-        if (HAS_NORMALS) normal += morph_offset(at + 3u) * weight;
-        if (HAS_TANGENTS) tangent += morph_offset(at + 6u) * weight;
+        position += FLOATS(vertices, first + target.x * 2u).xyz * weight;
+        uvec4 halves = TEXEL(vertices, first + target.x * 2u + 1u);
+        normal += vec3(unpackHalf2x16(halves.x), unpackHalf2x16(halves.y).x) * weight;
+        tangent += vec3(unpackHalf2x16(halves.z), unpackHalf2x16(halves.w).x) * weight;
     }
     if (IS_SKINNED) {
-        mat3x4 rows = joint_rows(in_joints.x) * in_weights.x + joint_rows(in_joints.y) * in_weights.y
-            + joint_rows(in_joints.z) * in_weights.z + joint_rows(in_joints.w) * in_weights.w;
-        for (uint i = 0u; i < more_influences; i++) {
-            uint at = first_influence + (uint(gl_VertexIndex) * more_influences + i) * 2u;
-            rows += joint_rows(uint(morphs[at])) * morphs[at + 1u];
+        mat3x4 rows = mat3x4(0.0);
+        for (uint i = 0u; i < part.rounds; i++) {
+            uvec4 joints = TEXEL(vertices, vertex + part.joints_place + i * 2u);
+            vec4 weights = FLOATS(vertices, vertex + part.joints_place + i * 2u + 1u);
+            rows += joint_rows(table, pose, joint_count, joints.x) * weights.x
+                + joint_rows(table, pose, joint_count, joints.y) * weights.y
+                + joint_rows(table, pose, joint_count, joints.z) * weights.z
+                + joint_rows(table, pose, joint_count, joints.w) * weights.w;
         }
         position = vec4(position, 1.0) * rows;
         vec3 x = rows[0].xyz, y = rows[1].xyz, z = rows[2].xyz;

@@ -9,7 +9,7 @@
 
 vec2 slot_uv(int slot) {
     if (!HAS_UV_TRANSFORMS) return v_uvs.xy;
-    vec4 row = material.uv_rows[slot * 2];
+    vec4 row = uv_row(slot, 0);
     int set = int(row.w);
     vec4 pair = v_uvs;
     if (HAS_MORE_UVS) {
@@ -18,18 +18,22 @@ vec2 slot_uv(int slot) {
         pair = mix(pair, v_uvs67, bvec4(set >= 6));
     }
     vec3 uv = choose((set & 1) != 0, vec3(pair.zw, 1.0), vec3(pair.xy, 1.0));
-    return vec2(dot(row.xyz, uv), dot(material.uv_rows[slot * 2 + 1].xyz, uv));
+    return vec2(dot(row.xyz, uv), dot(uv_row(slot, 1).xyz, uv));
 }
 
 // Accumulated samples each cover a point, not a pixel, so they read sharper levels.
 #define LEVEL_BIAS (IS_ACCUMULATED ? -1.5 : 0.0)
 
-// Declares a slot's texture, and a function that reads it: white if the material has none. A texture of one or
+// The material's own, or all that materials share. One draw has one material, so the index is uniform in it.
+layout(constant_id = 4) const uint TEXTURE_COUNT = 1u;
+layout(set = 1, binding = 0) uniform sampler2D textures[TEXTURE_COUNT];
+#define TEXTURE(slot) textures[(SHARES_TEXTURES ? material.first_texture : 0u) + bitCount(TEXTURES & ((1u << slot) - 1u))]
+
+// Declares a function that reads a slot's texture: white if the material has none. A texture of one or
 // two numbers keeps them first (see `textures/reading.rs`), and `channels` puts them where glTF has them.
 #define SLOT(name, slot, channels) \
-    layout(set = 1, binding = slot + 1) uniform sampler2D name##_texture; \
     vec4 name##_texel() { \
-        return HAS(TEXTURES, slot) ? texture(name##_texture, slot_uv(slot), LEVEL_BIAS).channels : vec4(1.0); \
+        return HAS(TEXTURES, slot) ? texture(TEXTURE(slot), slot_uv(slot), LEVEL_BIAS).channels : vec4(1.0); \
     }
 
 const int NORMAL_SLOT = 2, CLEARCOAT_NORMAL_SLOT = 7, ANISOTROPY_SLOT = 14;
@@ -57,7 +61,7 @@ SLOT(iridescence_thickness, 16, rrrr)
 float mask_alpha() {
     // A level of fewer texels than this, a side, could not hold a fair sample.
     const float FEWEST = 16.0;
-    vec2 uv = slot_uv(0), size = vec2(textureSize(base_color_texture, 0));
+    vec2 uv = slot_uv(0), size = vec2(textureSize(TEXTURE(0), 0));
     vec2 spans = vec2(length(dFdx(uv) * size), length(dFdy(uv) * size));
     // A finer level is as true, and keeps the shapes of a surface that is seen at a slant.
     float span = max(min(spans.x, spans.y), 0.25 * max(spans.x, spans.y));
@@ -68,7 +72,7 @@ float mask_alpha() {
     vec2 scatter = (hash3(ivec3(floor(uv / cell), wanted)).xy - 0.5) * min(cell, 1.0);
     vec2 at = floor(uv) + fract(uv + scatter * float(wanted > level)), texels = floor(size * exp2(-level));
     at = mix(uv, (floor(at * texels) + 0.5) / texels, bvec2(wanted > 0.0));
-    return textureLod(base_color_texture, at, level).a;
+    return textureLod(TEXTURE(0), at, level).a;
 }
 
 // What the textures and the vertices make of the base colour.

@@ -1,8 +1,9 @@
 // A material's numbers; mirrors `resident/material.rs`.
+#include "tables.glsl"
 
 const int SLOT_COUNT = 17;
 
-layout(set = 1, binding = 0) uniform Material {
+struct Material {
     vec4 base_color;
     vec3 emissive;
     float alpha_cutoff;
@@ -31,6 +32,25 @@ layout(set = 1, binding = 0) uniform Material {
     float dispersion;
     // 1 if the base colour's sampler reads smaller levels, and otherwise 0.
     float mask_has_mips;
-    // Two rows for each slot; the first's `w` is which of the material's sets of coordinates it reads.
-    vec4 uv_rows[SLOT_COUNT * 2];
+    // Where its textures start among those that materials share.
+    uint first_texture;
+    // Where its slots' rows start.
+    uint rows;
 } material;
+
+// The compiler drops the texels that a shader never uses.
+void load_material(uint at) {
+    vec4 t[10];
+    t[0] = FLOATS(materials, at); t[1] = FLOATS(materials, at + 1u); t[2] = FLOATS(materials, at + 2u);
+    t[3] = FLOATS(materials, at + 3u); t[4] = FLOATS(materials, at + 4u); t[5] = FLOATS(materials, at + 5u);
+    t[6] = FLOATS(materials, at + 6u); t[7] = FLOATS(materials, at + 7u); t[8] = FLOATS(materials, at + 8u);
+    t[9] = FLOATS(materials, at + 9u);
+    material = Material(t[0], t[1].xyz, t[1].w, t[2].x, t[2].y, t[2].z, t[2].w, t[3].xyz, t[3].w,
+        t[4].x, t[4].y, t[4].z, t[4].w, t[5].xyz, t[5].w, t[6].xyz, t[6].w, t[7].xy, t[7].z, t[7].w,
+        t[8].x, t[8].y, t[8].zw, t[9].x, t[9].y, uint(t[9].z), at + 10u);
+}
+
+// A slot has two rows; the first's `w` is which of the material's sets of coordinates it reads.
+vec4 uv_row(int slot, int row) {
+    return FLOATS(materials, material.rows + uint(slot * 2 + row));
+}

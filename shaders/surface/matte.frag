@@ -1,5 +1,5 @@
 #version 450
-// Finishes a surface that was lit at its vertices. The result is premultiplied by its alpha.
+// Finishes a surface that was lit at its vertices.
 #define MATTE
 #include "material.glsl"
 #include "lighting.glsl"
@@ -7,6 +7,7 @@
 layout(location = 0) out vec4 out_color;
 
 void main() {
+    load_material(v_entry.y);
     vec4 pattern = base_pattern(), base = material.base_color * pattern;
     if (is_cut_out(base.a)) discard;
     bool back = IS_DOUBLE_SIDED && !gl_FrontFacing;
@@ -16,6 +17,5 @@ void main() {
         s.roughness = material.roughness;
         color += local_light(s, response_of(s));
     }
-    float alpha = IS_BLENDED ? base.a : 1.0;
-    out_color = vec4(min(through_fog(color, v_position), brightest()) * alpha, alpha);
+    out_color = vec4(min(through_fog(color, v_position), brightest()), 1.0);
 }

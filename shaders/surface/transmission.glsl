@@ -1,7 +1,7 @@
-// Refraction: looks up the opaque picture where the bent ray leaves the volume, blurred by roughness.
+// Refraction: looks up the picture of all that is behind, where the bent ray leaves the volume, blurred by roughness.
 
 layout(set = 0, binding = 12) uniform sampler2D opaque_picture;
-layout(set = 0, binding = 16) uniform sampler2D opaque_overview;
+layout(set = 0, binding = 14) uniform sampler2D opaque_overview;
 
 // The mean of about `width` texels across, round `uv`.
 vec3 blurred(sampler2D picture, vec2 uv, float width) {

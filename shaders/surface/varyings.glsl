@@ -5,7 +5,8 @@ layout(location = 2) VARYING vec4 v_uvs;
 layout(location = 3) VARYING vec4 v_tangent;
 layout(location = 4) VARYING vec4 v_color;
 layout(location = 5) flat VARYING float v_scale;
-layout(location = 6) flat VARYING uint v_instance;
+// The instance's slot, and the material's address.
+layout(location = 6) flat VARYING uvec2 v_entry;
 // The third to eighth sets of coordinates that the material reads, in pairs as in `v_uvs`.
 layout(location = 9) VARYING vec4 v_uvs23;
 layout(location = 10) VARYING vec4 v_uvs45;
@@ -14,4 +15,8 @@ layout(location = 11) VARYING vec4 v_uvs67;
 // The light that a matte surface's front and back send out.
 layout(location = 7) VARYING vec3 v_front;
 layout(location = 8) VARYING vec3 v_back;
+#endif
+#ifdef MOTION
+// Where the point was before the scene last moved, relative to this eye.
+layout(location = 7) VARYING vec3 v_earlier_position;
 #endif

@@ -1,53 +1,11 @@
-// Places a vertex relative to the eye. Instances are stored as a 64 m cell and an offset in it; the eye's
-// cell is subtracted as integers, so precision is the same everywhere and a moving eye uploads nothing.
+// Reads a vertex from the tables, and places it relative to the eye.
 #include "../include/features.glsl"
 #include "../include/math.glsl"
+#include "tables.glsl"
+#include "eye.glsl"
+#include "deform.glsl"
 
-const float CELL_SIZE = 64.0;
-
-struct Instance {
-    // The transform's rows, with the offset from the cell's centre in `w`.
-    vec4 rows[3];
-    // The low 32 bits of each axis, and in `w` the next 10 bits of each.
-    uvec4 cell;
-};
-
-// Texels, because a device binds many more of them than bytes of storage, and a software driver reads them faster.
-layout(set = 0, binding = 1) uniform usamplerBuffer instances;
-
-Instance instance_at(uint slot) {
-    int first = int(slot) * 4;
-    Instance instance;
-    instance.rows[0] = uintBitsToFloat(texelFetch(instances, first));
-    instance.rows[1] = uintBitsToFloat(texelFetch(instances, first + 1));
-    instance.rows[2] = uintBitsToFloat(texelFetch(instances, first + 2));
-    instance.cell = texelFetch(instances, first + 3);
-    return instance;
-}
-
-layout(push_constant) uniform Eye {
-    mat4 clip_from_relative;
-    uvec4 cell;
-    vec3 offset;
-    float point_size;
-    // Where this draw's morph targets and joints start in `poses`.
-    uint first_morph;
-    uint first_joint;
-} eye;
-
-layout(location = 0) in uint in_instance;
-layout(location = 1) in vec3 in_position;
-layout(location = 2) in vec3 in_normal;
-layout(location = 3) in vec4 in_tangent;
-layout(location = 4) in vec2 in_uv0;
-layout(location = 5) in vec2 in_uv1;
-layout(location = 6) in vec4 in_color;
-layout(location = 9) in vec2 in_uv2;
-layout(location = 10) in vec2 in_uv3;
-layout(location = 11) in vec2 in_uv4;
-layout(location = 12) in vec2 in_uv5;
-layout(location = 13) in vec2 in_uv6;
-layout(location = 14) in vec2 in_uv7;
+layout(location = 0) in uvec4 in_entry;
 
 // The colour pass tests against the depth of the prepass, which is another pipeline.
 invariant gl_Position;
@@ -55,17 +13,10 @@ invariant gl_Position;
 #define VARYING out
 #include "varyings.glsl"
 
-#ifdef DEFORMED
-#include "deform.glsl"
-#endif
-
-vec3 cells_from_eye(uvec4 cell) {
-    const uvec3 SHIFTS = uvec3(0, 10, 20);
-    uvec3 borrow;
-    uvec3 low = usubBorrow(cell.xyz, eye.cell.xyz, borrow);
-    // `low` is read as signed, so that small negative differences stay exact; its sign carries upward.
-    uvec3 high = (uvec3(cell.w) >> SHIFTS) - (uvec3(eye.cell.w) >> SHIFTS) - borrow + (low >> 31u);
-    return vec3(ivec3(high << 22u) >> 22) * exp2(32.0) + vec3(ivec3(low));
+// The direction at a point of the unfolded octahedron; its length is left as it comes.
+vec3 from_octahedron(vec2 point) {
+    float z = 1.0 - abs(point.x) - abs(point.y), fold = max(-z, 0.0);
+    return vec3(point + mix(vec2(-fold), vec2(fold), lessThan(point, vec2(0.0))), z);
 }
 
 // Turns normals as `linear` turns surfaces, up to a positive scale. Defined for flattened shapes too.
@@ -76,40 +27,63 @@ mat3 normal_matrix(mat3 linear, out float handedness) {
     return cofactors * handedness;
 }
 
+// The `nth` set of coordinates that the material reads.
+vec2 uvs_of(uint vertex, Part part, int nth) {
+    uint place = bitfieldExtract(part.uv_places[nth / 4], nth % 4 * 8, 8);
+    vec4 pair = FLOATS(vertices, vertex + place / 2u);
+    return HAS_UVS ? mix(pair.xy, pair.zw, bvec2(place % 2u == 1u)) : vec2(0.0);
+}
+
+vec3 placed(Instance instance, vec3 position) {
+    precise vec3 relative = linear_of(instance) * position + origin_from(instance, eye.cell, eye.offset);
+    return relative;
+}
+
 void main() {
-    vec3 position = in_position, normal = in_normal, tangent = in_tangent.xyz;
-#ifdef DEFORMED
-    deform(position, normal, tangent);
-#endif
-    Instance instance = instance_at(in_instance);
-    mat3 linear = transpose(mat3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz));
-    vec3 offset = vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w);
-    // `precise` keeps the order of these sums, in which the large terms cancel first.
-    precise vec3 origin = cells_from_eye(instance.cell) * CELL_SIZE + (offset - eye.offset);
-    precise vec3 relative = linear * position + origin;
+    Entry entry = Entry(in_entry.x, in_entry.y, in_entry.z, in_entry.w);
+    Part part = part_at(entry.part);
+    uint vertex = IS_GATHERED ? entry.own : uint(gl_VertexIndex);
+    uvec4 first = TEXEL(vertices, vertex), second = HAS_TANGENTS ? TEXEL(vertices, vertex + 1u) : uvec4(0);
+    vec3 position = uintBitsToFloat(first.xyz), normal = from_octahedron(unpackSnorm2x16(first.w));
+    vec4 tangent = vec4(unpackSnorm2x16(second.z), unpackSnorm2x16(second.w));
+    if (IS_DEFORMED) {
+        normal = normalize(normal);
+        deform(poses, entry.own, part, vertex, position, normal, tangent.xyz);
+    }
+    Instance instance = INSTANCE(instances, entry.slot);
+    vec3 relative = placed(instance, position);
     precise vec4 clip = eye.clip_from_relative * vec4(relative, 1.0);
     gl_Position = clip;
     if (IS_POINTS) gl_PointSize = eye.point_size;
 
-    if (TEXTURES != 0u) v_uvs = vec4(in_uv0, HAS_SECOND_UVS ? in_uv1 : in_uv0);
+#ifdef MOTION
+    vec3 earlier = uintBitsToFloat(first.xyz);
+    if (IS_DEFORMED) deform(earlier_poses, entry.own, part, vertex, earlier, normal, tangent.xyz);
+    v_position = relative;
+    v_earlier_position = placed(INSTANCE(earlier_instances, entry.slot), earlier);
+#else
+    if (TEXTURES != 0u) v_uvs = vec4(uvs_of(vertex, part, 0), uvs_of(vertex, part, HAS_SECOND_UVS ? 1 : 0));
     if (HAS_MORE_UVS) {
-        v_uvs23 = vec4(in_uv2, in_uv3);
-        v_uvs45 = vec4(in_uv4, in_uv5);
-        v_uvs67 = vec4(in_uv6, in_uv7);
+        v_uvs23 = vec4(uvs_of(vertex, part, 2), uvs_of(vertex, part, 3));
+        v_uvs45 = vec4(uvs_of(vertex, part, 4), uvs_of(vertex, part, 5));
+        v_uvs67 = vec4(uvs_of(vertex, part, 6), uvs_of(vertex, part, 7));
     }
-    if (HAS_COLORS) v_color = in_color;
+    if (HAS_COLORS) v_color = FLOATS(vertices, vertex + part.color_place);
+    mat3 linear = linear_of(instance);
     float handedness;
     normal = normalize_or(normal_matrix(linear, handedness) * normal, vec3(0, 1, 0));
 #ifdef MATTE
+    load_material(entry.material);
     v_front = matte_light(normal);
     if (IS_DOUBLE_SIDED) v_back = matte_light(-normal);
-    if (!HAS_FOG && !HAS_LOCAL_LIGHTS) return;
+    if (uint(HAS_FOG) + uint(HAS_LOCAL_LIGHTS) + uint(IS_MASKED) + TEXTURES == 0u) return;
 #endif
     v_position = relative;
-    v_instance = in_instance;
+    v_entry = uvec2(entry.slot, entry.material);
     if (HAS_NORMALS) {
         v_normal = normal;
-        if (HAS_TANGENTS) v_tangent = vec4(normalize_or(linear * tangent, vec3(0)), in_tangent.w * handedness);
+        if (HAS_TANGENTS) v_tangent = vec4(normalize_or(linear * tangent.xyz, vec3(0)), tangent.w * handedness);
     }
     if (HAS_VOLUME) v_scale = (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
+#endif
 }

@@ -7,12 +7,14 @@ use crate::{figures, heading};
 
 type Scene = (&'static str, fn() -> Stress);
 
-const SCENES: [Scene; 5] = [
+const SCENES: [Scene; 7] = [
     ("cubes-10k", || Stress::cubes(10_000)),
     ("cubes-100k", || Stress::cubes(100_000)),
     ("cubes-1m", || Stress::cubes(1_000_000)),
     ("city", || Stress::city(25)),
     ("dense", || Stress::dense(100, 20_000)),
+    ("plant", || Stress::plant(30_000)),
+    ("scan", || Stress::scan(2048)),
 ];
 
 /// Writes a scene, and gives a function that times it with further arguments.
@@ -23,8 +25,8 @@ fn prepare(sandbox: &Sandbox, make: fn() -> Stress) -> impl Fn(&str) -> Value {
 }
 
 pub(crate) fn scenes(sandbox: &Sandbox) {
-    const FIGURES: [&str; 7] =
-        ["frame_ms", "cpu_ms", "gpu_ms", "draws", "triangles", "load_s", "peak_rss_mb"];
+    const FIGURES: [&str; 8] =
+        ["frame_ms", "cpu_ms", "gpu_ms", "draws", "triangles", "load_s", "ready_s", "peak_rss_mb"];
     // Fills the driver's shader cache, which would otherwise count toward the first scene's load.
     println!("Device: {}\n", prepare(sandbox, || Stress::cubes(10))("--frames 1")["device"]);
     heading(&[&["scene"][..], &FIGURES].concat());

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use glam::Vec3;
-use serde_json::json;
+use glam::{Vec2, Vec3};
+use serde_json::{Value, json};
 
 use crate::Gltf;
 
@@ -36,10 +36,38 @@ impl Builder {
 
     /// Upright rippled rings of about `triangles` triangles, 2 m high.
     fn rings(&mut self, triangles: usize) -> [usize; 4] {
+        let (attributes, indices) = self.ring(triangles, 1.0);
+        COLORS.map(|color| {
+            let material = self.gltf.add("materials", Gltf::matte(color));
+            self.mesh(&attributes, indices, material)
+        })
+    }
+
+    fn mesh(&mut self, attributes: &Value, indices: usize, material: usize) -> usize {
+        let primitive = json!({"attributes": attributes, "indices": indices, "material": material});
+        self.gltf.add("meshes", json!({"primitives": [primitive]}))
+    }
+
+    /// The attributes, and the accessor of the indices.
+    fn geometry(
+        &mut self,
+        positions: &[[f32; 3]],
+        normals: &[[f32; 3]],
+        indices: &[[u8; 4]],
+    ) -> (Value, usize) {
+        let attributes =
+            json!({"POSITION": self.gltf.floats(positions), "NORMAL": self.gltf.floats(normals)});
+        let view = self.gltf.view(indices.as_flattened());
+        let indices =
+            json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"});
+        (attributes, self.gltf.add("accessors", indices))
+    }
+
+    fn ring(&mut self, triangles: usize, thickness: f32) -> (Value, usize) {
         let across = (triangles as f32 / 8.0).sqrt() as usize;
         let around = across * 4;
         let point = |u: f32, v: f32| {
-            let tube = 0.27 + 0.035 * (u * 9.0 + v * 2.0).sin();
+            let tube = (0.27 + 0.035 * (u * 9.0 + v * 2.0).sin()) * thickness;
             Vec3::new(u.cos(), u.sin(), 0.0) * (0.7 + tube * v.cos()) + Vec3::Z * tube * v.sin()
         };
         let (mut positions, mut normals, mut indices) = (Vec::new(), Vec::new(), Vec::new());
@@ -51,17 +79,7 @@ impl Builder {
             let at = |(di, dj): (usize, usize)| ((i + di) % around * across + (j + dj) % across) as u32;
             indices.extend([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)].map(at).map(u32::to_le_bytes));
         }
-        let attributes =
-            json!({"POSITION": self.gltf.floats(&positions), "NORMAL": self.gltf.floats(&normals)});
-        let view = self.gltf.view(indices.as_flattened());
-        let indices =
-            json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"});
-        let indices = self.gltf.add("accessors", indices);
-        COLORS.map(|color| {
-            let material = self.gltf.add("materials", Gltf::matte(color));
-            let primitive = json!({"attributes": attributes, "indices": indices, "material": material});
-            self.gltf.add("meshes", json!({"primitives": [primitive]}))
-        })
+        self.geometry(&positions, &normals, &indices)
     }
 
     fn place(&mut self, mesh: usize, at: Vec3, scale: Vec3, yaw: f32) {
@@ -150,6 +168,50 @@ impl Stress {
             builder.place(rings[rng.usize(..4)], at, Vec3::ONE, rng.f32() * 2.0 - 1.0);
         }
         builder.finish(rows as f32 * 8.0 + 64.0, "--eye 0,7,8 --target 0,0,-22")
+    }
+
+    /// Three floors of small parts in 500 materials, no two with the same mesh: the cost of a draw.
+    pub fn plant(parts: usize) -> Self {
+        let (mut builder, mut rng) = (Builder::default(), Rng::with_seed(4));
+        let materials =
+            [(); 500].map(|()| builder.gltf.add("materials", Gltf::matte([(); 3].map(|()| rng.f32()))));
+        for part in 0..parts {
+            let (attributes, indices) = builder.ring(200, 0.6 + rng.f32() * 0.6);
+            let mesh = builder.mesh(&attributes, indices, materials[rng.usize(..500)]);
+            let at =
+                Vec3::new((part / 3 % 100) as f32 - 49.5, (part % 3) as f32 + 0.5, -((part / 300) as f32))
+                    * 2.0;
+            builder.place(mesh, at, Vec3::splat(0.7), 0.0);
+        }
+        builder.finish(420.0, "--eye 0,45,40 --target 0,0,-40")
+    }
+
+    /// One mesh of rough land, 400 m across and of 2 × `side`² triangles, seen from on it: clusters.
+    pub fn scan(side: u32) -> Self {
+        let (mut builder, mut positions, mut normals, mut indices) =
+            (Builder::default(), vec![], vec![], vec![]);
+        let waves = Vec::from_iter(
+            (0..20).map(|wave| Vec2::from_angle(wave as f32 * 2.4) * 1.3_f32.powi(wave) / 25.0),
+        );
+        for (row, column) in (0..=side).flat_map(|row| (0..=side).map(move |column| (row, column))) {
+            let at = (Vec2::new(column as f32, row as f32) / side as f32 - 0.5) * 400.0;
+            let (mut height, mut slope) = (6.0, Vec2::ZERO);
+            for wave in &waves {
+                let ((sine, cosine), size) = (wave.dot(at).sin_cos(), 0.09 / wave.length());
+                (height, slope) = (height + sine * size, slope + wave * cosine * size);
+            }
+            positions.push([at.x, height, at.y]);
+            normals.push(Vec3::new(-slope.x, 1.0, -slope.y).normalize().to_array());
+            if row < side && column < side {
+                let corners = [0, side + 1, 1, 1, side + 1, side + 2];
+                indices.extend(corners.map(|step| (row * (side + 1) + column + step).to_le_bytes()));
+            }
+        }
+        let (attributes, indices) = builder.geometry(&positions, &normals, &indices);
+        let material = builder.gltf.add("materials", Gltf::matte(COLORS[1]));
+        let mesh = builder.mesh(&attributes, indices, material);
+        builder.place(mesh, Vec3::ZERO, Vec3::ONE, 0.0);
+        builder.finish(400.0, "--eye 0,20,180 --target 10,6,100")
     }
 }
 

@@ -14,11 +14,9 @@ use crate::{Formats, Progress, check};
 pub struct LoadOptions {
     /// Reports how far the load has come, and can cancel it.
     pub progress: Progress,
-    /// Leaves out levels of detail, which take time and serve only drawing.
-    pub full_detail_only: bool,
     /// Keeps only the names and sizes of textures, so that none is decoded, and none can be.
     pub without_texels: bool,
-    /// A folder in which levels of detail and converted skies are kept between runs.
+    /// A folder in which converted skies are kept between runs.
     pub cache: Option<PathBuf>,
 }
 
@@ -28,14 +26,9 @@ impl LoadOptions {
         Self { cache: Some(cache.to_owned()), ..Self::default() }
     }
 
-    /// For a model that will not be drawn.
-    pub fn full_detail_only() -> Self {
-        Self { full_detail_only: true, ..Self::default() }
-    }
-
     /// For a model that will only be measured or queried.
     pub fn without_texels() -> Self {
-        Self { without_texels: true, ..Self::full_detail_only() }
+        Self { without_texels: true, ..Self::default() }
     }
 }
 

@@ -7,11 +7,12 @@ use std::thread;
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// A queue of work. Neither holds up the other, nor the parallel parts of a frame.
+/// A queue of work. None holds up another, nor the parallel parts of a frame.
 #[derive(Clone, Copy)]
 pub(crate) enum Lane {
     Pipelines,
     Textures,
+    Details,
 }
 
 impl Lane {
@@ -22,7 +23,9 @@ impl Lane {
         }
         static PIPELINES: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Pipelines"));
         static TEXTURES: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Textures"));
+        static DETAILS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Details"));
         match self {
+            Self::Details => DETAILS.as_ref(),
             Self::Pipelines => PIPELINES.as_ref(),
             Self::Textures => TEXTURES.as_ref(),
         }

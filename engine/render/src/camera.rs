@@ -15,7 +15,7 @@ const SENSOR_HEIGHT: f64 = 0.024;
 /// The standard deviation of the pixel filter, in pixels.
 const FILTER_WIDTH: f64 = 0.42;
 
-/// The vertex shader's push constants.
+/// Mirrors `shaders/surface/eye.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Eye {
@@ -23,8 +23,7 @@ pub(crate) struct Eye {
     cell: [u32; 4],
     offset: Vec3,
     pub point_size: f32,
-    pub first_morph: u32,
-    pub first_joint: u32,
+    pub is_first_layer: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,6 +97,14 @@ impl Camera {
         self
     }
 
+    /// The camera of the `nth` picture of temporal anti-aliasing: somewhere in the pixel.
+    pub(crate) fn jittered(mut self, nth: u32) -> Self {
+        // Roberts's R2 sequence, any run of which covers the square evenly.
+        const STEP: DVec2 = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
+        self.shift += ((STEP * f64::from(nth) + 0.5).fract() - 0.5) * 2.0 / self.whole.as_dvec2();
+        self
+    }
+
     /// A view without a shift that sees all that this one does.
     pub(crate) fn covering_view(&self) -> View {
         let (mut view, margin) = (self.view, 1.0 + self.shift.abs().max_element());
@@ -127,7 +134,7 @@ impl Camera {
     pub(crate) fn eye(&self) -> Eye {
         let (cell, offset) = cell::split(self.view.position);
         let clip_from_relative = self.clip_from_relative().as_mat4().to_cols_array();
-        Eye { clip_from_relative, cell, offset, point_size: 1.0, first_morph: 0, first_joint: 0 }
+        Eye { clip_from_relative, cell, offset, point_size: 1.0, is_first_layer: 0.0 }
     }
 }
 

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 
 bitflags! {
     /// What a geometry has and a material uses.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
     pub(crate) struct Surface: u32 {
         const NORMALS = 1 << 0;
         const TANGENTS = 1 << 1;
@@ -31,13 +31,18 @@ bitflags! {
         const LINES = 1 << 21;
         /// The material reads more than two sets of coordinates.
         const MORE_UVS = 1 << 22;
+        /// Each vertex has an entry of its own, which names it.
+        const GATHERED = 1 << 23;
+        /// Its textures are in the array that materials share.
+        const SHARES_TEXTURES = 1 << 24;
 
         /// What decides where a surface is.
-        const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits();
+        const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits()
+            | Self::GATHERED.bits();
         const HOLES = Self::MASKED.bits() | Self::BLENDED.bits();
         /// What decides the base colour's alpha.
         const ALPHA = Self::UVS.bits() | Self::SECOND_UVS.bits() | Self::MORE_UVS.bits()
-            | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits();
+            | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits() | Self::SHARES_TEXTURES.bits();
     }
 
     /// What lights a view. Bits from 16 up hold the debug view.

@@ -22,14 +22,17 @@
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod background;
+mod batch;
 mod camera;
 mod cell;
 mod custom;
+mod detail;
 mod drawable;
 mod draws;
 mod extensions;
 mod features;
 mod inspect;
+mod layout;
 mod lights;
 mod options;
 mod passes;

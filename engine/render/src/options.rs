@@ -20,6 +20,10 @@ pub struct RenderOptions {
     pub overlays: Overlays,
     pub culling: Culling,
     pub pacing: Pacing,
+    /// Smooths edges with the target's earlier pictures, at `medium` and `high`. Stills ignore it.
+    pub temporal: bool,
+    /// A complete picture waits for levels of detail, so that it is the same however long they take to make.
+    pub waits_for_detail: bool,
     pub lens: Lens,
     /// The least number of samples to average, for [`render_moving`](crate::Renderer::render_moving).
     pub moments: u32,
@@ -42,6 +46,8 @@ impl RenderOptions {
             overlays: Overlays::default(),
             culling: Culling::default(),
             pacing: Pacing::default(),
+            temporal: false,
+            waits_for_detail: true,
             lens: Lens::default(),
             moments: 1,
             skips_broken_passes: false,

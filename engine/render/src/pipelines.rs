@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use longshot_gpu::vk::{self, DescriptorType as Type};
+use longshot_gpu::vk::{self, DescriptorType as Type, ShaderStageFlags as Stages};
 use longshot_gpu::{
     Blend, Depth, Gpu, GraphicsDesc, Pipeline, Result, SetLayout, Shader, Tier, VertexBuffer,
 };
 
 use crate::DebugView;
+use crate::batch::Entry as DrawEntry;
 use crate::features::{Lighting, Surface};
 use crate::pipeline_store::Store;
-use crate::resident::{SLOT_COUNT, STREAMS};
+use crate::resident::SLOT_COUNT;
 use crate::shaders::*;
 
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 pub(crate) const ID_FORMAT: vk::Format = vk::Format::R32_UINT;
+pub(crate) const MOTION_FORMAT: vk::Format = vk::Format::R16G16_SFLOAT;
+const SHARED_TEXTURES: u32 = 8192;
 
 const UNIFORM: Type = Type::UNIFORM_BUFFER;
 const STORAGE: Type = Type::STORAGE_BUFFER;
@@ -22,12 +25,16 @@ const TEXTURE: Type = Type::COMBINED_IMAGE_SAMPLER;
 
 /// The layouts of descriptor sets.
 pub(crate) struct Layouts {
-    /// Set 0 of passes that shade: the frame, instances, poses, lights and every map of light.
+    /// Set 0 of passes that shade: the frame, lights and every map of light.
     pub lit: SetLayout,
-    /// Set 0 of passes that only place surfaces: the first three bindings of `lit`.
+    /// Set 0 of passes that only place surfaces: one uniform buffer.
     pub placed: SetLayout,
+    /// Sets 1 to 3 of a mesh: its textures, the resident scene, and the depths that a layer lies between.
     pub material: SetLayout,
-    pub morphs: SetLayout,
+    /// In place of `material`, where materials share one array of textures.
+    pub shared_textures: Option<SetLayout>,
+    pub tables: SetLayout,
+    layer: SetLayout,
 }
 
 /// How a view is shaded, and into what.
@@ -57,7 +64,7 @@ impl Shading {
 
     fn lights_vertices(&self, surface: Surface) -> bool {
         let plain = self.lighting.contains(Lighting::CHEAP) && self.debug == DebugView::None as u32;
-        plain && !surface.intersects(Surface::DEFORMED | Surface::UNLIT)
+        plain && !surface.intersects(Surface::UNLIT)
     }
 
     pub(crate) fn constants(&self, surface: Surface, textures: u32) -> [u32; 4] {
@@ -71,7 +78,15 @@ pub(crate) enum Output {
     /// An accumulated picture reads sharper levels of a mask, and its depth must too.
     Depth {
         accumulated: bool,
+        samples: u32,
     },
+    /// The depth of one layer of what is seen through.
+    Peel {
+        accumulated: bool,
+        samples: u32,
+    },
+    /// Pixels from where a surface is to where it was.
+    Motion,
     /// Depth with a bias; an orthographic map also keeps what is before its near plane.
     Shadow {
         orthographic: bool,
@@ -84,7 +99,7 @@ pub(crate) enum Output {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SurfaceKey {
     output: Output,
-    pub surface: Surface,
+    surface: Surface,
     textures: u32,
 }
 
@@ -97,12 +112,22 @@ impl SurfaceKey {
             Output::Color(_) => (!Surface::MATTE, textures),
             // Only the selection's outline draws the depth of blended surfaces, and it wants all of them.
             Output::Depth { .. } if surface.contains(Surface::BLENDED) => (Surface::SHAPE, 0),
+            // It is tested against the prepass's depth, which has the holes.
+            Output::Motion => (Surface::SHAPE, 0),
             _ if surface.intersects(Surface::HOLES) => {
                 (Surface::SHAPE | Surface::HOLES | Surface::ALPHA, textures & BASE_COLOR)
             }
             _ => (Surface::SHAPE, 0),
         };
         Self { output, surface: surface & needed, textures }
+    }
+
+    pub(crate) fn shares_textures(&self) -> bool {
+        self.surface.contains(Surface::SHARES_TEXTURES)
+    }
+
+    pub(crate) fn reads_textures(&self) -> bool {
+        self.textures != 0
     }
 }
 
@@ -182,7 +207,7 @@ impl Key {
             Self::Surface(key @ SurfaceKey { output: Output::Color(_), surface, .. }) => {
                 Some(Self::Surface(SurfaceKey {
                     output: Output::Id,
-                    surface: surface - Surface::MATTE,
+                    surface: surface - Surface::MATTE - Surface::GATHERED,
                     ..key
                 }))
             }
@@ -201,12 +226,25 @@ pub(crate) struct Pipelines {
 
 impl Pipelines {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
-        let lit = [&[UNIFORM, Type::UNIFORM_TEXEL_BUFFER][..], &[STORAGE; 4], &[TEXTURE; 11]].concat();
+        // Lavapipe 22 crashes when it resolves samples with over 32 images and texel buffers bound for fragments.
+        let (fragment, before) = (Stages::FRAGMENT, Stages::VERTEX | Stages::COMPUTE);
+        let lit = [&[TEXTURE; 2][..], &[STORAGE; 3], &[TEXTURE; 9]]
+            .concat()
+            .into_iter()
+            .map(|kind| (kind, fragment));
+        let lit: Vec<_> = [(UNIFORM, before | fragment)].into_iter().chain(lit).collect();
+        let tables = [before, before, before, before, before | fragment, before, before];
         let layouts = Layouts {
-            lit: gpu.set_layout("Lit view", &lit)?,
-            placed: gpu.set_layout("Unlit view", &lit[..3])?,
-            material: gpu.set_layout("Material", &[&[UNIFORM][..], &[TEXTURE; SLOT_COUNT]].concat())?,
-            morphs: gpu.set_layout("Morph targets", &[STORAGE])?,
+            lit: gpu.set_layout_by_stage("Lit view", &lit)?,
+            placed: gpu.set_layout("Unlit view", &[UNIFORM])?,
+            material: gpu.texture_array_layout("Material", SLOT_COUNT as u32)?,
+            shared_textures: (gpu.tier() == Tier::Hardware
+                && gpu.features().indexed_textures >= SHARED_TEXTURES)
+                .then(|| gpu.texture_array_layout("Shared textures", SHARED_TEXTURES))
+                .transpose()?,
+            tables: gpu
+                .set_layout_by_stage("Tables", &tables.map(|stages| (Type::UNIFORM_TEXEL_BUFFER, stages)))?,
+            layer: gpu.set_layout_by_stage("Layer", &[(Type::SAMPLED_IMAGE, fragment); 2])?,
         };
         Ok(Self { gpu: gpu.clone(), layouts: layouts.into(), store: Store::default() })
     }
@@ -260,44 +298,53 @@ pub(crate) fn shadow_depth(orthographic: bool) -> Depth {
 
 fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeline> {
     let SurfaceKey { output, surface, textures } = key;
-    let deformed = surface.contains(Surface::DEFORMED);
-
-    // Buffer 0 lists the instances; 1 is zeroes, for the attributes that are left out; then come the streams.
-    let streams = STREAMS.iter().filter(|stream| deformed || !stream.feature.contains(Surface::SKINNED));
-    let (present, absent): (Vec<_>, Vec<_>) = streams.partition(|stream| surface.contains(stream.feature));
-    let zeroed: Vec<_> = absent.iter().map(|stream| stream.attribute[0]).collect();
-    let per_vertex = |stride, attributes| VertexBuffer { stride, per_instance: false, attributes };
-    let mut vertex_buffers = vec![
-        VertexBuffer { stride: 4, per_instance: true, attributes: &[(0, vk::Format::R32_UINT, 0)] },
-        per_vertex(0, &zeroed),
-    ];
-    vertex_buffers.extend(present.iter().map(|stream| per_vertex(stream.stride, &stream.attribute)));
-
+    let entries = VertexBuffer {
+        stride: size_of::<DrawEntry>() as u32,
+        per_instance: !surface.contains(Surface::GATHERED),
+        attributes: &[(0, vk::Format::R32G32B32A32_UINT, 0)],
+    };
     let view = if matches!(output, Output::Color(_)) { &layouts.lit } else { &layouts.placed };
+    let material =
+        layouts.shared_textures.as_ref().filter(|_| key.shares_textures()).unwrap_or(&layouts.material);
+    let constants = |[_, _, lighting, suns]: [u32; 4]| {
+        [surface.bits(), textures, lighting, suns, material.array_length()]
+    };
     let cutout = surface.intersects(Surface::HOLES).then_some(SURFACE_CUTOUT);
     let plain = GraphicsDesc {
-        sets: &[view, &layouts.material, &layouts.morphs],
-        constants: &[surface.bits(), textures],
-        vertex_buffers: &vertex_buffers,
+        sets: &[view, material, &layouts.tables, &layouts.layer],
+        constants: &constants([0; 4]),
+        vertex_buffers: &[entries],
         topology: match surface {
             _ if surface.contains(Surface::POINTS) => vk::PrimitiveTopology::POINT_LIST,
             _ if surface.contains(Surface::LINES) => vk::PrimitiveTopology::LINE_LIST,
             _ => vk::PrimitiveTopology::TRIANGLE_LIST,
         },
         depth: Some(Depth::WRITE),
-        ..GraphicsDesc::new(if deformed { SURFACE_DEFORMED } else { SURFACE_RIGID }, cutout)
+        ..GraphicsDesc::new(SURFACE_PLACE, cutout)
     };
     let build = |name: &str, desc: &GraphicsDesc<'_>| {
         let features: Vec<_> = surface.iter_names().map(|(name, _)| name.to_lowercase()).collect();
         gpu.graphics_pipeline(&format!("{name} [{}]", features.join(" ")), desc)
     };
     match output {
-        Output::Depth { accumulated } => {
+        Output::Depth { accumulated, samples } | Output::Peel { accumulated, samples } => {
             let lighting = if accumulated { Lighting::ACCUMULATED } else { Lighting::empty() };
-            build(
-                "Surface depth",
-                &GraphicsDesc { constants: &[surface.bits(), textures, lighting.bits()], ..plain },
-            )
+            let depth = GraphicsDesc { constants: &constants([0, 0, lighting.bits(), 0]), samples, ..plain };
+            if matches!(output, Output::Depth { .. }) {
+                return build("Surface depth", &depth);
+            }
+            let fragment = Some(if samples > 1 { SURFACE_PEEL_SAMPLES } else { SURFACE_PEEL });
+            build("Surface layer", &GraphicsDesc { fragment, ..depth })
+        }
+        Output::Motion => {
+            let desc = GraphicsDesc {
+                vertex: SURFACE_MOTION_VERTICES,
+                fragment: Some(SURFACE_MOTION),
+                colors: &[(MOTION_FORMAT, Blend::Replace)],
+                depth: Some(Depth { compare: vk::CompareOp::EQUAL, ..Depth::TEST }),
+                ..plain
+            };
+            build("Surface motion", &desc)
         }
         Output::Shadow { orthographic } => {
             build("Surface shadow", &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain })
@@ -309,6 +356,18 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
         Output::Color(shading) => {
             let matte = surface.contains(Surface::MATTE);
             let blended = surface.contains(Surface::BLENDED);
+            let is_layered = surface.intersects(Surface::BLENDED | Surface::TRANSMISSION)
+                && shading.debug == DebugView::None as u32;
+            let (fragment, depth) = match is_layered {
+                true => (
+                    if shading.samples > 1 { SURFACE_LAYER_SAMPLES } else { SURFACE_LAYER },
+                    Depth { compare: vk::CompareOp::LESS_OR_EQUAL, ..Depth::TEST },
+                ),
+                false => (
+                    if matte { SURFACE_MATTE } else { SURFACE_COLOR },
+                    Depth { write: !blended, ..Depth::WRITE },
+                ),
+            };
             let blend = match blended {
                 _ if shading.debug == DebugView::Overdraw as u32 => Blend::Add,
                 true => Blend::Premultiplied,
@@ -316,10 +375,10 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
             };
             let desc = GraphicsDesc {
                 vertex: if matte { SURFACE_MATTE_VERTICES } else { plain.vertex },
-                fragment: Some(if matte { SURFACE_MATTE } else { SURFACE_COLOR }),
-                constants: &shading.constants(surface, textures),
+                fragment: Some(fragment),
+                constants: &constants(shading.constants(surface, textures)),
                 colors: &[(shading.format, blend)],
-                depth: Some(Depth { write: !blended, ..Depth::WRITE }),
+                depth: Some(depth),
                 samples: shading.samples,
                 wireframe: shading.debug == DebugView::Wireframe as u32,
                 ..plain

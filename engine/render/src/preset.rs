@@ -9,6 +9,8 @@ pub(crate) enum AntiAliasing {
     /// A blur along the edges of the finished picture.
     Filter,
     Multisample,
+    /// Each picture looks through another point of the pixel, and is mixed with those before.
+    Temporal,
     /// Each accumulated sample looks through another point of the pixel.
     Jitter,
 }
@@ -35,6 +37,8 @@ pub(crate) struct Preset {
     /// Zero for no ambient occlusion.
     pub occlusion_directions: u32,
     pub anti_aliasing: AntiAliasing,
+    /// Of what is seen through at a pixel, the nearest this many layers are put in order.
+    pub layers: usize,
     /// Zero where depth of field is left out, or comes from accumulation.
     pub lens_taps: u32,
     /// Pictures that are averaged into one.
@@ -50,6 +54,7 @@ impl Preset {
             local_atlas: 2048,
             occlusion_directions: 0,
             anti_aliasing: AntiAliasing::None,
+            layers: 4,
             lens_taps: 0,
             samples: 1,
         };
@@ -67,6 +72,7 @@ impl Preset {
             local_atlas: 4096,
             occlusion_directions: 5,
             anti_aliasing: AntiAliasing::Multisample,
+            layers: 8,
             lens_taps: 96,
             ..medium
         };

@@ -1,13 +1,13 @@
 //! The renderer, through which the viewport, the player, the command line and the tests draw.
 
-use longshot_gpu::{Frame, Gpu, Result};
+use longshot_gpu::{Frame, Gpu, Result, Tier};
 use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Delta, InstanceId};
 
 use crate::camera::Camera;
 use crate::custom::CustomPasses;
-use crate::draws::Tools;
+use crate::draws::{Kernels, Tools};
 use crate::passes::{self, Context, Fixtures, Plan, Selection, SkyMaps};
 use crate::pipelines::Pipelines;
 use crate::resident::Resident;
@@ -22,9 +22,9 @@ const SAMPLES_WORTH_SHOWING: u32 = 6;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Draws of meshes, in all passes.
+    /// Calls that draw surfaces, in all passes.
     pub draws: u32,
-    /// Triangles of those draws.
+    /// Triangles that the camera kept.
     pub triangles: u64,
     /// Instances that the camera kept.
     pub instances: u32,
@@ -41,6 +41,7 @@ pub struct Renderer {
     pub(crate) fixtures: Fixtures,
     pub(crate) sky: SkyMaps,
     pub(crate) custom: CustomPasses,
+    kernels: Option<Kernels>,
     selection: Selection,
 }
 
@@ -53,12 +54,16 @@ impl Renderer {
     /// As [`new`](Self::new), with what features have added.
     pub fn extended(gpu: &Gpu, extensions: &Extensions) -> Result<Self> {
         let drawables = extensions.drawables.iter().map(|make| make()).collect();
-        let mut frame = gpu.begin_frame()?;
-        let (scene, fixtures) = (Resident::new(&mut frame, drawables)?, Fixtures::new(&mut frame)?);
+        let (mut frame, pipelines) = (gpu.begin_frame()?, Pipelines::new(gpu)?);
+        let (scene, fixtures) =
+            (Resident::new(&mut frame, &pipelines.layouts, drawables)?, Fixtures::new(&mut frame)?);
         frame.submit()?;
         Ok(Self {
             scene,
-            pipelines: Pipelines::new(gpu)?,
+            kernels: (gpu.tier() == Tier::Hardware)
+                .then(|| Kernels::new(gpu, &pipelines.layouts))
+                .transpose()?,
+            pipelines,
             fixtures,
             sky: SkyMaps::default(),
             custom: CustomPasses::new(extensions),
@@ -98,13 +103,19 @@ impl Renderer {
         let finished = (self.key(view, options), Plan::sample_count(options));
         let has_news = self.scene.assets.is_behind()
             || self.scene.assets.textures.has_news()
+            || self.scene.assets.details.have_news()
             || self.has_new_pipelines();
-        has_news || target.custom.wants_redraw || target.progress != Some(finished)
+        has_news
+            || target.custom.wants_redraw
+            || !(target.history.is_settled() || target.is_held)
+            || target.progress != Some(finished)
     }
 
     /// Whether work in the background will make [interactive](Pacing::Interactive) pictures stale.
     pub fn is_preparing(&self) -> bool {
-        self.scene.assets.textures.is_preparing() || self.is_building()
+        self.scene.assets.textures.is_preparing()
+            || self.scene.assets.details.are_pending()
+            || self.is_building()
     }
 
     fn is_building(&self) -> bool {
@@ -137,7 +148,7 @@ impl Renderer {
         self.scene.revision += 1;
     }
 
-    /// Records the drawing of `view` into `target`. Once its buffers have grown to fit, it allocates nothing.
+    /// Records the drawing of `view` into `target`.
     pub fn render(
         &mut self,
         frame: &mut Frame,
@@ -153,6 +164,7 @@ impl Renderer {
         if target.custom.wants_redraw && progress == Some((key, count)) {
             progress = Some((key, 0));
         }
+        target.history.expect(progress == Some((key, count)));
         let mut stats = Stats::default();
         let mut draw = |options: &RenderOptions, sample, show| {
             // A system resets a GPU that is busy with one submission for seconds.
@@ -173,10 +185,12 @@ impl Renderer {
                 count.min(done + 1)
             }
             // One sample of many is a poor picture to fly by.
-            _ => draw(&RenderOptions { quality: Quality::High, ..*options }, 0, true).map(|()| 0)?,
+            _ => draw(&RenderOptions { quality: Quality::High, temporal: false, ..*options }, 0, true)
+                .map(|()| 0)?,
         };
         target.progress = Some((key, if target.is_held { count } else { done }));
-        Ok(stats)
+        target.stats = stats;
+        Ok(target.stats())
     }
 
     pub(crate) fn upload(
@@ -187,10 +201,9 @@ impl Renderer {
         options: &RenderOptions,
     ) -> Result<()> {
         self.collect_pipelines(options.waits_for_pipelines())?;
-        let (layouts, camera) =
-            (&self.pipelines.layouts, Camera::new(*view, options.size.max(glam::UVec2::ONE)));
-        self.scene.upload(frame, layouts, options.pacing)?;
-        self.scene.stream_textures(frame, layouts, (&camera, &mut target.surveyed), options.pacing)
+        let camera = Camera::new(*view, options.size.max(glam::UVec2::ONE));
+        self.scene.upload(frame, options)?;
+        self.scene.stream_textures(frame, (&camera, &mut target.surveyed), options.pacing)
     }
 
     /// Draws the sample numbered `step.0`, and if `step.1` says so, the picture as far as it has come.
@@ -207,9 +220,16 @@ impl Renderer {
         (self.custom.problem, target.custom.wants_redraw) = (None, false);
         self.pipelines.store.begin(options.waits_for_pipelines());
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
-        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0).cropped(target.tile.clone());
+        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0, target.history.pictures)
+            .cropped(target.tile.clone());
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
-        let tools = Tools { scene: &self.scene, pipelines: &mut self.pipelines, stats, largest_point };
+        let tools = Tools {
+            scene: &self.scene,
+            pipelines: &mut self.pipelines,
+            kernels: self.kernels.as_ref(),
+            stats,
+            largest_point,
+        };
         let drawn = frame.label("View", |frame| {
             let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, plan: &plan };
             passes::draw(

@@ -118,9 +118,15 @@ impl Renderer {
         mut take: impl FnMut(Still) -> Result<(), E>,
     ) -> Result<(), E> {
         let size = options.size.max(UVec2::ONE);
-        let options =
-            &RenderOptions { size, pacing: Pacing::Complete, skips_unbuilt_pipelines: false, ..*options };
+        let options = &RenderOptions {
+            size,
+            pacing: Pacing::Complete,
+            skips_unbuilt_pipelines: false,
+            temporal: false,
+            ..*options
+        };
         (target.progress, target.tile) = (None, None);
+        target.draws.forget();
         let whole = Window { origin: UVec2::ZERO, size };
         let Some(side) = options.tile_side(gpu) else {
             return take(self.draw_part(gpu, target, None, options, &mut pose, whole)?);

@@ -4,13 +4,13 @@ use longshot_gpu::{Gpu, Image, ImageDesc, Result};
 use longshot_scene::View;
 use rustc_hash::FxHashMap;
 
-use crate::RenderOptions;
 use crate::custom::ViewResources;
 use crate::draws::DrawList;
 use crate::lights::ViewLights;
-use crate::passes::{Atlas, LocalShadows};
+use crate::passes::{Atlas, History, LocalShadows};
 use crate::resident::Surveyed;
 use crate::tiles::Tile;
+use crate::{RenderOptions, Stats};
 
 /// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Images {
     pub(crate) const ACCUMULATED: &str = "Accumulated light";
     pub(crate) const PICTURE: &str = "Picture";
     /// Those that tiles read of their overview, besides its depth.
-    pub(crate) const OPAQUE: &str = "Opaque light";
+    pub(crate) const OPAQUE: &str = "Light behind glass";
     pub(crate) const HISTORY: &str = "Earlier samples";
 
     pub(crate) fn get(&mut self, gpu: &Gpu, name: &'static str, desc: &ImageDesc) -> Result<Image> {
@@ -77,6 +77,8 @@ pub struct Target {
     pub(crate) tile: Option<Tile>,
     pub(crate) is_held: bool,
     pub(crate) surveyed: Surveyed,
+    pub(crate) history: History,
+    pub(crate) stats: Stats,
     /// What is being drawn, and how many of its samples are done.
     pub(crate) progress: Option<(PictureKey, u32)>,
 }
@@ -89,12 +91,23 @@ impl Target {
 
     pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {
         let atlases = [&self.sun_shadows, &self.sky_shadows, &self.local_shadows.atlas];
-        atlases.into_iter().map(|atlas| &atlas.images).chain([&self.images]).flat_map(Images::named)
+        atlases
+            .into_iter()
+            .map(|atlas| &atlas.images)
+            .chain([&self.images])
+            .flat_map(Images::named)
+            .chain(self.draws.named_images())
     }
 
     /// Whether the last drawing was given up for want of a pipeline, which leaves an earlier picture or a black one.
     pub fn is_held(&self) -> bool {
         self.is_held
+    }
+
+    /// The work of the latest picture. What the device counts, it has counted for the latest that it has finished.
+    pub fn stats(&mut self) -> Stats {
+        let culling = self.draws.counters();
+        Stats { triangles: culling.triangles, instances: culling.drawn, culling, ..self.stats }
     }
 
     /// The latest colour picture: sRGB values in an `R8G8B8A8_UNORM` image. It is replaced when the size changes.

@@ -84,12 +84,18 @@ impl Bench {
         let (usage, start) = (Usage::now(), Instant::now());
         let milliseconds = || start.elapsed().as_secs_f64() * 1000.0;
         let mut frame = self.gpu.begin_frame()?;
-        let stats = self.renderer.render(&mut frame, &mut self.target, &view, &self.settings)?;
+        self.renderer.render(&mut frame, &mut self.target, &view, &self.settings)?;
         let recording = milliseconds();
         frame.submit()?;
         self.gpu.wait_idle()?;
         let (whole, all_threads) = (milliseconds(), (Usage::now().cpu_seconds - usage.cpu_seconds) * 1000.0);
-        Ok(Sample { whole, recording, device: self.gpu.timings().milliseconds, all_threads, stats })
+        Ok(Sample {
+            whole,
+            recording,
+            device: self.gpu.timings().milliseconds,
+            all_threads,
+            stats: self.target.stats(),
+        })
     }
 }
 
@@ -113,9 +119,14 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         levels_of_detail: with(Stage::Lod),
     };
     let settings = RenderOptions { culling, ..RenderOptions::new(options.size, options.quality.into()) };
-    let mut bench = Bench { renderer, target: Target::new(), view, settings, drawn: 0, gpu };
+    // As in the viewport, the first picture does not wait for levels of detail.
+    let first = RenderOptions { waits_for_detail: false, ..settings };
+    let mut bench = Bench { renderer, target: Target::new(), view, settings: first, drawn: 0, gpu };
     bench.frame()?;
     let (load, loaded) = (context.app.started.elapsed(), Usage::now());
+    bench.settings = settings;
+    bench.frame()?;
+    let ready = context.app.started.elapsed();
 
     let start = Instant::now();
     while bench.drawn <= WARM_UP_FRAMES && start.elapsed() < WARM_UP_LIMIT {
@@ -143,6 +154,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     print(json!({
         "tool": "longshot",
         "load_s": round(load.as_secs_f64()),
+        "ready_s": round(ready.as_secs_f64()),
         "load_cpu_s": round(loaded.cpu_seconds),
         "frame_ms": round(median(|sample| sample.whole)),
         "frame_cpu_ms": round(median(|sample| sample.all_threads)),
@@ -153,6 +165,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         "triangles": median(|sample| sample.stats.triangles as f64) as u64,
         "entities": scene.world().len(),
         "frames": samples.len(),
+        "tier": bench.gpu.tier().name(),
         "device": bench.gpu.info().name,
     }))
 }

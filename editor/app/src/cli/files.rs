@@ -52,7 +52,7 @@ pub(super) fn convert(context: &Context, Convert { input, output }: &Convert) ->
             formats.export_extensions().iter().map(|ending| format!(" or .{ending}")).collect::<String>();
         bail!(WrongUsage(format!("{}: the output must end in {}{known}", output.display(), file::EXTENSION)));
     }
-    let scene = warn(context.open(input, &LoadOptions::full_detail_only())?);
+    let scene = warn(context.open(input, &LoadOptions::default())?);
     let is_own_file = file::is_scene(input) && !is_model && real_path(input) == real_path(output);
     let inputs = if is_own_file { scene.inputs() } else { inputs_of(input, &scene) };
     let to = checked(&inputs, output)?;
@@ -96,13 +96,13 @@ pub(super) struct Merge {
 
 pub(super) fn merge(context: &Context, Merge { base, ours, theirs, path }: &Merge) -> anyhow::Result<()> {
     context.spare(|| {
-        let opened = context.device.engine.open(ours, &LoadOptions::full_detail_only()).ok();
+        let opened = context.device.engine.open(ours, &LoadOptions::default()).ok();
         let mut inputs = opened.map_or_else(Inputs::default, |opened| opened.scene.inputs());
         [base, ours, theirs].into_iter().for_each(|file| inputs.add(file, "this merge"));
         inputs
     })?;
     let formats = context.device.engine.formats();
-    let load = |model: &Path| formats.load_model(model, &LoadOptions::full_detail_only()).ok();
+    let load = |model: &Path| formats.load_model(model, &LoadOptions::default()).ok();
     let merged = file::merge(
         [base, ours, theirs],
         path.as_ref().unwrap_or(ours),

@@ -159,8 +159,9 @@ impl Editor {
 
     fn statistics(&mut self, session: &mut Session) -> anyhow::Result<Value> {
         self.catch_up(session)?;
-        let graphics = self.graphics.as_ref().context("there is no GPU")?;
+        let graphics = self.graphics.as_mut().context("there is no GPU")?;
         graphics.gpu.wait_idle()?;
+        graphics.read_counters(session, self.states.profile);
         let profile = &mut session[self.states.profile];
         profile.read_device(&graphics.gpu);
         let passes = profile.passes.passes.iter();

@@ -128,6 +128,13 @@ impl Graphics {
         Ok(self.gpu.wait_idle()?)
     }
 
+    /// Takes the active viewport's counters, some of which arrive only when the device has finished its picture.
+    pub(crate) fn read_counters(&mut self, session: &mut Session, profile: State<Profile>) {
+        if let Some(stats) = self.views.stats(viewport_texture(session.viewports.active().id)) {
+            session[profile].scene = stats;
+        }
+    }
+
     /// Whether each view's last drawing was all that it needed: no draft, and no samples missing.
     pub(crate) fn shows_whole_pictures(&self) -> bool {
         self.views.are_whole()
@@ -179,6 +186,7 @@ impl Graphics {
         finish: Finish,
     ) -> anyhow::Result<Drawn> {
         let scale = f64::from(panels.framebuffer_scale[0]);
+        self.read_counters(session, states.profile);
         let (plan, mut again_in) = self.views.plan(&self.renderer, &self.gpu, session, states, scale, finish);
         let Some(presenter) = &mut self.presenter else { return Ok(Drawn::default()) };
         let look = Some(hash(panels));

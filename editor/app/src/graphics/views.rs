@@ -9,7 +9,7 @@ use glam::{DVec2, UVec2};
 use imgui::TextureId;
 use longshot_gpu::{Frame, Gpu, Image, Tier, UiRenderer};
 use longshot_render::Culling;
-use longshot_render::{DebugView, Overlays, Pacing, RenderOptions, Renderer, Target};
+use longshot_render::{DebugView, Overlays, Pacing, RenderOptions, Renderer, Stats, Target};
 use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_session::{Session, Setting, ViewportId};
@@ -141,6 +141,8 @@ impl Views {
                 culling,
                 lens,
                 skips_broken_passes: true,
+                // Between drafts there is only a still picture.
+                temporal: pacing == Pacing::Interactive && !drafts,
                 ..RenderOptions::new(size, quality)
             };
             let pixels = if finish == Finish::Unseen { UNSEEN_PIXELS } else { DRAFT_PIXELS };
@@ -230,6 +232,11 @@ impl Views {
         self.pictures.iter().try_for_each(|picture| {
             picture.image().map_or(Ok(()), |image| ui.set_texture(picture.texture, image))
         })
+    }
+
+    pub(super) fn stats(&mut self, texture: TextureId) -> Option<Stats> {
+        let picture = self.pictures.iter_mut().find(|picture| picture.texture == texture)?;
+        Some(if picture.shows_draft { picture.draft.stats() } else { picture.finished.stats() })
     }
 
     /// What is behind a texture.

@@ -96,7 +96,7 @@ impl Meshes {
             return Ok(known.clone());
         }
         let scale = Vec3::from(size.map(f32::from_bits));
-        let mut data = GeometryData { lods: Vec::new(), tangents: Vec::new(), ..GeometryData::clone(unit) };
+        let mut data = GeometryData { tangents: Vec::new(), ..GeometryData::clone(unit) };
         data.positions.iter_mut().for_each(|position| *position *= scale);
         data.normals.iter_mut().for_each(|normal| *normal = (*normal / scale).normalize_or(*normal));
         let geometry = Handle::new(Geometry::new(data).map_err(Cause::invalid)?);

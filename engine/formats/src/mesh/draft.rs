@@ -109,8 +109,8 @@ impl Object {
 }
 
 impl Source<'_> {
-    /// A model with one node for each geometry, which gets the normals and tangents that it lacks, and levels of
-    /// detail. An empty name stands for the file's. It is an error if there is nothing in them.
+    /// A model with one node for each geometry, which gets the normals and tangents that it lacks. An empty
+    /// name stands for the file's. It is an error if there is nothing in them.
     pub fn model<'a>(
         &self,
         objects: impl IntoIterator<Item = (&'a str, GeometryDraft, Handle<Material>)>,

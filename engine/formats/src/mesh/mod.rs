@@ -1,4 +1,4 @@
-//! Completes the geometry that a reader found: normals, tangents and levels of detail.
+//! Completes the geometry that a reader found: normals and tangents.
 
 mod draft;
 mod normals;
@@ -45,11 +45,6 @@ pub(crate) fn finish(
         data.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
     }
     vertices::normalize_weights(&mut data);
-    match &source.options.cache {
-        _ if source.options.full_detail_only => {}
-        Some(folder) => data.build_lods_cached(&folder.join("lods")),
-        None => data.build_lods(),
-    }
     Ok(Handle::new(Geometry::new(data).map_err(Cause::invalid)?))
 }
 

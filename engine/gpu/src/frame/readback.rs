@@ -71,6 +71,37 @@ impl Frame {
         })
     }
 
+    /// Whether any sample of the render passes that `draw` records passes its tests. It waits for the device.
+    pub fn draws_anything(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<bool> {
+        let device = self.gpu.device.clone();
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::OCCLUSION).query_count(1);
+        // SAFETY: `info` is complete.
+        let pool = device.own("Samples drawn", unsafe { device.raw.create_query_pool(&info, None) }?);
+        let commands = self.commands;
+        // SAFETY: no pass is open, and the query is reset before it begins.
+        unsafe {
+            device.raw.cmd_reset_query_pool(commands, *pool, 0, 1);
+            device.raw.cmd_begin_query(commands, *pool, 0, vk::QueryControlFlags::empty());
+        }
+        let drawn = draw(self);
+        assert_eq!(commands, self.commands, "a query cannot span submissions");
+        // SAFETY: a pass borrows its frame, so none is open, and the query began in these commands.
+        unsafe { device.raw.cmd_end_query(commands, *pool, 0) };
+        drawn?;
+        self.drain()?;
+        let mut samples = [0_u64];
+        // SAFETY: the query has finished, and `samples` has room for it.
+        unsafe {
+            device.raw.get_query_pool_results(
+                *pool,
+                0,
+                &mut samples,
+                vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT,
+            )
+        }?;
+        Ok(samples[0] > 0)
+    }
+
     fn read(&mut self, size: u64, copy: impl FnOnce(&mut Self, vk::Buffer)) -> Result<Readback> {
         let usage = vk::BufferUsageFlags::TRANSFER_DST;
         let buffer = Buffer::new(&self.gpu.device, "Readback", size, usage, MemoryLocation::GpuToCpu)?;

@@ -84,11 +84,21 @@ impl Gpu {
         self.set_layout_for(name, bindings.into(), crate::pipeline::ALL_STAGES)
     }
 
+    /// Describes a set whose bindings each name the stages that see them. A device's limits are for each stage.
+    pub fn set_layout_by_stage(
+        &self,
+        name: &str,
+        bindings: &[(Type, vk::ShaderStageFlags)],
+    ) -> Result<SetLayout> {
+        let types = bindings.iter().map(|&(kind, _)| Some(kind)).collect();
+        self.array_layout(name, types, |binding| bindings[binding as usize].1, 1)
+    }
+
     /// Describes a set whose one binding is an array of textures for fragment shaders. Its index must be a
     /// constant, unless [`Features::indexed_textures`](crate::Features) allows more.
     pub fn texture_array_layout(&self, name: &str, length: u32) -> Result<SetLayout> {
         let types = vec![Some(Type::COMBINED_IMAGE_SAMPLER)];
-        self.array_layout(name, types, vk::ShaderStageFlags::FRAGMENT, length.max(1))
+        self.array_layout(name, types, |_| vk::ShaderStageFlags::FRAGMENT, length.max(1))
     }
 
     pub(crate) fn set_layout_for(
@@ -97,14 +107,14 @@ impl Gpu {
         types: Vec<Option<Type>>,
         stages: vk::ShaderStageFlags,
     ) -> Result<SetLayout> {
-        self.array_layout(name, types, stages, 1)
+        self.array_layout(name, types, |_| stages, 1)
     }
 
     fn array_layout(
         &self,
         name: &str,
         types: Vec<Option<Type>>,
-        stages: vk::ShaderStageFlags,
+        stages: impl Fn(u32) -> vk::ShaderStageFlags,
         length: u32,
     ) -> Result<SetLayout> {
         if let Some(other) = types.iter().flatten().find(|kind| !POOLED.contains(kind)) {
@@ -115,7 +125,7 @@ impl Gpu {
                 .binding(index)
                 .descriptor_type(kind)
                 .descriptor_count(length)
-                .stage_flags(stages)
+                .stage_flags(stages(index))
         };
         let bindings: Vec<_> =
             (0..).zip(&types).filter_map(|(index, &kind)| Some(binding((index, kind?)))).collect();

@@ -6,8 +6,9 @@ use longshot_scene::{Bounds, Projection, View};
 
 use super::Context;
 use crate::Culling;
+use crate::batch::Layer;
 use crate::camera::Camera;
-use crate::draws::{DrawList, Layer};
+use crate::draws::{DrawList, Drawing, Purpose, Sight};
 use crate::pipelines::{DEPTH_FORMAT, Output};
 use crate::target::Images;
 use crate::uniforms::ShadowMap;
@@ -80,11 +81,6 @@ impl Atlas {
             tile.valid_at =
                 tile.valid_at.filter(|&then| !scene.changes.since(then, casters)).map(|_| scene.revision);
         }
-        if self.places.iter().flatten().all(|&place| self.tiles[place].valid_at.is_some()) {
-            return Ok(image);
-        }
-
-        let mut pass = cx.frame.render_pass(name, &Targets::depth(Attachment::load(&image)), &[])?;
         for (map, &place) in self.maps.iter().zip(self.places.iter().flatten()) {
             if self.tiles[place].valid_at.is_some() {
                 continue;
@@ -93,20 +89,16 @@ impl Atlas {
             let orthographic = matches!(map.view.projection, Projection::Orthographic { .. });
             let view = CullView { depth_clamp: orthographic, stages, ..CullView::new(map.view, size) };
             let camera = Camera::new(map.view, size.into());
-            let within = map.casters.as_ref().map(|region| {
-                move |slot| scene.bounds_of(slot).is_some_and(|bounds| bounds.intersects(region))
-            });
-            draws.fill(scene, &camera, &view, within.as_ref().map(|within| within as _));
+            let purpose = Purpose::Shadow { orthographic, casters: map.casters };
+            draws.fill(cx.frame, &mut cx.tools, &Sight { camera: &camera, cull: view, purpose })?;
+            let mut pass = cx.frame.render_pass(name, &Targets::depth(Attachment::load(&image)), &[])?;
             let corner = (self.cell(place) * self.side).into();
             pass.viewport(corner, size);
             pass.clear_depth(corner, size, 0.0);
             draws.record(
                 &mut pass,
                 &mut cx.tools,
-                &camera,
-                Output::Shadow { orthographic },
-                &Layer::ALL,
-                None,
+                &Drawing::new(&camera, Output::Shadow { orthographic }, &Layer::ALL),
             )?;
             self.tiles[place].valid_at = Some(scene.revision);
             cx.tools.stats.shadow_maps += 1;

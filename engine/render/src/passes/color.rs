@@ -1,26 +1,23 @@
-//! Shading: opaque surfaces from near to far, the ground, the backdrop in what is left, then all that is
-//! seen through. It is one render pass, unless something refracts and needs a copy of the picture so far.
+//! Shading: opaque surfaces from near to far, the ground, the backdrop in what is left, then all that is seen through.
 
 use std::f32::consts::PI;
 
 use glam::Vec3;
-use longshot_gpu::{
-    Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, mip_count, vk,
-};
+use longshot_gpu::{Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, vk};
 use longshot_scene::frame::Look;
 
 use super::Context;
 use super::depth::DepthBuffer;
+use super::see_through::{self, Canvas};
 use super::sky::{Clouds, SkyImages};
-use crate::draws::{Layer, Tools};
+use crate::batch::Layer;
+use crate::draws::{Drawing, Tools};
 use crate::features::Lighting;
 use crate::pipelines::{DEPTH_FORMAT, Output, Screen, Shading};
 use crate::shaders::{SKY_BACKDROP, SKY_BACKDROP_RAYS, SURFACE_GROUND_COLOR};
-use crate::target::Images;
 use crate::uniforms::Uniforms;
 use crate::{DebugView, Pass, Target};
 
-const SEEN_THROUGH: [Layer; 2] = [Layer::Transmissive, Layer::Blended];
 /// The brightest that the sun's disc is drawn in a half-float picture, where white is 1.
 const BRIGHTEST_DISC: f32 = 30_000.0;
 
@@ -57,10 +54,10 @@ pub(super) fn draw(
         depth_target = images.get(
             cx.gpu,
             "Multisampled depth",
-            &desc(DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT),
+            &desc(DEPTH_FORMAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED),
         )?;
     }
-    let resolved = |color| if multisampled { Attachment::resolve(color, &light) } else { color };
+    let canvas = Canvas { light: &light, color: &color_target, depth: &depth_target };
 
     let (white, no_shadow) = (&scene.assets.textures.white, &fixtures.no_shadow);
     let shadows = [&maps.sun_shadows, &maps.local_shadows, &maps.sky_shadows]
@@ -79,10 +76,10 @@ pub(super) fn draw(
     ]
     .map(Use::Sample);
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
-    let mut binds = [
+    let binds = [
         Bind::Buffer(cx.frame.transient(std::slice::from_ref(uniforms))?),
-        Bind::Texels(&scene.instances.buffer),
-        Bind::Buffer(cx.frame.transient(&draws.poses)?),
+        Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
+        Bind::Texture(history, &fixtures.nearest),
         Bind::Buffer(cx.frame.transient(&lights.records)?),
         Bind::Buffer(cx.frame.transient(clusters)?),
         Bind::Buffer(cx.frame.transient(&local_shadows.records)?),
@@ -94,14 +91,11 @@ pub(super) fn draw(
         Bind::Texture(occlusion, &fixtures.nearest),
         Bind::Texture(white, &fixtures.linear),
         Bind::Texture(&sky.radiance, &fixtures.linear),
-        Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
-        Bind::Texture(history, &fixtures.nearest),
         Bind::Texture(
             plan.tile.as_ref().and_then(|tile| tile.opaque.as_ref()).unwrap_or(white),
             &fixtures.linear,
         ),
     ];
-    const OPAQUE_PICTURE: usize = 12;
 
     let lit = plan.options.debug == DebugView::None;
     let reuse_depth = depth.drawn && !multisampled;
@@ -116,10 +110,13 @@ pub(super) fn draw(
     } else {
         Attachment::clear_depth(&depth_target, 0.0)
     };
-    let output = Output::Color(shading);
+    let opaque = Drawing {
+        view: Some(&binds),
+        ..Drawing::new(&plan.camera, Output::Color(shading), &[Layer::Opaque])
+    };
     let mut pass = cx.frame.render_pass(
         "Surfaces",
-        &Targets { colors: &[resolved(start)], depth: Some(start_depth) },
+        &Targets { colors: &[canvas.resolved(start)], depth: Some(start_depth) },
         &uses,
     )?;
     let ground = scene.look.ground.is_some()
@@ -130,30 +127,18 @@ pub(super) fn draw(
         let untested = Depth { compare: vk::CompareOp::ALWAYS, ..Depth::TEST };
         draw_ground(&mut pass, &mut cx.tools, &undercoat, untested, &binds)?;
     }
-    draws.record(&mut pass, &mut cx.tools, &plan.camera, output, &[Layer::Opaque], Some(&binds))?;
+    draws.record(&mut pass, &mut cx.tools, &opaque)?;
     if ground && !reuse_depth {
         draw_ground(&mut pass, &mut cx.tools, &shading, Depth::WRITE, &binds)?;
     }
+    let seen_through = Drawing { layers: &Layer::SEEN_THROUGH, ..opaque };
     if lit {
         draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
+        drop(pass);
+        see_through::draw(cx, images, draws, &canvas, &seen_through, &uses)?;
+    } else {
+        draws.record(&mut pass, &mut cx.tools, &seen_through)?;
     }
-    if !draws.refracts() {
-        draws.record(&mut pass, &mut cx.tools, &plan.camera, output, &SEEN_THROUGH, Some(&binds))?;
-        return Ok(light.clone());
-    }
-    drop(pass);
-
-    let desc = ImageDesc { mips: mip_count(light.size()), ..ImageDesc::texture(plan.format, light.size()) };
-    let opaque = images.get(cx.gpu, Images::OPAQUE, &desc)?;
-    cx.frame.blit(&light, &opaque, vk::Filter::NEAREST)?;
-    cx.frame.generate_mips(&opaque)?;
-    binds[OPAQUE_PICTURE] = Bind::Texture(&opaque, &fixtures.linear);
-    let targets = Targets {
-        colors: &[resolved(Attachment::load(&color_target))],
-        depth: Some(Attachment::load(&depth_target)),
-    };
-    let mut pass = cx.frame.render_pass("Refracting surfaces", &targets, &uses)?;
-    draws.record(&mut pass, &mut cx.tools, &plan.camera, output, &SEEN_THROUGH, Some(&binds))?;
     Ok(light.clone())
 }
 

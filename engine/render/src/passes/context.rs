@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Plan;
 use crate::camera::Camera;
-use crate::draws::{DrawList, Tools};
+use crate::draws::{DrawList, Purpose, Sight, Tools};
 use crate::pipelines::{DEPTH_FORMAT, Inputs, Screen};
 use crate::shaders::FULLSCREEN;
 use crate::uniforms::Uniforms;
@@ -70,14 +70,14 @@ impl<'a> Filter<'a> {
 
 impl Context<'_> {
     /// Fills `draws` with what `camera` sees, and starts that view's uniforms.
-    pub(super) fn look_through(&mut self, camera: &Camera, draws: &mut DrawList) -> Uniforms {
-        let scene = self.tools.scene;
-        draws.fill(scene, camera, &self.plan.cull_view(camera), None);
-        self.tools.stats.culling = draws.visible.counters();
-        self.tools.stats.instances = draws.visible.counters().drawn;
+    pub(super) fn look_through(&mut self, camera: &Camera, draws: &mut DrawList) -> Result<Uniforms> {
+        let (scene, plan) = (self.tools.scene, self.plan);
+        let purpose =
+            Purpose::Picture { samples: plan.multisampling, accumulated: plan.preset.accumulates() };
+        draws.fill(self.frame, &mut self.tools, &Sight { camera, cull: plan.cull_view(camera), purpose })?;
 
         let view = &camera.view;
-        let [mut near, mut far] = draws.visible.depth_range().unwrap_or([f64::MAX, 0.0]);
+        let [mut near, mut far] = draws.depth_range().unwrap_or([f64::MAX, 0.0]);
         if let Some(ground) = scene.look.ground {
             // The ground matters for as far as something could cast a shadow on it.
             let height = (view.position.y - ground.height).abs();
@@ -88,7 +88,7 @@ impl Context<'_> {
         let near = near.min(far).max(view.near());
         let mut uniforms = Uniforms::new(camera, &scene.look, self.plan.sample);
         uniforms.depth_range = Vec2::new(near as f32, far.max(near + near.abs() * 1e-3) as f32);
-        uniforms
+        Ok(uniforms)
     }
 
     /// Whether the picture is given up for want of a pipeline. Filters then draw nothing, so keep nothing of theirs.

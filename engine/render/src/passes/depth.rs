@@ -4,8 +4,9 @@ use longshot_gpu::{Attachment, Bind, Blend, Depth, Image, Result, Targets};
 
 use super::Context;
 use crate::Target;
+use crate::batch::Layer;
 use crate::camera::Camera;
-use crate::draws::{DrawList, Layer};
+use crate::draws::{DrawList, Drawing};
 use crate::pipelines::{DEPTH_FORMAT, ID_FORMAT, Inputs, Output, Screen};
 use crate::shaders::{FULLSCREEN, SURFACE_GROUND_DEPTH};
 use crate::target::Images;
@@ -18,10 +19,10 @@ pub(super) struct DepthBuffer {
     pub drawn: bool,
 }
 
-/// Draws depth first if ambient occlusion needs it, or if the colour pass will have a multisampled one of its own.
+/// Draws depth first if ambient occlusion or motion vectors need it, or if the colour pass will have a multisampled one of its own.
 pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<DepthBuffer> {
     let image = image(cx, target)?;
-    let drawn = cx.plan.preset.occlusion_directions > 0 || cx.plan.multisampling > 1;
+    let drawn = cx.plan.preset.occlusion_directions > 0 || cx.plan.multisampling > 1 || cx.plan.is_temporal();
     if drawn {
         draw(cx, "Depth", &target.draws, &cx.plan.camera, (&image, None), uniforms)?;
     }
@@ -35,7 +36,7 @@ pub(super) fn draw_ids(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uni
     draw(cx, "Ids", &target.draws, &cx.plan.camera, (&depth, Some(&ids)), uniforms)
 }
 
-/// The finished picture's depth. An accumulated sample's own is off centre, so if it `is_read` it is drawn anew.
+/// The finished picture's depth. A jittered picture's own is off centre, so if it `is_read` it is drawn anew.
 pub(super) fn central(
     cx: &mut Context<'_>,
     target: &mut Target,
@@ -43,8 +44,8 @@ pub(super) fn central(
     uniforms: &mut Uniforms,
 ) -> Result<Image> {
     let (image, camera) = (image(cx, target)?, &cx.plan.central_camera);
-    if cx.plan.preset.accumulates() && is_read {
-        *uniforms = cx.look_through(camera, &mut target.draws);
+    if cx.plan.is_jittered() && is_read {
+        *uniforms = cx.look_through(camera, &mut target.draws)?;
         draw(cx, "Depth", &target.draws, camera, (&image, None), uniforms)?;
     }
     Ok(image)
@@ -81,8 +82,8 @@ fn draw(
         pass.bind(0, &[Bind::Buffer(uniforms)])?;
         pass.draw(0..3, 0..1);
     }
-    let only_depth = Output::Depth { accumulated: cx.plan.preset.accumulates() };
+    let only_depth = Output::Depth { samples: 1, accumulated: cx.plan.preset.accumulates() };
     let (output, layers) =
         if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (only_depth, &[Layer::Opaque][..]) };
-    draws.record(&mut pass, &mut cx.tools, camera, output, layers, None)
+    draws.record(&mut pass, &mut cx.tools, &Drawing::new(camera, output, layers))
 }

@@ -10,12 +10,15 @@ mod depth_of_field;
 mod grid;
 mod history;
 mod local_shadows;
+mod motion;
 mod occlusion;
 mod outline;
 mod plan;
+mod see_through;
 mod sky;
 mod sky_shadows;
 mod sun_shadows;
+mod temporal;
 mod tone_map;
 
 use longshot_gpu::{Image, Result};
@@ -31,6 +34,7 @@ pub(crate) use local_shadows::LocalShadows;
 pub(crate) use outline::Selection;
 pub(crate) use plan::Plan;
 pub(crate) use sky::SkyMaps;
+pub(crate) use temporal::History;
 
 /// Draws one sample of a view. With `show`, it goes on to the finished picture, outlining that selection.
 pub(crate) fn draw(
@@ -40,7 +44,7 @@ pub(crate) fn draw(
     custom: &mut CustomPasses,
     show: Option<&Selection>,
 ) -> Result<()> {
-    let mut uniforms = cx.look_through(&cx.plan.camera, &mut target.draws);
+    let mut uniforms = cx.look_through(&cx.plan.camera, &mut target.draws)?;
     if matches!(cx.plan.options.pass, Pass::Depth | Pass::Id) {
         return depth::draw_ids(cx, target, &uniforms);
     }
@@ -74,6 +78,7 @@ fn draw_light(
     let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
     custom.draw(cx, target, Point::Radiance, &inputs)?;
     let light = depth_of_field::draw(cx, &mut target.images, light, &depth)?;
+    let light = temporal::draw(cx, target, light, &depth.image)?;
     accumulate::draw(cx, &mut target.images, light)
 }
 

@@ -6,8 +6,10 @@ use longshot_scene::frame::InstanceId;
 use super::Context;
 use super::context::Filter;
 use crate::Target;
-use crate::draws::Layer;
+use crate::batch::Layer;
+use crate::draws::{Drawing, Purpose, Sight};
 use crate::pipelines::{DEPTH_FORMAT, Output};
+use crate::resident::Slots;
 use crate::shaders::OVERLAY_OUTLINE;
 
 /// In sRGB.
@@ -36,7 +38,11 @@ impl Selection {
         }
     }
 
-    fn contains(&self, InstanceId(id): InstanceId) -> bool {
+    pub(crate) fn by_slot(&self, slots: &Slots) -> Vec<u64> {
+        slots.bits_by_slot(&self.bits)
+    }
+
+    pub(crate) fn contains(&self, InstanceId(id): InstanceId) -> bool {
         self.bits.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
     }
 }
@@ -51,23 +57,17 @@ pub(super) fn draw(
     if !cx.plan.options.overlays.selection || selection.bits.is_empty() {
         return Ok(());
     }
-    let (scene, camera, draws) = (cx.tools.scene, &cx.plan.central_camera, &mut target.side_draws);
-    let is_selected = |slot| scene.slots.id_in(slot).is_some_and(|id| selection.contains(id));
-    draws.fill(scene, camera, &cx.plan.cull_view(camera), Some(&is_selected));
-    if draws.is_empty() {
+    let (camera, draws) = (&cx.plan.central_camera, &mut target.side_draws);
+    let sight = Sight { camera, cull: cx.plan.cull_view(camera), purpose: Purpose::Outline(selection) };
+    draws.fill(cx.frame, &mut cx.tools, &sight)?;
+    if draws.depth_range().is_none() && !draws.has(cx.tools.scene, |_| true) {
         return Ok(());
     }
     let shape = target.images.get(cx.gpu, "Selection depth", &cx.plan.picture(DEPTH_FORMAT))?;
     let mut pass =
         cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
-    draws.record(
-        &mut pass,
-        &mut cx.tools,
-        camera,
-        Output::Depth { accumulated: false },
-        &Layer::ALL,
-        None,
-    )?;
+    let output = Output::Depth { accumulated: false, samples: 1 };
+    draws.record(&mut pass, &mut cx.tools, &Drawing::new(camera, output, &Layer::ALL))?;
     drop(pass);
 
     let [r, g, b] = COLOR.map(f32::to_bits);

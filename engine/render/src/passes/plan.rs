@@ -20,7 +20,6 @@ pub(crate) struct Plan {
     pub camera: Camera,
     pub central_camera: Camera,
     pub stages: Culling,
-    pub effort: Effort,
     /// Of the images that hold light.
     pub format: vk::Format,
     /// Samples a pixel of the colour pass.
@@ -29,7 +28,14 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(crate) fn new(gpu: &Gpu, look: &Look, view: &View, options: &RenderOptions, sample: u32) -> Self {
+    pub(crate) fn new(
+        gpu: &Gpu,
+        look: &Look,
+        view: &View,
+        options: &RenderOptions,
+        sample: u32,
+        earlier_pictures: u32,
+    ) -> Self {
         let mut preset = preset_for(options);
         if !look.rendering.anti_aliasing {
             preset.anti_aliasing = AntiAliasing::None;
@@ -40,11 +46,15 @@ impl Plan {
         let central_camera = Camera::new(*view, options.size.max(UVec2::ONE));
         let camera = match preset.accumulates() {
             true => central_camera.for_sample(sample, preset.samples, look),
+            false if preset.anti_aliasing == AntiAliasing::Temporal => {
+                central_camera.jittered(earlier_pictures)
+            }
             false => central_camera,
         };
         let full_detail = preset.accumulates() || matches!(options.pass, Pass::Depth | Pass::Id);
         let mut stages = if full_detail { options.culling.exact() } else { options.culling };
         stages.occlusion &= options.debug != DebugView::Wireframe;
+        stages.small_objects &= options.debug != DebugView::Wireframe;
         Self {
             options: *options,
             preset,
@@ -53,7 +63,6 @@ impl Plan {
             central_camera,
             tile: None,
             stages,
-            effort: if gpu.info().is_software() { Effort::Thorough } else { Effort::Light },
             format: match options.pass {
                 Pass::Radiance => vk::Format::R32G32B32A32_SFLOAT,
                 _ => vk::Format::R16G16B16A16_SFLOAT,
@@ -90,16 +99,25 @@ impl Plan {
         self.preset.accumulates().then_some((self.sample, self.preset.samples))
     }
 
+    pub(crate) fn is_temporal(&self) -> bool {
+        self.preset.anti_aliasing == AntiAliasing::Temporal
+    }
+
+    /// Whether `camera` may differ from `central_camera`.
+    pub(crate) fn is_jittered(&self) -> bool {
+        self.is_temporal() || self.preset.accumulates()
+    }
+
     /// An image to draw to, of the picture's size.
     pub(crate) fn picture(&self, format: vk::Format) -> ImageDesc {
         ImageDesc::target(format, self.camera.size.into())
     }
 
     pub(crate) fn cull_view(&self, camera: &Camera) -> CullView {
-        let anywhere = self.multisampling > 1 || self.preset.accumulates();
+        let anywhere = self.multisampling > 1 || self.is_jittered();
         CullView {
             sampling: if anywhere { Sampling::Anywhere } else { Sampling::PixelCentres },
-            effort: self.effort,
+            effort: Effort::Thorough,
             // A depth buffer of the whole picture is what tiles are there to avoid.
             stages: Culling { occlusion: self.stages.occlusion && self.tile.is_none(), ..self.stages },
             ..CullView::new(camera.covering_view(), camera.whole.into())
@@ -109,5 +127,10 @@ impl Plan {
 
 fn preset_for(options: &RenderOptions) -> Preset {
     let lit = matches!(options.pass, Pass::Color | Pass::Radiance) && options.debug == DebugView::None;
-    Preset::of(if lit { options.quality } else { Quality::Low })
+    let mut preset = Preset::of(if lit { options.quality } else { Quality::Low });
+    let smooths = matches!(preset.anti_aliasing, AntiAliasing::Filter | AntiAliasing::Multisample);
+    if smooths && options.temporal && options.pass == Pass::Color && options.moments <= 1 {
+        preset.anti_aliasing = AntiAliasing::Temporal;
+    }
+    preset
 }

@@ -1,36 +1,72 @@
 //! Meshes on the GPU. Each is uploaded when an instance first names it, and freed once its handle is gone.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::ops::Range;
 
-use longshot_gpu::{Frame, Result};
-use longshot_scene::asset::{Geometry, Handle, HandleKey, Material, Mesh, WeakHandle};
-use rustc_hash::FxHashMap;
+use longshot_gpu::{DescriptorSet, Frame, Gpu, Result};
+use longshot_scene::asset::{Geometry, Handle, HandleKey, Material, Mesh, Primitive, WeakHandle};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::geometry::GpuGeometry;
-use super::material::GpuMaterial;
+use super::geometry::ResidentGeometry;
+use super::material::{self, GpuMaterial};
+use super::tables::Tables;
+use super::texture_sets::TextureSets;
 use super::textures::Textures;
+use crate::batch::Part;
+use crate::detail::Jobs;
 use crate::features::Surface;
+use crate::layout::Texel;
 use crate::pipelines::Layouts;
 
-/// A view holds its meshes until it is next culled, so a sweep is repeated for this many frames.
+/// A removed mesh may be held a little longer elsewhere, so a sweep is repeated for this many frames.
 const SWEEP_FRAMES: u8 = 2;
 
-/// One primitive of a mesh, ready to draw.
-pub(crate) struct Part {
-    pub geometry: Arc<GpuGeometry>,
-    pub material: Arc<GpuMaterial>,
-    /// What the two need together.
-    pub features: Surface,
+type Parts = SmallVec<[Part; 1]>;
+
+/// Assets by their handles, and what was uploaded of them by their addresses.
+struct Store<Asset, Uploaded> {
+    addresses: FxHashMap<HandleKey, (WeakHandle<Asset>, u32)>,
+    uploaded: FxHashMap<u32, Uploaded>,
 }
 
-type Cache<Asset, Uploaded> = FxHashMap<HandleKey, (WeakHandle<Asset>, Uploaded)>;
+impl<A, U> Store<A, U> {
+    fn new() -> Self {
+        Self { addresses: FxHashMap::default(), uploaded: FxHashMap::default() }
+    }
+
+    fn get_or_upload(
+        &mut self,
+        asset: &Handle<A>,
+        upload: impl FnOnce() -> Result<(u32, U)>,
+    ) -> Result<(u32, &U)> {
+        let address = match self.addresses.get(&asset.key()) {
+            Some(&(_, address)) => address,
+            None => {
+                let (address, uploaded) = upload()?;
+                self.addresses.insert(asset.key(), (asset.downgrade(), address));
+                self.uploaded.insert(address, uploaded);
+                address
+            }
+        };
+        Ok((address, &self.uploaded[&address]))
+    }
+
+    /// Takes out those whose handles are gone.
+    fn sweep(&mut self) -> impl Iterator<Item = (u32, U)> {
+        let gone = self.addresses.extract_if(|_, (owner, _)| !owner.is_alive());
+        gone.filter_map(|(_, (_, address))| self.uploaded.remove_entry(&address))
+    }
+}
 
 pub(crate) struct Assets {
+    pub tables: Tables,
     /// A mesh has no parts until all of them are uploaded.
-    meshes: Cache<Mesh, Vec<Arc<Part>>>,
-    geometries: Cache<Geometry, Arc<GpuGeometry>>,
-    materials: Cache<Material, Arc<GpuMaterial>>,
+    meshes: FxHashMap<HandleKey, (WeakHandle<Mesh>, Option<Parts>)>,
+    geometries: Store<Geometry, ResidentGeometry>,
+    materials: Store<Material, GpuMaterial>,
+    pub texture_sets: TextureSets,
+    pub details: Jobs,
     pub textures: Textures,
     queue: VecDeque<WeakHandle<Mesh>>,
     /// Whether the last upload left some of the queue.
@@ -42,12 +78,16 @@ pub(crate) struct Assets {
 }
 
 impl Assets {
-    pub(super) fn new(frame: &mut Frame) -> Result<Self> {
+    pub(super) fn new(frame: &mut Frame, layouts: &Layouts) -> Result<Self> {
+        let (gpu, mut textures) = (frame.gpu().clone(), Textures::new(frame)?);
         Ok(Self {
-            meshes: Cache::default(),
-            geometries: Cache::default(),
-            materials: Cache::default(),
-            textures: Textures::new(frame)?,
+            tables: Tables::new(&gpu)?,
+            meshes: FxHashMap::default(),
+            geometries: Store::new(),
+            materials: Store::new(),
+            texture_sets: TextureSets::new(&gpu, layouts, &mut textures)?,
+            details: Jobs::new(gpu.cache_folder()),
+            textures,
             queue: VecDeque::new(),
             behind: false,
             failed: Vec::new(),
@@ -56,13 +96,24 @@ impl Assets {
         })
     }
 
-    /// One for each primitive, or none while the mesh waits for upload.
-    pub(crate) fn parts(&self, mesh: &Handle<Mesh>) -> &[Arc<Part>] {
-        self.meshes.get(&mesh.key()).map_or(&[], |(_, parts)| parts)
+    /// One for each primitive that has something to draw; `None` while the mesh waits for upload.
+    pub(crate) fn parts(&self, mesh: HandleKey) -> Option<&[Part]> {
+        self.meshes.get(&mesh)?.1.as_deref()
     }
 
-    pub(super) fn materials(&self) -> impl Iterator<Item = &GpuMaterial> {
-        self.materials.values().map(|(_, material)| &**material)
+    pub(crate) fn geometry(&self, address: u32) -> &ResidentGeometry {
+        &self.geometries.uploaded[&address]
+    }
+
+    /// The textures of the material at an address, or of none.
+    pub(crate) fn texture_set(&self, material: Option<u32>) -> &DescriptorSet {
+        self.texture_sets.own(material.map(|address| &self.materials.uploaded[&address].bound))
+    }
+
+    /// Follows textures that have arrived, or gained or lost levels.
+    pub(super) fn rebind(&mut self, gpu: &Gpu) -> Result<()> {
+        let mut materials = self.materials.uploaded.values_mut();
+        materials.try_for_each(|material| self.texture_sets.follow(gpu, &mut material.bound))
     }
 
     pub(crate) fn is_behind(&self) -> bool {
@@ -72,7 +123,7 @@ impl Assets {
     pub(super) fn request(&mut self, mesh: &Handle<Mesh>) {
         self.meshes.entry(mesh.key()).or_insert_with(|| {
             self.queue.push_back(mesh.downgrade());
-            (mesh.downgrade(), Vec::new())
+            (mesh.downgrade(), None)
         });
     }
 
@@ -83,22 +134,18 @@ impl Assets {
     }
 
     /// Works through the queue until `sent` passes `limit`. A mesh that fails is reported once and left out.
-    pub(super) fn upload(
-        &mut self,
-        frame: &mut Frame,
-        layouts: &Layouts,
-        sent: &mut u64,
-        limit: u64,
-    ) -> Result<()> {
+    pub(super) fn upload(&mut self, frame: &mut Frame, sent: &mut u64, limit: u64) -> Result<()> {
         // Replacing meshes frees the old ones without removing an instance, so growth also calls for a sweep.
         if self.sweeps_due > 0 || self.meshes.len() > self.meshes_after_sweep + self.meshes_after_sweep / 8 {
             self.sweep();
         }
-        self.behind = true;
+        if !std::mem::replace(&mut self.behind, true) {
+            self.make_room(frame);
+        }
         while let Some(weak) = self.queue.pop_front() {
             let Some(mesh) = weak.upgrade() else { continue };
-            match self.upload_mesh(frame, layouts, &mesh, sent, limit) {
-                Ok(Some(parts)) => _ = self.meshes.insert(mesh.key(), (weak, parts)),
+            match self.upload_mesh(frame, &mesh, sent, limit) {
+                Ok(parts @ Some(_)) => _ = self.meshes.insert(mesh.key(), (weak, parts)),
                 Ok(None) => {
                     self.queue.push_front(weak);
                     return Ok(());
@@ -113,54 +160,118 @@ impl Assets {
         Ok(())
     }
 
+    /// Grows the tables once for all that is queued.
+    fn make_room(&mut self, frame: &mut Frame) {
+        let (mut seen, mut texels, mut indices) = (FxHashSet::default(), 0, 0);
+        for mesh in self.queue.iter().filter_map(WeakHandle::upgrade) {
+            for geometry in mesh.primitives.iter().map(|primitive| &primitive.geometry) {
+                if !self.geometries.addresses.contains_key(&geometry.key()) && seen.insert(geometry.key()) {
+                    let room = ResidentGeometry::room_for(geometry);
+                    (texels, indices) = (texels + room[0], indices + room[1]);
+                }
+            }
+        }
+        self.tables.vertices.expect(frame, texels);
+        self.tables.indices.expect(frame, indices);
+    }
+
     /// `None` if the limit was reached first; what was uploaded stays for the next try.
     fn upload_mesh(
         &mut self,
         frame: &mut Frame,
-        layouts: &Layouts,
         mesh: &Mesh,
         sent: &mut u64,
         limit: u64,
-    ) -> Result<Option<Vec<Arc<Part>>>> {
-        let mut parts = Vec::with_capacity(mesh.primitives.len());
-        for primitive in &mesh.primitives {
+    ) -> Result<Option<Parts>> {
+        let (mut parts, mut records) = (Parts::new(), SmallVec::<[Texel; 1]>::new());
+        for (rank, primitive) in
+            (0..).zip(&mesh.primitives).filter(|(_, own)| !own.geometry.indices.is_empty())
+        {
             if *sent >= limit {
                 return Ok(None);
             }
-            let geometry = cached(&mut self.geometries, &primitive.geometry, |geometry| {
-                let name = if mesh.name.is_empty() { "Mesh" } else { &mesh.name };
-                GpuGeometry::new(frame, layouts, name, geometry).inspect(|uploaded| *sent += uploaded.bytes)
-            })?;
-            let material = cached(&mut self.materials, &primitive.material, |material| {
-                GpuMaterial::new(frame, layouts, &mut self.textures, material, sent)
-            })?;
-            let features = shared_features(geometry.features, &material);
-            parts.push(Arc::new(Part { geometry, material, features }));
+            let (part, record) = self.upload_primitive(frame, primitive, sent)?;
+            parts.push(Part { rank, ..part });
+            records.push(record);
+        }
+        if !parts.is_empty() {
+            let addresses = self.tables.meshes.take(frame, parts.len())?;
+            *sent += size_of_val(&records[..]) as u64;
+            self.tables.meshes.write(addresses.start, records);
+            parts.iter_mut().zip(addresses).for_each(|(part, address)| part.address = address);
         }
         Ok(Some(parts))
     }
 
+    /// A part without its place, and its record.
+    fn upload_primitive(
+        &mut self,
+        frame: &mut Frame,
+        primitive: &Primitive,
+        sent: &mut u64,
+    ) -> Result<(Part, Texel)> {
+        let (geometry, shape) = self.geometries.get_or_upload(&primitive.geometry, || {
+            let uploaded = ResidentGeometry::new(frame, &mut self.tables, &primitive.geometry, sent)?;
+            self.details.request(&primitive.geometry);
+            Ok((uploaded.address(), uploaded))
+        })?;
+        let (material, paint) = self.materials.get_or_upload(&primitive.material, || {
+            let room = self.tables.materials.take(frame, material::TEXELS)?;
+            let uploaded =
+                GpuMaterial::new(frame, &mut self.textures, &mut self.texture_sets, &primitive.material);
+            let (address, uploaded) =
+                (room.start, uploaded.inspect_err(|_| self.tables.materials.release(room))?);
+            *sent += self.tables.materials.stream(frame, address, uploaded.texels(&primitive.material))?;
+            Ok((address, uploaded))
+        })?;
+        let [low, high, others] = shape.layout.places(paint.uv_sets);
+        let (features, textures) = (shared_features(shape.features, paint), paint.textures);
+        Ok((
+            Part { address: 0, geometry, material, features, textures, rank: 0 },
+            [low, high, others, geometry],
+        ))
+    }
+
+    /// Takes in levels of detail until `sent` passes `limit`: all that were started if it `waits`, else those
+    /// that are finished. Returns whether there were any.
+    pub(super) fn add_details(
+        &mut self,
+        frame: &mut Frame,
+        waits: bool,
+        sent: &mut u64,
+        limit: u64,
+    ) -> Result<bool> {
+        let before = *sent;
+        while *sent < limit
+            && let Some((key, detail)) = self.details.take(waits)
+        {
+            let Some((owner, address)) = self.geometries.addresses.get(&key) else { continue };
+            if let (Some(geometry), Some(own)) = (owner.upgrade(), self.geometries.uploaded.get_mut(address))
+            {
+                own.add_detail(frame, &mut self.tables, &geometry, &detail, sent)?;
+            }
+        }
+        Ok(*sent > before)
+    }
+
     fn sweep(&mut self) {
-        self.meshes.retain(|_, (owner, _)| owner.is_alive());
-        self.geometries.retain(|_, (owner, _)| owner.is_alive());
-        self.materials.retain(|_, (owner, _)| owner.is_alive());
+        let gone = self.meshes.extract_if(|_, (owner, _)| !owner.is_alive());
+        for records in gone.filter_map(|(_, (_, parts))| addresses(&parts?)) {
+            self.tables.meshes.release(records);
+        }
+        self.geometries.sweep().for_each(|(_, geometry)| geometry.release(&mut self.tables));
+        for (address, material) in self.materials.sweep() {
+            self.texture_sets.release(material.bound);
+            self.tables.materials.release(address..address + material::TEXELS as u32);
+        }
         self.textures.sweep();
         self.sweeps_due = self.sweeps_due.saturating_sub(1);
         self.meshes_after_sweep = self.meshes.len();
     }
 }
 
-fn cached<A, U>(
-    cache: &mut Cache<A, Arc<U>>,
-    asset: &Handle<A>,
-    upload: impl FnOnce(&A) -> Result<U>,
-) -> Result<Arc<U>> {
-    if let Some((_, found)) = cache.get(&asset.key()) {
-        return Ok(found.clone());
-    }
-    let uploaded = Arc::new(upload(asset)?);
-    cache.insert(asset.key(), (asset.downgrade(), uploaded.clone()));
-    Ok(uploaded)
+fn addresses(parts: &[Part]) -> Option<Range<u32>> {
+    Some(parts.first()?.address..parts.last()?.address + 1)
 }
 
 /// Leaves out the attributes that the material does not read.

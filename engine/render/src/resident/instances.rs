@@ -1,5 +1,7 @@
 //! Every instance's transform, in one buffer indexed by id. Only those that changed are uploaded.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::DAffine3;
 use longshot_gpu::{Buffer, Frame, Gpu, Result, vk};
@@ -11,7 +13,7 @@ use crate::cell;
 const PIECE: usize = 1 << 16;
 const RECORD_BYTES: u64 = size_of::<Record>() as u64;
 
-/// Mirrors `Instance` in `shaders/surface/vertex.glsl`.
+/// Mirrors `Instance` in `shaders/surface/tables.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Record {
@@ -52,10 +54,16 @@ impl Instances {
         }
     }
 
-    /// Returns the bytes sent.
-    pub(super) fn upload(&mut self, frame: &mut Frame) -> Result<u64> {
+    /// Makes room for what waits, and returns the bytes from the first to the last of it.
+    pub(super) fn prepare(&mut self, frame: &mut Frame) -> Result<Option<Range<u64>>> {
         frame.reserve(&mut self.buffer, self.places.len() as u64 * RECORD_BYTES)?;
         self.waiting.sort_unstable();
+        let ends = self.waiting.first().zip(self.waiting.last());
+        Ok(ends.map(|(&first, &last)| u64::from(first) * RECORD_BYTES..u64::from(last + 1) * RECORD_BYTES))
+    }
+
+    /// Sends what was prepared, and returns its bytes.
+    pub(super) fn upload(&mut self, frame: &mut Frame) -> Result<u64> {
         let place = |id: u32| self.places[id as usize] as usize - 1;
         for piece in self.waiting.chunks(PIECE) {
             let runs = piece.chunk_by(|&a, &b| a + 1 == b && place(a) + 1 == place(b));
@@ -67,7 +75,8 @@ impl Instances {
         self.waiting.drain(..).for_each(|id| self.places[id as usize] = 0);
         self.records.clear();
         // Keep room for a large animation, but not for a whole scene that has just been loaded.
-        self.records.shrink_to(4 * PIECE);
+        self.records.shrink_to(2 * PIECE);
+        self.waiting.shrink_to(2 * PIECE);
         Ok(sent)
     }
 }

@@ -2,13 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
-use longshot_gpu::{Bind, Buffer, DescriptorSet, Frame, Gpu, Image, Result, vk};
-use longshot_scene::asset::{AlphaMode, Material, Sampler, TextureSlot, UvTransform};
-use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use longshot_gpu::{Frame, Result};
+use longshot_scene::asset::{AlphaMode, Material, TextureSlot, UvTransform};
 
-use super::textures::{Reading, Streamed, Textures};
+use super::texture_sets::{Bound, TextureSets};
+use super::textures::{Reading, Textures};
 use crate::features::Surface;
-use crate::pipelines::Layouts;
+use crate::layout::Texel;
 
 pub(crate) const SLOT_COUNT: usize = TextureSlot::IridescenceThickness as usize + 1;
 
@@ -17,7 +17,7 @@ const MATTE_ROUGHNESS: f32 = 0.6;
 /// A blended texel more transparent than this is not there at all.
 const LEAST_ALPHA: f32 = 0.5 / 255.0;
 
-/// Mirrors `shaders/surface/material.glsl`.
+/// Mirrors `shaders/surface/material_values.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Values {
@@ -46,17 +46,18 @@ struct Values {
     iridescence_thickness: [f32; 2],
     dispersion: f32,
     mask_has_mips: f32,
-    padding: [f32; 2],
+    first_texture: f32,
+    padding: f32,
     uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
 }
+
+pub(super) const TEXELS: usize = size_of::<Values>() / size_of::<Texel>();
 
 /// The set of a geometry's coordinates that goes into each of the vertex shader's inputs.
 pub(crate) type ReadSets = [u8; Material::MOST_UV_SETS];
 
 pub(crate) struct GpuMaterial {
-    bindings: Bindings,
-    /// With the images of `bindings.textures` that it holds.
-    set: Mutex<(DescriptorSet, Vec<Image>)>,
+    pub bound: Bound,
     pub features: Surface,
     /// A bit for each slot that is filled.
     pub textures: u32,
@@ -66,64 +67,31 @@ pub(crate) struct GpuMaterial {
 impl GpuMaterial {
     pub(super) fn new(
         frame: &mut Frame,
-        layouts: &Layouts,
         textures: &mut Textures,
+        sets: &mut TextureSets,
         material: &Material,
-        sent: &mut u64,
     ) -> Result<Self> {
-        let gpu = frame.gpu().clone();
-        let name = if material.name.is_empty() { "Material" } else { &material.name };
-        let buffer = gpu.buffer(name, size_of::<Values>() as u64, vk::BufferUsageFlags::UNIFORM_BUFFER)?;
-        frame.write_buffer(&buffer, 0, &[values(material)])?;
-        *sent += buffer.size();
-
-        let blank = (textures.white.clone(), textures.sampler(&gpu, Sampler::default())?);
-        let mut bindings = Bindings { name: name.into(), values: buffer, blank, textures: Vec::new() };
+        let (gpu, mut own) = (frame.gpu().clone(), Vec::new());
         for (&slot, texture) in &material.textures {
             let image = textures.request(frame, &texture.image, Reading::of(material, slot, texture))?;
-            bindings.textures.push((slot, image, textures.sampler(&gpu, texture.sampler)?));
+            own.push((image, textures.sampler(&gpu, texture.sampler)?));
         }
+        let bound =
+            sets.bind(&gpu, if material.name.is_empty() { "Material" } else { &material.name }, own)?;
+        let mut features = features(material);
+        features.set(Surface::SHARES_TEXTURES, bound.first_shared().is_some());
         Ok(Self {
-            set: Mutex::new(bindings.set(&gpu, layouts)?),
-            bindings,
-            features: features(material),
+            bound,
+            features,
             uv_sets: read_sets(material),
             textures: material.textures.keys().map(|&slot| 1 << slot as u32).sum(),
         })
     }
 
-    pub(crate) fn set(&self) -> MappedMutexGuard<'_, DescriptorSet> {
-        MutexGuard::map(self.set.lock(), |(set, _)| set)
-    }
-
-    /// Follows textures that have arrived, or gained or lost levels.
-    pub(super) fn rebind(&self, gpu: &Gpu, layouts: &Layouts) -> Result<()> {
-        let mut set = self.set.lock();
-        if self.bindings.textures.iter().zip(&set.1).any(|((_, texture, _), bound)| texture.image() != *bound)
-        {
-            *set = self.bindings.set(gpu, layouts)?;
-        }
-        Ok(())
-    }
-}
-
-struct Bindings {
-    name: String,
-    values: Buffer,
-    /// For the slots that are not filled.
-    blank: (Image, longshot_gpu::Sampler),
-    textures: Vec<(TextureSlot, Streamed, longshot_gpu::Sampler)>,
-}
-
-impl Bindings {
-    fn set(&self, gpu: &Gpu, layouts: &Layouts) -> Result<(DescriptorSet, Vec<Image>)> {
-        let images: Vec<_> = self.textures.iter().map(|(_, texture, _)| texture.image()).collect();
-        let mut binds = [Bind::Texture(&self.blank.0, &self.blank.1); 1 + SLOT_COUNT];
-        binds[0] = Bind::Buffer(self.values.all());
-        for ((slot, _, sampler), image) in self.textures.iter().zip(&images) {
-            binds[1 + *slot as usize] = Bind::Texture(image, sampler);
-        }
-        Ok((gpu.descriptor_set(&self.name, &layouts.material, &binds)?, images))
+    /// Its record in the table of materials.
+    pub(super) fn texels(&self, material: &Material) -> Vec<Texel> {
+        let first_texture = self.bound.first_shared().unwrap_or(0) as f32;
+        bytemuck::cast_slice(&[Values { first_texture, ..values(material) }]).to_vec()
     }
 }
 
@@ -157,7 +125,7 @@ fn features(material: &Material) -> Surface {
     ];
     let all = always.into_iter().chain(lit.into_iter().filter(|_| !material.unlit));
     let mut features: Surface = all.filter_map(|(feature, used)| used.then_some(feature)).collect();
-    let plain = (features - Surface::HOLES - Surface::DOUBLE_SIDED - Surface::UV_TRANSFORMS).is_empty()
+    let plain = (features - Surface::MASKED - Surface::DOUBLE_SIDED - Surface::UV_TRANSFORMS).is_empty()
         && material.textures.keys().all(|&slot| slot == TextureSlot::BaseColor)
         && material.emissive == Vec3::ZERO;
     features.set(Surface::MATTE, plain && material.metallic == 0.0 && material.roughness >= MATTE_ROUGHNESS);
@@ -205,7 +173,8 @@ fn values(material: &Material) -> Values {
             .get(&TextureSlot::BaseColor)
             .is_some_and(|it| !it.sampler.without_mips)
             .into(),
-        padding: [0.0; 2],
+        first_texture: 0.0,
+        padding: 0.0,
         uv_rows,
     }
 }

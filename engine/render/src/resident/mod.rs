@@ -1,28 +1,37 @@
-//! The scene as the renderer keeps it: assets and instances on the GPU, and what culling needs on the CPU.
+//! The scene as the renderer keeps it: assets and instances in tables on the GPU, and what culling needs on the CPU.
 
 mod assets;
 mod changes;
+mod earlier;
 mod geometry;
 mod instances;
 mod material;
+mod pages;
+mod poses;
 mod slots;
+mod table;
+mod tables;
+mod texture_sets;
 mod textures;
 
 use std::collections::BTreeMap;
 
-use longshot_gpu::{Frame, Gpu, Result};
+use longshot_gpu::{Bind, Frame, Gpu, Result, Tier};
 use longshot_scene::Bounds;
 use longshot_scene::frame::{Delta, InstanceId, Light, Look};
 
-use crate::Pacing;
 use crate::drawable::Drawable;
 use crate::pipelines::Layouts;
-use crate::visibility::Visibility;
-pub(crate) use assets::{Assets, Part};
+use crate::visibility::{Visibility, is_mirroring};
+use crate::{Pacing, RenderOptions};
+pub(crate) use assets::Assets;
 pub(crate) use changes::Changes;
-pub(crate) use geometry::STREAMS;
+use earlier::Earlier;
+pub(crate) use geometry::{CLUSTERS_A_RUN, LevelCopy, ResidentGeometry};
 use instances::Instances;
 pub(crate) use material::SLOT_COUNT;
+pub(crate) use pages::{Extent, LANES, Pages};
+use poses::Poses;
 pub(crate) use slots::Slots;
 pub(crate) use textures::{Streamed, Surveyed, Textures};
 
@@ -32,8 +41,11 @@ const UPLOAD_BUDGET: u64 = 24 << 20;
 pub(crate) struct Resident {
     pub assets: Assets,
     pub slots: Slots,
-    /// These three go by slots, not by the scene's ids.
-    pub instances: Instances,
+    /// These five go by slots, not by the scene's ids.
+    instances: Instances,
+    pub poses: Poses,
+    /// On the hardware tier.
+    pub pages: Option<Pages>,
     pub drawables: Vec<Box<dyn Drawable>>,
     pub visibility: Visibility,
     /// In order, so that they add up alike on every run.
@@ -43,14 +55,27 @@ pub(crate) struct Resident {
     /// Rises with everything that can change a picture.
     pub revision: u64,
     pub uploaded_bytes: u64,
+    /// Rises with each upload of places or poses.
+    pub moves: u64,
+    /// The instances and the poses before that upload, once a view has asked for them.
+    earlier: Option<[Earlier; 2]>,
+    /// Slots whose poses are not uploaded yet, and slots whose entries are not in the pages yet.
+    unposed: Vec<InstanceId>,
+    unlisted: Vec<InstanceId>,
 }
 
 impl Resident {
-    pub(crate) fn new(frame: &mut Frame, drawables: Vec<Box<dyn Drawable>>) -> Result<Self> {
+    pub(crate) fn new(
+        frame: &mut Frame,
+        layouts: &Layouts,
+        drawables: Vec<Box<dyn Drawable>>,
+    ) -> Result<Self> {
         let gpu: Gpu = frame.gpu().clone();
         Ok(Self {
-            assets: Assets::new(frame)?,
+            assets: Assets::new(frame, layouts)?,
             instances: Instances::new(&gpu)?,
+            poses: Poses::new(&gpu)?,
+            pages: (gpu.tier() == Tier::Hardware).then(|| Pages::new(&gpu)).transpose()?,
             slots: Slots::default(),
             drawables,
             visibility: Visibility::default(),
@@ -59,6 +84,10 @@ impl Resident {
             changes: Changes::default(),
             revision: 0,
             uploaded_bytes: 0,
+            moves: 0,
+            earlier: None,
+            unposed: Vec::new(),
+            unlisted: Vec::new(),
         })
     }
 
@@ -70,17 +99,15 @@ impl Resident {
         if delta.reset {
             self.slots = Slots::default();
             self.lights.clear();
+            self.poses.clear();
+            self.pages.iter_mut().for_each(Pages::clear);
         }
         self.visibility.apply(delta, |id| self.slots.take(id));
         self.visibility.changed().iter().for_each(|&bounds| self.changes.note(self.revision, bounds));
         if delta.reset || !delta.removed.is_empty() {
             self.assets.plan_sweep();
         }
-        for (id, instance) in &delta.instances {
-            self.assets.request(&instance.mesh);
-            self.instances.set(self.slots.take(*id), &instance.transform);
-        }
-        delta.moved.iter().for_each(|(id, transform)| self.instances.set(self.slots.take(*id), transform));
+        self.apply_instances(delta);
         for &(id, light) in &delta.lights {
             match light {
                 Some(light) => self.lights.insert(id, light),
@@ -95,6 +122,49 @@ impl Resident {
         }
     }
 
+    fn apply_instances(&mut self, delta: &Delta) {
+        for slot in delta.removed.iter().map(|id| self.slots.take(*id)) {
+            self.poses.remove(slot);
+            self.pages.iter_mut().for_each(|pages| pages.remove(slot));
+        }
+        for (id, instance) in &delta.instances {
+            let slot = self.slots.take(*id);
+            self.assets.request(&instance.mesh);
+            self.instances.set(slot, &instance.transform);
+            match instance.deformation {
+                Some(_) => self.unposed.push(slot),
+                None => self.poses.remove(slot),
+            }
+            self.unlisted.extend(self.pages.is_some().then_some(slot));
+        }
+        for (id, transform) in &delta.moved {
+            let slot = self.slots.take(*id);
+            self.instances.set(slot, transform);
+            let was_mirrored = self.pages.as_ref().and_then(|pages| pages.is_mirrored(slot));
+            if was_mirrored.is_some_and(|was| was != is_mirroring(&transform.matrix3.as_mat3())) {
+                self.unlisted.push(slot);
+            }
+        }
+    }
+
+    /// Set 2 of the surface shaders, as `shaders/surface/tables.glsl` lists it.
+    pub(crate) fn tables(&self) -> [Bind<'_>; 7] {
+        let (shared, now) = (&self.assets.tables, [&self.instances.buffer, &self.poses.table.buffer]);
+        let earlier = |which: usize| {
+            self.earlier.as_ref().and_then(|all| all[which].buffer.as_ref()).unwrap_or(now[which])
+        };
+        [
+            now[0],
+            now[1],
+            &shared.vertices.buffer,
+            &shared.meshes.buffer,
+            &shared.materials.buffer,
+            earlier(0),
+            earlier(1),
+        ]
+        .map(Bind::Texels)
+    }
+
     /// Holds everything that is drawn.
     pub(crate) fn bounds(&self) -> Bounds {
         self.drawables.iter().map(|drawable| drawable.bounds()).fold(self.visibility.bounds(), Bounds::union)
@@ -107,21 +177,79 @@ impl Resident {
     }
 
     /// Sends what has changed to the GPU.
-    pub(crate) fn upload(&mut self, frame: &mut Frame, layouts: &Layouts, pacing: Pacing) -> Result<()> {
+    pub(crate) fn upload(&mut self, frame: &mut Frame, options: &RenderOptions) -> Result<()> {
         let _span = tracing::info_span!("Upload").entered();
-        self.uploaded_bytes += self.instances.upload(frame)?;
+        self.upload_places(frame, options.temporal)?;
         for drawable in &mut self.drawables {
             drawable.upload(frame, &mut self.assets.textures, &mut self.uploaded_bytes)?;
         }
-        let late = self.assets.is_behind();
-        let budget = if pacing == Pacing::Interactive { UPLOAD_BUDGET } else { u64::MAX };
-        let limit = self.uploaded_bytes.saturating_add(budget);
-        let result = self.assets.upload(frame, layouts, &mut self.uploaded_bytes, limit);
-        if late {
-            // Meshes have appeared in places that no delta names any more.
+        let result = self.upload_assets(frame, options);
+        self.assets.tables.flush(frame)?;
+        self.list_instances(frame)?;
+        result
+    }
+
+    fn upload_places(&mut self, frame: &mut Frame, keeps_earlier: bool) -> Result<()> {
+        if keeps_earlier {
+            self.earlier.get_or_insert_default();
+        }
+        self.unposed.sort_unstable_by(|a, b| b.cmp(a));
+        self.unposed.dedup();
+        while let Some(&slot) = self.unposed.last() {
+            if let Some(pose) = self.visibility.deformation(slot) {
+                self.uploaded_bytes += self.poses.set(frame, slot, pose)?;
+            }
+            self.unposed.pop();
+        }
+        let (places, poses) = (self.instances.prepare(frame)?, self.poses.table.waiting());
+        if places.is_some() || poses.is_some() {
+            self.moves += 1;
+            if let Some([earlier_places, earlier_poses]) = &mut self.earlier {
+                earlier_places.catch_up(frame, &self.instances.buffer, places)?;
+                earlier_poses.catch_up(frame, &self.poses.table.buffer, poses)?;
+            }
+        }
+        self.uploaded_bytes += self.instances.upload(frame)?;
+        self.poses.table.flush(frame)
+    }
+
+    fn upload_assets(&mut self, frame: &mut Frame, options: &RenderOptions) -> Result<()> {
+        let budget = if options.pacing == Pacing::Interactive { UPLOAD_BUDGET } else { u64::MAX };
+        let (limit, late) = (self.uploaded_bytes.saturating_add(budget), self.assets.is_behind());
+        let waits = options.waits_for_pipelines() && options.waits_for_detail;
+        // A complete picture that does not wait leaves what it requests to the next, and so has every core.
+        if !late {
+            self.assets.details.start();
+        }
+        let result = self.assets.upload(frame, &mut self.uploaded_bytes, limit);
+        self.assets.tables.flush(frame)?;
+        if waits || (options.pacing == Pacing::Interactive && !self.assets.is_behind()) {
+            self.assets.details.start();
+        }
+        let refined = self.assets.add_details(frame, waits, &mut self.uploaded_bytes, limit);
+        if late || refined != Ok(false) {
+            // Meshes have appeared or changed in places that no delta names any more.
             self.revision += 1;
             self.changes.note(self.revision, self.visibility.bounds());
+            self.pages.iter_mut().for_each(|pages| pages.is_rearranged = true);
         }
-        result
+        result.and(refined.map(drop))
+    }
+
+    fn list_instances(&mut self, frame: &mut Frame) -> Result<()> {
+        let Some(pages) = &mut self.pages else { return Ok(()) };
+        let assets = &self.assets;
+        self.unlisted.retain(|&slot| {
+            let Some((mesh, mirrored)) = self.visibility.mesh_of(slot) else { return false };
+            let (parts, pose) = (assets.parts(mesh), self.poses.of(slot));
+            let entries = parts.unwrap_or_default().iter().map(|part| {
+                let (batch, entry) = part.of_instance(slot, mirrored, pose);
+                (batch, entry, assets.geometry(part.geometry).is_large().then_some(part.geometry))
+            });
+            pages.set(slot, entries);
+            parts.is_none()
+        });
+        self.unlisted.shrink_to(1 << 12);
+        pages.upload(frame, |geometry| assets.geometry(geometry).cluster_count)
     }
 }

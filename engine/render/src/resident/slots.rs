@@ -27,6 +27,13 @@ impl Slots {
         InstanceId(self.of_ids[page] * PAGE + id % PAGE)
     }
 
+    /// A set with a bit for each id, as one with a bit for each slot.
+    pub(crate) fn bits_by_slot(&self, by_id: &[u64]) -> Vec<u64> {
+        const WORDS: usize = PAGE as usize / 64;
+        let words = self.of_slots.iter().flat_map(|&page| page as usize * WORDS..(page as usize + 1) * WORDS);
+        words.map(|word| by_id.get(word).copied().unwrap_or(0)).collect()
+    }
+
     pub(crate) fn id_in(&self, InstanceId(slot): InstanceId) -> Option<InstanceId> {
         Some(InstanceId(self.of_slots.get((slot / PAGE) as usize)? * PAGE + slot % PAGE))
     }

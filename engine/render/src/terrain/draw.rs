@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3Swizzles};
 use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, FrontFace};
 use longshot_gpu::{
-    Bind, Blend, Depth, DrawIndexed, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
+    Bind, Blend, Depth, DrawIndexed, Error, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
 };
 use longshot_scene::frame::{Extracted, InstanceId};
 use longshot_scene::terrain::{Heightfield, Layer};
@@ -105,7 +105,12 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pi
         ..GraphicsDesc::new(TERRAIN_PLACE, None)
     };
     match output {
-        Output::Depth { .. } => gpu.graphics_pipeline("Terrain depth", &plain),
+        Output::Depth { samples, .. } => {
+            gpu.graphics_pipeline("Terrain depth", &GraphicsDesc { samples, ..plain })
+        }
+        Output::Peel { .. } | Output::Motion => {
+            Err(Error::Invalid(format!("only meshes are drawn for {output:?}")))
+        }
         Output::Shadow { orthographic } => gpu.graphics_pipeline(
             "Terrain shadow",
             &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain },
@@ -175,7 +180,6 @@ impl Draw<'_> {
             first_instance: 0,
         });
         tools.stats.draws += 1;
-        tools.stats.triangles += u64::from(index_count / 3) * u64::from(instance_count);
         Ok(())
     }
 }

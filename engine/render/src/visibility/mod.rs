@@ -1,4 +1,4 @@
-//! Decides what a view draws, and at which level of detail. It runs on the CPU and knows nothing of Vulkan.
+//! Where every instance is, and the software tier's culling. It runs on the CPU and knows nothing of Vulkan.
 //!
 //! Instances live in a binary64 tree that follows the scene's deltas. A view walks the tree from near to
 //! far, dropping whole branches that are outside it or hidden. What it keeps is drawn into a software depth
@@ -6,6 +6,7 @@
 //! frame and the frame after a cut are as right as any other.
 
 mod depth;
+mod depth_range;
 mod occluder;
 mod options;
 mod projector;
@@ -20,20 +21,23 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Mat3, Vec3};
 use longshot_scene::Bounds;
-use longshot_scene::asset::{Handle, Mesh};
+use longshot_scene::asset::{Handle, HandleKey, Mesh};
 use longshot_scene::frame::{Deformation, Delta, Instance, InstanceId};
 use rustc_hash::FxHashMap;
 
+pub(crate) use depth_range::in_steps;
 pub use options::Culling;
-pub(crate) use options::{CullView, Effort, Sampling};
-pub(crate) use projector::Projector;
+pub(crate) use options::{CLUSTER_ERROR, CullView, Effort, LEVEL_ERROR, NO_DETAIL, Sampling};
+pub(crate) use projector::{Projector, SNAP, is_mirroring, largest_scale};
 use shape::Shapes;
 use tree::{Item, Tree};
 pub use visible::Counters;
-pub(crate) use visible::Visible;
+pub(crate) use visible::{Kept, Visible};
+pub(crate) use walk::Questions;
 
 /// Past this many, changed boxes are merged.
 const MAX_CHANGED: usize = 32;
+const OCCLUSION_FROM_TRIANGLES: u64 = 4096;
 
 /// Where every instance of a scene is, arranged for culling.
 #[derive(Default)]
@@ -70,19 +74,24 @@ impl Visibility {
     }
 
     /// Fills `visible` with what `view` must draw. Once `visible` has grown to fit, this allocates nothing.
-    pub(crate) fn cull(&self, view: &CullView, visible: &mut Visible) {
+    pub(crate) fn cull(&self, view: &CullView, questions: &Questions<'_>, visible: &mut Visible) {
         let _span = tracing::debug_span!("cull").entered();
-        walk::walk(self, view, None, visible);
+        walk::walk(self, view, questions, visible);
     }
 
-    /// As [`cull`](Self::cull), as if the scene held only the instances that `only` accepts.
-    pub(crate) fn cull_only(
-        &self,
-        view: &CullView,
-        only: &dyn Fn(InstanceId) -> bool,
-        visible: &mut Visible,
-    ) {
-        walk::walk(self, view, Some(only), visible);
+    /// Whether there are enough triangles for occlusion culling to be quicker than drawing them.
+    pub(crate) fn is_worth_occluding(&self) -> bool {
+        self.shapes.triangles() >= OCCLUSION_FROM_TRIANGLES
+    }
+
+    pub(crate) fn mesh_kept(&self, kept: &Kept) -> &Mesh {
+        &self.shapes.get(kept.shape).mesh
+    }
+
+    /// An instance's mesh, and whether its transform mirrors it.
+    pub(crate) fn mesh_of(&self, id: InstanceId) -> Option<(HandleKey, bool)> {
+        let record = self.records.get(id.0 as usize)?.as_ref()?;
+        Some((self.shapes.get(record.shape).key, is_mirroring(&record.linear)))
     }
 
     /// A few boxes that hold where everything that the last delta changed was, and is.

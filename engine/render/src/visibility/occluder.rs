@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::depth::DepthBuffer;
 
-const MAX_TRIANGLES: usize = 256;
+pub(super) const MAX_TRIANGLES: usize = 256;
 /// A triangle is left out if its area is less than this part of the square of the mesh's radius.
 const LEAST_AREA: f32 = 0.01;
 /// The most faces of a solid that is drawn as one outline.

@@ -2,6 +2,13 @@
 
 use longshot_scene::View;
 
+/// The error on screen, in pixels, that a whole level of detail may have. From 0.5, a crowd of ridged shapes shows it.
+pub(crate) const LEVEL_ERROR: f32 = 0.45;
+/// The same for a cluster, whose error is that of the worst and nearest place in a group of them, shading included.
+pub(crate) const CLUSTER_ERROR: f32 = 1.5;
+/// An allowed error that only full detail is within.
+pub(crate) const NO_DETAIL: f32 = -0.5;
+
 /// The stages of culling. Each can be switched off, to measure it or to rule it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Culling {
@@ -47,10 +54,10 @@ pub(crate) enum Sampling {
 /// How much processor time occlusion culling may spend to spare the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Effort {
-    /// A small depth buffer and only large occluders: for a GPU, where triangles are cheap.
+    /// A small depth buffer and only large occluders: for a shadow map, whose pixels are cheap.
     #[default]
     Light,
-    /// A depth buffer as fine as the picture, and every occluder: for a software driver.
+    /// A depth buffer as fine as the picture, and every occluder.
     Thorough,
 }
 
@@ -68,6 +75,11 @@ pub(crate) struct CullView {
 }
 
 impl CullView {
+    /// Whether what misses every pixel's centre is dropped.
+    pub(crate) fn tests_centres(&self) -> bool {
+        self.stages.small_objects && self.sampling == Sampling::PixelCentres
+    }
+
     pub(crate) fn new(view: View, size: [u32; 2]) -> Self {
         Self {
             view,

@@ -1,6 +1,6 @@
 //! Where a box lands in a view's picture.
 
-use glam::{DMat4, DVec3, DVec4, Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec3, DVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
 use longshot_scene::Projection;
 
 use super::CullView;
@@ -12,6 +12,17 @@ pub(crate) const SNAP: f32 = 1.0 / 64.0;
 /// `reach` metres from the eye. The constant part is the rounding of an offset within a cell.
 pub(crate) fn rounding(reach: f32) -> f32 {
     2e-5 + reach * 1e-6
+}
+
+/// No vector grows by more than this under `linear`; exact unless it shears.
+pub(crate) fn largest_scale(linear: &Mat3) -> f32 {
+    let squares = (linear.transpose() * *linear).abs();
+    (squares.x_axis + squares.y_axis + squares.z_axis).max_element().sqrt()
+}
+
+/// Whether `linear` turns front faces clockwise.
+pub(crate) fn is_mirroring(linear: &Mat3) -> bool {
+    linear.determinant() < 0.0
 }
 
 /// A box in the picture.
@@ -43,15 +54,15 @@ pub(crate) struct Projector {
     pub eye: DVec3,
     /// To (x, y, depth, 1) times w, with x and y in pixels.
     pub to_pixels: DMat4,
-    short: Mat4,
+    pub short: Mat4,
     /// The four sides, a pixel outside the picture, as the x, y, z and constant of each plane.
     sides: [Vec4; 4],
     forward: Vec3,
     /// Metres along `forward` between which things are drawn.
-    range: [f32; 2],
-    perspective: bool,
+    pub range: [f32; 2],
+    pub perspective: bool,
     /// Pixels for a metre, at w = 1.
-    focal: f32,
+    pub focal: f32,
 }
 
 impl Projector {
@@ -120,6 +131,16 @@ impl Projector {
             self.focal / self.distance(centre, half_size).max(self.range[0])
         } else {
             self.focal
+        }
+    }
+
+    /// The metres that a pixel spans at the nearest of a sphere, whichever way the view faces.
+    #[inline]
+    pub(crate) fn pixel_at(&self, centre: Vec3, radius: f32) -> f32 {
+        if self.perspective {
+            (centre.length() - radius).max(self.range[0]) / self.focal
+        } else {
+            self.focal.recip()
         }
     }
 

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3};
-use longshot_scene::asset::{
-    AlphaMode, Geometry, GeometryData, Handle, Lod, Material, Mesh, Primitive, Topology,
-};
+use longshot_scene::asset::{AlphaMode, Geometry, GeometryData, Handle, Material, Mesh, Primitive, Topology};
 use longshot_scene::frame::{Delta, Instance, InstanceId};
 use longshot_scene::{Projection, View};
 
@@ -50,13 +48,21 @@ fn scene_of(instances: &[Instance]) -> Visibility {
 }
 
 fn cull(scene: &Visibility, view: &CullView) -> Visible {
+    cull_only(scene, view, &|_| true)
+}
+
+fn cull_only(scene: &Visibility, view: &CullView, takes_part: &dyn Fn(InstanceId) -> bool) -> Visible {
     let mut visible = Visible::default();
-    scene.cull(view, &mut visible);
+    scene.cull(view, &Questions { takes_part, is_whole: &|_, _| true }, &mut visible);
     visible
 }
 
+fn in_order(visible: &Visible) -> Vec<u32> {
+    visible.kept.iter().map(|kept| kept.slot.0).collect()
+}
+
 fn ids(visible: &Visible) -> BTreeSet<u32> {
-    visible.instances().iter().copied().collect()
+    in_order(visible).into_iter().collect()
 }
 
 fn random_vector(rng: &mut Rng, reach: f64) -> DVec3 {
@@ -131,7 +137,7 @@ fn nothing_that_a_sample_sees_is_culled() {
             let seen = seen_at(&bounded, &view, pixel);
             assert!(seen.is_none_or(|id| kept.contains(&id)), "seed {seed}: {seen:?} at {pixel}");
         }
-        let counters = visible.counters();
+        let counters = visible.counters;
         assert_eq!(counters.outside + counters.too_small + counters.occluded + counters.drawn, 500);
         occluded += counters.occluded;
     }
@@ -145,8 +151,7 @@ fn an_opaque_wall_hides_a_field_without_it_being_visited_and_glass_does_not() {
         let mut instances = field(60);
         let at = DVec3::new(90.0, 0.0, 10.0);
         instances.push(placed(&mesh(cube_data(6), material), at, DVec3::new(60.0, 40.0, 1.0)));
-        cull(&scene_of(&instances), &CullView { effort, stages, ..CullView::new(view, [960, 540]) })
-            .counters()
+        cull(&scene_of(&instances), &CullView { effort, stages, ..CullView::new(view, [960, 540]) }).counters
     };
     for effort in [Effort::Light, Effort::Thorough] {
         let counters = behind(Material::default(), effort, Culling::ALL);
@@ -164,7 +169,7 @@ fn an_opaque_wall_hides_a_field_without_it_being_visited_and_glass_does_not() {
 fn the_cost_of_a_view_does_not_grow_with_what_is_outside_it() {
     let view = View::look_at(DVec3::new(30.0, 20.0, -30.0), DVec3::new(30.0, 0.0, -30.0), 60.0);
     let [small, large] =
-        [30, 200].map(|side| cull(&scene_of(&field(side)), &CullView::new(view, [320, 180])).counters());
+        [30, 200].map(|side| cull(&scene_of(&field(side)), &CullView::new(view, [320, 180])).counters);
     assert_eq!(small.drawn, large.drawn);
     assert!(large.instances_visited < 3 * large.drawn && large.nodes_visited < 120, "{large:?}");
 }
@@ -209,30 +214,48 @@ fn edits_give_what_a_rebuild_gives() {
 }
 
 #[test]
-fn levels_follow_the_error_on_screen_and_batches_run_from_near_to_far() {
-    let mut data = cube_data(6);
-    data.lods = [(4, 0.01), (2, 0.1)].map(|(faces, error)| Lod { geometry: cube_data(faces), error }).into();
-    let mesh = mesh(data, Material::default());
+fn the_error_allowed_follows_the_size_on_screen_and_instances_run_from_near_to_far() {
+    let mesh = cube();
     let at = |metres: f64, scale: f64| placed(&mesh, DVec3::NEG_Z * metres, DVec3::splat(scale));
-    let scene = scene_of(&[at(300.0, 1.0), at(3.0, 1.0), at(30.0, 1.0), at(500.0, -10.0)]);
-    let levels = |stages| {
-        let visible = cull(&scene, &CullView { stages, ..CullView::new(View::default(), [1280, 720]) });
-        let levels = visible.batches().iter().map(|b| (b.level(&mesh.primitives[0].geometry), b.mirrored));
-        (visible.instances().to_vec(), levels.collect::<Vec<_>>())
-    };
-    assert_eq!(levels(Culling::ALL), (vec![1, 2, 0, 3], vec![(0, false), (1, false), (2, false), (1, true)]));
-    assert_eq!(levels(Culling::EXACT).1, [(0, false), (0, true)]);
+    let scene = scene_of(&[at(300.5, 1.0), at(3.5, 1.0), at(30.5, 1.0), at(505.0, -10.0)]);
+    let kept =
+        |stages| cull(&scene, &CullView { stages, ..CullView::new(View::default(), [1280, 720]) }).kept;
+    let pixel = 30_f32.to_radians().tan() / 360.0;
+    for (kept, (slot, metres)) in kept(Culling::ALL).iter().zip([(1, 3.0), (2, 30.0), (0, 300.0), (3, 50.0)])
+    {
+        assert_eq!((kept.slot.0, kept.mirrored), (slot, slot == 3));
+        assert!((kept.allowed_error / (LEVEL_ERROR * pixel * metres) - 1.0).abs() < 1e-3);
+    }
+    assert_eq!(Vec::from_iter(kept(Culling::EXACT).iter().map(|kept| kept.allowed_error)), [NO_DETAIL; 4]);
+}
+
+#[test]
+fn the_range_of_depths_holds_what_a_walk_finds_and_little_more() {
+    let (scene, mut rng) = (scene_of(&field(60)), Rng::with_seed(3));
+    for _ in 0..50 {
+        let eye = random_vector(&mut rng, 100.0).with_y(20.0);
+        let view = View::look_at(eye, DVec3::new(90.0, 0.0, -90.0), 40.0);
+        let view =
+            CullView { stages: Culling { frustum: true, ..Culling::NONE }, ..CullView::new(view, SIZE) };
+        let ([near, far], [nearest, farthest]) = (scene.depth_range(&view), cull(&scene, &view).depths);
+        assert!(
+            near <= nearest && nearest < near * 1.13 && far >= farthest && farthest * 1.13 > far,
+            "from {eye}"
+        );
+    }
+    let [near, far] = Visibility::default().depth_range(&CullView::new(View::default(), SIZE));
+    assert!(near > far);
 }
 
 #[test]
 fn specks_are_dropped_but_never_a_crowd_of_them_nor_points() {
     let view = View::look_at(DVec3::new(150.0, 900.0, -150.0), DVec3::new(150.0, 0.0, -150.0), 60.0);
     let smooth = CullView { sampling: Sampling::Anywhere, ..CullView::new(view, [320, 180]) };
-    assert_eq!(cull(&scene_of(&field(10)), &smooth).counters().drawn, 0);
-    assert!(cull(&scene_of(&field(100)), &smooth).counters().drawn > 7000);
-    assert!(cull(&scene_of(&field(100)), &CullView::new(view, [320, 180])).counters().drawn < 1000);
+    assert_eq!(cull(&scene_of(&field(10)), &smooth).counters.drawn, 0);
+    assert!(cull(&scene_of(&field(100)), &smooth).counters.drawn > 7000);
+    assert!(cull(&scene_of(&field(100)), &CullView::new(view, [320, 180])).counters.drawn < 1000);
     let points = mesh(GeometryData { topology: Topology::Points, ..cube_data(6) }, Material::default());
-    assert_eq!(cull(&scene_of(&[placed(&points, DVec3::ZERO, DVec3::ONE)]), &smooth).counters().drawn, 1);
+    assert_eq!(cull(&scene_of(&[placed(&points, DVec3::ZERO, DVec3::ONE)]), &smooth).counters.drawn, 1);
 }
 
 #[test]
@@ -244,10 +267,9 @@ fn a_move_reports_where_it_was_and_is_and_a_filter_leaves_the_rest_out() {
         Vec::from_iter(scene.changed().iter().map(Bounds::centre)),
         [DVec3::ZERO, DVec3::NEG_Z * 200.0]
     );
-    let mut visible = Visible::default();
-    scene.cull_only(&CullView::new(View::default(), [1001, 1001]), &|id| id.0 == 0, &mut visible);
-    assert_eq!(visible.instances(), [0]);
-    assert_eq!(visible.depth_range().unwrap().map(|metres| (metres * 2.0).round()), [399.0, 401.0]);
+    let visible = cull_only(&scene, &CullView::new(View::default(), [1001, 1001]), &|id| id.0 == 0);
+    assert_eq!(in_order(&visible), [0]);
+    assert_eq!(visible.depths.map(|metres| (metres * 2.0).round()), [399.0, 401.0]);
 }
 
 #[test]
@@ -255,6 +277,6 @@ fn a_clamped_view_keeps_casters_before_its_near_plane() {
     let scene = scene_of(&[500.0, -5.0, -50.0].map(|z| placed(&cube(), DVec3::Z * z, DVec3::ONE)));
     let projection = Projection::Orthographic { height: 10.0, near: 0.0, far: 20.0 };
     let view = CullView::new(View { projection, ..View::default() }, SIZE);
-    assert_eq!(cull(&scene, &view).instances(), [1]);
-    assert_eq!(cull(&scene, &CullView { depth_clamp: true, ..view }).instances(), [0, 1]);
+    assert_eq!(in_order(&cull(&scene, &view)), [1]);
+    assert_eq!(in_order(&cull(&scene, &CullView { depth_clamp: true, ..view })), [0, 1]);
 }

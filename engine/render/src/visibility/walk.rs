@@ -3,22 +3,23 @@
 use std::cmp::Reverse;
 
 use glam::{DAffine3, DMat4, Mat3, Vec3};
+use longshot_scene::asset::HandleKey;
 use longshot_scene::frame::InstanceId;
 use smallvec::SmallVec;
 
-use super::occluder::Occluder;
-use super::projector::{Footprint, Projector, SNAP, rounding};
+use super::occluder::{MAX_TRIANGLES, Occluder};
+use super::projector::{Footprint, Projector, SNAP, is_mirroring, largest_scale, rounding};
 use super::tree::{Content, Item, Node, Tree};
-use super::visible::Kind;
-use super::{CullView, Effort, Sampling, Visibility, Visible};
+use super::{CullView, Effort, Kept, LEVEL_ERROR, NO_DETAIL, Sampling, Visibility, Visible};
 
-/// The error on screen, in pixels, that a level of detail may have. From 0.5, a crowd of ridged shapes shows it.
-const LEVEL_ERROR: f32 = 0.45;
 /// Things under a pixel are dropped only until they add up to this part of the picture, so that a crowd of
 /// them never vanishes.
 const MOST_DROPPED_AREA: f32 = 0.002;
-/// A scene of fewer triangles is drawn sooner than it is tested for occlusion.
-const OCCLUSION_FROM_TRIANGLES: u64 = 4096;
+/// A mesh of more triangles than a box hides others only if it spans this many square pixels for each, up to the
+/// most that an occluder takes of it.
+const PIXELS_AN_OCCLUDING_TRIANGLE: f32 = 64.0;
+/// In a scene of fewer triangles, small occluders cost more than they hide.
+const THOROUGH_FROM_TRIANGLES: u64 = 500_000;
 /// With [`Effort::Light`]: the part of the picture's height that an occluder must span, and the faces a frame.
 const LIGHT_OCCLUDERS: (f32, usize) = (0.05, 4096);
 
@@ -27,21 +28,23 @@ const LIGHT_OCCLUDERS: (f32, usize) = (0.05, 4096);
 pub(super) struct Pending(Reverse<i32>, u32);
 
 /// A number that sorts as the float does.
-fn sortable(distance: f32) -> i32 {
+pub(super) fn sortable(distance: f32) -> i32 {
     let bits = distance.to_bits().cast_signed();
     if bits < 0 { bits ^ i32::MAX } else { bits }
 }
 
-/// No vector grows by more than this under `linear`; exact unless it shears.
-fn largest_scale(linear: &Mat3) -> f32 {
-    let squares = (linear.transpose() * *linear).abs();
-    (squares.x_axis + squares.y_axis + squares.z_axis).max_element().sqrt()
+/// What a walk asks of its caller.
+pub(crate) struct Questions<'a> {
+    /// Whether an instance takes part at all.
+    pub takes_part: &'a dyn Fn(InstanceId) -> bool,
+    /// Whether all of a mesh is drawn in full detail, given the error allowed.
+    pub is_whole: &'a dyn Fn(HandleKey, f32) -> bool,
 }
 
 struct Walk<'a> {
     scene: &'a Visibility,
     view: &'a CullView,
-    only: Option<&'a dyn Fn(InstanceId) -> bool>,
+    questions: &'a Questions<'a>,
     projector: Projector,
     out: &'a mut Visible,
     /// In pixels.
@@ -51,30 +54,26 @@ struct Walk<'a> {
     droppable_area: f32,
 }
 
-pub(super) fn walk(
-    scene: &Visibility,
-    view: &CullView,
-    only: Option<&dyn Fn(InstanceId) -> bool>,
-    out: &mut Visible,
-) {
-    out.begin(&scene.shapes);
+pub(super) fn walk(scene: &Visibility, view: &CullView, questions: &Questions<'_>, out: &mut Visible) {
+    out.begin();
     out.depth.reset(view);
     let [width, height] = view.size.map(|pixels| pixels as f32);
-    let (least_occluder, occluder_faces_left) = match view.effort {
-        _ if !view.stages.occlusion || scene.shapes.triangles() < OCCLUSION_FROM_TRIANGLES => (0.0, 0),
-        Effort::Light => (LIGHT_OCCLUDERS.0 * height, LIGHT_OCCLUDERS.1),
-        Effort::Thorough if view.sampling == Sampling::PixelCentres => (0.0, usize::MAX),
-        Effort::Thorough => (4.0, usize::MAX),
+    let (least_occluder, occluder_faces_left) = match () {
+        () if !view.stages.occlusion || !scene.is_worth_occluding() => (0.0, 0),
+        () if view.effort == Effort::Light || scene.shapes.triangles() < THOROUGH_FROM_TRIANGLES => {
+            (LIGHT_OCCLUDERS.0 * height, LIGHT_OCCLUDERS.1)
+        }
+        () if view.sampling == Sampling::PixelCentres => (0.0, usize::MAX),
+        () => (4.0, usize::MAX),
     };
     let droppable_area = MOST_DROPPED_AREA * width * height;
     let projector = Projector::new(view);
     let mut walk =
-        Walk { scene, view, only, projector, out, least_occluder, occluder_faces_left, droppable_area };
+        Walk { scene, view, questions, projector, out, least_occluder, occluder_faces_left, droppable_area };
     walk.offer(Tree::ROOT);
     while let Some(Pending(_, index)) = walk.out.queue.pop() {
         walk.visit(scene.tree.node(index));
     }
-    out.finish();
 }
 
 impl Walk<'_> {
@@ -113,8 +112,7 @@ impl Walk<'_> {
     /// Whether a box of `count` instances can change no sample of the picture.
     #[inline]
     fn is_unseen(&mut self, footprint: &Footprint, count: u32) -> bool {
-        let by_centres = self.view.stages.small_objects && self.view.sampling == Sampling::PixelCentres;
-        if by_centres && footprint.misses_pixel_centres() {
+        if self.view.tests_centres() && footprint.misses_pixel_centres() {
             self.out.counters.too_small += count;
         } else if self.out.depth.hides(footprint) {
             self.out.counters.occluded += count;
@@ -127,7 +125,7 @@ impl Walk<'_> {
     fn visit_items(&mut self, items: &[Item]) {
         self.out.counters.instances_visited += items.len() as u32;
         let mut inside = SmallVec::<[(i32, &Item); 32]>::new();
-        for item in items.iter().filter(|item| self.only.is_none_or(|only| only(InstanceId(item.id)))) {
+        for item in items.iter().filter(|item| (self.questions.takes_part)(InstanceId(item.id))) {
             let (centre, half_size) = self.projector.relative(item.centre, item.half_size);
             if self.view.stages.frustum && self.projector.excludes(centre, half_size) {
                 self.out.counters.outside += 1;
@@ -151,22 +149,37 @@ impl Walk<'_> {
             self.out.counters.too_small += 1;
             return;
         }
-        let level = if self.view.stages.levels_of_detail && shape.levels.len() > 1 {
-            shape.level_within(LEVEL_ERROR / (footprint.pixels_per_metre * largest_scale(&record.linear)))
-        } else {
-            0
+        let allowed_error = match self.view.stages.levels_of_detail {
+            true => LEVEL_ERROR / (footprint.pixels_per_metre * largest_scale(&record.linear)),
+            false => NO_DETAIL,
         };
-        let mirrored = record.linear.determinant() < 0.0;
-        let kind = Kind { shape: record.shape, level, mirrored, deformed: record.deformed };
-        self.out.keep(item.id, kind, &self.scene.shapes);
+        let (linear, deformed, mirrored) = (record.linear, record.deformed, is_mirroring(&record.linear));
+        let bounds = if deformed { self.scene.deformed[&item.id].bounds } else { shape.bounds };
+        let to_centre = linear * bounds.centre().as_vec3();
+        let rounding = rounding((centre.abs() + half_size + to_centre.abs() * 2.0).element_sum());
+        self.out.kept.push(Kept {
+            slot: InstanceId(item.id),
+            mesh: shape.key,
+            shape: record.shape,
+            linear,
+            origin: centre - to_centre,
+            rounding,
+            allowed_error,
+            mirrored,
+            deformed,
+        });
+        self.out.counters.drawn += 1;
         let ([near, far], [nearest, farthest]) = (self.projector.depths(centre, half_size), self.out.depths);
         self.out.depths = [nearest.min(near), farthest.max(far)];
 
         // The occluder is part of the surface at rest and in full detail, and stands for no other.
         if self.occluder_faces_left > 0
-            && level == 0
-            && !record.deformed
+            && !deformed
             && footprint.size().max_element() >= self.least_occluder
+            && (shape.triangles <= 12
+                || footprint.size().element_product()
+                    >= shape.triangles.min(MAX_TRIANGLES as u32) as f32 * PIXELS_AN_OCCLUDING_TRIANGLE)
+            && (self.questions.is_whole)(shape.key, allowed_error)
             && let Some(occluder) = shape.occluder()
         {
             self.draw_occluder(occluder, item, &record.linear, mirrored);
@@ -193,6 +206,5 @@ impl Walk<'_> {
         let to_pixels = self.projector.to_pixels * DMat4::from(placed);
         occluder.draw(&to_pixels, mirrored, f64::from(margin), &mut self.out.projected, &mut self.out.depth);
         self.occluder_faces_left = self.occluder_faces_left.saturating_sub(occluder.face_count());
-        self.out.counters.occluders += 1;
     }
 }

@@ -1,9 +1,12 @@
 //! Culling against the driver's own rasteriser.
 
+use glam::{Vec2, Vec3};
 use longshot_render::Culling;
+use longshot_scene::asset::{GeometryData, Material, TextureSlot};
 use longshot_scene::components::Quality;
+use longshot_scene::frame::Delta;
 
-use crate::meshes::{cube, mesh, paint};
+use crate::meshes::{cube, mesh, paint, square, texture, unlit};
 use crate::stage::Stage;
 
 #[test]
@@ -31,5 +34,104 @@ fn culling_changes_no_id_and_no_shadow_on_the_first_frame_after_a_cut() {
             "from {}, a colour is off by more than rounding: {worst:?}",
             stage.view.position
         );
+    }
+}
+
+/// Hills 100 m across, of 2 × `side`² triangles.
+fn hills(side: u32) -> GeometryData {
+    let height = |at: Vec2| (at.x * 0.2).sin() * (at.y * 0.17).cos() * 1.5;
+    let mut hills = GeometryData::default();
+    for (row, column) in (0..=side).flat_map(|row| (0..=side).map(move |column| (row, column))) {
+        let at = (Vec2::new(column as f32, row as f32) / side as f32 - 0.5) * 100.0;
+        let [x, z] = Vec2::AXES.map(|axis| (height(at - axis * 0.01) - height(at + axis * 0.01)) / 0.02);
+        hills.positions.push(Vec3::new(at.x, height(at), at.y));
+        hills.normals.push(Vec3::new(x, 1.0, z).normalize());
+        if row < side && column < side {
+            hills
+                .indices
+                .extend([0, side + 1, 1, 1, side + 1, side + 2].map(|step| row * (side + 1) + column + step));
+        }
+    }
+    hills
+}
+
+#[test]
+fn a_large_mesh_is_drawn_by_clusters_without_cracks_however_many_instances_are_near() {
+    let mut stage = Stage::new([320, 180], Quality::Low);
+    let land = mesh(hills(230), paint([0.5; 3], 0.9));
+    let first = stage.add(&land, [0.0; 3], [1.0; 3]);
+    stage.look_from([3.0, 2.2, 30.0], [0.0, -8.0, 0.0]);
+    stage.options.culling = Culling::NONE;
+    let (whole, all) = (stage.color(), stage.frame().triangles);
+    assert_eq!(all, 2 * 230 * 230);
+    let ids = stage.ids();
+    stage.options.culling = Culling::EXACT;
+    assert!(stage.ids() == ids && stage.frame().triangles < all * 4 / 5);
+
+    stage.options.culling = Culling::ALL;
+    let (coarse, few) = (stage.color(), stage.frame().triangles);
+    assert!(few < all / 4, "{few} of {all}");
+    // A crack would show the sky well below the horizon.
+    let inside = (320..ids.len()).filter(|&pixel| ids[pixel - 320].is_some() && ids[pixel].is_some());
+    let worst = inside.map(|pixel| whole[pixel * 4 + 2].abs_diff(coarse[pixel * 4 + 2])).max();
+    assert!(worst < Some(30), "{worst:?}");
+
+    // More than the hardware tier has room for the clusters of, with the one that is seen last.
+    (1..30).for_each(|depth| _ = stage.add(&land, [0.0, f64::from(depth) * -0.001 - 0.3, 0.0], [1.0; 3]));
+    stage.renderer.apply(&Delta { removed: vec![first], ..Delta::default() });
+    stage.add(&land, [0.0, -0.4, 0.0], [1.0; 3]);
+    let last = stage.add(&land, [0.0; 3], [1.0; 3]);
+    stage.options.culling = Culling::EXACT;
+    assert!(stage.ids().iter().zip(&ids).all(|(now, before)| *now == before.map(|_| last)));
+}
+
+#[test]
+fn meshes_that_are_all_different_share_a_call_through_removals_and_mirroring() {
+    let mut stage = Stage::new([120, 120], Quality::Low);
+    stage.even_sky(0.0);
+    let place = |index: u32| [f64::from(index % 15) * 0.2 - 1.4, f64::from(index / 15) * 0.2 - 1.4, 0.0];
+    let red = |index: u32| (index + 1) as f32 / 225.0;
+    let add = |stage: &mut Stage, index| {
+        stage.add(&mesh(square(), unlit([red(index), 1.0, 0.0])), place(index), [0.15; 3])
+    };
+    let ids: Vec<_> = (0..225).map(|index| add(&mut stage, index)).collect();
+    assert_eq!(stage.frame().draws, 1);
+    stage.renderer.apply(&Delta { removed: ids[40..200].to_vec(), ..Delta::default() });
+    stage.frame();
+    (100..200).for_each(|index| _ = add(&mut stage, index));
+    (0..20).for_each(|index| stage.move_to(ids[index as usize], place(index), [-0.15, 0.15, 0.15]));
+    assert_eq!(stage.frame().draws, 2);
+    let picture = stage.radiance();
+    for index in 0..225 {
+        let seen = picture[stage.pixel(place(index))];
+        let is_right = if (40..100).contains(&index) {
+            seen == Vec3::ZERO
+        } else {
+            (seen.x / seen.y - red(index)).abs() < 1e-3
+        };
+        assert!(is_right, "square {index} is {seen}");
+    }
+}
+
+#[test]
+fn each_material_keeps_its_own_textures() {
+    let mut stage = Stage::new([64, 16], Quality::Low);
+    let place = |index: u8| [f64::from(index) - 3.5, 0.0, 0.0];
+    for index in 0..8 {
+        let plain = |texel: [u8; 4]| texture(2, move |_, _| texel);
+        let textures = [
+            (TextureSlot::BaseColor, plain([0, 0, 0, 255])),
+            (TextureSlot::Emissive, plain([0, 1, 2, 3].map(|bit| ((index | 8) >> bit & 1) * 255))),
+        ];
+        let material = Material { textures: textures.into(), emissive: Vec3::ONE, ..Material::default() };
+        stage.add(&mesh(square(), material), place(index), [0.9; 3]);
+    }
+    stage.even_sky(0.0);
+    let shares =
+        stage.gpu.tier() == longshot_gpu::Tier::Hardware && stage.gpu.features().indexed_textures >= 8192;
+    assert_eq!(stage.frame().draws, if shares { 1 } else { 8 });
+    let picture = stage.radiance();
+    for index in 0..8 {
+        assert_eq!(picture[stage.pixel(place(index))].cmpgt(Vec3::splat(0.5)).bitmask(), u32::from(index));
     }
 }

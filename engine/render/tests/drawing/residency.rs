@@ -24,7 +24,9 @@ fn flying_uploads_nothing_and_a_move_uploads_one_instance() {
     });
     stage.renderer.apply(&Delta { instances: instances.collect(), ..Delta::default() });
     let stats = stage.frame();
-    assert!((50..200).contains(&stats.instances) && stats.draws == 1, "{stats:?}");
+    // The hardware tier draws its occluders first.
+    let calls = if stage.gpu.tier() == longshot_gpu::Tier::Hardware { 2 } else { 1 };
+    assert!((50..200).contains(&stats.instances) && stats.draws == calls, "{stats:?}");
     assert_eq!(stage.ids()[stage.pixel([0.0, 0.0, 1.0])], Some(first));
 
     stage.frame();
@@ -61,7 +63,12 @@ fn a_mesh_that_does_not_fit_is_reported_once_and_tried_again_after_a_removal() {
         stage.move_to(first, [1.0, 0.0, 0.0], [0.5; 3]);
         stage.frame();
     }
-    stage.add(&mesh(cube(), Material::clay()), [0.0; 3], [1.0; 3]);
+    // With enough unused vertices that the table must grow.
+    let mut large = cube();
+    large.positions.resize(20_000, Default::default());
+    large.normals.resize(20_000, Default::default());
+    large.uvs = Default::default();
+    stage.add(&mesh(large, Material::clay()), [0.0; 3], [1.0; 3]);
     let mut frame = stage.gpu.begin_frame().unwrap();
     stage.gpu.inject(Fault::OutOfMemory);
     let result = stage.renderer.render(&mut frame, &mut stage.target, &stage.view, &stage.options);

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, UVec2, Vec3};
 use longshot_gpu::Gpu;
-use longshot_render::{Pass, RenderOptions, Renderer, Stats, Still, Target};
+use longshot_render::{Culling, Pass, RenderOptions, Renderer, Stats, Still, Target};
 use longshot_scene::View;
 use longshot_scene::asset::{Handle, Mesh};
 use longshot_scene::components::Quality;
@@ -22,14 +22,14 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    /// Under the default sky, seen from (0, 0, 3).
+    /// Under the default sky, seen from (0, 0, 3), in full detail.
     pub(crate) fn new(size: [u32; 2], quality: Quality) -> Self {
-        let gpu = Gpu::for_tests();
+        let (gpu, culling) = (Gpu::for_tests(), Culling { levels_of_detail: false, ..Culling::ALL });
         Self {
             renderer: Renderer::new(&gpu).unwrap(),
             target: Target::new(),
             view: View::look_at(DVec3::Z * 3.0, DVec3::ZERO, 60.0),
-            options: RenderOptions::new(UVec2::from(size), quality),
+            options: RenderOptions { culling, ..RenderOptions::new(UVec2::from(size), quality) },
             origin: DVec3::ZERO,
             look: Look::default(),
             next_id: 0,
@@ -100,9 +100,10 @@ impl Stage {
     /// Draws one frame as the viewport does.
     pub(crate) fn frame(&mut self) -> Stats {
         let mut frame = self.gpu.begin_frame().unwrap();
-        let stats = self.renderer.render(&mut frame, &mut self.target, &self.view, &self.options).unwrap();
+        self.renderer.render(&mut frame, &mut self.target, &self.view, &self.options).unwrap();
         frame.submit().unwrap();
-        stats
+        self.gpu.wait_idle().unwrap();
+        self.target.stats()
     }
 
     /// Draws frames as they fall due until the picture is finished, and returns each one's work.

@@ -32,15 +32,6 @@ pub struct MorphTarget {
     pub tangents: Vec<Vec3>,
 }
 
-/// The same surface with fewer triangles.
-#[derive(Clone, Debug, Default)]
-pub struct Lod {
-    /// Within the full geometry's bounds, and with the same attributes.
-    pub geometry: GeometryData,
-    /// How far it strays from the full surface, in the geometry's units.
-    pub error: f32,
-}
-
 /// The parts of a [`Geometry`]. Each attribute but the skin's is empty or as long as `positions`.
 #[derive(Clone, Debug, Default)]
 pub struct GeometryData {
@@ -60,8 +51,6 @@ pub struct GeometryData {
     pub morph_targets: Vec<MorphTarget>,
     /// Front faces wind anticlockwise.
     pub indices: Vec<u32>,
-    /// Ever coarser levels of detail, after `indices`.
-    pub lods: Vec<Lod>,
 }
 
 impl GeometryData {
@@ -93,8 +82,6 @@ pub enum GeometryError {
     PartialPrimitive(usize),
     #[error("vertex {0} has a position that is not a finite number")]
     NotFinite(usize),
-    #[error("a level of detail has other attributes than its geometry")]
-    UnlikeLod,
 }
 
 /// Valid vertices and indices, with their bounds.
@@ -177,13 +164,7 @@ impl GeometryData {
         all.filter(|&(_, weight)| weight != 0.0)
     }
 
-    fn layout(&self) -> (Topology, usize, Vec<bool>) {
-        let lengths = [self.normals.len(), self.tangents.len(), self.colors.len(), self.joints.len()];
-        let lengths = lengths.into_iter().chain(self.uvs.iter().map(Vec::len));
-        (self.topology, self.morph_targets.len(), lengths.map(|length| length > 0).collect())
-    }
-
-    pub(super) fn check(&self) -> Result<(), GeometryError> {
+    fn check(&self) -> Result<(), GeometryError> {
         let vertices = self.positions.len();
         let needs_normals = self.topology == Topology::Triangles;
         let attributes = [
@@ -209,12 +190,6 @@ impl GeometryData {
         }
         if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
             return Err(GeometryError::IndexOutOfRange { index, vertices });
-        }
-        for Lod { geometry, .. } in &self.lods {
-            geometry.check()?;
-            if geometry.layout() != self.layout() {
-                return Err(GeometryError::UnlikeLod);
-            }
         }
         match self.positions.iter().position(|position| !position.is_finite()) {
             Some(vertex) => Err(GeometryError::NotFinite(vertex)),

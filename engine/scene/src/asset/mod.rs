@@ -3,14 +3,13 @@
 mod geometry;
 mod handle;
 mod image;
-mod lod;
 mod material;
 mod model;
 mod surface;
 mod texture;
 mod uv_sets;
 
-pub use geometry::{Geometry, GeometryData, GeometryError, Lod, MorphTarget, Topology};
+pub use geometry::{Geometry, GeometryData, GeometryError, MorphTarget, Topology};
 pub use handle::{Handle, HandleKey, WeakHandle};
 pub use image::{HdrImage, Image, TexelKind, Texels};
 pub use material::{AlphaMode, Material, TextureSlot};

@@ -43,10 +43,7 @@ impl Builder {
         self.0.indices.extend(corners);
     }
 
-    pub(super) fn finish(mut self, with_lods: bool) -> Result<Geometry, GeometryError> {
-        if with_lods {
-            self.0.build_lods();
-        }
+    pub(super) fn finish(self) -> Result<Geometry, GeometryError> {
         Geometry::new(self.0)
     }
 }

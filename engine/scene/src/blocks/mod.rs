@@ -62,7 +62,7 @@ impl Block {
             Shape::Room => room::room(&mut builder, self),
         }
         // A simpler room would have its walls pushed through each other, and its openings shut.
-        builder.finish(self.shape != Shape::Room)
+        builder.finish()
     }
 }
 

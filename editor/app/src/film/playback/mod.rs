@@ -82,6 +82,7 @@ fn run(
             let options = RenderOptions {
                 lens: (&shot).into(),
                 skips_unbuilt_pipelines: last_frame.is_some(),
+                temporal: true,
                 ..RenderOptions::new(size, quality.unwrap_or(renderer.quality()))
             };
             renderer.render(frame, &mut target, &shot.view, &options)?;

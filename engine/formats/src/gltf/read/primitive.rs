@@ -56,7 +56,6 @@ pub(super) fn read(primitive: &Primitive, accessors: &Accessors) -> Parsed<Geome
         weights,
         morph_targets: primitive.targets.iter().map(target).collect::<Parsed<_>>()?,
         indices,
-        ..GeometryData::default()
     })
 }
 

@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use super::{Key, Reading, Textures};
 use crate::Pacing;
 use crate::camera::Camera;
-use crate::pipelines::Layouts;
 use crate::resident::Resident;
 
 /// What is out of view counts as this many times smaller.
@@ -25,7 +24,6 @@ impl Resident {
     pub(crate) fn stream_textures(
         &mut self,
         frame: &mut Frame,
-        layouts: &Layouts,
         (camera, surveyed): (&Camera, &mut Surveyed),
         pacing: Pacing,
     ) -> Result<()> {
@@ -41,14 +39,14 @@ impl Resident {
                 self.assets.textures.choose_levels(&seen);
             }
             if self.assets.textures.upload(frame, pacing, &mut self.uploaded_bytes)? {
-                self.assets.materials().try_for_each(|material| material.rebind(frame.gpu(), layouts))?;
+                self.assets.rebind(frame.gpu())?;
                 // Masks cast shadows.
                 self.revision += 1;
                 self.changes.note(self.revision, self.bounds());
             }
             // The budget falls if memory runs out.
             if self.assets.textures.generation == generation {
-                return Ok(());
+                return self.assets.texture_sets.flush(frame.gpu());
             }
         }
     }

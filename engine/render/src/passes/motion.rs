@@ -1,0 +1,70 @@
+//! Motion vectors: for each pixel, how many pixels away its surface was in the picture before.
+
+use bytemuck::{Pod, Zeroable};
+use glam::DMat4;
+use longshot_gpu::{Attachment, Bind, Blend, Image, Result, Targets, Use};
+
+use super::Context;
+use crate::Target;
+use crate::batch::Layer;
+use crate::camera::Camera;
+use crate::draws::Drawing;
+use crate::pipelines::{Inputs, MOTION_FORMAT, Output, Screen};
+use crate::shaders::{FULLSCREEN, POST_CAMERA_MOTION};
+
+/// Mirrors `shaders/post/reprojection.glsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Reprojection {
+    matrices: [[f32; 16]; 4],
+    size: [f32; 4],
+}
+
+/// `earlier` is the central camera of the picture before, since which meshes `have_moved` or not.
+pub(super) fn draw(
+    cx: &mut Context<'_>,
+    target: &mut Target,
+    depth: &Image,
+    earlier: &Camera,
+    have_moved: bool,
+) -> Result<Image> {
+    let (camera, central) = (&cx.plan.camera, cx.plan.central_camera.clip_from_relative());
+    let earlier =
+        earlier.clip_from_relative() * DMat4::from_translation(camera.view.position - earlier.view.position);
+    let from_drawn = camera.clip_from_relative().inverse();
+    let matrices = [central, earlier, central * from_drawn, earlier * from_drawn]
+        .map(|own| own.as_mat4().to_cols_array());
+    let size = [camera.size.x as f32, camera.size.y as f32, 0.0, 0.0];
+    let reprojection = Bind::Buffer(cx.frame.transient(&[Reprojection { matrices, size }])?);
+
+    let motion = target.images.get(cx.gpu, "Motion", &cx.plan.picture(MOTION_FORMAT))?;
+    let pipeline = cx.tools.pipelines.screen(&Screen {
+        vertex: &FULLSCREEN,
+        shader: &POST_CAMERA_MOTION,
+        inputs: Inputs::Textures(true, 1),
+        constants: [0; 4],
+        color: Some((MOTION_FORMAT, Blend::Replace)),
+        depth: None,
+        samples: 1,
+    })?;
+    let Some(pipeline) = pipeline else { return Ok(motion) };
+    let mut pass = cx.frame.render_pass(
+        "Camera motion",
+        &Targets::color(&[Attachment::overwrite(&motion)]),
+        &[Use::Sample(depth)],
+    )?;
+    pass.pipeline(pipeline);
+    pass.bind(0, &[reprojection, Bind::Texture(depth, &cx.fixtures.nearest)])?;
+    pass.draw(0..3, 0..1);
+    drop(pass);
+
+    if have_moved {
+        let targets =
+            Targets { colors: &[Attachment::load(&motion)], depth: Some(Attachment::read_only(depth)) };
+        let mut pass = cx.frame.render_pass("Mesh motion", &targets, &[])?;
+        let drawing =
+            Drawing { view: Some(&[reprojection]), ..Drawing::new(camera, Output::Motion, &[Layer::Opaque]) };
+        target.draws.record_meshes(&mut pass, &mut cx.tools, &drawing)?;
+    }
+    Ok(motion)
+}

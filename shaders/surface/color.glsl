@@ -1,0 +1,25 @@
+// Shades a mesh. The result is premultiplied by its alpha.
+#include "material.glsl"
+#include "lighting.glsl"
+#include "read_surface.glsl"
+
+layout(location = 0) out vec4 out_color;
+
+void main() {
+    load_material(v_entry.y);
+    vec4 base = base_color();
+    vec3 color = base.rgb, normal = vec3(0, 0, 1);
+    if (!IS_UNLIT) {
+        Surface s = read_surface(base.rgb);
+        normal = s.normal;
+        if (DEBUG_VIEW == 0u) color = shade(s, material.emissive * emissive_texel().rgb * frame.exposure);
+    }
+    // Last, because derivatives need the neighbouring pixels alive.
+#ifdef LAYER_GLSL
+    keep_layer();
+#endif
+    if (is_cut_out(base.a)) discard;
+    float alpha = IS_BLENDED ? base.a : 1.0;
+    color = clamp(through_fog(color, v_position), 0.0, brightest());
+    out_color = DEBUG_VIEW == 0u ? vec4(color * alpha, alpha) : debug_color(v_position, normal, base.rgb);
+}

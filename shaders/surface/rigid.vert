@@ -1,3 +1,0 @@
-#version 450
-// Meshes that keep their shape.
-#include "vertex.glsl"
