@@ -145,8 +145,11 @@ impl Bench<'_> {
     fn edit_authored(&mut self, size: usize, file: &Path) -> Outcome {
         self.session.replace_document(Document::default());
         self.session.settings.set(longshot_session::settings::AUTOSAVE_SECONDS, 0.0)?;
+        // This frame stores the setting.
+        self.frame(|_| Ok(()))?;
         edit(&mut self.session, |edit| edit.spawn_batch(None, scenes::blocks(size)).map(drop))?;
         self.session.document.take_delta(&mut self.delta, false);
+        self.session.request_frame();
         let slowest = self.slowest_frame(Session::needs_frame)?;
         self.table.add("The slowest frame while journalling every entity", 8.0, slowest);
         let start = Instant::now();

@@ -15,7 +15,7 @@ use super::{DocumentError, autosave};
 use crate::{CommandResult, Job, JobHandle, Purpose, Session};
 
 /// The seconds of a frame that copying may take. Of a frame that is slow anyway, it takes a third.
-const LEAST_SHARE: f64 = 0.005;
+const LEAST_SHARE: f64 = 0.006;
 const MOST_SHARE: f64 = 0.05;
 /// How far copying may run ahead of writing.
 const PIECES_AHEAD: usize = 128;

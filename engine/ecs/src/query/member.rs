@@ -168,9 +168,9 @@ impl JsonSink for Picker<'_> {
         self.depth -= 1;
     }
 
-    fn list(&mut self, items: &[Value]) {
+    fn numbers(&mut self, numbers: &[f64]) {
         if let (true, [step]) = (self.is_there, self.rest) {
-            self.found = step.index().and_then(|index| items.get(index)).cloned();
+            self.found = step.index().and_then(|index| numbers.get(index)).map(|&number| number.into());
         }
     }
 

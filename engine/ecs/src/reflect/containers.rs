@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Deserializer;
 use smol_str::SmolStr;
 
 use super::derive_support::check;
-use super::stream::Items;
-use crate::{JsonSink, Link, Range, Reflect, Schema, Value, ValueError};
+use crate::{Link, Range, Reflect, Schema, Value, ValueError};
 
 impl Reflect for bool {
     fn schema() -> Schema {
@@ -134,14 +132,6 @@ impl<T: Reflect, const N: usize> Reflect for [T; N] {
             return Err(wrong_length());
         }
         read_items::<T, smallvec::SmallVec<[T; N]>>(value)?.into_inner().map_err(|_| wrong_length())
-    }
-
-    fn write_to(&self, sink: &mut dyn JsonSink) {
-        sink.list(&self.each_ref().map(T::to_value));
-    }
-
-    fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
-        json.deserialize_seq(Items(self))
     }
 
     #[inline]

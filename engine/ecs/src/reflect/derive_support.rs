@@ -62,13 +62,13 @@ pub fn unknown_field(known: &[&str]) -> ValueError {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn check(value: &impl Reflect, range: Range) -> Result<()> {
     value.check(range)?;
     value.validate()
 }
 
-#[inline]
+#[inline(always)]
 pub fn check_field(name: &str, value: &impl Reflect, range: Range) -> Result<()> {
     check(value, range).map_err(|error| error.in_field(name))
 }

@@ -110,8 +110,13 @@ fn whole_number(value: &Value) -> Option<i128> {
         .or_else(|| number.as_f64().filter(|float| float.fract() == 0.0).map(|float| float as i128))
 }
 
+#[cold]
+fn explain(numbers: impl Reflect, range: Range) -> Result<(), ValueError> {
+    numbers.check(range)
+}
+
 macro_rules! reflect_vectors {
-    ($($ty:ty: $array:ty => $schema:expr;)*) => {$(
+    ($($ty:ty: $array:ty => $schema:expr $(, $widen:path)?;)*) => {$(
         impl Reflect for $ty {
             fn schema() -> Schema {
                 $schema
@@ -131,30 +136,34 @@ macro_rules! reflect_vectors {
                 <$array>::from_value(value).map(Self::from_array)
             }
 
-            fn write_to(&self, sink: &mut dyn JsonSink) {
-                self.to_array().write_to(sink);
-            }
+            $(
+                fn write_to(&self, sink: &mut dyn JsonSink) {
+                    sink.numbers(&self.to_array().map($widen));
+                }
 
-            fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
-                let mut numbers = self.to_array();
-                numbers.patch_from(json).map(|()| *self = Self::from_array(numbers))
-            }
+                fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
+                    *self = Self::from_array(<[f64; _]>::deserialize(json)?.map(|number| number as _));
+                    Ok(())
+                }
+            )?
 
             #[inline]
             fn check(&self, range: Range) -> Result<(), ValueError> {
-                self.to_array().check(range)
+                // One branch for all, since systems check every value that they write.
+                let is_inside = |all, number| all & range.is_well_within(f64::from(number));
+                if self.to_array().into_iter().fold(true, is_inside) { Ok(()) } else { explain(self.to_array(), range) }
             }
         }
     )*};
 }
 
 reflect_vectors! {
-    Vec2: [f32; 2] => Schema::Vector(2);
-    Vec3: [f32; 3] => Schema::Vector(3);
-    Vec4: [f32; 4] => Schema::Vector(4);
-    DVec2: [f64; 2] => Schema::Vector(2);
-    DVec3: [f64; 3] => Schema::Vector(3);
-    DVec4: [f64; 4] => Schema::Vector(4);
+    Vec2: [f32; 2] => Schema::Vector(2), widen;
+    Vec3: [f32; 3] => Schema::Vector(3), widen;
+    Vec4: [f32; 4] => Schema::Vector(4), widen;
+    DVec2: [f64; 2] => Schema::Vector(2), f64::from;
+    DVec3: [f64; 3] => Schema::Vector(3), f64::from;
+    DVec4: [f64; 4] => Schema::Vector(4), f64::from;
     IVec2: [i32; 2] => <[i32; 2]>::schema();
     IVec3: [i32; 3] => <[i32; 3]>::schema();
     UVec2: [u32; 2] => <[u32; 2]>::schema();
@@ -166,7 +175,7 @@ fn is_unit(length_squared: impl Into<f64>) -> bool {
 }
 
 macro_rules! reflect_rotations {
-    ($($ty:ty: $scalar:ty),*) => {$(
+    ($($ty:ty: $scalar:ty, $widen:path);*) => {$(
         impl Reflect for $ty {
             fn schema() -> Schema {
                 Schema::Rotation
@@ -189,7 +198,7 @@ macro_rules! reflect_rotations {
             }
 
             fn write_to(&self, sink: &mut dyn JsonSink) {
-                self.to_array().write_to(sink);
+                sink.numbers(&self.to_array().map($widen));
             }
 
             fn patch_from<'de, D: Deserializer<'de>>(&mut self, json: D) -> Result<(), D::Error> {
@@ -210,4 +219,4 @@ macro_rules! reflect_rotations {
     )*};
 }
 
-reflect_rotations!(Quat: f32, DQuat: f64);
+reflect_rotations!(Quat: f32, widen; DQuat: f64, f64::from);

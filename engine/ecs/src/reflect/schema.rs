@@ -97,6 +97,12 @@ impl Range {
         if number.is_finite() && above_min && number <= self.max { Ok(()) } else { Err(self.refusal(number)) }
     }
 
+    /// Whether the number is finite, and in the range but not at an end of it.
+    #[inline]
+    pub(super) fn is_well_within(self, number: f64) -> bool {
+        (number > self.min) & (number < self.max)
+    }
+
     #[cold]
     fn refusal(self, number: f64) -> ValueError {
         if number.is_finite() {

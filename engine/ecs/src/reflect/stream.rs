@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, Visitor};
 
 use crate::{Reflect, Value};
 
@@ -13,7 +13,8 @@ pub trait JsonSink {
     fn open_object(&mut self);
     fn key(&mut self, key: &str);
     fn close_object(&mut self);
-    fn list(&mut self, items: &[Value]);
+    /// A list of finite numbers.
+    fn numbers(&mut self, numbers: &[f64]);
     fn value(&mut self, value: &Value);
 }
 
@@ -48,23 +49,4 @@ pub(super) fn patch_through_value<'de, D: Deserializer<'de>>(
     json: D,
 ) -> Result<(), D::Error> {
     target.patch(&Value::deserialize(json)?).map_err(Error::custom)
-}
-
-/// Replaces each item of a list of a fixed length.
-pub(super) struct Items<'a, T>(pub(super) &'a mut [T]);
-
-impl<'de, T: Reflect> Visitor<'de> for Items<'_, T> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a list of {}", self.0.len())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        for slot in self.0 {
-            let item: Value = items.next_element()?.ok_or_else(|| Error::custom("the list is too short"))?;
-            *slot = T::from_value(&item).map_err(Error::custom)?;
-        }
-        Ok(())
-    }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use longshot_ecs::{Authored, Record, Registry, Touched, Uuid};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -28,7 +28,7 @@ pub struct JournalEntry {
     is_complete: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub(super) struct Line<Raw> {
     /// `None` for an entity of which nothing is authored any more.
     pub(super) records: Vec<(Uuid, Option<Raw>)>,
@@ -63,23 +63,25 @@ impl JournalEntry {
     /// One line, with its line feed.
     pub fn into_line(self) -> serde_json::Result<Vec<u8>> {
         let codec = Codec { registry: &self.registry, folder: None, relink: None };
-        let on_one_line = |record: Record| {
-            let mut layout = Layout::within_list(0, 512);
-            codec.write(&record, &mut layout);
-            // Within JSON strings these two are always escaped.
-            layout.bytes.retain(|byte| !matches!(byte, b'\n' | b'\t'));
-            RawValue::from_string(layout.into_text())
-        };
-        let records =
-            self.records.into_iter().map(|(id, record)| Ok((id, record.map(on_one_line).transpose()?)));
-        let records = records.collect::<serde_json::Result<_>>()?;
-        let pairs =
+        let mut out = Layout::on_one_line();
+        out.bytes.extend_from_slice(b"{\"records\":[");
+        for (index, (id, record)) in self.records.iter().enumerate() {
+            out.bytes.extend_from_slice(if index == 0 { b"[" } else { b",[" });
+            serde_json::to_writer(&mut out.bytes, id)?;
+            out.bytes.push(b',');
+            match record {
+                Some(record) => codec.write(record, &mut out),
+                None => out.bytes.extend_from_slice(b"null"),
+            }
+            out.bytes.push(b']');
+        }
+        let pairs: Vec<_> =
             self.pairs.into_iter().map(|(pair, is_present)| (codec.write_pair(pair), is_present)).collect();
         let globals = self.globals.map(|common| common.globals(codec));
-        let line = Line { records, pairs, globals, complete: self.is_complete };
-        let mut bytes = serde_json::to_vec(&line)?;
-        bytes.push(b'\n');
-        Ok(bytes)
+        let (pairs, globals) = (serde_json::to_string(&pairs)?, serde_json::to_string(&globals)?);
+        let rest = format!("],\"pairs\":{pairs},\"globals\":{globals},\"complete\":{}}}\n", self.is_complete);
+        out.bytes.extend_from_slice(rest.as_bytes());
+        Ok(out.bytes)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Lays JSON out for version control: one field a line, keys sorted, lists of plain values on one line.
 
-use longshot_ecs::JsonSink;
+use longshot_ecs::{JsonSink, Uuid};
 use serde::Serialize;
 use serde_json::Value;
 use smallvec::SmallVec;
@@ -15,12 +15,17 @@ pub(super) struct Layout {
     depth: usize,
     /// Whether the innermost open object or list has an item yet.
     has_item: bool,
+    is_one_line: bool,
 }
 
 impl Layout {
     /// Goes on with a list that another layout opened at `depth`, and gave an item.
     pub(super) fn within_list(depth: usize, room: usize) -> Self {
-        Self { bytes: Vec::with_capacity(room), depth, has_item: true }
+        Self { bytes: Vec::with_capacity(room), depth, has_item: true, is_one_line: false }
+    }
+
+    pub(super) fn on_one_line() -> Self {
+        Self { is_one_line: true, ..Self::default() }
     }
 
     pub(super) fn open(&mut self, bracket: u8) {
@@ -53,8 +58,24 @@ impl Layout {
 
     pub(super) fn key(&mut self, key: &str) {
         self.item();
-        self.plain(key);
+        if key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            self.quoted(key);
+        } else {
+            self.plain(key);
+        }
         self.bytes.extend_from_slice(b": ");
+    }
+
+    pub(super) fn id(&mut self, key: &str, id: Uuid) {
+        self.key(key);
+        self.quoted(id.hyphenated().encode_lower(&mut Uuid::encode_buffer()));
+    }
+
+    /// For text that needs no escapes.
+    fn quoted(&mut self, text: &str) {
+        self.bytes.push(b'"');
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.bytes.push(b'"');
     }
 
     pub(super) fn field(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
@@ -76,6 +97,23 @@ impl Layout {
         }
     }
 
+    fn list(&mut self, items: &[Value]) {
+        if items.iter().any(|item| item.is_array() || item.is_object()) {
+            self.open(b'[');
+            for item in items {
+                self.item();
+                self.value(item);
+            }
+            return self.close(b']');
+        }
+        self.bytes.push(b'[');
+        for (index, item) in items.iter().enumerate() {
+            self.bytes.extend_from_slice(if index == 0 { b"" } else { b", " });
+            self.plain(item);
+        }
+        self.bytes.push(b']');
+    }
+
     /// Lays out an entity that is already JSON, as one made from a record would be.
     pub(super) fn entity(&mut self, entity: &Value) {
         self.object(entity, |key| ENTITY_KEYS.iter().position(|&first| first == key).unwrap_or(usize::MAX));
@@ -93,8 +131,10 @@ impl Layout {
     }
 
     fn new_line(&mut self) {
-        self.bytes.push(b'\n');
-        self.bytes.resize(self.bytes.len() + self.depth, b'\t');
+        if !self.is_one_line {
+            self.bytes.push(b'\n');
+            self.bytes.resize(self.bytes.len() + self.depth, b'\t');
+        }
     }
 
     pub(super) fn into_text(self) -> String {
@@ -115,19 +155,18 @@ impl JsonSink for Layout {
         self.close(b'}');
     }
 
-    fn list(&mut self, items: &[Value]) {
-        if items.iter().any(|item| item.is_array() || item.is_object()) {
-            self.open(b'[');
-            for item in items {
-                self.item();
-                self.value(item);
-            }
-            return self.close(b']');
-        }
+    fn numbers(&mut self, numbers: &[f64]) {
         self.bytes.push(b'[');
-        for (index, item) in items.iter().enumerate() {
-            self.bytes.extend_from_slice(if index == 0 { b"" } else { b", " });
-            self.plain(item);
+        for (index, &number) in numbers.iter().enumerate() {
+            if index > 0 {
+                self.bytes.extend_from_slice(b", ");
+            }
+            // Most numbers of most scenes are one of these.
+            match number {
+                _ if number.to_bits() == 0 => self.bytes.extend_from_slice(b"0.0"),
+                1.0 => self.bytes.extend_from_slice(b"1.0"),
+                _ => self.plain(&number),
+            }
         }
         self.bytes.push(b']');
     }

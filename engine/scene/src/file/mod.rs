@@ -7,6 +7,7 @@ mod clipboard;
 mod error;
 mod fragment;
 mod journal;
+mod laid_out;
 mod layout;
 mod merge;
 mod models;

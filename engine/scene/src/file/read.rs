@@ -1,14 +1,16 @@
 //! Reads a scene file into a world, on all cores.
 
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use longshot_ecs::{Batch, DynComponent, Error, Record, Reflect, RelationRules, Uuid, World};
+use longshot_ecs::{Batch, DynComponent, Error, MAX_ENTITIES, Record, Reflect, RelationRules, Uuid, World};
 use rayon::prelude::*;
 use serde_json::Map;
 use serde_json::value::RawValue;
 
 use super::error::{FileError, Source};
+use super::laid_out::{Block, Blocks};
 use super::paths;
 use super::record::Codec;
 use super::sheet::{self, Sheet};
@@ -19,88 +21,104 @@ const CHUNK: usize = 2048;
 /// Adds the entities of the file at `path` to `world`, all or none. Components that the world's registry
 /// does not know are kept for saving. Models are left for the caller to load.
 pub fn read(world: &mut World, path: &Path) -> Result<(), FileError> {
-    read_text(world, &sheet::read_file(path)?, path)
+    let _span = tracing::info_span!("read scene").entered();
+    match read_as_laid_out(world, sheet::open_file(path)?.0, path) {
+        Some(contents) => add(world, contents)
+            .map_err(|error| locate(Source::new(path, &sheet::read_file(path).unwrap_or_default()), error)),
+        None => read_text(world, &sheet::read_file(path)?, path),
+    }
 }
 
 /// Like [`read`], for text that stands for the file at `path`.
 pub fn read_text(world: &mut World, text: &str, path: &Path) -> Result<(), FileError> {
-    let _span = tracing::info_span!("read scene").entered();
-    let (source, folder) = (Source::new(path, text), paths::folder_of(path));
-    let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: None };
-    let (batch, relations, singletons) = match read_as_laid_out(codec, source) {
-        Some(contents) => contents,
-        None => {
-            let sheet = Sheet::parse(source)?;
-            let entities: Vec<_> = sheet.entities.iter().map(|raw| raw.get()).collect();
-            read_contents(codec, source, &sheet, &entities)?
-        }
-    };
-    let outcome = world.load().atomically(|edit| {
+    let source = Source::new(path, text);
+    let contents =
+        read_as_laid_out(world, text.as_bytes(), path).map_or_else(|| read_any(world, source), Ok)?;
+    add(world, contents).map_err(|error| locate(source, error))
+}
+
+fn add(world: &mut World, (batch, relations, singletons): Contents) -> Result<(), Error> {
+    world.load().atomically(|edit| {
         relations.iter().try_for_each(|(name, rules)| edit.define_relation(name, *rules))?;
         singletons.into_iter().try_for_each(|singleton| edit.set_dynamic_singleton(singleton))?;
         edit.spawn_batch(None, batch).map(drop)
-    });
-    outcome.map_err(|error| {
-        let (Error::DuplicateId(id) | Error::MissingParent { parent: id, .. }) = error else {
-            return FileError::new(path, error);
-        };
-        source
-            .text
-            .rfind(&id.to_string())
-            .map_or_else(|| FileError::new(path, &error), |at| source.fault(&source.text[at..], &error))
     })
+}
+
+fn locate(source: Source<'_>, error: Error) -> FileError {
+    let (Error::DuplicateId(id) | Error::MissingParent { parent: id, .. }) = error else {
+        return FileError::new(source.path, error);
+    };
+    let found = source.text.rfind(&id.to_string());
+    found.map_or_else(|| FileError::new(source.path, &error), |at| source.fault(&source.text[at..], &error))
 }
 
 type Contents = (Batch, Relations, Vec<DynComponent>);
 
-/// Finds the entities by their indentation, which spares one thread a pass over the whole text. `None` if the
-/// file is laid out in another way or has a fault, which the general way then reads or reports.
-fn read_as_laid_out(codec: Codec<'_>, source: Source<'_>) -> Option<Contents> {
-    let (head, entities, tail) = sheet::split_as_laid_out(source.text)?;
+/// Finds the entities by their indentation, and parses some while it reads on. `None` if the file is laid out in
+/// another way or has a fault, which the general way then reads or reports.
+fn read_as_laid_out(world: &World, input: impl Read + Send, path: &Path) -> Option<Contents> {
+    let folder = paths::folder_of(path);
+    let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: None };
+    let read_block = |Block { position, bytes, entities }| {
+        let text = str::from_utf8(&bytes).ok().filter(|_| position + entities.len() <= MAX_ENTITIES)?;
+        let mut batch = Batch::with_capacity(entities.len());
+        for (position, text) in (position..).zip(entities.into_iter().map(|range| &text[range])) {
+            let any = || codec.read(Source::new(path, text), text, position).ok();
+            batch.push_record(codec.read_as_laid_out(text, position).or_else(any)?);
+        }
+        Some((position, batch))
+    };
+    let mut blocks = Blocks::new(input)?;
+    let mut batches: Vec<_> = blocks.by_ref().fuse().par_bridge().map(read_block).collect::<Option<_>>()?;
+    batches.sort_unstable_by_key(|(position, _)| *position);
+
+    let (head, tail) = blocks.finish()?;
     let outline = format!("{head}0{tail}");
-    let outline = Source::new(source.path, &outline);
+    let outline = Source::new(path, &outline);
     let sheet = Sheet::parse(outline).ok()?;
     // The stand-in proves that the list which was cut out is the scene's own, and not one nested deeper.
     let [stand_in] = sheet.entities[..] else { return None };
     let is_own_list = stand_in.get().as_ptr() == outline.text[head.len()..].as_ptr();
-    is_own_list.then(|| read_contents(codec, outline, &sheet, &entities).ok())?
+    let batches = batches.into_iter().map(|(_, batch)| batch).collect();
+    is_own_list.then(|| with_the_rest(codec, outline, &sheet, batches).ok())?
 }
 
-fn read_contents<'a>(
+fn read_any(world: &World, source: Source<'_>) -> Result<Contents, FileError> {
+    let (folder, sheet) = (paths::folder_of(source.path), Sheet::parse(source)?);
+    let codec = Codec { registry: world.registry(), folder: Some(&folder), relink: None };
+    if sheet.entities.len() > MAX_ENTITIES {
+        return Err(FileError::new(source.path, Error::TooManyEntities));
+    }
+    let read_chunk = |(chunk, entities): (usize, &[&RawValue])| {
+        let mut batch = Batch::with_capacity(entities.len());
+        for (position, raw) in (chunk * CHUNK..).zip(entities) {
+            batch.push_record(codec.read(source, raw.get(), position)?);
+        }
+        Ok(batch)
+    };
+    // Collected before any error is looked at, so that the one reported is the first in the file.
+    let chunks: Vec<Result<Batch, FileError>> =
+        sheet.entities.par_chunks(CHUNK).enumerate().map(read_chunk).collect();
+    with_the_rest(codec, source, &sheet, chunks.into_iter().collect::<Result<_, _>>()?)
+}
+
+/// Joins the entities, and adds all else that the file holds.
+fn with_the_rest<'a>(
     codec: Codec<'_>,
     source: Source<'a>,
     sheet: &Sheet<'a>,
-    entities: &[&'a str],
+    entities: Vec<Batch>,
 ) -> Result<Contents, FileError> {
-    if entities.len() > longshot_ecs::MAX_ENTITIES {
-        return Err(FileError::new(source.path, Error::TooManyEntities));
-    }
-    let mut batch = read_entities(codec, source, entities)?;
+    let mut batch = Batch::with_capacity(entities.iter().map(Batch::len).sum());
+    entities.into_iter().for_each(|part| batch.append(part));
+    batch.group_siblings();
     let (relations, singletons) = read_globals(codec, source, sheet, &mut batch)?;
     for stored in &sheet.pairs {
         let (pair, data) = codec.read_pair(source, stored)?;
         batch.push_pair(pair, data);
     }
     Ok((batch, relations, singletons))
-}
-
-fn read_entities<'a>(codec: Codec<'_>, source: Source<'a>, entities: &[&'a str]) -> Result<Batch, FileError> {
-    let read_chunk = |(chunk, entities): (usize, &[&'a str])| {
-        let mut batch = Batch::with_capacity(entities.len());
-        for (position, text) in (chunk * CHUNK..).zip(entities) {
-            batch.push_record(codec.read(source, text, position)?);
-        }
-        Ok(batch)
-    };
-    // Collected before any error is looked at, so that the one reported is the first in the file.
-    let chunks: Vec<Result<Batch, FileError>> =
-        entities.par_chunks(CHUNK).enumerate().map(read_chunk).collect();
-    let mut batch = Batch::with_capacity(entities.len());
-    for chunk in chunks {
-        batch.append(chunk?);
-    }
-    batch.group_siblings();
-    Ok(batch)
 }
 
 type Relations = Vec<(String, RelationRules)>;

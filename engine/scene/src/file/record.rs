@@ -1,6 +1,7 @@
 //! One entity, from a [`Record`] to JSON and back.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::sync::Arc;
 
 use longshot_ecs::{
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::error::{FileError, Source, descend};
+use super::laid_out::split_entity;
 use super::layout::Layout;
 use super::paths::Folder;
 
@@ -82,7 +84,7 @@ enum Written<'a> {
 impl Codec<'_> {
     pub(super) fn write(self, record: &Record, out: &mut Layout) {
         out.open(b'{');
-        out.field("id", &record.id);
+        out.id("id", record.id);
         if let Some((name, place)) = &record.own {
             out.field("name", name);
             write_place(place, out);
@@ -178,6 +180,23 @@ impl Codec<'_> {
         Ok(Some(self.resolved(component)))
     }
 
+    /// A quicker [`read`](Self::read) for the commonest entity: one of its own, with known components, laid out as
+    /// it was written.
+    pub(super) fn read_as_laid_out(self, text: &str, position: usize) -> Option<Record> {
+        let (head, components) = split_entity(text)?;
+        let mut closed = SmallVec::<[u8; 512]>::from_slice(head.as_bytes());
+        closed.push(b'}');
+        let closed = str::from_utf8(&closed).ok()?;
+        let mut record = self.read(Source::new(Path::new(""), closed), closed, position).ok()?;
+        if record.own.is_none() || record.is_a.is_some() || closed.contains("\"components\"") {
+            return None;
+        }
+        for (name, fields) in components {
+            record.components.push(self.resolved(self.registry.get(name)?.default.patched_by_text(fields)?));
+        }
+        Some(record)
+    }
+
     /// `position` orders an entity that gives no order.
     pub(super) fn read<'a>(
         self,
@@ -248,7 +267,10 @@ impl Codec<'_> {
 }
 
 fn write_place(place: &Place, out: &mut Layout) {
-    out.field("parent", &place.parent);
+    match place.parent {
+        Some(parent) => out.id("parent", parent),
+        None => out.field("parent", &()),
+    }
     place.within.inspect(|within| out.field("within", within));
     out.field("order", &place.order);
 }

@@ -6,7 +6,6 @@ use std::io::Read;
 use std::path::Path;
 
 use longshot_ecs::Uuid;
-use memchr::memmem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -99,23 +98,6 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// Cuts text that is indented as Longshot writes it into what comes before the entities, each entity, and the
-/// rest. No JSON string holds a line break, so none is cut.
-pub(super) fn split_as_laid_out(text: &str) -> Option<(&str, Vec<&str>, &str)> {
-    const OPENING: &str = "\n\t\"entities\": [";
-    let (head, rest) = text.split_at(memmem::find(text.as_bytes(), OPENING.as_bytes())? + OPENING.len());
-    let (list, tail) = rest.split_at(memmem::find(rest.as_bytes(), b"\n\t]")?);
-    let mut starts = memmem::find_iter(list.as_bytes(), b"\n\t\t{");
-    let mut start = starts.next().filter(|&first| list[..first].trim_ascii().is_empty())?;
-    let mut entities = Vec::new();
-    for next in starts {
-        entities.push(list[start..next].trim_ascii_end().strip_suffix(',')?);
-        start = next;
-    }
-    entities.push(&list[start..]);
-    Some((head, entities, tail))
-}
-
 /// Lays out all that comes before the first entity.
 pub(super) fn begin(globals: Globals) -> Layout {
     let mut out = Layout::default();
@@ -142,19 +124,24 @@ pub(super) fn end(out: &mut Layout, sorted_pairs: impl IntoIterator<Item = Store
     out.bytes.push(b'\n');
 }
 
+/// A file that may be a scene, and its length.
+pub(super) fn open_file(path: &Path) -> Result<(impl Read + Send + use<>, usize), FileError> {
+    let metadata = path.metadata().map_err(|error| FileError::new(path, error))?;
+    if metadata.len() > MAX_BYTES {
+        return Err(FileError::new(path, format_args!("a scene file is at most {} GiB", MAX_BYTES >> 30)));
+    } else if !metadata.is_file() {
+        return Err(FileError::new(path, "not a file"));
+    }
+    let file = std::fs::File::open(path).map_err(|error| FileError::new(path, error))?;
+    Ok((file.take(MAX_BYTES), metadata.len() as usize))
+}
+
 /// Reads a file as text. Windows tools save UTF-16 as readily as UTF-8, so both are taken.
 pub(super) fn read_file(path: &Path) -> Result<String, FileError> {
     let fault = |cause: &dyn ToString| FileError::new(path, cause.to_string());
-    let metadata = path.metadata().map_err(|error| fault(&error))?;
-    if metadata.len() > MAX_BYTES {
-        return Err(fault(&format_args!("a scene file is at most {} GiB", MAX_BYTES >> 30)));
-    } else if !metadata.is_file() {
-        return Err(fault(&"not a file"));
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
-        .map_err(|error| fault(&error))?;
+    let (mut file, length) = open_file(path)?;
+    let mut bytes = Vec::with_capacity(length + 1);
+    file.read_to_end(&mut bytes).map_err(|error| fault(&error))?;
     let text = longshot_files::whole_text(&bytes)
         .map_err(|error| FileError { line: Some(error.line), ..fault(&error) });
     // A large file is too dear to copy, and one that is plain UTF-8 is its own text.
