@@ -4,8 +4,7 @@
 
 use std::f64::consts::TAU;
 
-use longshot::ecs::{Component, Edit, Result, Tick};
-use longshot::scene::components::Transform;
+use longshot::prelude::*;
 
 /// Floats up and down during Play.
 #[derive(Component, Clone, PartialEq)]
@@ -24,13 +23,14 @@ impl Default for Bob {
     }
 }
 
-fn bob(edit: &mut Edit<'_>, tick: Tick) -> Result<()> {
-    edit.par_update::<Transform, &Bob>(|transform, bob| {
+fn bob(app: &mut App) {
+    let bob = System::new("bob", Query::<(&mut Transform, &Bob)>::new(), |(transform, bob), scope| {
         let lift = |time: f64| bob.height * (1.0 - (TAU * time / bob.period).cos()) / 2.0;
-        transform.translation.y += lift(tick.time) - lift(tick.time - tick.delta);
-    })
+        transform.translation.y += lift(scope.tick.time) - lift(scope.tick.time - scope.tick.delta);
+    });
+    app.add_component::<Bob>().add_query_system(bob);
 }
 
 fn main() -> std::process::ExitCode {
-    longshot::App::new().component::<Bob>().system("bob", bob).run()
+    App::new().plugin(bob).run()
 }

@@ -101,11 +101,12 @@ impl Session {
     }
 
     /// Switches to another document and its remembered views, and returns the old one.
-    pub fn replace_document(&mut self, document: Document) -> Document {
+    pub fn replace_document(&mut self, mut document: Document) -> Document {
         self.finish_saving();
         self.release_mouse();
         crate::camera::memory::remember(self);
         self.selection.clear();
+        document.systems = std::mem::take(&mut self.document.systems);
         let old = std::mem::replace(&mut self.document, document);
         self.call_hooks(|hooks| &hooks.document_replaced, |hook, session| hook(session));
         self.request_frame();

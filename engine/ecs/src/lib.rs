@@ -69,7 +69,7 @@ pub use reflect::{
     StructSchema, ValueError, Variant,
 };
 pub use registry::{ComponentInfo, Registry};
-pub use schedule::{Schedule, SystemError, Tick};
+pub use schedule::{Host, Schedule, Scope, System, SystemData, SystemError, SystemInfo, Tick};
 pub use world::{
     AsRelation, Authored, CHILD_OF, ComponentOverride, IS_A, MAX_DEPTH, MAX_ENTITIES, Moment,
     OnTargetDeleted, Override, Pair, PairData, Reference, Relation, RelationRules, Template, World, part_id,

@@ -9,6 +9,7 @@ const PAGE: usize = 256;
 pub(crate) struct Pages<T>(Vec<Option<Arc<[T]>>>);
 
 impl<T: Clone + Default> Pages<T> {
+    #[inline]
     pub(crate) fn get(&self, index: u32) -> Option<&T> {
         Some(&self.0.get(index as usize / PAGE)?.as_ref()?[index as usize % PAGE])
     }

@@ -37,6 +37,7 @@ impl PosedMaterials {
 pub(crate) struct Shown(pub(crate) bool);
 
 impl PoseLayer {
+    #[inline]
     pub fn get<T: Any>(&self, entity: Entity) -> Option<&T> {
         if self.values.is_empty() {
             return None;

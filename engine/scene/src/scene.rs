@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Deref;
 
 use glam::DAffine3;
-use longshot_ecs::{AssetRef, Component, Entity, Moment, Ref, Registry, Schedule, SystemError, Tick, World};
+use longshot_ecs::{AssetRef, Component, Entity, Moment, Ref, Registry, World};
 
 use crate::asset::Handle;
 use crate::components::{self, Camera, SkyResolution, Transform};
@@ -96,14 +96,6 @@ impl Scene {
 
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.source.world
-    }
-
-    /// Runs each system once. Those that read the [`Stage`] see it as it was before the first of them.
-    pub fn run_systems(&mut self, systems: &Schedule<Stage>, tick: Tick) -> Result<(), SystemError> {
-        if systems.reads_context() {
-            self.update();
-        }
-        systems.run_with(&mut self.source.world, &self.stage, tick)
     }
 
     pub fn assets(&self) -> &Assets {

@@ -6,6 +6,7 @@ use longshot_ecs::{
     Commands, Component, Edit, Entity, Event, Query, QueryData, Registry, Result, Schedule, Tick, World,
 };
 use longshot_scene::Stage;
+use longshot_scene::play::System;
 
 use super::App;
 
@@ -44,7 +45,12 @@ impl App {
         self.add_to_registry(|registry| registry.observe_event(query, observer))
     }
 
-    /// Runs `system` on each tick of Play, in the phase [`Schedule::UPDATE`].
+    /// Adds a system that is a query, a function and a phase.
+    pub fn add_query_system(&mut self, system: System) -> &mut Self {
+        self.add_to_schedule(|systems| systems.add_system(system).map(drop))
+    }
+
+    /// Runs `system` alone on each tick of Play, in the phase [`Schedule::UPDATE`].
     pub fn add_system(
         &mut self,
         name: &'static str,

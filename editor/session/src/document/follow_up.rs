@@ -1,6 +1,6 @@
 //! Writes that a change calls for once the scene shows it. An observer cannot make these, as it sees only the world.
 
-use longshot_ecs::{AssetRef, Commands, Result, Undo};
+use longshot_ecs::{AssetRef, ChangeCursor, Commands, Error, Result, Undo};
 use longshot_scene::Scene;
 
 use super::Document;
@@ -32,6 +32,21 @@ impl Document {
         Ok(change)
     }
 
+    /// Likewise for the systems that run while editing. `before` is where the change log was before `change`.
+    pub(super) fn follow_with_systems(&mut self, before: ChangeCursor, mut change: Undo) -> Result<Undo> {
+        if change.is_empty() || !self.systems.follows_edits() {
+            return Ok(change);
+        }
+        let mut later = Undo::default();
+        let outcome = self.scene.follow_edit(&self.systems, before, &mut later);
+        self.catch_up(Some(&later));
+        change.absorb(later);
+        match outcome {
+            Ok(()) => Ok(change),
+            Err(failure) => self.replay(change).and(Err(Error::refused(failure))),
+        }
+    }
+
     /// Extracts again what was made from `file`. That is no step, but what follows from it is.
     pub(crate) fn reread(&mut self, file: &AssetRef) -> Result<()> {
         let follow_ups = self.follow_ups();
@@ -42,7 +57,9 @@ impl Document {
 
     pub(super) fn follow_files(&mut self, follow_ups: Vec<(&'static str, After)>) -> Result<()> {
         for (name, after) in follow_ups {
+            let before = self.world().change_cursor();
             let undo = self.follow(after, Undo::default())?;
+            let undo = self.follow_with_systems(before, undo)?;
             if !undo.is_empty() {
                 self.close_step_so_far();
                 self.history.push(name, undo);

@@ -18,11 +18,11 @@ mod unrecorded;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use longshot_ecs::{Edit, Entity, Result, Undo, World};
+use longshot_ecs::{Edit, Entity, Result, Schedule, Undo, World};
 use longshot_formats::NamedScene;
 use longshot_scene::asset::Handle;
 use longshot_scene::frame::Delta;
-use longshot_scene::{Extractor, Scene};
+use longshot_scene::{Extractor, Scene, Stage};
 
 pub(crate) use self::autosave::Autosave;
 pub(crate) use self::commands::register;
@@ -53,6 +53,8 @@ pub struct Document {
     /// What has changed since the journal last looked; `None` while there is no journal.
     unjournalled: Option<autosave::Backlog>,
     running: Option<running::Running>,
+    /// The session's, which go on to its next document.
+    pub(crate) systems: Schedule<Stage>,
 }
 
 impl Default for Document {
@@ -77,6 +79,7 @@ impl Document {
             named: None,
             unjournalled: None,
             running: None,
+            systems: Schedule::default(),
         }
     }
 
@@ -233,9 +236,10 @@ impl Document {
     }
 
     fn transact<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {
-        let follow_ups = self.follow_ups();
+        let (follow_ups, before) = (self.follow_ups(), self.world().change_cursor());
         let (result, undo) = self.write(body)?;
-        Ok((result, follow_ups.into_iter().try_fold(undo, |undo, (_, after)| self.follow(after, undo))?))
+        let undo = follow_ups.into_iter().try_fold(undo, |undo, (_, after)| self.follow(after, undo))?;
+        Ok((result, self.follow_with_systems(before, undo)?))
     }
 
     fn write<R>(&mut self, body: impl FnOnce(&mut Edit<'_>) -> Result<R>) -> Result<(R, Undo)> {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use longshot_ecs::{AssetRef, Entity, Result, Schedule, Tick};
+use longshot_ecs::{AssetRef, Entity, Result, Tick};
+use longshot_scene::ModelPrefab;
 use longshot_scene::asset::{Handle, Model};
 use longshot_scene::components::SkyResolution;
-use longshot_scene::play::{Actions, run_behaviours};
+use longshot_scene::play::Actions;
 use longshot_scene::sky::Sky;
 use longshot_scene::timeline::{Animation, Animator, Times};
-use longshot_scene::{ModelPrefab, Stage};
 
 use super::Document;
 
@@ -22,21 +22,15 @@ impl Document {
         spawned
     }
 
-    /// One tick of Play: the input, the systems, and then the built-in behaviours.
-    pub(crate) fn tick(
-        &mut self,
-        systems: &Schedule<Stage>,
-        held: Vec<String>,
-        tick: Tick,
-    ) -> Result<(), Box<dyn std::error::Error>> {
+    /// One tick of Play: the input, and then the systems.
+    pub(crate) fn tick(&mut self, held: Vec<String>, tick: Tick) -> Result<(), Box<dyn std::error::Error>> {
         let before = self.world().singleton::<Actions>();
         let is_new = |action: &&String| before.is_none_or(|before| !before.is_held(action));
         let actions = Actions { pressed: held.iter().filter(is_new).cloned().collect(), held };
         if before != Some(&actions) {
             self.scene.world_mut().edit().set_singleton(actions)?;
         }
-        self.scene.run_systems(systems, tick)?;
-        Ok(run_behaviours(&mut self.scene, tick.delta)?)
+        Ok(self.scene.run_systems(&self.systems, tick)?)
     }
 
     /// Gives the scene a model's data, for the prefabs that name its file.

@@ -44,7 +44,6 @@ impl PlayState {
 
 #[derive(Default)]
 pub(crate) struct Play {
-    systems: Schedule<Stage>,
     run: Option<Run>,
 }
 
@@ -77,15 +76,21 @@ impl Session {
         }
     }
 
-    /// The systems that run on each tick of Play, before the built-in behaviours. They find the keymap's held
-    /// actions in the [`Actions`](longshot_scene::play::Actions) singleton.
+    /// The systems that run on each tick of Play, and some of them while editing.
+    pub fn systems(&self) -> &Schedule<Stage> {
+        &self.document.systems
+    }
+
+    /// In Play, systems find the keymap's held actions in the [`Actions`](longshot_scene::play::Actions) singleton.
     pub fn systems_mut(&mut self) -> &mut Schedule<Stage> {
-        &mut self.play.systems
+        &mut self.document.systems
     }
 }
 
-/// Adds Play's commands and its step.
+/// Adds Play's commands, its step and the built-in behaviours.
 pub fn register(session: &mut Session) {
+    let added = longshot_scene::play::add_behaviours(session.systems_mut());
+    session.report(added.map_err(Into::into));
     session.hooks.step.push(step);
     session.hooks.document_replaced.push(|session| session.play.run = None);
     let running = |session: &Session| session.play_state() != PlayState::Stopped;
@@ -222,10 +227,9 @@ fn tick(session: &mut Session) -> CommandResult {
         session.pose_scene();
     }
 
-    let (document, systems) = (&mut session.document, &session.play.systems);
     // A panic may leave a tick half done, and Stop takes that back with the rest.
     let outcome =
-        catch_unwind(AssertUnwindSafe(|| document.tick(systems, held, Tick::new(time, TICK_SECONDS))));
+        catch_unwind(AssertUnwindSafe(|| session.document.tick(held, Tick::new(time, TICK_SECONDS))));
     let failure = match outcome {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),

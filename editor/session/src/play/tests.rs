@@ -1,9 +1,9 @@
 //! Play, Pause, Stop and Step.
 
 use glam::{DQuat, DVec3};
-use longshot_ecs::{Schedule, Uuid};
+use longshot_ecs::{Query, Schedule, Uuid};
 use longshot_scene::components::{Camera, Transform};
-use longshot_scene::play::{Actions, Follow, Spin};
+use longshot_scene::play::{Actions, Follow, Spin, System};
 use longshot_scene::timeline::{CameraKey, CameraTrack, LookAt};
 
 use super::PlayState;
@@ -151,4 +151,41 @@ fn deleting_a_target_clears_a_follower_and_a_key_until_undo() {
     }
     editor.run("undo").unwrap();
     assert_eq!(bytes(&editor), before);
+}
+
+#[test]
+fn a_system_for_editing_joins_the_step_that_woke_it_and_lets_the_editor_sleep() {
+    let (mut editor, top) = with_top();
+    let rest = System::new("rest", Query::<(&mut Transform, &Spin)>::new(), |(at, _), scope| {
+        at.translation.y = at.translation.y.max(0.0);
+        if at.translation.y > 100.0 {
+            scope.fail(longshot_ecs::Error::refused("too high"));
+        }
+    });
+    editor.systems_mut().add_system(rest.while_editing()).unwrap();
+    let runs =
+        |editor: &TestEditor| editor.systems().systems().find(|info| info.name == "rest").unwrap().runs;
+    let put = |editor: &mut TestEditor, y| {
+        editor
+            .document
+            .edit("Move", |edit| edit.set(edit.require(top)?, Transform::at(DVec3::new(1.0, y, 0.0))))
+    };
+    let (before, steps) = (bytes(&editor), editor.document.steps_done());
+    put(&mut editor, -5.0).unwrap();
+    assert_eq!((editor.transform(top).translation, editor.document.steps_done()), (DVec3::X, steps + 1));
+    assert_eq!(put(&mut editor, 200.0).unwrap_err().to_string(), "the system 'rest' failed: too high");
+    assert_eq!(editor.transform(top).translation, DVec3::X);
+    editor.undo().unwrap();
+    assert_eq!(bytes(&editor), before);
+    editor.redo().unwrap();
+    editor.document.edit("Other", |edit| edit.set(edit.require(top)?, Camera::default())).unwrap();
+    (0..3).for_each(|_| editor.send(&[]));
+    assert_eq!(
+        (editor.transform(top).translation, runs(&editor), editor.needs_frame()),
+        (DVec3::X, 2, false)
+    );
+    editor.new_scene();
+    editor.spawn("Low", None, (Transform::at(DVec3::NEG_Y), Spin::default()));
+    editor.run("step").unwrap();
+    assert_eq!(runs(&editor), 4);
 }

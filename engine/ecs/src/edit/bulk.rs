@@ -5,7 +5,9 @@ use rayon::prelude::*;
 
 use super::Edit;
 use crate::component::check;
-use crate::{ChangeKind, Component, Entity, Event, Result, Template, ValueError, Without};
+use crate::{
+    ChangeKind, Component, ComponentId, Entity, Event, Result, Template, ValueError, Without, World,
+};
 
 /// Entities that one thread takes at a time.
 const CHUNK: u32 = 4096;
@@ -40,7 +42,7 @@ impl Edit<'_> {
         }
         let mut query = self.world.storage.query::<Without<(Entity, &mut T, Q), &Template>>();
         let chunks: Vec<_> = query.iter_batched(CHUNK).collect();
-        let outcomes: Vec<(Vec<Entity>, Option<ValueError>)> = (chunks.into_par_iter())
+        let outcomes: Vec<(Vec<_>, Option<ValueError>)> = (chunks.into_par_iter())
             .map(|chunk| {
                 let (mut written, mut refusal) = (Vec::new(), None);
                 for (entity, slot, rest) in chunk {
@@ -49,7 +51,7 @@ impl Edit<'_> {
                     match check(&new) {
                         Ok(()) => {
                             *slot = new;
-                            written.push(entity);
+                            written.push((entity, T::ID));
                         }
                         Err(error) => refusal = Some(error),
                     }
@@ -59,14 +61,33 @@ impl Edit<'_> {
             .collect();
         drop(query);
 
-        for &entity in outcomes.iter().flat_map(|outcome| &outcome.0) {
-            self.world.changed(entity, ChangeKind::Component(T::ID));
-            self.world.notify(entity, T::ID, Event::Set);
-            if self.nodes[entity].has_heirs() {
-                self.world.pass_on(entity, T::ID);
-            }
+        for (written, _) in &outcomes {
+            let is_base = |&&(entity, _): &&(Entity, _)| self.nodes[entity].has_heirs();
+            self.announce(written, &Vec::from_iter(written.iter().filter(is_base).copied()));
         }
         self.run_deferred()?;
         outcomes.into_iter().find_map(|outcome| outcome.1).map_or(Ok(()), |refusal| Err(refusal.into()))
+    }
+
+    /// Tells the change log and observers of values that were stored in place, and the heirs of those `passed_on`.
+    pub(crate) fn announce(
+        &mut self,
+        written: &[(Entity, ComponentId)],
+        passed_on: &[(Entity, ComponentId)],
+    ) {
+        for &(entity, component) in written {
+            self.world.changed(entity, ChangeKind::Component(component));
+            self.world.notify(entity, component, Event::Set);
+        }
+        passed_on.iter().for_each(|&(entity, component)| self.world.pass_on(entity, component));
+    }
+
+    pub(crate) fn is_recording(&self) -> bool {
+        self.is_recording
+    }
+
+    /// For what comes before a write in place, and changes nothing that is authored.
+    pub(crate) fn world_unlogged(&mut self) -> &mut World {
+        self.world
     }
 }

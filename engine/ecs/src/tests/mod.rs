@@ -6,6 +6,7 @@ mod pairs;
 mod prefabs;
 mod references;
 mod reflection;
+mod systems;
 
 use glam::{DQuat, DVec3, Vec3};
 

@@ -26,8 +26,16 @@ impl Transform {
     #[inline]
     pub fn to_affine(&self) -> DAffine3 {
         // Files hold rotations rounded to a few digits, which would otherwise scale.
-        let rotation = DQuat::from_vec4(glam::DVec4::from(self.rotation).normalize_or(glam::DVec4::W));
-        DAffine3::from_scale_rotation_translation(self.scale, rotation, self.translation)
+        DAffine3::from_scale_rotation_translation(self.scale, Self::unit(self.rotation), self.translation)
+    }
+
+    /// Normalises a rotation, unless rounding is all that is wrong with it.
+    #[inline]
+    pub(crate) fn unit(rotation: DQuat) -> DQuat {
+        if (rotation.length_squared() - 1.0).abs() < 8.0 * f64::EPSILON {
+            return rotation;
+        }
+        DQuat::from_vec4(glam::DVec4::from(rotation).normalize_or(glam::DVec4::W))
     }
 
     /// The nearest transform to `affine`. Its position is exact; shear is dropped.

@@ -1,11 +1,13 @@
 //! Spin, Orbit and Follow.
 
-use glam::{DQuat, DVec3};
-use longshot_ecs::{Component, Entity, EntityRef, Result};
+use glam::{DAffine3, DQuat, DVec3};
+use longshot_ecs::{Component, Edit, Entity, EntityRef, Query, Result, Schedule, Scope, Tick, With};
+use rustc_hash::FxHashMap;
 
+use super::System;
 use crate::components::Transform;
-use crate::timeline::{parent_frame, point_in};
-use crate::{Scene, View};
+use crate::timeline::point_in;
+use crate::{Stage, View};
 
 /// Turns the entity during Play.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -73,92 +75,118 @@ impl Default for Follow {
     }
 }
 
-/// Runs the built-in behaviours for `seconds`. Keyed values of their fields count.
-pub fn run_behaviours(scene: &mut Scene, seconds: f64) -> Result<()> {
-    spin(scene, seconds)?;
-    orbit(scene, seconds)?;
-    follow(scene, seconds)
+/// After the built-in phases, so that the behaviours see what other systems have done.
+const PHASE: &str = "behaviours";
+
+/// Adds the systems of Spin, Orbit and Follow. Keyed values of their fields count.
+pub fn add_behaviours(systems: &mut Schedule<Stage>) -> Result<()> {
+    systems.add_phase(PHASE, Schedule::POST_UPDATE)?;
+    let all = [
+        System::new("spin", Query::<(Entity, &mut Transform, &Spin)>::new(), spin),
+        System::new("orbit", Query::<(Entity, &mut Transform, &mut Orbit)>::new(), orbit)
+            .reads_fresh_context(),
+        System::exclusive("carry satellites", carry_satellites).reads_fresh_context().only_with::<Orbit>(),
+        System::new("follow", Query::<(Entity, &mut Transform, &Follow)>::new(), follow)
+            .reads_fresh_context(),
+    ];
+    all.into_iter().try_for_each(|system| systems.add_system(system.in_phase(PHASE)).map(drop))
 }
 
+#[inline]
 fn turn(axis: DVec3, degrees: f64) -> DQuat {
-    axis.try_normalize().map_or(DQuat::IDENTITY, |axis| DQuat::from_axis_angle(axis, degrees.to_radians()))
+    let Some(axis) = (axis.length_squared() == 1.0).then_some(axis).or_else(|| axis.try_normalize()) else {
+        return DQuat::IDENTITY;
+    };
+    let half = degrees.to_radians() / 2.0;
+    if half.abs() > 0.1 {
+        return DQuat::from_axis_angle(axis, 2.0 * half);
+    }
+    // For the turn of one tick these series are exact to the last bit, and far quicker than the functions.
+    let series = |divisors: [f64; 5]| {
+        divisors.iter().rev().fold(1.0, |rest, by| 1.0 - half * half * (1.0 / by) * rest)
+    };
+    let (sine, cosine) =
+        (half * series([6.0, 20.0, 42.0, 72.0, 110.0]), series([2.0, 12.0, 30.0, 56.0, 90.0]));
+    DQuat::from_vec4((axis * sine).extend(cosine))
 }
 
-fn spin(scene: &mut Scene, seconds: f64) -> Result<()> {
-    let crate::scene::Source { world, pose, .. } = &mut scene.source;
-    world.edit().par_update::<Transform, (Entity, &Spin)>(|transform, (entity, spin)| {
-        let spin = pose.get(entity).unwrap_or(spin);
-        transform.rotation =
-            (transform.rotation * turn(spin.axis, spin.degrees_per_second * seconds)).normalize();
+#[inline]
+fn spin((entity, transform, spin): (Entity, &mut Transform, &Spin), scope: &mut Scope<'_, Stage>) {
+    let spin = scope.context.animated(entity).unwrap_or(spin);
+    let turn = turn(spin.axis, spin.degrees_per_second * scope.tick.delta);
+    transform.rotation = Transform::unit(transform.rotation * turn);
+}
+
+fn orbit((entity, transform, own): (Entity, &mut Transform, &mut Orbit), scope: &mut Scope<'_, Stage>) {
+    let orbit = *scope.context.animated(entity).unwrap_or(&*own);
+    let target = target_of(scope, entity, orbit.target);
+    let centre = target.and_then(|target| point_in(&parent_frame(scope, entity), target.translation));
+    let turn = turn(orbit.axis, orbit.degrees_per_second * scope.tick.delta);
+    let from_centre = transform.translation - centre.and(own.last_centre).or(centre).unwrap_or_default();
+    transform.translation = centre.unwrap_or_default() + turn * from_centre;
+    if orbit.turn {
+        transform.rotation = (turn * transform.rotation).normalize();
+    }
+    own.last_centre = centre;
+}
+
+/// Centres may have orbited too, and take their satellites along. Each depends on those before, so this runs alone.
+fn carry_satellites(edit: &mut Edit<'_>, stage: &Stage, _: Tick) -> Result<()> {
+    /// How far a satellite goes in its parent's frame and in the world, and its centre then.
+    type Carried = FxHashMap<Entity, (DVec3, DVec3, DVec3)>;
+    let place = |entity: Entity, carried: &Carried| {
+        let line = std::iter::once(entity).chain(edit.ancestors(entity));
+        let shift: DVec3 = line.filter_map(|link| Some(carried.get(&link)?.1)).sum();
+        stage.world_transform(entity).map(|place| DAffine3::from_translation(shift) * place)
+    };
+    let mut carried = Carried::default();
+    for (entity, orbit, _) in &mut edit.query::<(Entity, &Orbit, &Transform)>() {
+        let frame = edit.parent(entity).and_then(|parent| place(parent, &carried)).unwrap_or_default();
+        if let Some(before) = orbit.last_centre
+            && let Some(target) = edit.entity(orbit.target).and_then(|target| place(target, &carried))
+            && let Some(centre) = point_in(&frame, target.translation).filter(|&centre| centre != before)
+        {
+            carried.insert(entity, (centre - before, frame.transform_vector3(centre - before), centre));
+        }
+    }
+    if carried.is_empty() {
+        return Ok(());
+    }
+    edit.par_update::<Transform, With<Entity, &Orbit>>(|transform, entity| {
+        transform.translation += carried.get(&entity).map_or(DVec3::ZERO, |way| way.0);
+    })?;
+    edit.par_update::<Orbit, Entity>(|orbit, entity| {
+        orbit.last_centre = carried.get(&entity).map(|way| way.2).or(orbit.last_centre);
     })
 }
 
-fn orbit(scene: &mut Scene, seconds: f64) -> Result<()> {
-    let mut moved = Vec::new();
-    for (entity, orbit, mut transform) in with::<Orbit>(scene) {
-        let target = target_of(scene, entity, orbit.target);
-        let centre = target.and_then(|target| point_in(&parent_frame(scene, entity), target.translation));
-        let last_centre = scene.world().get::<Orbit>(entity).and_then(|authored| authored.last_centre);
-        let turn = turn(orbit.axis, orbit.degrees_per_second * seconds);
-        let from_centre = transform.translation - centre.and(last_centre).or(centre).unwrap_or_default();
-        transform.translation = centre.unwrap_or_default() + turn * from_centre;
-        if orbit.turn {
-            transform.rotation = (turn * transform.rotation).normalize();
-        }
-        scene.world_mut().edit().set(entity, transform)?;
-        moved.push((entity, orbit.target, centre));
+fn follow((entity, transform, follow): (Entity, &mut Transform, &Follow), scope: &mut Scope<'_, Stage>) {
+    let follow = scope.context.animated(entity).unwrap_or(follow);
+    let Some(target) = target_of(scope, entity, follow.target) else { return };
+    let frame = parent_frame(scope, entity);
+    let places = [target.translation, target.translation + target.rotation * follow.offset];
+    let [Some(centre), Some(wanted)] = places.map(|place| point_in(&frame, place)) else { return };
+    let gap_left = if follow.lag > 0.0 { (-scope.tick.delta / follow.lag).exp() } else { 0.0 };
+    transform.translation = wanted + (transform.translation - wanted) * gap_left;
+    if follow.look_at && centre != transform.translation {
+        transform.rotation = View::facing(centre - transform.translation);
     }
-    // Centres may have moved too, and carry their satellites along.
-    for (entity, target, before) in moved.into_iter().filter(|(.., centre)| centre.is_some()) {
-        scene.update();
-        let centre = target_of(scene, entity, target)
-            .and_then(|target| point_in(&parent_frame(scene, entity), target.translation));
-        let shift = centre.zip(before).map_or(DVec3::ZERO, |(now, before)| now - before);
-        let mut edit = scene.world_mut().edit();
-        edit.update::<Transform>(entity, |transform| transform.translation += shift)?;
-        edit.update::<Orbit>(entity, |orbit| orbit.last_centre = centre)?;
-    }
-    Ok(())
 }
 
-fn follow(scene: &mut Scene, seconds: f64) -> Result<()> {
-    for (entity, follow, mut transform) in with::<Follow>(scene) {
-        let Some(target) = target_of(scene, entity, follow.target) else { continue };
-        let frame = parent_frame(scene, entity);
-        let places = [target.translation, target.translation + target.rotation * follow.offset];
-        let [Some(centre), Some(wanted)] = places.map(|place| point_in(&frame, place)) else { continue };
-        let gap_left = if follow.lag > 0.0 { (-seconds / follow.lag).exp() } else { 0.0 };
-        transform.translation = wanted + (transform.translation - wanted) * gap_left;
-        if follow.look_at && centre != transform.translation {
-            transform.rotation = View::facing(centre - transform.translation);
-        }
-        scene.world_mut().edit().set(entity, transform)?;
-    }
-    Ok(())
-}
-
-/// The entities with a `T`, once world transforms have caught up with the behaviours before.
-fn with<T: Component + Copy>(scene: &mut Scene) -> Vec<(Entity, T, Transform)> {
-    let found: Vec<_> = (scene.world().query::<(Entity, &T, &Transform)>().iter())
-        .map(|(entity, behaviour, transform)| {
-            (entity, *scene.pose().get(entity).unwrap_or(behaviour), *transform)
-        })
-        .collect();
-    if !found.is_empty() {
-        scene.update();
-    }
-    found
+fn parent_frame(scope: &Scope<'_, Stage>, entity: Entity) -> DAffine3 {
+    scope.parent(entity).and_then(|parent| scope.context.world_transform(parent)).unwrap_or_default()
 }
 
 /// Where a target is in the world. One that moves with `entity` could never be reached, and does not count.
-fn target_of(scene: &Scene, entity: Entity, target: EntityRef) -> Option<Transform> {
-    let target = scene.world().entity(target).filter(|target| !scene.world().is_within(*target, entity))?;
-    Some(Transform::from_affine(&scene.world_transform(target)))
+fn target_of(scope: &Scope<'_, Stage>, entity: Entity, target: EntityRef) -> Option<Transform> {
+    let target = scope.entity(target).filter(|&target| !scope.is_within(target, entity))?;
+    Some(Transform::from_affine(&scope.context.world_transform(target)?))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Scene;
 
     #[test]
     fn a_moon_keeps_its_distance_from_a_moving_planet_and_a_chaser_keeps_up() {
@@ -168,16 +196,21 @@ mod tests {
         let target = edit.id(planet).into();
         let orbit = Orbit { target, degrees_per_second: 90.0, ..Orbit::default() };
         let moon = edit.spawn("Moon", None, (Transform::at(DVec3::X * 102.0), orbit)).unwrap();
+        let orbit = Orbit { target: edit.id(moon).into(), ..Orbit::default() };
+        let probe = edit.spawn("Probe", None, (Transform::at(DVec3::X * 102.5), orbit)).unwrap();
         let follow = Follow { target, lag: 0.0, ..Follow::default() };
         let chaser = edit.spawn("Chaser", None, (Transform::IDENTITY, follow)).unwrap();
         let top = edit.spawn("Top", None, (Transform::IDENTITY, Spin::default())).unwrap();
+        let mut systems = Schedule::default();
+        add_behaviours(&mut systems).unwrap();
         for _ in 0..180 {
-            run_behaviours(&mut scene, 1.0 / 60.0).unwrap();
+            scene.run_systems(&systems, Tick::new(0.0, 1.0 / 60.0)).unwrap();
         }
         scene.update();
         let at = |entity| scene.world_transform(entity).translation;
         assert!(at(planet).abs_diff_eq(DVec3::NEG_Z * 100.0, 1e-9));
         assert!((at(moon) - at(planet)).abs_diff_eq(DVec3::Z * 2.0, 1e-9));
+        assert!((at(probe) - at(moon)).abs_diff_eq(DVec3::NEG_Z * 0.5, 1e-9));
         assert!((at(chaser) - at(planet)).abs_diff_eq(DVec3::new(5.0, 2.0, 0.0), 1e-9));
         assert!(scene.world_transform(top).matrix3.x_axis.abs_diff_eq(DVec3::Z, 1e-9));
     }

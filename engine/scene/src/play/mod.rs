@@ -1,10 +1,14 @@
 //! What runs during Play: the built-in behaviours, and the input that systems can read.
 
 mod behaviours;
+mod running;
 
-pub use behaviours::{Follow, Orbit, Spin, run_behaviours};
+pub use behaviours::{Follow, Orbit, Spin, add_behaviours};
 
 use longshot_ecs::{Component, Registry, Result};
+
+/// A system of a scene. Its context is the [`Stage`](crate::Stage).
+pub type System = longshot_ecs::System<crate::Stage>;
 
 pub(crate) fn register(registry: &mut Registry) -> Result<()> {
     registry.register::<Spin>()?.register::<Orbit>()?.register::<Follow>().map(drop)

@@ -66,6 +66,7 @@ impl Tree {
 }
 
 impl Index {
+    #[inline]
     pub(super) fn note(&mut self, index: u32) {
         let state = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         if state.tree.is_some() || state.building.is_some() {

@@ -14,9 +14,10 @@ mod shift;
 mod style;
 
 use glam::DAffine3;
-use longshot_ecs::{ChangeCursor, Entity, Registry, World};
+use longshot_ecs::{ChangeCursor, Component, Entity, Registry, World};
 use rustc_hash::FxHashMap;
 
+use crate::PoseLayer;
 use crate::extraction::table::Tables;
 use crate::frame::Light;
 use crate::pages::Pages;
@@ -41,6 +42,8 @@ pub struct Stage {
     outbox: outbox::Outbox,
     index: index::Index,
     pub(crate) visited: u64,
+    /// The scene's own, while systems run.
+    pub(crate) pose: PoseLayer,
     pub(crate) posed: u64,
 }
 
@@ -52,6 +55,12 @@ impl Stage {
     /// Where an entity is, animation included; `None` for a template, or one spawned since the last update.
     pub fn world_transform(&self, entity: Entity) -> Option<DAffine3> {
         self.placed(entity).map(|placed| placed.transform)
+    }
+
+    /// For a system: the entity's `T` as the timeline has it, if that animates it.
+    #[inline]
+    pub fn animated<T: Component>(&self, entity: Entity) -> Option<&T> {
+        self.pose.get(entity)
     }
 
     /// Where an entity is, unless it is hidden.

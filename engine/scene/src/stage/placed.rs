@@ -57,10 +57,12 @@ impl Placed {
     }
 
     /// Places the mesh for drawing.
+    #[inline]
     pub(super) fn drawn_transform(&self) -> DAffine3 {
         self.stretched(crate::blocks::grown)
     }
 
+    #[inline]
     fn stretched(&self, size: impl Fn(DVec3) -> DVec3) -> DAffine3 {
         if self.block_size == DVec3::ZERO {
             return self.transform;

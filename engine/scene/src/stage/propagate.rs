@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
 
 use super::deform::Due;
@@ -43,8 +43,23 @@ enum Need {
 #[derive(Default)]
 pub(super) struct Work {
     needs: Vec<Need>,
-    marked: Vec<Entity>,
+    marked: Vec<Marked>,
     levels: [Level; 2],
+}
+
+/// What is needed of an entity's place in the hierarchy, so that the world is asked only once.
+#[derive(Clone, Copy)]
+struct Marked {
+    entity: Entity,
+    parent: Option<Entity>,
+    has_children: bool,
+}
+
+impl Marked {
+    #[inline]
+    fn of(world: &World, entity: Entity) -> Self {
+        Self { entity, parent: world.parent(entity), has_children: !world.children(entity).is_empty() }
+    }
 }
 
 /// Entities of which none is above another.
@@ -52,10 +67,18 @@ pub(super) struct Work {
 struct Level {
     moved: Vec<Visit>,
     restyled: Vec<Visit>,
+    /// Those that have children, and what each needs.
+    branches: Vec<(Entity, Need)>,
     /// Their parents. Siblings that follow each other share an entry.
     parents: Vec<Entity>,
     /// Where those are, once the level before is done.
-    frames: Vec<DAffine3>,
+    frames: Vec<Frame>,
+}
+
+pub(super) struct Frame {
+    transform: DAffine3,
+    /// Whether it neither turns nor scales, as most groups do not.
+    is_shift: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -67,15 +90,26 @@ pub(super) struct Visit {
 
 impl Visit {
     #[inline]
-    pub(super) fn within(self, frames: &[DAffine3], local: DAffine3) -> DAffine3 {
-        frames.get(self.parent as usize).map_or(local, |frame| *frame * local)
+    pub(super) fn within(self, frames: &[Frame], local: DAffine3) -> DAffine3 {
+        match frames.get(self.parent as usize) {
+            None => local,
+            Some(&Frame { transform, is_shift: true }) => {
+                DAffine3 { translation: local.translation + transform.translation, ..local }
+            }
+            Some(frame) => frame.transform * local,
+        }
     }
 }
 
 impl Level {
     #[inline]
-    fn push(&mut self, entity: Entity, parent: Option<Entity>, need: Need) {
-        self.parents.extend(parent.filter(|parent| self.parents.last() != Some(parent)));
+    fn push(&mut self, Marked { entity, parent, has_children }: Marked, need: Need) {
+        if has_children {
+            self.branches.push((entity, need));
+        }
+        if let Some(parent) = parent.filter(|parent| self.parents.last() != Some(parent)) {
+            self.parents.push(parent);
+        }
         let visit = Visit { entity, parent: parent.map_or(u32::MAX, |_| self.parents.len() as u32 - 1) };
         if need == Need::Restyle { &mut self.restyled } else { &mut self.moved }.push(visit);
     }
@@ -97,13 +131,15 @@ impl Work {
         self.marked.is_empty()
     }
 
-    /// An entity marked between updates may have been despawned since, and its index given to another.
+    /// An entity marked between updates may have been moved since, or despawned and its index given to another.
     pub(super) fn unmark_dead(&mut self, world: &World) {
-        for entity in self.marked.extract_if(.., |entity| !world.contains(*entity)) {
+        for Marked { entity, .. } in self.marked.extract_if(.., |marked| !world.contains(marked.entity)) {
             self.needs[entity.id() as usize] = Need::Nothing;
         }
+        self.marked.iter_mut().for_each(|marked| *marked = Marked::of(world, marked.entity));
     }
 
+    #[inline]
     fn need(&self, entity: Entity) -> Need {
         self.needs.get(entity.id() as usize).copied().unwrap_or_default()
     }
@@ -141,6 +177,7 @@ impl Stage {
         self.mark(world, entity, Need::Restyle);
     }
 
+    #[inline]
     fn mark(&mut self, world: &World, entity: Entity, need: Need) {
         if !world.contains(entity) || world.is_template(entity) {
             return;
@@ -150,7 +187,7 @@ impl Stage {
             work.needs.resize(index + 1, Need::Nothing);
         }
         if work.needs[index] == Need::Nothing {
-            work.marked.push(entity);
+            work.marked.push(Marked::of(world, entity));
         }
         work.needs[index] = work.needs[index].max(need);
     }
@@ -160,23 +197,23 @@ impl Stage {
         let [mut level, mut next] = std::mem::take(&mut self.work.levels);
         // The last parent that was looked at, and whether nothing at or above it is marked.
         let mut above = (None, true);
-        for &entity in &self.work.marked {
-            let parent = world.parent(entity);
+        for marked @ Marked { entity, parent, .. } in self.work.marked.iter().copied() {
             if parent != above.0 {
                 above = (parent, world.ancestors(entity).all(|link| self.work.need(link) == Need::Nothing));
             }
             if above.1 {
-                level.push(entity, parent, self.work.need(entity));
+                level.push(marked, self.work.need(entity));
             }
         }
         while level.len() > 0 {
-            let frame = |&parent: &Entity| self.world_transform(parent).unwrap_or(DAffine3::IDENTITY);
+            let frame = |&parent: &Entity| {
+                let transform = self.world_transform(parent).unwrap_or(DAffine3::IDENTITY);
+                Frame { transform, is_shift: transform.matrix3 == DMat3::IDENTITY }
+            };
             level.frames.extend(level.parents.iter().map(frame));
-            for (visits, need) in [(&level.moved, Need::Move), (&level.restyled, Need::Restyle)] {
-                for &Visit { entity, .. } in visits {
-                    for &child in world.children(entity).iter().filter(|&&child| !world.is_template(child)) {
-                        next.push(child, Some(entity), need.max(self.work.need(child)));
-                    }
+            for (entity, need) in level.branches.drain(..) {
+                for &child in world.children(entity).iter().filter(|&&child| !world.is_template(child)) {
+                    next.push(Marked::of(world, child), need.max(self.work.need(child)));
                 }
             }
             self.shift(source, &mut level.moved, &level.frames);
@@ -188,7 +225,7 @@ impl Stage {
             level.clear();
             std::mem::swap(&mut level, &mut next);
         }
-        for entity in self.work.marked.drain(..) {
+        for Marked { entity, .. } in self.work.marked.drain(..) {
             self.work.needs[entity.id() as usize] = Need::Nothing;
         }
         self.work.levels = [level, next];

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::deform::Due;
 use super::outbox::Unsent;
-use super::propagate::Visit;
+use super::propagate::{Frame, Visit};
 use super::{Placed, Stage, lights};
 use crate::components::Transform;
 use crate::scene::Source;
@@ -16,7 +16,7 @@ const MANY: usize = 1024;
 
 impl Stage {
     /// None of `level` is above another, and their parents are in place. `frames` holds those parents' transforms.
-    pub(super) fn shift(&mut self, source: &Source, level: &mut [Visit], frames: &[DAffine3]) {
+    pub(super) fn shift(&mut self, source: &Source, level: &mut [Visit], frames: &[Frame]) {
         if level.len() < MANY {
             for visit in level {
                 let transform = visit.within(frames, source.local_transform(visit.entity));

@@ -16,7 +16,7 @@ use super::properties::PropertyDriver;
 use super::skeleton::Skeleton;
 use super::steady::{Courses, Steady};
 use super::{Animation, CameraTrack, Keyframes, Shot, StateMachine};
-use crate::components::{Model, ModelNode};
+use crate::components::{Model, ModelNode, Transform};
 use crate::{ModelInstance, PoseLayer, Scene, asset};
 
 /// The times that a scene is posed at.
@@ -274,6 +274,9 @@ impl Animator {
         let mut touched = IndexSet::<_, FxBuildHasher>::default();
         for change in changes.unwrap_or_default() {
             let entity = change.entity;
+            if driven == 0 && change.kind == ChangeKind::Component(Transform::ID) {
+                continue;
+            }
             let courses = self.courses.get_mut();
             if !courses.is_empty()
                 && (matches!(change.kind, ChangeKind::Despawned | ChangeKind::Moved)
