@@ -138,3 +138,20 @@ fn a_texture_is_decoded_only_to_fill_the_cache_whose_state_changes_no_picture() 
     }
     assert!(render() == (cold, first));
 }
+
+#[test]
+fn a_crowd_of_dim_lights_without_a_range_gives_the_light_of_their_sum() {
+    let sandbox = Sandbox::new();
+    let [one, crowd] = [1, 2000].map(|count| {
+        let lamp = json!({"Transform": {"translation": [0, 0, 1]}, "PointLight": {"lumens": 10.0 / f64::from(count), "range": 0}});
+        let all = vec![lamp; count as usize].into_iter().chain([json!({"Transform": {}, "Block": {"size": [2, 2, 0.1]}})]);
+        let entities = all.enumerate().map(|(number, components)| {
+            json!({"id": format!("{number:08x}-0000-4000-8000-000000000000"), "components": components})
+        });
+        let scene = json!({"format": "longshot-scene", "version": 1, "entities": entities.collect::<Vec<_>>()});
+        sandbox.write("lit.scene.json", scene.to_string());
+        let view = "--size 9x9 --quality low --sky 0,0,0 --eye 0,0,3 --target 0,0,0";
+        sandbox.render_exr(&format!("lit.scene.json {view}")).rgb(4, 4)[1]
+    });
+    assert!(one > 0.01 && (crowd / one - 1.0).abs() < 0.01, "{crowd} for {one}");
+}
