@@ -93,6 +93,7 @@ pub(super) struct Below<'p> {
 pub(super) struct Plan<'p> {
     pub(super) steps: Vec<Step<'p>>,
     pub(super) memories: usize,
+    pub(super) tests: usize,
 }
 
 /// Sources of one target are guessed to be this many, and an entity's targets a quarter of it.
@@ -106,14 +107,15 @@ struct Planner<'p> {
     world: &'p World,
     program: &'p Program,
     memories: usize,
+    tests: usize,
 }
 
 impl Program {
     /// Steps that give each combination of the `wanted` variables once, given the slots in `filled`.
     pub(super) fn plan<'p>(&'p self, world: &'p World, filled: Slots, wanted: Slots) -> Plan<'p> {
-        let mut planner = Planner { world, program: self, memories: 0 };
+        let mut planner = Planner { world, program: self, memories: 0, tests: 0 };
         let steps = planner.all(self.scope.iter().collect(), self.constants | filled, wanted, true);
-        Plan { steps, memories: planner.memories }
+        Plan { steps, memories: planner.memories, tests: planner.tests }
     }
 }
 
@@ -322,7 +324,10 @@ impl<'p> Planner<'p> {
                 Step::Child { name, ends: ends(parent, child, filled) }
             }
             Goal::Equal(left, right) => Step::Equal(ends(left, right, filled)),
-            Goal::Test(_, ref test) => Step::Test(test),
+            Goal::Test(_, ref test) => {
+                self.tests += 1;
+                Step::Test(test)
+            }
             Goal::Branch(ref branch) => {
                 let (wanted, filled) = (wanted & branch.uses, filled & !branch.own);
                 let plan = |scope: &'p Scope| self.all(scope.iter().collect(), filled, wanted, false);

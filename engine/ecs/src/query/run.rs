@@ -15,8 +15,10 @@ use crate::{Entity, Relation, World};
 /// The steps that a run may take, so that it ends within a second or so. Work in proportion to the world is allowed.
 const BASE_STEPS: isize = 20_000_000;
 const STEPS_AN_ENTITY: isize = 40;
-/// What reading a member or a name, or a look-up in a hash table, counts as.
+/// What a look-up in a hash table counts as.
 const SLOW_STEP: isize = 4;
+/// What the test of a value counts as. Each test may also be made once for each entity.
+const TEST_STEPS: isize = 16;
 /// The most rows that a run may remember in order to drop repeats.
 const MAX_REMEMBERED: usize = 3_500_000;
 
@@ -71,7 +73,9 @@ impl<'w> Run<'w> {
         Self {
             world,
             slots: program.slots.clone(),
-            steps_left: BASE_STEPS + STEPS_AN_ENTITY * world.len_with_templates().max(pairs / 2) as isize,
+            steps_left: BASE_STEPS
+                + (STEPS_AN_ENTITY + TEST_STEPS * plan.tests as isize)
+                    * world.len_with_templates().max(pairs / 2) as isize,
             rows_remembered: 0,
             memories: std::iter::repeat_with(Remembered::default).take(plan.memories).collect(),
         }
@@ -136,7 +140,7 @@ impl<'w> Run<'w> {
             }
             Step::Equal(ends) => return self.end(ends, [self.slots[ends.source]], rest, then),
             Step::Test(test) => {
-                self.spend(SLOW_STEP)?;
+                self.spend(TEST_STEPS)?;
                 test(world, &self.slots)
             }
             Step::Exists { ref steps, negation: None, key } => self.exists_once(steps, key)?,
