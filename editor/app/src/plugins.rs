@@ -26,6 +26,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::timeline::plugin,
     terrain::plugin,
     panels::output::plugin,
+    panels::world::plugin,
     panels::character::plugin,
     panels::profiler::plugin,
     panels::frame::plugin,

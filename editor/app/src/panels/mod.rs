@@ -11,3 +11,4 @@ pub(crate) mod output;
 pub(crate) mod profiler;
 pub(crate) mod rendering;
 pub(crate) mod timeline;
+pub(crate) mod world;

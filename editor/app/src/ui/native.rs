@@ -344,6 +344,12 @@ pub(crate) fn focus_window(_: &Ui, window: &str) {
     unsafe { sys::igSetWindowFocus_Str(c_string(window).as_ptr()) }
 }
 
+/// Draws the current window over the others, and leaves the keyboard where it is.
+pub(crate) fn bring_to_front(_: &Ui) {
+    // SAFETY: inside a frame there is always a current window.
+    unsafe { sys::igBringWindowToDisplayFront(sys::igGetCurrentWindow()) }
+}
+
 /// A flag that the current window keeps under `name` and the ids pushed so far, such as whether a row is unfolded.
 pub(crate) fn remembered_flag(_: &Ui, name: &str, at_first: bool, flip: bool) -> bool {
     // SAFETY: inside a frame there is always a current window, which owns the storage.

@@ -22,7 +22,7 @@ pub use form::{note, placeholder, readout, row, section, tooltip};
 pub(crate) use list::{List, list_row};
 pub use number::{Number, number};
 pub use text::text_field;
-pub(crate) use text::{contains, enter_pressed, live_text, search, sentence_case, thousands};
+pub(crate) use text::{contains, enter_pressed, live_text, mark_typing, search, sentence_case, thousands};
 
 /// What the user did to a value in this frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,7 +13,7 @@ thread_local! {
     static DRAFT: RefCell<Option<(String, String)>> = const { RefCell::new(None) };
 }
 
-fn mark_typing(ui: &Ui, id: &str, text: &str) {
+pub(crate) fn mark_typing(ui: &Ui, id: &str, text: &str) {
     fonts::require(text);
     probe::item(ui, id);
     if ui.is_item_active() {
