@@ -1,8 +1,8 @@
-//! flecs through its Rust binding, with nameless entities.
+//! flecs through its Rust binding, with the same names as Longshot's entities have.
 
 use flecs_ecs::prelude::*;
 
-use crate::{Contender, ENTITIES, HUBS, INSTANCES, PREFAB_CHILDREN};
+use crate::{Contender, ENTITIES, HUBS, INSTANCES, PREFAB_CHILDREN, name};
 
 #[derive(Component, Clone, Default)]
 struct Position([f64; 3]);
@@ -31,11 +31,11 @@ impl Flecs {
 impl Contender for Flecs {
     fn spawn() -> Self {
         let world = World::new();
-        let spawn = |index| {
-            world.entity().set(Position([index as f64, 0.0, 0.0])).set(Velocity([1.0, 0.0, 0.0])).id()
+        let spawn = |index: usize| {
+            world.entity_named(&name("Entity", index)).set(Position([index as f64, 0.0, 0.0])).set(Velocity([1.0, 0.0, 0.0])).id()
         };
         let entities = (0..ENTITIES).map(spawn).collect();
-        let (moving, likes) = (world.new_query(), world.entity().id());
+        let (moving, likes) = (world.new_query(), world.entity_named("Likes").id());
         Self { moving, world, entities, hubs: Vec::new(), likes }
     }
 
@@ -59,7 +59,7 @@ impl Contender for Flecs {
     }
 
     fn relate(&mut self) -> bool {
-        self.hubs = (0..HUBS).map(|_| self.world.entity().id()).collect();
+        self.hubs = (0..HUBS).map(|index| self.world.entity_named(&name("Hub", index)).id()).collect();
         self.with_hubs().for_each(|(entity, hub)| _ = entity.add((self.likes, hub)));
         true
     }
@@ -73,12 +73,17 @@ impl Contender for Flecs {
     }
 
     fn instantiate(&mut self) {
-        let prefab = self.world.prefab().set(Position::default());
-        for _ in 0..PREFAB_CHILDREN {
-            self.world.prefab().set(Position::default()).set(Velocity::default()).child_of(prefab);
+        let prefab = self.world.prefab_named("Original").set(Position::default());
+        for index in 0..PREFAB_CHILDREN {
+            let part = self.world.prefab().child_of(prefab).set_name(&name("Part", index));
+            part.set(Position::default()).set(Velocity::default());
         }
-        for _ in 0..INSTANCES {
-            self.world.entity().is_a(prefab);
+        for index in 0..INSTANCES {
+            self.world.entity_named(&name("Copy", index)).is_a(prefab);
         }
+    }
+
+    fn position_at(&self, path: [&str; 2]) -> Option<f64> {
+        Some(self.world.try_lookup(&path.join("::"))?.get::<&Position>(|position| position.0[0]))
     }
 }

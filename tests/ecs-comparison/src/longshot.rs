@@ -2,7 +2,7 @@
 
 use longshot_ecs::{Component, Entity, Prefab, World};
 
-use crate::{Contender, ENTITIES, HUBS, INSTANCES, PREFAB_CHILDREN};
+use crate::{Contender, ENTITIES, HUBS, INSTANCES, PREFAB_CHILDREN, name};
 
 #[derive(Component, Clone, Default, PartialEq)]
 pub struct Position {
@@ -39,7 +39,7 @@ impl Contender for Longshot {
         let mut world = World::new();
         let mut edit = world.edit();
         let spawn =
-            |index: usize| edit.spawn(&index.to_string(), None, (Position::at(index as f64), Velocity::UNIT));
+            |index: usize| edit.spawn(&name("Entity", index), None, (Position::at(index as f64), Velocity::UNIT));
         let entities = (0..ENTITIES).map(spawn).collect::<Result<_, _>>().unwrap();
         Self { world, entities, hubs: Vec::new() }
     }
@@ -63,7 +63,7 @@ impl Contender for Longshot {
 
     fn relate(&mut self) -> bool {
         let mut edit = self.world.edit();
-        self.hubs = (0..HUBS).map(|_| edit.spawn("Hub", None, ()).unwrap()).collect();
+        self.hubs = (0..HUBS).map(|index| edit.spawn(&name("Hub", index), None, ()).unwrap()).collect();
         for (&entity, &hub) in self.entities.iter().zip(self.hubs.iter().cycle()) {
             edit.relate(entity, "Likes", hub).unwrap();
         }
@@ -71,8 +71,9 @@ impl Contender for Longshot {
     }
 
     fn look_up_pairs(&self) -> usize {
+        let likes = self.world.relation("Likes").unwrap();
         let pairs = self.entities.iter().zip(self.hubs.iter().cycle());
-        pairs.filter(|&(&entity, &hub)| self.world.has_pair(entity, "Likes", hub)).count()
+        pairs.filter(|&(&entity, &hub)| self.world.has_pair(entity, likes, hub)).count()
     }
 
     fn reparent(&mut self) {
@@ -84,12 +85,16 @@ impl Contender for Longshot {
 
     fn instantiate(&mut self) {
         let mut edit = self.world.edit();
-        let prefab = edit.spawn("Prefab", None, (Prefab, Position::at(0.0))).unwrap();
-        for _ in 0..PREFAB_CHILDREN {
-            edit.spawn("Part", Some(prefab), (Position::at(0.0), Velocity::UNIT)).unwrap();
+        let prefab = edit.spawn("Original", None, (Prefab, Position::at(0.0))).unwrap();
+        for index in 0..PREFAB_CHILDREN {
+            edit.spawn(&name("Part", index), Some(prefab), (Position::at(0.0), Velocity::UNIT)).unwrap();
         }
         for index in 0..INSTANCES {
-            edit.instantiate(&format!("Copy {index}"), None, prefab).unwrap();
+            edit.instantiate(&name("Copy", index), None, prefab).unwrap();
         }
+    }
+
+    fn position_at(&self, path: [&str; 2]) -> Option<f64> {
+        Some(self.world.get::<Position>(self.world.find(&path.join("/"))?)?.x)
     }
 }

@@ -21,6 +21,11 @@ const ROUNDS: usize = 7;
 const ITERATION_PASSES: usize = 200;
 const MOST_ITERATION_COST: f64 = 1.1;
 
+/// flecs takes a name that is all digits for an id.
+fn name(stem: &str, index: usize) -> String {
+    format!("{stem}{index}")
+}
+
 /// A world of [`ENTITIES`] entities with a position and a velocity. The methods run once, in this order.
 trait Contender: Sized {
     fn spawn() -> Self;
@@ -41,6 +46,11 @@ trait Contender: Sized {
     fn reparent(&mut self) {}
 
     fn instantiate(&mut self) {}
+
+    /// Finds a child by name, to show that names were kept up.
+    fn position_at(&self, _path: [&str; 2]) -> Option<f64> {
+        None
+    }
 }
 
 const OPERATIONS: [&str; 7] =
@@ -72,6 +82,8 @@ impl Best {
             assert_eq!(self.time(4, || world.look_up_pairs()), ENTITIES);
             self.time(5, || world.reparent());
             self.time(6, || world.instantiate());
+            assert_eq!(world.position_at(["Hub7", "Entity107"]), Some(1.0));
+            assert_eq!(world.position_at(["Copy7", "Part3"]), Some(0.0));
         }
     }
 }

@@ -53,7 +53,12 @@ impl Change {
                 let keyed = key_properties(session, &properties);
                 return session.report(keyed);
             }
-            Action::Browse => return self.browse(session, owner),
+            Action::Browse => {
+                let path = self.path.clone();
+                return self.browse(session, move |session, file| {
+                    Self::new(&path, Action::Set(file)).apply(session, owner);
+                });
+            }
         };
         let sets = matches!(self.action, Action::Set(_) | Action::SetAngle(..));
         let entities = if sets { owner.entities(session, usize::MAX) } else { Vec::new() };
@@ -80,13 +85,14 @@ impl Change {
         }
     }
 
-    fn browse(self, session: &mut Session, owner: Owner) {
+    /// Asks for the file that the path should name.
+    pub(super) fn browse(&self, session: &mut Session, set: impl Fn(&mut Session, Value) + 'static) {
         let (component, field) = self.path.split_once('.').unwrap_or_default();
         let hints = AnyHints::of(session.active().world().registry(), ComponentId::named(component));
         let hinted = hints.files.iter().find(|(known, _)| *known == field);
         let request = hinted.map_or_else(|| Choice::open("Choose a File"), |(_, choice)| choice(session));
         files::choose(session, request, move |session, file| {
-            Self::new(&self.path, Action::Set(file.to_string_lossy().into())).apply(session, owner);
+            set(session, file.to_string_lossy().into());
             Ok(())
         });
     }

@@ -1,7 +1,7 @@
 //! A component as labelled rows, with its nested structs and lists, and the marks of its overrides.
 
 use imgui::{MouseButton, Ui};
-use longshot_ecs::{Component, ComponentId, Entity, Field, Schema, StructSchema, Value};
+use longshot_ecs::{Component, ComponentId, DynComponent, Entity, Field, Schema, StructSchema, Value};
 use longshot_scene::Scene;
 use longshot_session::Session;
 
@@ -77,6 +77,22 @@ impl<'a> Fields<'a> {
             change.apply(session, self.owner);
         }
     }
+}
+
+/// The rows of a component that no entity has. Gives what the user did to them.
+pub(super) fn show_value(
+    ui: &Ui,
+    session: &Session,
+    prefix: &str,
+    component: &DynComponent,
+) -> Option<Change> {
+    let registry = session.active().world().registry();
+    let (info, value) = (registry.by_id(component.id())?, component.to_value());
+    let hints = AnyHints::of(registry, info.id);
+    let filters = hints.filter_of.as_ref().and_then(|of| Some(vec![of(&value)?]));
+    let mut sheet = Sheet { ui, session, prefix, entities: &[], hints, filters, change: None };
+    sheet.fields(info.name, &info.schema, &[&value], &|_| true);
+    sheet.change
 }
 
 /// A path such as `Environment.ground.height`, less its component.

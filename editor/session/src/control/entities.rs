@@ -1,6 +1,6 @@
 //! The methods that read and edit entities. Each edit is one step of the history.
 
-use longshot_ecs::{Component, Edit, Entity, Error, Expression, Result, World};
+use longshot_ecs::{Component, Edit, Entity, Error, Expression, PairData, Reflect, Result, World};
 use longshot_scene::Kept;
 use longshot_scene::components::Transform;
 use serde::Deserialize;
@@ -33,11 +33,9 @@ pub(super) fn register(session: &mut Session) {
         edit(session, "Rename", &entity, |edit, entity| edit.rename(entity, &name))
     });
     session.add_method("reparent", reparent);
-    session.add_method("relate", |session, Relation { entity, relation, target }| {
-        let relate = |edit: &mut Edit, entity| edit.relate(entity, &relation, edit.lookup(&target)?);
-        edit(session, &format!("Add {relation}"), &entity, relate)
-    });
-    session.add_method("unrelate", |session, Relation { entity, relation, target }| {
+    session.add_method("relate", relate);
+    session.add_method("relation", relation);
+    session.add_method("unrelate", |session, Pair { entity, relation, target }| {
         let unrelate = |edit: &mut Edit, entity| edit.unrelate(entity, &relation, edit.lookup(&target)?);
         edit(session, &format!("Remove {relation}"), &entity, unrelate)
     });
@@ -103,10 +101,30 @@ struct Reparent {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Relation {
+struct Pair {
     entity: String,
     relation: String,
     target: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Relate {
+    entity: String,
+    relation: String,
+    target: String,
+    data: Option<Map<String, Value>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Rules {
+    name: String,
+    exclusive: Option<bool>,
+    acyclic: Option<bool>,
+    transitive: Option<bool>,
+    symmetric: Option<bool>,
+    on_target_deleted: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -205,6 +223,43 @@ fn reparent(session: &mut Session, Reparent { entity, parent }: Reparent) -> Met
     Ok(Value::Null)
 }
 
+fn relate(session: &mut Session, Relate { entity, relation, target, data }: Relate) -> MethodResult {
+    if data.as_ref().is_some_and(|data| data.len() > 1) {
+        return Err(MethodError::bad_parameter("data: a pair carries at most one component"));
+    }
+    let scene_file = session.document.path().map(ToOwned::to_owned);
+    edit(session, &format!("Add {relation}"), &entity, |edit, entity| {
+        let target = edit.lookup(&target)?;
+        let Some(data) = data else { return edit.relate(entity, &relation, target) };
+        let present = edit.pair_data(entity, &relation, target);
+        let read = |(name, fields): (String, Value)| {
+            let fields = links::inward(edit, scene_file.as_deref(), &name, fields)?;
+            let old = present.as_ref().and_then(PairData::component).filter(|old| old.name() == name);
+            Ok::<_, Error>(old.unwrap_or(&edit.registry().require(&name)?.default).patched(&fields)?)
+        };
+        let value = data.into_iter().next().map(read).transpose()?;
+        edit.set_pair_data(entity, &relation, target, value)
+    })
+}
+
+fn relation(session: &mut Session, given: Rules) -> MethodResult {
+    let Rules { name, exclusive, acyclic, transitive, symmetric, on_target_deleted } = given;
+    let mut rules = session.active().world().relation_rules(&name);
+    let mut changes = json!({
+        "exclusive": exclusive,
+        "acyclic": acyclic,
+        "transitive": transitive,
+        "symmetric": symmetric,
+        "on_target_deleted": on_target_deleted,
+    });
+    changes.as_object_mut().into_iter().for_each(|changes| changes.retain(|_, value| !value.is_null()));
+    if changes != json!({}) {
+        rules.patch(&changes).map_err(MethodError::bad_parameter)?;
+        step(session, &format!("Set the rules of {name}"), |edit| edit.define_relation(&name, rules))?;
+    }
+    Ok(rules.to_value())
+}
+
 fn inspect(session: &mut Session, OneEntity { entity }: OneEntity) -> MethodResult {
     let world = session.active().world();
     let entity = world.lookup(&entity)?;
@@ -213,8 +268,17 @@ fn inspect(session: &mut Session, OneEntity { entity }: OneEntity) -> MethodResu
         components
             .insert(info.name.into(), links::outward(world, info.name, world.property(entity, info.name)?)?);
     }
-    let pairs: Value =
-        world.pairs(entity).into_iter().map(|(name, target)| json!([name, world.path(target)])).collect();
+    let mut pairs = Vec::new();
+    for (name, target) in world.pairs(entity) {
+        let path = world.path(target);
+        pairs.push(match world.pair_data(entity, &name, target) {
+            None => json!([name, path]),
+            Some(PairData::Unknown(data)) => json!([name, path, { &data.0: data.1 }]),
+            Some(PairData::Known(data)) => {
+                json!([name, path, { data.name(): links::outward(world, data.name(), data.to_value())? }])
+            }
+        });
+    }
     Ok(json!({
         "id": world.id(entity),
         "path": world.path(entity),

@@ -8,6 +8,7 @@ mod lamp;
 mod light;
 mod material;
 mod model;
+mod pair;
 mod rendering;
 mod transform;
 
@@ -21,6 +22,7 @@ pub(crate) use lamp::Lamp;
 pub use light::{DirectionalLight, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
 pub use model::{Hidden, Imported, Locked, Mesh, Model, ModelNode, Morph, Skin};
+pub use pair::PairValue;
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
 
@@ -33,7 +35,7 @@ pub fn registry() -> Registry {
 
 fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Transform>()?.register::<Hidden>()?.register::<Locked>()?;
-    registry.register::<Block>()?.register::<Camera>()?;
+    registry.register::<Block>()?.register::<Camera>()?.register::<PairValue>()?;
     registry.register::<Model>()?.register::<ModelNode>()?.register::<Mesh>()?;
     registry.register::<Skin>()?.register::<Morph>()?.register::<Imported>()?;
     registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
