@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::column::{Column, TypedColumn};
-use crate::{Component, DynComponent, Override, Pair, PairData, Uuid, Value};
+use crate::{Component, DynComponent, Folded, Override, Pair, PairData, Uuid, Value};
 
 /// Where an entity belongs in the hierarchy.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -90,6 +90,8 @@ pub struct Batch {
     pub(crate) overrides: Vec<(Uuid, Arc<Override>)>,
     pub(crate) unknown: Vec<(Uuid, Arc<Map<String, Value>>)>,
     pub(crate) pairs: Vec<(Pair, Option<PairData>)>,
+    /// Prefabs, and their folded nodes.
+    pub(crate) folded: Vec<(Uuid, Folded)>,
 }
 
 impl Batch {
@@ -169,6 +171,7 @@ impl Batch {
         self.overrides.extend(other.overrides);
         self.unknown.extend(other.unknown);
         self.pairs.extend(other.pairs);
+        self.folded.extend(other.folded);
     }
 
     /// Renumbers the rows so that siblings follow each other in order. They are then neighbours in memory, which

@@ -64,6 +64,16 @@ impl ChangeLog {
         Self { start: self.end().0, entries: Vec::new() }
     }
 
+    /// Whether so many changes at once are better not listed, in a world of `entities`. If so, it has left every
+    /// reader behind.
+    pub(crate) fn skip(&mut self, changes: usize, entities: usize) -> bool {
+        let is_most = changes > MIN_KEPT && changes > entities / 2;
+        if is_most {
+            *self = Self { start: self.end().0 + changes as u64, entries: Vec::new() };
+        }
+        is_most
+    }
+
     /// Drops entries so old that reading them would cost more than reading the whole world.
     pub(crate) fn trim(&mut self, entities: usize) {
         let kept = entities + MIN_KEPT;

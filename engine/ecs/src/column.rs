@@ -5,7 +5,7 @@ use std::any::Any;
 
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType};
 
-use crate::{Component, DynComponent, Entity, Link, ValueError};
+use crate::{Component, DynComponent, Entity, ValueError};
 
 #[derive(Default)]
 pub(crate) struct TypedColumn<T> {
@@ -23,7 +23,6 @@ pub(crate) trait Column: Any + Send + Sync {
     /// Moves each value from its row to the one that `new_rows` gives for it.
     fn renumber(&mut self, new_rows: &[u32]);
     fn check(&self) -> Result<(), ValueError>;
-    fn visit_links(&mut self, visit: &mut dyn FnMut(Link<'_>));
     /// Copies the component of each entity that has it; the entity's position is its row.
     fn gather(&mut self, storage: &hecs::World, entities: &[Entity]);
     fn declare(&self, archetype: &mut ColumnBatchType);
@@ -83,10 +82,6 @@ impl<T: Component> Column for TypedColumn<T> {
 
     fn check(&self) -> Result<(), ValueError> {
         self.values.iter().try_for_each(crate::component::check)
-    }
-
-    fn visit_links(&mut self, visit: &mut dyn FnMut(Link<'_>)) {
-        self.values.iter_mut().for_each(|value| value.visit_links(visit));
     }
 
     fn gather(&mut self, storage: &hecs::World, entities: &[Entity]) {

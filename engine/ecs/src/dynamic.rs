@@ -110,6 +110,13 @@ pub(crate) trait Erased: Any + Send + Sync {
     /// Returns whether the entity had the component before.
     fn write(&self, storage: &mut hecs::World, entity: Entity) -> bool;
     fn remove(&self, storage: &mut hecs::World, entity: Entity);
+    /// Adds the entity's value to `builder`, with its references passed through `visit`.
+    fn copy(
+        &self,
+        from: hecs::EntityRef<'_>,
+        visit: Option<&mut dyn FnMut(Link<'_>)>,
+        builder: &mut hecs::EntityBuilder,
+    );
     fn new_column(&self) -> Box<dyn Column>;
 }
 
@@ -202,6 +209,18 @@ impl<T: Component> Erased for T {
 
     fn remove(&self, storage: &mut hecs::World, entity: Entity) {
         storage.remove_one::<T>(entity).ok();
+    }
+
+    fn copy(
+        &self,
+        from: hecs::EntityRef<'_>,
+        visit: Option<&mut dyn FnMut(Link<'_>)>,
+        builder: &mut hecs::EntityBuilder,
+    ) {
+        if let Some(mut copy) = from.get::<&T>().map(|value| T::clone(&value)) {
+            visit.into_iter().for_each(|visit| copy.visit_links(visit));
+            builder.add(copy);
+        }
     }
 
     fn new_column(&self) -> Box<dyn Column> {

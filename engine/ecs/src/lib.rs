@@ -31,6 +31,7 @@
 extern crate self as longshot_ecs;
 
 mod batch;
+mod blueprint;
 mod changes;
 mod column;
 mod component;
@@ -52,6 +53,7 @@ pub use serde_json::Value;
 pub use uuid::Uuid;
 
 pub use batch::{Batch, Place, Record};
+pub use blueprint::{Blueprint, Components, Folded, Room};
 pub use changes::{Change, ChangeCursor, ChangeKind};
 pub use component::{Bundle, Component, ComponentId, Prefab};
 pub use dynamic::DynComponent;
@@ -72,5 +74,6 @@ pub use registry::{ComponentInfo, Registry};
 pub use schedule::{Host, Schedule, Scope, System, SystemData, SystemError, SystemInfo, Tick};
 pub use world::{
     AsRelation, Authored, CHILD_OF, ComponentOverride, IS_A, MAX_DEPTH, MAX_ENTITIES, Moment,
-    OnTargetDeleted, Override, Pair, PairData, Reference, Relation, RelationRules, Template, World, part_id,
+    OnTargetDeleted, Original, Override, Pair, PairData, Reference, Relation, RelationRules, Template, World,
+    part_id,
 };

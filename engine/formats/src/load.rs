@@ -57,6 +57,8 @@ impl Formats {
         let model = contain_plugin(format_args!("the {} importer", importer.name), read)?;
         check::indices(&model)?;
         options.progress.reach(1.0)?;
-        Ok(source.finish(model))
+        let mut model = source.finish(model);
+        model.nodes.pack();
+        Ok(model)
     }
 }

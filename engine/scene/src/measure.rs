@@ -61,11 +61,11 @@ fn tight_bounds<'a>(entities: impl Iterator<Item = &'a Placed>) -> Bounds {
         let (loose, transform) = (placed.bounds(), placed.nominal_transform());
         let axes = transform.matrix3.to_cols_array_2d();
         let is_upright = axes.iter().all(|axis| axis.iter().filter(|&&value| value != 0.0).count() <= 1);
-        if so_far.contains(&loose) || (is_upright && placed.deformation.is_none()) {
+        if so_far.contains(&loose) || (is_upright && placed.deformation().is_none()) {
             return so_far.union(loose);
         }
         placed.mesh.iter().flat_map(|mesh| &mesh.primitives).fold(so_far, |so_far, primitive| {
-            let positions = primitive.geometry.posed_positions(placed.deformation.as_deref());
+            let positions = primitive.geometry.posed_positions(placed.deformation());
             let vertices =
                 primitive.geometry.indices.iter().map(|&vertex| positions[vertex as usize].as_dvec3());
             so_far.union(Bounds::of_points(vertices.map(|vertex| transform.transform_point3(vertex))))

@@ -1,8 +1,10 @@
-//! Imported models as prefabs: a saved root that names the file, and a subtree generated from it.
+//! Imported models as prefabs: a saved root that names the file, and the model's nodes folded under it.
 
 use std::sync::Arc;
 
-use longshot_ecs::{AssetRef, Batch, Edit, Entity, Prefab, Result, Uuid, World};
+use longshot_ecs::{
+    AssetRef, Blueprint, Components, Edit, Entity, Folded, Prefab, Result, Room, Uuid, World,
+};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -15,56 +17,22 @@ use crate::scene::Source;
 pub struct ModelPrefab {
     root: Uuid,
     path: AssetRef,
-    batch: Batch,
+    nodes: Result<Folded>,
 }
 
 impl ModelPrefab {
     /// `root` is the UUID of the prefab's root: a new one, or that of the prefab to refill.
-    pub fn new(root: Uuid, path: &AssetRef, model: &asset::Model) -> Self {
+    pub fn new(root: Uuid, path: &AssetRef, model: &Arc<asset::Model>) -> Self {
         let _span = tracing::info_span!("prepare model").entered();
-        let moves = !model.animations.is_empty() || !model.skins.is_empty();
-        let mut batch = Batch::with_capacity(model.nodes.len());
-        for (node, id) in model.nodes.iter().zip(node_ids(root, model)) {
-            let name =
-                if node.name.is_empty() { stand_in_name(model, node).into() } else { node.name.clone() };
-            let row = batch.push(id, name, node.parent);
-            batch.set(row, node.transform);
-            if node.hidden {
-                batch.set(row, Hidden);
-            }
-            if moves {
-                batch.set(row, ModelNode { index: row });
-            }
-            if let Some((index, mesh)) = node.mesh.and_then(|i| Some((i, model.meshes.get(i as usize)?))) {
-                batch.set(row, Mesh { model: path.clone(), index });
-                if !mesh.morph_weights.is_empty() {
-                    batch.set(row, Morph { weights: mesh.morph_weights.clone() });
-                }
-            }
-            if let Some(index) = node.skin {
-                batch.set(row, Skin { index });
-            }
-            if let Some(camera) = node.camera.and_then(|index| model.cameras.get(index as usize)) {
-                batch.set(row, camera_from(camera));
-            }
-            if let Some(light) = node.light.and_then(|index| model.lights.get(index as usize)) {
-                match Lamp::new(light) {
-                    Lamp::Spot(light) => batch.set(row, light),
-                    Lamp::Point(light) => batch.set(row, light),
-                    Lamp::Directional(light) => batch.set(row, light),
-                }
-            }
-            if node.camera.is_some() || node.light.is_some() || model.notes.contains_key(&Owner::Node(row)) {
-                batch.set(row, Imported { model: path.clone(), node: row });
-            }
-        }
-        Self { root, path: path.clone(), batch }
+        let nodes = Folded::new(ModelNodes { root, path: path.clone(), model: model.clone() });
+        Self { root, path: path.clone(), nodes }
     }
 
     /// Spawns the root unless it exists, and generates the rest under it. Instances keep their overrides.
     /// The scene also needs the model itself, from [`Scene::insert_model`].
     pub fn spawn(self, edit: &mut Edit) -> Result<Entity> {
         let _span = tracing::info_span!("spawn model").entered();
+        let nodes = self.nodes?;
         let root = match edit.entity(self.root) {
             Some(root) => root,
             None => {
@@ -73,33 +41,100 @@ impl ModelPrefab {
                 edit.spawn_with_id(self.root, &file, None, components)?
             }
         };
-        edit.generate(root, self.batch)?;
+        edit.generate_folded(root, nodes)?;
         Ok(root)
     }
 }
 
-/// Each follows from the names above it, so overrides still fit after nodes are added to the file or reordered.
-fn node_ids(root: Uuid, model: &asset::Model) -> Vec<Uuid> {
-    // A family at a time, parents first: namesakes are then counted in a table that stays in cache.
-    let mut order: Vec<u32> = (0..model.nodes.len() as u32).collect();
-    let parent_of = |&index: &u32| model.nodes[index as usize].parent;
-    order.sort_by_key(parent_of);
-    let (mut ids, mut bytes) = (vec![root; model.nodes.len()], Vec::new());
-    for family in order.chunk_by(|a, b| parent_of(a) == parent_of(b)) {
-        let parent = *parent_of(&family[0]).and_then(|parent| ids.get(parent as usize)).unwrap_or(&root);
-        let mut repeats = FxHashMap::<u128, u128>::default();
-        for &index in family {
-            bytes.clear();
-            bytes.extend(parent.as_bytes());
-            push_name(&mut bytes, &model.nodes[index as usize].name);
-            let hash = xxh3_128(&bytes);
-            let repeat = repeats.entry(hash).or_default();
-            ids[index as usize] =
-                uuid::Builder::from_custom_bytes(hash.wrapping_add(*repeat).to_be_bytes()).into_uuid();
-            *repeat += 1;
+/// Tells a world the nodes of a model, which stay where they are.
+struct ModelNodes {
+    root: Uuid,
+    path: AssetRef,
+    model: Arc<asset::Model>,
+}
+
+impl Blueprint for ModelNodes {
+    fn count(&self) -> usize {
+        self.model.nodes.len()
+    }
+
+    /// Each follows from the names above it, so overrides still fit after nodes are added to the file or reordered.
+    fn ids(&self) -> Vec<Uuid> {
+        // A family at a time, parents first: namesakes are then counted in a table that stays in cache.
+        let mut order: Vec<_> = (0..self.count() as u32).map(|index| (self.parent(index), index)).collect();
+        order.sort();
+        let (mut ids, mut bytes) = (vec![self.root; order.len()], Vec::new());
+        for family in order.chunk_by(|a, b| a.0 == b.0) {
+            let parent = family[0].0.map_or(self.root, |parent| ids[parent as usize]);
+            let mut repeats = FxHashMap::<u128, u128>::with_capacity_and_hasher(family.len(), <_>::default());
+            for &(_, index) in family {
+                bytes.clear();
+                bytes.extend(parent.as_bytes());
+                push_name(&mut bytes, self.model.nodes.name(index));
+                let hash = xxh3_128(&bytes);
+                let repeat = repeats.entry(hash).or_default();
+                ids[index as usize] =
+                    uuid::Builder::from_custom_bytes(hash.wrapping_add(*repeat).to_be_bytes()).into_uuid();
+                *repeat += 1;
+            }
+        }
+        ids
+    }
+
+    fn parent(&self, index: u32) -> Option<u32> {
+        self.model.nodes.parent(index)
+    }
+
+    fn name(&self, index: u32) -> &str {
+        match self.model.nodes.name(index) {
+            "" => stand_in_name(&self.model, &self.model.nodes.unnamed(index)),
+            name => name,
         }
     }
-    ids
+
+    fn reserve(&self, room: &mut Room<'_>) {
+        let Self { model, .. } = self;
+        let meshes =
+            (0..self.count() as u32).filter(|&index| model.nodes.unnamed(index).mesh.is_some()).count();
+        if model.animations.is_empty() && model.skins.is_empty() {
+            room.reserve::<(Transform, Mesh)>(meshes as u32);
+        } else {
+            room.reserve::<(Transform, Mesh, ModelNode)>(meshes as u32);
+        }
+    }
+
+    fn components(&self, index: u32, out: &mut Components<'_>) {
+        let (Self { path, model, .. }, node) = (self, self.model.nodes.unnamed(index));
+        out.add(node.transform);
+        if node.hidden {
+            out.add(Hidden);
+        }
+        if !model.animations.is_empty() || !model.skins.is_empty() {
+            out.add(ModelNode { index });
+        }
+        if let Some((index, mesh)) = node.mesh.and_then(|i| Some((i, model.meshes.get(i as usize)?))) {
+            out.add(Mesh { model: path.clone(), index });
+            if !mesh.morph_weights.is_empty() {
+                out.add(Morph { weights: mesh.morph_weights.clone() });
+            }
+        }
+        if let Some(index) = node.skin {
+            out.add(Skin { index });
+        }
+        if let Some(camera) = node.camera.and_then(|index| model.cameras.get(index as usize)) {
+            out.add(camera_from(camera));
+        }
+        if let Some(light) = node.light.and_then(|index| model.lights.get(index as usize)) {
+            match Lamp::new(light) {
+                Lamp::Spot(light) => out.add(light),
+                Lamp::Point(light) => out.add(light),
+                Lamp::Directional(light) => out.add(light),
+            }
+        }
+        if node.camera.is_some() || node.light.is_some() || model.notes.contains_key(&Owner::Node(index)) {
+            out.add(Imported { model: path.clone(), node: index });
+        }
+    }
 }
 
 /// A byte that was not text, spelt as in `Caf�E9`, counts as the letter of that number. A Latin-1 file's parts
@@ -190,7 +225,8 @@ impl Scene {
     pub fn model_prefabs(&self, path: &AssetRef) -> Vec<Entity> {
         let world = self.world();
         let mut roots = world.query_with_templates::<(Entity, &Model)>();
-        let roots = roots.iter().filter(|(root, model)| model.path == *path && world.base(*root).is_none());
+        let roots =
+            roots.iter().filter(|(root, model)| model.path == *path && world.original(*root).is_none());
         let mut roots: Vec<_> = roots.map(|(root, _)| root).collect();
         roots.sort_by_key(|&root| world.id(root));
         roots
@@ -222,7 +258,7 @@ impl Scene {
         let orthographic_height = camera.orthographic_height.map(|height| height / camera.zoom);
         let imported = self
             .imported_node(entity)
-            .and_then(|(model, node)| model.cameras.get(model.nodes[node as usize].camera? as usize));
+            .and_then(|(model, node)| model.cameras.get(model.nodes.unnamed(node).camera? as usize));
         let (aspect, far) = imported.map_or((None, None), |imported| (imported.aspect, imported.far));
         Some(NodeCamera { fov: camera.zoomed_fov(), near: camera.near, orthographic_height, aspect, far })
     }

@@ -15,12 +15,33 @@ impl<T: Clone + Default> Pages<T> {
     }
 
     pub(crate) fn entry(&mut self, index: u32) -> &mut T {
-        let page = index as usize / PAGE;
-        if page >= self.0.len() {
-            self.0.resize(page + 1, None);
-        }
-        let page = self.0[page].get_or_insert_with(|| std::iter::repeat_n(T::default(), PAGE).collect());
+        let page = self.slot(Self::page_of(index)).get_or_insert_with(|| Self::page_with([]));
         &mut Arc::make_mut(page)[index as usize % PAGE]
+    }
+
+    fn slot(&mut self, number: usize) -> &mut Option<Arc<[T]>> {
+        if number >= self.0.len() {
+            self.0.resize(number + 1, None);
+        }
+        &mut self.0[number]
+    }
+
+    /// The number of the page that an index is in.
+    pub(crate) fn page_of(index: u32) -> usize {
+        index as usize / PAGE
+    }
+
+    /// A page that any thread can make, of entries whose indices rise and share it.
+    pub(crate) fn page_with(entries: impl IntoIterator<Item = (u32, T)>) -> Arc<[T]> {
+        let mut entries = entries.into_iter().peekable();
+        let at = |place| {
+            entries.next_if(|entry| entry.0 as usize % PAGE == place).map_or_else(T::default, |entry| entry.1)
+        };
+        (0..PAGE).map(at).collect()
+    }
+
+    pub(crate) fn insert_page(&mut self, number: usize, page: Arc<[T]>) {
+        *self.slot(number) = Some(page);
     }
 
     /// Cuts `sorted` into runs whose indices share a page, each with that page and its first index. Every index

@@ -177,7 +177,7 @@ fn cast_at(placed: &Placed, ray: &Ray, reach: f64) -> Option<Hit> {
     let local = ray.to_local(&transform);
     let primitives = placed.mesh.as_ref()?.primitives.iter();
     let (distance, normal) = primitives.fold(None, |nearest: Option<(f64, DVec3)>, primitive| {
-        primitive.cast(&local, nearest.map_or(reach, |hit| hit.0), placed.deformation.as_deref()).or(nearest)
+        primitive.cast(&local, nearest.map_or(reach, |hit| hit.0), placed.deformation()).or(nearest)
     })?;
     let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
     Some(Hit { entity: placed.entity, position: ray.at(distance), normal, distance })
@@ -204,8 +204,8 @@ fn corners_inside<'a>(
     primitives.flat_map(move |Primitive { geometry, .. }| {
         let transform = placed.nominal_transform();
         let local = frustum.to_local(&transform);
-        let positions = geometry.posed_positions(placed.deformation.as_deref());
-        let elements: Box<dyn Iterator<Item = u32>> = match placed.deformation {
+        let positions = geometry.posed_positions(placed.deformation());
+        let elements: Box<dyn Iterator<Item = u32>> = match placed.deformation() {
             Some(_) => Box::new(0..geometry.element_count()),
             None => Box::new(geometry.tree().search(move |bounds| local.may_touch(bounds))),
         };

@@ -140,6 +140,8 @@ impl Scene {
 
     /// As [`Scene::take_delta`], reusing the lists of an earlier delta.
     pub fn take_delta_into(&mut self, delta: &mut Delta) {
+        // It may share pages that the update would then have to copy.
+        delta.instances.clear();
         self.update();
         self.stage.take_delta(delta);
         delta.time = self.source.pose.time;

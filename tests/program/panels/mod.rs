@@ -5,9 +5,11 @@ mod frame;
 mod inspector;
 mod keyboard;
 mod outliner;
+mod relations;
 mod scenery;
 mod shell;
 mod timeline;
+mod world;
 
 use longshot_tests::{Button, Sandbox, Window};
 use serde_json::{Value, json};

@@ -19,6 +19,8 @@ use crate::ui::{edits, native, probe, theme};
 use crate::{App, files};
 
 const DRAG_KIND: &str = "asset";
+/// More meshes than a thumbnail has pixels would cost as much memory again as the scene, and show no more.
+const MOST_IN_THUMBNAIL: usize = 50_000;
 const LEAST_TILE: f32 = 64.0;
 const CAPTION: f32 = 22.0;
 
@@ -62,6 +64,11 @@ impl PrefabCopy {
 
 fn stage_model(model: Arc<asset::Model>) -> Option<Scene> {
     let mut scene = Scene::new();
+    let model = if model.nodes.len() > MOST_IN_THUMBNAIL {
+        Arc::new(model.thinned(MOST_IN_THUMBNAIL))
+    } else {
+        model
+    };
     scene.place_model(AssetRef::new("thumbnail"), model).ok()?;
     Some(scene)
 }

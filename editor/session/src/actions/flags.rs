@@ -30,7 +30,7 @@ fn select_all(session: &mut Session) -> CommandResult {
     while let Some(entity) = waiting.pop() {
         if !world.is_template(entity) {
             all.push(entity);
-            if world.base(entity).is_none() {
+            if world.instance_root(entity).is_none() {
                 waiting.extend(world.children(entity).iter().rev());
             }
         }

@@ -282,7 +282,7 @@ fn inspect(session: &mut Session, OneEntity { entity }: OneEntity) -> MethodResu
     Ok(json!({
         "id": world.id(entity),
         "path": world.path(entity),
-        "base": world.base(entity).map(|base| world.path(base)),
+        "base": world.original(entity).map(|original| original.path()),
         "children": paths(world, world.children(entity).iter().copied()),
         "components": components,
         "pairs": pairs,

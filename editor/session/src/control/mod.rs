@@ -180,6 +180,9 @@ fn answer(session: &mut Session, request: &Value, host: &mut dyn Any) -> Option<
 fn call(session: &mut Session, name: &str, params: &Value, host: &mut dyn Any) -> MethodResult {
     let _span = tracing::debug_span!("control request").entered();
     let method = session.methods.by_name.get(name).cloned();
+    // A script may name a node in a model's prefab, which is an entity only when it has to be.
+    let names = ["entity", "is_a", "target"].into_iter().filter_map(|key| params[key].as_str());
+    names.into_iter().try_for_each(|name| session.active_mut().unfold_for(name))?;
     session.finish_short_saves();
     session.reselect();
     let mut outcome = method.and_then(|method| method(host, session, params));

@@ -236,3 +236,16 @@ fn a_method_refuses_unknown_parameters_without_asking_to() {
     let read = |params| super::read_params::<Lenient>(&params).map(|read| read.count).ok();
     assert_eq!([json!({"count": 2}), json!({"count": 2, "typo": 1})].map(read), [Some(2), None]);
 }
+
+#[test]
+fn a_script_names_the_nodes_in_a_models_prefab() {
+    let (editor, folder) = (&mut TestEditor::new(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("boat.obj");
+    std::fs::write(&path, "o Sail\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    call(editor, "import", json!({"path": path}));
+    assert_eq!(editor.world().len_with_templates(), 3);
+    let base = call(editor, "inspect", json!({"entity": "boat/Sail"}))["base"].take();
+    assert_eq!((&base, get(editor, "boat.obj/Sail", "Mesh.index")), (&json!("boat.obj/Sail"), json!(0)));
+    call(editor, "spawn", json!({"name": "Spare", "is_a": base}));
+    assert_eq!(call(editor, "query", json!({"expr": "Mesh"})), json!(["boat/Sail", "Spare"]));
+}

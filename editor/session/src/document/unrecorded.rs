@@ -33,6 +33,11 @@ impl Document {
         Ok(self.scene.run_systems(&self.systems, tick)?)
     }
 
+    /// As [`World::unfold_for`](longshot_ecs::World::unfold_for).
+    pub(crate) fn unfold_for(&mut self, id_or_path: &str) -> Result<()> {
+        self.scene.world_mut().unfold_for(id_or_path)
+    }
+
     /// Gives the scene a model's data, for the prefabs that name its file.
     pub(crate) fn insert_model(&mut self, path: AssetRef, model: Arc<Model>) {
         self.scene.insert_model(path, model);

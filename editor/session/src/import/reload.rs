@@ -116,10 +116,7 @@ impl Reloader {
             // A prefab that is new here was filled by whatever made it, unless that was a paste.
             let is_current = match self.filled.insert(id, wanted.clone()) {
                 Some(filled) => filled.ptr_eq(&wanted),
-                None => {
-                    model.is_none()
-                        || scene.world().children(root).iter().any(|&child| scene.world().is_generated(child))
-                }
+                None => model.is_none() || scene.world().has_generated(root),
             };
             if !is_current {
                 session.document.reload([ModelPrefab::new(id, &path, &model.clone().unwrap_or_default())])?;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Edit, Op, op};
 use crate::batch::Parent;
-use crate::{Batch, Bundle, Entity, Error, IS_A, OnTargetDeleted, Reference, Result, Uuid};
+use crate::{Batch, Bundle, Entity, Error, Folded, IS_A, OnTargetDeleted, Reference, Result, Uuid, World};
 
 impl Edit<'_> {
     /// Spawns an entity after its siblings, with a tuple of components. If `name` is empty or taken, it gets
@@ -61,11 +61,22 @@ impl Edit<'_> {
             return Err(Error::refused("generated entities cannot be made from records"));
         }
         batch.rows.iter_mut().for_each(|row| row.generated = true);
-        let entities = self.world.replace_generated(root, batch);
+        self.regenerate(|world| world.replace_generated(root, batch))
+    }
+
+    /// Like [`generate`](Self::generate), but the nodes stay data for as long as nothing needs them as entities.
+    /// Instances get the same parts either way.
+    pub fn generate_folded(&mut self, root: Entity, nodes: Folded) -> Result<()> {
+        self.check_writable(root)?;
+        self.regenerate(|world| world.replace_with_folded(root, nodes))
+    }
+
+    fn regenerate<R>(&mut self, replace: impl FnOnce(&mut World) -> R) -> R {
+        let outcome = replace(self.world);
         // No moment goes back to before this.
         self.world.pasts.iter_mut().for_each(|past| past.revision += 1);
         self.world.deferred.0.clear();
-        entities
+        outcome
     }
 
     /// Deletes the entity and everything under it. Pairs that target them follow their relations' rules, and

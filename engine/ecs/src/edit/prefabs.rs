@@ -26,7 +26,7 @@ impl Edit<'_> {
         if self.is_part(entity) {
             return Err(Error::refused(format_args!("'{}' is a part of an instance", self.path(entity))));
         }
-        if self.children(entity).iter().any(|&child| self.is_generated(child)) {
+        if self.has_generated(entity) {
             return Err(Error::Generated(self.path(entity)));
         }
         let (id, was_instance) = (self.id(entity), self.nodes[entity].is_instance());
@@ -98,6 +98,9 @@ impl Edit<'_> {
     /// Gives the base the entity's override of `Component.field`, or of all of `Component`.
     pub fn apply_to_base(&mut self, entity: Entity, property: &str) -> Result<()> {
         let (name, bits) = self.fields_named(property)?;
+        if let Some(folded) = self.original(entity).filter(|original| original.entity().is_none()) {
+            return Err(Error::Generated(folded.path()));
+        }
         let (Some(base), Some(instance)) = (self.base(entity), self.instance_root(entity)) else {
             return Err(Error::refused(format_args!("'{}' has no base", self.path(entity))));
         };
@@ -167,7 +170,7 @@ impl Edit<'_> {
         change(&mut overrides);
         // A part's unknown components are saved with its overrides, so those must stay.
         let is_needed = !overrides.is_empty() || (id != instance && self.unknown.contains_key(&id));
-        let base = self.base(entity).map_or(crate::Uuid::nil(), |base| self.id(base));
+        let base = self.original(entity).map_or(crate::Uuid::nil(), crate::Original::id);
         Op::Overrides { id, base, overrides: is_needed.then(|| Arc::new(overrides)) }
     }
 }

@@ -75,9 +75,11 @@ impl World {
             // A cycle of prefabs may last until all parts are back in their places.
             _ = self.settle();
             // A part of what was in the prefab only meanwhile does not come back.
-            let top = now.overrides.and_then(|overrides| self.base(self.entity(overrides.instance)?));
+            let instance = now.overrides.and_then(|overrides| self.entity(overrides.instance));
             let is_mirrored = |&base: &Uuid| {
-                self.entity(base).zip(top).is_some_and(|(base, top)| self.is_within(base, top))
+                let original = instance
+                    .and_then(|instance| Some((self.original_in(instance, base)?, self.base(instance)?)));
+                original.is_some_and(|(base, top)| base.line().any(|link| link.entity() == Some(top)))
             };
             let base =
                 self.past(moment)?.bases.get(&then.id).copied().filter(is_mirrored).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Tests through the public interface, and the components that they share.
 
 mod edits;
+mod folding;
 mod hierarchy;
 mod pairs;
 mod prefabs;

@@ -24,6 +24,7 @@ impl Clone for World {
             revision: self.revision,
             pasts: self.pasts.clone(),
             references: Default::default(),
+            folds: self.folds.clone(),
             parking: self.parking.clone(),
             namesakes: self.namesakes.clone(),
             structure_revision: self.structure_revision,

@@ -1,7 +1,10 @@
 //! Takes entities out of the world, and keeps what is needed to put them back.
 
+use std::any::TypeId;
+
 use super::World;
 use crate::batch::Row;
+use crate::column::Column;
 use crate::{Batch, ChangeKind, Entity, Event, Result, Uuid};
 
 /// Up to this many children leave a parent one by one; more leave in one pass over the siblings.
@@ -20,6 +23,7 @@ impl World {
 
         for index in 0..authored {
             let (entity, id) = (entities[index], self.id(entities[index]));
+            batch.folded.extend(self.folds.take(entity.id()).map(|folded| (id, folded)));
             batch.unknown.extend(self.unknown.remove(&id).map(|unknown| (id, unknown)));
             if let Some((base, parts)) = self.instances.remove(id) {
                 batch.bases.push((id, base));
@@ -38,20 +42,26 @@ impl World {
     /// Swaps the generated entities under `root` for `batch`, or keeps them if it is refused.
     pub(crate) fn replace_generated(&mut self, root: Entity, batch: Batch) -> Result<Vec<Entity>> {
         let old = self.generated_under(root);
-        let backup = self.capture(&old);
+        let mut backup = self.capture(&old);
+        backup.folded.extend(self.take_folded(root).map(|folded| (self.id(root), folded)));
         self.destroy(&old);
-        // What is generated must get the same names whichever other children the root has.
-        let others = self.children(root).to_vec();
-        let names: Vec<_> = others.iter().map(|&child| self.release_name(child)).collect();
-        let inserted = self.insert_batch(batch, Some(root));
-        others.into_iter().zip(names).for_each(|(child, name)| self.write_name(child, name));
-        let outcome = inserted.and_then(|new| self.settle().map(|()| new));
+        let outcome = self.insert_generated(root, batch).and_then(|new| self.settle().map(|()| new));
         if outcome.is_err() {
+            self.take_folded(root);
             self.destroy(&self.generated_under(root));
             self.insert_batch(backup, None)?;
             self.settle()?;
         }
         outcome
+    }
+
+    /// What is generated must get the same names whichever other children the root has.
+    pub(super) fn insert_generated(&mut self, root: Entity, batch: Batch) -> Result<Vec<Entity>> {
+        let others = self.children(root).to_vec();
+        let names: Vec<_> = others.iter().map(|&child| self.release_name(child)).collect();
+        let inserted = self.insert_batch(batch, Some(root));
+        others.into_iter().zip(names).for_each(|(child, name)| self.write_name(child, name));
+        inserted
     }
 
     /// The generated entities under `root`, parents first.
@@ -76,6 +86,24 @@ impl World {
             columns: self.gather_columns(&owners),
             ..Batch::default()
         }
+    }
+
+    /// Copies the components of `entities`, whose positions are the rows.
+    fn gather_columns(&self, entities: &[Entity]) -> Vec<(TypeId, Box<dyn Column>)> {
+        let mut types: Vec<TypeId> = Vec::new();
+        for entity in entities.iter().filter_map(|&entity| self.storage.entity(entity).ok()) {
+            for rust_type in entity.component_types() {
+                if !types.contains(&rust_type) {
+                    types.push(rust_type);
+                }
+            }
+        }
+        let gather = |rust_type| {
+            let mut column = self.registry.by_type(rust_type)?.default.0.new_column();
+            column.gather(&self.storage, entities);
+            Some((rust_type, column))
+        };
+        types.into_iter().filter_map(gather).collect()
     }
 
     /// Despawns exactly these living entities. Their other children are parked.

@@ -143,6 +143,12 @@ impl Graph {
         self.arriving.get(target)
     }
 
+    /// Whether the entity is an end of any pair.
+    #[inline]
+    pub(super) fn touches(&self, index: u32) -> bool {
+        self.leaving(index).iter().chain(self.arriving(index).iter()).next().is_some()
+    }
+
     pub(super) fn count(&self, relation: Relation) -> usize {
         self.usage.get(relation.0 as usize).map_or(0, |usage| usage.pairs)
     }

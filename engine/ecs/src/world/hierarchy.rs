@@ -150,6 +150,8 @@ impl World {
         self.join_siblings(entity);
         self.claim_name(entity, name);
         self.changed(entity, ChangeKind::Moved);
+        self.folds.review(entity.id());
+        self.folds.review(index_of(parent));
         self.refresh_subtree(entity);
         if !was_parked {
             self.structure_changed_under(old_parent);
@@ -258,6 +260,7 @@ impl World {
                     self.templates -= 1;
                 }
                 self.changed(entity, ChangeKind::Template);
+                self.folds.review(entity.id());
             }
             pending.extend_from_slice(self.children(entity));
         }

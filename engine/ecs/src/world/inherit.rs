@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::World;
+use super::{Original, World};
 use crate::{ChangeKind, Component, ComponentId, DynComponent, Entity, Event, Place, Prefab, Result, Uuid};
 
 /// How an instance, or one part of it, differs from its base. It outlives the part, so that it applies
@@ -86,7 +86,7 @@ impl World {
         if instance == entity && !info.inherited {
             return None;
         }
-        let value = info.default.0.read(&self.storage, self.base(entity)?)?;
+        let value = self.original(entity)?.component(info)?;
         Some(if info.refers_to_entities {
             value.relinked(&mut |link| self.localize_link(instance, link))
         } else {
@@ -150,10 +150,11 @@ impl World {
 
     /// Brings every component of an instance or a part up to date.
     pub(super) fn inherit_all(&mut self, entity: Entity) {
-        let owners = std::iter::once(entity).chain(self.base(entity));
+        let mut components = Original::of(self, entity).component_ids();
+        components.extend(self.original(entity).into_iter().flat_map(Original::component_ids));
         let overridden = self.overrides(entity).into_iter().flat_map(|overrides| &overrides.components);
-        let present = owners.flat_map(|owner| self.components(owner)).map(|info| info.id);
-        self.inherit(entity, present.chain(overridden.map(|component| component.value.id())).collect());
+        components.extend(overridden.map(|component| component.value.id()));
+        self.inherit(entity, components);
     }
 
     fn store(&mut self, entity: Entity, component: ComponentId, value: Option<&DynComponent>) {
@@ -209,21 +210,19 @@ impl World {
     }
 
     fn apply_difference(&mut self, entity: Entity, old: &Override, new: &Override) {
-        if let (Some(base), Some(instance)) = (self.base(entity), self.instance_root(entity)) {
+        if let (Some(base), Some(instance)) = (self.original(entity), self.instance_root(entity)) {
+            let (parent, order, name) = (base.parent().map(Original::id), base.order(), base.name());
             if old.place != new.place {
-                let parent = self.parent(base).map(|parent| self.localize(instance, self.id(parent)));
+                let parent = parent.map(|parent| self.localize(instance, parent));
                 let within = Some(self.id(instance)).filter(|&instance| parent != Some(instance));
-                self.write_place(
-                    entity,
-                    new.place.unwrap_or(Place { parent, within, order: self.nodes[base].order }),
-                );
+                self.write_place(entity, new.place.unwrap_or(Place { parent, within, order }));
                 // Its base's place is gone from this instance, or under it now: only a rebuild sorts that out.
                 if self.is_parked(entity) {
                     self.mark_stale(instance);
                 }
             }
             if old.name != new.name {
-                self.write_name(entity, new.name.clone().unwrap_or_else(|| self.name(base).into()));
+                self.write_name(entity, new.name.clone().unwrap_or(name));
             }
         }
         let changed = old.components.iter().filter(|component| !new.components.contains(component));
@@ -232,9 +231,11 @@ impl World {
     }
 
     fn restore_part(&mut self, instance: Uuid, base: Uuid) -> Result<()> {
-        let (Some(instance), Some(base)) = (self.entity(instance), self.entity(base)) else { return Ok(()) };
-        let under = self.parent(base).and_then(|parent| self.part(instance, self.id(parent)));
-        self.mirror(instance, vec![base], under)
+        let Some(instance) = self.entity(instance) else { return Ok(()) };
+        let Some(base) = self.original_in(instance, base) else { return Ok(()) };
+        let under = base.parent().and_then(|parent| self.part(instance, parent.id()));
+        let plan = self.plan_parts(instance, std::iter::once(base), under);
+        self.make_parts(instance, plan)
     }
 
     /// A part, and the parts that are under it because their bases are under its base.

@@ -4,15 +4,11 @@
 //! without anything that refers to them noticing. That is how a change to the structure of a prefab
 //! reaches its instances: they go stale, and [`World::settle`] rebuilds them.
 
-use std::any::TypeId;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::node::NONE;
-use super::{IS_A, MAX_ENTITIES, World};
-use crate::batch::{Parent, Row};
-use crate::column::Column;
-use crate::{Entity, Error, Event, Link, Result, Uuid};
+use super::{IS_A, MAX_ENTITIES, Original, World};
+use crate::{Entity, Error, Link, Result, Uuid};
 
 /// A base that is itself a part appears one round after its instance. More rounds than this is a cycle.
 const MAX_ROUNDS: usize = 64;
@@ -46,6 +42,18 @@ impl Instances {
         self.by_id.get(&id).map(|instance| instance.0)
     }
 
+    pub(super) fn missing_bases(&self) -> impl Iterator<Item = Uuid> {
+        self.dormant.iter().filter_map(|&id| self.base_id(id))
+    }
+
+    pub(super) fn add_parts(&mut self, id: Uuid, parts: Vec<Entity>) {
+        match self.by_id.get_mut(&id) {
+            Some((_, known)) if known.is_empty() => *known = parts,
+            Some((_, known)) => known.extend(parts),
+            None => {}
+        }
+    }
+
     pub(crate) fn parts(&self, id: Uuid) -> &[Entity] {
         self.by_id.get(&id).map_or(&[], |instance| &instance.1)
     }
@@ -53,6 +61,7 @@ impl Instances {
 
 impl World {
     /// What the entity inherits from: the prefab for an instance, the matching entity under it for a part.
+    /// A part of a folded prefab has only an [`original`](Self::original).
     #[inline]
     pub fn base(&self, entity: Entity) -> Option<Entity> {
         self.nodes.at(self.nodes.get(entity)?.base)
@@ -87,12 +96,15 @@ impl World {
         match (self.base(instance), self.entity(target)) {
             (Some(base), Some(entity)) if entity == base => self.id(instance),
             (Some(base), Some(entity)) if self.belongs_to(entity, base) => part_id(self.id(instance), target),
+            (Some(_), None) if self.original_in(instance, target).is_some() => {
+                part_id(self.id(instance), target)
+            }
             _ => target,
         }
     }
 
     /// Whether `entity` is under `base`, and not just parked there.
-    fn belongs_to(&self, entity: Entity, base: Entity) -> bool {
+    pub(super) fn belongs_to(&self, entity: Entity, base: Entity) -> bool {
         let mut line = std::iter::once(entity).chain(self.ancestors(entity)).take_while(|&link| link != base);
         self.is_within(entity, base) && !line.any(|link| self.is_parked(link))
     }
@@ -159,12 +171,14 @@ impl World {
         let is_settled = self.instances.stale.is_empty()
             && self.instances.dormant.is_empty()
             && self.parking.blocked.is_empty()
-            && self.namesakes.is_settled();
+            && self.namesakes.is_settled()
+            && self.folds.is_settled();
         if is_settled { Ok(()) } else { self.rebuild_stale() }
     }
 
     fn rebuild_stale(&mut self) -> Result<()> {
         for _ in 0..MAX_ROUNDS {
+            self.settle_folds()?;
             let has_base =
                 |id: &&Uuid| self.instances.base_id(**id).and_then(|base| self.entity(base)).is_some();
             let woken: Vec<_> =
@@ -174,6 +188,7 @@ impl World {
             if self.instances.stale.is_empty() {
                 self.settle_names();
             }
+            self.settle_folds()?;
             if self.instances.stale.is_empty() {
                 return Ok(());
             }
@@ -199,7 +214,7 @@ impl World {
         Error::Cycle { relation: IS_A.to_owned(), entity: self.path(instance) }
     }
 
-    fn destroy_parts(&mut self, instance: Entity) {
+    pub(super) fn destroy_parts(&mut self, instance: Entity) {
         if let Some((_, parts)) = self.instances.by_id.get_mut(&self.nodes[instance].id) {
             let mut parts = std::mem::take(parts);
             parts.retain(|&part| self.contains(part));
@@ -221,7 +236,8 @@ impl World {
                 (Some(Some(_)), _) => {}
                 (Some(None), None) => return Err(self.cycle_through(instance)),
                 (None, _) => {
-                    let (mut size, mut inner) = (0_usize, Vec::new());
+                    let folded = base.and_then(|base| self.tree_of(base));
+                    let (mut size, mut inner) = (folded.map_or(0, |tree| tree.len()), Vec::new());
                     let mut pending: Vec<Entity> = base.into_iter().collect();
                     while let Some(entity) = pending.pop() {
                         size += 1;
@@ -258,9 +274,11 @@ impl World {
         if let Some(base) = base {
             self.instances.dormant.remove(&id);
             self.nodes.link_base(instance.id(), base.id());
-            self.mirror(instance, self.children(base).to_vec(), Some(instance))?;
+            let plan = self.plan_parts(instance, Original::of(self, base).children(), Some(instance));
+            self.make_parts(instance, plan)?;
         } else {
             self.instances.dormant.insert(id);
+            self.instances.base_id(id).into_iter().for_each(|base| self.folds.need(base));
             self.unpark(id);
         }
         self.changed(instance, crate::ChangeKind::Pairs);
@@ -269,119 +287,9 @@ impl World {
         Ok(())
     }
 
-    /// Makes the missing parts of `instance` for `tops` and what is under them. `under` is the part for their
-    /// parent, if that exists.
-    pub(super) fn mirror(
-        &mut self,
-        instance: Entity,
-        tops: Vec<Entity>,
-        under: Option<Entity>,
-    ) -> Result<()> {
-        let (rows, bases, overridden) = self.plan_parts(instance, tops, under);
-        let mut columns = self.gather_columns(&bases);
-        for (rust_type, column) in &mut columns {
-            if self.registry.by_type(*rust_type).is_some_and(|info| info.refers_to_entities) {
-                column.visit_links(&mut |link| self.localize_link(instance, link));
-            }
-        }
-        let parts = self.insert_rows(rows, columns, under)?;
-        for (&part, base) in parts.iter().zip(bases) {
-            self.nodes[part].root = instance.id();
-            self.nodes.link_base(part.id(), base.id());
-        }
-        self.connect(&parts);
-        self.notify_all(&parts, &[Event::Add, Event::Set]);
-        let id = self.id(instance);
-        if let Some((_, known)) = self.instances.by_id.get_mut(&id) {
-            known.extend_from_slice(&parts);
-        }
-        for part in overridden.into_iter().map(|row| parts[row]) {
-            self.inherit_all(part);
-            if let Some(place) = self.overrides.get(self.id(part)).and_then(|overrides| overrides.place) {
-                self.write_place(part, place);
-            }
-        }
-        self.unpark(id);
-        Ok(())
-    }
-
     pub(super) fn localize_link(&self, instance: Entity, link: Link<'_>) {
         if let Link::Entity(reference) = link {
             reference.0 = self.localize(instance, reference.0);
         }
-    }
-
-    /// The rows of the parts, the base of each, and the rows that have overrides.
-    fn plan_parts(
-        &self,
-        instance: Entity,
-        tops: Vec<Entity>,
-        under: Option<Entity>,
-    ) -> (Vec<Row>, Vec<Entity>, Vec<usize>) {
-        /// The parent of a part whose base's parent has no part.
-        const ABSENT: u32 = NONE - 1;
-        let instance_id = self.id(instance);
-        let (mut rows, mut bases, mut overridden) = (Vec::new(), Vec::new(), Vec::new());
-        let mut stack = vec![(tops.iter(), if under.is_some() { NONE } else { ABSENT })];
-        while let Some((siblings, parent)) = stack.last_mut() {
-            let (Some(&base), parent) = (siblings.next(), *parent) else {
-                stack.pop();
-                continue;
-            };
-            let node = &self.nodes[base];
-            let id = part_id(instance_id, node.id);
-            let overrides = self.overrides.get(id);
-            let is_moved = overrides.is_some_and(|overrides| overrides.place.is_some());
-            if (is_moved && self.entity(id).is_some()) || self.is_stray(base, self.base(instance)) {
-                continue;
-            }
-            let mut row = ABSENT;
-            if !overrides.is_some_and(|overrides| overrides.deleted) && (is_moved || parent != ABSENT) {
-                let parent = match parent {
-                    _ if is_moved => Parent::Id(instance_id),
-                    NONE => Parent::Top,
-                    row => Parent::Row(row),
-                };
-                let name =
-                    overrides.and_then(|overrides| overrides.name.as_ref()).unwrap_or(&node.name).clone();
-                overridden.extend(overrides.map(|_| rows.len()));
-                row = rows.len() as u32;
-                rows.push(Row { id, name, parent, order: node.order, generated: false });
-                bases.push(base);
-            }
-            let children = self.nodes.children(base.id());
-            if !children.is_empty() {
-                stack.push((children.iter(), row));
-            }
-        }
-        (rows, bases, overridden)
-    }
-
-    /// Whether `entity` is under `base` without belonging to it: parked there, or a part that was moved in from
-    /// an instance outside. Mirroring it could make two instances depend on each other.
-    fn is_stray(&self, entity: Entity, base: Option<Entity>) -> bool {
-        let node = &self.nodes[entity];
-        let is_foreign = node.is_part()
-            && self.nodes[node.parent].root != node.root
-            && !base.is_some_and(|base| self.belongs_to(self.nodes[node.root].entity, base));
-        is_foreign || self.is_parked(entity)
-    }
-
-    /// Copies the components of `entities`, whose positions are the rows.
-    pub(super) fn gather_columns(&self, entities: &[Entity]) -> Vec<(TypeId, Box<dyn Column>)> {
-        let mut types: Vec<TypeId> = Vec::new();
-        for entity in entities.iter().filter_map(|&entity| self.storage.entity(entity).ok()) {
-            for rust_type in entity.component_types() {
-                if !types.contains(&rust_type) {
-                    types.push(rust_type);
-                }
-            }
-        }
-        let gather = |rust_type| {
-            let mut column = self.registry.by_type(rust_type)?.default.0.new_column();
-            column.gather(&self.storage, entities);
-            Some((rust_type, column))
-        };
-        types.into_iter().filter_map(gather).collect()
     }
 }

@@ -7,14 +7,17 @@
 mod copy;
 mod despawn;
 mod edges;
+mod folds;
 mod hierarchy;
 mod inherit;
 mod instances;
 mod names;
 mod namesakes;
 mod node;
+mod original;
 mod overrides;
 mod pairs;
+mod parts;
 mod past;
 mod records;
 mod references;
@@ -33,6 +36,9 @@ use smallvec::SmallVec;
 
 pub use inherit::{ComponentOverride, Override};
 pub use instances::part_id;
+pub(crate) use names::{UNNAMED, free_number, numbered, split_number};
+pub(crate) use node::hash_id;
+pub use original::Original;
 pub use pairs::{Pair, PairData};
 pub(crate) use past::Past;
 pub use past::{Authored, Moment};
@@ -81,6 +87,7 @@ pub struct World {
     pub(crate) revision: u64,
     pub(crate) pasts: past::Pasts,
     references: references::References,
+    folds: folds::Folds,
     parking: Parking,
     namesakes: Namesakes,
     structure_revision: u64,
@@ -267,7 +274,7 @@ impl World {
     }
 
     /// The writes since `cursor`, oldest first. `None` if the reader has fallen behind by more changes than
-    /// there are entities, and should read the world afresh.
+    /// there are entities, or most of a large world has just arrived, and should read the world afresh.
     pub fn changes_since(&self, cursor: ChangeCursor) -> Option<&[Change]> {
         self.log.since(cursor)
     }

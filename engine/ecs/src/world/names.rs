@@ -7,7 +7,7 @@ use super::node::index_of;
 use crate::{ChangeKind, Entity, Error, Result, Uuid};
 
 /// What an entity without a name is called.
-pub(super) const UNNAMED: &str = "Entity";
+pub(crate) const UNNAMED: &str = "Entity";
 
 impl World {
     /// The entity's name, which none of its siblings has.
@@ -25,18 +25,7 @@ impl World {
     pub fn path(&self, entity: Entity) -> String {
         let chain: smallvec::SmallVec<[Entity; 8]> =
             std::iter::once(entity).chain(self.ancestors(entity)).collect();
-        let mut path = String::new();
-        for name in chain.into_iter().rev().map(|link| self.name(link)) {
-            if !path.is_empty() {
-                path.push('/');
-            }
-            if name.bytes().any(|byte| byte == b'/' || byte == b'\\') {
-                path.push_str(&name.replace('\\', "\\\\").replace('/', "\\/"));
-            } else {
-                path.push_str(name);
-            }
-        }
-        path
+        join(chain.into_iter().rev().map(|link| self.name(link)))
     }
 
     /// The entity with this UUID or [`path`](Self::path).
@@ -71,20 +60,8 @@ impl World {
         numbered(stem, self.free_number(index_of(parent), stem, taken))
     }
 
-    /// A free number above `taken` that follows a taken one, found by galloping and bisecting.
-    pub(super) fn free_number(&self, parent: u32, stem: &str, mut taken: u64) -> u64 {
-        let is_taken = |number| self.nodes.by_name(parent, &numbered(stem, number)).is_some();
-        let mut step = 1;
-        while is_taken(taken + step) {
-            taken += step;
-            step *= 2;
-        }
-        let mut free = taken + step;
-        while free - taken > 1 {
-            let middle = taken.midpoint(free);
-            *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
-        }
-        free
+    pub(super) fn free_number(&self, parent: u32, stem: &str, taken: u64) -> u64 {
+        free_number(taken, |number| self.nodes.by_name(parent, &numbered(stem, number)).is_some())
     }
 
     /// The name that was asked for, which is not the one shown if a sibling has it.
@@ -119,12 +96,43 @@ impl World {
     }
 }
 
+/// The path of these names, the top one first.
+pub(super) fn join<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut path = String::new();
+    for name in names {
+        if !path.is_empty() {
+            path.push('/');
+        }
+        if name.bytes().any(|byte| byte == b'/' || byte == b'\\') {
+            path.push_str(&name.replace('\\', "\\\\").replace('/', "\\/"));
+        } else {
+            path.push_str(name);
+        }
+    }
+    path
+}
+
+/// A free number above `taken` that follows a taken one, found by galloping and bisecting.
+pub(crate) fn free_number(mut taken: u64, is_taken: impl Fn(u64) -> bool) -> u64 {
+    let mut step = 1;
+    while is_taken(taken + step) {
+        taken += step;
+        step *= 2;
+    }
+    let mut free = taken + step;
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
+    }
+    free
+}
+
 /// Splits `Lamp 3` into `Lamp` and 3. A name without a number is the first of its kind.
-pub(super) fn split_number(name: &str) -> (&str, u64) {
+pub(crate) fn split_number(name: &str) -> (&str, u64) {
     let split = name.rsplit_once(' ').filter(|(_, digits)| !digits.starts_with(['0', '+']));
     split.and_then(|(stem, digits)| Some((stem, digits.parse::<u32>().ok()?.into()))).unwrap_or((name, 1))
 }
 
-pub(super) fn numbered(stem: &str, number: u64) -> SmolStr {
+pub(crate) fn numbered(stem: &str, number: u64) -> SmolStr {
     format_smolstr!("{stem} {number}")
 }

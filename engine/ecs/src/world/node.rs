@@ -28,6 +28,8 @@ pub(crate) struct Node {
     pub(crate) depth: u32,
     /// What it inherits from.
     pub(crate) base: u32,
+    /// In place of that, the number of a folded node in its instance's base.
+    pub(crate) folded_base: u32,
     /// Itself for an instance, and the instance for a part.
     pub(crate) root: u32,
     /// The entities that inherit from one base form a doubly linked list.
@@ -55,6 +57,7 @@ impl Node {
             parent: NONE,
             depth: 0,
             base: NONE,
+            folded_base: NONE,
             root: NONE,
             first_heir: NONE,
             next_heir: NONE,
@@ -105,7 +108,7 @@ pub(crate) struct Nodes {
     names: HashTable<u32>,
 }
 
-fn hash_id(id: Uuid) -> u64 {
+pub(crate) fn hash_id(id: Uuid) -> u64 {
     xxhash_rust::xxh3::xxh3_64(id.as_bytes())
 }
 
@@ -172,10 +175,13 @@ impl Nodes {
     /// Stores a node that is in no index yet.
     pub(crate) fn put(&mut self, node: Node) {
         let index = node.entity.id() as usize;
-        if index >= self.table.len() {
-            self.table.resize(index + 1, Node { alive: false, ..Node::new(Entity::DANGLING, Uuid::nil()) });
+        if let Some(slot) = self.table.get_mut(index) {
+            *slot = node;
+        } else {
+            self.table
+                .resize_with(index, || Node { alive: false, ..Node::new(Entity::DANGLING, Uuid::nil()) });
+            self.table.push(node);
         }
-        self.table[index] = node;
     }
 
     pub(crate) fn by_id(&self, id: Uuid) -> Option<Entity> {
@@ -230,7 +236,11 @@ impl Nodes {
         let node = &self[index];
         let siblings = self.children(node.parent);
         let precedes = |sibling: &Entity| self[*sibling].cmp_order(node).is_lt();
-        if siblings.last().is_none_or(precedes) { siblings.len() } else { siblings.partition_point(precedes) }
+        match siblings {
+            [first, ..] if *first == node.entity => 0,
+            [.., last] if !precedes(last) => siblings.partition_point(precedes),
+            _ => siblings.len(),
+        }
     }
 
     /// The order that puts a node after every child of `parent`.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -63,6 +64,8 @@ pub(crate) struct Pairs {
     pub(crate) relations: Relations,
     by_source: BTreeMap<Key, Option<PairData>>,
     by_target: BTreeSet<Key>,
+    /// How many pairs each UUID is an end of, which spares most entities a search of the two above.
+    ends: FxHashMap<Uuid, usize>,
     pub(super) graph: Graph,
 }
 
@@ -147,6 +150,15 @@ impl World {
                 self.pairs.by_source.remove(&key)
             }
         };
+        for end in [pair.source, pair.target] {
+            let count = self.pairs.ends.entry(end).or_default();
+            *count = *count + usize::from(present) - usize::from(old.is_some());
+            if *count == 0 {
+                self.pairs.ends.remove(&end);
+            } else if present && self.entity(end).is_none() {
+                self.folds.need(end);
+            }
+        }
         self.revision += 1;
         let Some(source) = self.entity(pair.source) else { return old };
         if self.nodes[source].inherits() {
@@ -215,8 +227,16 @@ impl World {
         if self.pairs.is_empty() {
             return;
         }
-        let mut sources = entities.to_vec();
+        let mut sources = Vec::new();
         for &entity in entities {
+            let has_edges = |entity: Entity| self.pairs.graph.touches(entity.id());
+            if !(self.pairs.ends.contains_key(&self.id(entity))
+                || has_edges(entity)
+                || self.base(entity).is_some_and(has_edges))
+            {
+                continue;
+            }
+            sources.push(entity);
             let authored = self.pairs.by_target.range(all_at(self.id(entity)));
             for (_, relation, source) in authored.copied().collect::<Vec<_>>() {
                 if let Some(source) = self.entity(source) {

@@ -54,6 +54,7 @@ impl World {
         if needs_mark {
             self.refresh_subtree(entity);
         }
+        self.folds.review(index_of(parent));
         self.structure_changed_under(parent);
         self.connect(&[entity]);
         self.notify_all(&[entity], &[Event::Add, Event::Set]);
@@ -62,7 +63,7 @@ impl World {
 
     /// Spawns a whole batch but for its pairs, or nothing. Returns the entity of each row.
     pub(crate) fn insert_batch(&mut self, batch: Batch, under: Option<Entity>) -> Result<Vec<Entity>> {
-        let Batch { rows, columns, bases, overrides, unknown, .. } = batch;
+        let Batch { rows, columns, bases, overrides, unknown, folded, .. } = batch;
         for (_, column) in &columns {
             self.registry.register_type_of(&column.default_value())?;
             column.check()?;
@@ -76,6 +77,9 @@ impl World {
             self.overrides.replace(id, Some(overrides));
         }
         self.unknown.extend(unknown);
+        for (id, folded) in folded {
+            self.fold(self.require(id)?, folded);
+        }
         for (id, base) in bases {
             self.write_base(self.require(id)?, Some(base));
         }
@@ -88,7 +92,7 @@ impl World {
     }
 
     /// Spawns rows without telling observers.
-    pub(super) fn insert_rows(
+    fn insert_rows(
         &mut self,
         rows: Vec<Row>,
         columns: Vec<(TypeId, Box<dyn Column>)>,
@@ -119,23 +123,32 @@ impl World {
             (node.depth, node.template) = (standing.depth, standing.template);
             self.nodes.put(node);
         }
-        let namesakes = self.nodes.index_all(&entities).map_err(|repeated| {
-            let id = self.nodes[repeated].id;
-            for &entity in &entities {
-                self.nodes.unindex_id(entity.id());
-                self.nodes.unindex_name(entity.id());
-                self.nodes[entity].bury();
-                self.storage.despawn(entity).ok();
-            }
-            Error::DuplicateId(id)
-        })?;
-        self.number(&namesakes);
-        self.link(&entities, &anchors);
+        self.enter(&entities, |row| matches!(anchors[row], Anchor::Node(_)))?;
         for (row, place) in parked.into_iter().rev() {
             let entity = entities[row];
             self.write_place(entity, Place { order: self.nodes[entity].order, ..place });
         }
         Ok(entities)
+    }
+
+    /// Puts entities whose nodes are stored into the indexes and the tree, or despawns them all. `is_top` says which
+    /// rows have a parent that was there before.
+    pub(super) fn enter(&mut self, entities: &[Entity], is_top: impl Fn(usize) -> bool) -> Result<()> {
+        let depth = entities.iter().map(|&entity| self.nodes[entity].depth).max().unwrap_or(0);
+        let indexed = self.check_room(0, depth).and_then(|()| {
+            self.nodes.index_all(entities).map_err(|repeated| Error::DuplicateId(self.nodes[repeated].id))
+        });
+        let namesakes = indexed.inspect_err(|_| {
+            for &entity in entities {
+                self.nodes.unindex_id(entity.id());
+                self.nodes.unindex_name(entity.id());
+                self.nodes[entity].bury();
+                self.storage.despawn(entity).ok();
+            }
+        })?;
+        self.number(&namesakes);
+        self.link(entities, is_top);
+        Ok(())
     }
 
     fn check_room(&self, entities: usize, depth: u32) -> Result<()> {
@@ -263,41 +276,47 @@ impl World {
         self.storage.spawn_column_batch(finish_columns(builder, size)).collect()
     }
 
-    fn link(&mut self, entities: &[Entity], anchors: &[Anchor]) {
+    fn link(&mut self, entities: &[Entity], is_top: impl Fn(usize) -> bool) {
+        let is_logged = !self.log.skip(entities.len(), self.storage.len() as usize);
+        (self.revision, self.structure_revision) =
+            (self.revision + u64::from(!is_logged), self.structure_revision + u64::from(!is_logged));
         let (mut unsorted, mut outside_parents) = (Vec::new(), Vec::new());
         let mut generated_tops = 0.0;
-        for (&entity, &anchor) in entities.iter().zip(anchors) {
+        for (row, &entity) in entities.iter().enumerate() {
             let parent = self.nodes[entity].parent;
-            if matches!(anchor, Anchor::Node(_)) && outside_parents.last() != Some(&parent) {
+            if is_top(row) && outside_parents.last() != Some(&parent) {
                 outside_parents.push(parent);
             }
             if self.nodes[entity].order.is_nan() {
                 // What is generated must come out the same whichever authored siblings exist at the time.
-                let is_generated_top = self.nodes[entity].generated && matches!(anchor, Anchor::Node(_));
+                let is_generated_top = self.nodes[entity].generated && is_top(row);
                 generated_tops += f64::from(is_generated_top);
                 self.nodes[entity].order =
                     if is_generated_top { generated_tops } else { self.nodes.next_order(parent) };
             }
-            if entities.len() <= FEW_ROWS {
+            let follows = |&last: &Entity| self.nodes[last].cmp_order(&self.nodes[entity]).is_lt();
+            let is_last = self.nodes.children(parent).last().is_none_or(follows);
+            if !is_last && entities.len() <= FEW_ROWS {
                 self.join_siblings(entity);
             } else {
-                let follows = |&last: &Entity| self.nodes[last].cmp_order(&self.nodes[entity]).is_lt();
-                if unsorted.last() != Some(&parent) && !self.nodes.children(parent).last().is_none_or(follows)
-                {
-                    unsorted.push(parent);
-                }
+                unsorted.extend((!is_last && unsorted.last() != Some(&parent)).then_some(parent));
                 self.nodes.children_mut(parent).push(entity);
             }
             self.namesakes.names_changed_under(parent);
             self.templates += usize::from(self.nodes[entity].template);
-            self.changed(entity, ChangeKind::Spawned);
+            if is_logged {
+                self.changed(entity, ChangeKind::Spawned);
+            }
         }
         unsorted.sort_unstable();
         unsorted.dedup();
         unsorted.into_iter().for_each(|parent| self.sort_children(parent));
         outside_parents.sort_unstable();
         outside_parents.dedup();
-        outside_parents.into_iter().for_each(|parent| self.structure_changed_under(self.nodes.at(parent)));
+        for parent in outside_parents {
+            self.folds.review(parent);
+            self.structure_changed_under(self.nodes.at(parent));
+        }
     }
 
     /// Gives free names to entities that are in no name index. Remembering the last number keeps a million linear.

@@ -13,7 +13,7 @@ pub(super) fn copy(source: &Model, from: Owner, model: &mut Model, to: Owner) {
 /// Those of the node that `entity` came from, and of its camera and light. `index` is the node that it became.
 pub(super) fn of_node(scene: &Scene, entity: Entity, index: u32, model: &mut Model) {
     let Some((source, own)) = scene.imported_node(entity) else { return };
-    let (from, to) = (&source.nodes[own as usize], &model.nodes[index as usize]);
+    let (from, to) = (&source.nodes.unnamed(own), &model.nodes[index as usize]);
     let camera = from.camera.zip(to.camera).map(|(from, to)| (Owner::Camera(from), Owner::Camera(to)));
     let light = from.light.zip(to.light).map(|(from, to)| (Owner::Light(from), Owner::Light(to)));
     for (from, to) in camera.into_iter().chain(light).chain([(Owner::Node(own), Owner::Node(index))]) {

@@ -60,7 +60,10 @@ fn a_hierarchy_is_made_of_primitives_whose_triangles_were_written_directly() {
         (draft.positions, draft.data.indices) = (vec![DVec3::ZERO, DVec3::X, DVec3::Y], vec![0, 1, 2]);
         let material = source.default_material(&draft);
         let mesh = Mesh { primitives: vec![source.primitive(draft, material)?], ..Mesh::default() };
-        let nodes = [None, Some(0)].map(|parent| Node { parent, mesh: Some(0), ..Node::default() }).into();
+        let nodes = [None, Some(0)]
+            .into_iter()
+            .map(|parent| Node { parent, mesh: Some(0), ..Node::default() })
+            .collect();
         Ok(Model {
             nodes,
             meshes: vec![Handle::new(mesh)],
@@ -89,7 +92,8 @@ fn a_panic_or_an_index_out_of_range_is_an_error_that_names_the_file() {
 
     let plain = Node::default;
     for node in [Node { parent: Some(0), ..plain() }, Node { mesh: Some(0), ..plain() }] {
-        let read = move |_: &[u8], _: &Source| Ok(Model { nodes: vec![node.clone()], ..Model::default() });
+        let read =
+            move |_: &[u8], _: &Source| Ok(Model { nodes: vec![node.clone()].into(), ..Model::default() });
         let said = refusal(Importer::new("Bad", &["obj"], read));
         assert!(said.contains("a.obj: node 0: index 0 is past the last of 0"), "{said}");
     }

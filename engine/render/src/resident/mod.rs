@@ -128,7 +128,7 @@ impl Resident {
             self.pages.iter_mut().for_each(|pages| pages.remove(slot));
         }
         for (id, instance) in &delta.instances {
-            let slot = self.slots.take(*id);
+            let slot = self.slots.take(id);
             self.assets.request(&instance.mesh);
             self.instances.set(slot, &instance.transform);
             match instance.deformation {

@@ -68,7 +68,7 @@ impl Visibility {
             *self = Self { changed: Vec::from_iter(self.bounds().non_empty()), ..Self::default() };
         }
         delta.removed.iter().for_each(|id| self.remove(slot(*id).0));
-        delta.instances.iter().for_each(|(id, instance)| self.insert(slot(*id).0, instance));
+        delta.instances.iter().for_each(|(id, instance)| self.insert(slot(id).0, &instance));
         delta.moved.iter().for_each(|(id, transform)| self.place(slot(*id).0, transform));
         self.tree.settle();
     }

@@ -73,7 +73,7 @@ impl Stage {
 
     pub(crate) fn add_instance(&mut self, instance: Instance) -> InstanceId {
         let id = self.new_id();
-        self.renderer.apply(&Delta { instances: vec![(id, instance)], ..Delta::default() });
+        self.renderer.apply(&Delta { instances: [(id, instance)].into_iter().collect(), ..Delta::default() });
         id
     }
 

@@ -5,6 +5,7 @@ mod handle;
 mod image;
 mod material;
 mod model;
+mod nodes;
 mod surface;
 mod texture;
 mod uv_sets;
@@ -14,8 +15,9 @@ pub use handle::{Handle, HandleKey, WeakHandle};
 pub use image::{HdrImage, Image, TexelKind, Texels};
 pub use material::{AlphaMode, Material, TextureSlot};
 pub use model::{
-    Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Mesh, Model, Node,
-    NodeCamera, NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,
+    Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Mesh, Model, NodeCamera,
+    NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,
 };
+pub use nodes::{Node, Nodes};
 pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 pub use uv_sets::UvSets;

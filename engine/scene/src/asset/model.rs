@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::{DAffine3, Vec3};
-use smol_str::SmolStr;
 
-use super::{Geometry, GeometryData, GeometryError, Handle, Material};
+use super::{Geometry, GeometryData, GeometryError, Handle, Material, Node, Nodes};
 use crate::Bounds;
-use crate::components::Transform;
 
 /// One geometry with one material.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,22 +51,6 @@ impl Mesh {
     pub fn triangle_count(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.geometry.triangle_count()).sum()
     }
-}
-
-/// One entity of a model. Kept small, since there may be millions.
-#[derive(Clone, Debug, Default)]
-pub struct Node {
-    /// May be empty or repeated.
-    pub name: SmolStr,
-    /// Always an earlier node.
-    pub parent: Option<u32>,
-    pub transform: Transform,
-    pub mesh: Option<u32>,
-    pub skin: Option<u32>,
-    pub camera: Option<u32>,
-    pub light: Option<u32>,
-    /// Whether it and those below it start out not drawn.
-    pub hidden: bool,
 }
 
 /// Joints that deform a mesh.
@@ -225,7 +207,7 @@ pub type Notes = serde_json::Map<String, serde_json::Value>;
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     /// Parents come before their children, and siblings are in order.
-    pub nodes: Vec<Node>,
+    pub nodes: Nodes,
     pub meshes: Vec<Handle<Mesh>>,
     pub materials: Vec<Handle<Material>>,
     pub skins: Vec<Skin>,
@@ -240,4 +222,58 @@ pub struct Model {
     /// Other files that it was read from, or that it wants and were missing.
     pub dependencies: Vec<PathBuf>,
     pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// A still copy that draws at most `most` meshes: the largest, and of equal ones an even spread.
+    pub fn thinned(&self, most: usize) -> Self {
+        let sizes: Vec<_> = self.meshes.iter().map(|mesh| mesh.bounds().size().max_element()).collect();
+        let (mut scales, mut drawn) = (Vec::<f64>::new(), Vec::new());
+        for index in 0..self.nodes.len() as u32 {
+            let node = self.nodes.unnamed(index);
+            let above = node.parent.map_or(1.0, |parent| scales[parent as usize]);
+            let scale = if node.hidden { 0.0 } else { above * node.transform.scale.abs().max_element() };
+            scales.push(scale);
+            drawn.extend(node.mesh.map(|mesh| (scale * sizes[mesh as usize], index)));
+        }
+        drawn.retain(|&(size, _)| size > 0.0);
+        if drawn.len() > most {
+            let lot = |index: u32| index.wrapping_mul(0x9e37_79b9);
+            drawn.select_nth_unstable_by(most, |a, b| b.0.total_cmp(&a.0).then(lot(a.1).cmp(&lot(b.1))));
+        }
+        let mut kept = BTreeMap::new();
+        for &(_, index) in drawn.iter().take(most) {
+            let mut next = self.nodes.parent(index);
+            kept.insert(index, true);
+            while let Some(parent) = next.filter(|parent| !kept.contains_key(parent)) {
+                kept.insert(parent, false);
+                next = self.nodes.parent(parent);
+            }
+        }
+        let order: Vec<_> = kept.keys().copied().collect();
+        let copy = |(index, is_drawn)| {
+            let Node { parent, transform, mesh, .. } = self.nodes.unnamed(index);
+            let parent = parent.map(|parent| order.partition_point(|&other| other < parent) as u32);
+            Node { parent, transform, mesh: mesh.filter(|_| is_drawn), ..Node::default() }
+        };
+        Self { nodes: kept.into_iter().map(copy).collect(), meshes: self.meshes.clone(), ..Self::default() }
+    }
+}
+
+#[test]
+fn a_thinned_model_keeps_the_largest_meshes_where_they_were() {
+    let triangle = GeometryData {
+        positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y],
+        indices: vec![0, 1, 2],
+        ..<_>::default()
+    };
+    let node = |parent, scale| {
+        let transform = crate::components::Transform { scale: glam::DVec3::splat(scale), ..<_>::default() };
+        Node { parent, transform, mesh: Some(0), ..Node::default() }
+    };
+    let nodes = vec![node(None, 3.0), node(None, 2.0), node(Some(1), 0.5), node(Some(1), 2.0)].into();
+    let meshes = vec![Handle::new(Mesh::new(triangle, Material::default()).unwrap())];
+    let thinned = Model { nodes, meshes, ..Model::default() }.thinned(2);
+    let kept: Vec<_> = thinned.nodes.iter().map(|node| (node.parent, node.mesh)).collect();
+    assert_eq!(kept, [(None, Some(0)), (None, None), (Some(1), Some(0))]);
 }

@@ -108,7 +108,7 @@ fn needed_prefabs(world: &World, copied: &[Record]) -> Vec<Vec<Record>> {
     let mut bases: Vec<Uuid> = copied.iter().filter_map(|record| record.is_a).collect();
     let (mut prefabs, mut roots) = (Vec::new(), FxHashSet::default());
     while let Some(base) = bases.pop() {
-        let Some(base) = world.entity(base) else { continue };
+        let Some(base) = world.entity(base).or_else(|| world.folded_root_of(base)) else { continue };
         let line = || std::iter::once(base).chain(world.ancestors(base));
         let authored = || line().filter(|&link| !world.is_part(link) && !world.is_generated(link));
         let root = authored().filter(|&link| world.has::<Prefab>(link)).last().or_else(|| authored().next());

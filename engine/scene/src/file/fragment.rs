@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use longshot_ecs::{
-    Batch, DynComponent, Edit, Entity, Error, Link, Override, PairData, Place, Record, Result, Uuid, World,
-    part_id,
+    Batch, DynComponent, Edit, Entity, Error, Link, Original, Override, PairData, Place, Record, Result,
+    Uuid, World, part_id,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -176,9 +176,9 @@ impl Cutter<'_> {
         let covers = |&owner: &Entity| {
             world.instance_root(owner) == Some(instance)
                 && world
-                    .base(entity)
-                    .zip(world.base(owner))
-                    .is_some_and(|(base, top)| world.is_within(base, top))
+                    .original(entity)
+                    .zip(world.original(owner))
+                    .is_some_and(|(base, top)| base.line().any(|link| link.id() == top.id()))
         };
         let owner = world.ancestors(entity).filter_map(|above| self.owners.get(&above).copied()).find(covers);
         self.owners.insert(entity, owner.unwrap_or(entity));
@@ -186,7 +186,7 @@ impl Cutter<'_> {
 
     fn part_entry(&self, part: Entity) -> Option<[Uuid; 3]> {
         let owner = self.owner(part).filter(|&owner| owner != part)?;
-        Some([part, owner, self.world.base(part)?].map(|entity| self.world.id(entity)))
+        Some([self.world.id(part), self.world.id(owner), self.world.original(part)?.id()])
     }
 
     fn place(&self, entity: Entity) -> Place {
@@ -210,7 +210,7 @@ impl Cutter<'_> {
         if is_own {
             record.overrides.take_if(|overrides| overrides.is_empty());
             record.own = Some((world.name(entity).into(), self.place(entity)));
-            record.is_a = record.is_a.or(world.base(entity).map(|base| world.id(base)));
+            record.is_a = record.is_a.or(world.original(entity).map(Original::id));
         }
         Some(record)
     }
@@ -218,18 +218,24 @@ impl Cutter<'_> {
     /// Marks as deleted in the copy the parts that the original has lost, or that are not being copied.
     fn mark_absent_parts(&self, owner: Entity, fragment: &mut Fragment) {
         let world = self.world;
-        let (Some(instance), Some(top)) = (world.instance_root(owner), world.base(owner)) else { return };
-        let is_copied =
-            |base| world.part(instance, world.id(base)).is_some_and(|part| self.owner(part) == Some(owner));
-        let is_first_absent = |&base: &Entity| !is_copied(base) && world.parent(base).is_some_and(is_copied);
-        for base in world.subtree(top).skip(1).filter(is_first_absent) {
+        let (Some(instance), Some(top)) = (world.instance_root(owner), world.original(owner)) else { return };
+        let is_copied = |base: Original| {
+            world.part(instance, base.id()).is_some_and(|part| self.owner(part) == Some(owner))
+        };
+        let mut pending: Vec<_> = top.children().rev().map(|base| (base, true)).collect();
+        while let Some((base, is_under_copied)) = pending.pop() {
+            let is_present = is_copied(base);
+            pending.extend(base.children().rev().map(|child| (child, is_present)));
+            if is_present || !is_under_copied {
+                continue;
+            }
             let mut overrides = Override::new(world.id(owner));
             overrides.deleted = true;
             // Any unused UUID will do, as the copy's follows from its instance and its base.
             let mut record = Record::new(Uuid::new_v4());
             record.overrides = Some(Arc::new(overrides));
-            fragment.parts.push([record.id, world.id(owner), world.id(base)]);
-            fragment.parts.extend(self.part_entry(base));
+            fragment.parts.push([record.id, world.id(owner), base.id()]);
+            fragment.parts.extend(base.entity().and_then(|base| self.part_entry(base)));
             fragment.records.push(record);
         }
     }

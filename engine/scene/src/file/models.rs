@@ -11,7 +11,7 @@ impl Scene {
         let world = self.world();
         let mut empty = Vec::new();
         for (root, Model { path }, _) in &mut world.query_with_templates::<(Entity, &Model, &Prefab)>() {
-            let is_filled = world.children(root).iter().any(|&child| world.is_generated(child));
+            let is_filled = world.has_generated(root);
             let model = self.assets().model(path).filter(|model| !model.nodes.is_empty());
             if let Some(model) = model.filter(|_| !is_filled && world.instance_root(root).is_none()) {
                 empty.push(ModelPrefab::new(world.id(root), path, model));

@@ -1,5 +1,6 @@
 //! What a renderer is given: plain data on what changed, with no trace of the world it came from.
 
+mod instances;
 mod look;
 
 use std::any::Any;
@@ -10,6 +11,7 @@ use longshot_ecs::Uuid;
 
 use crate::Bounds;
 use crate::asset::{Handle, Mesh};
+pub use instances::{Instances, Iter as InstancesIter};
 pub use look::{DistantLight, Look};
 
 /// Names a drawn entity while it lives: its dense index in the world. Ids are reused.
@@ -113,7 +115,7 @@ pub struct Delta {
     /// May name instances that were never sent.
     pub removed: Vec<InstanceId>,
     /// New, or changed in any way.
-    pub instances: Vec<(InstanceId, Instance)>,
+    pub instances: Instances,
     /// Changed only in their transform.
     pub moved: Vec<(InstanceId, DAffine3)>,
     /// `None` for a light that is gone.

@@ -86,7 +86,7 @@ impl Stage {
         let morphs =
             |mesh: &asset::Mesh| mesh.primitives.iter().any(|p| !p.geometry.morph_targets.is_empty());
         let deforms = mesh.is_some_and(|mesh| morphs(mesh) || source.world.has::<Skin>(entity));
-        let was_in = self.placed(entity).and_then(|placed| placed.model);
+        let was_in = self.placed(entity).and_then(|placed| placed.extra().model);
         if !deforms || was_in != model {
             self.deformers.remove(entity, was_in);
         }
@@ -137,10 +137,11 @@ impl Stage {
         }));
         pose.bounds = mesh.posed_bounds(pose);
 
-        if placed.deformation.as_deref() == Some(pose) {
+        if placed.deformation() == Some(pose) {
             deformer.spares.push(shared);
         } else {
-            deformer.spares.extend(self.table.entry(entity.id()).deformation.replace(shared));
+            let extra = self.table.entry(entity.id()).extra.get_or_insert_default();
+            deformer.spares.extend(Arc::make_mut(extra).deformation.replace(shared));
             self.instance_changed(entity, Unsent::Instance);
         }
         Some(())

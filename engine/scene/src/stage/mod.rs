@@ -3,6 +3,7 @@
 //! The change log marks entities, and each marked subtree is visited once, parents first. Nothing else in
 //! the world is looked at.
 
+mod arrive;
 mod deform;
 mod index;
 mod lights;
@@ -38,6 +39,8 @@ pub struct Stage {
     pub(crate) tables: Tables,
     scenery: look::Scenery,
     derived: style::DerivedMeshes,
+    /// The last that was made, for the next entity to share.
+    last_extra: Option<std::sync::Arc<placed::Extra>>,
     work: propagate::Work,
     outbox: outbox::Outbox,
     index: index::Index,
@@ -127,7 +130,8 @@ impl Stage {
     /// Drops an entity that is gone, or has become part of a template.
     fn forget(&mut self, entity: Entity) {
         let Some(placed) = self.placed(entity) else { return };
-        let (is_drawn, is_model_node, model) = (placed.mesh.is_some(), placed.is_model_node, placed.model);
+        let (is_drawn, is_model_node, model) =
+            (placed.mesh.is_some(), placed.is_model_node, placed.extra().model);
         if is_drawn {
             self.instance_changed(entity, outbox::Unsent::Instance);
         }

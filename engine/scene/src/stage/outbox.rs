@@ -69,10 +69,11 @@ impl Stage {
             table.send(delta.reset, &|entity| self.shown_at(entity).copied(), &mut delta.extracts);
         }
         self.tables = tables;
+        let mut drawn = Vec::new();
         if delta.reset {
-            let instances =
-                self.table.iter().filter_map(|(i, placed)| Some((InstanceId(i), placed.drawn_instance()?)));
-            delta.instances.extend(instances);
+            drawn.extend(
+                self.table.iter().filter(|(_, placed)| placed.mesh.is_some()).map(|(index, _)| index),
+            );
             delta.lights.extend(self.lights().map(|(entity, light)| (InstanceId(entity.id()), Some(light))));
             delta.lights.sort_unstable_by_key(|&(id, _)| id);
         }
@@ -86,15 +87,13 @@ impl Stage {
             }
             let Some(placed) = self.table.get(index) else { continue };
             if kinds & Unsent::Instance as u8 != 0 {
-                match placed.drawn_instance() {
-                    Some(instance) => delta.instances.push((id, instance)),
-                    None => delta.removed.push(id),
-                }
+                if placed.mesh.is_some() { drawn.push(index) } else { delta.removed.push(id) }
             }
             if kinds & Unsent::Light as u8 != 0 {
                 delta.lights.push((id, self.lights.get(&placed.entity).copied()));
             }
         }
+        delta.instances.fill(&self.table, drawn);
         let (table, moved) = (&self.table, &mut self.outbox.moved);
         let place = |&index: &u32| {
             (InstanceId(index), table.get(index).map(Placed::drawn_transform).unwrap_or_default())

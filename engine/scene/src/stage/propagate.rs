@@ -7,6 +7,7 @@ use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
 
 use super::deform::Due;
 use super::outbox::Unsent;
+use super::placed::Extra;
 use super::style::Style;
 use super::{Placed, Stage, lights};
 use crate::asset::{self, Handle};
@@ -14,7 +15,10 @@ use crate::components::*;
 use crate::pose::Shown;
 use crate::scene::Source;
 
-/// Components other than `Transform` that decide what an entity draws.
+/// Room for more entities to restyle than this is needed once, as a model arrives.
+const KEPT_ROOM: usize = 1 << 16;
+
+/// Components other than `Transform` that decide what an entity draws. Arrivals look for the same.
 const STYLING: [ComponentId; 13] = [
     Mesh::ID,
     Block::ID,
@@ -217,6 +221,12 @@ impl Stage {
                 }
             }
             self.shift(source, &mut level.moved, &level.frames);
+            let restyled = level.restyled.len();
+            self.place_arrivals(source, &mut level.restyled, |visit, local| {
+                visit.within(&level.frames, local)
+            });
+            self.visited += (restyled - level.restyled.len()) as u64;
+            level.restyled.shrink_to(KEPT_ROOM);
             for &visit in &level.restyled {
                 let transform = visit.within(&level.frames, source.local_transform(visit.entity));
                 self.restyle(source, visit.entity, transform);
@@ -242,14 +252,18 @@ impl Stage {
             source.pose.get(entity).map_or_else(|| world.has::<Hidden>(entity), |Shown(shown)| !shown);
         let hidden = parent.is_some_and(|parent| parent.hidden) || is_off;
         let locked = parent.is_some_and(|parent| parent.locked) || world.has::<Locked>(entity);
-        let model =
-            if world.has::<Model>(entity) { Some(entity) } else { parent.and_then(|parent| parent.model) };
+        let model = if world.has::<Model>(entity) {
+            Some(entity)
+        } else {
+            parent.and_then(|parent| parent.extra().model)
+        };
         let style = Style::below(
-            parent.and_then(|parent| parent.style.as_ref()),
+            parent.and_then(|parent| parent.extra().style.as_ref()),
             source.get::<MaterialOverride>(entity).as_deref(),
             source.get::<MaterialVariant>(entity).as_deref(),
             source.pose.get(entity),
         );
+        let inherited = parent.and_then(|parent| parent.extra.clone());
         let has_extracts =
             self.tables.iter_mut().fold(false, |any, table| table.review(source, entity) | any);
         let drawn = if hidden { None } else { self.drawn_by(source, entity, style.as_deref()) };
@@ -260,30 +274,23 @@ impl Stage {
         self.set_light(entity, light);
 
         let slot = self.table.entry(entity.id());
-        let deformation = slot.deformation.clone().filter(|_| deforms);
+        let deformation = slot.extra().deformation.clone().filter(|_| deforms);
+        let known = [slot.extra.as_ref(), inherited.as_ref(), self.last_extra.as_ref()];
+        let extra = Extra { model, style, block_size, deformation }.shared(known);
+        if !deforms {
+            self.last_extra.clone_from(&extra);
+        }
         let (has_light, is_model_node) = (light.is_some(), world.has::<ModelNode>(entity));
-        let new = Placed {
-            entity,
-            transform,
-            hidden,
-            locked,
-            has_light,
-            has_extracts,
-            is_model_node,
-            model,
-            style,
-            mesh,
-            block_size,
-            deformation,
-        };
-        let unsent = if new.mesh != slot.mesh || new.deformation.is_some() != slot.deformation.is_some() {
+        let new =
+            Placed { entity, transform, hidden, locked, has_light, has_extracts, is_model_node, mesh, extra };
+        let unsent = if new.mesh != slot.mesh || new.deformation().is_some() != slot.deformation().is_some() {
             Some(Unsent::Instance)
         } else {
             (new.mesh.is_some() && new.drawn_transform() != slot.drawn_transform())
                 .then_some(Unsent::Transform)
         };
         let (was_joint_of, is_joint_of) =
-            (slot.model.filter(|_| slot.is_model_node), model.filter(|_| is_model_node));
+            (slot.extra().model.filter(|_| slot.is_model_node), model.filter(|_| is_model_node));
         let due = if was_joint_of == is_joint_of { Due::Pose } else { Due::Bind };
         self.deformers.note(was_joint_of, due);
         self.deformers.note(is_joint_of, due);

@@ -57,12 +57,13 @@ impl Stage {
 
     /// Tells what hangs on an entity that has moved: skins, extracts and its light.
     fn carry_along(&mut self, source: &Source, entity: Entity) {
-        let Some(&Placed { transform, model, is_model_node, has_extracts, has_light, .. }) =
+        let Some(&Placed { transform, ref extra, is_model_node, has_extracts, has_light, .. }) =
             self.placed(entity)
         else {
             return;
         };
-        self.deformers.note(model.filter(|_| is_model_node), Due::Pose);
+        self.deformers
+            .note(extra.as_ref().filter(|_| is_model_node).and_then(|extra| extra.model), Due::Pose);
         if has_extracts {
             self.tables.iter_mut().for_each(|table| table.note_moved(entity));
         }

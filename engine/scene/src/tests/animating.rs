@@ -35,7 +35,8 @@ fn stage() -> (Scene, Entity) {
             node("Hips", None),
             node("Arm", Some(0)),
             Node { mesh: Some(0), skin: Some(0), ..node("Skin", None) },
-        ],
+        ]
+        .into(),
         meshes: vec![Handle::new(Mesh { primitives: vec![primitive], ..Mesh::default() })],
         skins: vec![Skin { joints: vec![0, 1], inverse_binds: Vec::new() }],
         animations,

@@ -22,7 +22,7 @@ impl Mirror {
             *self = Self::default();
         }
         delta.removed.iter().for_each(|id| drop(self.instances.remove(id)));
-        self.instances.extend(delta.instances);
+        self.instances.extend(&delta.instances);
         for (id, transform) in delta.moved {
             self.instances.get_mut(&id).unwrap().transform = transform;
         }
@@ -158,7 +158,7 @@ fn blocks_with_equal_overrides_share_a_mesh_whatever_their_size() {
         let block = Block::new(Shape::Box, DVec3::splat(size));
         scene.world_mut().edit().spawn("Red", None, (block, red.clone())).unwrap();
     }
-    let instances = scene.take_delta().instances;
+    let instances = Vec::from_iter(&scene.take_delta().instances);
     assert_eq!(instances[0].1.mesh, instances[1].1.mesh);
     assert_eq!(instances[1].1.transform.x_axis.x, 7.0002);
     assert_eq!(scene.bounds().size(), DVec3::splat(7.0));
@@ -184,4 +184,20 @@ fn reparenting_that_needs_shear_keeps_the_position_and_says_so() {
         .unwrap();
     assert_eq!(reparent(&mut edit, turned, Some(stretched)), Ok(Kept::Position));
     assert_eq!(crate::world_transform(&edit, turned).translation, DVec3::ONE);
+}
+
+#[test]
+fn a_large_delta_stays_as_it_was_taken() {
+    let (mut scene, mut batch) = (Scene::new(), longshot_ecs::Batch::new());
+    for row in 0..20_000 {
+        batch.push(longshot_ecs::Uuid::new_v4(), "", None);
+        batch.set(row, Block::default());
+    }
+    let last = *scene.world_mut().edit().spawn_batch(None, batch).unwrap().last().unwrap();
+    let delta = scene.take_delta();
+    scene.world_mut().edit().set(last, Transform::at(DVec3::X)).unwrap();
+    assert_eq!(scene.take_delta().moved[0].1.translation, DVec3::X);
+    let unmoved =
+        delta.instances.iter().filter(|(_, instance)| instance.transform.translation == DVec3::ZERO);
+    assert_eq!((unmoved.count(), delta.instances.len()), (20_000, 20_000));
 }

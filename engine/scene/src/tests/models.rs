@@ -20,7 +20,7 @@ pub(super) fn square() -> GeometryData {
 pub(super) fn model_of(geometry: GeometryData, material: Material) -> Model {
     let primitive = Primitive::new(Handle::new(Geometry::new(geometry).unwrap()), Handle::new(material));
     Model {
-        nodes: vec![Node { name: "Panel".into(), mesh: Some(0), ..Node::default() }],
+        nodes: vec![Node { name: "Panel".into(), mesh: Some(0), ..Node::default() }].into(),
         meshes: vec![Handle::new(Mesh { primitives: vec![primitive], ..Mesh::default() })],
         ..Model::default()
     }
@@ -66,9 +66,40 @@ fn bounds_and_rays_follow_joints_and_morphs() {
 
     scene.pose_mut().set(bone, Transform::at(DVec3::X * 10.0));
     scene.pose_mut().set(panel, Morph { weights: vec![0.5] });
-    assert_eq!(scene.take_delta().instances[0].1.bounds().centre(), DVec3::new(10.0, 0.0, 0.5));
+    assert_eq!(
+        scene.take_delta().instances.iter().next().unwrap().1.bounds().centre(),
+        DVec3::new(10.0, 0.0, 0.5)
+    );
     let cast = |x| {
         scene.cast_ray(&Ray::new(DVec3::new(x, 0.1, 2.0), DVec3::NEG_Z), |_| true).map(|hit| hit.distance)
     };
     assert_eq!([cast(0.0), cast(10.0)], [None, Some(1.5)]);
+}
+
+#[test]
+fn many_meshes_arrive_as_they_would_one_by_one() {
+    use crate::asset::{GeometryData, Handle, Material, Mesh, Model, Node};
+    use crate::components::{Locked, Transform};
+
+    let positions = vec![glam::Vec3::ZERO, glam::Vec3::X, glam::Vec3::Y];
+    let triangle = GeometryData { positions, indices: vec![0, 1, 2], ..GeometryData::default() };
+    let node = |index: u32| Node {
+        parent: (index >= 3).then_some(index % 3),
+        transform: Transform::at(DVec3::splat(index.into())),
+        mesh: Some(0),
+        hidden: index == 1 || index % 1000 == 999,
+        ..Node::default()
+    };
+    let meshes = vec![Handle::new(Mesh::new(triangle, Material::default()).unwrap())];
+    let model = Model { nodes: (0..6000).map(node).collect(), meshes, ..Model::default() };
+    let mut scene = Scene::new();
+    let prefab = scene.add_model(longshot_ecs::AssetRef::new("many"), model.into()).unwrap();
+    scene.take_delta();
+    let copy = scene.world_mut().edit().instantiate("Copy", None, prefab).unwrap();
+    scene.world_mut().edit().set(copy, Locked).unwrap();
+    assert_eq!(scene.take_delta().instances.len(), 3996);
+    assert!(scene.instances().all(|(entity, _)| scene.is_locked(entity)));
+    // Restyling them one by one finds nothing to send.
+    scene.world_mut().edit().remove::<Locked>(copy).unwrap();
+    assert!(scene.take_delta().is_empty());
 }

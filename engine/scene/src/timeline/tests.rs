@@ -34,7 +34,8 @@ fn figure(clips: &[(&str, f64, f64, f64)]) -> asset::Model {
         nodes: vec![
             Node { name: "Hips".into(), ..Node::default() },
             Node { name: "Arm".into(), parent: Some(0), ..Node::default() },
-        ],
+        ]
+        .into(),
         animations: clips.iter().map(slide).collect(),
         ..asset::Model::default()
     }
@@ -295,7 +296,8 @@ fn walker(seconds: u32, pace: f64, is_skinned: bool) -> asset::Model {
                 skin: is_skinned.then_some(0),
                 ..Node::default()
             },
-        ],
+        ]
+        .into(),
         meshes: vec![Handle::new(asset::Mesh { primitives, ..Default::default() })],
         skins: vec![asset::Skin { joints: vec![1, 0], inverse_binds: vec![glam::DAffine3::IDENTITY; 2] }],
         animations: vec![asset::Animation { name: "Walk".into(), channels }],

@@ -66,7 +66,7 @@ fn character() -> asset::Model {
         ramp(ChannelTarget::MorphWeights { node: 1 }, vec![0.0, 1.0]),
     ];
     asset::Model {
-        nodes: vec![Node::default(), Node { mesh: Some(0), skin: Some(0), ..Node::default() }],
+        nodes: vec![Node::default(), Node { mesh: Some(0), skin: Some(0), ..Node::default() }].into(),
         meshes: vec![Handle::new(asset::Mesh {
             primitives: vec![primitive],
             morph_weights: vec![0.0],

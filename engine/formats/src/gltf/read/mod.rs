@@ -67,7 +67,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let textures = textures::Textures::load(&root, &views, source)?;
     let materials = material::read_all(&root, &textures, source)?;
     let mut model = Model {
-        nodes,
+        nodes: nodes.into(),
         meshes: meshes::read_all(&root, &accessors, &materials)?,
         materials,
         cameras: numbered("camera", &root.cameras, nodes::camera)?,

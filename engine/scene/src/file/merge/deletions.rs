@@ -3,7 +3,7 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use longshot_ecs::{Entity, Uuid, World};
+use longshot_ecs::{Entity, Original, Uuid, World};
 use serde_json::Value;
 
 use super::uses::{self, Use, id_in};
@@ -70,7 +70,9 @@ impl<'m, 'a> Deletions<'m, 'a> {
             let revived = self.revived.len();
             for using in uses.into_iter().filter(|using| merged.entity(using.target).is_none()) {
                 let keeper = self.keeper(&mut keepers, using.keeper, &merged, opener)?;
-                if let Some(entity) = keeper.world.entity(using.target) {
+                if let Some(entity) =
+                    keeper.world.entity(using.target).or_else(|| keeper.world.folded_root_of(using.target))
+                {
                     self.revive_causes(&keeper.world, entity, using.keeper, &merged)?;
                     self.report(&using, "deleted");
                 } else if let Some(doubt) = keeper.doubt(using.instance) {
@@ -155,7 +157,9 @@ impl<'m, 'a> Deletions<'m, 'a> {
             }
             if world.is_part(entity) {
                 let above = world.parent(entity).filter(|&parent| world.is_part(parent));
-                causes.extend([world.base(entity), world.instance_root(entity), above].into_iter().flatten());
+                let base =
+                    world.original(entity).and_then(|original| original.line().find_map(Original::entity));
+                causes.extend([base, world.instance_root(entity), above].into_iter().flatten());
             }
             self.revive(id, side, true)?;
         }

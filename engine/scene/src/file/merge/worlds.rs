@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use longshot_ecs::{AssetRef, Entity, Registry, Uuid, World};
 
@@ -17,7 +18,7 @@ pub(super) struct Opener<'a> {
     home: &'a Path,
     registry: &'a Registry,
     load: &'a LoadModel<'a>,
-    models: BTreeMap<AssetRef, Option<asset::Model>>,
+    models: BTreeMap<AssetRef, Option<Arc<asset::Model>>>,
 }
 
 impl<'a> Opener<'a> {
@@ -33,8 +34,12 @@ impl<'a> Opener<'a> {
     ) -> Result<World, FileError> {
         let mut world = World::with_registry(self.registry.clone());
         read_text(&mut world, text, self.home)?;
-        if sought.into_iter().any(|id| world.entity(id).is_none()) {
-            self.fill(&mut world).map_err(|error| FileError::new(self.home, error))?;
+        let sought: Vec<_> = sought.into_iter().filter(|&id| world.entity(id).is_none()).collect();
+        if !sought.is_empty() {
+            let filled = self
+                .fill(&mut world)
+                .and_then(|()| sought.iter().try_for_each(|id| world.unfold_for(&id.to_string())));
+            filled.map_err(|error| FileError::new(self.home, error))?;
         }
         Ok(world)
     }
@@ -45,7 +50,9 @@ impl<'a> Opener<'a> {
             .map(|(root, model)| (world.id(root), model.path.clone()))
             .collect();
         for (root, path) in roots {
-            if let Some(model) = self.models.entry(path.clone()).or_insert_with(|| (self.load)(path.path())) {
+            if let Some(model) =
+                self.models.entry(path.clone()).or_insert_with(|| (self.load)(path.path()).map(Arc::new))
+            {
                 ModelPrefab::new(root, &path, model).spawn(&mut world.edit())?;
             }
         }

@@ -70,7 +70,7 @@ fn model_path() -> AssetRef {
 fn cart() -> Arc<asset::Model> {
     let node = |name: &str, parent| asset::Node { name: name.into(), parent, ..asset::Node::default() };
     let nodes = vec![node("Body", None), node("Wheel", Some(0)), node("Wheel", Some(0)), node("Pole", None)];
-    Arc::new(asset::Model { nodes, ..asset::Model::default() })
+    Arc::new(asset::Model { nodes: nodes.into(), ..asset::Model::default() })
 }
 
 /// Nodes without names, which are all called `Node`, beside one that has the name of the cart's.
@@ -79,7 +79,7 @@ fn boxes() -> (AssetRef, Arc<asset::Model>) {
     let nodes =
         vec![node("", None), node("", Some(0)), node("Box", None), node("", None), node("Wheel", Some(2))];
     let path = AssetRef::new(absolute(Path::new("/town/models/boxes.glb")));
-    (path, Arc::new(asset::Model { nodes, ..asset::Model::default() }))
+    (path, Arc::new(asset::Model { nodes: nodes.into(), ..asset::Model::default() }))
 }
 
 /// Opens a scene and gives it the cart, if it refers to that.

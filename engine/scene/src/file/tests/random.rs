@@ -100,7 +100,12 @@ fn outline(world: &World) -> String {
         )
     };
     assert_eq!(world.iter().filter(|&entity| !world.is_template(entity)).count(), world.len());
-    world.iter().map(describe).collect()
+    // Whether a model's nodes are folded makes no difference to anything else.
+    world
+        .iter()
+        .filter(|&entity| !(world.is_generated(entity) && world.is_template(entity)))
+        .map(describe)
+        .collect()
 }
 
 /// What a renderer that was only ever told of changes has.
@@ -114,7 +119,7 @@ impl Mirror {
             self.0.clear();
         }
         delta.removed.iter().for_each(|id| _ = self.0.remove(id));
-        self.0.extend(delta.instances);
+        self.0.extend(&delta.instances);
         delta
             .moved
             .into_iter()
@@ -152,6 +157,14 @@ fn run(seed: u64, edits: usize, check_every: usize) {
     let (mut history, mut mirror) = (Vec::<Undo>::new(), Mirror::default());
     let (mut journal, mut touched) = (Vec::new(), Vec::<Touched>::new());
     for step in 1..=edits {
+        if random.u8(..100) == 0 {
+            scene.world_mut().unfold_for("cart.glb/Body").unwrap();
+        } else if random.u8(..20) == 0 {
+            let (path, model) = models[random.usize(..2)].clone();
+            if !scene.model_prefabs(&path).is_empty() {
+                scene.add_model(path, model).unwrap();
+            }
+        }
         let before = scene.world().revision();
         match scene.world_mut().transaction(|edit| random_edit(edit, &mut random, seed % 2 == 1)) {
             Ok(((), undo)) => history.push(undo),
