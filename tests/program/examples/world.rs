@@ -82,12 +82,13 @@ fn a_procedural_mesh_follows_its_fields_and_is_drawn_picked_and_exported() {
     editor.set("Coil", "Spring.height", json!(2));
     assert_eq!(editor.call("pick", json!({"at": [640, 360]}))["entity"], "Coil");
 
+    let alone = editor.state()["uploaded_bytes"].as_u64().unwrap();
     editor.call(
         "spawn",
         json!({"name": "Twin", "components": {"Spring": {"wire": 0.1, "turns": 12, "height": 2}}}),
     );
-    assert_eq!(editor.call("statistics", json!({}))["draws"], 1, "equal springs share a mesh");
     let uploaded = editor.state()["uploaded_bytes"].as_u64().unwrap();
+    assert_eq!(uploaded - alone, 64, "equal springs share a mesh");
     editor.set("Coil", "Transform.translation", json!([1, 0, 0]));
     assert!(editor.state()["uploaded_bytes"].as_u64().unwrap() - uploaded <= 64, "moving made it again");
 
