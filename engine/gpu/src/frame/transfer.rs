@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::Frame;
 use super::barrier::{COPY_FROM, COPY_TO, Need, TRANSFER_READ};
-use crate::{Buffer, Error, Image, Result, image_bytes};
+use crate::{Buffer, Error, Image, Result, Tier, image_bytes};
 
 /// Past this much staged data, a frame waits for its uploads so far, so a large scene is never held twice.
 const STAGING_LIMIT: u64 = 32 << 20;
@@ -104,7 +104,9 @@ impl Frame {
     }
 
     fn make_staging_room(&mut self) -> Result<()> {
-        if self.slot().staging.taken() > STAGING_LIMIT { self.drain() } else { Ok(()) }
+        // Waiting costs a software driver nothing, and its staging memory is the process's own.
+        let limit = if self.gpu.tier() == Tier::Software { STAGING_LIMIT / 4 } else { STAGING_LIMIT };
+        if self.slot().staging.taken() > limit { self.drain() } else { Ok(()) }
     }
 
     /// Puts `pieces` one after another into staging memory.
