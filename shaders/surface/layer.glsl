@@ -19,7 +19,8 @@ layout(set = 3, binding = 1) uniform DEPTHS far_depth;
 void keep_layer() {
     vec2 depth_slope = vec2(dFdx(gl_FragCoord.z), dFdy(gl_FragCoord.z));
     // Surfaces this close are one layer, so that no driver's rounding can lose one or draw it twice.
-    float slack = gl_FragCoord.z * 2e-6 + (abs(depth_slope.x) + abs(depth_slope.y)) / 128.0;
+    // An orthographic view, whose matrix ends in 1, spreads its depths thinly over its whole range.
+    float slack = gl_FragCoord.z * mix(2e-6, 3e-7, eye.clip_from_relative[3][3]) + (abs(depth_slope.x) + abs(depth_slope.y)) / 128.0;
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     int kept = 0;
     for (int i = 0; i < SAMPLES.length(); i++) {

@@ -158,6 +158,7 @@ impl Renderer {
     ) -> Result<Stats> {
         let _span = tracing::info_span!("Render").entered();
         let mut progress = target.progress.take();
+        self.scene.keeps_order = false;
         self.upload(frame, target, view, options)?;
         let (key, count) = (self.key(view, options), Plan::sample_count(options));
         // A pass that always wants more still gets all the samples of each picture.
@@ -203,7 +204,9 @@ impl Renderer {
         self.collect_pipelines(options.waits_for_pipelines())?;
         let camera = Camera::new(*view, options.size.max(glam::UVec2::ONE));
         self.scene.upload(frame, options)?;
-        self.scene.stream_textures(frame, (&camera, &mut target.surveyed), options.pacing)
+        // A picture that waits for no pipeline waits for no texture either.
+        let pacing = if options.waits_for_pipelines() { Pacing::Complete } else { Pacing::Interactive };
+        self.scene.stream_textures(frame, (&camera, &mut target.surveyed), pacing)
     }
 
     /// Draws the sample numbered `step.0`, and if `step.1` says so, the picture as far as it has come.

@@ -108,7 +108,7 @@ impl Renderer {
     }
 
     /// As [`render_moving`](Self::render_moving), for a picture that may be too large to hold: `take` gets it from
-    /// the top down, a row of [tiles](RenderOptions::tile_side) at a time. Each tile is posed afresh.
+    /// the top down, a row of [tiles](Self::tile_side) at a time. Each tile is posed afresh.
     pub fn render_bands<E: From<Error>>(
         &mut self,
         gpu: &Gpu,
@@ -127,8 +127,9 @@ impl Renderer {
         };
         (target.progress, target.tile) = (None, None);
         target.draws.forget();
+        self.scene.keeps_order = true;
         let whole = Window { origin: UVec2::ZERO, size };
-        let Some(side) = options.tile_side(gpu) else {
+        let Some(side) = self.tile_side(gpu, options) else {
             return take(self.draw_part(gpu, target, None, options, &mut pose, whole)?);
         };
 

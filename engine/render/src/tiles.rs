@@ -9,7 +9,7 @@ use longshot_gpu::{Gpu, Image};
 
 use crate::passes::{Plan, bloom_levels};
 use crate::target::Images;
-use crate::{Pass, RenderOptions, Target};
+use crate::{Pass, RenderOptions, Renderer, Target};
 
 /// Holds the widest point, and the reach of the filters that go by pixels.
 const LEAST_MARGIN: u32 = 16;
@@ -38,16 +38,22 @@ impl Tile {
     }
 }
 
-impl RenderOptions {
-    /// The side of this picture's tiles; `None` if it is drawn at once.
-    pub fn tile_side(&self, gpu: &Gpu) -> Option<u32> {
-        // With multisampling a pixel takes about 90 bytes, and in full floats 200.
-        let (whole, side) = if self.pass == Pass::Radiance { (3072, 1536) } else { (4096, 2560) };
-        let is_large = self.size.as_u64vec2().element_product() > whole * whole
-            || self.size.max_element() > gpu.limits().max_image_dimension2_d;
-        self.tile.or(is_large.then_some(side)).filter(|&side| side < self.size.max_element())
+impl Renderer {
+    /// The side of a picture's tiles; `None` if it is drawn at once.
+    pub fn tile_side(&self, gpu: &Gpu, options: &RenderOptions) -> Option<u32> {
+        // With multisampling a pixel takes about 90 bytes, and in full floats 200. Layers add up to 140.
+        let (whole, side) = match (options.pass == Pass::Radiance, self.scene.visibility.has_see_through()) {
+            (false, false) => (4096, 2560),
+            (true, true) => (2560, 1024),
+            _ => (3072, 1536),
+        };
+        let is_large = options.size.as_u64vec2().element_product() > whole * whole
+            || options.size.max_element() > gpu.limits().max_image_dimension2_d;
+        options.tile.or(is_large.then_some(side)).filter(|&side| side < options.size.max_element())
     }
+}
 
+impl RenderOptions {
     /// For the overview of tiles of `side`; `None` if nothing reads one.
     pub(crate) fn overview(&self, side: u32, gpu: &Gpu) -> Option<Self> {
         let size = self.size.as_dvec2();

@@ -109,7 +109,7 @@ impl<'g> Export<'g> {
     fn write(&mut self, time: f64, path: &Path, note: &str) -> anyhow::Result<()> {
         let (inputs, size) = (self.sources.inputs.clone(), self.settings.size);
         let (to, [width, height]) = (inputs.guard(path), size.into());
-        if self.options().tile_side(self.gpu).is_none() {
+        if self.renderer.tile_side(self.gpu, &self.options()).is_none() {
             return Ok(with_frame(&self.draw(time)?, size, note, |frame| frame.save(to))?);
         }
         BandedFrame { width, height, channels: channels(self.settings.pass), note }.save(to, |add| {

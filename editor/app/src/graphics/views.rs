@@ -110,7 +110,6 @@ impl Views {
         if finish == Finish::Nothing {
             return (jobs, None);
         }
-        let mut due = renderer.is_preparing().then_some(POLL_SECONDS);
         let viewports = session.viewports.iter().filter(|viewport| viewport.visible).map(|viewport| {
             let on = viewport.has_overlays();
             let overlays = Overlays { grid: on && viewport.shows.grid, selection: on };
@@ -122,6 +121,7 @@ impl Views {
         });
         let wanted = viewports.chain(extra);
         let wanted: Vec<_> = wanted.collect();
+        let mut due = (renderer.is_preparing() && !wanted.is_empty()).then_some(POLL_SECONDS);
         self.pictures.retain(|picture| wanted.iter().any(|wanted| wanted.1 == picture.texture));
 
         let (choice, inspection) = (session.settings.text(QUALITY), session[states.inspection]);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use half::f16;
-use longshot_gpu::{Frame, Result, Tier};
+use longshot_gpu::{Error, Frame, Result, Tier};
 use longshot_scene::asset::{Geometry, Topology};
 use smallvec::SmallVec;
 
@@ -200,7 +200,16 @@ impl ResidentGeometry {
         let cluster_count: usize = cut.iter().map(|level| level.clusters.len()).sum();
         let records =
             cut.len().max(1) + whole.len() + cluster_count * size_of::<Cluster>() / size_of::<Texel>();
-        let more = Held::take(frame, tables, [vertices * stride as usize, indices.sum(), records])?;
+        let more = match Held::take(frame, tables, [vertices * stride as usize, indices.sum(), records]) {
+            Err(error @ (Error::OutOfMemory | Error::Unsupported(_))) => {
+                tracing::warn!(
+                    "A mesh of {} triangles has no room for levels of detail: {error}",
+                    geometry.triangle_count()
+                );
+                return Ok(());
+            }
+            other => other?,
+        };
         let (first_added, mut next_index, levels_at) =
             (more.vertices[0].start, more.indices[0].start, more.meshes[0].start);
         self.held.vertices.extend(more.vertices);

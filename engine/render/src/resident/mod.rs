@@ -55,6 +55,8 @@ pub(crate) struct Resident {
     /// Rises with everything that can change a picture.
     pub revision: u64,
     pub uploaded_bytes: u64,
+    /// Draws go in the order of the instances' ids, whatever was added or removed when, as a still needs.
+    pub keeps_order: bool,
     /// Rises with each upload of places or poses.
     pub moves: u64,
     /// The instances and the poses before that upload, once a view has asked for them.
@@ -84,6 +86,7 @@ impl Resident {
             changes: Changes::default(),
             revision: 0,
             uploaded_bytes: 0,
+            keeps_order: false,
             moves: 0,
             earlier: None,
             unposed: Vec::new(),
@@ -237,7 +240,24 @@ impl Resident {
     }
 
     fn list_instances(&mut self, frame: &mut Frame) -> Result<()> {
+        let Some(pages) = &self.pages else { return Ok(()) };
+        let is_first = pages.is_empty();
+        if is_first {
+            self.unlisted.sort_by_key(|&slot| self.slots.id_in(slot));
+        }
+        self.list_waiting();
         let Some(pages) = &mut self.pages else { return Ok(()) };
+        if self.keeps_order && pages.is_edited && !is_first {
+            pages.clear();
+            self.unlisted = self.visibility.slots().collect();
+            return self.list_instances(frame);
+        }
+        pages.is_edited &= !is_first;
+        pages.upload(frame, |geometry| self.assets.geometry(geometry).cluster_count)
+    }
+
+    fn list_waiting(&mut self) {
+        let Some(pages) = &mut self.pages else { return };
         let assets = &self.assets;
         self.unlisted.retain(|&slot| {
             let Some((mesh, mirrored)) = self.visibility.mesh_of(slot) else { return false };
@@ -250,6 +270,5 @@ impl Resident {
             parts.is_none()
         });
         self.unlisted.shrink_to(1 << 12);
-        pages.upload(frame, |geometry| assets.geometry(geometry).cluster_count)
     }
 }

@@ -19,9 +19,9 @@ use crate::features::Surface;
 pub(crate) const LANES: u32 = 64;
 const NONE: u32 = u32::MAX;
 const HOLE: Entry = Entry { slot: NONE, part: 0, material: 0, own: 0 };
-/// A batch has room for this many tasks of each large geometry, or for two of its instances if that is more. Any
+/// A batch has room for this many tasks, or for two instances of each of its large geometries if that is more. Any
 /// further instance that is near enough to want clusters is drawn at one level.
-const TASKS_A_GEOMETRY: u32 = 256;
+const TASKS_A_BATCH: u32 = 4096;
 
 struct Page {
     batch: Batch,
@@ -86,6 +86,8 @@ pub(crate) struct Pages {
     first_entries: Vec<u32>,
     /// The order and the buckets must be written again.
     pub(super) is_rearranged: bool,
+    /// Entries have been added since this was last cleared.
+    pub(super) is_edited: bool,
 }
 
 impl Pages {
@@ -105,6 +107,7 @@ impl Pages {
             links: Vec::new(),
             first_entries: Vec::new(),
             is_rearranged: false,
+            is_edited: false,
         })
     }
 
@@ -112,6 +115,10 @@ impl Pages {
         let known = |place: u32| (place != NONE).then_some(place);
         let first = self.first_entries.get(slot.0 as usize).and_then(|&place| known(place));
         std::iter::successors(first, move |&place| known(self.links[place as usize].next))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.free_pages.len() == self.pages.len()
     }
 
     pub(super) fn is_mirrored(&self, slot: InstanceId) -> Option<bool> {
@@ -167,6 +174,7 @@ impl Pages {
             self.is_rearranged = true;
         }
         let place = number * LANES + lane;
+        self.is_edited = true;
         self.links[place as usize] = Link { next: NONE, large: large.unwrap_or(NONE) };
         self.write(place, entry);
         place
@@ -230,11 +238,14 @@ impl Pages {
         let (mut opaque, mut all) = (Extent::default(), Extent::default());
         for (batch, bucket) in &mut self.buckets {
             bucket.large.retain(|_, users| *users > 0);
-            let tasks = bucket.large.iter().map(|(&geometry, &users)| {
-                let each = clusters_of(geometry).div_ceil(LANES);
-                each * users.min((TASKS_A_GEOMETRY / each.max(1)).max(2))
-            });
-            let (most_tasks, pages) = (tasks.sum(), bucket.pages.len() as u32);
+            let tasks = |most_users: u32| {
+                let each = bucket.large.iter().map(|(&own, &users)| {
+                    clusters_of(own).div_ceil(LANES).saturating_mul(users.min(most_users))
+                });
+                each.fold(0, u32::saturating_add)
+            };
+            let (most_tasks, pages) =
+                (tasks(u32::MAX).min(tasks(2).max(TASKS_A_BATCH)), bucket.pages.len() as u32);
             order.extend(bucket.pages.iter().map(|&page| [page, all.buckets]));
             records.push(BucketRecord {
                 first_page: all.pages,

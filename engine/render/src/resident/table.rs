@@ -65,6 +65,7 @@ impl<T: Pod> Table<T> {
             return Ok(());
         }
         self.resize(frame, end.max(capacity + capacity / 2))
+            .or_else(|error| if end < capacity + capacity / 2 { self.resize(frame, end) } else { Err(error) })
     }
 
     /// Grows once for about so many more elements, rather than step by step. Whether they fit, `take` will tell.

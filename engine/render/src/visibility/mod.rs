@@ -84,6 +84,14 @@ impl Visibility {
         self.shapes.triangles() >= OCCLUSION_FROM_TRIANGLES
     }
 
+    pub(crate) fn has_see_through(&self) -> bool {
+        self.shapes.see_through > 0
+    }
+
+    pub(crate) fn slots(&self) -> impl Iterator<Item = InstanceId> {
+        (0..).map(InstanceId).zip(&self.records).filter_map(|(slot, record)| record.map(|_| slot))
+    }
+
     pub(crate) fn mesh_kept(&self, kept: &Kept) -> &Mesh {
         &self.shapes.get(kept.shape).mesh
     }

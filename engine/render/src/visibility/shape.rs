@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 use longshot_scene::Bounds;
-use longshot_scene::asset::{Handle, HandleKey, Mesh, Topology};
+use longshot_scene::asset::{AlphaMode, Handle, HandleKey, Mesh, Topology};
 use rustc_hash::FxHashMap;
 
 use super::occluder::Occluder;
@@ -18,6 +18,7 @@ pub(super) struct Shape {
     /// Gives light, so it may be seen however small it is.
     pub glows: bool,
     pub triangles: u32,
+    is_see_through: bool,
     occluder: OnceLock<Option<Box<Occluder>>>,
     users: u32,
 }
@@ -32,6 +33,10 @@ impl Shape {
             spills: geometries().any(|geometry| geometry.topology != Topology::Triangles),
             glows: mesh.primitives.iter().any(|primitive| primitive.material.emissive != Vec3::ZERO),
             triangles: geometries().map(|geometry| geometry.triangle_count()).sum::<usize>() as u32,
+            is_see_through: mesh
+                .primitives
+                .iter()
+                .any(|own| own.material.alpha_mode == AlphaMode::Blend || own.material.transmission > 0.0),
             occluder: OnceLock::new(),
             users: 0,
         }
@@ -50,6 +55,8 @@ pub(super) struct Shapes {
     free: Vec<u32>,
     by_mesh: FxHashMap<HandleKey, u32>,
     triangles: u64,
+    /// How many instances are blended or glass in part.
+    pub see_through: u32,
 }
 
 impl Shapes {
@@ -62,6 +69,7 @@ impl Shapes {
         });
         let shape = self.slots[index as usize].get_or_insert_with(|| Shape::new(mesh));
         shape.users += 1;
+        self.see_through += u32::from(shape.is_see_through);
         self.triangles += u64::from(shape.triangles);
         index
     }
@@ -69,6 +77,7 @@ impl Shapes {
     pub(super) fn release(&mut self, index: u32) {
         let Some(shape) = &mut self.slots[index as usize] else { return };
         shape.users -= 1;
+        self.see_through -= u32::from(shape.is_see_through);
         self.triangles -= u64::from(shape.triangles);
         if shape.users == 0 {
             self.by_mesh.remove(&shape.key);

@@ -133,7 +133,7 @@ impl Walk<'_> {
                 inside.push((sortable(self.projector.distance(centre, half_size)), item));
             }
         }
-        inside.sort_unstable_by_key(|(distance, _)| *distance);
+        inside.sort_unstable_by_key(|(distance, item)| (*distance, item.id));
         inside.into_iter().for_each(|(_, item)| self.visit_item(item));
     }
 

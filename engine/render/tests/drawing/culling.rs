@@ -1,10 +1,10 @@
 //! Culling against the driver's own rasteriser.
 
-use glam::{Vec2, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
 use longshot_render::Culling;
 use longshot_scene::asset::{GeometryData, Material, TextureSlot};
 use longshot_scene::components::Quality;
-use longshot_scene::frame::Delta;
+use longshot_scene::frame::{Delta, Instance, InstanceId};
 
 use crate::meshes::{cube, mesh, paint, square, texture, unlit};
 use crate::stage::Stage;
@@ -59,7 +59,7 @@ fn hills(side: u32) -> GeometryData {
 fn a_large_mesh_is_drawn_by_clusters_without_cracks_however_many_instances_are_near() {
     let mut stage = Stage::new([320, 180], Quality::Low);
     let land = mesh(hills(230), paint([0.5; 3], 0.9));
-    let first = stage.add(&land, [0.0; 3], [1.0; 3]);
+    stage.add(&land, [0.0; 3], [1.0; 3]);
     stage.look_from([3.0, 2.2, 30.0], [0.0, -8.0, 0.0]);
     stage.options.culling = Culling::NONE;
     let (whole, all) = (stage.color(), stage.frame().triangles);
@@ -77,11 +77,10 @@ fn a_large_mesh_is_drawn_by_clusters_without_cracks_however_many_instances_are_n
     assert!(worst < Some(30), "{worst:?}");
 
     // More than the hardware tier has room for the clusters of, with the one that is seen last.
-    (1..30).for_each(|depth| _ = stage.add(&land, [0.0, f64::from(depth) * -0.001 - 0.3, 0.0], [1.0; 3]));
-    stage.renderer.apply(&Delta { removed: vec![first], ..Delta::default() });
-    stage.add(&land, [0.0, -0.4, 0.0], [1.0; 3]);
+    stage.clear();
+    (0..200).for_each(|_| _ = stage.add(&land, [0.0, -6.0, 68.0], [1.0; 3]));
     let last = stage.add(&land, [0.0; 3], [1.0; 3]);
-    stage.options.culling = Culling::EXACT;
+    stage.options.culling = Culling { frustum: true, ..Culling::NONE };
     assert!(stage.ids().iter().zip(&ids).all(|(now, before)| *now == before.map(|_| last)));
 }
 
@@ -134,4 +133,27 @@ fn each_material_keeps_its_own_textures() {
     for index in 0..8 {
         assert_eq!(picture[stage.pixel(place(index))].cmpgt(Vec3::splat(0.5)).bitmask(), u32::from(index));
     }
+}
+
+#[test]
+fn a_still_of_surfaces_in_one_plane_does_not_depend_on_which_came_first() {
+    let mut stage = Stage::new([8, 8], Quality::Low);
+    let panes = [[1.0, 0.0, 0.0], [0.0, 0.0, 1.0]].map(|color| mesh(square(), unlit(color)));
+    let pane = |id: u32| {
+        (
+            InstanceId(id),
+            Instance { mesh: panes[id as usize].clone(), transform: DAffine3::IDENTITY, deformation: None },
+        )
+    };
+    let mut after = |steps: &[&[u32]]| {
+        stage.clear();
+        let pictures = steps.iter().map(|ids| {
+            stage
+                .renderer
+                .apply(&Delta { instances: ids.iter().copied().map(pane).collect(), ..Delta::default() });
+            stage.color()
+        });
+        pictures.collect::<Vec<_>>().pop()
+    };
+    assert_eq!(after(&[&[0, 1]]), after(&[&[1], &[0]]));
 }

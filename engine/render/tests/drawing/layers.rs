@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use longshot_render::DebugView;
+use longshot_scene::Projection;
 use longshot_scene::asset::{AlphaMode, GeometryData, Material};
 use longshot_scene::components::Quality;
 use longshot_scene::frame::Instance;
@@ -120,4 +121,13 @@ fn the_overdraw_view_counts_what_is_shaded() {
         [[0.0, 1.2, 0.0], [-1.0, 0.0, 0.0], [0.0; 3], [1.0, 0.0, 0.0]].map(|at| picture[stage.pixel(at)].x);
     let steps = [two - one, three - two].map(|step| step / (one - none));
     assert!(one > none && steps.iter().all(|step| (step - 1.0).abs() < 0.01), "{steps:?}");
+}
+
+#[test]
+fn a_wall_hides_a_pane_just_behind_it_in_a_deep_orthographic_view() {
+    let mut stage = dark_stage(Quality::Low);
+    stage.view.projection = Projection::Orthographic { height: 4.0, near: -50_000.0, far: 50_000.0 };
+    stage.add(&mesh(square(), unlit([0.0; 3])), [0.0; 3], [3.0; 3]);
+    stage.add(&mesh(square(), veil([1.0; 3], 0.5)), [0.0, 0.0, -0.05], [3.0; 3]);
+    assert_sees(&mut stage, [0.0; 3], [0.0; 3], 0.0);
 }
