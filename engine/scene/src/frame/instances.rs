@@ -17,13 +17,13 @@ pub struct Instances {
 }
 
 impl Instances {
-    /// Makes it hold these entries of `table`, which all draw something.
-    pub(crate) fn fill(&mut self, table: &Pages<Placed>, drawn: Vec<u32>) {
+    /// Makes it hold these entries of `table`, which all draw something, and empties `drawn`.
+    pub(crate) fn fill(&mut self, table: &Pages<Placed>, drawn: &mut Vec<u32>) {
         self.clear();
         if drawn.len() < MANY {
-            self.listed.extend(drawn.iter().filter_map(|&index| instance_at(table, index)));
+            self.listed.extend(drawn.drain(..).filter_map(|index| instance_at(table, index)));
         } else {
-            (self.shared, self.table) = (drawn, table.clone());
+            (self.shared, self.table) = (std::mem::take(drawn), table.clone());
         }
     }
 

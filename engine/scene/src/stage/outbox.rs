@@ -23,7 +23,8 @@ pub(super) struct Outbox {
     look: bool,
     kinds: Vec<u8>,
     entities: Vec<u32>,
-    /// Kept only for its room.
+    /// Kept only for their room.
+    drawn: Vec<u32>,
     moved: Vec<u32>,
 }
 
@@ -69,12 +70,14 @@ impl Stage {
             table.send(delta.reset, &|entity| self.shown_at(entity).copied(), &mut delta.extracts);
         }
         self.tables = tables;
-        let mut drawn = Vec::new();
+        let drawn = &mut self.outbox.drawn;
         if delta.reset {
             drawn.extend(
                 self.table.iter().filter(|(_, placed)| placed.mesh.is_some()).map(|(index, _)| index),
             );
-            delta.lights.extend(self.lights().map(|(entity, light)| (InstanceId(entity.id()), Some(light))));
+            delta
+                .lights
+                .extend(self.lights.iter().map(|(entity, &light)| (InstanceId(entity.id()), Some(light))));
             delta.lights.sort_unstable_by_key(|&(id, _)| id);
         }
         for index in self.outbox.entities.drain(..) {
