@@ -81,16 +81,16 @@ impl Frame {
     pub fn write_scattered<'d, T: Pod>(
         &mut self,
         buffer: &Buffer,
-        pieces: impl IntoIterator<Item = (u64, &'d [T])>,
+        pieces: impl IntoIterator<Item = (u64, &'d [T]), IntoIter: Clone>,
     ) -> Result<()> {
-        let pieces: Vec<_> = pieces.into_iter().filter(|(_, data)| !data.is_empty()).collect();
-        pieces.iter().try_for_each(|&(offset, data)| buffer.check_range(offset, size_of_val(data) as u64))?;
-        if pieces.is_empty() {
+        let pieces = pieces.into_iter().filter(|(_, data)| !data.is_empty());
+        pieces.clone().try_for_each(|(offset, data)| buffer.check_range(offset, size_of_val(data) as u64))?;
+        if pieces.clone().next().is_none() {
             return Ok(());
         }
         self.make_staging_room()?;
         let (source, mut src_offset) =
-            self.stage(pieces.iter().map(|&(_, data)| bytemuck::cast_slice(data)))?;
+            self.stage(pieces.clone().map(|(_, data)| bytemuck::cast_slice(data)))?;
         for (dst_offset, data) in pieces {
             if self.slot().copies.last().is_some_and(|last| dst_offset < last.dst_offset + last.size) {
                 self.record_copies(source, buffer);

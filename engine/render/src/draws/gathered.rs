@@ -3,6 +3,9 @@
 //! A software driver takes microseconds to start a draw or an instance, and sets up triangles on one core. Here
 //! every core sifts them, and lists the vertices of those that stay.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
 use glam::{Mat4, Vec3, Vec4};
 use longshot_scene::asset::Geometry;
 use rayon::prelude::*;
@@ -16,6 +19,8 @@ use crate::visibility::{Kept, Projector};
 
 /// One core takes about this many triangles at a time.
 const CHUNK_TRIANGLES: usize = 1 << 16;
+/// Unused chunks that are kept, since their count wavers as the view moves.
+const SPARE_CHUNKS: usize = 8;
 /// A larger picture is not worth a depth for each pixel.
 const MOST_PIXELS: u32 = 1 << 23;
 
@@ -55,6 +60,8 @@ impl<'a> Loose<'a> {
 #[derive(Default)]
 pub(super) struct Chunk {
     pub group: usize,
+    /// Those of the group's meshes that it holds.
+    meshes: Range<usize>,
     pub entries: Vec<Entry>,
     pub indices: Vec<u32>,
 }
@@ -67,6 +74,10 @@ struct Scratch {
     staying: Vec<[u32; 3]>,
 }
 
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
 #[derive(Default)]
 pub(super) struct Gatherer {
     chunks: Vec<Chunk>,
@@ -77,19 +88,24 @@ impl Gatherer {
     /// The chunks of each group in turn.
     pub(super) fn gather<'a>(
         &mut self,
-        groups: impl Iterator<Item = (Batch, &'a [Loose<'a>])>,
+        groups: usize,
+        contents: impl Fn(usize) -> (Batch, &'a [Loose<'a>]) + Sync,
         sight: &Sight<'_>,
         projector: &Projector,
     ) -> &[Chunk] {
-        let (mut jobs, mut total) = (Vec::new(), 0);
-        for (group, (batch, meshes)) in groups.enumerate() {
-            let mut triangles = 0;
+        let (mut used, mut total) = (0, 0);
+        for group in 0..groups {
+            let (mut triangles, mut end) = (0, 0);
             let is_full = |loose: &Loose<'_>| {
                 total += loose.triangles.len();
                 triangles = triangles % CHUNK_TRIANGLES + loose.triangles.len();
                 triangles >= CHUNK_TRIANGLES
             };
-            jobs.extend(meshes.split_inclusive(is_full).map(|meshes| (group, batch, meshes)));
+            for meshes in contents(group).1.split_inclusive(is_full) {
+                self.chunks.resize_with(self.chunks.len().max(used + 1), Chunk::default);
+                (self.chunks[used].group, self.chunks[used].meshes) = (group, end..end + meshes.len());
+                (used, end) = (used + 1, end + meshes.len());
+            }
         }
         let (view, is_shadow) = (&sight.cull, matches!(sight.purpose, Purpose::Shadow { .. }));
         let (tests_centres, pixels) = (view.tests_centres(), view.size[0] * view.size[1]);
@@ -119,22 +135,24 @@ impl Gatherer {
                 is_solid: batch.layer == Layer::Opaque && !batch.features.contains(Surface::MASKED),
             }
         };
-        self.chunks.resize_with(jobs.len(), Chunk::default);
-        let fill = |(chunk, (group, batch, meshes)): (&mut Chunk, &(usize, Batch, &[Loose<'_>]))| {
-            chunk.group = *group;
+        self.chunks.truncate(used + SPARE_CHUNKS);
+        let fill = |chunk: &mut Chunk| {
             chunk.entries.clear();
             chunk.indices.clear();
-            let mut scratch = Scratch::default();
-            meshes.iter().for_each(|loose| chunk.add(loose, &sieve(batch, loose.kept), &mut scratch));
+            let (batch, meshes) = contents(chunk.group);
+            let meshes = meshes[chunk.meshes.clone()].iter();
+            SCRATCH.with_borrow_mut(|scratch| {
+                meshes.for_each(|loose| chunk.add(loose, &sieve(&batch, loose.kept), scratch));
+            });
         };
         // Waking other cores costs more than a little work does.
         if total < CHUNK_TRIANGLES / 4 {
-            self.chunks.iter_mut().zip(&jobs).for_each(fill);
+            self.chunks[..used].iter_mut().for_each(fill);
         } else {
             // Unlike a split into halves, this keeps the cores near each other in the order from near to far.
-            self.chunks.iter_mut().zip(&jobs).par_bridge().for_each(fill);
+            self.chunks[..used].iter_mut().par_bridge().for_each(fill);
         }
-        &self.chunks
+        &self.chunks[..used]
     }
 }
 

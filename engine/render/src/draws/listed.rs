@@ -24,12 +24,42 @@ const MOST_JOINED_INDICES: usize = 6000;
 /// Where only back faces can be dropped, a level is gathered if it has at most this many triangles; and only until
 /// the view has the second count, so that its memory stays bounded.
 const MOST_GATHERED_UNSIFTED: [usize; 2] = [2048, 3_000_000];
+/// Beyond this many groups, those that have fallen empty are let go.
+const MOST_KEPT_GROUPS: usize = 256;
+
+/// A layer, a band and a batch, which sort in the order to draw them.
+type Key = (Layer, u32, Batch);
 
 /// What one batch has in one band.
-#[derive(Default)]
 struct Group<'a> {
+    key: Key,
     draws: Vec<DrawIndexed>,
     loose: Vec<Loose<'a>>,
+}
+
+/// Kept between frames only so that a steady one allocates nothing.
+#[derive(Default)]
+struct Room {
+    groups: Vec<Group<'static>>,
+    places: FxHashMap<Key, usize>,
+    clusters: Vec<(f32, Range<u32>)>,
+}
+
+impl Room {
+    /// Collecting from a list's own iterator keeps its memory, which here outlives what the items borrowed.
+    fn take_back(&mut self, mut groups: Vec<Group<'_>>) {
+        if groups.len() > MOST_KEPT_GROUPS {
+            groups.retain(|group| !group.draws.is_empty() || !group.loose.is_empty());
+        }
+        let emptied = |Group { key, mut draws, mut loose }| {
+            draws.clear();
+            loose.clear();
+            Group { key, draws, loose: loose.into_iter().map_while(|_| None).collect() }
+        };
+        self.groups = groups.into_iter().map(emptied).collect();
+        self.places.clear();
+        self.places.extend(self.groups.iter().map(|group| group.key).zip(0..));
+    }
 }
 
 enum Call {
@@ -46,6 +76,7 @@ pub(super) struct Listed {
     entries_on_device: Option<BufferSlice<'static>>,
     calls: Vec<(Batch, Call)>,
     gatherer: Gatherer,
+    room: Room,
 }
 
 impl Listed {
@@ -69,12 +100,13 @@ impl Listed {
 
         let _span = tracing::debug_span!("list draws").entered();
         let projector = Projector::new(&sight.cull);
-        let (groups, triangles) = group(&self.visible, &mut self.entries, scene, sight, &projector);
+        let (groups, triangles) =
+            group(&self.visible, &mut self.entries, &mut self.room, scene, sight, &projector);
         self.entries_on_device = Some(frame.transient(&self.entries)?);
-        let loose = groups.iter().map(|(batch, group)| (*batch, &group.loose[..]));
-        let mut gathered = self.gatherer.gather(loose, sight, &projector).iter().peekable();
+        let loose = |number: usize| (groups[number].key.2, &groups[number].loose[..]);
+        let mut gathered = self.gatherer.gather(groups.len(), loose, sight, &projector).iter().peekable();
         self.calls.clear();
-        for (number, (batch, group)) in groups.iter().enumerate() {
+        for (number, group @ Group { key: (.., batch), .. }) in groups.iter().enumerate() {
             if !group.draws.is_empty() {
                 self.calls.push((*batch, Call::Draws(frame.transient(&group.draws)?)));
             }
@@ -90,6 +122,7 @@ impl Listed {
                 }
             }
         }
+        self.room.take_back(groups);
         self.visible.counters.triangles = triangles;
         Ok(())
     }
@@ -128,11 +161,14 @@ impl Listed {
 fn group<'a>(
     visible: &'a Visible,
     entries: &mut Vec<Entry>,
+    Room { groups, places, clusters }: &mut Room,
     scene: &'a Resident,
     sight: &Sight<'_>,
     projector: &Projector,
-) -> (Vec<(Batch, Group<'a>)>, u64) {
-    let mut groups = FxHashMap::<(Layer, u32, Batch), Group<'a>>::default();
+) -> (Vec<Group<'a>>, u64) {
+    let mut groups: Vec<Group<'a>> = std::mem::take(groups);
+    // After a frame that failed, the groups are gone.
+    places.retain(|_, place| *place < groups.len());
     let (mut triangles, mut gathered) = (0, 0);
     entries.clear();
     for (number, kept) in visible.kept.iter().enumerate() {
@@ -145,9 +181,12 @@ fn group<'a>(
             }
             let geometry = scene.assets.geometry(part.geometry);
             let level = geometry.level_within(kept.allowed_error);
-            let group = groups
-                .entry((batch.layer, if batch.layer == Layer::Opaque { band } else { 0 }, batch))
-                .or_default();
+            let key = (batch.layer, if batch.layer == Layer::Opaque { band } else { 0 }, batch);
+            let place = *places.entry(key).or_insert_with(|| {
+                groups.push(Group { key, draws: Vec::new(), loose: Vec::new() });
+                groups.len() - 1
+            });
+            let group = &mut groups[place];
             let (count, [most_each, most]) = (level.indices.len() / 3, MOST_GATHERED_UNSIFTED);
             let is_rigid = !batch.is_flat() && !batch.features.contains(Surface::DEFORMED);
             if let Some(addresses) = level.addresses.filter(|_| is_rigid)
@@ -171,19 +210,18 @@ fn group<'a>(
                 triangles += if batch.is_flat() { 0 } else { u64::from(index_count / 3) };
             };
             match level.is_cut {
-                true => choose_clusters(geometry, kept, &sight.cull, projector, visible, draw),
+                true => choose_clusters(geometry, kept, &sight.cull, projector, visible, clusters, draw),
                 false => draw(level.indices.start, level.indices.len() as u32),
             }
         }
     }
-    let mut groups = Vec::from_iter(groups);
-    groups.sort_unstable_by_key(|(key, _)| *key);
+    groups.sort_unstable_by_key(|group| group.key);
     // Past the layers that are peeled, what is seen through blends in the order drawn.
-    for (_, group) in groups.iter_mut().filter(|((layer, ..), _)| *layer != Layer::Opaque) {
+    for group in groups.iter_mut().filter(|group| group.key.0 != Layer::Opaque) {
         group.draws.reverse();
         group.loose.reverse();
     }
-    (groups.into_iter().map(|((.., batch), group)| (batch, group)).collect(), triangles + gathered as u64)
+    (groups, triangles + gathered as u64)
 }
 
 /// Calls `draw` with the indices of each cluster that suits the view, from near to far. Mirrors
@@ -194,6 +232,7 @@ fn choose_clusters(
     view: &CullView,
     projector: &Projector,
     visible: &Visible,
+    chosen: &mut Vec<(f32, Range<u32>)>,
     mut draw: impl FnMut(u32, u32),
 ) {
     let scale = largest_scale(&kept.linear);
@@ -211,7 +250,6 @@ fn choose_clusters(
     let runs = geometry.runs.iter().zip(geometry.clusters.chunks(CLUSTERS_A_RUN));
     let candidates =
         runs.filter(|((sphere, error), _)| shows(sphere, *error)).flat_map(|(_, clusters)| clusters);
-    let mut chosen = Vec::<(f32, Range<u32>)>::new();
     for cluster in
         candidates.filter(|own| shows(&own.parent, own.parent_error) && !shows(&own.own, own.own_error))
     {
@@ -231,6 +269,6 @@ fn choose_clusters(
             }
         }
     }
-    chosen.sort_by(|a, b| a.0.total_cmp(&b.0));
-    chosen.into_iter().for_each(|(_, indices)| draw(indices.start, indices.len() as u32));
+    chosen.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.start.cmp(&b.1.start)));
+    chosen.drain(..).for_each(|(_, indices)| draw(indices.start, indices.len() as u32));
 }
