@@ -76,7 +76,8 @@ fn what_is_missing_or_broken_gets_one_line() {
     assert_one_line(sandbox.run("cube.glb"), &["no display", "longshot render"]);
     assert_one_line(sandbox.run("render cube.glb -o a.png --gpu nothing"), &["nothing", "0: "]);
     assert_one_line(sandbox.run("render cube.glb -o a.png --camera Nobody"), &["Nobody"]);
-    assert_one_line(sandbox.run("render cube.glb -o a.png --size 60000x1"), &["60000x1"]);
+    // Stills are drawn in tiles, but a frame of the viewport is one image.
+    assert_one_line(sandbox.run("bench cube.glb --size 60000x1"), &["60000x1"]);
     assert_one_line(sandbox.run("render cube.glb -o cube.glb/a.png --size 8x8 --quality low"), &["a.png"]);
     assert_one_line(sandbox.run("render cube.glb -o a.png --capture a.rdc"), &["renderdoccmd capture"]);
     assert_one_line(
