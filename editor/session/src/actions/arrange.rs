@@ -137,10 +137,7 @@ fn make_prefab(session: &mut Session) -> CommandResult {
         if edit.has::<Transform>(template) {
             edit.update(template, |transform: &mut Transform| transform.translation = DVec3::ZERO)?;
         }
-        let own: Vec<_> =
-            edit.children(entity).iter().copied().filter(|&child| !edit.is_part(child)).collect();
-        edit.despawn_all(&own)?;
-        edit.set_base(entity, Some(template))
+        longshot_scene::file::rebase_on_copy(edit, entity, template)
     })?;
     session.notify(format!("Made {name}: drag it from Assets for more"));
     Ok(())

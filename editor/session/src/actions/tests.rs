@@ -170,6 +170,42 @@ fn a_prefab_leaves_its_source_in_place_as_an_instance() {
 }
 
 #[test]
+fn what_named_a_child_of_a_new_prefab_names_its_part() {
+    use longshot_ecs::{OnTargetDeleted, World};
+    use longshot_scene::play::Follow;
+
+    let mut editor = TestEditor::new();
+    let lamp = editor.cube("Lamp", DVec3::X * 4.0);
+    let shade = editor.spawn("Shade", Some(lamp), (Transform::at(DVec3::Y), Block::default()));
+    let moth = editor.cube("Moth", DVec3::ZERO);
+    let link = |edit: &mut longshot_ecs::Edit| {
+        let mut rules = edit.relation_rules("Needs");
+        rules.on_target_deleted = OnTargetDeleted::Delete;
+        edit.define_relation("Needs", rules)?;
+        [lamp, moth].into_iter().try_for_each(|id| {
+            edit.set(edit.require(id)?, Follow { target: shade.into(), ..Follow::default() })?;
+            edit.relate(edit.require(id)?, "Needs", edit.require(shade)?)
+        })
+    };
+    editor.document.edit("Link", link).unwrap();
+    let check = |world: &World| {
+        let shade = world.find("Lamp/Shade").unwrap();
+        for holder in [lamp, moth].map(|id| world.require(id).unwrap()) {
+            assert_eq!(world.entity(world.get::<Follow>(holder).unwrap().target), Some(shade));
+            assert_eq!(world.targets(holder, "Needs"), [shade]);
+        }
+    };
+    editor.selection.set([lamp]);
+    // The second time it is an instance already.
+    for _ in 0..2 {
+        editor.run("make_prefab").unwrap();
+        check(editor.world());
+    }
+    assert!(editor.document.undo().unwrap() && editor.document.undo().unwrap());
+    check(editor.world());
+}
+
+#[test]
 fn duplicates_sit_beside_their_source_and_pastes_reach_another_editor_in_place() {
     let (mut first, mut second) = (TestEditor::new(), TestEditor::new());
     let table = first.cube("Table", DVec3::X * 4.0);

@@ -118,6 +118,11 @@ impl World {
         self.pairs.leaving(source)
     }
 
+    /// The authored pairs whose target is `target`.
+    pub fn authored_pairs_to(&self, target: Uuid) -> impl Iterator<Item = Pair> {
+        self.pairs.arriving(target)
+    }
+
     /// Whether exactly this pair was authored.
     pub fn has_authored_pair(&self, pair: &Pair) -> bool {
         self.state_of(pair).is_some()

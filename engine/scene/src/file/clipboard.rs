@@ -38,6 +38,9 @@ struct Clipboard<'a> {
     /// An entity that names the copied ones, a component, and its fields.
     #[serde(default)]
     referrers: Vec<(Uuid, String, Value)>,
+    /// Pairs that lead to the copied ones, each with the number of its source's other targets.
+    #[serde(default)]
+    arriving: Vec<(StoredPair, usize)>,
 }
 
 #[derive(Deserialize)]
@@ -86,6 +89,8 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     out.field("parts", &fragment.parts);
     let referrers = fragment.referrers.iter().map(|(id, value)| json!([id, value.name(), value.to_value()]));
     out.field("referrers", &referrers.collect::<Value>());
+    let arriving = fragment.arriving.into_iter().map(|(pair, others)| (codec.write_pair(pair), others));
+    out.field("arriving", &arriving.collect::<Vec<_>>());
     out.key("prefabs");
     out.open(b'[');
     for records in needed_prefabs(world, &fragment.records) {
@@ -177,7 +182,7 @@ struct Parsed {
 
 fn parse(world: &World, text: &str) -> Result<Parsed, FileError> {
     let source = Source::new(Path::new("the clipboard"), text);
-    let Clipboard { version, tops, parts, copied, prefabs, relations, referrers } =
+    let Clipboard { version, tops, parts, copied, prefabs, relations, referrers, arriving } =
         source.parse(source.text)?;
     if version > VERSION {
         return Err(FileError::new(source.path, "it was filled by a newer Longshot"));
@@ -214,8 +219,10 @@ fn parse(world: &World, text: &str) -> Result<Parsed, FileError> {
     let read_referrer =
         |(id, name, fields): (_, String, _)| Some((id, codec.read_component(&name, &fields, false).ok()??));
     let referrers = referrers.into_iter().filter_map(read_referrer).collect();
+    let arriving = arriving.iter().map(|(pair, others)| Ok((codec.read_pair(source, pair)?, *others)));
+    let arriving = arriving.collect::<Result<_, FileError>>()?;
     Ok(Parsed {
-        fragment: Fragment { tops, records, pairs, parts, referrers },
+        fragment: Fragment { tops, records, pairs, parts, referrers, arriving },
         prefabs: missing,
         poses,
         relations,

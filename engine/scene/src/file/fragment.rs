@@ -9,7 +9,7 @@ use longshot_ecs::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pairs::{FullPair, with_data};
-use super::referrers::{self, Referrer};
+use super::referrers::{self, Arriving, Referrer};
 
 /// Subtrees, still under the UUIDs of their originals.
 #[derive(Default)]
@@ -21,6 +21,7 @@ pub(super) struct Fragment {
     /// part comes after its base.
     pub(super) parts: Vec<[Uuid; 3]>,
     pub(super) referrers: Vec<Referrer>,
+    pub(super) arriving: Vec<Arriving>,
 }
 
 /// Copies entities with all under them, each next to its original, and returns the copies. References among
@@ -59,7 +60,8 @@ impl Fragment {
             }
         }
         fragment.referrers = referrers::of(world, &members, |entity| cutter.inside.contains(&entity));
-        let mut mentioned = Vec::new();
+        fragment.arriving = referrers::pairs_to(world, &members, |entity| cutter.inside.contains(&entity));
+        let mut mentioned: Vec<_> = fragment.arriving.iter().map(|((pair, _), _)| pair.target).collect();
         let mut mention = |id| {
             mentioned.push(id);
             id
@@ -111,6 +113,7 @@ impl Fragment {
         self.pairs.into_iter().for_each(|(pair, data)| batch.push_pair(pair, data));
         edit.spawn_batch(None, batch)?;
         referrers::relink(edit, self.referrers, &fresh)?;
+        referrers::restore_pairs(edit, self.arriving, &fresh);
         Ok(self.tops.into_iter().filter_map(|top| edit.entity(top)).collect())
     }
 

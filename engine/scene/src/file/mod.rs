@@ -14,6 +14,7 @@ mod models;
 mod pairs;
 mod paths;
 mod read;
+mod rebase;
 mod record;
 mod referrers;
 mod salvage;
@@ -31,6 +32,7 @@ pub use journal::{JournalEntry, Replay, replay_journal};
 pub use merge::{Conflict, LoadModel, Merged, merge};
 pub use paths::absolute;
 pub use read::{read, read_text};
+pub use rebase::rebase_on_copy;
 pub use record::Relink;
 pub use write::{Outline, Piece, Reading, pieces, to_text, write, write_relinked};
 

@@ -68,6 +68,31 @@ fn a_paste_brings_rules_and_data_but_takes_no_partner() {
 }
 
 #[test]
+fn cut_and_paste_keeps_the_pairs_that_led_to_it_and_a_second_paste_does_not_take_them() {
+    for (symmetric, exclusive) in [(false, false), (false, true), (true, true)] {
+        for path in ["Cart", "Cart/Chassis/Wheel"] {
+            let mut scene = open_with_cart(VERSION_1);
+            let edit = &mut scene.world_mut().edit();
+            let room = at(edit, "Room");
+            edit.set_pair(room, "Powers", at(edit, path), light(5.0, true)).unwrap();
+            let mut rules = edit.relation_rules("Powers");
+            (rules.symmetric, rules.exclusive) = (symmetric, exclusive);
+            edit.define_relation("Powers", rules).unwrap();
+            let clipboard = copy(edit, &[at(edit, "Cart")]).unwrap();
+            let spare = paste(edit, &clipboard, None).unwrap()[0];
+            assert_eq!(edit.targets(room, "Powers"), [at(edit, path)]);
+            edit.despawn_all(&[spare, at(edit, "Cart")]).unwrap();
+            assert_eq!(edit.targets(room, "Powers"), []);
+            for _ in 0..2 {
+                paste(edit, &clipboard, None).unwrap();
+                assert_eq!(edit.targets(room, "Powers"), [at(edit, path)]);
+                assert_eq!(edit.pair_value(room, "Powers", at(edit, path)), Some(light(5.0, true)));
+            }
+        }
+    }
+}
+
+#[test]
 fn data_and_rules_merge_field_by_field() {
     let merged = |ours, theirs| merged_from(|edit| power(edit, 1.0, false), [ours, theirs], true);
     let (world, conflicts) = merged(|edit| power(edit, 2.0, false), |edit| power(edit, 1.0, true));
