@@ -169,7 +169,7 @@ fn go_ahead(session: &mut Session, files: State<Files>) -> CommandResult {
 }
 
 fn save(session: &mut Session, files: State<Files>) -> CommandResult {
-    match session.document.path().map(Path::to_owned) {
+    match session.save_path().map(Path::to_owned) {
         Some(path) => return save_to(session, files, &path, false),
         None => save_as(session, files),
     }

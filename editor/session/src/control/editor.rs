@@ -125,7 +125,7 @@ pub fn state(session: &Session, frame: u64, uploaded_bytes: u64) -> Value {
 }
 
 fn save(session: &mut Session, Save { path, overwrite }: Save) -> MethodResult {
-    let own = session.document.path().map(PathBuf::from);
+    let own = session.save_path().map(PathBuf::from);
     session.cancel_drag();
     let path = path.or(own).ok_or("the scene has no file yet: give a path")?;
     // The reply tells of a failure.

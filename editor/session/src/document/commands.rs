@@ -56,7 +56,7 @@ fn new(session: &mut Session) -> CommandResult {
 }
 
 fn save(session: &mut Session) -> CommandResult {
-    let Some(path) = session.document.path().map(Path::to_owned) else {
+    let Some(path) = session.save_path().map(Path::to_owned) else {
         session.ask(Request::Dialog("save_as"));
         return Ok(());
     };

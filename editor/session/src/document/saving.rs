@@ -75,6 +75,13 @@ impl Session {
         self.saves.current.is_some()
     }
 
+    /// The file that Save writes: that of the last save that is under way, which the document has yet to take.
+    pub fn save_path(&self) -> Option<&Path> {
+        let Saves { current, waiting, .. } = &self.saves;
+        let last = waiting.back().map(|(path, ..)| path).or(current.as_ref().map(|saving| &saving.path));
+        last.map(PathBuf::as_path).or(self.document.path())
+    }
+
     /// Waits for every save that was started.
     pub fn finish_saving(&mut self) {
         while let Some(job) = self.saves.current.as_ref().map(|saving| saving.job.clone()) {
@@ -176,8 +183,14 @@ impl Session {
         let Some(Saving { document, path, then, .. }) = self.saves.current.take() else { return Ok(()) };
         let outcome = outcome.map(|stamp| {
             if document == self.document.id {
+                let backlog = self.document.unjournalled.take();
                 self.document.end_save(path, stamp);
-                self.note_saved();
+                // No journal can start during the next save, so the one that there is goes on until that ends.
+                if self.document.is_unsaved() && !self.saves.waiting.is_empty() {
+                    self.document.unjournalled = backlog;
+                } else {
+                    self.note_saved();
+                }
             }
         });
         self.saves.failure = outcome.as_ref().err().map(ToString::to_string);

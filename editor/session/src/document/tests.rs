@@ -359,6 +359,46 @@ fn saves_take_turns_and_exit_waits_for_them() {
 }
 
 #[test]
+fn save_during_a_save_as_goes_to_the_new_file() {
+    let home = TempDir::new().unwrap();
+    let mut session = editor(&home);
+    let [old, new] = ["a", "b"].map(|stem| home.path().join(format!("{stem}.scene.json")));
+    session.save_as(&old, false).unwrap();
+    let first = text(&session.document);
+    start_save(&mut session, &new);
+    spawn(&mut session.document, "A");
+    session.run("save").unwrap();
+    session.finish_saving();
+    assert_eq!([&old, &new].map(|path| fs::read_to_string(path).unwrap()), [first, text(&session.document)]);
+    assert_eq!(session.document.title(), "b.scene.json");
+}
+
+#[test]
+fn the_journal_lasts_while_a_second_save_has_its_turn() {
+    let home = TempDir::new().unwrap();
+    let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));
+    spawn(&mut session.document, "A");
+    session.step(0.01);
+    let has_ended = std::rc::Rc::new(std::cell::Cell::new(false));
+    let first = has_ended.clone();
+    let note = move |_: &mut Session, outcome: Result<(), DocumentError>| {
+        first.set(true);
+        Ok(outcome?)
+    };
+    session.start_save(&path, false, note).unwrap();
+    spawn(&mut session.document, "B");
+    start_save(&mut session, &path);
+    wait_until(|| {
+        session.step(0.01);
+        has_ended.get()
+    });
+    let edited = text(&session.document);
+    assert!(session.is_saving());
+    drop(session);
+    assert_eq!(recovered(&home), edited);
+}
+
+#[test]
 fn a_save_that_fails_on_its_way_is_told_and_exit_keeps_the_work() {
     let home = TempDir::new().unwrap();
     let (mut session, path) = (editor(&home), home.path().join("a.scene.json"));

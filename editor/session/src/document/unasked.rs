@@ -7,7 +7,7 @@ impl Session {
     pub(crate) fn run_unasked(&mut self, command: &str) -> CommandResult {
         match command {
             "new" => self.new_scene(),
-            "save" if self.document.path().is_none() => {
+            "save" if self.save_path().is_none() => {
                 return Err("the scene has no file yet: give the `save` method a path".into());
             }
             "recover" => match self.recoverable().first() {

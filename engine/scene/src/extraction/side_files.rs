@@ -101,13 +101,17 @@ impl Scene {
         let mut batch = Batch::new();
         for user in users {
             let row = batch.push(world.id(user), "", None);
-            let components =
-                world.components(user).into_iter().filter_map(|info| world.component(user, info.name));
+            // An instance's fields and its base's may be valid only apart. The base is a user too.
+            let valid = |name| {
+                let own = || Some(world.record(world.id(user))?.overrides?.component(name)?.value.clone());
+                world.component(user, name).into_iter().chain(own()).find(|value| value.check().is_ok())
+            };
+            let components = world.components(user).into_iter().filter_map(|info| valid(info.name));
             components.for_each(|component| batch.set_dynamic(row, &component));
         }
         let mut scene = Scene::with_registry(world.registry().unobserved());
         scene.stage.tables = tables;
-        scene.world_mut().load().spawn_batch(None, batch).expect("a world has taken these already");
+        scene.world_mut().load().spawn_batch(None, batch).expect("each value has been checked");
         scene
     }
 }
