@@ -62,7 +62,7 @@ impl Edit<'_> {
         drop(query);
 
         for (written, _) in &outcomes {
-            let is_base = |&&(entity, _): &&(Entity, _)| self.nodes[entity].has_heirs();
+            let is_base = |&&(entity, _): &&(Entity, _)| self.nodes.is_base(entity);
             self.announce(written, &Vec::from_iter(written.iter().filter(is_base).copied()));
         }
         self.run_deferred()?;

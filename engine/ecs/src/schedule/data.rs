@@ -65,6 +65,7 @@ impl SystemData for Entity {
 
     fn declare(_: &mut Access) {}
 
+    #[inline]
     fn draft(_: &Entity) {}
 
     #[inline]
@@ -80,8 +81,10 @@ impl<T: Component> SystemData for &'static T {
         access.fetched.push(Used::of::<T>(false));
     }
 
+    #[inline]
     fn draft(_: &Self::Item<'_>) {}
 
+    #[inline]
     fn lend<'a>(item: &'a Self::Item<'_>, (): &'a mut ()) -> Self::Item<'a> {
         item
     }
@@ -94,20 +97,22 @@ impl<T: Component> SystemData for &'static mut T {
         access.fetched.push(Used::of::<T>(true));
     }
 
+    #[inline]
     fn draft(item: &Self::Item<'_>) -> T {
         T::clone(item)
     }
 
+    #[inline]
     fn lend<'a>(_: &'a Self::Item<'_>, draft: &'a mut T) -> Self::Item<'a> {
         draft
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(draft: &T) -> Result<(), ValueError> {
         check(draft)
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(item: Self::Item<'_>, draft: T, entity: Entity, output: &mut Output) {
         if item.differing_fields(&draft) == 0 {
             return;

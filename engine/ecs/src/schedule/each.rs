@@ -65,7 +65,7 @@ impl<'a, C> Scope<'a, C> {
     }
 
     fn end(mut self, output: Output) -> Output {
-        let is_base = |&(entity, _): &(Entity, _)| self.world.nodes[entity].has_heirs();
+        let is_base = |&(entity, _): &(Entity, _)| self.world.nodes.is_base(entity);
         let passed_on = output.written.iter().copied().filter(is_base).collect();
         Output { passed_on, failure: self.failure.take(), commands: self.commands, ..output }
     }

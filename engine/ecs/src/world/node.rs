@@ -106,6 +106,8 @@ pub(crate) struct Nodes {
     top: Siblings,
     ids: HashTable<u32>,
     names: HashTable<u32>,
+    /// Whether each node [has heirs](Node::has_heirs), for passes that would read nothing else of it.
+    is_base: Vec<bool>,
 }
 
 pub(crate) fn hash_id(id: Uuid) -> u64 {
@@ -249,6 +251,8 @@ impl Nodes {
     }
 
     pub(crate) fn link_base(&mut self, heir: u32, base: u32) {
+        self.is_base.resize(self.is_base.len().max(base as usize + 1), false);
+        self.is_base[base as usize] = true;
         let next = std::mem::replace(&mut self[base].first_heir, heir);
         if next != NONE {
             self[next].previous_heir = heir;
@@ -263,13 +267,18 @@ impl Nodes {
             return;
         }
         match previous_heir {
-            NONE => self[base].first_heir = next_heir,
+            NONE => (self[base].first_heir, self.is_base[base as usize]) = (next_heir, next_heir != NONE),
             previous => self[previous].next_heir = next_heir,
         }
         if next_heir != NONE {
             self[next_heir].previous_heir = previous_heir;
         }
         self[heir].base = NONE;
+    }
+
+    #[inline]
+    pub(crate) fn is_base(&self, entity: Entity) -> bool {
+        self.is_base.get(entity.id() as usize) == Some(&true)
     }
 
     /// The instances and parts that inherit directly from `base`.

@@ -230,6 +230,10 @@ impl World {
     #[inline]
     pub(crate) fn keep_values<T: Component>(&mut self, entities: &[Entity]) {
         for values in self.pasts.all.iter_mut().filter_map(Past::values::<T>) {
+            // Growing by halves would touch twice the memory, and that is most of what a first tick costs.
+            let new = entities.len().saturating_sub(values.values.len());
+            values.values.reserve(new);
+            values.entities.reserve(new);
             for &entity in entities {
                 if !values.has(entity)
                     && let Ok(value) = self.storage.query_one_mut::<&T>(entity)
