@@ -61,8 +61,8 @@ pub use edit::{Edit, Touched, Undo};
 pub use error::{Error, Result};
 pub use observers::{Commands, Event};
 pub use query::{
-    Archetype, Binding, CachedQuery, Changes, Completion, EntitySet, Expression, Query, QueryError, Row,
-    Rows, Suggestion,
+    Archetype, Binding, CachedQuery, Changes, Completion, EntitySet, Expression, Group, Query, QueryError,
+    Row, Rows, Suggestion,
 };
 #[doc(hidden)]
 pub use reflect::derive_support;

@@ -76,7 +76,8 @@ pub(super) struct Query {
 }
 
 pub(super) fn query(context: &Context, Query { file, expression }: &Query) -> anyhow::Result<()> {
-    let scene = warn(context.read(file)?);
+    let mut scene = warn(context.read(file)?);
+    scene.world_mut().unfold_for_query(expression)?;
     let paths: Vec<_> =
         scene.world().select(expression)?.into_iter().map(|entity| scene.world().path(entity)).collect();
     if paths.is_empty() { Ok(()) } else { print(paths.join("\n")) }

@@ -40,6 +40,7 @@ pub(super) fn register(session: &mut Session) {
         edit(session, &format!("Remove {relation}"), &entity, unrelate)
     });
     session.add_method("query", |session, Query { expr }| {
+        session.active_mut().unfold_for_query(&expr)?;
         let world = session.active().world();
         Ok(paths(world, Expression::parse(&expr).map_err(MethodError::bad_parameter)?.evaluate(world)?))
     });

@@ -38,6 +38,11 @@ impl Document {
         self.scene.world_mut().unfold_for(id_or_path)
     }
 
+    /// As [`World::unfold_for_query`](longshot_ecs::World::unfold_for_query).
+    pub fn unfold_for_query(&mut self, expression: &str) -> Result<()> {
+        self.scene.world_mut().unfold_for_query(expression)
+    }
+
     /// Gives the scene a model's data, for the prefabs that name its file.
     pub(crate) fn insert_model(&mut self, path: AssetRef, model: Arc<Model>) {
         self.scene.insert_model(path, model);

@@ -1,8 +1,10 @@
 //! A typed query that keeps its results.
 
 use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::OnceLock;
 
-use hecs::QueryShared;
+use hecs::{QueryShared, ViewBorrow};
 
 use super::goals::THIS;
 use super::resolve::Missing;
@@ -33,7 +35,40 @@ pub struct CachedQuery<D = ()> {
     rows: Rows,
     /// The world's structure when the rows were last made or sorted. `None` if they must be made afresh.
     structure: Option<u64>,
+    groups: OnceLock<Groups>,
     data: PhantomData<fn() -> D>,
+}
+
+/// Each row's `$this`, and the runs of rows that differ in nothing else.
+struct Groups(Vec<Entity>, Vec<Range<usize>>);
+
+impl Groups {
+    fn of(rows: &Rows) -> Self {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for index in 0..rows.len() {
+            match runs.last_mut().filter(|run| rows.row(run.start).get(1..) == rows.row(index).get(1..)) {
+                Some(run) => run.end += 1,
+                None => runs.push(index..index + 1),
+            }
+        }
+        Self(rows.firsts(), runs)
+    }
+}
+
+/// The `D` of each entity of a [group](CachedQuery::each_group).
+pub struct Group<'a, D: hecs::Query> {
+    view: &'a ViewBorrow<'a, D>,
+    entities: std::slice::Iter<'a, Entity>,
+}
+
+impl<'a, D: hecs::Query + QueryShared> Iterator for Group<'a, D> {
+    type Item = D::Item<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let view = self.view;
+        self.entities.find_map(|&entity| view.get(entity))
+    }
 }
 
 impl<D: hecs::Query> CachedQuery<D> {
@@ -43,6 +78,7 @@ impl<D: hecs::Query> CachedQuery<D> {
             tracker: Tracker::default(),
             rows: Rows::default(),
             structure: None,
+            groups: OnceLock::new(),
             data: PhantomData,
         }
     }
@@ -50,7 +86,7 @@ impl<D: hecs::Query> CachedQuery<D> {
     /// Brings the results up to date, and says how they differ. At the first update, every match has started.
     pub fn update(&mut self, world: &World) -> Result<Changes> {
         let expression = self.expression.as_ref().map_err(Clone::clone)?;
-        let structure = self.structure.take();
+        let (structure, groups) = (self.structure.take(), std::mem::take(&mut self.groups));
         let (changes, concerned) = self.tracker.update(world, expression, Missing::Refuse)?;
         let (program, rows) = (&self.tracker.program, &mut self.rows);
         let is_stale = match concerned {
@@ -73,8 +109,10 @@ impl<D: hecs::Query> CachedQuery<D> {
                 true
             }
         };
-        if is_stale || structure != Some(world.structure_revision()) {
+        if is_stale || (expression.order.is_some() && structure != Some(world.structure_revision())) {
             rows.sort(world, expression.order.as_ref())?;
+        } else if changes.stopped.is_empty() {
+            self.groups = groups;
         }
         self.structure = Some(world.structure_revision());
         Ok(changes)
@@ -102,6 +140,20 @@ impl<D: hecs::Query> CachedQuery<D> {
             {
                 visit(item, Row { world, entity, columns, slots });
             }
+        }
+    }
+
+    /// As [`each_row`](Self::each_row), a group at a time: neighbouring rows that differ only in `$this`, such as the
+    /// lamps of one room. `visit` gets the first of them, so what they share is read once.
+    pub fn each_group(&self, world: &World, mut visit: impl FnMut(Row<'_>, Group<'_, D>))
+    where
+        D: QueryShared,
+    {
+        let Groups(entities, runs) = self.groups.get_or_init(|| Groups::of(&self.rows));
+        let (view, columns) = (world.view::<D>(), &self.rows.columns[..]);
+        for run in runs {
+            let row = Row { world, entity: entities[run.start], columns, slots: self.rows.row(run.start) };
+            visit(row, Group { view: &view, entities: entities[run.clone()].iter() });
         }
     }
 }

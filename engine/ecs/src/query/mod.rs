@@ -31,7 +31,7 @@ mod watch;
 use std::fmt;
 
 pub use archetypes::Archetype;
-pub use cached::CachedQuery;
+pub use cached::{CachedQuery, Group};
 pub use complete::{Completion, Suggestion};
 pub(crate) use observe::QueryObservers;
 pub use rows::{Binding, Row, Rows};
@@ -114,6 +114,29 @@ impl Expression {
         all
     }
 
+    /// The names, paths and UUIDs by which it names entities.
+    fn named_entities(&self) -> Vec<&str> {
+        let mut operands = Vec::new();
+        let mut names = Vec::new();
+        for term in &self.terms {
+            term.visit_atoms(&mut |atom| match atom {
+                Atom::Has { source, .. } | Atom::Typed { source, .. } | Atom::Member { source, .. } => {
+                    operands.push(&source.start);
+                }
+                Atom::Pair { source, target, .. } => operands.extend([&source.start, target]),
+                Atom::Equal(left, right) => operands.extend([left, right]),
+                Atom::Like { entity, .. } => names.push(entity.text.as_str()),
+                Atom::Named { .. } | Atom::Fetched(_) => {}
+            });
+        }
+        for operand in operands {
+            if let Operand::Name(name) = operand {
+                names.push(&name.text);
+            }
+        }
+        names
+    }
+
     fn program(&self, world: &World) -> Result<Program> {
         self.resolve(world, &mut Names::default(), Missing::Refuse).map(|(program, _)| program)
     }
@@ -162,5 +185,11 @@ impl World {
     /// The entities that match an [`Expression`], depth first and in order unless it asks for another.
     pub fn select(&self, expression: &str) -> Result<Vec<Entity>> {
         Expression::parse(expression)?.evaluate(self)
+    }
+
+    /// Calls [`unfold_for`](Self::unfold_for) with each entity that a query names. A text that is none names none.
+    pub fn unfold_for_query(&mut self, expression: &str) -> crate::Result<()> {
+        let expression = Expression::parse(expression).unwrap_or_default();
+        expression.named_entities().into_iter().try_for_each(|name| self.unfold_for(name))
     }
 }

@@ -21,7 +21,9 @@ impl Names {
         if let Some(entity) = world.find(text).or_else(|| world.find(&text.replace('.', "/"))) {
             return Ok(entity);
         }
-        let search = || world.iter().filter(|&entity| world.name(entity) == text).take(2).collect();
+        // A model's own nodes are left out, as they are entities only at times.
+        let is_meant = |&entity: &Entity| world.name(entity) == text && !world.is_generated(entity);
+        let search = || world.iter().filter(is_meant).take(2).collect();
         match self.searched.entry(text.clone()).or_insert_with(search)[..] {
             [entity] => Ok(entity),
             [first, ..] => Err(word.error(format_args!(

@@ -126,6 +126,17 @@ fn nodes_are_unfolded_when_they_are_needed_as_entities() {
 }
 
 #[test]
+fn a_query_names_the_same_entities_whether_or_not_a_prefab_was_folded() {
+    let mut world = placed(lamps(1.0), true);
+    let bulb = at(&world, "Copy/Arm/Bulb");
+    for _ in 0..2 {
+        assert_eq!(world.select("(ChildOf, Arm)").unwrap().first(), Some(&bulb));
+        world.unfold_for_query("Light(Model/Arm/Bulb), $this == Copy/Arm/Bulb").unwrap();
+        assert_eq!(world.select("Light(Model/Arm/Bulb), $this == Copy/Arm/Bulb").unwrap(), [bulb]);
+    }
+}
+
+#[test]
 fn an_instance_that_is_most_of_a_large_world_is_not_logged_part_by_part() {
     let mut world = placed(lamps(1.0), true);
     let (root, cursor) = (at(&world, "Model"), world.change_cursor());

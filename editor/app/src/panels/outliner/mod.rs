@@ -111,6 +111,8 @@ impl Outliner {
     fn draw_bar(&mut self, ui: &Ui, session: &mut Session) {
         ui.set_next_item_width(-2.0 * theme::FIELD_HEIGHT - theme::GAP);
         if widgets::search(ui, "outliner:filter", &mut self.filter.text, "Name or query") {
+            let unfolded = session.active_mut().unfold_for_query(&self.filter.text);
+            session.report(unfolded.map_err(Into::into));
             self.filter.invalidate();
             self.list.reveal(0);
         }

@@ -29,6 +29,10 @@ pub(super) struct LiveQuery {
 
 impl LiveQuery {
     pub(super) fn follow(&mut self, session: &mut Session, text: &str) {
+        if self.text != text {
+            let unfolded = session.active_mut().unfold_for_query(text);
+            session.report(unfolded.map_err(Into::into));
+        }
         let (world, document, start) = (session.active().world(), session.active().id(), Instant::now());
         if let Some((_, cursor, due)) =
             self.asked.as_mut().filter(|asked| asked.0 == document && self.text == text)

@@ -57,6 +57,9 @@ fn a_cached_query_stays_sorted_and_tells_what_changed() {
         let (Changes { started, stopped, changed }, mut lumens) =
             (cached.update(&world).unwrap(), Vec::new());
         cached.each_row(&world, |light, _| lumens.push(light.lumens));
+        let mut grouped = Vec::new();
+        cached.each_group(&world, |_, lights| grouped.extend(lights.map(|light| light.lumens)));
+        assert_eq!(grouped, lumens);
         (started, stopped, changed, lumens)
     };
     assert_eq!(after(&|_| Ok(())), (vec![desk], vec![], vec![], vec![0.1]));
@@ -94,4 +97,23 @@ fn an_update_asks_only_about_what_changed() {
     let changes = cached.update(&world).unwrap();
     assert_eq!([changes.started, changes.stopped, changes.changed].map(|all| all.len()), [1, 11, 1]);
     assert!(ASKED.load(Relaxed) < 50);
+}
+
+#[test]
+fn a_group_holds_the_rows_that_share_their_other_variables() {
+    let mut world = World::new();
+    let edit = &mut world.edit();
+    let rooms = ["Hall", "Shed"].map(|name| edit.spawn(name, None, (Spin::default(),)).unwrap());
+    let lamps = [0, 0, 0, 1].map(|room| edit.spawn("Lamp", Some(rooms[room]), (lit(1.0),)).unwrap());
+    let mut cached = Query::<&Light>::new().pair(CHILD_OF, "$room").with_on::<Spin>("$room").cached();
+    let mut groups = |world: &World| {
+        let mut groups = Vec::new();
+        cached.update(world).unwrap();
+        cached.each_group(world, |row, lights| groups.push((row.var("room").unwrap(), lights.count())));
+        groups.sort();
+        groups
+    };
+    assert_eq!(groups(edit), [(rooms[0], 3), (rooms[1], 1)]);
+    edit.remove::<Light>(lamps[0]).unwrap();
+    assert_eq!(groups(edit), [(rooms[0], 2), (rooms[1], 1)]);
 }

@@ -123,9 +123,23 @@ pub fn print() {
             cache.each_row(&ours, |weight, row| add(&mut sum, weight, row));
             sum
         });
-        for (kind, ours, cache) in
-            [("", fresh, QueryCacheKind::None), (", cached", cached, QueryCacheKind::Auto)]
-        {
+        let grouped = time(|| {
+            let mut sum = 0.0;
+            cache.update(&ours).unwrap();
+            cache.each_group(&ours, |row, weights| {
+                let other = row.var("x");
+                for weight in weights {
+                    black_box(other);
+                    sum += weight.kilograms;
+                }
+            });
+            sum
+        });
+        for (kind, ours, cache) in [
+            ("", fresh, QueryCacheKind::None),
+            (", cached", cached, QueryCacheKind::Auto),
+            (", cached, a group at a time", grouped, QueryCacheKind::Auto),
+        ] {
             let theirs = time_flecs(&theirs, text, cache);
             println!("| `{text}`, {label}{kind} | {ours:.2} | {theirs:.2} | {:.2} |", ours / theirs);
         }
