@@ -52,8 +52,11 @@ const uint ANY_SUNS = 255u;
 #define HAS_FULL_RANGE HAS(LIGHTING, 13)
 #define IS_UNDERCOAT HAS(LIGHTING, 14)
 #define IS_TILE HAS(LIGHTING, 15)
+#define HAS_SPHERES HAS(LIGHTING, 20)
+#define HAS_RECTANGLES HAS(LIGHTING, 21)
+#define HAS_PROFILES HAS(LIGHTING, 22)
 
-#define DEBUG_VIEW (LIGHTING >> 16)
+#define DEBUG_VIEW (LIGHTING >> 24)
 const uint DEBUG_WIREFRAME = 1u, DEBUG_NORMALS = 2u, DEBUG_BASE_COLOR = 3u, DEBUG_DEPTH = 4u, DEBUG_OVERDRAW = 5u;
 
 // The most that the picture can hold: a little under the largest half or full float.

@@ -15,6 +15,8 @@ void main() {
     if (HAS_LOCAL_LIGHTS) {
         Surface s = plain_surface(v_position, normalize(back ? -v_normal : v_normal), base.rgb);
         s.roughness = material.roughness;
+        s.f90 = material.specular;
+        s.f0 *= s.f90;
         color += local_light(s, response_of(s));
     }
     out_color = vec4(min(through_fog(color, v_position), brightest()), 1.0);

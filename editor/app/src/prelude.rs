@@ -12,7 +12,9 @@ pub use longshot_formats::{
 pub use longshot_gpu::vk::Format;
 pub use longshot_render::{CustomPass, Point, shader};
 pub use longshot_scene::asset::{GeometryData, GeometryError, Handle, Material, Mesh, Model};
-pub use longshot_scene::components::{Block, Camera, Hidden, PointLight, Shape, SpotLight, Transform};
+pub use longshot_scene::components::{
+    AreaLight, Block, Camera, Hidden, PointLight, Shape, SpotLight, Transform,
+};
 pub use longshot_scene::play::System;
 pub use longshot_scene::{Bounds, Extraction, Extractor, Hit, Ray, Scene, Solid, Stage, View};
 pub use longshot_session::control::{MethodError, MethodResult, Nothing};

@@ -42,6 +42,7 @@ pub(crate) struct FieldOptions {
     pub(crate) color: bool,
     pub(crate) hidden: bool,
     pub(crate) skip: bool,
+    pub(crate) absent: Option<Expr>,
     /// The name of a variant of `OnTargetDeleted`.
     pub(crate) on_target_deleted: Option<Ident>,
 }
@@ -65,6 +66,7 @@ impl FieldOptions {
                 "color" => options.color = true,
                 "hidden" => options.hidden = true,
                 "skip" => options.skip = true,
+                "absent" => options.absent = Some(meta.value()?.parse()?),
                 "on_target_deleted" => {
                     let policy: LitStr = meta.value()?.parse()?;
                     let variant = match policy.value().as_str() {
@@ -77,7 +79,7 @@ impl FieldOptions {
                 }
                 _ => {
                     return Err(
-                        meta.error("expected name, range, min, above, max, unit, color, hidden, skip or on_target_deleted")
+                        meta.error("expected name, range, min, above, max, unit, color, hidden, skip, absent or on_target_deleted")
                     );
                 }
             }

@@ -48,6 +48,13 @@ impl Fields {
         quote!({ #(#idents: ::core::default::Default::default(),)* })
     }
 
+    /// Statements that give the fields of `value` what they are in a file that leaves them out.
+    pub(crate) fn set_absent(&self) -> Tokens {
+        self.each(|Field { ident, options, .. }| {
+            options.absent.iter().map(|absent| quote!(value.#ident = #absent;)).collect()
+        })
+    }
+
     pub(crate) fn schema(&self, name: &str, doc: &str) -> Tokens {
         let fields = self.each(|Field { binding, name, ty, options, .. }| {
             let FieldOptions { doc, unit, color, hidden, .. } = options;

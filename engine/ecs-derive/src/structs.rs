@@ -124,14 +124,20 @@ pub(crate) fn component(input: &DeriveInput) -> syn::Result<Tokens> {
         return Err(Error::new_spanned(&input.ident, "a component has at most 64 fields; nest some"));
     }
     let bits: Vec<_> = (0..idents.len()).map(|index| 1u64 << index).collect();
-    let ident = &input.ident;
+    let (ident, set_absent) = (&input.ident, fields.set_absent());
     Ok(quote! {
         #[automatically_derived]
-        #[allow(unused_variables)]
+        #[allow(unused_variables, unused_mut)]
         impl __ecs::Component for #ident {
             const NAME: &'static str = #name;
             const HIDDEN: bool = #hidden;
             const INHERITED: bool = !#not_inherited;
+
+            fn absent() -> Self {
+                let mut value = <Self as ::core::default::Default>::default();
+                #set_absent
+                value
+            }
 
             fn differing_fields(&self, other: &Self) -> u64 {
                 0 #(| if self.#idents == other.#idents { 0 } else { #bits })*

@@ -31,6 +31,11 @@ pub trait Component: Reflect + Clone + Default + Send + Sync + 'static {
     /// Whether an instance takes it from its base.
     const INHERITED: bool = true;
 
+    /// The values of fields that a file leaves out: the defaults, but where a field says `absent`.
+    fn absent() -> Self {
+        Self::default()
+    }
+
     /// The fields that differ, one bit each in the order of the schema.
     fn differing_fields(&self, other: &Self) -> u64;
 

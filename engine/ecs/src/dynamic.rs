@@ -123,6 +123,7 @@ pub(crate) trait Erased: Any + Send + Sync {
 pub(crate) struct Description {
     pub(crate) schema: Schema,
     pub(crate) default: DynComponent,
+    pub(crate) absent: DynComponent,
     pub(crate) hidden: bool,
     pub(crate) inherited: bool,
 }
@@ -137,8 +138,8 @@ impl<T: Component> Erased for T {
     }
 
     fn describe(&self) -> Description {
-        let default = DynComponent::new(T::default());
-        Description { schema: T::schema(), default, hidden: T::HIDDEN, inherited: T::INHERITED }
+        let [default, absent] = [T::default(), T::absent()].map(DynComponent::new);
+        Description { schema: T::schema(), default, absent, hidden: T::HIDDEN, inherited: T::INHERITED }
     }
 
     fn value(&self) -> Value {

@@ -31,6 +31,8 @@ pub struct ComponentInfo {
     pub id: ComponentId,
     pub schema: StructSchema,
     pub default: DynComponent,
+    /// See [`Component::absent`].
+    pub absent: DynComponent,
     /// Whether the Inspector leaves it out.
     pub hidden: bool,
     /// Whether an instance takes it from its base.
@@ -85,7 +87,7 @@ impl Registry {
         if self.by_id.contains_key(&id) {
             return Err(Error::NameClash(name));
         }
-        let Description { schema, default, hidden, inherited } = component.0.describe();
+        let Description { schema, default, absent, hidden, inherited } = component.0.describe();
         let (refers_to_entities, refers_to_assets) =
             (schema.contains(&Schema::Entity), schema.contains(&Schema::Asset));
         let Schema::Struct(schema) = schema else {
@@ -96,6 +98,7 @@ impl Registry {
             id,
             schema,
             default,
+            absent,
             hidden,
             inherited,
             refers_to_entities,

@@ -45,7 +45,7 @@ bitflags! {
             | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits() | Self::SHARES_TEXTURES.bits();
     }
 
-    /// What lights a view. Bits from 16 up hold the debug view.
+    /// What lights a view. Bits from 24 up hold the debug view.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub(crate) struct Lighting: u32 {
         const CHEAP = 1 << 0;
@@ -67,10 +67,15 @@ bitflags! {
         const UNDERCOAT = 1 << 14;
         /// What lies beyond this tile is read from an overview.
         const TILE = 1 << 15;
+        /// Some lamp has a radius, is a rectangle, or has a profile.
+        const SPHERES = 1 << 20;
+        const RECTANGLES = 1 << 21;
+        const PROFILES = 1 << 22;
 
+        const SHAPES = Self::SPHERES.bits() | Self::RECTANGLES.bits() | Self::PROFILES.bits();
         /// What comes and goes as a scene is edited. A pipeline that has one draws safely in a view that has not.
         const OPTIONAL = Self::SUN_SHADOWS.bits() | Self::LOCAL_LIGHTS.bits() | Self::LOCAL_SHADOWS.bits()
             | Self::FOG.bits() | Self::GROUND.bits() | Self::CLOUDS.bits() | Self::STARS.bits()
-            | Self::SKY_PICTURE.bits();
+            | Self::SKY_PICTURE.bits() | Self::SHAPES.bits();
     }
 }

@@ -54,7 +54,7 @@ impl Shading {
     /// A GPU pays next to nothing for lights and fog that are not there, so its pipelines always have them, and
     /// adding the first builds none. A software driver pays dearly.
     pub(crate) fn for_tier(self, tier: Tier) -> Self {
-        let mut always = Lighting::LOCAL_LIGHTS | Lighting::FOG;
+        let mut always = Lighting::LOCAL_LIGHTS | Lighting::SHAPES | Lighting::FOG;
         always.set(Lighting::SUN_SHADOWS | Lighting::LOCAL_SHADOWS, !self.lighting.contains(Lighting::CHEAP));
         match tier {
             Tier::Hardware => Self { lighting: self.lighting | always, suns: Self::ANY_SUNS, ..self },
@@ -68,7 +68,7 @@ impl Shading {
     }
 
     pub(crate) fn constants(&self, surface: Surface, textures: u32) -> [u32; 4] {
-        [surface.bits(), textures, self.lighting.bits() | self.debug << 16, self.suns]
+        [surface.bits(), textures, self.lighting.bits() | self.debug << 24, self.suns]
     }
 }
 
@@ -228,7 +228,7 @@ impl Pipelines {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
         // Lavapipe 22 crashes when it resolves samples with over 32 images and texel buffers bound for fragments.
         let (fragment, before) = (Stages::FRAGMENT, Stages::VERTEX | Stages::COMPUTE);
-        let lit = [&[TEXTURE; 2][..], &[STORAGE; 3], &[TEXTURE; 9]]
+        let lit = [&[TEXTURE; 2][..], &[STORAGE; 3], &[TEXTURE; 9], &[STORAGE]]
             .concat()
             .into_iter()
             .map(|kind| (kind, fragment));

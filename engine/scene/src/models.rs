@@ -15,8 +15,7 @@ use crate::scene::Source;
 
 /// A model's entities, ready to be put into a world. It needs no world, so a worker thread can make it.
 pub struct ModelPrefab {
-    root: Uuid,
-    path: AssetRef,
+    source: ModelNodes,
     nodes: Result<Folded>,
 }
 
@@ -24,33 +23,38 @@ impl ModelPrefab {
     /// `root` is the UUID of the prefab's root: a new one, or that of the prefab to refill.
     pub fn new(root: Uuid, path: &AssetRef, model: &Arc<asset::Model>) -> Self {
         let _span = tracing::info_span!("prepare model").entered();
-        let nodes = Folded::new(ModelNodes { root, path: path.clone(), model: model.clone() });
-        Self { root, path: path.clone(), nodes }
+        let source = ModelNodes { root, path: path.clone(), model: model.clone(), lamp_shadows: true };
+        Self { nodes: Folded::new(source.clone()), source }
     }
 
     /// Spawns the root unless it exists, and generates the rest under it. Instances keep their overrides.
     /// The scene also needs the model itself, from [`Scene::insert_model`].
     pub fn spawn(self, edit: &mut Edit) -> Result<Entity> {
         let _span = tracing::info_span!("spawn model").entered();
-        let nodes = self.nodes?;
-        let root = match edit.entity(self.root) {
+        let (source, mut nodes) = (self.source, self.nodes?);
+        let root = match edit.entity(source.root) {
             Some(root) => root,
             None => {
-                let file = self.path.path().file_name().unwrap_or_default().to_string_lossy();
-                let components = (Prefab, Transform::IDENTITY, Model { path: self.path.clone() });
-                edit.spawn_with_id(self.root, &file, None, components)?
+                let file = source.path.path().file_name().unwrap_or_default().to_string_lossy();
+                let model = Model { path: source.path.clone(), ..Model::default() };
+                edit.spawn_with_id(source.root, &file, None, (Prefab, Transform::IDENTITY, model))?
             }
         };
+        if !source.model.lights.is_empty() && edit.get::<Model>(root).is_some_and(|own| !own.lamp_shadows) {
+            nodes = Folded::new(ModelNodes { lamp_shadows: false, ..source })?;
+        }
         edit.generate_folded(root, nodes)?;
         Ok(root)
     }
 }
 
 /// Tells a world the nodes of a model, which stay where they are.
+#[derive(Clone)]
 struct ModelNodes {
     root: Uuid,
     path: AssetRef,
     model: Arc<asset::Model>,
+    lamp_shadows: bool,
 }
 
 impl Blueprint for ModelNodes {
@@ -125,7 +129,7 @@ impl Blueprint for ModelNodes {
             out.add(camera_from(camera));
         }
         if let Some(light) = node.light.and_then(|index| model.lights.get(index as usize)) {
-            match Lamp::new(light) {
+            match Lamp::new(light, self.lamp_shadows) {
                 Lamp::Spot(light) => out.add(light),
                 Lamp::Point(light) => out.add(light),
                 Lamp::Directional(light) => out.add(light),
@@ -263,11 +267,23 @@ impl Scene {
         Some(NodeCamera { fov: camera.zoomed_fov(), near: camera.near, orthographic_height, aspect, far })
     }
 
-    /// The entity's light as a model file would have it: pose and multiplier applied, and no colour above 1.
+    /// The entity's light as a model file would have it: pose, multiplier and temperature applied, and no colour
+    /// above 1. An area light is a wide spot, and a profile leaves only its lumens.
     pub fn node_light(&self, entity: Entity) -> Option<NodeLight> {
         let (spot, point, sun) = (self.posed(entity), self.posed(entity), self.posed(entity));
-        let lamp = Lamp::among(spot.as_deref(), point.as_deref(), sun.as_deref())?;
-        let light = lamp.to_node();
+        let mut lamp = Lamp::among(spot.as_deref(), point.as_deref(), sun.as_deref());
+        if self.posed::<LightProfile>(entity).is_some_and(|profile| profile.measured)
+            && let Some(Ok(profile)) = self.light_profile(entity)
+        {
+            match &mut lamp {
+                Some(Lamp::Spot(spot)) => spot.lumens = profile.peak() * spot.solid_angle_with(profile),
+                Some(Lamp::Point(point)) => point.lumens = profile.peak() * profile.solid_angle(),
+                _ => {}
+            }
+        }
+        let lamp = lamp.or_else(|| self.posed::<AreaLight>(entity).map(|area| Lamp::standing_for(&area)))?;
+        let mut light = lamp.to_node();
+        light.color *= crate::kelvin::color(lamp.kelvin());
         let brightest = light.color.max_element().max(1.0);
         let intensity = light.intensity * lamp.multiplier() * brightest;
         Some(NodeLight { color: light.color / brightest, intensity, ..light })

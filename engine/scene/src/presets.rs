@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::components::{Backdrop, Environment, Exposure, Fog, PointLight, SpotLight};
+use crate::kelvin;
 
 /// A time and weather whose sun, sky and exposure match.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +99,7 @@ impl LightingPreset {
         environment.exposure = self.exposure;
         let sun = &mut environment.sun;
         (sun.lux, sun.multiplier, sun.tint) = (self.sun_lux, 1.0, self.sun_tint);
+        sun.kelvin = kelvin::WHITE;
         (sun.elevation, sun.diameter) = (self.sun_elevation, self.sun_diameter);
         // A wide sun stands for light through cloud or a window, which has no disc.
         sun.disc = self.sun_diameter < 1.0;
@@ -179,11 +181,13 @@ impl LampPreset {
     /// Sets lumens, colour and range; the multiplier and shadows stay.
     pub fn apply_to_point(&self, light: &mut PointLight) {
         (light.lumens, light.color, light.range) = (self.lumens, self.color, self.range);
+        light.kelvin = kelvin::WHITE;
     }
 
     /// Sets lumens, colour, range and cone; the multiplier and shadows stay.
     pub fn apply_to_spot(&self, light: &mut SpotLight) {
         (light.lumens, light.color, light.range) = (self.lumens, self.color, self.range);
+        light.kelvin = kelvin::WHITE;
         (light.inner_angle, light.outer_angle) = (self.cone * 0.7, self.cone);
     }
 }

@@ -2,14 +2,16 @@
 
 use glam::Vec3;
 use imgui::{MouseButton, Ui};
-use longshot_ecs::{ChangeCursor, ChangeKind, Component, Entity, World};
-use longshot_scene::components::{DirectionalLight, PointLight, SpotLight};
+use longshot_ecs::{ChangeCursor, ChangeKind, Component, Entity, Or, World};
+use longshot_scene::components::{AreaLight, DirectionalLight, LightProfile, PointLight, SpotLight};
+use longshot_scene::kelvin;
 use longshot_scene::presets::LampPreset;
 use longshot_session::Session;
 
 use super::environment::in_effect;
 use crate::App;
 use crate::inspector::{self, Fields};
+use crate::ui::file_choice::Choice;
 use crate::ui::hints::{Hints, Rank};
 use crate::ui::icon::Icon;
 use crate::ui::kind::icon_of;
@@ -21,8 +23,12 @@ use crate::ui::{paint, theme};
 /// Draws the selected lights' settings, with ids that begin with the text.
 type Settings = fn(&Ui, &mut Session, &str);
 
-const KINDS: [(&str, Settings); 3] =
-    [(PointLight::NAME, point), (SpotLight::NAME, spot), (DirectionalLight::NAME, directional)];
+const KINDS: [(&str, Settings); 4] = [
+    (PointLight::NAME, point),
+    (SpotLight::NAME, spot),
+    (DirectionalLight::NAME, directional),
+    (AreaLight::NAME, area),
+];
 
 #[derive(Default)]
 struct Lights {
@@ -33,10 +39,15 @@ struct Lights {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    let profile = Hints::<LightProfile>::new(Icon::Spot)
+        .file("file", |_| Choice::open("Choose a Light Profile").of("IES profiles", &["ies"]))
+        .editor(|ui, session| draw_profile(ui, session, inspector::PREFIX));
     app.add_panel(Panel::new("Lights", Slot::Right, keeping(draw)))
         .add_hints(hints::<PointLight>(Icon::Light, point))
         .add_hints(hints::<SpotLight>(Icon::Spot, spot))
-        .add_hints(hints::<DirectionalLight>(Icon::Sun, directional));
+        .add_hints(hints::<AreaLight>(Icon::Area, area))
+        .add_hints(hints::<DirectionalLight>(Icon::Sun, directional))
+        .add_hints(profile);
 }
 
 fn hints<T: Component>(icon: Icon, settings: Settings) -> Hints<T> {
@@ -48,12 +59,14 @@ fn hints<T: Component>(icon: Icon, settings: Settings) -> Hints<T> {
 /// A light's colour and how much light it gives, if the entity is one.
 fn summary(world: &World, entity: Entity) -> Option<(Vec3, f32, &'static str)> {
     let point =
-        world.get::<PointLight>(entity).map(|light| (light.color, light.lumens * light.multiplier, "lm"));
+        world.get::<PointLight>(entity).map(|it| (it.color, it.kelvin, it.lumens * it.multiplier, "lm"));
     let spot =
-        || world.get::<SpotLight>(entity).map(|light| (light.color, light.lumens * light.multiplier, "lm"));
-    point
-        .or_else(spot)
-        .or_else(|| world.get::<DirectionalLight>(entity).map(|light| (light.color, light.lux, "lx")))
+        || world.get::<SpotLight>(entity).map(|it| (it.color, it.kelvin, it.lumens * it.multiplier, "lm"));
+    let sun = || world.get::<DirectionalLight>(entity).map(|it| (it.color, it.kelvin, it.lux, "lx"));
+    let area =
+        || world.get::<AreaLight>(entity).map(|it| (it.color, it.kelvin, it.lumens * it.multiplier, "lm"));
+    let (color, temperature, amount, unit) = point.or_else(spot).or_else(sun).or_else(area)?;
+    Some((color * kelvin::color(temperature), amount, unit))
 }
 
 impl Lights {
@@ -62,7 +75,9 @@ impl Lights {
         let before =
             self.listed_at.replace((document, world.change_cursor())).filter(|(id, _)| *id == document);
         let is_harmless = |change: &longshot_ecs::Change| match change.kind {
-            ChangeKind::Component(id) => ![PointLight::ID, SpotLight::ID, DirectionalLight::ID].contains(&id),
+            ChangeKind::Component(id) => {
+                ![PointLight::ID, SpotLight::ID, AreaLight::ID, DirectionalLight::ID].contains(&id)
+            }
             _ => false,
         };
         if before
@@ -71,16 +86,19 @@ impl Lights {
         {
             return;
         }
-        type AnyLight<'a> =
-            longshot_ecs::Or<&'a PointLight, longshot_ecs::Or<&'a SpotLight, &'a DirectionalLight>>;
+        type AnyLight<'a> = Or<Or<&'a PointLight, &'a SpotLight>, Or<&'a AreaLight, &'a DirectionalLight>>;
         self.all = world.query::<(Entity, AnyLight)>().iter().map(|(entity, _)| entity).collect();
         self.all.sort_by_key(|entity| (world.name(*entity), entity.id()));
     }
 }
 
 fn draw(lights: &mut Lights, ui: &Ui, session: &mut Session) {
-    let adders = [("add_point_light", "Add Point", Icon::Light), ("add_spot_light", "Add Spot", Icon::Spot)];
-    ui.set_next_item_width(ui.content_region_avail()[0]);
+    let adders = [
+        ("add_point_light", "Point", Icon::Light),
+        ("add_spot_light", "Spot", Icon::Spot),
+        ("add_area_light", "Area", Icon::Area),
+    ];
+    widgets::row(ui, "Add", "A light is born where the view is, facing the same way.");
     widgets::columns(ui, adders.len(), |index| {
         let (command, label, icon) = adders[index];
         let id = format!("lights/{command}");
@@ -114,6 +132,9 @@ fn draw(lights: &mut Lights, ui: &Ui, session: &mut Session) {
         widgets::row(ui, "", "");
         let button = Button::new("lights/move_to_view", "Move to View").width(ui.calc_item_width());
         widgets::command_button(ui, session, "move_to_view", button);
+    }
+    if has_profile(session) && widgets::section(ui, "lights/profile", Icon::Spot, "Light profile") {
+        draw_profile(ui, session, "lights");
     }
 }
 
@@ -150,17 +171,56 @@ fn draw_list(lights: &mut Lights, ui: &Ui, session: &mut Session) {
 fn point(ui: &Ui, session: &mut Session, prefix: &str) {
     presets(ui, session, prefix, LampPreset::POINTS, LampPreset::apply_to_point);
     Fields::of::<PointLight>(prefix, Owner::Selection).show(ui, session);
+    offer_profile(ui, session, prefix);
+    if has_profile(session) {
+        draw_aiming(ui, session, prefix);
+    }
 }
 
 fn spot(ui: &Ui, session: &mut Session, prefix: &str) {
     presets(ui, session, prefix, LampPreset::SPOTS, LampPreset::apply_to_spot);
     Fields::of::<SpotLight>(prefix, Owner::Selection).show(ui, session);
+    offer_profile(ui, session, prefix);
     draw_aiming(ui, session, prefix);
 }
 
 fn directional(ui: &Ui, session: &mut Session, prefix: &str) {
     Fields::of::<DirectionalLight>(prefix, Owner::Selection).show(ui, session);
     draw_aiming(ui, session, prefix);
+}
+
+fn area(ui: &Ui, session: &mut Session, prefix: &str) {
+    Fields::of::<AreaLight>(prefix, Owner::Selection).show(ui, session);
+    draw_aiming(ui, session, prefix);
+}
+
+fn has_profile(session: &Session) -> bool {
+    let primary = Owner::Selection.entities(session, 1).pop();
+    primary.is_some_and(|lamp| session.active().world().has::<LightProfile>(lamp))
+}
+
+fn offer_profile(ui: &Ui, session: &mut Session, prefix: &str) {
+    if !has_profile(session) {
+        widgets::row(ui, "Profile", "Spreads the light as a real lamp does, by its maker's IES file.");
+        let id = format!("{prefix}/add_profile");
+        if Button::new(&id, "Add IES Profile").width(ui.calc_item_width()).show(ui) {
+            Owner::Selection.add_component(session, LightProfile::NAME);
+        }
+    }
+}
+
+fn draw_profile(ui: &Ui, session: &mut Session, prefix: &str) {
+    Fields::of::<LightProfile>(prefix, Owner::Selection).show(ui, session);
+    let primary = Owner::Selection.entities(session, 1).pop();
+    match primary.and_then(|lamp| session.active().scene().light_profile(lamp)) {
+        Some(Ok(profile)) => {
+            let [lumens, candela] = [profile.solid_angle(), 1.0]
+                .map(|scale| thousands((profile.peak() * scale).round() as usize));
+            widgets::note(ui, &format!("It was measured at {lumens} lm, and up to {candela} cd."));
+        }
+        Some(Err(error)) => widgets::note(ui, error),
+        None => {}
+    }
 }
 
 /// The list of familiar lamps.

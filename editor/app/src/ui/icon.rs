@@ -52,7 +52,7 @@ icons! {
         Check "check" More "more" Down "down" Right "right" Up "up" Undo "undo" Redo "redo" Trash "trash"
         Copy "copy" Folder "folder" File "file" Image "image" Home "home" Import "import" Link "link"
         Info "info" Warning "warning" Error "error" Key "key" Bone "bone" Brush "brush" Magnet "magnet"
-        Grid "grid" Loop "loop" Logo "logo";
+        Area "area" Grid "grid" Loop "loop" Logo "logo";
 }
 
 fn own_index(png: &'static [u8]) -> usize {

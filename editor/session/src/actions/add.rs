@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use longshot_ecs::Bundle;
 use longshot_scene::components::{
-    Block, Camera, DirectionalLight, Opening, PointLight, Shape, SpotLight, Transform, Wall,
+    AreaLight, Block, Camera, DirectionalLight, Opening, PointLight, Shape, SpotLight, Transform, Wall,
 };
 use longshot_scene::{Projection, Ray};
 
@@ -37,6 +37,9 @@ pub(super) fn register(session: &mut Session) {
         }),
         Command::new("add_spot_light", "Add Spot Light", |s| {
             add_at_view(s, "Spot Light", SpotLight::default())
+        }),
+        Command::new("add_area_light", "Add Area Light", |s| {
+            add_at_view(s, "Area Light", AreaLight::default())
         }),
         Command::new("add_directional_light", "Add Directional Light", add_directional_light),
         Command::new("add_camera", "Add Camera", add_camera),

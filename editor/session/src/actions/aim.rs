@@ -1,7 +1,9 @@
 //! Pointing lights, cameras and the lens from the view.
 
 use longshot_ecs::{Entity, Uuid, World};
-use longshot_scene::components::{Camera, DirectionalLight, Rendering, SpotLight, Transform};
+use longshot_scene::components::{
+    AreaLight, Camera, DirectionalLight, LightProfile, Rendering, SpotLight, Transform,
+};
 use longshot_scene::{Bounds, View};
 
 use super::shared::{edit_selection, on_selection, selected};
@@ -32,7 +34,11 @@ pub(super) fn register(session: &mut Session) {
 }
 
 fn is_aimed(world: &World, entity: Entity) -> bool {
-    world.has::<SpotLight>(entity) || world.has::<Camera>(entity) || world.has::<DirectionalLight>(entity)
+    world.has::<SpotLight>(entity)
+        || world.has::<Camera>(entity)
+        || world.has::<DirectionalLight>(entity)
+        || world.has::<AreaLight>(entity)
+        || world.has::<LightProfile>(entity)
 }
 
 pub(super) fn place_each(

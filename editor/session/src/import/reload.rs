@@ -49,7 +49,7 @@ pub fn register(session: &mut Session) {
         Ok(())
     };
     let command = Command::new("reload_models", "Reload Models", reload_all).help(
-        "Read every model, texture and heightmap again. Those that change on disk reload by themselves.",
+        "Read every model, texture, heightmap and light profile again. Those that change on disk reload by themselves.",
     );
     session.commands.add(command.menu("File").group(2));
 }
@@ -66,7 +66,9 @@ impl Session {
             return Err(format!("the scene has no model {old}").into());
         }
         self.document.edit(&format!("Relink {}", file_name(old.path())), |edit| {
-            roots.iter().try_for_each(|&root| edit.set(root, Model { path: path.clone() }))
+            roots
+                .iter()
+                .try_for_each(|&root| edit.update(root, |model: &mut Model| model.path = path.clone()))
         })?;
         self.imports.relinked.push(path);
         self.request_frame();

@@ -2,16 +2,20 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3};
-use longshot_ecs::Entity;
-use longshot_scene::components::{Camera, DirectionalLight, PointLight, SpotLight, Transform};
-use longshot_scene::{Scene, View};
+use glam::{DAffine3, DVec2, DVec3};
+use longshot_ecs::{Component, Entity};
+use longshot_scene::asset::Profile;
+use longshot_scene::components::{AreaLight, Camera, DirectionalLight, PointLight, SpotLight, Transform};
+use longshot_scene::{Scene, View, kelvin};
 
+use super::lamp_size::on_rectangle;
 use crate::overlay::{Color, Overlay, Shape, Stroke, pixel_size};
 use crate::{Pointer, Session, ViewportId};
 
 /// In pixels.
 const ICON_RADIUS: f64 = 12.0;
+/// How many pixels a click may miss an area light's outline by.
+const OUTLINE_REACH: f64 = 5.0;
 /// The length on screen of a camera's frustum, and of an unselected light's cone or arrow.
 const SHAPE_PIXELS: f64 = 56.0;
 /// Only the nearest get an icon: more would hide the scene.
@@ -21,6 +25,7 @@ const MOST_ICONS: usize = 200;
 enum Kind {
     Point(PointLight),
     Spot(SpotLight),
+    Area(AreaLight),
     Sun(DirectionalLight),
     Camera(Camera),
 }
@@ -42,15 +47,21 @@ fn icons(session: &Session, viewport: ViewportId, view: &View, size: DVec2) -> V
     let world = scene.world();
     let mut add = |entity, kind| {
         let position = scene.world_transform(entity).translation;
-        let pixel =
-            view.project(position, size).filter(|p| p.cmpge(DVec2::ZERO).all() && p.cmple(size).all());
-        if (pixel.is_some() || session.selection.contains(world.id(entity))) && !scene.is_hidden(entity) {
+        let on_screen =
+            |point| view.project(point, size).filter(|p| p.cmpge(DVec2::ZERO).all() && p.cmple(size).all());
+        let pixel = on_screen(position);
+        let shows_a_corner = matches!(kind, Kind::Area(light)
+            if outline(&light, &scene.world_transform(entity)).into_iter().any(|corner| on_screen(corner).is_some()));
+        if (pixel.is_some() || shows_a_corner || session.selection.contains(world.id(entity)))
+            && !scene.is_hidden(entity)
+        {
             all.push(Icon { entity, kind, position, pixel });
         }
     };
-    world.query::<(Entity, &PointLight)>().iter().for_each(|(e, light)| add(e, Kind::Point(*light)));
-    world.query::<(Entity, &SpotLight)>().iter().for_each(|(e, light)| add(e, Kind::Spot(*light)));
-    world.query::<(Entity, &DirectionalLight)>().iter().for_each(|(e, light)| add(e, Kind::Sun(*light)));
+    shown(scene, |entity, light| add(entity, Kind::Point(light)));
+    shown(scene, |entity, light| add(entity, Kind::Spot(light)));
+    shown(scene, |entity, light| add(entity, Kind::Area(light)));
+    shown(scene, |entity, light| add(entity, Kind::Sun(light)));
     world.query::<(Entity, &Camera)>().iter().for_each(|(e, camera)| add(e, Kind::Camera(*camera)));
     // The bits of a distance sort as the distance does.
     all.sort_by_cached_key(|icon| {
@@ -58,6 +69,44 @@ fn icons(session: &Session, viewport: ViewportId, view: &View, size: DVec2) -> V
     });
     all.truncate(MOST_ICONS);
     all
+}
+
+/// Visits each `T` as the timeline has it.
+fn shown<T: Component + Copy>(scene: &Scene, mut visit: impl FnMut(Entity, T)) {
+    for (entity, authored) in &mut scene.world().query::<(Entity, &T)>() {
+        visit(entity, scene.posed::<T>(entity).map_or(*authored, |posed| *posed));
+    }
+}
+
+/// An area light's corners, and the first again.
+fn outline(light: &AreaLight, transform: &DAffine3) -> [DVec3; 5] {
+    let places = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+    places.map(|place| on_rectangle(light, transform, place.into()))
+}
+
+/// The area light whose outline is under the pointer, and the point of it.
+fn outline_under(session: &Session, pointer: &Pointer) -> Option<(Entity, DVec3)> {
+    let (scene, ray) = (session.active().scene(), pointer.ray());
+    icons(session, pointer.viewport, &pointer.view, pointer.size).into_iter().find_map(|icon| {
+        let Kind::Area(light) = icon.kind else { return None };
+        let corners = outline(&light, &scene.world_transform(icon.entity));
+        let nearest = |side: &[DVec3]| {
+            let (along, across) =
+                (side[1] - side[0], (side[1] - side[0]).reject_from(ray.at(1e3) - ray.at(0.0)));
+            side[0]
+                + along
+                    * ((ray.at(0.0) - side[0]).dot(across) / across.length_squared().max(1e-30))
+                        .clamp(0.0, 1.0)
+        };
+        let is_hit = |point: &DVec3| {
+            pointer
+                .view
+                .project(*point, pointer.size)
+                .is_some_and(|at| at.distance(pointer.pixel) <= OUTLINE_REACH)
+        };
+        let point = corners.windows(2).map(nearest).find(is_hit).filter(|_| !scene.is_locked(icon.entity))?;
+        Some((icon.entity, point))
+    })
 }
 
 fn on_screen(session: &Session, pointer: &Pointer) -> impl Iterator<Item = (Icon, DVec2)> {
@@ -69,7 +118,10 @@ fn on_screen(session: &Session, pointer: &Pointer) -> impl Iterator<Item = (Icon
 
 pub(super) fn under(session: &Session, pointer: &Pointer) -> Option<(Entity, DVec3)> {
     let misses = on_screen(session, pointer).map(|(icon, pixel)| (icon, pixel.distance(pointer.pixel)));
-    let (icon, _) = misses.filter(|(_, miss)| *miss <= ICON_RADIUS).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    let Some((icon, _)) = misses.filter(|(_, miss)| *miss <= ICON_RADIUS).min_by(|a, b| a.1.total_cmp(&b.1))
+    else {
+        return outline_under(session, pointer);
+    };
     // The point under the pointer at the icon's depth, so that a drag does not make it jump.
     let ray = pointer.ray();
     Some((
@@ -91,9 +143,12 @@ pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
     for icon in icons(session, overlay.viewport(), overlay.view(), overlay.size()).iter().rev() {
         let selected = session.selection.contains(scene.world().id(icon.entity));
         let color = match icon.kind {
-            Kind::Point(PointLight { color, .. })
-            | Kind::Spot(SpotLight { color, .. })
-            | Kind::Sun(DirectionalLight { color, .. }) => Color::of_light(color),
+            Kind::Point(PointLight { color, kelvin, .. })
+            | Kind::Spot(SpotLight { color, kelvin, .. })
+            | Kind::Area(AreaLight { color, kelvin, .. })
+            | Kind::Sun(DirectionalLight { color, kelvin, .. }) => {
+                Color::of_light(color * kelvin::color(kelvin))
+            }
             Kind::Camera(_) => Color([0.62, 0.8, 1.0, 1.0]),
         };
         // From inside, as just after it is made, its shape would only be lines across the view.
@@ -114,7 +169,19 @@ fn draw_shape(scene: &Scene, overlay: &mut Overlay, icon: &Icon, color: Color, s
     let (forward, short) =
         (rotation * DVec3::NEG_Z, SHAPE_PIXELS * pixel_size(overlay.view(), overlay.size(), at));
     let stroke = Stroke::new(color.faded(if selected { 0.9 } else { 0.5 }), 1.25);
+    if let Kind::Point(PointLight { radius, .. }) | Kind::Spot(SpotLight { radius, .. }) = icon.kind {
+        if f64::from(radius) > short / SHAPE_PIXELS * ICON_RADIUS {
+            overlay.circle(at, overlay.view().forward(), radius.into(), stroke);
+        }
+        if let Some(Ok(profile)) = scene.light_profile(icon.entity).filter(|_| selected) {
+            draw_profile(overlay, profile, &transform, short * 2.0, stroke);
+        }
+    }
     match icon.kind {
+        Kind::Area(light) => {
+            overlay.polyline(outline(&light, &transform), stroke);
+            overlay.arrow(at, at - transform.z_axis.normalize_or(-forward) * short, stroke);
+        }
         Kind::Point(light) if selected && light.range > 0.0 => {
             DVec3::AXES
                 .into_iter()
@@ -147,6 +214,19 @@ fn draw_shape(scene: &Scene, overlay: &mut Overlay, icon: &Icon, color: Color, s
     }
 }
 
+/// Its curves in two planes, as a maker's sheet has them, `length` from the lamp at their farthest.
+fn draw_profile(overlay: &mut Overlay, profile: &Profile, transform: &DAffine3, length: f64, stroke: Stroke) {
+    for side in [DVec3::X, DVec3::Y] {
+        let point = |step: i32| {
+            let (sin, cos) = f64::from(step * 2).to_radians().sin_cos();
+            let way = side * sin + DVec3::NEG_Z * cos;
+            let reach = f64::from(profile.toward(way.as_vec3())) * length;
+            transform.translation + transform.transform_vector3(way).normalize_or_zero() * reach
+        };
+        overlay.polyline((0..=180).map(point), stroke);
+    }
+}
+
 fn draw_icon(overlay: &mut Overlay, kind: Kind, centre: DVec2, color: Color, selected: bool) {
     let points =
         |offsets: &[(f64, f64)]| offsets.iter().map(|offset| centre + DVec2::from(*offset)).collect();
@@ -168,6 +248,10 @@ fn draw_icon(overlay: &mut Overlay, kind: Kind, centre: DVec2, color: Color, sel
         Kind::Spot(_) => {
             fill(&[(-2.0, -8.0), (2.0, -8.0), (4.0, -2.5), (-4.0, -2.5)], color);
             fill(&[(-3.5, -1.0), (3.5, -1.0), (7.0, 6.5), (-7.0, 6.5)], color.faded(0.55));
+        }
+        Kind::Area(_) => {
+            fill(&[(-4.5, -7.0), (4.5, -7.0), (7.5, -1.0), (-7.5, -1.0)], color);
+            fill(&[(-7.5, 0.5), (7.5, 0.5), (7.5, 6.0), (-7.5, 6.0)], color.faded(0.45));
         }
         Kind::Camera(_) => {
             fill(&[(-7.5, -4.5), (2.5, -4.5), (2.5, 4.5), (-7.5, 4.5)], color);

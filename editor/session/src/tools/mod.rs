@@ -6,6 +6,7 @@ mod change;
 mod gizmo;
 mod icons;
 pub(crate) mod in_hand;
+mod lamp_size;
 mod options;
 mod select;
 mod selection_gizmo;
@@ -77,7 +78,7 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
 
 /// The drag that a press starts: a handle's, or one that may yet turn out to be a click.
 pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag>> {
-    if let Some(drag) = camera_key::press(session, press) {
+    if let Some(drag) = lamp_size::press(session, press).or_else(|| camera_key::press(session, press)) {
         return Some(drag);
     }
     let pointer = &press.pointer;
@@ -92,6 +93,7 @@ pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
 /// Draws the icons of lights and cameras, and what the tool in hand shows.
 pub(crate) fn draw_helpers(session: &Session, overlay: &mut Overlay) {
     icons::draw(session, overlay);
+    lamp_size::draw(session, overlay);
     in_hand::draw(session, overlay);
 }
 

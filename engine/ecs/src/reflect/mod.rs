@@ -32,6 +32,7 @@ use crate::Value;
 /// | `on_target_deleted = "delete"` | field | what [deleting an entity](crate::OnTargetDeleted) that the field names does: `remove` (the default), `delete` or `refuse` |
 /// | `hidden` | field, component | saved, but not shown in the Inspector |
 /// | `skip` | field | neither saved nor shown |
+/// | `absent = false` | a component's field | its value in a file that leaves it out, so that a new default changes no saved scene |
 /// | `name = "other"` | field, variant, type | the name in files and scripts |
 /// | `validate = function` | type | a `fn(&Self) -> Result<(), String>` that checks fields against each other |
 /// | `untagged` | enum | a variant is written as its data alone |

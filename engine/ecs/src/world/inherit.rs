@@ -101,7 +101,7 @@ impl World {
             .overrides(entity)
             .and_then(|all| all.components.iter().find(|own| own.value.id() == component));
         let Some(ComponentOverride { value, fields }) = own else { return inherited };
-        let under = inherited.as_ref().or(self.registry.by_id(component).map(|info| &info.default))?;
+        let under = inherited.as_ref().or(self.registry.by_id(component).map(|info| &info.absent))?;
         Some(under.0.with_fields(value, (*fields)?))
     }
 

@@ -2,7 +2,9 @@
 
 use longshot_ecs::Entity;
 use longshot_scene::asset::{Model, Node};
-use longshot_scene::components::{self, Hidden, ModelNode, Transform};
+use longshot_scene::components::{
+    self, DirectionalLight, Hidden, ModelNode, PointLight, SpotLight, Transform,
+};
 use longshot_scene::{Scene, timeline};
 use rustc_hash::FxHashMap;
 
@@ -38,6 +40,7 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
                 meshes.of(scene, entity, &mut model).map_err(|cause| cause.within(world.path(entity)))?;
             node.camera = scene.node_camera(entity).map(|camera| push(&mut model.cameras, camera));
             node.light = scene.node_light(entity).map(|light| push(&mut model.lights, light));
+            model.warnings.extend(node.light.and_then(|_| lost_of_light(scene, entity)));
             // It is hidden only until a clip shows it.
             node.hidden = world.has::<Hidden>(entity);
         }
@@ -56,6 +59,18 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
     timeline.finish(&instances, &mut model);
     clips::add(scene, baked.as_ref(), &instances, &nodes, &mut model);
     Ok(model)
+}
+
+/// What glTF has no place for, if that changes where the light goes.
+fn lost_of_light(scene: &Scene, entity: Entity) -> Option<String> {
+    let world = scene.world();
+    let is_ball = world.has::<PointLight>(entity) || world.has::<SpotLight>(entity);
+    if is_ball && scene.light_profile(entity).is_some() {
+        return Some(format!("{} was exported without its profile, since glTF has none", world.path(entity)));
+    }
+    let is_area = !is_ball && !world.has::<DirectionalLight>(entity);
+    is_area
+        .then(|| format!("{} was exported as a wide spot, since glTF has no area lights", world.path(entity)))
 }
 
 /// Appends `item` and returns its index.

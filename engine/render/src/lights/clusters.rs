@@ -75,7 +75,12 @@ impl Clusters {
                 is_crowded[span.light as usize] |= counts.any(|count| count > MOST_IN_A_CLUSTER);
             }
             let share = (f64::from(MOST_IN_A_CLUSTER) / f64::from(longest)).min(0.9);
+            let before = lights.len();
             crowds::thin(lights, &is_crowded, share);
+            // Thousands of different profiles in one place cannot be joined, but can without them.
+            if lights.len() == before {
+                lights.iter_mut().for_each(crowds::spread_evenly);
+            }
         }
     }
 
@@ -146,7 +151,7 @@ impl Clusters {
     fn drop_unseen(&mut self, lights: &mut Vec<Light>) {
         let mut kept = 0;
         for spans in self.spans.chunk_by_mut(|a, b| a.light == b.light) {
-            lights[kept] = lights[spans[0].light as usize];
+            lights.swap(kept, spans[0].light as usize);
             spans.iter_mut().for_each(|span| span.light = kept as u32);
             kept += 1;
         }
@@ -175,19 +180,11 @@ impl Clusters {
 mod tests {
     use glam::{UVec2, Vec3};
     use longshot_scene::View;
-    use longshot_scene::frame::LightKind;
 
     use super::*;
 
     fn lamp(position: DVec3) -> Light {
-        Light {
-            kind: LightKind::Point,
-            position,
-            direction: Vec3::Y,
-            intensity: Vec3::ONE,
-            range: 1.5,
-            shadows: false,
-        }
+        Light::point(position, Vec3::ONE, 1.5)
     }
 
     #[test]
@@ -195,7 +192,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(7);
         let mut crowd = || lamp(DVec3::new(random.f64(), random.f64(), random.f64() - 1.5) * 0.5);
         let apart = [0.0, 1e-3].map(|x| lamp(DVec3::new(x, 0.0, -30.0)));
-        let all: Vec<_> = (0..9000).map(|_| crowd()).chain(apart).collect();
+        let all: Vec<_> = (0..9000).map(|_| crowd()).chain(apart.clone()).collect();
         let (mut clusters, mut kept) = (Clusters::default(), all.clone());
         let camera = Camera::new(View::default(), UVec2::new(1280, 720));
         let (grid, _) = clusters.fill(&mut kept, &camera, Vec2::new(0.1, 45.0));

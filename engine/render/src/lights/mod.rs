@@ -1,46 +1,35 @@
-//! The lights of one view, expressed from its eye: a few suns, and the points and spots that reach it.
+//! The lights of one view, expressed from its eye: a few suns, and the lamps that reach it.
 
 pub(crate) mod cascades;
 mod clusters;
 mod crowds;
+mod record;
 
-use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 use longshot_scene::frame::{DistantLight, Light, LightKind};
 use smallvec::SmallVec;
 
 use crate::camera::{Camera, spiral};
+use crate::features::Lighting;
 use crate::resident::Resident;
 use crate::uniforms::{MAX_SUNS, Sun, Uniforms};
 use clusters::Clusters;
+pub(crate) use record::LightRecord;
 
-pub(crate) const NO_SHADOW: u32 = u32::MAX;
 /// The angular radius of a directional light, which has none of its own: that of the sun.
 const DIRECTIONAL_RADIUS: f32 = 0.0047;
-
-/// Mirrors `LocalLight` in `shaders/surface/direct.glsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct LocalLight {
-    position: Vec3,
-    inverse_range_squared: f32,
-    intensity: Vec3,
-    cone_scale: f32,
-    direction: Vec3,
-    cone_offset: f32,
-    pub shadow: u32,
-    padding: [u32; 3],
-}
 
 #[derive(Default)]
 pub(crate) struct ViewLights {
     pub suns: SmallVec<[DistantLight; MAX_SUNS]>,
     /// The others that reach the view, as the scene and as the shader have them.
     pub sources: Vec<Light>,
-    pub records: Vec<LocalLight>,
+    pub records: Vec<LightRecord>,
     pub clusters: Clusters,
     /// Whether the scene has lights besides the suns, in view or not.
     pub any_local: bool,
+    /// What those have that a plain point or spot has not.
+    pub shapes: Lighting,
 }
 
 impl ViewLights {
@@ -60,7 +49,7 @@ impl ViewLights {
             false => sun,
         }));
         self.sources.clear();
-        self.any_local = false;
+        (self.any_local, self.shapes) = (false, Lighting::empty());
         for light in scene.lights.values().filter(|light| light.intensity.max_element() > 0.0) {
             if light.kind == LightKind::Directional && self.suns.len() < MAX_SUNS {
                 let (direction, lux, shadows) = (-light.direction, light.intensity, light.shadows);
@@ -73,7 +62,8 @@ impl ViewLights {
                 });
             } else {
                 self.any_local = true;
-                self.sources.push(*light);
+                self.shapes |= shapes_of(light);
+                self.sources.push(light.clone());
             }
         }
 
@@ -99,7 +89,9 @@ impl ViewLights {
         if self.any_local {
             (uniforms.cluster_grid, uniforms.cluster_slicing) =
                 self.clusters.fill(&mut self.sources, &camera.uncropped(), uniforms.depth_range);
-            self.records.extend(self.sources.iter().map(|light| record(light, camera, uniforms.exposure)));
+            let record =
+                |light| LightRecord::new(light, camera.view.position, uniforms.exposure, &scene.profiles);
+            self.records.extend(self.sources.iter().map(record));
         }
     }
 }
@@ -118,24 +110,10 @@ fn reach(light: &Light) -> Option<(DVec3, f64)> {
     }
 }
 
-fn record(light: &Light, camera: &Camera, exposure: f32) -> LocalLight {
-    let (cone_scale, cone_offset) = match light.kind {
-        LightKind::Spot { inner_angle, outer_angle } => {
-            let outer = outer_angle.to_radians().cos();
-            let scale = (inner_angle.min(outer_angle).to_radians().cos() - outer).max(1e-5).recip();
-            (scale, -outer * scale)
-        }
-        _ => (0.0, 1.0),
-    };
-    let distant = light.kind == LightKind::Directional;
-    LocalLight {
-        position: camera.relative(light.position),
-        inverse_range_squared: if distant { 0.0 } else { light.range.powi(-2).clamp(1e-36, 1e36) },
-        intensity: light.intensity * exposure,
-        cone_scale,
-        direction: light.direction,
-        cone_offset,
-        shadow: NO_SHADOW,
-        padding: [0; 3],
-    }
+fn shapes_of(light: &Light) -> Lighting {
+    let mut shapes = Lighting::empty();
+    shapes.set(Lighting::SPHERES, light.radius > 0.0);
+    shapes.set(Lighting::RECTANGLES, light.kind == LightKind::Rectangle);
+    shapes.set(Lighting::PROFILES, light.profile.is_some());
+    shapes
 }

@@ -95,6 +95,7 @@ pub(super) fn draw(
             plan.tile.as_ref().and_then(|tile| tile.opaque.as_ref()).unwrap_or(white),
             &fixtures.linear,
         ),
+        scene.profiles.bind(),
     ];
 
     let lit = plan.options.debug == DebugView::None;
@@ -148,6 +149,7 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
         (Lighting::CHEAP, plan.preset.cheap),
         (Lighting::SUN_SHADOWS, maps.sun_shadows.is_some()),
         (Lighting::LOCAL_LIGHTS, target.lights.any_local),
+        (target.lights.shapes, true),
         (Lighting::LOCAL_SHADOWS, maps.local_shadows.is_some()),
         (Lighting::WIDE_PENUMBRAS, plan.preset.wide_penumbras),
         (Lighting::AMBIENT_OCCLUSION, maps.occlusion.is_some()),

@@ -8,6 +8,7 @@ mod instances;
 mod material;
 mod pages;
 mod poses;
+mod profiles;
 mod slots;
 mod table;
 mod tables;
@@ -32,6 +33,7 @@ use instances::Instances;
 pub(crate) use material::SLOT_COUNT;
 pub(crate) use pages::{Extent, LANES, Pages};
 use poses::Poses;
+pub(crate) use profiles::Profiles;
 pub(crate) use slots::Slots;
 pub(crate) use textures::{Streamed, Surveyed, Textures};
 
@@ -50,6 +52,7 @@ pub(crate) struct Resident {
     pub visibility: Visibility,
     /// In order, so that they add up alike on every run.
     pub lights: BTreeMap<InstanceId, Light>,
+    pub profiles: Profiles,
     pub look: Look,
     pub changes: Changes,
     /// Rises with everything that can change a picture.
@@ -82,6 +85,7 @@ impl Resident {
             drawables,
             visibility: Visibility::default(),
             lights: BTreeMap::new(),
+            profiles: Profiles::new(&gpu)?,
             look: Look::default(),
             changes: Changes::default(),
             revision: 0,
@@ -111,10 +115,11 @@ impl Resident {
             self.assets.plan_sweep();
         }
         self.apply_instances(delta);
-        for &(id, light) in &delta.lights {
+        for (id, light) in &delta.lights {
+            light.iter().flat_map(|light| &light.profile).for_each(|profile| self.profiles.request(profile));
             match light {
-                Some(light) => self.lights.insert(id, light),
-                None => self.lights.remove(&id),
+                Some(light) => self.lights.insert(*id, light.clone()),
+                None => self.lights.remove(id),
             };
         }
         for drawable in &mut self.drawables {
@@ -183,6 +188,7 @@ impl Resident {
     pub(crate) fn upload(&mut self, frame: &mut Frame, options: &RenderOptions) -> Result<()> {
         let _span = tracing::info_span!("Upload").entered();
         self.upload_places(frame, options.temporal)?;
+        self.profiles.upload(frame, &mut self.uploaded_bytes)?;
         for drawable in &mut self.drawables {
             drawable.upload(frame, &mut self.assets.textures, &mut self.uploaded_bytes)?;
         }

@@ -55,14 +55,17 @@ fn any_number_of_lights_add_up_within_their_cones_and_ranges() {
     stage.even_sky(0.0);
     stage.add(&mesh(square(), paint([0.5; 3], 1.0)), [0.0; 3], [8.0; 3]);
     let facing = Light { direction: Vec3::NEG_Z, ..stage.lamp([0.0, 0.0, 1.0], 1.0, 50.0) };
-    stage.add_light(Light { kind: LightKind::Spot { inner_angle: 10.0, outer_angle: 30.0 }, ..facing });
+    stage.add_light(Light {
+        kind: LightKind::Spot { inner_angle: 10.0, outer_angle: 30.0 },
+        ..facing.clone()
+    });
     stage.add_light(stage.lamp([1.2, 1.2, 0.3], 1.0, 0.5));
     let light = stage.radiance();
     assert_near(light[stage.pixel([0.0; 3])].x, ROUGH_GREY, 0.01);
     assert!(light[stage.pixel([1.2, 1.2, 0.0])].x > 1.0);
     assert_eq!([[0.7, 0.0, 0.0], [1.2, 0.6, 0.0]].map(|point| light[stage.pixel(point)].x), [0.0; 2]);
 
-    (0..7).for_each(|_| stage.add_light(Light { kind: LightKind::Directional, ..facing }));
+    (0..7).for_each(|_| stage.add_light(Light { kind: LightKind::Directional, ..facing.clone() }));
     assert_near(stage.radiance()[stage.pixel([0.0; 3])].x, ROUGH_GREY * 8.0, 0.01);
 }
 

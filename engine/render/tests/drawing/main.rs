@@ -6,6 +6,7 @@ mod culling;
 mod custom;
 mod geometry;
 mod inspect;
+mod lamps;
 mod layers;
 mod light;
 mod meshes;

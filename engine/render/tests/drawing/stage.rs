@@ -6,7 +6,7 @@ use longshot_render::{Culling, Pass, RenderOptions, Renderer, Stats, Still, Targ
 use longshot_scene::View;
 use longshot_scene::asset::{Handle, Mesh};
 use longshot_scene::components::Quality;
-use longshot_scene::frame::{Delta, DistantLight, Instance, InstanceId, Light, LightKind, Look};
+use longshot_scene::frame::{Delta, DistantLight, Instance, InstanceId, Light, Look};
 use longshot_scene::sky::Sky;
 
 pub(crate) struct Stage {
@@ -83,8 +83,7 @@ impl Stage {
 
     /// A white point light without shadows, of so many candela.
     pub(crate) fn lamp(&self, at: [f64; 3], candela: f32, range: f32) -> Light {
-        let (position, intensity) = (self.origin + DVec3::from(at), Vec3::splat(candela));
-        Light { kind: LightKind::Point, position, direction: Vec3::NEG_Y, intensity, range, shadows: false }
+        Light::point(self.origin + DVec3::from(at), Vec3::splat(candela), range)
     }
 
     pub(crate) fn add_light(&mut self, light: Light) {

@@ -6,6 +6,7 @@ mod image;
 mod material;
 mod model;
 mod nodes;
+mod profile;
 mod surface;
 mod texture;
 mod uv_sets;
@@ -19,5 +20,6 @@ pub use model::{
     NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,
 };
 pub use nodes::{Node, Nodes};
+pub use profile::Profile;
 pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 pub use uv_sets::UvSets;

@@ -80,6 +80,9 @@ pub struct Sun {
     /// The colour of its light.
     #[reflect(color)]
     pub tint: Vec3,
+    /// The temperature of its light, which `tint` then filters: 3,500 for a low sun. 6,500 is white.
+    #[reflect(unit = "K", min = 1000.0, max = 20000.0)]
+    pub kelvin: f32,
     /// How wide it looks, which sets how soft its shadows are.
     #[reflect(unit = "°", min = 0.01, max = 45.0)]
     pub diameter: f32,
@@ -122,7 +125,7 @@ impl Sun {
 
     /// Lux in each channel.
     pub(crate) fn illuminance(&self) -> Vec3 {
-        self.tint * self.lux * self.multiplier
+        self.tint * crate::kelvin::color(self.kelvin) * self.lux * self.multiplier
     }
 }
 
@@ -159,6 +162,7 @@ impl Default for Sun {
             lux: 2.2,
             multiplier: 1.0,
             tint: Vec3::new(1.0, 0.97, 0.92),
+            kelvin: crate::kelvin::WHITE,
             diameter: 0.53,
             disc: true,
             shadows: true,

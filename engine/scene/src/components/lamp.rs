@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{DirectionalLight, PointLight, SpotLight};
+use super::{AreaLight, DirectionalLight, PointLight, SpotLight};
 use crate::asset::{NodeLight, NodeLightKind};
 
 /// An entity's one light.
@@ -14,11 +14,14 @@ pub(crate) enum Lamp {
 }
 
 impl Lamp {
-    pub(crate) fn new(light: &NodeLight) -> Self {
+    /// Model files give a point or a spot no size, and do not say whether it casts `shadows`.
+    pub(crate) fn new(light: &NodeLight, shadows: bool) -> Self {
         let plain = match light.kind {
             NodeLightKind::Directional => Self::Directional(DirectionalLight::default()),
-            NodeLightKind::Point => Self::Point(PointLight::default()),
-            NodeLightKind::Spot { .. } => Self::Spot(SpotLight::default()),
+            NodeLightKind::Point => Self::Point(PointLight { radius: 0.0, shadows, ..PointLight::default() }),
+            NodeLightKind::Spot { .. } => {
+                Self::Spot(SpotLight { radius: 0.0, shadows, ..SpotLight::default() })
+            }
         };
         plain.with(light)
     }
@@ -34,7 +37,25 @@ impl Lamp {
         spot.copied().map(Self::Spot).or(point).or(directional)
     }
 
-    /// Takes the values of `light`, and keeps its multiplier and shadows.
+    /// The spot that gives the same lumens, and the same candela straight ahead.
+    pub(crate) fn standing_for(area: &AreaLight) -> Self {
+        let AreaLight { lumens, multiplier, color, kelvin, range, shadows, size } = *area;
+        let (inner_angle, outer_angle) = (0.75_f32.acos().to_degrees(), 90.0);
+        let range = if range > 0.0 { range + size.length() / 2.0 } else { 0.0 };
+        Self::Spot(SpotLight {
+            lumens,
+            multiplier,
+            color,
+            kelvin,
+            range,
+            radius: 0.0,
+            shadows,
+            inner_angle,
+            outer_angle,
+        })
+    }
+
+    /// Takes the values of `light`, and keeps those that a model file has not.
     pub(crate) fn with(self, light: &NodeLight) -> Self {
         let (color, intensity) = (light.color.max(Vec3::ZERO), light.intensity.clamp(0.0, 1e28));
         let range = light.range.unwrap_or(0.0).clamp(0.0, 1e12);
@@ -53,7 +74,7 @@ impl Lamp {
         }
     }
 
-    /// Its values, without the multiplier.
+    /// Its values, without the multiplier and the temperature.
     pub(crate) fn to_node(self) -> NodeLight {
         let (kind, color, intensity, range) = match self {
             Self::Directional(sun) => (NodeLightKind::Directional, sun.color, sun.lux, 0.0),
@@ -67,6 +88,14 @@ impl Lamp {
             }
         };
         NodeLight { kind, color, intensity, range: (range > 0.0).then_some(range) }
+    }
+
+    pub(crate) fn kelvin(self) -> f32 {
+        match self {
+            Self::Spot(spot) => spot.kelvin,
+            Self::Point(point) => point.kelvin,
+            Self::Directional(sun) => sun.kelvin,
+        }
     }
 
     pub(crate) fn multiplier(self) -> f32 {

@@ -19,7 +19,7 @@ pub use camera::Camera;
 pub use environment::{Backdrop, Environment, Exposure, Ground, SkyResolution, Sun};
 pub use fog::Fog;
 pub(crate) use lamp::Lamp;
-pub use light::{DirectionalLight, PointLight, SpotLight};
+pub use light::{AreaLight, DirectionalLight, LightProfile, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
 pub use model::{Hidden, Imported, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use pair::PairValue;
@@ -40,6 +40,8 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Skin>()?.register::<Morph>()?.register::<Imported>()?;
     registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
     registry.register::<PointLight>()?.register::<SpotLight>()?.register::<DirectionalLight>()?;
+    registry.register::<AreaLight>()?;
+    crate::Extraction::new(crate::profiles::ProfileStore::default()).add_to(registry)?;
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
     crate::timeline::register(registry)?;
     crate::play::register(registry)?;

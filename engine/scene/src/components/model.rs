@@ -3,10 +3,19 @@
 use longshot_ecs::{AssetRef, Component};
 
 /// Marks the root of a prefab whose children are made from a model file each time it is read.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq)]
 pub struct Model {
     /// The model's file.
     pub path: AssetRef,
+    /// Whether its points and spots are made with shadows, of which model files say nothing.
+    #[reflect(hidden, absent = false)]
+    pub lamp_shadows: bool,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self { path: AssetRef::default(), lamp_shadows: true }
+    }
 }
 
 /// Draws one of a model's meshes.

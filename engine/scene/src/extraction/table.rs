@@ -73,7 +73,7 @@ impl<E: Extractor> Table<E> {
         }
     }
 
-    pub(super) fn output(&self, entity: Entity) -> Option<&Handle<E::Output>> {
+    pub(crate) fn output(&self, entity: Entity) -> Option<&Handle<E::Output>> {
         self.rows.get(&entity.id()).filter(|row| row.entity == entity).map(|row| &row.output)
     }
 
@@ -241,7 +241,7 @@ impl Tables {
         self.0.iter_mut()
     }
 
-    pub(super) fn get<E: Extractor>(&self) -> Option<&Table<E>> {
+    pub(crate) fn get<E: Extractor>(&self) -> Option<&Table<E>> {
         self.iter().find_map(|table| table.as_any().downcast_ref())
     }
 

@@ -10,7 +10,7 @@ impl Scene {
     pub fn fill_model_prefabs(&mut self) -> Result<()> {
         let world = self.world();
         let mut empty = Vec::new();
-        for (root, Model { path }, _) in &mut world.query_with_templates::<(Entity, &Model, &Prefab)>() {
+        for (root, Model { path, .. }, _) in &mut world.query_with_templates::<(Entity, &Model, &Prefab)>() {
             let is_filled = world.has_generated(root);
             let model = self.assets().model(path).filter(|model| !model.nodes.is_empty());
             if let Some(model) = model.filter(|_| !is_filled && world.instance_root(root).is_none()) {

@@ -173,7 +173,7 @@ impl Codec<'_> {
         is_override: bool,
     ) -> Result<Option<DynComponent>, ValueError> {
         let Some(info) = self.registry.get(name) else { return Ok(None) };
-        let component = info.default.patched(fields)?;
+        let component = info.absent.patched(fields)?;
         if !is_override {
             component.check()?;
         }
@@ -192,7 +192,7 @@ impl Codec<'_> {
             return None;
         }
         for (name, fields) in components {
-            record.components.push(self.resolved(self.registry.get(name)?.default.patched_by_text(fields)?));
+            record.components.push(self.resolved(self.registry.get(name)?.absent.patched_by_text(fields)?));
         }
         Some(record)
     }
@@ -229,7 +229,7 @@ impl Codec<'_> {
         for (component, raw) in components {
             // Whatever the quick way refuses, the other takes or explains.
             let info = self.registry.get(&component).filter(|_| overrides.is_none());
-            if let Some(value) = info.and_then(|info| info.default.patched_by_text(raw.get())) {
+            if let Some(value) = info.and_then(|info| info.absent.patched_by_text(raw.get())) {
                 record.components.push(self.resolved(value));
                 continue;
             }

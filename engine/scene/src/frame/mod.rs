@@ -10,7 +10,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use longshot_ecs::Uuid;
 
 use crate::Bounds;
-use crate::asset::{Handle, Mesh};
+use crate::asset::{Handle, Mesh, Profile};
 pub use instances::{Instances, Iter as InstancesIter};
 pub use look::{DistantLight, Look};
 
@@ -90,21 +90,40 @@ impl Extracts {
 pub enum LightKind {
     Directional,
     Point,
-    Spot { inner_angle: f32, outer_angle: f32 },
+    Spot {
+        inner_angle: f32,
+        outer_angle: f32,
+    },
+    /// Matte, so its intensity falls as the cosine.
+    Rectangle,
 }
 
 /// A light in world space.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Light {
     pub kind: LightKind,
     pub position: DVec3,
     /// The way that it shines.
     pub direction: Vec3,
-    /// Colour times lux if directional, else times candela.
+    /// From a rectangle's centre to the middles of two sides. For the others, their unit X and Y.
+    pub axes: [Vec3; 2],
+    /// Colour times lux if directional, else times the greatest candela.
     pub intensity: Vec3,
-    /// Where it has faded to nothing, by glTF's window; finite for points and spots.
+    /// How far from `position` it has faded to nothing, by glTF's window; finite unless it is directional.
     pub range: f32,
+    /// Of a point or a spot.
+    pub radius: f32,
+    /// Scales the intensity of a point or a spot.
+    pub profile: Option<Handle<Profile>>,
     pub shadows: bool,
+}
+
+impl Light {
+    /// A point of no size that faces down and casts no shadows.
+    pub fn point(position: DVec3, intensity: Vec3, range: f32) -> Self {
+        let (kind, direction, axes) = (LightKind::Point, Vec3::NEG_Y, [Vec3::X, Vec3::NEG_Z]);
+        Self { kind, position, direction, axes, intensity, range, radius: 0.0, profile: None, shadows: false }
+    }
 }
 
 /// What changed since the last delta. Apply the fields in the order written.

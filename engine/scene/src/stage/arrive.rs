@@ -21,7 +21,7 @@ type Styling<'a> = Or<
     Or<Or<Or<&'a Block, &'a Skin>, Or<&'a Morph, &'a Model>>, Or<&'a MaterialOverride, &'a MaterialVariant>>,
     Or<
         Or<Or<&'a Hidden, &'a Locked>, &'a ModelNode>,
-        Or<Or<&'a PointLight, &'a SpotLight>, &'a DirectionalLight>,
+        Or<Or<&'a PointLight, &'a SpotLight>, Or<&'a AreaLight, &'a DirectionalLight>>,
     >,
 >;
 

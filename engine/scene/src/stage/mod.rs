@@ -124,7 +124,7 @@ impl Stage {
     }
 
     pub(crate) fn lights(&self) -> impl Iterator<Item = (Entity, Light)> {
-        self.lights.iter().map(|(&entity, &light)| (entity, light))
+        self.lights.iter().map(|(&entity, light)| (entity, light.clone()))
     }
 
     /// Drops an entity that is gone, or has become part of a template.
@@ -148,8 +148,8 @@ impl Stage {
     }
 
     fn set_light(&mut self, entity: Entity, light: Option<Light>) {
-        let old = match light {
-            Some(light) => self.lights.insert(entity, light),
+        let old = match &light {
+            Some(light) => self.lights.insert(entity, light.clone()),
             None if self.lights.is_empty() => None,
             None => self.lights.remove(&entity),
         };

@@ -75,9 +75,9 @@ impl Stage {
             drawn.extend(
                 self.table.iter().filter(|(_, placed)| placed.mesh.is_some()).map(|(index, _)| index),
             );
-            delta
-                .lights
-                .extend(self.lights.iter().map(|(entity, &light)| (InstanceId(entity.id()), Some(light))));
+            delta.lights.extend(
+                self.lights.iter().map(|(entity, light)| (InstanceId(entity.id()), Some(light.clone()))),
+            );
             delta.lights.sort_unstable_by_key(|&(id, _)| id);
         }
         for index in self.outbox.entities.drain(..) {
@@ -93,7 +93,7 @@ impl Stage {
                 if placed.mesh.is_some() { drawn.push(index) } else { delta.removed.push(id) }
             }
             if kinds & Unsent::Light as u8 != 0 {
-                delta.lights.push((id, self.lights.get(&placed.entity).copied()));
+                delta.lights.push((id, self.lights.get(&placed.entity).cloned()));
             }
         }
         delta.instances.fill(&self.table, drawn);

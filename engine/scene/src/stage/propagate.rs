@@ -19,7 +19,7 @@ use crate::scene::Source;
 const KEPT_ROOM: usize = 1 << 16;
 
 /// Components other than `Transform` that decide what an entity draws. Arrivals look for the same.
-const STYLING: [ComponentId; 13] = [
+const STYLING: [ComponentId; 14] = [
     Mesh::ID,
     Block::ID,
     Skin::ID,
@@ -32,6 +32,7 @@ const STYLING: [ComponentId; 13] = [
     Locked::ID,
     PointLight::ID,
     SpotLight::ID,
+    AreaLight::ID,
     DirectionalLight::ID,
 ];
 
@@ -270,7 +271,8 @@ impl Stage {
         let (mesh, block_size) = drawn.map_or((None, DVec3::ZERO), |(mesh, size)| (Some(mesh), size));
         let deforms =
             self.review_deformer(source, entity, model, mesh.as_ref().filter(|_| block_size == DVec3::ZERO));
-        let light = if hidden { None } else { lights::of(source, entity, &transform) };
+        let light = if hidden { None } else { lights::of(self, source, entity, &transform) };
+        let has_light = light.is_some();
         self.set_light(entity, light);
 
         let slot = self.table.entry(entity.id());
@@ -280,7 +282,7 @@ impl Stage {
         if !deforms {
             self.last_extra.clone_from(&extra);
         }
-        let (has_light, is_model_node) = (light.is_some(), world.has::<ModelNode>(entity));
+        let is_model_node = world.has::<ModelNode>(entity);
         let new =
             Placed { entity, transform, hidden, locked, has_light, has_extracts, is_model_node, mesh, extra };
         let unsent = if new.mesh != slot.mesh || new.deformation().is_some() != slot.deformation().is_some() {

@@ -68,7 +68,7 @@ impl Stage {
             self.tables.iter_mut().for_each(|table| table.note_moved(entity));
         }
         if has_light {
-            self.set_light(entity, lights::of(source, entity, &transform));
+            self.set_light(entity, lights::of(self, source, entity, &transform));
         }
     }
 }

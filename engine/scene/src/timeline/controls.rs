@@ -114,10 +114,10 @@ impl Controlled {
         Some(NodeCamera { fov, near, orthographic_height, aspect: None, far: None })
     }
 
-    /// Whether the scene puts a zoom or a multiplier on top of what is keyed.
+    /// Whether the scene puts a zoom, a multiplier or a temperature on top of what is keyed.
     pub(super) fn is_scaled(&self) -> bool {
         self.camera.is_some_and(|camera| camera.zoom != 1.0)
-            || self.lamp.is_some_and(|lamp| lamp.multiplier() != 1.0)
+            || self.lamp.is_some_and(|lamp| lamp.multiplier() != 1.0 || lamp.kelvin() != crate::kelvin::WHITE)
     }
 
     /// Writes the authored values. Each control comes with its place in `numbers`.

@@ -21,6 +21,19 @@ fn version_1_still_opens_and_means_the_same() {
 }
 
 #[test]
+fn a_new_lamp_casts_soft_shadows_and_a_stored_one_only_if_it_says_so() {
+    let new = PointLight::default();
+    assert!(new.shadows && new.radius > 0.0);
+    let silent = VERSION_1.replace(",\n\t\t\t\t\t\"shadows\": false", "");
+    assert_ne!(silent, VERSION_1);
+    for text in [VERSION_1, &silent, &silent.replace(['\n', '\t'], "")] {
+        let world = open(text);
+        let lamp = world.cloned::<PointLight>(at(&world, "Room/Desk lamp/Bulb")).unwrap();
+        assert_eq!(lamp, PointLight { lumens: 450.0, range: 12.5, radius: 0.0, shadows: false, ..new });
+    }
+}
+
+#[test]
 fn saving_changes_no_byte_even_without_the_model_or_the_components() {
     let saved = text(open_with_cart(VERSION_1).world());
     assert_eq!(text(open_with_cart(&saved).world()), saved);

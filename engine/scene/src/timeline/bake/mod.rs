@@ -14,21 +14,25 @@ use super::{Animator, CameraTrack, Control, Keyframes};
 use crate::Scene;
 use crate::asset::{Handle, Interpolation, Material};
 use crate::components::{
-    Camera, DirectionalLight, MaterialOverride, Model, Morph, PointLight, SpotLight, Transform,
+    AreaLight, Camera, DirectionalLight, MaterialOverride, Model, Morph, PointLight, SpotLight, Transform,
 };
 use jobs::{Baker, Job};
 
 /// The components whose keys are baked.
-const BAKED: [&str; 8] = [
+const BAKED: [&str; 9] = [
     Transform::NAME,
     Morph::NAME,
     Camera::NAME,
     PointLight::NAME,
     SpotLight::NAME,
+    AreaLight::NAME,
     DirectionalLight::NAME,
     MaterialOverride::NAME,
     super::StateMachine::NAME,
 ];
+
+/// Their fields that glTF has no place for.
+const LOST: [&str; 3] = ["PointLight.radius", "SpotLight.radius", "AreaLight.size"];
 
 /// A scene's motion.
 #[non_exhaustive]
@@ -110,8 +114,10 @@ fn left_out(scene: &Scene) -> Vec<String> {
     let (world, mut keyed) = (scene.world(), Vec::new());
     for (entity, keyframes) in &mut world.query::<(Entity, &Keyframes)>() {
         let properties = keyframes.tracks.iter().map(|track| &track.property);
-        let lost =
-            properties.filter(|property| !BAKED.contains(&property.split('.').next().unwrap_or_default()));
+        let lost = properties.filter(|property| {
+            !BAKED.contains(&property.split('.').next().unwrap_or_default())
+                || LOST.iter().any(|lost| property.starts_with(lost))
+        });
         keyed.extend(lost.map(|property| (entity, property.clone())));
     }
     for (entity, track) in &mut world.query::<(Entity, &CameraTrack)>() {
