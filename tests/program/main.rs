@@ -15,6 +15,7 @@ mod panels;
 mod picking;
 mod precision;
 mod queries;
+mod samples;
 mod sealed_room;
 mod structure;
 mod window;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use longshot::formats::{LoadOptions, save_image};
 use longshot::gpu::{Gpu, GpuOptions};
 use longshot::prelude::*;
-use longshot::render::{RenderOptions, Still, Target};
+use longshot::render::{Still, Target};
 
 const SIDE: u32 = 256;
 
@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     renderer.apply(&scene.take_delta());
 
     let (bounds, mut target, mut pixels) = (scene.bounds(), Target::new(), Vec::new());
-    let options = RenderOptions::new(UVec2::splat(SIDE), renderer.quality());
+    let options = renderer.options(UVec2::splat(SIDE));
     for side in [DVec3::Z, DVec3::X, DVec3::NEG_Z, DVec3::NEG_X] {
         let eye = bounds.centre() + (side + DVec3::Y * 0.3) * bounds.radius() * 3.0;
         let view = View::look_at(eye, bounds.centre(), 40.0);

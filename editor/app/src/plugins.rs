@@ -23,6 +23,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::environment::plugin,
     panels::lights::plugin,
     panels::rendering::plugin,
+    panels::readout::plugin,
     panels::timeline::plugin,
     terrain::plugin,
     panels::output::plugin,

@@ -40,6 +40,9 @@ pub enum Error {
     /// The arguments contradict each other, such as data that does not fit its buffer.
     #[error("{0}")]
     Invalid(String),
+    /// The caller broke off the work.
+    #[error("cancelled")]
+    Cancelled,
     /// A shader did not compile; the text gives file and line.
     #[error("{0}")]
     Shader(String),

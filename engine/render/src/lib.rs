@@ -26,6 +26,7 @@ mod batch;
 mod camera;
 mod cell;
 mod custom;
+pub mod denoise;
 mod detail;
 mod drawable;
 mod draws;

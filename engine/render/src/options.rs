@@ -3,18 +3,23 @@
 use std::mem::replace;
 
 use glam::UVec2;
-use longshot_scene::components::Quality;
+use longshot_scene::components::{Quality, Rendering};
 use longshot_scene::frame::Look;
 use longshot_scene::timeline::Shot;
 
 use crate::Culling;
 
-/// Everything about a picture that is neither the scene nor the view. Start from [`new`](Self::new).
+/// Everything about a picture that is neither the scene nor the view. Start from [`new`](Self::new), or from
+/// [`Renderer::options`](crate::Renderer::options).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RenderOptions {
     /// In pixels.
     pub size: UVec2,
     pub quality: Quality,
+    /// Paths a pixel, at `ultra`.
+    pub samples: u32,
+    /// Filters out the noise of `ultra`.
+    pub denoise: bool,
     pub pass: Pass,
     pub debug: DebugView,
     pub overlays: Overlays,
@@ -38,9 +43,12 @@ pub struct RenderOptions {
 impl RenderOptions {
     /// A finished colour picture without overlays.
     pub fn new(size: UVec2, quality: Quality) -> Self {
+        let Rendering { samples, denoise, .. } = Rendering::default();
         Self {
             size,
             quality,
+            samples,
+            denoise,
             pass: Pass::default(),
             debug: DebugView::default(),
             overlays: Overlays::default(),

@@ -93,6 +93,13 @@ impl Renderer {
         self.scene.look.rendering.quality
     }
 
+    /// A finished colour picture with the quality, samples and denoising that the scene asks for.
+    pub fn options(&self, size: glam::UVec2) -> RenderOptions {
+        let rendering = &self.scene.look.rendering;
+        let (samples, denoise) = (rendering.samples, rendering.denoise);
+        RenderOptions { samples, denoise, ..RenderOptions::new(size, rendering.quality) }
+    }
+
     /// The running total of mesh, texture, material and instance data sent to the GPU.
     pub fn uploaded_bytes(&self) -> u64 {
         self.scene.uploaded_bytes
@@ -181,7 +188,7 @@ impl Renderer {
             }
             Some((last, done)) if last == key => {
                 if done < count {
-                    draw(options, done, done + 1 >= SAMPLES_WORTH_SHOWING)?;
+                    draw(options, done, done + 1 >= SAMPLES_WORTH_SHOWING.min(count))?;
                 }
                 count.min(done + 1)
             }

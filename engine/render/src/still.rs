@@ -1,5 +1,7 @@
 //! One finished picture, read back from the GPU.
 
+use std::ops::ControlFlow;
+
 use glam::UVec2;
 use longshot_gpu::{Error, Gpu, Region, Result};
 use longshot_scene::View;
@@ -100,15 +102,17 @@ impl Renderer {
         pose: impl FnMut(&mut Self, f64) -> View,
     ) -> Result<Still> {
         let mut whole = Still::empty(options.pass);
-        self.render_bands(gpu, target, options, pose, |band| {
+        let take = |band| {
             whole.append(band);
             Ok::<_, Error>(())
-        })?;
+        };
+        self.render_bands(gpu, target, options, pose, take, |_| ControlFlow::Continue(()))?;
         Ok(whole)
     }
 
     /// As [`render_moving`](Self::render_moving), for a picture that may be too large to hold: `take` gets it from
-    /// the top down, a row of [tiles](Self::tile_side) at a time. Each tile is posed afresh.
+    /// the top down, a row of [tiles](Self::tile_side) at a time. Each tile is posed afresh. `progress` is told
+    /// the part that is done after each sample; if it breaks off, the result is [`Error::Cancelled`].
     pub fn render_bands<E: From<Error>>(
         &mut self,
         gpu: &Gpu,
@@ -116,6 +120,7 @@ impl Renderer {
         options: &RenderOptions,
         mut pose: impl FnMut(&mut Self, f64) -> View,
         mut take: impl FnMut(Still) -> Result<(), E>,
+        mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<(), E> {
         let size = options.size.max(UVec2::ONE);
         let options = &RenderOptions {
@@ -130,7 +135,7 @@ impl Renderer {
         self.scene.keeps_order = true;
         let whole = Window { origin: UVec2::ZERO, size };
         let Some(side) = self.tile_side(gpu, options) else {
-            return take(self.draw_part(gpu, target, None, options, &mut pose, whole)?);
+            return take(self.draw_part(gpu, target, None, options, (&mut pose, &mut progress), whole)?);
         };
 
         // The overview shows what the tiles will need.
@@ -144,7 +149,7 @@ impl Renderer {
         }
         if let Some(name) = self.custom.user_of_resources(&overview) {
             drop(overview);
-            let drawn = self.draw_part(gpu, target, None, options, &mut pose, whole);
+            let drawn = self.draw_part(gpu, target, None, options, (&mut pose, &mut progress), whole);
             return take(drawn.map_err(|error| match error {
                 Error::OutOfMemory | Error::Unsupported(_) => Error::Unsupported(format!(
                     "the pass {name} has images or buffers of its own, and so cannot be drawn in tiles: {error}"
@@ -155,6 +160,7 @@ impl Renderer {
         let has_passes = self.custom.runs_at(Point::Radiance) || self.custom.runs_at(Point::Picture);
         let tiling =
             Tiling::new(options, side, has_passes || overview.images.existing(Images::OPAQUE).is_some());
+        let mut done = 0.0;
         for row in tiling.rows() {
             let mut band = Still::empty(options.pass);
             for kept in row {
@@ -171,15 +177,17 @@ impl Renderer {
                 // Each of several samples has its own overview, since the view and the scene move between them.
                 let again = small.as_ref().filter(|_| Plan::sample_count(options) > 1);
                 let inside = Window { origin: kept.origin - window.origin, ..kept };
+                let share = (kept.size.as_dvec2() / size.as_dvec2()).element_product();
                 let part = self.draw_part(
                     gpu,
                     target,
                     again.map(|small| (&mut overview, small)),
                     options,
-                    &mut pose,
+                    (&mut pose, &mut |part| progress(done + part * share)),
                     inside,
                 );
                 let part = part.inspect_err(|_| target.tile = None)?;
+                done += share;
                 band.paste(size.x, &part, kept.size.x, kept.origin.x);
             }
             take(band).inspect_err(|_| target.tile = None)?;
@@ -195,7 +203,7 @@ impl Renderer {
         target: &mut Target,
         mut overview: Option<(&mut Target, &RenderOptions)>,
         options: &RenderOptions,
-        pose: &mut Pose<'_>,
+        (pose, progress): (&mut Pose<'_>, &mut dyn FnMut(f64) -> ControlFlow<()>),
         kept: Window,
     ) -> Result<Still> {
         let (mut view, count, stats) = (View::default(), Plan::sample_count(options), &mut Stats::default());
@@ -210,6 +218,9 @@ impl Renderer {
             }
             self.draw(&mut frame, target, &view, options, (sample, sample + 1 == count), stats)?;
             frame.submit()?;
+            if progress(f64::from(sample + 1) / f64::from(count)).is_break() {
+                return Err(Error::Cancelled);
+            }
         }
 
         let name = match options.pass {

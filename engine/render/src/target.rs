@@ -2,15 +2,16 @@
 
 use longshot_gpu::{Gpu, Image, ImageDesc, Result};
 use longshot_scene::View;
+use longshot_scene::components::Quality;
 use rustc_hash::FxHashMap;
 
 use crate::custom::ViewResources;
 use crate::draws::DrawList;
 use crate::lights::ViewLights;
-use crate::passes::{Atlas, History, LocalShadows};
+use crate::passes::{Atlas, History, LocalShadows, Plan};
 use crate::resident::Surveyed;
 use crate::tiles::Tile;
-use crate::{RenderOptions, Stats};
+use crate::{DebugView, RenderOptions, Stats};
 
 /// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
@@ -102,6 +103,13 @@ impl Target {
     /// Whether the last drawing was given up for want of a pipeline, which leaves an earlier picture or a black one.
     pub fn is_held(&self) -> bool {
         self.is_held
+    }
+
+    /// Of a picture at `ultra`: the samples that it has, and those that it will have.
+    pub fn samples(&self) -> Option<(u32, u32)> {
+        let (PictureKey { options, .. }, done) = self.progress.as_ref()?;
+        let refines = options.quality == Quality::Ultra && options.debug == DebugView::None && !self.is_held;
+        refines.then(|| (*done, Plan::sample_count(options)))
     }
 
     /// The work of the latest picture. What the device counts, it has counted for the latest that it has finished.

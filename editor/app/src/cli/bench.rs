@@ -13,7 +13,7 @@ use longshot_render::{RenderOptions, Renderer, Stats, Target};
 use longshot_scene::View;
 use serde_json::json;
 
-use super::shot::{QualityName, ViewOptions};
+use super::shot::{QualityName, TracingOptions, ViewOptions};
 use super::{print, values};
 use crate::context::Context;
 use crate::outputs::{checked, inputs_of};
@@ -40,6 +40,8 @@ pub(super) struct Options {
     /// How much work a frame gets
     #[arg(long, default_value = "low")]
     quality: QualityName,
+    #[command(flatten)]
+    tracing: TracingOptions,
     /// Stages of culling to switch off
     #[arg(long, value_name = "STAGE,...", value_delimiter = ',')]
     without: Vec<Stage>,
@@ -118,7 +120,9 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         small_objects: with(Stage::SmallObjects),
         levels_of_detail: with(Stage::Lod),
     };
-    let settings = RenderOptions { culling, ..RenderOptions::new(options.size, options.quality.into()) };
+    let quality = options.quality.into();
+    let (samples, denoise) = options.tracing.choose(&scene, quality);
+    let settings = RenderOptions { culling, samples, denoise, ..RenderOptions::new(options.size, quality) };
     // As in the viewport, the first picture does not wait for levels of detail.
     let first = RenderOptions { waits_for_detail: false, ..settings };
     let mut bench = Bench { renderer, target: Target::new(), view, settings: first, drawn: 0, gpu };

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::process::{Command, Stdio};
 
 use longshot_gpu::{Gpu, GpuOptions, Tier};
+use longshot_render::denoise::{Library, Missing};
 use longshot_session::Folders;
 
 struct Tool {
@@ -36,6 +37,21 @@ fn remedy(debian: &str, windows: &str) -> String {
         format!("winget install {windows}")
     } else {
         format!("on Debian and Ubuntu: apt install {debian}")
+    }
+}
+
+fn denoiser() -> String {
+    let variable = Library::VARIABLE;
+    match Library::search() {
+        Ok(library) => library.to_string(),
+        Err(Missing::SwitchedOff) => format!("built in, since {variable} is none"),
+        Err(Missing::Broken(why)) => format!("built in, since Open Image Denoise does not load: {why}"),
+        Err(Missing::NotInstalled) => format!(
+            "built in; Open Image Denoise 2, which keeps more detail, is missing\n  \
+             Get it from openimagedenoise.org or as conda-forge's openimagedenoise, and add its library's \
+             folder to {}.",
+            Library::SEARCH_PATH
+        ),
     }
 }
 
@@ -101,6 +117,8 @@ pub(super) fn run(options: &GpuOptions) -> anyhow::Result<()> {
         "  shader reloading is {}",
         if cfg!(feature = "shader-reload") { "built in" } else { "not built in" }
     )?;
+
+    writeln!(report, "\nDenoiser\n  {}", denoiser())?;
 
     if cfg!(target_os = "linux") {
         let display = ["WAYLAND_DISPLAY", "DISPLAY"]

@@ -6,6 +6,7 @@ mod files;
 mod info;
 mod interrupt;
 mod play;
+mod progress;
 mod render;
 mod shot;
 mod timing;

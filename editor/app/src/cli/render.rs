@@ -10,7 +10,7 @@ use longshot_scene::asset::Handle;
 use longshot_scene::components::SkyResolution;
 use longshot_scene::sky::Sky;
 
-use super::shot::{QualityName, ViewOptions};
+use super::shot::{QualityName, TracingOptions, ViewOptions};
 use super::timing::Timing;
 use super::{WrongUsage, values};
 use crate::context::Context;
@@ -32,6 +32,8 @@ pub(super) struct Options {
     /// How much work a picture gets [default: the scene's]
     #[arg(long)]
     quality: Option<QualityName>,
+    #[command(flatten)]
+    tracing: TracingOptions,
     /// Replace the whole environment by a picture or a colour, in nits
     #[arg(long, value_name = "FILE|R,G,B", value_parser = parse_sky)]
     sky: Option<SkySource>,
@@ -116,10 +118,14 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         }
         _ => options.view.choose_for_film(&mut set, options.size),
     };
+    let quality = options.quality.map_or(set.scene.look().rendering.quality, Into::into);
+    let (samples, denoise) = options.tracing.choose(&set.scene, quality);
     let settings = Settings {
         viewpoint: viewpoint?,
         size: options.size,
-        quality: options.quality.map_or(set.scene.look().rendering.quality, Into::into),
+        quality,
+        samples,
+        denoise,
         pass,
         fps: options.timing.fps,
         shutter: options.timing.shutter(),

@@ -4,7 +4,7 @@ use anyhow::bail;
 use clap::{Args, ValueEnum};
 use glam::{DVec3, UVec2};
 use longshot_ecs::Component;
-use longshot_scene::components::{Camera, Quality};
+use longshot_scene::components::{Camera, Quality, Rendering};
 use longshot_scene::{Bounds, Scene, View};
 
 use super::{WrongUsage, values};
@@ -74,6 +74,35 @@ impl ViewOptions {
         };
         let everything = || self.framing(&scene.bounds(), size);
         Ok(camera.map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct TracingOptions {
+    /// Paths a pixel, at ultra [default: the scene's, else 32]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Rendering::MOST_SAMPLES)))]
+    samples: Option<u32>,
+    /// Whether ultra's noise is filtered out [default: the scene's, else on]
+    #[arg(long, value_name = "on|off")]
+    denoise: Option<Switch>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Switch {
+    On,
+    Off,
+}
+
+impl TracingOptions {
+    /// The samples, and whether to denoise. It warns of options that do nothing at `quality`.
+    pub(super) fn choose(&self, scene: &Scene, quality: Quality) -> (u32, bool) {
+        if quality != Quality::Ultra && (self.samples.is_some() || self.denoise.is_some()) {
+            tracing::warn!("--samples and --denoise apply only at --quality ultra");
+        }
+        let rendering = &scene.look().rendering;
+        let denoise = self.denoise.map_or(rendering.denoise, |switch| switch == Switch::On);
+        (self.samples.unwrap_or(rendering.samples), denoise)
     }
 }
 

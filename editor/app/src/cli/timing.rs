@@ -3,9 +3,9 @@
 use std::ops::{ControlFlow, RangeInclusive};
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use longshot_gpu::Gpu;
 
+use super::progress::Reporter;
 use super::{WrongUsage, values};
 use crate::context::Context;
 use crate::film::{self, Destination, Export, Set, Settings, Sources};
@@ -66,7 +66,12 @@ impl Timing {
             .clone()
             .unwrap_or_else(|| settings.viewpoint.frames(&set.scene, &set.animator, self.fps));
         let is_motionless = set.animator.duration() == 0.0;
-        let mut export = Export::new(gpu, &context.device.engine, set, settings, sources)?;
+        let mut reporter = Reporter::new()?;
+        let listener = move |progress| {
+            reporter.show(progress);
+            ControlFlow::Continue(())
+        };
+        let mut export = Export::new(gpu, &context.device.engine, set, settings, sources, listener)?;
         if let Destination::Still(path) = destination {
             return context.captured(|| export.still(self.time.unwrap_or(0.0), path));
         }
@@ -76,14 +81,6 @@ impl Timing {
         if context.capture.is_some() {
             context.captured(|| export.draw(f64::from(*frames.start()) / self.fps))?;
         }
-        let bar = ProgressBar::new(u64::from(frames.end() - frames.start()) + 1);
-        bar.set_style(ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left")?);
-        bar.tick();
-        let outcome = export.film(destination, frames, self.resume, &mut || {
-            bar.inc(1);
-            ControlFlow::Continue(())
-        });
-        bar.finish_and_clear();
-        outcome.map(drop)
+        export.film(destination, frames, self.resume).map(drop)
     }
 }

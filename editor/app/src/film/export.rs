@@ -8,14 +8,15 @@ use anyhow::{Context, bail, ensure};
 use glam::UVec2;
 use longshot_files::Output;
 use longshot_formats::{BandedFrame, Frame, Pixels, SavedFrame};
-use longshot_gpu::Gpu;
+use longshot_gpu::{Error, Gpu};
 use longshot_render::{Pass, RenderOptions, Renderer, Still, Target};
 use longshot_scene::components::Quality;
 
+use super::progress::Tally;
 use super::recipe::{Recipe, Sources};
 use super::sequence::Pattern;
 use super::video::Video;
-use super::{Set, Viewpoint};
+use super::{Progress, Set, Viewpoint};
 use crate::outputs;
 
 /// The moments within a frame that motion blur averages.
@@ -45,14 +46,13 @@ pub(crate) struct Settings {
     pub(crate) viewpoint: Viewpoint,
     pub(crate) size: UVec2,
     pub(crate) quality: Quality,
+    pub(crate) samples: u32,
+    pub(crate) denoise: bool,
     pub(crate) pass: Pass,
     pub(crate) fps: f64,
     /// For motion blur: the part of a frame's time over which it is exposed.
     pub(crate) shutter: Option<f64>,
 }
-
-/// Is told of each frame that is done.
-type Progress<'a> = dyn FnMut() -> ControlFlow<()> + 'a;
 
 /// A set and a renderer of its own.
 pub(crate) struct Export<'g> {
@@ -63,15 +63,18 @@ pub(crate) struct Export<'g> {
     sources: Sources,
     /// A digest says nothing of custom passes' code, so with those one frame is drawn and compared first.
     trusts_digests: bool,
+    tally: Tally<'g>,
 }
 
 impl<'g> Export<'g> {
+    /// `listener` is told of each sample and frame, and may break off the work.
     pub(crate) fn new(
         gpu: &'g Gpu,
         engine: &crate::Engine,
         set: Set,
         settings: Settings,
         sources: Sources,
+        listener: impl FnMut(Progress) -> ControlFlow<()> + 'g,
     ) -> anyhow::Result<Self> {
         Ok(Self {
             gpu,
@@ -80,24 +83,29 @@ impl<'g> Export<'g> {
             settings,
             sources,
             trusts_digests: !engine.extensions.has_passes(),
+            tally: Tally::new(Box::new(listener)),
         })
     }
 
-    /// Writes `frames`, and tells `progress` of each until that breaks off. With `resume`, the whole frames that a
-    /// sequence has are kept, and it is refused if one of them is not this film's.
+    /// Writes `frames`, unless the listener breaks off. With `resume`, the whole frames that a sequence has are
+    /// kept, and it is refused if one of them is not this film's.
     pub(crate) fn film(
         &mut self,
         destination: &Destination,
         frames: RangeInclusive<u32>,
         resume: bool,
-        progress: &mut Progress<'_>,
     ) -> anyhow::Result<ControlFlow<()>> {
-        match destination {
-            Destination::Still(path) => self.still(self.time(*frames.start()), path).map(|()| progress()),
-            Destination::Sequence(pattern) => self.sequence(pattern, frames, resume, progress),
-            Destination::Video(path) => {
-                self.video(path, frames, progress).with_context(|| path.display().to_string())
+        self.tally.begin((frames.end() - frames.start()).saturating_add(1));
+        let written = match destination {
+            Destination::Still(path) => self.still(self.time(*frames.start()), path),
+            Destination::Sequence(pattern) => self.sequence(pattern, frames, resume),
+            Destination::Video(path) => self.video(path, frames).with_context(|| path.display().to_string()),
+        };
+        match written {
+            Err(error) if matches!(error.downcast_ref(), Some(Error::Cancelled)) => {
+                Ok(ControlFlow::Break(()))
             }
+            written => written.map(ControlFlow::Continue),
         }
     }
 
@@ -117,12 +125,7 @@ impl<'g> Export<'g> {
         })
     }
 
-    fn video(
-        &mut self,
-        path: &Path,
-        frames: RangeInclusive<u32>,
-        progress: &mut Progress<'_>,
-    ) -> anyhow::Result<ControlFlow<()>> {
+    fn video(&mut self, path: &Path, frames: RangeInclusive<u32>) -> anyhow::Result<()> {
         let (asked, even) = (self.settings.size, self.settings.size.map(|side| side.next_multiple_of(2)));
         if asked != even {
             tracing::warn!(
@@ -139,11 +142,9 @@ impl<'g> Export<'g> {
                 Still::Color(rgba) => video.add(&rgba),
                 _ => bail!("only colour can go into a video"),
             })?;
-            if progress().is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
+            self.tally.count_frame()?;
         }
-        video.finish().map(ControlFlow::Continue)
+        video.finish()
     }
 
     fn sequence(
@@ -151,8 +152,7 @@ impl<'g> Export<'g> {
         pattern: &Pattern,
         frames: RangeInclusive<u32>,
         resume: bool,
-        progress: &mut Progress<'_>,
-    ) -> anyhow::Result<ControlFlow<()>> {
+    ) -> anyhow::Result<()> {
         let recipe = Recipe::new(&self.set, &self.settings, &self.sources)?;
         let mut kept = BTreeSet::new();
         let existing = pattern.existing();
@@ -167,9 +167,7 @@ impl<'g> Export<'g> {
             let path = pattern.path(frame);
             if resume && self.is_done(frame, &path, &recipe)? {
                 kept.insert(frame);
-                if progress().is_break() {
-                    return Ok(ControlFlow::Break(()));
-                }
+                self.tally.count_frame()?;
             } else {
                 self.check(&path)?;
             }
@@ -180,11 +178,9 @@ impl<'g> Export<'g> {
             if !(resume && self.is_done(frame, &path, &recipe)?) {
                 self.write(self.time(frame), &path, &recipe.note(frame))?;
             }
-            if progress().is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
+            self.tally.count_frame()?;
         }
-        Ok(ControlFlow::Continue(()))
+        Ok(())
     }
 
     /// Whether `path` holds `frame`, whole. Another whole picture may be hours of work, so that is an error.
@@ -226,8 +222,8 @@ impl<'g> Export<'g> {
     }
 
     fn options(&self) -> RenderOptions {
-        let Settings { size, quality, pass, .. } = self.settings;
-        RenderOptions { pass, ..RenderOptions::new(size, quality) }
+        let Settings { size, quality, samples, denoise, pass, .. } = self.settings;
+        RenderOptions { pass, samples, denoise, ..RenderOptions::new(size, quality) }
     }
 
     /// The picture at `time`.
@@ -247,14 +243,16 @@ impl<'g> Export<'g> {
         take: &mut dyn FnMut(Still) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut options = self.options();
-        let Self { gpu, renderer, set, settings: Settings { viewpoint, pass, fps, shutter, .. }, .. } = self;
+        let Self { gpu, renderer, set, tally, settings, .. } = self;
+        let Settings { viewpoint, pass, fps, shutter, .. } = settings;
+        let progress = |part| tally.drew(part);
         set.show(time, renderer);
         let shot = viewpoint.shot(&set.scene, &set.animator)?;
         options.lens = (&shot).into();
         // A target remembers shadow maps, and with them something of the frames before.
         let target = &mut Target::new();
         let Some(shutter) = shutter.filter(|_| matches!(pass, Pass::Color | Pass::Radiance)) else {
-            return renderer.render_bands(gpu, target, &options, |_, _| shot.view, take);
+            return renderer.render_bands(gpu, target, &options, |_, _| shot.view, take, progress);
         };
         options.moments = BLUR_MOMENTS;
         // Moments can only be averaged at one exposure.
@@ -264,7 +262,7 @@ impl<'g> Export<'g> {
             set.show(exposure.start + (exposure.end - exposure.start) * fraction, renderer);
             viewpoint.shot(&set.scene, &set.animator).unwrap_or(shot).view
         };
-        renderer.render_bands(gpu, target, &options, pose, take)
+        renderer.render_bands(gpu, target, &options, pose, take, progress)
     }
 }
 

@@ -2,16 +2,17 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use longshot_formats::Progress;
 use longshot_session::{JobHandle, Notice, Purpose, Session, State};
 
-use super::{Destination, Export, Set, Settings, Sources};
+use super::{Destination, Export, Progress, Set, Settings, Sources};
 use crate::app::DeviceOptions;
 use crate::diagnostics::describe;
+
+/// The editor is woken to show progress no more often than this.
+const NEWS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub(crate) struct Exports {
@@ -22,23 +23,16 @@ pub(crate) struct Exports {
 
 pub(crate) struct Job {
     pub(crate) path: PathBuf,
-    pub(crate) total: u32,
-    started: Instant,
-    done: Arc<AtomicU32>,
+    progress: Arc<Mutex<Progress>>,
     handle: JobHandle,
 }
 
 impl Job {
-    pub(crate) fn done(&self) -> u32 {
-        self.done.load(Relaxed)
+    pub(crate) fn progress(&self) -> Progress {
+        *self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn seconds_left(&self) -> Option<f64> {
-        let done = Some(f64::from(self.done())).filter(|done| *done > 1.0)?;
-        Some(self.started.elapsed().as_secs_f64() * (f64::from(self.total) - done) / done)
-    }
-
-    /// It stops after the frame that it is drawing.
+    /// It stops after the sample that it is drawing.
     pub(crate) fn cancel(&self) {
         self.handle.cancel();
     }
@@ -64,23 +58,23 @@ pub(crate) fn start(
     resume: bool,
 ) {
     let (scene, device, waker) = (session.active().scene().fork(), session[device].clone(), session.waker());
-    let done = Arc::new(AtomicU32::new(0));
-    let (shared, destination, total) =
-        (done.clone(), Destination::of(&path), (frames.end() - frames.start()).saturating_add(1));
+    let progress = Arc::new(Mutex::new(Progress::new((frames.end() - frames.start()).saturating_add(1))));
+    let (shared, destination) = (progress.clone(), Destination::of(&path));
     let sources = Sources { inputs: session.document.inputs(), ..Sources::default() };
-    let work = move |progress: &Progress| {
+    let work = move |job: &longshot_formats::Progress| {
+        let mut told = Instant::now();
+        let listener = |progress| {
+            *shared.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+            if told.elapsed() >= NEWS_INTERVAL {
+                told = Instant::now();
+                waker.wake();
+            }
+            if job.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
         crate::diagnostics::catch(|| {
             let gpu = device.open()?;
-            Export::new(&gpu, &device.engine, Set::new(scene), settings, sources)?.film(
-                &destination,
-                frames,
-                resume,
-                &mut || {
-                    shared.fetch_add(1, Relaxed);
-                    waker.wake();
-                    if progress.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                },
-            )
+            let mut export = Export::new(&gpu, &device.engine, Set::new(scene), settings, sources, listener)?;
+            export.film(&destination, frames, resume)
         })
     };
     let job = longshot_session::Job::new("The export", Purpose::Batch).unlisted().on_own_thread();
@@ -88,20 +82,17 @@ pub(crate) fn start(
         finish(session, exports, result);
         Ok(())
     });
-    let job = Job { path, total, started: Instant::now(), done, handle };
+    let job = Job { path, progress, handle };
     session[exports] = Exports { running: Some(job), outcome: None };
 }
 
 fn finish(session: &mut Session, exports: State<Exports>, result: anyhow::Result<ControlFlow<()>>) {
     let exports = &mut session[exports];
     let Some(job) = &exports.running else { return };
+    let Progress { done, total, .. } = job.progress();
     let outcome = match result {
-        Ok(ControlFlow::Continue(())) => {
-            Ok(format!("Exported {} frames to {}", job.total, job.path.display()))
-        }
-        Ok(ControlFlow::Break(())) => {
-            Ok(format!("Export cancelled after {} of {} frames", job.done(), job.total))
-        }
+        Ok(ControlFlow::Continue(())) => Ok(format!("Exported {total} frames to {}", job.path.display())),
+        Ok(ControlFlow::Break(())) => Ok(format!("Export cancelled after {done} of {total} frames")),
         Err(error) => Err(format!("The export failed: {}", describe(&error))),
     };
     *exports = Exports { running: None, outcome: Some(outcome.clone()) };

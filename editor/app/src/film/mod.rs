@@ -3,6 +3,7 @@
 mod export;
 pub(crate) mod job;
 mod playback;
+mod progress;
 mod recipe;
 mod sequence;
 mod video;
@@ -23,6 +24,7 @@ use longshot_session::timeline::track::current_camera;
 
 pub(crate) use export::{Destination, Export, Settings, save};
 pub(crate) use playback::{play, plugin};
+pub(crate) use progress::Progress;
 pub(crate) use recipe::Sources;
 pub(crate) use video::stop_encoders;
 

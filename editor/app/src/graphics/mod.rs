@@ -16,7 +16,7 @@ use longshot_session::{Session, State};
 pub(crate) use exclusive::ExclusiveJob;
 use frame_images::Inspector;
 pub(crate) use frame_images::{FrameImages, ImageFacts, Request};
-pub(crate) use pictures::{Pictures, viewport_texture};
+pub(crate) use pictures::{Pictures, Reading, viewport_texture};
 use thumbnails::Thumbnails;
 use views::Views;
 pub(crate) use views::{Finish, Inspection, QUALITY};
@@ -216,6 +216,7 @@ impl Graphics {
             again_in = Some(0.0);
         }
         self.views.publish(&mut presenter.ui)?;
+        session[states.pictures].readings = self.views.readings().collect();
         let target = self.views.target(viewport_texture(session.viewports.active().id));
         let shared = &mut session[states.pictures].frame;
         if inspects {

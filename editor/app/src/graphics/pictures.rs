@@ -42,9 +42,16 @@ pub(super) struct ThumbnailScene {
     pub(super) view: View,
 }
 
+/// What drawing tells of a view's latest picture.
+pub(crate) struct Reading {
+    /// At ultra: those that it has, and those that it will have.
+    pub(crate) samples: Option<(u32, u32)>,
+}
+
 #[derive(Default)]
 pub(crate) struct Pictures {
     pub(crate) frame: FrameImages,
+    pub(super) readings: Vec<(TextureId, Reading)>,
     pub(super) extra: Vec<ExtraView>,
     /// Each model that was asked for, its texture, and whether that has been drawn.
     thumbnails: Vec<(Weak<dyn Any + Send + Sync>, TextureId, bool)>,
@@ -53,6 +60,10 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
+    pub(crate) fn reading(&self, id: ViewportId) -> Option<&Reading> {
+        self.readings.iter().find(|reading| reading.0 == viewport_texture(id)).map(|reading| &reading.1)
+    }
+
     /// Draws the scene as `shot` sees it in this frame, `size` logical pixels large and without overlays.
     pub(crate) fn show(&mut self, name: &'static str, shot: Shot, size: DVec2) -> TextureId {
         let index = self.extra.iter().position(|extra| extra.name == name).unwrap_or_else(|| {

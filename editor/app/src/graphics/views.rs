@@ -14,7 +14,7 @@ use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_session::{Session, Setting, ViewportId};
 
-use super::{ViewStates, viewport_texture};
+use super::{Reading, ViewStates, viewport_texture};
 use crate::diagnostics::Profile;
 
 pub(crate) const QUALITY: Setting<String> = Setting::choice(
@@ -143,7 +143,8 @@ impl Views {
                 skips_broken_passes: true,
                 // Between drafts there is only a still picture.
                 temporal: pacing == Pacing::Interactive && !drafts,
-                ..RenderOptions::new(size, quality)
+                quality,
+                ..renderer.options(size)
             };
             let pixels = if finish == Finish::Unseen { UNSEEN_PIXELS } else { DRAFT_PIXELS };
             let draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
@@ -237,6 +238,10 @@ impl Views {
     pub(super) fn stats(&mut self, texture: TextureId) -> Option<Stats> {
         let picture = self.pictures.iter_mut().find(|picture| picture.texture == texture)?;
         Some(if picture.shows_draft { picture.draft.stats() } else { picture.finished.stats() })
+    }
+
+    pub(super) fn readings(&self) -> impl Iterator<Item = (TextureId, Reading)> {
+        self.pictures.iter().map(|picture| (picture.texture, Reading { samples: picture.shown().samples() }))
     }
 
     /// What is behind a texture.

@@ -9,6 +9,7 @@ pub(crate) mod lights;
 pub(crate) mod outliner;
 pub(crate) mod output;
 pub(crate) mod profiler;
+pub(crate) mod readout;
 pub(crate) mod rendering;
 pub(crate) mod timeline;
 pub(crate) mod world;

@@ -1,7 +1,7 @@
 //! The Rendering panel: quality, the lens and the finish, and the debug views.
 
 use imgui::Ui;
-use longshot_scene::components::{Environment, Rendering};
+use longshot_scene::components::{Environment, Quality, Rendering};
 use longshot_session::Session;
 
 use crate::inspector::Fields;
@@ -13,12 +13,16 @@ use crate::ui::widgets::{self, Button};
 use crate::{App, menus};
 
 const PREFIX: &str = "rendering";
-const QUALITY: &[&str] = &["quality", "anti_aliasing", "ambient_occlusion"];
+const QUALITY: &[&str] = &["quality", "samples", "denoise", "clamp", "anti_aliasing", "ambient_occlusion"];
 const LENS: &[&str] = &["depth_of_field", "focus_distance"];
 const DEBUG_VIEWS: &str = "View/Shading";
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_panel(Panel::new("Rendering", Slot::Right, draw)).add_hints(Hints::<Rendering>::new(Icon::Image));
+    let hints = Hints::<Rendering>::new(Icon::Image).shows(|rendering, field| match field {
+        "samples" | "denoise" | "clamp" => rendering.quality == Quality::Ultra,
+        _ => true,
+    });
+    app.add_panel(Panel::new("Rendering", Slot::Right, draw)).add_hints(hints);
 }
 
 fn draw(ui: &Ui, session: &mut Session) {

@@ -128,6 +128,9 @@ impl Plan {
 fn preset_for(options: &RenderOptions) -> Preset {
     let lit = matches!(options.pass, Pass::Color | Pass::Radiance) && options.debug == DebugView::None;
     let mut preset = Preset::of(if lit { options.quality } else { Quality::Low });
+    if preset.accumulates() {
+        preset.samples = options.samples.max(1);
+    }
     let smooths = matches!(preset.anti_aliasing, AntiAliasing::Filter | AntiAliasing::Multisample);
     if smooths && options.temporal && options.pass == Pass::Color && options.moments <= 1 {
         preset.anti_aliasing = AntiAliasing::Temporal;

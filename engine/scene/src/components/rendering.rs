@@ -7,6 +7,15 @@ use longshot_ecs::{Component, Reflect};
 pub struct Rendering {
     /// How much work a frame gets.
     pub quality: Quality,
+    /// The paths traced for each pixel at ultra. Four times as many halve the noise.
+    #[reflect(min = 1.0, max = 65536.0)]
+    pub samples: u32,
+    /// Whether the noise that ultra's samples leave is filtered out.
+    pub denoise: bool,
+    /// Limits each path's indirect light at ultra to this many times white, which removes bright specks and
+    /// loses some light. At 0 there is no limit.
+    #[reflect(min = 0.0, max = 1e6)]
+    pub clamp: f32,
     /// How bright light is fitted to the display.
     pub tone_mapping: ToneMapping,
     /// How much creases and corners are shaded from the sky.
@@ -49,10 +58,18 @@ pub enum ToneMapping {
     Agx,
 }
 
+impl Rendering {
+    /// The most that [`samples`](Self::samples) can be.
+    pub const MOST_SAMPLES: u32 = 65_536;
+}
+
 impl Default for Rendering {
     fn default() -> Self {
         Self {
             quality: Quality::default(),
+            samples: 32,
+            denoise: true,
+            clamp: 0.0,
             tone_mapping: ToneMapping::default(),
             ambient_occlusion: 1.0,
             bloom: 0.03,

@@ -83,7 +83,8 @@ fn run(
                 lens: (&shot).into(),
                 skips_unbuilt_pipelines: last_frame.is_some(),
                 temporal: true,
-                ..RenderOptions::new(size, quality.unwrap_or(renderer.quality()))
+                quality: quality.unwrap_or(renderer.quality()),
+                ..renderer.options(size)
             };
             renderer.render(frame, &mut target, &shot.view, &options)?;
             target.image().cloned().context("nothing was drawn")

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use imgui::Ui;
 use longshot_render::Pass;
-use longshot_scene::components::Quality;
+use longshot_scene::components::{Quality, Rendering};
 use longshot_session::{Request, Session};
 
 use super::{Editing, enum_choice, optional};
@@ -32,9 +32,11 @@ struct Form {
     format: usize,
     size: [f64; 2],
     fps: f64,
-    /// `None` for the whole film, and for the scene's quality.
+    /// `None` for the whole film, and for the scene's own values.
     frames: Option<[f64; 2]>,
     quality: Option<Quality>,
+    samples: Option<u32>,
+    denoise: Option<bool>,
     shutter: Option<f64>,
     resume: bool,
 }
@@ -48,6 +50,8 @@ pub(crate) fn plugin(app: &mut App) {
         fps: film::DEFAULT_FPS,
         frames: None,
         quality: None,
+        samples: None,
+        denoise: None,
         shutter: None,
         resume: false,
     };
@@ -136,6 +140,18 @@ fn fields(form: &mut Form, ui: &Ui, session: &Session) {
     widgets::row(ui, "Quality", "Ultra averages many samples for each frame.");
     form.quality = enum_choice(ui, "export/quality", &form.quality.unwrap_or(scene.look().rendering.quality))
         .or(form.quality);
+    let rendering = &scene.look().rendering;
+    if form.quality.unwrap_or(rendering.quality) == Quality::Ultra {
+        widgets::row(ui, "Samples", "Paths a pixel. Four times as many halve the noise.");
+        let mut samples = f64::from(form.samples.unwrap_or(rendering.samples));
+        let field = number("export/samples").whole(true).range(1.0, Rendering::MOST_SAMPLES.into()).step(0.5);
+        if field.show(ui, &mut samples).changed() {
+            form.samples = Some(samples as u32);
+        }
+        widgets::row(ui, "Denoise", "Filters out the noise that the samples leave.");
+        let denoise = form.denoise.unwrap_or(rendering.denoise);
+        form.denoise = widgets::checkbox(ui, "export/denoise", Some(denoise)).or(form.denoise);
+    }
     widgets::row(ui, "Motion blur", "The part of a frame's time for which the shutter is open.");
     let field = number("export/shutter").range(0.01, 1.0);
     optional(&mut Editing::default(), ui, "export/shutter", field, &mut form.shutter, film::DEFAULT_SHUTTER);
@@ -159,6 +175,8 @@ fn choose_place(form: Form, session: &mut Session) {
             viewpoint,
             size: UVec2::from(form.size.map(|side| side as u32)),
             quality: form.quality.unwrap_or(scene.look().rendering.quality),
+            samples: form.samples.unwrap_or(scene.look().rendering.samples),
+            denoise: form.denoise.unwrap_or(scene.look().rendering.denoise),
             pass: if ending == "exr" { Pass::Radiance } else { Pass::Color },
             fps: form.fps,
             shutter: form.shutter,
@@ -175,19 +193,10 @@ fn bar(ui: &Ui, job: &Job, width: f32) {
     ui.dummy([width, theme::FIELD_HEIGHT]);
     let rect = Rect::of_item(ui).inset(0.0, 2.0);
     paint::fill(ui, rect, theme::FIELD);
-    paint::fill(ui, { rect }.cut_left(width * job.done() as f32 / job.total as f32), theme::SELECTED);
-    let left = match job.seconds_left() {
-        _ if job.is_cancelled() => ", stopping".into(),
-        Some(seconds @ ..90.0) => format!(", {seconds:.0} s left"),
-        Some(seconds) => format!(", {:.0} min left", seconds / 60.0),
-        None => String::new(),
-    };
-    paint::text(
-        ui,
-        rect.inset(theme::PADDING, 0.0),
-        theme::TEXT,
-        &format!("Frame {} of {}{left}", job.done(), job.total),
-    );
+    let progress = job.progress();
+    paint::fill(ui, { rect }.cut_left(width * progress.fraction() as f32), theme::SELECTED);
+    let text = if job.is_cancelled() { "Stopping".into() } else { progress.to_string() };
+    paint::text(ui, rect.inset(theme::PADDING, 0.0), theme::TEXT, &text);
 }
 
 fn status(ui: &Ui, exports: &Exports) {
