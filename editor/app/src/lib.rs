@@ -23,6 +23,8 @@ mod platform;
 mod plugins;
 pub mod prelude;
 mod program;
+#[cfg(test)]
+mod reference;
 mod shell;
 mod terrain;
 mod ui;
