@@ -6,19 +6,31 @@ float fog_column(float height) {
     return frame.fog_falloff * exp(-max(height, 0.0) / frame.fog_falloff) - min(height, 0.0);
 }
 
-// The fog's radiance along a ray from the eye, and how much it hides of what is `distance` away.
-vec4 fog_along(vec3 direction, float distance) {
+// The fog along a ray from the eye, in metres of ground layer.
+float fog_thickness(vec3 direction, float distance) {
     float span = max(distance - frame.fog_start, 0.0);
     float height = frame.fog_eye_height + direction.y * frame.fog_start;
     float rise = direction.y * span;
     // The difference of two columns loses its digits on a level ray.
-    float thickness = abs(rise) > 0.01 * frame.fog_falloff
+    return abs(rise) > 0.01 * frame.fog_falloff
         ? (fog_column(height) - fog_column(height + rise)) / direction.y
         : span * exp(-max(height + 0.5 * rise, 0.0) / frame.fog_falloff);
-    // Henyey-Greenstein scattering toward the sun.
+}
+
+// How much the fog hides of what is `distance` away.
+float fog_hidden(vec3 direction, float distance) {
+    return frame.fog_opacity * (1.0 - exp(-frame.fog_density * fog_thickness(direction, distance)));
+}
+
+// Henyey-Greenstein scattering, by the cosine from a ray to the light.
+float fog_phase(float cosine) {
     const float G = 0.7;
-    float spread = 1.0 + G * G - 2.0 * G * dot(direction, frame.suns[0].toward);
-    float phase = (1.0 - G * G) / (4.0 * PI * spread * sqrt(spread));
-    float hidden = frame.fog_opacity * (1.0 - exp(-frame.fog_density * thickness));
-    return vec4(frame.fog_radiance + frame.fog_sun * phase, hidden);
+    float spread = 1.0 + G * G - 2.0 * G * cosine;
+    return (1.0 - G * G) / (4.0 * PI * spread * sqrt(spread));
+}
+
+// The fog's radiance along a ray from the eye, and how much it hides of what is `distance` away.
+vec4 fog_along(vec3 direction, float distance) {
+    vec3 radiance = frame.fog_radiance + frame.fog_sun * fog_phase(dot(direction, frame.suns[0].toward));
+    return vec4(radiance, fog_hidden(direction, distance));
 }

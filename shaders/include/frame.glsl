@@ -7,7 +7,6 @@
 
 const int MAX_SUNS = 4;
 const int MAX_CASCADES = 8;
-const int SKY_SAMPLES = 16;
 
 // An orthographic shadow map: one tile of an atlas.
 struct ShadowMap {
@@ -25,14 +24,6 @@ struct Sun {
     float angular_radius;
     vec3 illuminance;
     uint cascade_count;
-};
-
-// One direction that the sky shines from.
-struct SkySample {
-    vec3 toward;
-    float solid_angle;
-    vec3 illuminance;
-    ShadowMap shadow;
 };
 
 layout(set = 0, binding = 0) uniform Frame {
@@ -87,15 +78,21 @@ layout(set = 0, binding = 0) uniform Frame {
     vec4 cascade_ends[MAX_CASCADES / 4];
     ShadowMap cascades[MAX_SUNS * MAX_CASCADES];
 
-    // The sphere that the sky's shadow maps cover.
-    vec4 sky_shadow_sphere;
-    SkySample sky_samples[SKY_SAMPLES];
+    // Pixels from one probe of indirect light to the next.
+    float probe_stride;
 } frame;
 
 // The position of a point of the picture (0..1) at a depth buffer's value, which must be above 0.
 vec3 position_at(vec2 uv, float depth) {
     vec4 position = frame.relative_from_clip * vec4(uv * 2.0 - 1.0, depth, 1.0);
     return position.xyz / position.w;
+}
+
+// The position of a point of the picture that is `depth` along the view axis.
+vec3 position_at_depth(vec2 uv, float depth) {
+    vec3 far = (frame.relative_from_clip * vec4(uv * 2.0 - 1.0, 0.0, 1.0)).xyz;
+    float along = dot(far, frame.forward);
+    return choose(frame.perspective > 0.0, far * (depth / along), far + frame.forward * (depth - along));
 }
 
 // The direction of the ray through a point of the picture.

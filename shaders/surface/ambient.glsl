@@ -1,8 +1,7 @@
 // Light from the sky: spherical harmonics for the diffuse base, a prefiltered cube for reflections.
 #include "../include/brdf.glsl"
+#include "sky_light.glsl"
 
-// Each level is the sky as a rougher surface reflects it.
-layout(set = 0, binding = 7) uniform samplerCube sky_reflection;
 layout(set = 0, binding = 11) uniform sampler2D ambient_occlusion;
 
 // The light that arrives for each lobe, after occlusion.
@@ -11,20 +10,9 @@ struct SkyLight {
     vec3 specular;
     // The part of the reflection that sees the sky.
     float open;
+    // What a clearcoat reflects in place of the rest.
+    vec3 bounced;
 };
-
-// Hides the sky under the horizon with the ground, over an edge `blur` wide.
-vec3 over_ground(vec3 sky, vec3 direction, float blur) {
-    return HAS_GROUND ? mix(frame.ground_radiance, sky, smoothstep(-blur, blur, direction.y)) : sky;
-}
-
-vec3 sky_specular(vec3 normal, vec3 to_eye, float roughness) {
-    // A rough lobe leans from the mirror direction toward the normal.
-    float alpha = roughness * roughness;
-    vec3 direction = mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
-    vec3 sky = textureLod(sky_reflection, to_sky(direction), roughness * frame.sky_last_level).rgb;
-    return over_ground(sky * frame.sky_scale, direction, alpha + 0.01);
-}
 
 // The normal bent so that an isotropic reflection looks stretched along the anisotropy.
 vec3 reflecting_normal(Surface s) {
@@ -46,6 +34,7 @@ SkyLight filtered_sky_light(Surface s, Response r) {
     sky.diffuse = sky_diffuse(s.normal);
     sky.specular = sky_specular(reflecting_normal(s), s.to_eye, s.roughness);
     sky.open = 1.0;
+    sky.bounced = vec3(0.0);
     if (HAS_AMBIENT_OCCLUSION || HAS(TEXTURES, 3)) {
         // A narrow lobe that looks straight out escapes a crease more easily.
         sky.open = mix(saturate(open * (1.0 + r.n_v * open)), open, s.roughness);
@@ -55,16 +44,16 @@ SkyLight filtered_sky_light(Surface s, Response r) {
     return sky;
 }
 
-#include "sky_shadows.glsl"
+#include "probes.glsl"
 
 vec3 sky_light(Surface s, Response r) {
-    SkyLight sky = filtered_sky_light(s, r);
-    if (HAS_SKY_SHADOWS) sky = sampled_sky_light(s, r, sky);
+    SkyLight sky = HAS_PROBES ? probed_light(s) : filtered_sky_light(s, r);
     vec3 color = r.base * (HAS_TRANSMISSION ? mix(sky.diffuse, s.behind, s.transmission) : sky.diffuse);
     color += r.specular * sky.specular;
     if (HAS_SHEEN) color = color * r.under_sheen + r.sheen * sky.diffuse;
     if (HAS_CLEARCOAT) {
-        color = mix(color, sky_specular(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness) * sky.open, r.clearcoat);
+        vec3 reflection = sky_specular(s.clearcoat_normal, s.to_eye, s.clearcoat_roughness) * sky.open + sky.bounced;
+        color = mix(color, max(reflection, 0.0), r.clearcoat);
     }
     return color;
 }

@@ -1,6 +1,7 @@
 // Shades a mesh. The result is premultiplied by its alpha.
 #include "material.glsl"
 #include "lighting.glsl"
+#include "fragment.glsl"
 #include "read_surface.glsl"
 
 layout(location = 0) out vec4 out_color;

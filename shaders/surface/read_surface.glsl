@@ -1,8 +1,7 @@
-// Reads a material's textures and layers into a `Surface`.
+// Reads a material's textures and layers into a `Surface`, for the rasteriser and the path tracer alike.
 #include "../include/brdf.glsl"
 #include "surface.glsl"
 #include "iridescence.glsl"
-#include "transmission.glsl"
 
 // Tangent, bitangent and normal of the front face; from the coordinates' gradients if the mesh has no tangents.
 mat3 tangent_frame(vec3 normal, int slot) {
@@ -12,8 +11,10 @@ mat3 tangent_frame(vec3 normal, int slot) {
         return mat3(tangent, cross(normal, tangent) * (v_tangent.w < 0.0 ? -1.0 : 1.0), normal);
     }
     if (TEXTURES == 0u) return fallback;
-    vec2 uv = slot_uv(slot), uv_x = dFdx(uv), uv_y = dFdy(uv);
-    vec3 along_x = dFdx(v_position), along_y = dFdy(v_position);
+    mat2 in_uv = steps_in_uv(slot);
+    mat2x3 in_space = steps_in_space();
+    vec2 uv_x = in_uv[0], uv_y = in_uv[1];
+    vec3 along_x = in_space[0], along_y = in_space[1];
     float side = sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);
     vec3 along_u = (along_x * uv_y.y - along_y * uv_x.y) * side;
     vec3 along_v = (along_y * uv_x.x - along_x * uv_y.x) * side;
@@ -29,19 +30,11 @@ vec3 mapped_normal(vec3 normal, int slot, vec2 texel, float scale) {
     return normalize_or(tangent_frame(normal, slot) * local, normal);
 }
 
-// Widens the lobe by how much the normal turns within the pixel, so that highlights do not sparkle.
-float filtered_roughness(float roughness, vec3 normal) {
-    if (IS_CHEAP || IS_ACCUMULATED) return roughness;
-    vec3 x = dFdx(normal), y = dFdy(normal);
-    float variance = min(0.15 * (dot(x, x) + dot(y, y)), 0.05);
-    return sqrt(sqrt(min(square(roughness * roughness) + variance, 1.0)));
-}
-
 Surface read_surface(vec3 color) {
     vec3 front = normalize(v_normal);
-    float side = IS_DOUBLE_SIDED && !gl_FrontFacing ? -1.0 : 1.0;
+    float side = IS_BACK ? -1.0 : 1.0;
     Surface s = plain_surface(v_position, front * side, color);
-    if (HAS(TEXTURES, NORMAL_SLOT)) {
+    if (FILLS(NORMAL_SLOT)) {
         s.normal = side * mapped_normal(front, NORMAL_SLOT, normal_texel().xy, material.normal_scale);
     }
     vec4 metallic_roughness = metallic_roughness_texel();
@@ -53,7 +46,7 @@ Surface read_surface(vec3 color) {
 
     if (HAS_CLEARCOAT) {
         s.clearcoat = material.clearcoat * clearcoat_texel().r;
-        if (HAS(TEXTURES, CLEARCOAT_NORMAL_SLOT)) {
+        if (FILLS(CLEARCOAT_NORMAL_SLOT)) {
             vec2 texel = clearcoat_normal_texel().xy;
             s.clearcoat_normal = side * mapped_normal(front, CLEARCOAT_NORMAL_SLOT, texel, material.clearcoat_normal_scale);
         }
@@ -66,7 +59,7 @@ Surface read_surface(vec3 color) {
     }
     if (HAS_ANISOTROPY) {
         vec3 texel = anisotropy_texel().rgb;
-        vec2 own = HAS(TEXTURES, ANISOTROPY_SLOT) ? texel.rg * 2.0 - 1.0 : vec2(1, 0);
+        vec2 own = FILLS(ANISOTROPY_SLOT) ? texel.rg * 2.0 - 1.0 : vec2(1, 0);
         vec2 turn = material.anisotropy_direction;
         vec3 tangent = tangent_frame(front, ANISOTROPY_SLOT) * vec3(mat2(turn, -turn.y, turn.x) * own, 0.0);
         s.anisotropy_tangent = normalize_or(tangent - s.normal * dot(s.normal, tangent), frame_around(s.normal)[0]);

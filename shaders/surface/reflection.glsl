@@ -11,8 +11,9 @@ struct Lobes {
     float coat;
 };
 
-// Colours the lobes and stacks the layers, for light that comes from about `l`.
-vec3 layered(Surface s, Response r, vec3 l, Lobes lobes) {
+// Colours the lobes and stacks the layers, for light that comes from about `l`. glTF's diffuse term, summed over all
+// directions, loses or gains a few percent; so light that `is_surrounding` takes the one of `response.glsl`.
+vec3 layered(Surface s, Response r, vec3 l, Lobes lobes, bool is_surrounding) {
     vec3 h = normalize_or(l + s.to_eye, s.normal);
     float v_h = saturate(dot(s.to_eye, h));
     vec3 dielectric = fresnel(s.f0, s.f90, v_h), metal = fresnel(s.base_color, 1.0, v_h);
@@ -21,6 +22,7 @@ vec3 layered(Surface s, Response r, vec3 l, Lobes lobes) {
         metal = mix(metal, s.film_metal, s.iridescence);
     }
     vec3 diffuse = s.base_color * ((1.0 - s.metallic) * (1.0 - max3(dielectric)) * (1.0 - s.transmission) / PI);
+    if (is_surrounding) diffuse = r.base * ((1.0 - s.transmission) / PI);
     vec3 color = diffuse * lobes.matte + mix(dielectric, metal, s.metallic) * r.bounces * lobes.gloss;
 
     if (HAS_TRANSMISSION) color += r.base * s.transmittance * (s.transmission * lobes.through);
@@ -31,6 +33,8 @@ vec3 layered(Surface s, Response r, vec3 l, Lobes lobes) {
     }
     return HAS_CLEARCOAT ? mix(color, vec3(lobes.coat), r.clearcoat) : color;
 }
+
+vec3 layered(Surface s, Response r, vec3 l, Lobes lobes) { return layered(s, r, l, lobes, false); }
 
 float point_gloss(vec3 n, float n_v, vec3 v, vec3 l, float alpha) {
     float n_l = saturate(dot(n, l)), n_h = saturate(dot(n, normalize_or(l + v, n)));

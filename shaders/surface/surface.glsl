@@ -37,9 +37,13 @@ struct Surface {
     float transmission_roughness;
 };
 
+#ifndef TRACED
+vec3 toward_viewer(vec3 position) { return toward_eye(position); }
+#endif
+
 // A rough dielectric with no layers.
 Surface plain_surface(vec3 position, vec3 normal, vec3 color) {
-    return Surface(position, toward_eye(position), normal, normal, color, 0.0, 1.0, 1.0, vec3(0.04), 1.0, 0.0,
+    return Surface(position, toward_viewer(position), normal, normal, color, 0.0, 1.0, 1.0, vec3(0.04), 1.0, 0.0,
         0.0, 0.0, normal, vec3(0), 0.0, 0.0, vec3(0), 0.0, vec3(0), vec3(0), vec3(0), vec3(1), 0.0);
 }
 

@@ -50,18 +50,22 @@ mat3 linear_of(Instance instance) {
     return transpose(mat3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz));
 }
 
-// Where an instance's origin is from an eye at `cell` and `offset`.
-vec3 origin_from(Instance instance, uvec4 cell, vec3 offset) {
+// Where a point is from an eye at `cell` and `offset`.
+vec3 offset_from(uvec4 own_cell, vec3 own_offset, uvec4 cell, vec3 offset) {
     const float CELL_SIZE = 64.0;
     const uvec3 SHIFTS = uvec3(0, 10, 20);
     uvec3 borrow;
-    uvec3 low = usubBorrow(instance.cell.xyz, cell.xyz, borrow);
+    uvec3 low = usubBorrow(own_cell.xyz, cell.xyz, borrow);
     // `low` is read as signed, so that small negative differences stay exact; its sign carries upward.
-    uvec3 high = (uvec3(instance.cell.w) >> SHIFTS) - (uvec3(cell.w) >> SHIFTS) - borrow + (low >> 31u);
+    uvec3 high = (uvec3(own_cell.w) >> SHIFTS) - (uvec3(cell.w) >> SHIFTS) - borrow + (low >> 31u);
     vec3 cells = vec3(ivec3(high << 22u) >> 22) * exp2(32.0) + vec3(ivec3(low));
     // `precise` keeps the order of these sums, in which the large terms cancel first.
-    precise vec3 origin = cells * CELL_SIZE + (vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w) - offset);
+    precise vec3 origin = cells * CELL_SIZE + (own_offset - offset);
     return origin;
+}
+
+vec3 origin_from(Instance instance, uvec4 cell, vec3 offset) {
+    return offset_from(instance.cell, vec3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w), cell, offset);
 }
 
 // A geometry as one material reads it. Places count from a vertex's first texel.

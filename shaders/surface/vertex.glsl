@@ -4,6 +4,7 @@
 #include "tables.glsl"
 #include "eye.glsl"
 #include "deform.glsl"
+#include "unpack.glsl"
 
 layout(location = 0) in uvec4 in_entry;
 
@@ -12,27 +13,6 @@ invariant gl_Position;
 
 #define VARYING out
 #include "varyings.glsl"
-
-// The direction at a point of the unfolded octahedron; its length is left as it comes.
-vec3 from_octahedron(vec2 point) {
-    float z = 1.0 - abs(point.x) - abs(point.y), fold = max(-z, 0.0);
-    return vec3(point + mix(vec2(-fold), vec2(fold), lessThan(point, vec2(0.0))), z);
-}
-
-// Turns normals as `linear` turns surfaces, up to a positive scale. Defined for flattened shapes too.
-mat3 normal_matrix(mat3 linear, out float handedness) {
-    linear /= max(max3(abs(linear[0]) + abs(linear[1]) + abs(linear[2])), 1e-30);
-    mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
-    handedness = dot(linear[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    return cofactors * handedness;
-}
-
-// The `nth` set of coordinates that the material reads.
-vec2 uvs_of(uint vertex, Part part, int nth) {
-    uint place = bitfieldExtract(part.uv_places[nth / 4], nth % 4 * 8, 8);
-    vec4 pair = FLOATS(vertices, vertex + place / 2u);
-    return HAS_UVS ? mix(pair.xy, pair.zw, bvec2(place % 2u == 1u)) : vec2(0.0);
-}
 
 vec3 placed(Instance instance, vec3 position) {
     precise vec3 relative = linear_of(instance) * position + origin_from(instance, eye.cell, eye.offset);
@@ -45,7 +25,7 @@ void main() {
     uint vertex = IS_GATHERED ? entry.own : uint(gl_VertexIndex);
     uvec4 first = TEXEL(vertices, vertex), second = HAS_TANGENTS ? TEXEL(vertices, vertex + 1u) : uvec4(0);
     vec3 position = uintBitsToFloat(first.xyz), normal = from_octahedron(unpackSnorm2x16(first.w));
-    vec4 tangent = vec4(unpackSnorm2x16(second.z), unpackSnorm2x16(second.w));
+    vec4 tangent = tangent_of(second);
     if (IS_DEFORMED) {
         normal = normalize(normal);
         deform(poses, entry.own, part, vertex, position, normal, tangent.xyz);

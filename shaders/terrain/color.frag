@@ -1,9 +1,7 @@
 #version 450
-// Shades a terrain. Normals and layers are found for each pixel, so levels of detail leave no seam in them.
+// Shades a terrain.
 #include "../surface/lighting.glsl"
-#include "terrain.glsl"
-
-#define IS_PAINTED HAS(TEXTURES, 4)
+#include "bound.glsl"
 
 layout(set = 1, binding = 2) uniform sampler2D paint;
 layout(set = 1, binding = 3) uniform sampler2D texture0;
@@ -11,65 +9,21 @@ layout(set = 1, binding = 4) uniform sampler2D texture1;
 layout(set = 1, binding = 5) uniform sampler2D texture2;
 layout(set = 1, binding = 6) uniform sampler2D texture3;
 
+#define HEIGHT_TEXEL(uv) textureLod(heights, uv, 0.0)
+#define PAINT_TEXEL(uv) textureLod(paint, uv, 0.0)
+#define LAYER_TEXEL(n, uv) texture(texture##n, uv)
+#define HAS_IMAGE(slot) HAS(TEXTURES, slot)
+#define PIXEL_WIDTH(value, per_metre) fwidth(value)
+#include "ground.glsl"
+
 layout(location = 0) in vec3 v_position;
 layout(location = 1) in vec2 v_sample;
 
 layout(location = 0) out vec4 out_color;
 
-vec2 texel_of(vec2 at) { return (at + 0.5) / vec2(terrain.last_sample + 1); }
-float height_at(vec2 at) { return textureLod(heights, texel_of(at), 0.0).r; }
-
-// Three smooth noises in -0.5..0.5, which fade to nothing before their cells shrink to a pixel.
-vec3 noise(vec2 point) {
-    ivec3 cell = ivec3(floor(point), 0);
-    vec2 t = smoothstep(0.0, 1.0, fract(point));
-    vec3 near = mix(hash3(cell), hash3(cell + ivec3(1, 0, 0)), t.x);
-    vec3 far = mix(hash3(cell + ivec3(0, 1, 0)), hash3(cell + ivec3(1, 1, 0)), t.x);
-    return (mix(near, far, t.y) - 0.5) * saturate(1.5 - 2.0 * length(fwidth(point)));
-}
-
-// How much of each layer shows; mirrors `Land::weights`.
-vec4 layer_weights(vec2 at, vec2 ground) {
-    vec4 weights = vec4(1, 0, 0, 0);
-    vec2 softness = max(terrain.softness, fwidth(ground));
-    for (int layer = 1; layer < 4; layer++) {
-        vec4 limits = terrain.layers[layer].limits;
-        vec2 inside = saturate(min(ground - limits.xy, limits.zw - ground) / softness * 0.5 + 0.5);
-        weights = mix(weights, vec4(equal(ivec4(layer), ivec4(0, 1, 2, 3))), inside.x * inside.y);
-    }
-    if (!IS_PAINTED) return weights;
-    vec4 painted = textureLod(paint, texel_of(at), 0.0);
-    weights = painted + weights * max(1.0 - dot(painted, vec4(1.0)), 0.0);
-    return weights / dot(weights, vec4(1.0));
-}
-
-// A layer's colour and roughness. One without a picture is mottled, so that the ground shows its scale.
-#define LAYER(n, picture) vec4(terrain.layers[n].color * (HAS(TEXTURES, n) \
-    ? texture(picture, terrain.layers[n].uv + v_sample * terrain.layers[n].uv_step).rgb : vec3(mottle)), \
-    terrain.layers[n].roughness)
-
 void main() {
-    // Slopes are taken across at least a pixel, so that distant ground does not sparkle.
-    vec2 last = vec2(terrain.last_sample), at = clamp(v_sample + vec2(terrain.anchor), vec2(0.0), last);
-    vec2 reach = max(fwidth(v_sample) * 0.5, 1.0);
-    vec2 low = max(at - reach, 0.0), high = min(at + reach, last);
-    vec4 around = vec4(height_at(vec2(low.x, at.y)), height_at(vec2(at.x, low.y)),
-        height_at(vec2(high.x, at.y)), height_at(vec2(at.x, high.y)));
-    vec2 rise = (around.zw - around.xy) * terrain.height / ((high - low) * terrain.spacing);
-    vec3 normal = normalize(mat3(terrain.normal_matrix) * vec3(-rise.x, 1.0, -rise.y));
-    vec2 ground = vec2(degrees(atan(length(rise))), dot(around, vec4(0.25)));
-
-    vec2 metres = at * terrain.spacing;
-    const mat2 TURN = mat2(0.8, 0.6, -0.6, 0.8);
-    vec3 grain = noise(metres / 13.0) + 0.8 * noise(TURN * metres / 2.3);
-    if (!IS_CHEAP) grain += 0.6 * noise(metres * TURN / 0.4);
-    float mottle = 1.0 + 0.3 * grain.z;
-    vec4 blend = mat4(LAYER(0, texture0), LAYER(1, texture1), LAYER(2, texture2), LAYER(3, texture3))
-        * layer_weights(at, ground + grain.xy * terrain.softness * 1.5);
-
-    Surface s = plain_surface(v_position, normal, min(blend.rgb, 1.0));
-    s.roughness = blend.a;
+    Surface s = ground_at(v_position, v_sample);
     out_color = DEBUG_VIEW == 0u
         ? vec4(clamp(through_fog(shade(s, vec3(0.0)), v_position), 0.0, brightest()), 1.0)
-        : debug_color(v_position, normal, blend.rgb);
+        : debug_color(v_position, s.normal, s.base_color);
 }

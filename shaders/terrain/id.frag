@@ -1,6 +1,6 @@
 #version 450
 // Writes which terrain is seen, plus one.
-#include "terrain.glsl"
+#include "bound.glsl"
 
 layout(location = 0) out uint out_id;
 

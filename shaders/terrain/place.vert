@@ -1,7 +1,7 @@
 #version 450
 // Places one vertex of a patch. Patches that share a vertex work it out from the same integers, so they
 // agree to the last bit.
-#include "terrain.glsl"
+#include "bound.glsl"
 
 const int PATCH = 32;
 

@@ -11,7 +11,7 @@ struct Layer {
     vec2 uv_step;
 };
 
-layout(set = 1, binding = 0) uniform Terrain {
+struct Terrain {
     // From (samples, height, samples, 1) to a position relative to the eye.
     mat4 placement;
     mat4 normal_matrix;
@@ -22,6 +22,4 @@ layout(set = 1, binding = 0) uniform Terrain {
     float height;
     uint id;
     Layer layers[4];
-} terrain;
-
-layout(set = 1, binding = 1) uniform sampler2D heights;
+};

@@ -13,6 +13,7 @@ pub(crate) enum Lane {
     Pipelines,
     Textures,
     Details,
+    Rays,
 }
 
 impl Lane {
@@ -24,7 +25,9 @@ impl Lane {
         static PIPELINES: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Pipelines"));
         static TEXTURES: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Textures"));
         static DETAILS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Details"));
+        static RAYS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Rays"));
         match self {
+            Self::Rays => RAYS.as_ref(),
             Self::Details => DETAILS.as_ref(),
             Self::Pipelines => PIPELINES.as_ref(),
             Self::Textures => TEXTURES.as_ref(),

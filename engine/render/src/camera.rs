@@ -1,6 +1,4 @@
-//! A view with its picture's size, moved within the pixel and the lens for accumulated samples.
-
-use std::f64::consts::TAU;
+//! A view with its picture's size, moved within the pixel for temporal anti-aliasing.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec2, DVec3, UVec2, Vec3};
@@ -12,8 +10,6 @@ use crate::tiles::Window;
 
 /// The height of a full-frame sensor in metres, which gives a field of view its focal length.
 const SENSOR_HEIGHT: f64 = 0.024;
-/// The standard deviation of the pixel filter, in pixels.
-const FILTER_WIDTH: f64 = 0.42;
 
 /// Mirrors `shaders/surface/eye.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -79,24 +75,6 @@ impl Camera {
         (blurs && self.is_perspective()).then_some(radius)
     }
 
-    /// The camera of one accumulated sample: somewhere in the pixel filter, and somewhere on the lens.
-    pub(crate) fn for_sample(mut self, sample: u32, count: u32, look: &Look) -> Self {
-        if look.rendering.anti_aliasing {
-            let point = spiral(sample, count, 1);
-            // From an even disc to a Gaussian.
-            let radius = FILTER_WIDTH * (-2.0 * (1.0 - point.length_squared()).ln()).sqrt();
-            self.shift = point.normalize() * radius * 2.0 / self.whole.as_dvec2();
-        }
-        if let Some(radius) = self.lens_radius(look) {
-            let offset = spiral(sample, count, 13) * radius;
-            self.view.position += self.view.right() * offset.x - self.view.up() * offset.y;
-            // The plane of focus stays where it was in the picture.
-            let half_height = self.view.half_height_at(look.rendering.focus_distance.into());
-            self.shift += offset / DVec2::new(half_height * self.aspect(), half_height);
-        }
-        self
-    }
-
     /// The camera of the `nth` picture of temporal anti-aliasing: somewhere in the pixel.
     pub(crate) fn jittered(mut self, nth: u32) -> Self {
         // Roberts's R2 sequence, any run of which covers the square evenly.
@@ -135,35 +113,5 @@ impl Camera {
         let (cell, offset) = cell::split(self.view.position);
         let clip_from_relative = self.clip_from_relative().as_mat4().to_cols_array();
         Eye { clip_from_relative, cell, offset, point_size: 1.0, is_first_layer: 0.0 }
-    }
-}
-
-/// A point of a sunflower spiral that fills the unit disc with `count` points. An odd `stride` visits them in
-/// another order, so that two uses of the same sample are unrelated.
-pub(crate) fn spiral(sample: u32, count: u32, stride: u32) -> DVec2 {
-    const GOLDEN_TURN: f64 = 0.381_966_011_250_105;
-    // Reversed bits spread the first few samples over the whole disc too.
-    let index = ((u64::from(sample.reverse_bits()) * u64::from(count)) >> 32) as u32 * stride % count;
-    let index = f64::from(index);
-    DVec2::from_angle(index * GOLDEN_TURN * TAU) * ((index + 0.5) / f64::from(count)).sqrt()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_plane_of_focus_stays_put_across_the_lens() {
-        let mut look = Look::default();
-        look.rendering.anti_aliasing = false;
-        look.rendering.depth_of_field = 10.0;
-        let camera = Camera::new(View::default(), UVec2::new(200, 100));
-        let seen = |camera: Camera, point: DVec3| {
-            camera.clip_from_relative().project_point3(point - camera.view.position).truncate()
-        };
-        let focused = DVec3::new(1.0, 0.5, -f64::from(look.rendering.focus_distance));
-        let moved = camera.for_sample(5, 32, &look);
-        assert!(seen(moved, focused).distance(seen(camera, focused)) < 1e-12);
-        assert!(seen(moved, focused * 3.0).distance(seen(camera, focused)) > 1e-4);
     }
 }

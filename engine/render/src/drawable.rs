@@ -9,6 +9,7 @@ use longshot_scene::frame::{Delta, InstanceId};
 use crate::camera::Camera;
 use crate::draws::Tools;
 use crate::pipelines::Output;
+use crate::rays::Traced;
 use crate::resident::{Slots, Textures};
 use crate::visibility::CullView;
 
@@ -27,6 +28,9 @@ pub(crate) trait Drawable: Send {
 
     /// Notes in `chosen` what `view` draws of those that `only` accepts; `None` if that is nothing.
     fn cull(&self, view: &CullView, only: &dyn Fn(InstanceId) -> bool, chosen: &mut Chosen) -> Option<Seen>;
+
+    /// Its things for rays, in the detail that suits `view`, and on every side of it.
+    fn traced(&mut self, view: &CullView) -> Vec<Traced>;
 
     /// Draws what was chosen. A pass that shades gives its set 0 as `lit`.
     fn record(

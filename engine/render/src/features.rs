@@ -54,13 +54,12 @@ bitflags! {
         const LOCAL_SHADOWS = 1 << 3;
         const WIDE_PENUMBRAS = 1 << 4;
         const AMBIENT_OCCLUSION = 1 << 5;
-        const SKY_SHADOWS = 1 << 6;
+        const PROBES = 1 << 6;
         const FOG = 1 << 7;
         const GROUND = 1 << 8;
         const CLOUDS = 1 << 9;
         const STARS = 1 << 10;
         const SKY_PICTURE = 1 << 11;
-        const ACCUMULATED = 1 << 12;
         /// The picture holds 32-bit floats.
         const FULL_RANGE = 1 << 13;
         /// The ground is painted under everything, since the prepass has drawn its depth.

@@ -29,6 +29,9 @@ pub struct RenderOptions {
     pub temporal: bool,
     /// A complete picture waits for levels of detail, so that it is the same however long they take to make.
     pub waits_for_detail: bool,
+    /// Each complete picture is one of a run, as the player's are: at `high`, it carries the indirect light of those
+    /// before along, and adds one round. Otherwise it has all its rounds. Stills ignore it.
+    pub is_live: bool,
     pub lens: Lens,
     /// The least number of samples to average, for [`render_moving`](crate::Renderer::render_moving).
     pub moments: u32,
@@ -56,12 +59,18 @@ impl RenderOptions {
             pacing: Pacing::default(),
             temporal: false,
             waits_for_detail: true,
+            is_live: false,
             lens: Lens::default(),
             moments: 1,
             skips_broken_passes: false,
             skips_unbuilt_pipelines: false,
             tile: None,
         }
+    }
+
+    /// Whether one call gives the settled picture.
+    pub(crate) fn settles(&self) -> bool {
+        self.pacing == Pacing::Complete && !self.is_live
     }
 
     pub(crate) fn waits_for_pipelines(&self) -> bool {
@@ -150,7 +159,7 @@ pub enum Pacing {
     /// Each call uploads everything and draws the whole picture afresh.
     #[default]
     Complete,
-    /// Each call uploads a bounded amount, and adds one sample to a picture that has not changed. It waits for
+    /// Each call uploads a bounded amount, and refines a picture that has not changed. It waits for
     /// no texture or pipeline: see [`is_preparing`](crate::Renderer::is_preparing).
     Interactive,
 }

@@ -63,7 +63,7 @@ impl Store {
             if !self.waits {
                 self.tasks.entry(key).or_insert_with(|| Task::start(Lane::Pipelines, recipe()));
                 let stand_in = self.last_used.get(&key.family()).and_then(|last| self.built.get(last));
-                let is_missed = matches!(key, Key::Screen(_))
+                let is_missed = matches!(key, Key::Screen(_) | Key::Kernel(_))
                     || key.subject().is_some_and(|subject| self.seen.contains(&subject));
                 self.holds |= stand_in.is_none() && is_missed;
                 return Ok(stand_in);

@@ -75,14 +75,11 @@ impl Shading {
 /// What drawing a surface writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Output {
-    /// An accumulated picture reads sharper levels of a mask, and its depth must too.
     Depth {
-        accumulated: bool,
         samples: u32,
     },
     /// The depth of one layer of what is seen through.
     Peel {
-        accumulated: bool,
         samples: u32,
     },
     /// Pixels from where a surface is to where it was.
@@ -181,6 +178,10 @@ impl Screen {
 pub(crate) enum Key {
     Surface(SurfaceKey),
     Screen(ScreenKey),
+    /// A compute shader over an image.
+    Kernel(&'static str),
+    /// The path tracer, by its switches.
+    Tracer([u32; 5]),
     /// A drawable's name, and switches of its own.
     Drawable(Output, &'static str, u32),
 }
@@ -327,9 +328,8 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
         gpu.graphics_pipeline(&format!("{name} [{}]", features.join(" ")), desc)
     };
     match output {
-        Output::Depth { accumulated, samples } | Output::Peel { accumulated, samples } => {
-            let lighting = if accumulated { Lighting::ACCUMULATED } else { Lighting::empty() };
-            let depth = GraphicsDesc { constants: &constants([0, 0, lighting.bits(), 0]), samples, ..plain };
+        Output::Depth { samples } | Output::Peel { samples } => {
+            let depth = GraphicsDesc { samples, ..plain };
             if matches!(output, Output::Depth { .. }) {
                 return build("Surface depth", &depth);
             }

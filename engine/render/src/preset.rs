@@ -11,8 +11,6 @@ pub(crate) enum AntiAliasing {
     Multisample,
     /// Each picture looks through another point of the pixel, and is mixed with those before.
     Temporal,
-    /// Each accumulated sample looks through another point of the pixel.
-    Jitter,
 }
 
 /// How the sun's shadows are spread over distance.
@@ -34,15 +32,17 @@ pub(crate) struct Preset {
     pub wide_penumbras: bool,
     /// Texels a side of the atlas for points and spots.
     pub local_atlas: u32,
-    /// Zero for no ambient occlusion.
+    /// Zero for no ambient occlusion from the depth buffer.
     pub occlusion_directions: u32,
     pub anti_aliasing: AntiAliasing,
     /// Of what is seen through at a pixel, the nearest this many layers are put in order.
     pub layers: usize,
-    /// Zero where depth of field is left out, or comes from accumulation.
+    /// Zero where depth of field is left out, or traced.
     pub lens_taps: u32,
-    /// Pictures that are averaged into one.
-    pub samples: u32,
+    /// Indirect light comes from probes.
+    pub has_probes: bool,
+    /// All but points and lines is path traced.
+    pub is_traced: bool,
 }
 
 impl Preset {
@@ -56,7 +56,8 @@ impl Preset {
             anti_aliasing: AntiAliasing::None,
             layers: 4,
             lens_taps: 0,
-            samples: 1,
+            has_probes: false,
+            is_traced: false,
         };
         let medium = Self {
             cheap: false,
@@ -70,30 +71,19 @@ impl Preset {
             cascades: Some(Cascades { most: 6, first_end: 2, size: 2048 }),
             wide_penumbras: true,
             local_atlas: 4096,
-            occlusion_directions: 5,
+            occlusion_directions: 0,
+            has_probes: true,
             anti_aliasing: AntiAliasing::Multisample,
             layers: 8,
             lens_taps: 96,
             ..medium
         };
-        let ultra = Self {
-            cascades: Some(Cascades { most: 8, first_end: 0, size: 2048 }),
-            wide_penumbras: false,
-            occlusion_directions: 2,
-            anti_aliasing: AntiAliasing::Jitter,
-            lens_taps: 0,
-            samples: 32,
-            ..high
-        };
+        let ultra = Self { cheap: false, is_traced: true, ..low };
         match quality {
             Quality::Low => low,
             Quality::Medium => medium,
             Quality::High => high,
             Quality::Ultra => ultra,
         }
-    }
-
-    pub(crate) fn accumulates(&self) -> bool {
-        self.samples > 1
     }
 }

@@ -8,15 +8,13 @@ use longshot_scene::frame::{Delta, InstanceId};
 use crate::camera::Camera;
 use crate::custom::CustomPasses;
 use crate::draws::{Kernels, Tools};
-use crate::passes::{self, Context, Fixtures, Plan, Selection, SkyMaps};
+use crate::passes::{self, Context, Fixtures, Plan, Selection, SkyMaps, Step};
 use crate::pipelines::Pipelines;
+use crate::rays::RayScene;
 use crate::resident::Resident;
 use crate::target::PictureKey;
 use crate::visibility::Counters;
 use crate::{Extensions, Pacing, RenderOptions, Target};
-
-/// An interactive view shows a single-sample picture until this many samples are in the mean.
-const SAMPLES_WORTH_SHOWING: u32 = 6;
 
 /// The work of one call to [`Renderer::render`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,23 +103,20 @@ impl Renderer {
         self.scene.uploaded_bytes
     }
 
-    /// Whether rendering would change the picture: something differs, uploads wait, or samples are missing.
-    pub fn is_stale(&self, target: &Target, view: &View, options: &RenderOptions) -> bool {
-        let finished = (self.key(view, options), Plan::sample_count(options));
-        let has_news = self.scene.assets.is_behind()
+    /// Whether uploads wait, or work in the background has come to something.
+    pub(crate) fn has_news(&self) -> bool {
+        self.scene.assets.is_behind()
             || self.scene.assets.textures.has_news()
             || self.scene.assets.details.have_news()
-            || self.has_new_pipelines();
-        has_news
-            || target.custom.wants_redraw
-            || !(target.history.is_settled() || target.is_held)
-            || target.progress != Some(finished)
+            || self.scene.rays.as_ref().is_some_and(RayScene::has_news)
+            || self.has_new_pipelines()
     }
 
     /// Whether work in the background will make [interactive](Pacing::Interactive) pictures stale.
     pub fn is_preparing(&self) -> bool {
         self.scene.assets.textures.is_preparing()
             || self.scene.assets.details.are_pending()
+            || self.scene.rays.as_ref().is_some_and(RayScene::is_preparing)
             || self.is_building()
     }
 
@@ -155,52 +150,6 @@ impl Renderer {
         self.scene.revision += 1;
     }
 
-    /// Records the drawing of `view` into `target`.
-    pub fn render(
-        &mut self,
-        frame: &mut Frame,
-        target: &mut Target,
-        view: &View,
-        options: &RenderOptions,
-    ) -> Result<Stats> {
-        let _span = tracing::info_span!("Render").entered();
-        let mut progress = target.progress.take();
-        self.scene.keeps_order = false;
-        self.upload(frame, target, view, options)?;
-        let (key, count) = (self.key(view, options), Plan::sample_count(options));
-        // A pass that always wants more still gets all the samples of each picture.
-        if target.custom.wants_redraw && progress == Some((key, count)) {
-            progress = Some((key, 0));
-        }
-        target.history.expect(progress == Some((key, count)));
-        let mut stats = Stats::default();
-        let mut draw = |options: &RenderOptions, sample, show| {
-            // A system resets a GPU that is busy with one submission for seconds.
-            if sample > 0 && options.pacing == Pacing::Complete {
-                frame.submit_so_far()?;
-            }
-            self.draw(frame, target, view, options, (sample, show), &mut stats)
-        };
-        let done = match progress {
-            _ if options.pacing == Pacing::Complete || count == 1 => {
-                (0..count).try_for_each(|sample| draw(options, sample, sample + 1 == count))?;
-                count
-            }
-            Some((last, done)) if last == key => {
-                if done < count {
-                    draw(options, done, done + 1 >= SAMPLES_WORTH_SHOWING.min(count))?;
-                }
-                count.min(done + 1)
-            }
-            // One sample of many is a poor picture to fly by.
-            _ => draw(&RenderOptions { quality: Quality::High, temporal: false, ..*options }, 0, true)
-                .map(|()| 0)?,
-        };
-        target.progress = Some((key, if target.is_held { count } else { done }));
-        target.stats = stats;
-        Ok(target.stats())
-    }
-
     pub(crate) fn upload(
         &mut self,
         frame: &mut Frame,
@@ -213,24 +162,27 @@ impl Renderer {
         self.scene.upload(frame, options)?;
         // A picture that waits for no pipeline waits for no texture either.
         let pacing = if options.waits_for_pipelines() { Pacing::Complete } else { Pacing::Interactive };
-        self.scene.stream_textures(frame, (&camera, &mut target.surveyed), pacing)
+        self.scene.stream_textures(frame, (&camera, &mut target.surveyed), pacing)?;
+        self.scene.follow_with_rays(frame, &camera, options)
     }
 
-    /// Draws the sample numbered `step.0`, and if `step.1` says so, the picture as far as it has come.
+    /// Returns whether the step could be taken.
     pub(crate) fn draw(
         &mut self,
         frame: &mut Frame,
         target: &mut Target,
         view: &View,
         options: &RenderOptions,
-        step: (u32, bool),
+        step: Step,
         stats: &mut Stats,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let gpu = frame.gpu().clone();
-        (self.custom.problem, target.custom.wants_redraw) = (None, false);
+        if matches!(step, Step::Raster { .. } | Step::Show { .. }) {
+            (self.custom.problem, target.custom.wants_redraw) = (None, false);
+        }
         self.pipelines.store.begin(options.waits_for_pipelines());
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
-        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.0, target.history.pictures)
+        let plan = Plan::new(&gpu, &self.scene.look, view, options, step.sample(), target.history.pictures)
             .cropped(target.tile.clone());
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
         let tools = Tools {
@@ -242,20 +194,14 @@ impl Renderer {
         };
         let drawn = frame.label("View", |frame| {
             let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, plan: &plan };
-            passes::draw(
-                &mut context,
-                target,
-                &mut self.sky,
-                &mut self.custom,
-                step.1.then_some(&self.selection),
-            )
+            passes::draw(&mut context, target, &mut self.sky, &mut self.custom, &self.selection, step)
         });
         scene_lens.swap_into(&mut self.scene.look);
         target.is_held = self.pipelines.store.holds();
         drawn
     }
 
-    fn key(&self, view: &View, options: &RenderOptions) -> PictureKey {
+    pub(crate) fn key(&self, view: &View, options: &RenderOptions) -> PictureKey {
         let selection_revision = if options.overlays.selection { self.selection.revision } else { 0 };
         PictureKey { view: *view, options: *options, scene_revision: self.scene.revision, selection_revision }
     }

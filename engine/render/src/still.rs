@@ -8,7 +8,10 @@ use longshot_scene::View;
 use longshot_scene::components::Exposure;
 use longshot_scene::frame::InstanceId;
 
-use crate::passes::Plan;
+use crate::denoise::{Library, Noisy, replace};
+use crate::pacing::bands;
+use crate::passes::paths::DENOISING_STAGES;
+use crate::passes::{PROBE_ROUNDS, Plan, Step};
 use crate::target::Images;
 use crate::tiles::{Tile, Tiling, Window};
 use crate::{Pacing, Pass, Point, RenderOptions, Renderer, Stats, Target};
@@ -80,6 +83,11 @@ pub fn id_color(id: InstanceId) -> [u8; 3] {
     [r, g, b]
 }
 
+/// One of `count` moments, which share the probes' rounds among them.
+fn raster(moment: u32, count: u32) -> Step {
+    Step::Raster { moment, rounds: PROBE_ROUNDS.div_ceil(count).max(4), shows: moment + 1 == count }
+}
+
 impl Renderer {
     /// Draws the whole picture, whatever the pacing, and waits for its pixels. No frame may be open on `gpu`.
     pub fn render_still(
@@ -128,10 +136,12 @@ impl Renderer {
             pacing: Pacing::Complete,
             skips_unbuilt_pipelines: false,
             temporal: false,
+            is_live: false,
             ..*options
         };
-        (target.progress, target.tile) = (None, None);
+        (target.key, target.tile) = (None, None);
         target.draws.forget();
+        target.probes.forget(0);
         self.scene.keeps_order = true;
         let whole = Window { origin: UVec2::ZERO, size };
         let Some(side) = self.tile_side(gpu, options) else {
@@ -144,7 +154,7 @@ impl Renderer {
             let view = pose(self, 0.5);
             let mut frame = gpu.begin_frame()?;
             self.upload(&mut frame, &mut overview, &view, options)?;
-            self.draw(&mut frame, &mut overview, &view, small, (0, true), &mut Stats::default())?;
+            self.draw(&mut frame, &mut overview, &view, small, raster(0, 1), &mut Stats::default())?;
             frame.submit()?;
         }
         if let Some(name) = self.custom.user_of_resources(&overview) {
@@ -175,7 +185,7 @@ impl Renderer {
                     gpu.wait_idle()?;
                 }
                 // Each of several samples has its own overview, since the view and the scene move between them.
-                let again = small.as_ref().filter(|_| Plan::sample_count(options) > 1);
+                let again = small.as_ref().filter(|_| options.moments > 1 && !Plan::is_traced(options));
                 let inside = Window { origin: kept.origin - window.origin, ..kept };
                 let share = (kept.size.as_dvec2() / size.as_dvec2()).element_product();
                 let part = self.draw_part(
@@ -196,6 +206,32 @@ impl Renderer {
         Ok(())
     }
 
+    /// Goes from all of a picture's samples to what is read back.
+    fn finish_traced(
+        &mut self,
+        gpu: &Gpu,
+        target: &mut Target,
+        view: &View,
+        options: &RenderOptions,
+    ) -> Result<()> {
+        let (library, stats) = (Library::find().filter(|_| options.denoise), &mut Stats::default());
+        let mut frame = gpu.begin_frame()?;
+        if let Some(library) = library {
+            let noisy = Noisy::read(library, &mut frame, &target.images)?;
+            frame.submit()?;
+            let exposure = target.tile.is_some().then(|| self.scene.look.exposure.white().recip());
+            let clean = noisy.work(exposure)?()?;
+            frame = gpu.begin_frame()?;
+            replace(&mut frame, &target.images, &clean)?;
+        }
+        let (is_filtered, samples) = (options.denoise && library.is_none(), Plan::sample_count(options));
+        for stage in (0..DENOISING_STAGES).filter(|_| is_filtered) {
+            self.draw(&mut frame, target, view, options, Step::Denoise { samples, stage }, stats)?;
+        }
+        self.draw(&mut frame, target, view, options, Step::Show { is_filtered }, stats)?;
+        frame.submit()
+    }
+
     /// Draws every sample of the target's tile or picture, and reads `kept` of it.
     fn draw_part(
         &mut self,
@@ -207,20 +243,37 @@ impl Renderer {
         kept: Window,
     ) -> Result<Still> {
         let (mut view, count, stats) = (View::default(), Plan::sample_count(options), &mut Stats::default());
-        // A frame for each sample, since a system resets a GPU that is busy with one for seconds.
-        for sample in 0..count {
-            view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
+        let size = target.tile.as_ref().map_or(options.size, |tile| tile.window.size);
+        let bands: Vec<_> = bands(gpu, size, Pacing::Complete).collect();
+        let steps = if Plan::is_traced(options) { bands.len() } else { 1 };
+        // A frame for each step, since a system resets a GPU that is busy with one for seconds.
+        for (sample, band) in (0..count).flat_map(|sample| (0..steps).map(move |band| (sample, band))) {
+            if band == 0 {
+                view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
+            }
             let mut frame = gpu.begin_frame()?;
             self.upload(&mut frame, target, &view, options)?;
             if let Some((overview, small)) = &mut overview {
-                self.draw(&mut frame, overview, &view, small, (sample, false), stats)?;
+                overview.probes.forget(sample);
+                self.draw(&mut frame, overview, &view, small, raster(sample, count), stats)?;
                 target.tile = target.tile.take().map(|tile| Tile::new(tile.window, overview));
             }
-            self.draw(&mut frame, target, &view, options, (sample, sample + 1 == count), stats)?;
+            if count > 1 {
+                target.probes.forget(sample);
+            }
+            let step = match Plan::is_traced(options) {
+                true => Step::Paths { sample, items: bands[band].clone() },
+                false => raster(sample, count),
+            };
+            self.draw(&mut frame, target, &view, options, step, stats)?;
             frame.submit()?;
-            if progress(f64::from(sample + 1) / f64::from(count)).is_break() {
+            if progress((f64::from(sample) + (band + 1) as f64 / steps as f64) / f64::from(count)).is_break()
+            {
                 return Err(Error::Cancelled);
             }
+        }
+        if Plan::is_traced(options) {
+            self.finish_traced(gpu, target, &view, options)?;
         }
 
         let name = match options.pass {

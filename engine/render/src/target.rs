@@ -2,16 +2,16 @@
 
 use longshot_gpu::{Gpu, Image, ImageDesc, Result};
 use longshot_scene::View;
-use longshot_scene::components::Quality;
 use rustc_hash::FxHashMap;
 
 use crate::custom::ViewResources;
 use crate::draws::DrawList;
 use crate::lights::ViewLights;
-use crate::passes::{Atlas, History, LocalShadows, Plan};
+use crate::pacing::Refinement;
+use crate::passes::{Atlas, History, LocalShadows, Plan, Probes};
 use crate::resident::Surveyed;
 use crate::tiles::Tile;
-use crate::{DebugView, RenderOptions, Stats};
+use crate::{Overlays, RenderOptions, Stats};
 
 /// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
@@ -22,10 +22,10 @@ impl Images {
     pub(crate) const DEPTH: &str = "Depth";
     pub(crate) const IDS: &str = "Ids";
     pub(crate) const ACCUMULATED: &str = "Accumulated light";
+    pub(crate) const LIGHT: &str = "Light";
     pub(crate) const PICTURE: &str = "Picture";
-    /// Those that tiles read of their overview, besides its depth.
+    /// What tiles read of their overview, besides its depth.
     pub(crate) const OPAQUE: &str = "Light behind glass";
-    pub(crate) const HISTORY: &str = "Earlier samples";
 
     pub(crate) fn get(&mut self, gpu: &Gpu, name: &'static str, desc: &ImageDesc) -> Result<Image> {
         self.nth(gpu, (name, 0), desc)
@@ -62,6 +62,16 @@ pub(crate) struct PictureKey {
     pub selection_revision: u64,
 }
 
+impl PictureKey {
+    /// Whether they differ at most in what is drawn over the picture.
+    pub(crate) fn has_same_light(&self, other: &Self) -> bool {
+        let bare = |key: &Self| {
+            (key.view, RenderOptions { overlays: Overlays::default(), ..key.options }, key.scene_revision)
+        };
+        bare(self) == bare(other)
+    }
+}
+
 /// The place where one view is drawn. It belongs to one [`Renderer`](crate::Renderer).
 #[derive(Default)]
 pub struct Target {
@@ -71,7 +81,6 @@ pub struct Target {
     pub(crate) side_draws: DrawList,
     pub(crate) lights: ViewLights,
     pub(crate) sun_shadows: Atlas,
-    pub(crate) sky_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
     pub(crate) custom: ViewResources,
     /// `None` for the whole picture.
@@ -80,8 +89,10 @@ pub struct Target {
     pub(crate) surveyed: Surveyed,
     pub(crate) history: History,
     pub(crate) stats: Stats,
-    /// What is being drawn, and how many of its samples are done.
-    pub(crate) progress: Option<(PictureKey, u32)>,
+    pub(crate) probes: Probes,
+    pub(crate) refinement: Refinement,
+    /// What is being drawn.
+    pub(crate) key: Option<PictureKey>,
 }
 
 impl Target {
@@ -91,11 +102,11 @@ impl Target {
     }
 
     pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {
-        let atlases = [&self.sun_shadows, &self.sky_shadows, &self.local_shadows.atlas];
+        let atlases = [&self.sun_shadows, &self.local_shadows.atlas];
         atlases
             .into_iter()
             .map(|atlas| &atlas.images)
-            .chain([&self.images])
+            .chain([&self.probes.images, &self.images])
             .flat_map(Images::named)
             .chain(self.draws.named_images())
     }
@@ -107,9 +118,9 @@ impl Target {
 
     /// Of a picture at `ultra`: the samples that it has, and those that it will have.
     pub fn samples(&self) -> Option<(u32, u32)> {
-        let (PictureKey { options, .. }, done) = self.progress.as_ref()?;
-        let refines = options.quality == Quality::Ultra && options.debug == DebugView::None && !self.is_held;
-        refines.then(|| (*done, Plan::sample_count(options)))
+        let options = &self.key.as_ref()?.options;
+        (Plan::is_traced(options) && !self.is_held)
+            .then(|| (self.refinement.samples, Plan::sample_count(options)))
     }
 
     /// The work of the latest picture. What the device counts, it has counted for the latest that it has finished.

@@ -6,7 +6,9 @@
 
 use glam::UVec2;
 use longshot_gpu::{Gpu, Image};
+use longshot_scene::components::Quality;
 
+use crate::passes::paths::DENOISING_REACH;
 use crate::passes::{Plan, bloom_levels};
 use crate::target::Images;
 use crate::{Pass, RenderOptions, Renderer, Target};
@@ -27,14 +29,13 @@ pub(crate) struct Tile {
     pub window: Window,
     pub depth: Option<Image>,
     pub opaque: Option<Image>,
-    pub history: Option<Image>,
 }
 
 impl Tile {
     pub(crate) fn new(window: Window, overview: &Target) -> Self {
-        let [depth, opaque, history] = [Images::DEPTH, Images::OPAQUE, Images::HISTORY]
-            .map(|name| overview.images.existing(name).cloned());
-        Self { window, depth, opaque, history }
+        let [depth, opaque] =
+            [Images::DEPTH, Images::OPAQUE].map(|name| overview.images.existing(name).cloned());
+        Self { window, depth, opaque }
     }
 }
 
@@ -43,6 +44,8 @@ impl Renderer {
     pub fn tile_side(&self, gpu: &Gpu, options: &RenderOptions) -> Option<u32> {
         // With multisampling a pixel takes about 90 bytes, and in full floats 200. Layers add up to 140.
         let (whole, side) = match (options.pass == Pass::Radiance, self.scene.visibility.has_see_through()) {
+            // Its means and its denoiser take 230.
+            _ if Plan::is_traced(options) => (2560, 1536),
             (false, false) => (4096, 2560),
             (true, true) => (2560, 1024),
             _ => (3072, 1536),
@@ -60,7 +63,11 @@ impl RenderOptions {
         let fitting = f64::from(gpu.limits().max_image_dimension2_d) / size.max_element();
         let shrink = (f64::from(side) * 0.8 / size.element_product().sqrt()).min(fitting).min(1.0);
         let size = (size * shrink).round().as_uvec2().max(UVec2::ONE);
-        matches!(self.pass, Pass::Color | Pass::Radiance).then_some(Self { size, ..*self })
+        matches!(self.pass, Pass::Color | Pass::Radiance).then_some(Self {
+            size,
+            quality: self.quality.min(Quality::High),
+            ..*self
+        })
     }
 }
 
@@ -77,6 +84,8 @@ impl Tiling {
         let is_plain = Plan::is_cheap(options);
         // Mirrors `tile_reach` in `shaders/include/frame.glsl`. Depth of field reaches less far.
         let reach = if is_plain && !reads_round { 0 } else { options.size.y.div_ceil(34).max(32) };
+        let reach =
+            if Plan::is_traced(options) && options.denoise { reach.max(DENOISING_REACH) } else { reach };
         let levels = if is_plain || options.pass != Pass::Color { 0 } else { bloom_levels(options.size) };
         // Every level of the glow then has its texels where the whole picture's are.
         let step = LEAST_MARGIN.max(1 << levels);

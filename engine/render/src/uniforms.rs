@@ -11,7 +11,6 @@ use crate::camera::Camera;
 
 pub(crate) const MAX_SUNS: usize = 4;
 pub(crate) const MAX_CASCADES: usize = 8;
-pub(crate) const SKY_SAMPLES: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -29,15 +28,6 @@ pub(crate) struct Sun {
     pub angular_radius: f32,
     pub illuminance: Vec3,
     pub cascade_count: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct SkySample {
-    pub toward: Vec3,
-    pub solid_angle: f32,
-    pub illuminance: [f32; 4],
-    pub shadow: ShadowMap,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -84,8 +74,8 @@ pub(crate) struct Uniforms {
     pub cascade_ends: [f32; MAX_CASCADES],
     pub cascades: [[ShadowMap; MAX_CASCADES]; MAX_SUNS],
 
-    pub sky_shadow_sphere: [f32; 4],
-    pub sky_samples: [SkySample; SKY_SAMPLES],
+    pub probe_stride: f32,
+    padding: [f32; 3],
 }
 
 impl Uniforms {

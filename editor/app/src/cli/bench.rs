@@ -122,7 +122,13 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     };
     let quality = options.quality.into();
     let (samples, denoise) = options.tracing.choose(&scene, quality);
-    let settings = RenderOptions { culling, samples, denoise, ..RenderOptions::new(options.size, quality) };
+    let settings = RenderOptions {
+        culling,
+        samples,
+        denoise,
+        is_live: true,
+        ..RenderOptions::new(options.size, quality)
+    };
     // As in the viewport, the first picture does not wait for levels of detail.
     let first = RenderOptions { waits_for_detail: false, ..settings };
     let mut bench = Bench { renderer, target: Target::new(), view, settings: first, drawn: 0, gpu };

@@ -72,7 +72,7 @@ pub struct Features {
     /// Drawing polygons as lines.
     pub(crate) wireframe: bool,
     /// The most textures that a shader may choose from in one [`Bind::Textures`](crate::Bind), with an index
-    /// that is the same throughout a draw. Zero where indices must be constants.
+    /// that may differ in each invocation. Zero where indices must be constants.
     pub indexed_textures: u32,
     /// Draws whose number is in a buffer.
     pub(crate) counted_draws: bool,
@@ -214,7 +214,9 @@ impl Adapter {
             depth_clamp: core.depth_clamp != 0,
             large_points: core.large_points != 0,
             wireframe: core.fill_mode_non_solid != 0,
-            indexed_textures: if core.shader_sampled_image_array_dynamic_indexing != 0 {
+            indexed_textures: if core.shader_sampled_image_array_dynamic_indexing != 0
+                && newer.shader_sampled_image_array_non_uniform_indexing != 0
+            {
                 spare_textures
             } else {
                 0

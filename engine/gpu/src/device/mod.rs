@@ -181,6 +181,7 @@ fn create(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash:
         .fill_mode_non_solid(optional.wireframe);
     let mut newer = vk::PhysicalDeviceVulkan12Features::default()
         .timeline_semaphore(true)
+        .shader_sampled_image_array_non_uniform_indexing(optional.indexed_textures > 0)
         .draw_indirect_count(optional.counted_draws);
     let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
     let mut synchronization = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::barrier::{self, Use};
 use super::{Frame, FrameSet};
-use crate::pipeline::ALL_STAGES;
+use crate::pipeline::push_stages;
 use crate::{Bind, BufferSlice, DescriptorSet, Error, Image, PUSH_CONSTANT_BYTES, Pipeline, Result};
 
 /// An image that a render pass draws to: one level of it. Its contents are kept unless [`discard`](Self::discard)ed.
@@ -270,7 +270,7 @@ impl<'f, Kind> Pass<'f, Kind> {
             device.cmd_push_constants(
                 commands,
                 self.bound().layout(),
-                ALL_STAGES,
+                push_stages(self.point == vk::PipelineBindPoint::GRAPHICS),
                 0,
                 bytemuck::bytes_of(constants),
             )

@@ -4,7 +4,7 @@ use ash::vk;
 
 use crate::SetLayout;
 
-/// Every pipeline has this many bytes of push constants, seen by all stages: the least that a driver offers.
+/// Every pipeline has this many bytes of push constants, seen by all its stages: the least that a driver offers.
 pub const PUSH_CONSTANT_BYTES: usize = 128;
 
 /// SPIR-V, and the file that it came from.

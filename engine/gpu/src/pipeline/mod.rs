@@ -28,6 +28,12 @@ pub(crate) const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_r
         | vk::ShaderStageFlags::COMPUTE.as_raw(),
 );
 
+/// The stages that see push constants. Lavapipe 22 crashes at a query if a dispatch's were meant for vertices too.
+pub(crate) fn push_stages(is_graphics: bool) -> vk::ShaderStageFlags {
+    let compute = vk::ShaderStageFlags::COMPUTE;
+    if is_graphics { ALL_STAGES & !compute } else { compute }
+}
+
 /// A graphics or compute pipeline. It follows its shaders when they are reloaded.
 #[derive(Clone)]
 pub struct Pipeline(Arc<PipelineCore>);
@@ -108,8 +114,8 @@ impl Gpu {
     ) -> Result<Pipeline> {
         let sets: Vec<_> = sets.iter().map(|&set| set.clone()).collect();
         let layouts: Vec<_> = sets.iter().map(SetLayout::raw).collect();
-        let ranges =
-            [vk::PushConstantRange { stage_flags: ALL_STAGES, offset: 0, size: PUSH_CONSTANT_BYTES as u32 }];
+        let stage_flags = push_stages(recipe.graphics.is_some());
+        let ranges = [vk::PushConstantRange { stage_flags, offset: 0, size: PUSH_CONSTANT_BYTES as u32 }];
         let info =
             vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&ranges);
         // SAFETY: the set layouts are alive, and every device has this many bytes of push constants.

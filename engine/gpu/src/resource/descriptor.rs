@@ -94,11 +94,16 @@ impl Gpu {
         self.array_layout(name, types, |binding| bindings[binding as usize].1, 1)
     }
 
-    /// Describes a set whose one binding is an array of textures for fragment shaders. Its index must be a
-    /// constant, unless [`Features::indexed_textures`](crate::Features) allows more.
+    /// Describes a set whose one binding is an array of textures for fragment and compute shaders. Its index must
+    /// be a constant, unless [`Features::indexed_textures`](crate::Features) allows more.
     pub fn texture_array_layout(&self, name: &str, length: u32) -> Result<SetLayout> {
         let types = vec![Some(Type::COMBINED_IMAGE_SAMPLER)];
-        self.array_layout(name, types, |_| vk::ShaderStageFlags::FRAGMENT, length.max(1))
+        self.array_layout(
+            name,
+            types,
+            |_| vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE,
+            length.max(1),
+        )
     }
 
     pub(crate) fn set_layout_for(

@@ -174,9 +174,7 @@ impl Computed {
         let (scene, camera) = (tools.scene, sight.camera);
         self.work.reserve(frame, pages.all)?;
         let (output, samples) = match sight.purpose {
-            Purpose::Picture { samples, accumulated } => {
-                (Some(Output::Depth { samples, accumulated }), samples)
-            }
+            Purpose::Picture { samples } => (Some(Output::Depth { samples }), samples),
             Purpose::Shadow { orthographic, .. } => (Some(Output::Shadow { orthographic }), 1),
             Purpose::Outline(_) => (None, 1),
         };

@@ -33,7 +33,6 @@ pub(crate) enum Purpose<'a> {
     /// A view's picture, with so many samples a pixel.
     Picture {
         samples: u32,
-        accumulated: bool,
     },
     /// A shadow map, of the things that touch `casters` if it is given.
     Shadow {
@@ -184,6 +183,6 @@ fn record_drawables(
     drawing: &Drawing<'_>,
 ) -> Result<()> {
     let &Drawing { camera, output, view, .. } = drawing;
-    let mut drawables = tools.scene.drawables.iter().zip(chosen);
+    let mut drawables = tools.scene.drawables.iter().zip(chosen).filter(|_| !drawing.only_flat);
     drawables.try_for_each(|(drawable, chosen)| drawable.record(pass, tools, chosen, camera, output, view))
 }

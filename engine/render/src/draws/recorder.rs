@@ -22,11 +22,17 @@ pub(crate) struct Drawing<'a> {
     pub view: Option<&'a [Bind<'a>]>,
     /// For surfaces that are seen through: only what lies behind the first depth, if any, and not behind the second.
     pub between: Option<(Option<&'a Image>, &'a Image)>,
+    /// Leaves out all but points and lines, which rays do not meet.
+    pub only_flat: bool,
 }
 
 impl<'a> Drawing<'a> {
     pub(crate) fn new(camera: &'a Camera, output: Output, layers: &'a [Layer]) -> Self {
-        Self { camera, output, layers, view: None, between: None }
+        Self { camera, output, layers, view: None, between: None, only_flat: false }
+    }
+
+    pub(crate) fn includes(&self, batch: &Batch) -> bool {
+        self.layers.contains(&batch.layer) && (batch.is_flat() || !self.only_flat)
     }
 }
 
@@ -49,9 +55,9 @@ impl<'a, 't> Recorder<'a, 't> {
 
     /// Returns whether the batch takes part in this drawing; if so, the pass is ready for one call.
     pub(super) fn prepare(&mut self, pass: &mut RenderPass<'_>, batch: &Batch) -> Result<bool> {
-        let &Drawing { output, layers, .. } = self.drawing;
+        let output = self.drawing.output;
         let is_shadow = matches!(output, Output::Shadow { .. });
-        if !layers.contains(&batch.layer) || (is_shadow && !batch.casts_shadow()) {
+        if !self.drawing.includes(batch) || (is_shadow && !batch.casts_shadow()) {
             return Ok(false);
         }
         let key = SurfaceKey::new(output, batch.features, batch.textures);

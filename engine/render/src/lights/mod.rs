@@ -9,7 +9,7 @@ use glam::{DVec3, Vec3};
 use longshot_scene::frame::{DistantLight, Light, LightKind};
 use smallvec::SmallVec;
 
-use crate::camera::{Camera, spiral};
+use crate::camera::Camera;
 use crate::features::Lighting;
 use crate::resident::Resident;
 use crate::uniforms::{MAX_SUNS, Sun, Uniforms};
@@ -33,33 +33,15 @@ pub(crate) struct ViewLights {
 }
 
 impl ViewLights {
-    /// `sample` is which of how many accumulated samples this is: each sees another point of a sun's disc.
-    pub(crate) fn gather(
-        &mut self,
-        scene: &Resident,
-        camera: &Camera,
-        sample: Option<(u32, u32)>,
-        uniforms: &mut Uniforms,
-    ) {
+    pub(crate) fn gather(&mut self, scene: &Resident, camera: &Camera, uniforms: &mut Uniforms) {
         let _span = tracing::debug_span!("Gather lights").entered();
-        let set_behind_ground = |sun: &DistantLight| scene.look.ground.is_some() && sun.direction.y < 0.0;
         self.suns.clear();
-        self.suns.extend(scene.look.sun.map(|sun| match set_behind_ground(&sun) {
-            true => DistantLight { lux: Vec3::ZERO, shadows: false, ..sun },
-            false => sun,
-        }));
+        self.suns.extend(sun(scene));
         self.sources.clear();
         (self.any_local, self.shapes) = (false, Lighting::empty());
         for light in scene.lights.values().filter(|light| light.intensity.max_element() > 0.0) {
             if light.kind == LightKind::Directional && self.suns.len() < MAX_SUNS {
-                let (direction, lux, shadows) = (-light.direction, light.intensity, light.shadows);
-                self.suns.push(DistantLight {
-                    direction,
-                    lux,
-                    angular_radius: DIRECTIONAL_RADIUS,
-                    disc: false,
-                    shadows,
-                });
+                self.suns.push(as_distant(light));
             } else {
                 self.any_local = true;
                 self.shapes |= shapes_of(light);
@@ -68,14 +50,7 @@ impl ViewLights {
         }
 
         uniforms.sun_count = self.suns.len() as u32;
-        for (sun, record) in self.suns.iter_mut().zip(&mut uniforms.suns) {
-            if let Some((index, count)) = sample {
-                let offset = spiral(index, count, 7).as_vec2() * sun.angular_radius;
-                let (across, along) = sun.direction.any_orthonormal_pair();
-                sun.direction = (sun.direction + across * offset.x + along * offset.y).normalize();
-                // What is left is the gap between samples.
-                sun.angular_radius *= 2.0 / (count as f32).sqrt();
-            }
+        for (sun, record) in self.suns.iter().zip(&mut uniforms.suns) {
             let illuminance = sun.lux * uniforms.exposure;
             *record = Sun {
                 toward: sun.direction,
@@ -94,6 +69,25 @@ impl ViewLights {
             self.records.extend(self.sources.iter().map(record));
         }
     }
+}
+
+/// The environment's sun, which is dark once it has set behind the ground.
+fn sun(scene: &Resident) -> Option<DistantLight> {
+    scene.look.sun.map(|sun| match scene.look.ground.is_some() && sun.direction.y < 0.0 {
+        true => DistantLight { lux: Vec3::ZERO, shadows: false, ..sun },
+        false => sun,
+    })
+}
+
+fn as_distant(light: &Light) -> DistantLight {
+    let (direction, lux, shadows) = (-light.direction, light.intensity, light.shadows);
+    DistantLight { direction, lux, angular_radius: DIRECTIONAL_RADIUS, disc: false, shadows }
+}
+
+/// The sun and every directional light.
+pub(crate) fn distant(scene: &Resident) -> impl Iterator<Item = DistantLight> {
+    let directional = scene.lights.values().filter(|light| light.kind == LightKind::Directional);
+    sun(scene).into_iter().chain(directional.map(as_distant))
 }
 
 /// A sphere that holds all that a light reaches; `None` for a directional one.

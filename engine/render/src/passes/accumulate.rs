@@ -1,4 +1,4 @@
-//! Keeps the mean of a picture's samples, in full floats. It is also where radiance is read back from.
+//! Keeps the mean of a picture's moments, in full floats. It is also where radiance is read back from.
 
 use longshot_gpu::{Blend, Image, Result, vk};
 
@@ -9,7 +9,7 @@ use crate::shaders::POST_COPY;
 use crate::target::Images;
 
 pub(super) fn draw(cx: &mut Context<'_>, images: &mut Images, light: Image) -> Result<Image> {
-    if super::Plan::sample_count(&cx.plan.options) == 1 && cx.plan.options.pass != Pass::Radiance {
+    if (cx.plan.options.moments <= 1 || cx.plan.preset.is_traced) && cx.plan.options.pass != Pass::Radiance {
         return Ok(light);
     }
     let mean = images.get(cx.gpu, Images::ACCUMULATED, &cx.plan.picture(vk::Format::R32G32B32A32_SFLOAT))?;

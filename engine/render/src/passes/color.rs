@@ -1,20 +1,20 @@
 //! Shading: opaque surfaces from near to far, the ground, the backdrop in what is left, then all that is seen through.
+//! Over a traced picture, it draws only points and lines.
 
-use std::f32::consts::PI;
-
-use glam::Vec3;
 use longshot_gpu::{Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, vk};
 use longshot_scene::frame::Look;
 
 use super::Context;
 use super::depth::DepthBuffer;
+use super::probes::ProbeMaps;
 use super::see_through::{self, Canvas};
-use super::sky::{Clouds, SkyImages};
+use super::sky::{Clouds, Disc, SkyImages};
 use crate::batch::Layer;
 use crate::draws::{Drawing, Tools};
 use crate::features::Lighting;
 use crate::pipelines::{DEPTH_FORMAT, Output, Screen, Shading};
 use crate::shaders::{SKY_BACKDROP, SKY_BACKDROP_RAYS, SURFACE_GROUND_COLOR};
+use crate::target::Images;
 use crate::uniforms::Uniforms;
 use crate::{DebugView, Pass, Target};
 
@@ -26,9 +26,8 @@ pub(super) struct LightMaps {
     pub sky: SkyImages,
     pub sun_shadows: Option<Image>,
     pub local_shadows: Option<Image>,
-    pub sky_shadows: Option<Image>,
     pub occlusion: Option<Image>,
-    pub history: Option<Image>,
+    pub probes: Option<ProbeMaps>,
 }
 
 pub(super) fn draw(
@@ -41,7 +40,7 @@ pub(super) fn draw(
     let (plan, fixtures, scene) = (cx.plan, cx.fixtures, cx.tools.scene);
     let shading = shading(cx, target, maps).for_tier(cx.gpu.tier());
     let Target { images, draws, lights, local_shadows, .. } = target;
-    let light = images.get(cx.gpu, "Light", &plan.picture(plan.format))?;
+    let light = images.get(cx.gpu, Images::LIGHT, &plan.picture(plan.format))?;
     let multisampled = plan.multisampling > 1;
     let (mut color_target, mut depth_target) = (light.clone(), depth.image.clone());
     if multisampled {
@@ -60,26 +59,27 @@ pub(super) fn draw(
     let canvas = Canvas { light: &light, color: &color_target, depth: &depth_target };
 
     let (white, no_shadow) = (&scene.assets.textures.white, &fixtures.no_shadow);
-    let shadows = [&maps.sun_shadows, &maps.local_shadows, &maps.sky_shadows]
-        .map(|map| map.as_ref().unwrap_or(no_shadow));
-    let [occlusion, history] = [&maps.occlusion, &maps.history].map(|map| map.as_ref().unwrap_or(white));
-    let sky = &maps.sky;
+    let shadows = [&maps.sun_shadows, &maps.local_shadows].map(|map| map.as_ref().unwrap_or(no_shadow));
+    let (occlusion, sky) = (maps.occlusion.as_ref().unwrap_or(white), &maps.sky);
+    // A guide of zeroes leaves the sky open.
+    let probes =
+        maps.probes.as_ref().map_or([no_shadow; 3], |maps| [&maps.guide, &maps.diffuse, &maps.specular]);
     let uses = [
         shadows[0],
         shadows[1],
-        shadows[2],
         occlusion,
-        history,
+        probes[0],
+        probes[1],
+        probes[2],
         &sky.albedo_table,
         &sky.reflection,
-        &sky.radiance,
     ]
     .map(Use::Sample);
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
     let binds = [
         Bind::Buffer(cx.frame.transient(std::slice::from_ref(uniforms))?),
         Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
-        Bind::Texture(history, &fixtures.nearest),
+        Bind::Texture(probes[0], &fixtures.nearest),
         Bind::Buffer(cx.frame.transient(&lights.records)?),
         Bind::Buffer(cx.frame.transient(clusters)?),
         Bind::Buffer(cx.frame.transient(&local_shadows.records)?),
@@ -87,10 +87,10 @@ pub(super) fn draw(
         Bind::Texture(&sky.reflection, &fixtures.linear),
         Bind::Texture(shadows[0], &fixtures.shadow),
         Bind::Texture(shadows[1], &fixtures.shadow),
-        Bind::Texture(shadows[2], &fixtures.shadow),
+        Bind::Texture(probes[1], &fixtures.nearest),
         Bind::Texture(occlusion, &fixtures.nearest),
         Bind::Texture(white, &fixtures.linear),
-        Bind::Texture(&sky.radiance, &fixtures.linear),
+        Bind::Texture(probes[2], &fixtures.nearest),
         Bind::Texture(
             plan.tile.as_ref().and_then(|tile| tile.opaque.as_ref()).unwrap_or(white),
             &fixtures.linear,
@@ -101,7 +101,10 @@ pub(super) fn draw(
     let lit = plan.options.debug == DebugView::None;
     let reuse_depth = depth.drawn && !multisampled;
     // The backdrop fills whatever this pass leaves, but not what only a prepass covered.
-    let start = if lit && !reuse_depth {
+    let only_flat = plan.preset.is_traced;
+    let start = if only_flat {
+        Attachment::load(&color_target)
+    } else if lit && !reuse_depth {
         Attachment::overwrite(&color_target)
     } else {
         Attachment::clear(&color_target, [0.01, 0.01, 0.01, 1.0])
@@ -113,6 +116,7 @@ pub(super) fn draw(
     };
     let opaque = Drawing {
         view: Some(&binds),
+        only_flat,
         ..Drawing::new(&plan.camera, Output::Color(shading), &[Layer::Opaque])
     };
     let mut pass = cx.frame.render_pass(
@@ -121,6 +125,7 @@ pub(super) fn draw(
         &uses,
     )?;
     let ground = scene.look.ground.is_some()
+        && !only_flat
         && !matches!(plan.options.debug, DebugView::Wireframe | DebugView::Overdraw);
     // No two shaders are sure to work out the same depth, so the ground is not tested against the prepass's.
     if ground && reuse_depth {
@@ -134,7 +139,9 @@ pub(super) fn draw(
     }
     let seen_through = Drawing { layers: &Layer::SEEN_THROUGH, ..opaque };
     if lit {
-        draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
+        if !only_flat {
+            draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
+        }
         drop(pass);
         see_through::draw(cx, images, draws, &canvas, &seen_through, &uses)?;
     } else {
@@ -153,10 +160,9 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
         (Lighting::LOCAL_SHADOWS, maps.local_shadows.is_some()),
         (Lighting::WIDE_PENUMBRAS, plan.preset.wide_penumbras),
         (Lighting::AMBIENT_OCCLUSION, maps.occlusion.is_some()),
-        (Lighting::SKY_SHADOWS, maps.sky_shadows.is_some()),
+        (Lighting::PROBES, plan.preset.has_probes),
         (Lighting::FOG, look.fog.enabled),
         (Lighting::GROUND, look.ground.is_some()),
-        (Lighting::ACCUMULATED, plan.preset.accumulates()),
         (Lighting::TILE, plan.tile.as_ref().is_some_and(|tile| tile.opaque.is_some())),
         (Lighting::FULL_RANGE, plan.options.pass == Pass::Radiance),
     ];
@@ -199,10 +205,8 @@ fn draw_backdrop(
     let screen = Screen::shaded(&SKY_BACKDROP, &Shading { lighting, suns: 0, ..shading }, Depth::TEST);
 
     let exposure = look.exposure.white().recip();
-    let (toward_sun, radius) =
-        look.sun.map_or((Vec3::Y, 0.0), |sun| (sun.direction, sun.angular_radius.max(1e-4)));
-    let mut disc =
-        look.sun.filter(|sun| sun.disc).map_or(Vec3::ZERO, |sun| sun.lux * exposure / (PI * radius * radius));
+    let Disc { toward, radius, radiance } = Disc::of(look);
+    let mut disc = radiance * exposure;
     if !lighting.contains(Lighting::FULL_RANGE) {
         disc /= (disc.max_element() / BRIGHTEST_DISC).max(1.0);
     }
@@ -213,7 +217,7 @@ fn draw_backdrop(
     pass.pipeline(pipeline);
     pass.bind(0, binds)?;
     pass.push(&[
-        toward_sun.extend(radius),
+        toward.extend(radius),
         disc.extend(0.0),
         (clouds.lit * scale).extend(0.0),
         (clouds.shaded * scale).extend(0.0),

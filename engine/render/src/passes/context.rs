@@ -1,15 +1,16 @@
-//! What every pass is given, and the one way to run a shader over a whole image.
+//! What every pass is given, and the ways to run a shader over a whole image.
 
 use bytemuck::Pod;
-use glam::Vec2;
+use glam::{UVec2, Vec2};
+use longshot_gpu::vk::DescriptorType as Type;
 use longshot_gpu::{Attachment, Bind, Blend, Frame, Gpu, Image, ImageDesc, Result};
-use longshot_gpu::{Sampler, SamplerDesc, Shader, Targets, Use, vk};
+use longshot_gpu::{ComputeDesc, Pipeline, Sampler, SamplerDesc, Shader, Targets, Use, vk};
 use smallvec::SmallVec;
 
 use super::Plan;
 use crate::camera::Camera;
 use crate::draws::{DrawList, Purpose, Sight, Tools};
-use crate::pipelines::{DEPTH_FORMAT, Inputs, Screen};
+use crate::pipelines::{DEPTH_FORMAT, Inputs, Key, Layouts, Screen};
 use crate::shaders::FULLSCREEN;
 use crate::uniforms::Uniforms;
 
@@ -68,12 +69,67 @@ impl<'a> Filter<'a> {
     }
 }
 
+/// A compute shader that runs once for each texel of what it writes, in groups of 8 by 8. Its bindings are those
+/// images, then those that it reads.
+pub(super) struct Kernel<'a> {
+    pub name: &'static str,
+    pub shader: &'static Shader<'static>,
+    pub writes: &'a [&'a Image],
+    pub reads: &'a [&'a Image],
+}
+
+/// An image of full floats for kernels.
+pub(super) fn storage(size: UVec2) -> ImageDesc {
+    let plain = ImageDesc::texture(vk::Format::R32G32B32A32_SFLOAT, size.into());
+    ImageDesc { usage: plain.usage | vk::ImageUsageFlags::STORAGE, ..plain }
+}
+
 impl Context<'_> {
+    fn kernel(
+        &mut self,
+        shader: &'static Shader<'static>,
+        writes: usize,
+        reads: usize,
+    ) -> Result<Option<Pipeline>> {
+        let build = move |gpu: &Gpu, _: &Layouts| {
+            let bindings =
+                [vec![Type::STORAGE_IMAGE; writes], vec![Type::COMBINED_IMAGE_SAMPLER; reads]].concat();
+            let sets = [&gpu.set_layout(shader.file, &bindings)?];
+            gpu.compute_pipeline(shader.file, &ComputeDesc { shader: *shader, sets: &sets, constants: &[] })
+        };
+        Ok(self.tools.pipelines.get(Key::Kernel(shader.file), build)?.cloned())
+    }
+
+    /// Whether the kernel that writes and reads so many images is built.
+    pub(super) fn has_kernel(
+        &mut self,
+        shader: &'static Shader<'static>,
+        writes: usize,
+        reads: usize,
+    ) -> Result<bool> {
+        Ok(self.kernel(shader, writes, reads)?.is_some())
+    }
+
+    pub(super) fn compute<T: Pod>(&mut self, kernel: &Kernel<'_>, constants: &T) -> Result<()> {
+        let &Kernel { name, shader, writes, reads } = kernel;
+        let Some(pipeline) = self.kernel(shader, writes.len(), reads.len())? else { return Ok(()) };
+        let written = writes.iter().map(|&image| (Use::WriteImage(image), Bind::Image(image)));
+        let read =
+            reads.iter().map(|&image| (Use::Sample(image), Bind::Texture(image, &self.fixtures.nearest)));
+        let (uses, binds): (SmallVec<[_; 16]>, SmallVec<[_; 16]>) = written.chain(read).unzip();
+        let mut pass = self.frame.compute_pass(name, &uses)?;
+        pass.pipeline(&pipeline);
+        pass.bind(0, &binds)?;
+        pass.push(constants);
+        let [across, down] = writes[0].size().map(|side| side.div_ceil(8));
+        pass.dispatch([across, down, 1]);
+        Ok(())
+    }
+
     /// Fills `draws` with what `camera` sees, and starts that view's uniforms.
     pub(super) fn look_through(&mut self, camera: &Camera, draws: &mut DrawList) -> Result<Uniforms> {
         let (scene, plan) = (self.tools.scene, self.plan);
-        let purpose =
-            Purpose::Picture { samples: plan.multisampling, accumulated: plan.preset.accumulates() };
+        let purpose = Purpose::Picture { samples: plan.multisampling };
         draws.fill(self.frame, &mut self.tools, &Sight { camera, cull: plan.cull_view(camera), purpose })?;
 
         let view = &camera.view;

@@ -19,10 +19,13 @@ pub(super) struct DepthBuffer {
     pub drawn: bool,
 }
 
-/// Draws depth first if ambient occlusion or motion vectors need it, or if the colour pass will have a multisampled one of its own.
+/// Draws depth first if ambient occlusion or motion vectors need it, or if the colour pass will not fill it.
 pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<DepthBuffer> {
     let image = image(cx, target)?;
-    let drawn = cx.plan.preset.occlusion_directions > 0 || cx.plan.multisampling > 1 || cx.plan.is_temporal();
+    let drawn = cx.plan.preset.occlusion_directions > 0
+        || cx.plan.preset.is_traced
+        || cx.plan.multisampling > 1
+        || cx.plan.is_temporal();
     if drawn {
         draw(cx, "Depth", &target.draws, &cx.plan.camera, (&image, None), uniforms)?;
     }
@@ -44,7 +47,7 @@ pub(super) fn central(
     uniforms: &mut Uniforms,
 ) -> Result<Image> {
     let (image, camera) = (image(cx, target)?, &cx.plan.central_camera);
-    if cx.plan.is_jittered() && is_read {
+    if cx.plan.is_temporal() && is_read {
         *uniforms = cx.look_through(camera, &mut target.draws)?;
         draw(cx, "Depth", &target.draws, camera, (&image, None), uniforms)?;
     }
@@ -82,7 +85,7 @@ fn draw(
         pass.bind(0, &[Bind::Buffer(uniforms)])?;
         pass.draw(0..3, 0..1);
     }
-    let only_depth = Output::Depth { samples: 1, accumulated: cx.plan.preset.accumulates() };
+    let only_depth = Output::Depth { samples: 1 };
     let (output, layers) =
         if ids.is_some() { (Output::Id, &Layer::ALL[..]) } else { (only_depth, &[Layer::Opaque][..]) };
     draws.record(&mut pass, &mut cx.tools, &Drawing::new(camera, output, layers))

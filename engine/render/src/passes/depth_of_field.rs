@@ -1,4 +1,4 @@
-//! Depth of field for a single sample. Accumulated pictures get theirs by moving across the lens.
+//! Depth of field for a rasterised picture.
 
 use longshot_gpu::{Image, Result};
 

@@ -5,21 +5,25 @@ mod atlas;
 mod bloom;
 mod color;
 mod context;
+mod denoise;
 mod depth;
 mod depth_of_field;
 mod grid;
-mod history;
 mod local_shadows;
 mod motion;
 mod occlusion;
 mod outline;
+pub(crate) mod paths;
 mod plan;
+mod probes;
 mod see_through;
 mod sky;
-mod sky_shadows;
 mod sun_shadows;
 mod temporal;
 mod tone_map;
+mod tracer;
+
+use std::ops::Range;
 
 use longshot_gpu::{Image, Result};
 
@@ -33,28 +37,68 @@ pub(crate) use context::{Context, Fixtures};
 pub(crate) use local_shadows::LocalShadows;
 pub(crate) use outline::Selection;
 pub(crate) use plan::Plan;
+pub(crate) use probes::{Probes, ROUNDS as PROBE_ROUNDS};
 pub(crate) use sky::SkyMaps;
 pub(crate) use temporal::History;
+pub(crate) use tracer::items_in;
 
-/// Draws one sample of a view. With `show`, it goes on to the finished picture, outlining that selection.
+/// One piece of the work of a picture.
+#[derive(Clone)]
+pub(crate) enum Step {
+    /// Rasterises one moment of the exposure, after so many rounds of the probes. If it `shows`, it goes on to the
+    /// finished picture.
+    Raster { moment: u32, rounds: u32, shows: bool },
+    /// Only adds rounds to the probes.
+    Probes(u32),
+    /// Traces one sample of some pixels.
+    Paths { sample: u32, items: Range<u32> },
+    /// One stage of the built-in denoiser.
+    Denoise { samples: u32, stage: usize },
+    /// Goes from what was traced to the finished picture.
+    Show { is_filtered: bool },
+}
+
+impl Step {
+    pub(crate) fn sample(&self) -> u32 {
+        match *self {
+            Self::Raster { moment: sample, .. } | Self::Paths { sample, .. } => sample,
+            Self::Denoise { samples, .. } => samples - 1,
+            Self::Probes(_) | Self::Show { .. } => 0,
+        }
+    }
+}
+
+/// Returns whether the step could be taken.
 pub(crate) fn draw(
     cx: &mut Context<'_>,
     target: &mut Target,
     sky: &mut SkyMaps,
     custom: &mut CustomPasses,
-    show: Option<&Selection>,
-) -> Result<()> {
-    let mut uniforms = cx.look_through(&cx.plan.camera, &mut target.draws)?;
-    if matches!(cx.plan.options.pass, Pass::Depth | Pass::Id) {
-        return depth::draw_ids(cx, target, &uniforms);
-    }
-    let light = draw_light(cx, target, sky, custom, &mut uniforms)?;
-    match show {
-        Some(selection) if cx.plan.options.pass == Pass::Color => {
-            finish(cx, target, custom, &light, selection, uniforms)
+    selection: &Selection,
+    step: Step,
+) -> Result<bool> {
+    match step {
+        Step::Probes(rounds) => {
+            let sky = sky.prepare(cx)?;
+            target.probes.trace(cx, &sky, rounds)?;
         }
-        _ => Ok(()),
+        Step::Paths { items, .. } => {
+            let sky = sky.prepare(cx)?;
+            return paths::trace(cx, target, &sky, items);
+        }
+        Step::Denoise { stage, .. } => paths::denoise(cx, &mut target.images, stage)?,
+        Step::Raster { .. } | Step::Show { .. } => {
+            let mut uniforms = cx.look_through(&cx.plan.camera, &mut target.draws)?;
+            if matches!(cx.plan.options.pass, Pass::Depth | Pass::Id) {
+                return depth::draw_ids(cx, target, &uniforms).map(|()| true);
+            }
+            let light = draw_light(cx, target, sky, custom, &step, &mut uniforms)?;
+            if cx.plan.options.pass == Pass::Color && !matches!(step, Step::Raster { shows: false, .. }) {
+                finish(cx, target, custom, &light, selection, uniforms)?;
+            }
+        }
     }
+    Ok(true)
 }
 
 /// The light that reaches each pixel, times the exposure.
@@ -63,17 +107,29 @@ fn draw_light(
     target: &mut Target,
     sky: &mut SkyMaps,
     custom: &mut CustomPasses,
+    step: &Step,
     uniforms: &mut Uniforms,
 ) -> Result<Image> {
-    target.lights.gather(cx.tools.scene, &cx.plan.camera, cx.plan.accumulated(), uniforms);
+    target.lights.gather(cx.tools.scene, &cx.plan.camera, uniforms);
     let sun_shadows = sun_shadows::draw(cx, target, uniforms)?;
     let local_shadows = local_shadows::draw(cx, target)?;
-    let sky_shadows = sky_shadows::draw(cx, target, sky, uniforms)?;
-    let sky = sky.prepare(cx, uniforms)?;
+    let sky = sky.prepare(cx)?;
+    sky.describe(uniforms);
+    let mut probes = None;
+    match *step {
+        Step::Raster { rounds, .. } if cx.plan.preset.has_probes => {
+            target.probes.trace(cx, &sky, rounds)?;
+            probes = target.probes.filtered(cx)?;
+            uniforms.probe_stride = probes.as_ref().map_or(1.0, |maps| maps.stride as f32);
+        }
+        Step::Show { is_filtered } => {
+            _ = paths::compose(cx, &mut target.images, is_filtered, uniforms.exposure)?
+        }
+        _ => {}
+    }
     let depth = depth::prepass(cx, target, uniforms)?;
     let occlusion = occlusion::draw(cx, &mut target.images, &depth, uniforms)?;
-    let history = history::draw(cx, &mut target.images, &depth)?;
-    let maps = LightMaps { sky, sun_shadows, local_shadows, sky_shadows, occlusion, history };
+    let maps = LightMaps { sky, sun_shadows, local_shadows, occlusion, probes };
     let light = color::draw(cx, target, &maps, &depth, uniforms)?;
     let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
     custom.draw(cx, target, Point::Radiance, &inputs)?;

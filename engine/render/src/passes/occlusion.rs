@@ -33,9 +33,6 @@ pub(super) fn draw(
         &noisy,
         &(),
     )?;
-    if cx.plan.preset.accumulates() {
-        return Ok(Some(noisy));
-    }
     let smooth = images.get(cx.gpu, "Ambient occlusion", &desc)?;
     cx.filter(
         &Filter::new("Blur ambient occlusion", &POST_OCCLUSION_BLUR, &[&noisy, &depth.image]),

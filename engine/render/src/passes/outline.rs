@@ -66,7 +66,7 @@ pub(super) fn draw(
     let shape = target.images.get(cx.gpu, "Selection depth", &cx.plan.picture(DEPTH_FORMAT))?;
     let mut pass =
         cx.frame.render_pass("Selection", &Targets::depth(Attachment::clear_depth(&shape, 0.0)), &[])?;
-    let output = Output::Depth { accumulated: false, samples: 1 };
+    let output = Output::Depth { samples: 1 };
     draws.record(&mut pass, &mut cx.tools, &Drawing::new(camera, output, &Layer::ALL))?;
     drop(pass);
 

@@ -44,14 +44,9 @@ impl Plan {
             preset.occlusion_directions = 0;
         }
         let central_camera = Camera::new(*view, options.size.max(UVec2::ONE));
-        let camera = match preset.accumulates() {
-            true => central_camera.for_sample(sample, preset.samples, look),
-            false if preset.anti_aliasing == AntiAliasing::Temporal => {
-                central_camera.jittered(earlier_pictures)
-            }
-            false => central_camera,
-        };
-        let full_detail = preset.accumulates() || matches!(options.pass, Pass::Depth | Pass::Id);
+        let is_temporal = preset.anti_aliasing == AntiAliasing::Temporal;
+        let camera = if is_temporal { central_camera.jittered(earlier_pictures) } else { central_camera };
+        let full_detail = matches!(options.pass, Pass::Depth | Pass::Id);
         let mut stages = if full_detail { options.culling.exact() } else { options.culling };
         stages.occlusion &= options.debug != DebugView::Wireframe;
         stages.small_objects &= options.debug != DebugView::Wireframe;
@@ -91,21 +86,21 @@ impl Plan {
 
     /// How many samples make the whole picture.
     pub(crate) fn sample_count(options: &RenderOptions) -> u32 {
-        preset_for(options).samples.max(options.moments)
+        options.moments.max(if Self::is_traced(options) { options.samples } else { 1 }).max(1)
     }
 
-    /// Which of how many samples this is, if there are several.
-    pub(crate) fn accumulated(&self) -> Option<(u32, u32)> {
-        self.preset.accumulates().then_some((self.sample, self.preset.samples))
+    pub(crate) fn is_traced(options: &RenderOptions) -> bool {
+        preset_for(options).is_traced
+    }
+
+    /// Whether it is drawn with probes, at least while it moves.
+    pub(crate) fn has_probes(options: &RenderOptions) -> bool {
+        let preset = preset_for(options);
+        preset.has_probes || preset.is_traced
     }
 
     pub(crate) fn is_temporal(&self) -> bool {
         self.preset.anti_aliasing == AntiAliasing::Temporal
-    }
-
-    /// Whether `camera` may differ from `central_camera`.
-    pub(crate) fn is_jittered(&self) -> bool {
-        self.is_temporal() || self.preset.accumulates()
     }
 
     /// An image to draw to, of the picture's size.
@@ -114,7 +109,7 @@ impl Plan {
     }
 
     pub(crate) fn cull_view(&self, camera: &Camera) -> CullView {
-        let anywhere = self.multisampling > 1 || self.is_jittered();
+        let anywhere = self.multisampling > 1 || self.is_temporal();
         CullView {
             sampling: if anywhere { Sampling::Anywhere } else { Sampling::PixelCentres },
             effort: Effort::Thorough,
@@ -128,9 +123,6 @@ impl Plan {
 fn preset_for(options: &RenderOptions) -> Preset {
     let lit = matches!(options.pass, Pass::Color | Pass::Radiance) && options.debug == DebugView::None;
     let mut preset = Preset::of(if lit { options.quality } else { Quality::Low });
-    if preset.accumulates() {
-        preset.samples = options.samples.max(1);
-    }
     let smooths = matches!(preset.anti_aliasing, AntiAliasing::Filter | AntiAliasing::Multisample);
     if smooths && options.temporal && options.pass == Pass::Color && options.moments <= 1 {
         preset.anti_aliasing = AntiAliasing::Temporal;

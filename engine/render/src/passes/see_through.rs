@@ -40,7 +40,7 @@ pub(super) fn draw(
     uses: &[Use<'_>],
 ) -> Result<()> {
     let (scene, plan) = (cx.tools.scene, cx.plan);
-    if !draws.has(scene, |batch| batch.layer != Layer::Opaque) {
+    if !draws.has(scene, |batch| batch.layer != Layer::Opaque && shading.includes(batch)) {
         return Ok(());
     }
     let layers = peel(cx, images, draws, canvas.depth, shading)?;
@@ -83,13 +83,12 @@ fn peel(
     shading: &Drawing<'_>,
 ) -> Result<Vec<Image>> {
     let (plan, mut layers) = (cx.plan, Vec::new());
-    let output = Output::Peel { accumulated: plan.preset.accumulates(), samples: plan.multisampling };
+    let output = Output::Peel { samples: plan.multisampling };
     let desc = ImageDesc { samples: plan.multisampling, ..plan.picture(DEPTH_FORMAT) };
     for number in 0..plan.preset.layers {
         let (layer, near) = (images.nth(cx.gpu, ("Layer depth", number), &desc)?, layers.last());
         let uses = [Use::Sample(opaque), Use::Sample(near.unwrap_or(opaque))];
-        let drawing =
-            Drawing { between: Some((near, opaque)), ..Drawing::new(shading.camera, output, shading.layers) };
+        let drawing = Drawing { between: Some((near, opaque)), output, view: None, ..*shading };
         let mut draw = |frame: &mut Frame| {
             let mut pass =
                 frame.render_pass("Peel", &Targets::depth(Attachment::clear_depth(&layer, 0.0)), &uses)?;

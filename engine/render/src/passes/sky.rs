@@ -8,9 +8,9 @@ use glam::{Quat, Vec3};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 use longshot_gpu::{Image, ImageDesc, ImageShape, Region, Result, ViewDesc, mip_count, vk};
-use longshot_scene::asset::{Handle, HandleKey, HdrImage};
+use longshot_scene::asset::{HandleKey, HdrImage};
 use longshot_scene::frame::Look;
-use longshot_scene::sky::{Sky, SkySample, luminance};
+use longshot_scene::sky::luminance;
 
 use super::Context;
 use super::context::Filter;
@@ -59,14 +59,41 @@ impl Clouds {
     }
 }
 
-/// What the colour pass reads of the sky.
+/// The sun as it is seen.
+pub(super) struct Disc {
+    pub toward: Vec3,
+    pub radius: f32,
+    pub radiance: Vec3,
+}
+
+impl Disc {
+    pub(super) fn of(look: &Look) -> Self {
+        let (toward, radius) =
+            look.sun.map_or((Vec3::Y, 0.0), |sun| (sun.direction, sun.angular_radius.max(1e-4)));
+        let radiance =
+            look.sun.filter(|sun| sun.disc).map_or(Vec3::ZERO, |sun| sun.lux / (PI * radius * radius));
+        Self { toward, radius, radiance }
+    }
+}
+
+/// What passes read of the sky.
 pub(super) struct SkyImages {
     /// `None` for a sky of one colour.
     pub backdrop: Option<Image>,
-    /// With plain mip levels, and with a level for each roughness.
-    pub radiance: Image,
+    pub light: Image,
+    /// With a level for each roughness.
     pub reflection: Image,
     pub albedo_table: Image,
+    /// What a stored 1 stands for, in `light` and in `backdrop`.
+    units: [Vec3; 2],
+}
+
+impl SkyImages {
+    pub(super) fn describe(&self, uniforms: &mut Uniforms) {
+        uniforms.sky_scale *= self.units[0];
+        uniforms.backdrop_scale *= self.units[1];
+        uniforms.sky_last_level = (self.reflection.mips() - 1) as f32;
+    }
 }
 
 #[derive(Default)]
@@ -75,11 +102,10 @@ pub(crate) struct SkyMaps {
     pictures: Option<(HandleKey, [Picture; 2])>,
     cubes: Option<((HandleKey, Clouds), [Image; 2])>,
     albedo_table: Option<Image>,
-    directions: (Option<HandleKey>, Vec<SkySample>),
 }
 
 impl SkyMaps {
-    pub(super) fn prepare(&mut self, cx: &mut Context<'_>, uniforms: &mut Uniforms) -> Result<SkyImages> {
+    pub(super) fn prepare(&mut self, cx: &mut Context<'_>) -> Result<SkyImages> {
         let look = &cx.tools.scene.look;
         let (sky, clouds) = (&look.sky, Clouds::of(look));
         let [light, seen] = match &self.pictures {
@@ -92,7 +118,7 @@ impl SkyMaps {
             }
         };
         let was_drawn = (self.cubes.as_ref().map(|(key, _)| *key), self.albedo_table.is_some());
-        let [radiance, reflection] = match &self.cubes {
+        let [_, reflection] = match &self.cubes {
             Some((key, cubes)) if *key == (sky.key(), clouds) => cubes.clone(),
             _ => self.cubes.insert(((sky.key(), clouds), draw_cubes(cx, &light, &clouds)?)).1.clone(),
         };
@@ -112,11 +138,9 @@ impl SkyMaps {
             [color] => Some(Vec3::from(color)),
             _ => None,
         };
-        uniforms.sky_scale *= light.unit;
-        uniforms.backdrop_scale *= plain.unwrap_or(Vec3::splat(seen.unit));
-        uniforms.sky_last_level = (reflection.mips() - 1) as f32;
+        let units = [Vec3::splat(light.unit), plain.unwrap_or(Vec3::splat(seen.unit))];
         let backdrop = plain.is_none().then_some(seen.image);
-        Ok(SkyImages { backdrop, radiance, reflection, albedo_table })
+        Ok(SkyImages { backdrop, light: light.image, reflection, albedo_table, units })
     }
 
     pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {
@@ -127,14 +151,6 @@ impl SkyMaps {
         named
             .chain(self.albedo_table.iter().map(|table| ("Albedo table", table)))
             .map(|(name, image)| (name.into(), image))
-    }
-
-    /// The directions that accumulated samples take the sky's light from.
-    pub(super) fn directions(&mut self, sky: &Handle<Sky>, count: usize) -> &[SkySample] {
-        if self.directions.0 != Some(sky.key()) || self.directions.1.len() != count {
-            self.directions = (Some(sky.key()), sky.samples(count));
-        }
-        &self.directions.1
     }
 }
 

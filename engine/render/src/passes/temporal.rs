@@ -30,6 +30,11 @@ impl History {
         self.at_rest = if is_unchanged { self.at_rest.saturating_add(1) } else { 0 };
     }
 
+    /// Whether it was settled before the picture that is expected.
+    pub(crate) fn was_settled(&self) -> bool {
+        self.last.is_none() || self.at_rest > PICTURES_AT_REST
+    }
+
     pub(crate) fn is_settled(&self) -> bool {
         self.last.is_none() || self.at_rest >= PICTURES_AT_REST
     }

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::geometry::ResidentGeometry;
 use super::material::{self, GpuMaterial};
 use super::tables::Tables;
-use super::texture_sets::TextureSets;
+use super::texture_sets::{Bound, TextureSets};
 use super::textures::Textures;
 use crate::batch::Part;
 use crate::detail::Jobs;
@@ -68,6 +68,8 @@ pub(crate) struct Assets {
     pub texture_sets: TextureSets,
     pub details: Jobs,
     pub textures: Textures,
+    /// Rises whenever materials may have other images.
+    pub bindings: u64,
     queue: VecDeque<WeakHandle<Mesh>>,
     /// Whether the last upload left some of the queue.
     behind: bool,
@@ -88,6 +90,7 @@ impl Assets {
             texture_sets: TextureSets::new(&gpu, layouts, &mut textures)?,
             details: Jobs::new(gpu.cache_folder()),
             textures,
+            bindings: 0,
             queue: VecDeque::new(),
             behind: false,
             failed: Vec::new(),
@@ -105,13 +108,18 @@ impl Assets {
         &self.geometries.uploaded[&address]
     }
 
+    pub(crate) fn bound(&self, material: u32) -> &Bound {
+        &self.materials.uploaded[&material].bound
+    }
+
     /// The textures of the material at an address, or of none.
     pub(crate) fn texture_set(&self, material: Option<u32>) -> &DescriptorSet {
-        self.texture_sets.own(material.map(|address| &self.materials.uploaded[&address].bound))
+        self.texture_sets.own(material.map(|address| self.bound(address)))
     }
 
     /// Follows textures that have arrived, or gained or lost levels.
     pub(super) fn rebind(&mut self, gpu: &Gpu) -> Result<()> {
+        self.bindings += 1;
         let mut materials = self.materials.uploaded.values_mut();
         materials.try_for_each(|material| self.texture_sets.follow(gpu, &mut material.bound))
     }

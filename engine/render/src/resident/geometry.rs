@@ -146,6 +146,10 @@ impl ResidentGeometry {
         self.held.meshes[0].start
     }
 
+    pub(crate) fn first_vertex(&self) -> u32 {
+        self.held.vertices[0].start
+    }
+
     /// The coarsest level within `error`.
     pub(crate) fn level_within(&self, error: f32) -> &Level {
         &self.levels[self.levels[1..].iter().take_while(|level| level.error <= error).count()]

@@ -9,6 +9,7 @@ mod material;
 mod pages;
 mod poses;
 mod profiles;
+mod rays;
 mod slots;
 mod table;
 mod tables;
@@ -23,6 +24,7 @@ use longshot_scene::frame::{Delta, InstanceId, Light, Look};
 
 use crate::drawable::Drawable;
 use crate::pipelines::Layouts;
+use crate::rays::RayScene;
 use crate::visibility::{Visibility, is_mirroring};
 use crate::{Pacing, RenderOptions};
 pub(crate) use assets::Assets;
@@ -35,6 +37,8 @@ pub(crate) use pages::{Extent, LANES, Pages};
 use poses::Poses;
 pub(crate) use profiles::Profiles;
 pub(crate) use slots::Slots;
+pub(crate) use table::Table;
+pub(crate) use texture_sets::Bound;
 pub(crate) use textures::{Streamed, Surveyed, Textures};
 
 /// The bytes of meshes after which an interactive frame leaves the rest to the next.
@@ -53,6 +57,10 @@ pub(crate) struct Resident {
     /// In order, so that they add up alike on every run.
     pub lights: BTreeMap<InstanceId, Light>,
     pub profiles: Profiles,
+    /// Once a picture has needed it.
+    pub rays: Option<RayScene>,
+    /// The scene was too much for rays, and nothing has been removed since.
+    are_rays_refused: bool,
     pub look: Look,
     pub changes: Changes,
     /// Rises with everything that can change a picture.
@@ -86,6 +94,8 @@ impl Resident {
             visibility: Visibility::default(),
             lights: BTreeMap::new(),
             profiles: Profiles::new(&gpu)?,
+            rays: None,
+            are_rays_refused: false,
             look: Look::default(),
             changes: Changes::default(),
             revision: 0,
@@ -115,6 +125,7 @@ impl Resident {
             self.assets.plan_sweep();
         }
         self.apply_instances(delta);
+        self.tell_rays(delta);
         for (id, light) in &delta.lights {
             light.iter().flat_map(|light| &light.profile).for_each(|profile| self.profiles.request(profile));
             match light {

@@ -26,7 +26,7 @@ pub(crate) struct Table<T> {
 }
 
 impl<T: Pod> Table<T> {
-    pub(super) fn new(gpu: &Gpu, name: &'static str, usage: Usage) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, name: &'static str, usage: Usage) -> Result<Self> {
         let texels =
             usage.contains(Usage::UNIFORM_TEXEL_BUFFER).then(|| gpu.limits().max_texel_buffer_elements);
         // Shaders count in signed integers.
@@ -69,7 +69,7 @@ impl<T: Pod> Table<T> {
     }
 
     /// Grows once for about so many more elements, rather than step by step. Whether they fit, `take` will tell.
-    pub(super) fn expect(&mut self, frame: &mut Frame, elements: usize) {
+    pub(crate) fn expect(&mut self, frame: &mut Frame, elements: usize) {
         let unused = self.room.total_available() - (self.room.initial_range().end - self.end);
         let more = u32::try_from(elements).unwrap_or(u32::MAX);
         if more > unused && more as usize * size_of::<T>() > GATHERED_BYTES {
@@ -77,7 +77,7 @@ impl<T: Pod> Table<T> {
         }
     }
 
-    pub(super) fn take(&mut self, frame: &mut Frame, elements: usize) -> Result<Range<u32>> {
+    pub(crate) fn take(&mut self, frame: &mut Frame, elements: usize) -> Result<Range<u32>> {
         let range =
             u32::try_from(elements.max(1)).ok().and_then(|length| self.room.allocate_range(length).ok());
         let range = range.ok_or_else(|| {
@@ -91,12 +91,12 @@ impl<T: Pod> Table<T> {
         Ok(range)
     }
 
-    pub(super) fn release(&mut self, range: Range<u32>) {
+    pub(crate) fn release(&mut self, range: Range<u32>) {
         self.released.push(range);
     }
 
     /// Notes a write from element `first` on, for the next flush. Until then, no other may overlap it.
-    pub(super) fn write(&mut self, first: u32, elements: impl IntoIterator<Item = T>) {
+    pub(crate) fn write(&mut self, first: u32, elements: impl IntoIterator<Item = T>) {
         let start = self.gathered.len();
         self.gathered.extend(elements);
         match self.writes.last_mut() {
@@ -108,7 +108,7 @@ impl<T: Pod> Table<T> {
     }
 
     /// Writes any number of elements, without holding them all. Returns the bytes written.
-    pub(super) fn stream(
+    pub(crate) fn stream(
         &mut self,
         frame: &mut Frame,
         first: u32,
@@ -146,7 +146,7 @@ impl<T: Pod> Table<T> {
         Ok(())
     }
 
-    pub(super) fn flush(&mut self, frame: &mut Frame) -> Result<()> {
+    pub(crate) fn flush(&mut self, frame: &mut Frame) -> Result<()> {
         self.send(frame)?;
         self.gathered.shrink_to(LEAST_BYTES);
         if self.released.is_empty() {

@@ -28,8 +28,12 @@ enum Place {
 }
 
 impl Bound {
+    pub(crate) fn images(&self) -> &[Image] {
+        &self.images
+    }
+
     /// Where its textures start in the shared array, if they are there.
-    pub(super) fn first_shared(&self) -> Option<u32> {
+    pub(crate) fn first_shared(&self) -> Option<u32> {
         if let Place::Shared(range) = &self.place { Some(range.start) } else { None }
     }
 }
@@ -68,7 +72,7 @@ impl TextureSets {
         Ok(Self { layout: layouts.material.clone(), blank, untextured, shared })
     }
 
-    pub(super) fn bind(
+    pub(crate) fn bind(
         &mut self,
         gpu: &Gpu,
         name: &str,
@@ -112,7 +116,7 @@ impl TextureSets {
         Ok(())
     }
 
-    pub(super) fn release(&mut self, bound: Bound) {
+    pub(crate) fn release(&mut self, bound: Bound) {
         if let (Place::Shared(range), Some(shared)) = (bound.place, &mut self.shared) {
             shared.elements[range.start as usize..range.end as usize].fill(self.blank.clone());
             shared.room.free_range(range);
@@ -121,7 +125,7 @@ impl TextureSets {
     }
 
     /// Brings the shared set up to date.
-    pub(super) fn flush(&mut self, gpu: &Gpu) -> Result<()> {
+    pub(crate) fn flush(&mut self, gpu: &Gpu) -> Result<()> {
         if let Some(shared) =
             self.shared.as_mut().filter(|shared| shared.set.is_none() && !shared.room.is_empty())
         {
@@ -132,6 +136,11 @@ impl TextureSets {
             )?);
         }
         Ok(())
+    }
+
+    /// Whether materials share an array, for as long as it has room.
+    pub(crate) fn are_shared(&self) -> bool {
+        self.shared.is_some()
     }
 
     pub(crate) fn shared(&self) -> Option<&DescriptorSet> {

@@ -1,7 +1,7 @@
 //! Draws the patches that culling chose: one instanced draw for each terrain.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat4, DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DMat4, DVec2, DVec3, UVec2, Vec3Swizzles};
 use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, FrontFace};
 use longshot_gpu::{
     Bind, Blend, Depth, DrawIndexed, Error, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
@@ -22,7 +22,7 @@ use crate::shaders::{TERRAIN_COLOR, TERRAIN_ID, TERRAIN_PLACE};
 /// Mirrors `Terrain` in `shaders/terrain/terrain.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Uniforms {
+pub(super) struct Uniforms {
     placement: [f32; 16],
     normal_matrix: [f32; 16],
     anchor: [u32; 2],
@@ -36,15 +36,19 @@ struct Uniforms {
 }
 
 impl Uniforms {
-    fn new(
+    /// Without an `eye`, samples are counted from the first.
+    pub(super) fn new(
         id: InstanceId,
         Extracted { data: field, transform, .. }: &Extracted<Heightfield>,
-        eye: DVec3,
+        eye: Option<DVec3>,
     ) -> Self {
         let (terrain, spacing, last) = (field.terrain(), field.spacing(), field.heights().size() - 1);
-        let relative = DAffine3 { translation: transform.translation - eye, ..*transform };
+        let relative = DAffine3 {
+            translation: transform.translation - eye.unwrap_or(transform.translation),
+            ..*transform
+        };
         let under_eye = relative.inverse().translation.xz() + terrain.size / 2.0;
-        let anchor = (under_eye / spacing).as_uvec2().min(last);
+        let anchor = eye.map_or(UVec2::ZERO, |_| (under_eye / spacing).as_uvec2().min(last));
         let metres = anchor.as_dvec2() * spacing;
         let [x, z] = (metres - terrain.size / 2.0).to_array();
         let local = DMat4::from_translation(DVec3::new(x, 0.0, z))
@@ -154,7 +158,8 @@ impl Draw<'_> {
         output: Output,
     ) -> Result<()> {
         let (Self { slot, placed, own, shared, patches }, white) = (self, &tools.scene.assets.textures.white);
-        let uniforms = Bind::Buffer(pass.transient(&[Uniforms::new(slot, placed, camera.view.position)])?);
+        let uniforms =
+            Bind::Buffer(pass.transient(&[Uniforms::new(slot, placed, Some(camera.view.position))])?);
         let [heights, paint] = [Some(&own.heights), own.paint.as_ref()]
             .map(|image| Bind::Texture(image.unwrap_or(white), &shared.clamped));
         let pictures = own.textures.each_ref().map(|texture| texture.as_ref().map(Streamed::image));

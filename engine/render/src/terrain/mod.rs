@@ -4,6 +4,7 @@ mod draw;
 mod patches;
 #[cfg(test)]
 mod tests;
+mod traced;
 mod upload;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use crate::camera::Camera;
 use crate::drawable::{Chosen, Drawable, Seen};
 use crate::draws::Tools;
 use crate::pipelines::Output;
+use crate::rays::Traced;
 use crate::resident::{Slots, Textures};
 use crate::visibility::CullView;
 use patches::{Chooser, PatchRecord};
@@ -34,6 +36,7 @@ struct Terrains {
     /// By slot.
     placed: BTreeMap<InstanceId, Extracted<Heightfield>>,
     uploaded: BTreeMap<InstanceId, Uploaded>,
+    for_rays: BTreeMap<InstanceId, traced::Patches>,
     shared: Option<Shared>,
 }
 
@@ -64,6 +67,7 @@ impl Drawable for Terrains {
 
     fn upload(&mut self, frame: &mut Frame, textures: &mut Textures, sent: &mut u64) -> Result<()> {
         self.uploaded.retain(|slot, _| self.placed.contains_key(slot));
+        self.for_rays.retain(|slot, _| self.placed.contains_key(slot));
         for (slot, Extracted { data, .. }) in &self.placed {
             if self.shared.is_none() {
                 self.shared = Some(Shared::new(frame, textures)?);
@@ -97,6 +101,14 @@ impl Drawable for Terrains {
         }
         let triangles = patches.len() as u64 * u64::from(2 * PATCH * PATCH);
         (triangles > 0).then_some(Seen { depths, triangles })
+    }
+
+    fn traced(&mut self, view: &CullView) -> Vec<Traced> {
+        let uploaded =
+            self.placed.iter().filter_map(|(slot, placed)| Some((*slot, placed, self.uploaded.get(slot)?)));
+        uploaded
+            .map(|(slot, placed, own)| self.for_rays.entry(slot).or_default().traced(slot, placed, own, view))
+            .collect()
     }
 
     fn record(

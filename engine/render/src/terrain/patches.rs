@@ -19,7 +19,7 @@ const MAX_STEP: u32 = 2;
 const SIDES: [IVec2; 4] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y];
 
 /// One patch of a terrain, laid out for a vertex shader.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PatchRecord {
     first_sample: [u32; 2],
@@ -29,6 +29,24 @@ pub(super) struct PatchRecord {
 }
 
 impl PatchRecord {
+    pub(super) fn first_sample(&self) -> UVec2 {
+        self.first_sample.into()
+    }
+
+    /// The sample that the vertex shader puts a vertex at.
+    pub(super) fn sample(&self, index: u32, edge: UVec2) -> UVec2 {
+        let local = UVec2::new(index % (PATCH + 1), index / (PATCH + 1));
+        let level = |across: u32, sides: &[u8]| match across {
+            0 => u32::from(sides[0]),
+            PATCH => u32::from(sides[1]),
+            _ => 0,
+        };
+        let levels =
+            UVec2::new(level(local.y, &self.edge_levels[2..]), level(local.x, &self.edge_levels[..2]));
+        let at = UVec2::from(self.first_sample) + (local << self.level);
+        (at >> levels << levels).min(edge)
+    }
+
     /// The triangles of every patch. A vertex's index is its column plus its row times `PATCH + 1`.
     pub(super) fn indices() -> Vec<u32> {
         // Strips this narrow keep the row before within a small vertex cache.
@@ -141,20 +159,6 @@ mod tests {
         patches
     }
 
-    /// The sample that the vertex shader puts a vertex at.
-    fn sample(patch: &PatchRecord, index: u32, edge: UVec2) -> UVec2 {
-        let local = UVec2::new(index % (PATCH + 1), index / (PATCH + 1));
-        let level = |across: u32, sides: &[u8]| match across {
-            0 => u32::from(sides[0]),
-            PATCH => u32::from(sides[1]),
-            _ => 0,
-        };
-        let levels =
-            UVec2::new(level(local.y, &patch.edge_levels[2..]), level(local.x, &patch.edge_levels[..2]));
-        let at = UVec2::from(patch.first_sample) + (local << patch.level);
-        (at >> levels << levels).min(edge)
-    }
-
     #[test]
     fn patches_of_any_levels_join_edge_to_edge() {
         let mut store = TerrainStore::default();
@@ -177,7 +181,7 @@ mod tests {
             let mut area = 0;
             for patch in &patches {
                 for triangle in PatchRecord::indices().as_chunks::<3>().0 {
-                    let [a, b, c] = triangle.map(|index| sample(patch, index, edge).as_i64vec2());
+                    let [a, b, c] = triangle.map(|index| patch.sample(index, edge).as_i64vec2());
                     area += (c - a).perp_dot(b - a).abs();
                     for (from, to) in
                         [(a, b), (b, c), (c, a)].map(|(from, to)| (from.to_array(), to.to_array()))

@@ -29,7 +29,7 @@ pub(crate) use depth_range::in_steps;
 pub use options::Culling;
 pub(crate) use options::{CLUSTER_ERROR, CullView, Effort, LEVEL_ERROR, NO_DETAIL, Sampling};
 pub(crate) use projector::{Projector, SNAP, is_mirroring, largest_scale};
-use shape::Shapes;
+use shape::{Shape, Shapes};
 use tree::{Item, Tree};
 pub use visible::Counters;
 pub(crate) use visible::{Kept, Visible};
@@ -102,6 +102,23 @@ impl Visibility {
         Some((self.shapes.get(record.shape).key, is_mirroring(&record.linear)))
     }
 
+    pub(crate) fn shape_of(&self, id: InstanceId) -> Option<&Shape> {
+        Some(self.shapes.get(self.records.get(id.0 as usize)?.as_ref()?.shape))
+    }
+
+    /// The transform as the device has it, if the instance has anything to draw. A million are too many to keep, so
+    /// it is worked back from the box's centre; rounding that makes those equal that were.
+    pub(crate) fn transform_of(&self, id: InstanceId) -> Option<DAffine3> {
+        let (record, centre) = (self.records.get(id.0 as usize)?.as_ref()?, self.tree.item(id.0)?.centre);
+        let (matrix3, grain) = (record.linear.as_dmat3(), 2_f64.powi(-36));
+        let translation = centre - matrix3 * self.local_bounds(id.0, record).centre();
+        Some(DAffine3 { matrix3, translation: (translation / grain).round() * grain + 0.0 })
+    }
+
+    fn local_bounds(&self, id: u32, record: &Record) -> Bounds {
+        if record.deformed { self.deformed[&id].bounds } else { self.shapes.get(record.shape).bounds }
+    }
+
     /// A few boxes that hold where everything that the last delta changed was, and is.
     pub(crate) fn changed(&self) -> &[Bounds] {
         &self.changed
@@ -171,9 +188,9 @@ impl Visibility {
         self.note_change(id);
         let Some(Some(record)) = self.records.get_mut(id as usize) else { return };
         record.linear = transform.matrix3.as_mat3();
-        let shape = self.shapes.get(record.shape);
-        let local = if record.deformed { self.deformed[&id].bounds } else { shape.bounds };
-        let centre: DVec3 = transform.transform_point3(local.centre());
+        let record = *record;
+        let (shape, local) = (self.shapes.get(record.shape), self.local_bounds(id, &record));
+        let centre: DVec3 = record.linear.as_dmat3() * local.centre() + transform.translation;
         // Rounded up, so that the shorter number still holds the box.
         let half_size: Vec3 = (transform.matrix3.abs() * local.size() * 0.500_000_1).as_vec3();
         if !local.is_empty() && centre.is_finite() && half_size.is_finite() {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::occluder::Occluder;
 
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub mesh: Handle<Mesh>,
     pub key: HandleKey,
     pub bounds: Bounds,
@@ -20,7 +20,7 @@ pub(super) struct Shape {
     pub triangles: u32,
     is_see_through: bool,
     occluder: OnceLock<Option<Box<Occluder>>>,
-    users: u32,
+    pub users: u32,
 }
 
 impl Shape {

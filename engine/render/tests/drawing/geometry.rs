@@ -144,7 +144,7 @@ fn a_joint_that_the_skin_lacks_leaves_its_vertices_where_they_are() {
 
 #[test]
 fn a_fine_mask_has_the_same_holes_in_depth_as_in_colour() {
-    let mut stage = Stage::new([24, 24], Quality::Ultra);
+    let mut stage = Stage::new([24, 24], Quality::Medium);
     stage.even_sky(1.0);
     let mut glowing = Material {
         emissive: Vec3::ONE,

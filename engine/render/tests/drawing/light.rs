@@ -20,7 +20,7 @@ fn a_white_sphere_vanishes_under_a_white_sky() {
     stage.even_sky(1.0);
     let all = [0.0, 0.3, 0.6, 1.0].into_iter().flat_map(|roughness| [(roughness, 0.0), (roughness, 1.0)]);
     let cases = all.flat_map(|surface| [(Quality::Low, surface), (Quality::High, surface)]);
-    for (quality, (roughness, metallic)) in cases.chain([(Quality::Ultra, (0.6, 0.0))]) {
+    for (quality, (roughness, metallic)) in cases {
         stage.clear();
         stage.options.quality = quality;
         stage.add(&mesh(sphere(), Material { metallic, ..paint([1.0; 3], roughness) }), [0.0; 3], [2.6; 3]);

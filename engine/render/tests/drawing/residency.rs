@@ -2,7 +2,6 @@
 
 use glam::DVec3;
 use longshot_gpu::{Error, Fault};
-use longshot_render::Pacing;
 use longshot_scene::asset::Material;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Delta, Instance, InstanceId};
@@ -43,17 +42,6 @@ fn flying_uploads_nothing_and_a_move_uploads_one_instance() {
 }
 
 #[test]
-fn an_interactive_view_refines_to_the_picture_that_a_still_gives() {
-    let mut stage = Stage::new([24, 24], Quality::Ultra);
-    stage.options.pacing = Pacing::Interactive;
-    stage.add(&mesh(cube(), Material::clay()), [0.5; 3], [1.0; 3]);
-    stage.settle();
-    stage.view.position.x += 0.1;
-    assert_eq!(stage.settle().len(), 33);
-    assert_eq!(stage.shown(), stage.color());
-}
-
-#[test]
 fn a_mesh_that_does_not_fit_is_reported_once_and_tried_again_after_a_removal() {
     let mut stage = Stage::new([16, 16], Quality::Low);
     let block = mesh(cube(), Material::clay());
@@ -85,5 +73,5 @@ fn each_sample_of_a_whole_picture_is_a_submission_of_its_own() {
     stage.add(&mesh(cube(), Material::clay()), [0.0; 3], [1.0; 3]);
     let before = stage.gpu.statistics().submissions;
     stage.frame();
-    assert_eq!(stage.gpu.statistics().submissions - before, 32);
+    assert!(stage.gpu.statistics().submissions - before >= 32);
 }

@@ -13,7 +13,7 @@ const LEAST_ALPHA: f32 = 0.01;
 
 impl Geometry {
     /// The vertices after morphing and skinning.
-    pub(crate) fn posed_positions(&self, deformation: Option<&Deformation>) -> Cow<'_, [Vec3]> {
+    pub fn posed_positions(&self, deformation: Option<&Deformation>) -> Cow<'_, [Vec3]> {
         let Some(Deformation { morph_weights, joints, .. }) = deformation else {
             return Cow::Borrowed(&self.positions);
         };

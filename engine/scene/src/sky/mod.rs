@@ -2,7 +2,6 @@
 
 mod equirect;
 mod procedural;
-mod sampling;
 mod sun;
 
 use std::f32::consts::PI;
@@ -16,7 +15,6 @@ use crate::asset::HdrImage;
 use crate::components::SkyResolution;
 use crate::frame::DistantLight;
 pub use equirect::{direction_at, luminance};
-pub use sampling::SkySample;
 
 /// The widest picture that light is taken from.
 const LIGHT_WIDTH: u32 = 1024;
@@ -131,9 +129,6 @@ mod tests {
         assert!(sky.sun.is_none());
         assert!(near(sky.illuminance(Vec3::Y), 2.0 * PI, 0.01));
         assert!(near(sky.illuminance(Vec3::X), PI, 0.01));
-        let samples = sky.samples(512);
-        let floor: Vec3 = samples.iter().map(|s| s.radiance * s.solid_angle * s.direction.y.max(0.0)).sum();
-        assert!(near(floor / 512.0, 2.0 * PI, 0.02), "{floor}");
     }
 
     #[test]
@@ -170,11 +165,6 @@ mod tests {
         for image in [broken, HdrImage::default()] {
             let sky = Sky::from_image(&image, SkyResolution::Low);
             assert!(sky.illuminance(Vec3::Y).is_finite());
-            assert!(
-                sky.samples(8)
-                    .iter()
-                    .all(|s| s.direction.is_finite() && (s.radiance * s.solid_angle).is_finite())
-            );
         }
     }
 }

@@ -83,6 +83,7 @@ fn run(
                 lens: (&shot).into(),
                 skips_unbuilt_pipelines: last_frame.is_some(),
                 temporal: true,
+                is_live: true,
                 quality: quality.unwrap_or(renderer.quality()),
                 ..renderer.options(size)
             };

@@ -45,6 +45,12 @@ impl Streamed {
     }
 }
 
+impl From<Image> for Streamed {
+    fn from(image: Image) -> Self {
+        Self(Arc::new(Mutex::new(image)))
+    }
+}
+
 struct Entry {
     source: Handle<asset::Image>,
     layout: Layout,
@@ -115,7 +121,7 @@ impl Textures {
             None => one_texel(frame, "Stand-in texture", texel)?,
         };
         self.stand_ins.insert(texel, stand_in.clone());
-        let shown = Streamed(Arc::new(Mutex::new(stand_in)));
+        let shown = Streamed::from(stand_in);
         let layout = Layout::new(frame.gpu(), image, reading);
         if layout.finest > 0 {
             let [width, height] = layout.size_of(layout.finest);
