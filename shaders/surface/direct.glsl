@@ -1,7 +1,13 @@
 // Light from suns and lamps.
+
+layout(set = 0, binding = 15) readonly buffer Profiles { float profiles[]; };
+#define PROFILE_VALUE(index) profiles[index]
+#include "../include/lights.glsl"
+
 #include "reflection.glsl"
 #include "sphere_light.glsl"
 #include "rectangle_light.glsl"
+#include "shadows.glsl"
 
 vec3 sun_light(Surface s, Response r) {
     vec3 color = vec3(0.0);
@@ -12,12 +18,6 @@ vec3 sun_light(Surface s, Response r) {
     }
     return color;
 }
-
-layout(set = 0, binding = 15) readonly buffer Profiles { float profiles[]; };
-#define PROFILE_VALUE(index) profiles[index]
-#include "../include/lights.glsl"
-
-const uint CUBE_SHADOW = 1u << 30;
 
 layout(set = 0, binding = 3) readonly buffer Lights { Light lights[]; };
 // Where each cluster's list starts, one more entry to end the last, then the lists.
@@ -36,9 +36,7 @@ vec3 lamp_light(Surface s, Response r, Light light) {
     float facing = is_rectangle ? dot(-l, light.direction) : 1.0;
     if (facing <= 0.0) strength = 0.0;
     if (HAS_PROFILES) strength *= profile_falloff(light, -l);
-    if (HAS_LOCAL_SHADOWS && light.shadow != NO_SHADOW && strength > 0.0) {
-        strength *= local_shadow(s, light.position, l, light.shadow & ~CUBE_SHADOW, light.shadow >= CUBE_SHADOW);
-    }
+    if (HAS_LOCAL_SHADOWS && light.shadow != NO_SHADOW && strength > 0.0) strength *= lamp_shadow(s, light, l);
     if (!HAS_SPHERES && !HAS_RECTANGLES) return reflected(s, r, l, 0.0) * light.intensity * (strength / squared);
 
     Lobes lobes;

@@ -4,7 +4,6 @@
 #include "../include/fog.glsl"
 #include "surface.glsl"
 #include "response.glsl"
-#include "shadows.glsl"
 #include "direct.glsl"
 #include "ambient.glsl"
 

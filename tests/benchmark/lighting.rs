@@ -9,11 +9,13 @@ use crate::{figures, heading};
 /// The side of the lit yard, which fills the view.
 const YARD: f64 = 60.0;
 
-fn bench(sandbox: &Sandbox, lights: usize, environment: Value) -> Value {
+fn bench(sandbox: &Sandbox, lights: usize, (lamp, quality): (&Value, &str), environment: Value) -> Value {
     let mut rng = Rng::with_seed(4);
     let mut within = || (rng.f64() - 0.5) * YARD;
     let lamps = (0..lights).map(|_| {
-        json!({"Transform": {"translation": [within(), 1, within()]}, "PointLight": {"lumens": 10, "range": 1.5}})
+        let mut lamp = lamp.clone();
+        lamp["Transform"] = json!({"translation": [within(), 1, within()], "rotation": [-1, 0, 0, 1]});
+        lamp
     });
     let floor = json!({"Transform": {}, "Block": {"size": [YARD, 0.1, YARD]}});
     let entities = lamps.chain([floor, json!({"Environment": environment})]).enumerate().map(|(number, components)| {
@@ -25,7 +27,7 @@ fn bench(sandbox: &Sandbox, lights: usize, environment: Value) -> Value {
         "entities": entities.collect::<Vec<_>>(),
     });
     sandbox.write("yard.scene.json", scene.to_string());
-    figures(sandbox, "yard.scene.json --quality medium --eye 0,30,30 --target 0,0,5")
+    figures(sandbox, &format!("yard.scene.json --quality {quality} --eye 0,30,30 --target 0,0,5"))
 }
 
 /// A gradient with an unclipped sun. Each `brightness` is new to the cache of converted skies.
@@ -39,16 +41,25 @@ fn write_sky(sandbox: &Sandbox, brightness: f32) {
 
 pub(crate) fn lights_and_sky(sandbox: &Sandbox) {
     heading(&["lighting", "ms"]);
-    for lights in [10, 1000] {
+    let point = json!({"PointLight": {"lumens": 10, "range": 1.5}});
+    let panel = json!({"AreaLight": {"lumens": 10, "range": 1.5, "size": [0.3, 0.3], "shadows": false}});
+    let casting = json!({"AreaLight": {"range": 20}});
+    let cases = [
+        (10, "small lights", (&point, "medium")),
+        (1000, "small lights", (&point, "medium")),
+        (1000, "small area lights", (&panel, "medium")),
+        (10, "area lights that cast soft shadows", (&casting, "high")),
+    ];
+    for (lights, what, lamps) in cases {
         println!(
-            "| a frame with {lights} small lights | {} |",
-            bench(sandbox, lights, json!({}))["frame_ms"]
+            "| a frame with {lights} {what} | {} |",
+            bench(sandbox, lights, lamps, json!({}))["frame_ms"]
         );
     }
     let load_with_sky = |brightness| {
         write_sky(sandbox, brightness);
         let environment = json!({"backdrop": "file", "file": "sky.hdr", "resolution": "low"});
-        bench(sandbox, 0, environment)["load_s"].as_f64().unwrap() * 1e3
+        bench(sandbox, 0, (&point, "medium"), environment)["load_s"].as_f64().unwrap() * 1e3
     };
     // Fills the driver's shader cache.
     load_with_sky(1.0);

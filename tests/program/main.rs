@@ -8,6 +8,7 @@ mod faults;
 mod film;
 mod imports;
 mod keys;
+mod lamps;
 mod large_scenes;
 mod navigation;
 mod outputs;

@@ -229,10 +229,17 @@ impl Pipelines {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
         // Lavapipe 22 crashes when it resolves samples with over 32 images and texel buffers bound for fragments.
         let (fragment, before) = (Stages::FRAGMENT, Stages::VERTEX | Stages::COMPUTE);
-        let lit = [&[TEXTURE; 2][..], &[STORAGE; 3], &[TEXTURE; 9], &[STORAGE]]
-            .concat()
-            .into_iter()
-            .map(|kind| (kind, fragment));
+        let lit = [
+            &[TEXTURE; 2][..],
+            &[STORAGE; 3],
+            &[TEXTURE; 2],
+            &[Type::SAMPLED_IMAGE; 2],
+            &[TEXTURE; 5],
+            &[STORAGE, TEXTURE, Type::SAMPLER],
+        ]
+        .concat()
+        .into_iter()
+        .map(|kind| (kind, fragment));
         let lit: Vec<_> = [(UNIFORM, before | fragment)].into_iter().chain(lit).collect();
         let tables = [before, before, before, before, before | fragment, before, before];
         let layouts = Layouts {

@@ -30,3 +30,15 @@ fn presets_and_fields_are_scene_data_that_can_be_undone() {
     );
     assert_eq!(window.get("Environment", "Rendering.tone_mapping"), "agx");
 }
+
+#[test]
+fn the_lights_panel_adds_an_area_light_and_gives_a_point_a_profile() {
+    let sandbox = Sandbox::new();
+    let mut window = editor(&sandbox);
+    click_each(&mut window, &["tab/Lights", "lights/add_area_light"]);
+    enter(&mut window, "lights/AreaLight.kelvin", "3200");
+    assert_eq!(window.get("Area Light", "AreaLight.kelvin"), 3200.0);
+    click_each(&mut window, &["lights/add_point_light", "lights/add_profile"]);
+    assert_eq!(window.get("Point Light", "LightProfile.measured"), false);
+    assert_eq!(showing(&mut window, "lights/list/"), ["Area Light", "Point Light"]);
+}

@@ -13,6 +13,8 @@ use crate::uniforms::MAX_CASCADES;
 
 /// Room round a sphere for snapping, the filter and the fade at a map's edge.
 const MARGIN: f64 = 1.06;
+/// A map reaches at most this many of its own radii toward the light.
+const DEEPEST: f64 = 256.0;
 /// The last cascade may stretch over this many doublings to reach the farthest thing.
 const LAST_STRETCH: i32 = 4;
 
@@ -43,6 +45,15 @@ impl Sphere {
             rotation,
             projection: Projection::Orthographic { height: 2.0 * half, near: -half, far: half },
         }
+    }
+}
+
+/// Moves a map's near plane back, in doublings, until `casters` are no longer flattened onto it.
+pub(crate) fn deepen(view: &mut View, casters: &Bounds) {
+    let toward = -view.forward();
+    let top = (casters.centre() - view.position).dot(toward) + casters.size().dot(toward.abs()) / 2.0;
+    if let Projection::Orthographic { near, .. } = &mut view.projection {
+        *near *= (top / -*near).clamp(1.0, DEEPEST).log2().ceil().exp2();
     }
 }
 

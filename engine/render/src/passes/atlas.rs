@@ -133,7 +133,7 @@ impl Atlas {
     }
 
     /// From positions relative to `origin`, to a map's own 0..1 square and its depth.
-    pub(super) fn projection(&self, map: usize, origin: DVec3) -> DMat4 {
+    fn projection(&self, map: usize, origin: DVec3) -> DMat4 {
         let view = &self.maps[map].view;
         let tile_from_clip =
             DMat4::from_translation(DVec3::new(0.5, 0.5, 0.0)) * DMat4::from_scale(DVec3::new(0.5, 0.5, 1.0));

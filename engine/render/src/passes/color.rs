@@ -24,6 +24,7 @@ const BRIGHTEST_DISC: f32 = 30_000.0;
 /// What earlier passes have made for this one.
 pub(super) struct LightMaps {
     pub sky: SkyImages,
+    pub contact: Option<Image>,
     pub sun_shadows: Option<Image>,
     pub local_shadows: Option<Image>,
     pub occlusion: Option<Image>,
@@ -64,7 +65,9 @@ pub(super) fn draw(
     // A guide of zeroes leaves the sky open.
     let probes =
         maps.probes.as_ref().map_or([no_shadow; 3], |maps| [&maps.guide, &maps.diffuse, &maps.specular]);
+    let contact = maps.contact.as_ref().unwrap_or(white);
     let uses = [
+        contact,
         shadows[0],
         shadows[1],
         occlusion,
@@ -85,8 +88,8 @@ pub(super) fn draw(
         Bind::Buffer(cx.frame.transient(&local_shadows.records)?),
         Bind::Texture(&sky.albedo_table, &fixtures.linear),
         Bind::Texture(&sky.reflection, &fixtures.linear),
-        Bind::Texture(shadows[0], &fixtures.shadow),
-        Bind::Texture(shadows[1], &fixtures.shadow),
+        Bind::Image(shadows[0]),
+        Bind::Image(shadows[1]),
         Bind::Texture(probes[1], &fixtures.nearest),
         Bind::Texture(occlusion, &fixtures.nearest),
         Bind::Texture(white, &fixtures.linear),
@@ -96,6 +99,8 @@ pub(super) fn draw(
             &fixtures.linear,
         ),
         scene.profiles.bind(),
+        Bind::Texture(contact, &fixtures.nearest),
+        Bind::Sampler(&fixtures.shadow),
     ];
 
     let lit = plan.options.debug == DebugView::None;

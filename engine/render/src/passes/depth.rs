@@ -19,10 +19,11 @@ pub(super) struct DepthBuffer {
     pub drawn: bool,
 }
 
-/// Draws depth first if ambient occlusion or motion vectors need it, or if the colour pass will not fill it.
+/// Draws depth first if contact shadows, occlusion or motion vectors need it, or if the colour pass will not fill it.
 pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<DepthBuffer> {
     let image = image(cx, target)?;
     let drawn = cx.plan.preset.occlusion_directions > 0
+        || cx.plan.preset.wide_penumbras
         || cx.plan.preset.is_traced
         || cx.plan.multisampling > 1
         || cx.plan.is_temporal();

@@ -1,7 +1,7 @@
-//! Shadow maps for points and spots: one for a narrow cone, six for anything wider.
+//! Shadow maps for lamps: one for a narrow cone, five for a rectangle, and six for all else.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec2};
+use glam::{DMat3, DQuat, DVec3, Vec2, Vec3};
 use longshot_gpu::{Image, Result};
 use longshot_scene::frame::{Light, LightKind};
 use longshot_scene::{Bounds, Projection, View};
@@ -17,18 +17,22 @@ const LARGEST_TILE: u32 = 1024;
 const WIDEST_CONE: f32 = 60.0;
 /// Texels round each map for the filter to reach into.
 const BORDER: f64 = 6.0;
-/// Marks a light's `shadow` as the first of six maps.
-const CUBE: u32 = 1 << 30;
-const FACES: [DVec3; 6] = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
+/// Each face's axis in the lamp's frame, and which way along it. A lamp has the first one, five or six.
+const FACES: [(usize, f64); 6] = [(2, 1.0), (0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0), (2, -1.0)];
 
-/// Mirrors `LocalShadow` in `shaders/surface/shadows.glsl`.
+/// Mirrors `LocalShadow` in `shaders/surface/shadow_maps.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Record {
-    tile_from_light: [f32; 16],
+    across: Vec3,
+    near: f32,
+    ahead: Vec3,
+    zoom: f32,
     corner: Vec2,
     side: f32,
     texel: f32,
+    faces: u32,
+    padding: [u32; 3],
 }
 
 #[derive(Default)]
@@ -66,11 +70,19 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
     for &index in order.iter() {
         let light = &lights.sources[index];
         if atlas.maps.len() + map_count(light) <= capacity {
-            lights.records[index].shadow =
-                atlas.maps.len() as u32 | if cone(light).is_none() { CUBE } else { 0 };
-            match cone(light) {
-                Some(angle) => atlas.maps.push(map(light, light.direction.as_dvec3(), angle, side)),
-                None => atlas.maps.extend(FACES.map(|face| map(light, face, 45.0, side))),
+            lights.records[index].shadow = atlas.maps.len() as u32;
+            let (frame, faces) = (frame(light), map_count(light));
+            for &face in &FACES[..faces] {
+                let map = map(light, &frame, face, side);
+                atlas.maps.push(map);
+                records.push(Record {
+                    across: frame.x_axis.as_vec3(),
+                    near: map.view.near() as f32,
+                    ahead: frame.z_axis.as_vec3(),
+                    zoom: (0.5 / map.view.half_height_at(1.0)) as f32,
+                    faces: faces as u32,
+                    ..Record::zeroed()
+                });
             }
         }
     }
@@ -79,11 +91,9 @@ pub(super) fn draw(cx: &mut Context<'_>, target: &mut Target) -> Result<Option<I
     }
 
     let image = atlas.draw(cx, "Light shadows", cx.plan.stages, &mut target.side_draws)?;
-    records.extend(atlas.maps.iter().enumerate().map(|(index, map)| {
-        let (corner, side) = atlas.tile(index);
-        let tile_from_light = atlas.projection(index, map.view.position).as_mat4().to_cols_array();
-        Record { tile_from_light, corner, side, texel: atlas.texel(index) }
-    }));
+    for (index, record) in records.iter_mut().enumerate() {
+        ((record.corner, record.side), record.texel) = (atlas.tile(index), atlas.texel(index));
+    }
     Ok(Some(image))
 }
 
@@ -99,12 +109,24 @@ fn map_count(light: &Light) -> usize {
     match cone(light) {
         _ if !light.shadows || light.kind == LightKind::Directional => 0,
         Some(_) => 1,
+        None if light.kind == LightKind::Rectangle => FACES.len() - 1,
         None => FACES.len(),
     }
 }
 
-fn map(light: &Light, direction: DVec3, angle: f32, side: u32) -> Map {
-    let range = f64::from(light.range);
+/// A whole cube keeps to the world's axes, so that turning its lamp draws nothing.
+fn frame(light: &Light) -> DMat3 {
+    if map_count(light) == FACES.len() {
+        return DMat3::IDENTITY;
+    }
+    let rotation = View::facing(light.direction.as_dvec3());
+    DMat3::from_cols(rotation * DVec3::X, rotation * DVec3::NEG_Y, rotation * DVec3::NEG_Z)
+}
+
+fn map(light: &Light, frame: &DMat3, (axis, sign): (usize, f64), side: u32) -> Map {
+    let (range, angle) = (f64::from(light.range), cone(light).unwrap_or(45.0));
+    let (right, back) = (frame.col((axis + 1) % 3), frame.col(axis) * -sign);
+    let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back)).normalize();
     let half_width = f64::from(angle).to_radians().tan() / (1.0 - 2.0 * BORDER / f64::from(side));
     // The near plane leaves out a bulb that is modelled round the light.
     let projection = Projection::Perspective {
@@ -112,7 +134,7 @@ fn map(light: &Light, direction: DVec3, angle: f32, side: u32) -> Map {
         near: (range * 0.005).clamp(1e-6, 0.05),
     };
     Map {
-        view: View { position: light.position, rotation: View::facing(direction), projection },
+        view: View { position: light.position, rotation, projection },
         casters: Some(Bounds::around(light.position, DVec3::splat(range))),
     }
 }

@@ -4,6 +4,7 @@ mod accumulate;
 mod atlas;
 mod bloom;
 mod color;
+mod contact;
 mod context;
 mod denoise;
 mod depth;
@@ -129,7 +130,9 @@ fn draw_light(
     }
     let depth = depth::prepass(cx, target, uniforms)?;
     let occlusion = occlusion::draw(cx, &mut target.images, &depth, uniforms)?;
-    let maps = LightMaps { sky, sun_shadows, local_shadows, occlusion, probes };
+    let contact =
+        contact::draw(cx, &mut target.images, &depth, sun_shadows.is_some() || local_shadows.is_some())?;
+    let maps = LightMaps { sky, contact, sun_shadows, local_shadows, occlusion, probes };
     let light = color::draw(cx, target, &maps, &depth, uniforms)?;
     let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
     custom.draw(cx, target, Point::Radiance, &inputs)?;

@@ -21,18 +21,21 @@ pub(super) fn draw(
     if casting().next().is_none() {
         return Ok(None);
     }
-    // A small picture cannot show what a large map holds.
-    let side = preset.size.min((camera.whole.max_element() * 2).next_power_of_two().max(512));
+    // A small picture cannot show what a large map holds, but it shows light that a coarse one lets through a wall.
+    let side = preset.size.min((camera.whole.max_element() * 2).next_power_of_two().max(preset.size / 2));
     let cascades = cascades::fit(camera, uniforms.depth_range, &scene, &preset);
 
     let atlas = &mut target.sun_shadows;
     atlas.maps.clear();
     for (_, sun) in casting() {
-        atlas.maps.extend(
-            cascades
-                .iter()
-                .map(|(sphere, _)| Map { view: sphere.seen_from(sun.direction, side), casters: None }),
-        );
+        for (sphere, _) in &cascades {
+            let mut view = sphere.seen_from(sun.direction, side);
+            // A penumbra's width needs the depth of whatever casts it, however far up that is.
+            if cx.plan.preset.wide_penumbras {
+                cascades::deepen(&mut view, &scene);
+            }
+            atlas.maps.push(Map { view, casters: None });
+        }
     }
     atlas.reserve(side, atlas.maps.len());
     let image = atlas.draw(cx, "Sun shadows", cx.plan.stages, &mut target.side_draws)?;

@@ -11,6 +11,7 @@ mod lamps;
 mod layers;
 mod light;
 mod meshes;
+mod penumbras;
 mod pictures;
 mod pipelines;
 mod rays;
