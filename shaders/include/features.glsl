@@ -15,8 +15,8 @@ const uint ANY_SUNS = 255u;
 #ifdef TRACED
 // A ray can meet any surface, so the constants say what some have, and these what the one that it met has.
 uint surface_features, surface_textures;
-#define USES(bit) (HAS(SURFACE, bit) && HAS(surface_features, bit))
-#define FILLS(slot) (HAS(TEXTURES, slot) && HAS(surface_textures, slot))
+#define USES(bit) (HAS(TRACED_FEATURES, bit) && HAS(SURFACE, bit) && HAS(surface_features, bit))
+#define FILLS(slot) (HAS(TRACED_SLOTS, slot) && HAS(TEXTURES, slot) && HAS(surface_textures, slot))
 const uint SEEN_THROUGH_FEATURES = 1u << 6 | 1u << 7 | 1u << 14, VOLUME_FEATURE = 1u << 15;
 #else
 #define USES(bit) HAS(SURFACE, bit)

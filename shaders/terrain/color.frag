@@ -13,6 +13,7 @@ layout(set = 1, binding = 6) uniform sampler2D texture3;
 #define PAINT_TEXEL(uv) textureLod(paint, uv, 0.0)
 #define LAYER_TEXEL(n, uv) texture(texture##n, uv)
 #define HAS_IMAGE(slot) HAS(TEXTURES, slot)
+#define HAS_GRAIN true
 #define PIXEL_WIDTH(value, per_metre) fwidth(value)
 #include "ground.glsl"
 

@@ -48,8 +48,8 @@ Surface ground_at(vec3 position, vec2 from_anchor) {
 
     vec2 metres = at * terrain.spacing;
     const mat2 TURN = mat2(0.8, 0.6, -0.6, 0.8);
-    vec3 grain = noise(metres, 13.0) + 0.8 * noise(TURN * metres, 2.3);
-    if (!IS_CHEAP) grain += 0.6 * noise(metres * TURN, 0.4);
+    vec3 grain = HAS_GRAIN ? noise(metres, 13.0) + 0.8 * noise(TURN * metres, 2.3) : vec3(0.0);
+    if (HAS_GRAIN && !IS_CHEAP) grain += 0.6 * noise(metres * TURN, 0.4);
     float mottle = 1.0 + 0.3 * grain.z;
     vec4 blend = mat4(LAYER(0), LAYER(1), LAYER(2), LAYER(3))
         * layer_weights(at, ground + grain.xy * terrain.softness * 1.5);

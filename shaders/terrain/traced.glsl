@@ -9,7 +9,15 @@ vec4 terrain_texel(uint slot, vec2 uv, float width) {
     return ray_texel(point.first_texture + bitCount(surface_textures & (1u << slot) - 1u), uv, width);
 }
 
-#define HEIGHT_TEXEL(uv) terrain_texel(HEIGHTS, uv, 0.0)
+// Of the triangle's plane, which is enough for probes.
+vec4 flat_height(vec2 uv) {
+    vec3 normal = point.normal * point.linear;
+    vec2 along = uv * vec2(terrain.last_sample + 1) - 0.5 - vec2(point.own & 0xffffu, point.own >> 16) - point.local.xz;
+    return vec4((point.local.y - dot(along, normal.xz) / normal.y) * terrain.spacing.x / max(terrain.height, 1e-9));
+}
+
+#define HEIGHT_TEXEL(uv) (IS_PROBING ? flat_height(uv) : terrain_texel(HEIGHTS, uv, 0.0))
+#define HAS_GRAIN !IS_PROBING
 #define PAINT_TEXEL(uv) terrain_texel(PAINT, uv, 0.0)
 #define LAYER_TEXEL(n, uv) terrain_texel(n, uv, point.width / terrain.spacing.x * terrain.layers[n].uv_step.x)
 #define HAS_IMAGE(slot) HAS(surface_textures, slot)

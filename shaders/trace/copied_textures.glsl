@@ -37,10 +37,15 @@ vec4 ray_texel(uint which, vec2 uv, float width) {
     high = mix(high, last * vec2(not(repeats)), greaterThan(high, last));
     uvec2 columns = min(uvec2(low.x, high.x), size.x - 1u);
     uvec2 rows = min(uvec2(low.y, high.y), size.y - 1u) * size.x + level_start(whole, level);
-    vec4 texel = mix(
-        mix(copied_texel(about.x, encoding, rows.x + columns.x), copied_texel(about.x, encoding, rows.x + columns.y), part.x),
-        mix(copied_texel(about.x, encoding, rows.y + columns.x), copied_texel(about.x, encoding, rows.y + columns.y), part.x),
-        part.y);
+    vec4 texel;
+    if (IS_PROBING) {
+        texel = copied_texel(about.x, encoding, (part.y < 0.5 ? rows.x : rows.y) + (part.x < 0.5 ? columns.x : columns.y));
+    } else {
+        texel = mix(
+            mix(copied_texel(about.x, encoding, rows.x + columns.x), copied_texel(about.x, encoding, rows.x + columns.y), part.x),
+            mix(copied_texel(about.x, encoding, rows.y + columns.x), copied_texel(about.x, encoding, rows.y + columns.y), part.x),
+            part.y);
+    }
     vec3 coded = sqrt(abs(texel.rgb));
     vec3 linear = mix(pow((coded + 0.055) / 1.055, vec3(2.4)), coded / 12.92, lessThan(coded, vec3(0.04045)));
     return vec4(encoding == SRGB_BYTES ? linear : texel.rgb, texel.a);

@@ -36,8 +36,8 @@ LightSample from_cone(vec3 axis, float chord, vec3 illuminance, vec2 random, vec
 
 LightSample from_sun(float choice, vec2 random, vec3 chosen, float chosen_density) {
     uint which = 0u;
-    while (which + 1u < trace.sun_count && choice >= trace.suns[which].chance_so_far) which++;
-    Distant sun = trace.suns[which];
+    while (which + 1u < trace.sun_count && choice >= suns[which].chance_so_far) which++;
+    Distant sun = suns[which];
     // A wide disc gives a surface that faces it less than its radiance times its solid angle.
     vec3 illuminance = sun.illuminance / (sun.chance * (1.0 - 0.25 * square(sun.radius)));
     LightSample own = from_cone(sun.toward, sun.radius, illuminance, random, chosen, chosen_density);

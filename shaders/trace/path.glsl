@@ -146,7 +146,7 @@ Surface probe_surface(Surface s) {
     found.normal = s.smooth_normal;
     found.depth = dot(s.position, frame.forward);
     found.roughness = s.roughness;
-    found.is_glossy = s.roughness < 0.7 && s.f90 + s.metallic > 0.0;
+    found.is_glossy = s.roughness < mix(0.45 * min(s.f90 * 4.0, 1.0), 0.8, saturate(s.metallic * 4.0));
     found.mean_sky = is_second_path ? sky_specular(normal, s.to_eye, s.roughness) : sky_diffuse(normal);
     surface_features = 0u;
     return white;
@@ -212,7 +212,7 @@ bool scatter(Surface s, vec3 facing, float rounding, vec3 bulge) {
         if (way == 0u) {
             light.ray.direction = next.direction;
         } else if (way == 1u) {
-            if (HAS_SUNS && takes_unseen && trace.sun_count > 0u) {
+            if (takes_unseen && trace.sun_count > 0u) {
                 light = from_sun(light_choices.x, random_for(FOR_SUN), next.direction, chosen_density);
             }
         } else {
@@ -307,7 +307,7 @@ bool scatter(Surface s, vec3 facing, float rounding, vec3 bulge) {
     if (path.guided_bounces <= 1u) path.guided_throughput = max3(path.throughput);
 
     // Russian roulette, by what is left of the light since the guiding vertex.
-    float survival = min(1.5 * max3(path.throughput) / max(path.guided_throughput, 1e-30), 1.0);
+    float survival = min((IS_PROBING ? 1.2 : 3.0) * max3(path.throughput) / max(path.guided_throughput, 1e-30), 1.0);
     path.throughput /= max(survival, 1e-30);
     return choices.y < survival && path.bounces < MOST_BOUNCES;
 }

@@ -101,11 +101,11 @@ void read_normals() {
         float weight = i == 0 ? point.weights.x : i == 1 ? point.weights.y : point.weights.z;
         vec3 position = vec3(0.0), normal = from_octahedron(unpackSnorm2x16(TEXEL(vertices, vertex).w));
         vec4 tangent = HAS_TANGENTS ? tangent_of(TEXEL(vertices, vertex + 1u)) : vec4(0.0);
-        if (IS_DEFORMED) {
+        if (IS_DEFORMED && !IS_PROBING) {
             normal = normalize(normal);
             deform(poses, point.own, point.part, vertex, position, normal, tangent.xyz);
         }
-        normal = normalize_or(turn * normal, point.normal);
+        normal = IS_DEFORMED && IS_PROBING ? point.normal : normalize_or(turn * normal, point.normal);
         normals += normal * weight;
         tangents += tangent * weight;
         // After Hanika, "Hacking the Shadow Terminator" (2021).
@@ -139,7 +139,7 @@ mat2 steps_in_uv(int slot) {
 
 vec4 slot_texel(int slot) {
     // A mask's smaller levels would blur its edges.
-    float width = slot == 0 && IS_MASKED ? 0.0 : point.width * sqrt(0.5 * abs(determinant(steps_in_uv(slot))) / point.area);
+    float width = IS_PROBING || slot == 0 && IS_MASKED ? 0.0 : point.width * sqrt(0.5 * abs(determinant(steps_in_uv(slot))) / point.area);
     uint nth = bitCount(surface_textures & (1u << slot) - 1u);
     return ray_texel(point.first_texture + nth, corner_uvs(slot) * point.weights, width);
 }

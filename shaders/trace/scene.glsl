@@ -1,14 +1,23 @@
-// What the tracer is told besides the frame's uniforms; mirrors `rays/tracer.rs`. It is a storage buffer, since
-// lavapipe 22 compiles a shader anew for each value of a uniform that it branches on.
+// What the tracer is told besides the frame's uniforms; mirrors `passes/tracer.rs`.
+
+#ifdef PROBING
+// Indirect light hardly shows what these leave out: tangents, layers, volumes, and all maps but three.
+#define IS_PROBING true
+#define TRACED_FEATURES ~(1u << 1 | 3u << 12 | 15u << 15)
+#define TRACED_SLOTS 0x13u
+#else
+#define IS_PROBING false
+#define TRACED_FEATURES ~0u
+#define TRACED_SLOTS ~0u
+#endif
+
 #include "../include/features.glsl"
 #include "../include/frame.glsl"
 #include "../surface/tables.glsl"
 
 layout(constant_id = 5) const uint TRACING = 0u;
-#define IS_PROBING HAS(TRACING, 0)
-#define HAS_EMITTERS HAS(TRACING, 1)
-#define HAS_DRAWABLES HAS(TRACING, 2)
-#define HAS_SUNS HAS(TRACING, 3)
+#define HAS_EMITTERS HAS(TRACING, 0)
+#define HAS_DRAWABLES HAS(TRACING, 1)
 
 layout(local_size_x_id = 6) in;
 
@@ -26,7 +35,7 @@ struct Distant {
     float chance_so_far;
 };
 
-layout(set = 0, binding = 4) readonly buffer Trace {
+struct Trace {
     uvec4 eye_cell;
     vec3 eye_offset;
     // These three are addresses in `rays`, or NONE.
@@ -72,8 +81,14 @@ layout(set = 0, binding = 4) readonly buffer Trace {
     float fog_sun_scattering;
     uint has_ground;
     uint sun_count;
-    Distant suns[];
 } trace;
+
+// `trace` is a copy of this. Lavapipe 22 compiles a shader anew for each value of a uniform that it branches on, and
+// reads storage a lane at a time within a loop.
+layout(set = 0, binding = 4) readonly buffer Given {
+    Trace given;
+    Distant suns[];
+};
 
 // The trees, triangles and parts of `rays/`.
 layout(set = 0, binding = 8) uniform usamplerBuffer rays;

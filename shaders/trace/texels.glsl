@@ -99,6 +99,13 @@ void keep_probe(ivec2 texel) {
     imageStore(out_stamped, texel, stamped);
 }
 
+bool is_due(ivec2 texel) {
+    // A probe that lies on nothing has nothing to add to its first round.
+    bool is_empty = IS_PROBING && trace.sample_index > 0u && imageLoad(out_guide, texel).xyz == vec3(0.0);
+    float stamp = imageLoad(out_stamped, texel).a;
+    return stamp != trace.stamp && !(is_empty && stamp > 0.0);
+}
+
 // On lavapipe 22 all the loops of eight lanes share 65,535 turns, and after that each runs once. What was cut short
 // is left without its stamp, for a dispatch that gives each lane one texel.
 bool loops_still_run() {
@@ -108,6 +115,7 @@ bool loops_still_run() {
 }
 
 void main() {
+    trace = given;
     if (gl_LocalInvocationIndex == 0u) next_item = 0u;
     barrier();
     uint first = trace.first_item + (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * trace.items_per_group;
@@ -118,12 +126,13 @@ void main() {
         if (!is_busy) {
             is_second_path = wants_second_path;
             is_busy = is_second_path;
-            if (!is_second_path) {
+            while (!is_busy) {
                 uint taken = atomicAdd(next_item, 1u), item = first + taken, block = item / 64u;
                 if (taken >= trace.items_per_group || item >= trace.end_item) break;
                 texel = ivec2(block % blocks_across * 8u + item % 8u, block / blocks_across * 8u + item / 8u % 8u);
-                is_busy = all(lessThan(texel, ivec2(trace.size))) && imageLoad(out_stamped, texel).a != trace.stamp;
+                is_busy = all(lessThan(texel, ivec2(trace.size))) && is_due(texel);
             }
+            if (!is_busy) break;
             look_through(texel);
             if (IS_PROBING || !is_second_path) {
                 vec3 none = vec3(0.0);
@@ -135,7 +144,7 @@ void main() {
                 path.is_in_fog = true;
             }
         }
-        if (is_busy && !advance()) {
+        if (!advance()) {
             is_busy = false;
             wants_second_path = !is_second_path && (IS_PROBING ? found.is_glossy : found.fog > 0.0);
             if (loops_still_run()) {

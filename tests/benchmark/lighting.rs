@@ -4,7 +4,7 @@ use fastrand::Rng;
 use image::{Rgb, Rgb32FImage};
 use longshot_tests::{Sandbox, Value, json};
 
-use crate::{figures, heading};
+use crate::{figures, heading, scene_of};
 
 /// The side of the lit yard, which fills the view.
 const YARD: f64 = 60.0;
@@ -18,15 +18,7 @@ fn bench(sandbox: &Sandbox, lights: usize, (lamp, quality): (&Value, &str), envi
         lamp
     });
     let floor = json!({"Transform": {}, "Block": {"size": [YARD, 0.1, YARD]}});
-    let entities = lamps.chain([floor, json!({"Environment": environment})]).enumerate().map(|(number, components)| {
-        json!({"id": format!("{number:08x}-0000-4000-8000-000000000000"), "components": components})
-    });
-    let scene = json!({
-        "format": "longshot-scene",
-        "version": 1,
-        "entities": entities.collect::<Vec<_>>(),
-    });
-    sandbox.write("yard.scene.json", scene.to_string());
+    sandbox.write("yard.scene.json", scene_of(lamps.chain([floor, json!({"Environment": environment})])));
     figures(sandbox, &format!("yard.scene.json --quality {quality} --eye 0,30,30 --target 0,0,5"))
 }
 

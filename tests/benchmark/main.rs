@@ -7,18 +7,20 @@
 mod drawing;
 mod lighting;
 mod pictures;
+mod rays;
 mod window;
 
 use std::process::ExitCode;
 
-use longshot_tests::{Outcome, Sandbox, Value, program};
+use longshot_tests::{Outcome, Sandbox, Value, json, program};
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 6] = [
+const PARTS: [Part; 7] = [
     ("draw", drawing::scenes),
     ("stages", drawing::stages),
     ("lighting", lighting::lights_and_sky),
+    ("rays", rays::lamps_and_instances),
     ("textures", pictures::textures),
     ("window", window::frames),
     ("start", window::start),
@@ -44,6 +46,14 @@ fn main() -> ExitCode {
 /// Runs `longshot bench` with the rest of a command `line`, and without the validation layer.
 fn figures(sandbox: &Sandbox, line: &str) -> Value {
     Outcome::of(sandbox.tool(program()).arg("bench").args(line.split_whitespace())).json()
+}
+
+/// The text of a scene file, given each entity's components.
+fn scene_of(entities: impl IntoIterator<Item = Value>) -> String {
+    let entities = entities.into_iter().enumerate().map(|(number, components)| {
+        json!({"id": format!("{number:08x}-0000-4000-8000-000000000000"), "components": components})
+    });
+    json!({"format": "longshot-scene", "version": 1, "entities": entities.collect::<Vec<_>>()}).to_string()
 }
 
 fn heading(columns: &[&str]) {

@@ -19,4 +19,5 @@ mod queries;
 mod samples;
 mod sealed_room;
 mod structure;
+mod traced;
 mod window;

@@ -181,7 +181,7 @@ pub(crate) enum Key {
     /// A compute shader over an image.
     Kernel(&'static str),
     /// The path tracer, by its switches.
-    Tracer([u32; 5]),
+    Tracer(&'static str, [u32; 4]),
     /// A drawable's name, and switches of its own.
     Drawable(Output, &'static str, u32),
 }

@@ -18,7 +18,7 @@ use crate::lights::{self, LightRecord};
 use crate::pipelines::{Key, Layouts};
 use crate::rays::{self, Contents, PROBED_SIDE};
 use crate::resident::SLOT_COUNT;
-use crate::shaders::{TRACE_WITH_COPIES, TRACE_WITH_SHARED_TEXTURES};
+use crate::shaders::{TRACE_PATHS, TRACE_PATHS_SHARED, TRACE_PROBES, TRACE_PROBES_SHARED};
 use crate::target::Images;
 use crate::uniforms::Uniforms;
 
@@ -133,7 +133,7 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     sky.describe(&mut uniforms);
     let (eye, exposure) = (job.camera.view.position, uniforms.exposure);
     let suns = suns(lights::distant(scene).collect(), exposure);
-    let Some(pipeline) = pipeline(cx, &contents, job.stride.is_some(), !suns.is_empty())? else {
+    let Some(pipeline) = pipeline(cx, &contents, job.stride.is_some())? else {
         return Ok(false);
     };
     if job.sample == 0 && job.items.start == 0 {
@@ -171,7 +171,7 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     pass.bind_set(1, scene.assets.texture_sets.shared().unwrap_or_else(|| scene.assets.texture_set(None)));
     pass.bind(2, &scene.tables())?;
     // The second dispatch of the software tier is for what its driver cut short; see `texels.glsl`.
-    let shares: &[u32] = if tier == Tier::Software { &[8 * lanes, lanes] } else { &[lanes.max(64)] };
+    let shares: &[u32] = if tier == Tier::Software { &[8 * lanes, lanes] } else { &[2 * lanes] };
     for &items_per_group in shares {
         let constants = Constants { items_per_group, sun_count: suns.len() as u32, ..constants };
         let words = [bytemuck::cast_slice::<_, u32>(&[constants]), bytemuck::cast_slice(&suns)].concat();
@@ -249,59 +249,54 @@ fn suns(mut suns: Vec<DistantLight>, exposure: f32) -> Vec<Distant> {
 
 /// A GPU skips what no ray meets, so it has one pipeline for everything. A software driver takes seconds to build
 /// one and pays for all that is in it, so there the features come in a few steps.
-fn pipeline(
-    cx: &mut Context<'_>,
-    contents: &Contents<'_>,
-    is_probing: bool,
-    has_suns: bool,
-) -> Result<Option<Pipeline>> {
+fn pipeline(cx: &mut Context<'_>, contents: &Contents<'_>, is_probing: bool) -> Result<Option<Pipeline>> {
     const CORE_SLOTS: u32 = 0b11111;
-    let (look, is_general) = (&cx.tools.scene.look, cx.gpu.tier() == Tier::Hardware);
-    let is_shared = cx.tools.scene.assets.texture_sets.shared().is_some();
-    let has_slots = |slots: u32| is_shared || contents.texture_slots & slots != 0;
-    let slots = [1, CORE_SLOTS & !1, ((1 << SLOT_COUNT) - 1) & !CORE_SLOTS]
-        .into_iter()
-        .filter(|&own| has_slots(own))
-        .sum();
+    let (scene, is_general) = (cx.tools.scene, cx.gpu.tier() == Tier::Hardware);
+    let is_shared = scene.assets.texture_sets.shared().is_some();
+    let steps = match is_probing {
+        true => [CORE_SLOTS, 0, 0],
+        false => [1, CORE_SLOTS & !1, ((1 << SLOT_COUNT) - 1) & !CORE_SLOTS],
+    };
+    let slots = steps.into_iter().filter(|own| is_shared || contents.texture_slots & own != 0).sum();
     let rare = [
         Surface::MASKED | Surface::BLENDED | Surface::TRANSMISSION,
         Surface::VOLUME | Surface::DISPERSION,
         Surface::CLEARCOAT | Surface::SHEEN | Surface::ANISOTROPY | Surface::IRIDESCENCE,
         Surface::DEFORMED | Surface::SKINNED,
-        Surface::UV_TRANSFORMS | Surface::SECOND_UVS,
-        Surface::TANGENTS,
     ];
-    let lacking = rare.into_iter().filter(|&own| !is_general && !contents.features.intersects(own));
-    let features = Surface::all() - lacking.collect::<Surface>();
-    let any_lamp = cx.tools.scene.lights.values().any(rays::is_lamp);
+    // Probes draw none but the first.
+    let optional = rare.into_iter().take(if is_probing { 1 } else { usize::MAX });
+    let features =
+        Surface::all() - optional.filter(|&own| !is_general && !contents.features.intersects(own)).collect();
+    let has_lamps = contents.lamps.is_some();
     let switches = [
-        (Lighting::LOCAL_LIGHTS, any_lamp),
-        (Lighting::FOG, look.fog.enabled && !is_probing),
-        (Lighting::CLOUDS, look.clouds > 0.0 && !is_probing),
-        (Lighting::STARS, look.stars > 0.0 && !is_probing),
+        (Lighting::FOG, scene.look.fog.enabled),
+        (Lighting::CLOUDS, scene.look.clouds > 0.0),
+        (Lighting::STARS, scene.look.stars > 0.0),
     ];
-    let mut lighting: Lighting =
-        switches.into_iter().filter_map(|(switch, on)| (on || is_general).then_some(switch)).collect();
-    lighting |= Lighting::SKY_PICTURE;
-    let tracing = [
-        is_probing,
-        is_general || contents.has_emitters,
-        is_general || contents.has_drawables,
-        is_general || has_suns,
-    ];
-    let tracing = (0..).zip(tracing).map(|(bit, on)| u32::from(on) << bit).sum();
+    let mut lighting: Lighting = switches
+        .into_iter()
+        .filter_map(|(switch, on)| (!is_probing && (on || is_general)).then_some(switch))
+        .collect();
+    lighting.insert(Lighting::SKY_PICTURE);
+    lighting.set(Lighting::LOCAL_LIGHTS, is_general || has_lamps);
+    let tracing =
+        u32::from(is_general || contents.has_emitters) | u32::from(is_general || contents.has_drawables) << 1;
 
-    let key = [features.bits(), slots, lighting.bits(), tracing, is_shared.into()];
+    let shader = [[TRACE_PATHS, TRACE_PATHS_SHARED], [TRACE_PROBES, TRACE_PROBES_SHARED]]
+        [usize::from(is_probing)][usize::from(is_shared)];
     let build = move |gpu: &Gpu, layouts: &Layouts| {
-        let shared = layouts.shared_textures.as_ref().filter(|_| is_shared);
-        let textures = shared.unwrap_or(&layouts.material);
-        let shader = if is_shared { TRACE_WITH_SHARED_TEXTURES } else { TRACE_WITH_COPIES };
+        let textures = layouts.shared_textures.as_ref().filter(|_| is_shared).unwrap_or(&layouts.material);
         let constants =
             [features.bits(), slots, lighting.bits(), 0, textures.array_length(), tracing, lanes(gpu.tier())];
         let sets = [&gpu.set_layout("Tracer", &layout())?, textures, &layouts.tables];
-        gpu.compute_pipeline("Path tracer", &ComputeDesc { shader, sets: &sets, constants: &constants })
+        gpu.compute_pipeline(shader.file, &ComputeDesc { shader, sets: &sets, constants: &constants })
     };
-    Ok(cx.tools.pipelines.get(Key::Tracer(key), build)?.cloned())
+    Ok(cx
+        .tools
+        .pipelines
+        .get(Key::Tracer(shader.file, [features.bits(), slots, lighting.bits(), tracing]), build)?
+        .cloned())
 }
 
 fn layout() -> Vec<vk::DescriptorType> {

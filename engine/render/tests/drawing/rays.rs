@@ -225,3 +225,33 @@ fn the_denoiser_takes_out_noise_and_keeps_the_light() {
     });
     assert!(clean < 0.7 * noisy, "{clean} of {noisy}");
 }
+
+#[test]
+fn long_walks_lose_no_light() {
+    // Every ray crosses many clear cards that each hold one triangle many times over.
+    let (mut stage, mut card) = (traced(8, 2), square());
+    card.indices.extend([0, 1, 2].repeat(40));
+    let clear = Material { alpha_mode: AlphaMode::Blend, base_color: Vec4::ZERO, ..matte(0.0) };
+    let card = mesh(card, clear);
+    (0..60).for_each(|nth| _ = stage.add(&card, [0.0, 0.0, -0.01 * f64::from(nth)], [9.0; 3]));
+    stage.add(&mesh(square(), glowing(2.0, 0.0)), [0.0, 0.0, -1.0], [20.0; 3]);
+    stage.radiance().iter().for_each(|pixel| assert_near(pixel.y, 2.0, 1e-4));
+}
+
+#[test]
+fn a_heap_of_one_triangle_and_shapes_of_any_size_are_built() {
+    let (mut stage, mut heap) = (traced(4, 1), square());
+    heap.indices = heap.indices.repeat(100_000);
+    stage.add(&mesh(heap, matte(0.0)), [0.0, 0.0, 50.0], [1e-3; 3]);
+    for (scale, nits) in [(1e-9, 1.0), (1e9, 2.0)] {
+        let mut wall = square();
+        wall.positions.iter_mut().for_each(|position| *position *= scale);
+        stage.add(
+            &mesh(wall, glowing(nits, 0.0)),
+            [f64::from(nits) * 20.0 - 30.0, 0.0, 0.0],
+            [20.0 / f64::from(scale); 3],
+        );
+    }
+    stage.change_look(|look| look.rendering.anti_aliasing = false);
+    assert_near(mean(&stage.radiance()).y, 1.5, 1e-4);
+}

@@ -1,0 +1,5 @@
+#version 450
+#extension GL_EXT_nonuniform_qualifier : require
+#define SHARED_TEXTURES
+#define PROBING
+#include "texels.glsl"
