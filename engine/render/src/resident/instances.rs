@@ -25,7 +25,8 @@ pub(crate) struct Instances {
     pub buffer: Buffer,
     /// The ids that wait for upload, each once.
     waiting: Vec<u32>,
-    records: Vec<Record>,
+    /// In pieces, so that growing moves none.
+    records: Vec<Vec<Record>>,
     /// By id: one more than its place in `records`, or zero.
     places: Vec<u32>,
 }
@@ -46,11 +47,18 @@ impl Instances {
         }
         match &mut self.places[id as usize] {
             place @ 0 => {
+                let piece = self.waiting.len() / PIECE;
+                if piece == self.records.len() {
+                    self.records.push(Vec::with_capacity(piece.min(1) * PIECE));
+                }
+                self.records[piece].push(Record { rows, cell });
                 self.waiting.push(id);
-                self.records.push(Record { rows, cell });
-                *place = self.records.len() as u32;
+                *place = self.waiting.len() as u32;
             }
-            place => self.records[*place as usize - 1] = Record { rows, cell },
+            &mut place => {
+                let place = place as usize - 1;
+                self.records[place / PIECE][place % PIECE] = Record { rows, cell };
+            }
         }
     }
 
@@ -66,16 +74,19 @@ impl Instances {
     pub(super) fn upload(&mut self, frame: &mut Frame) -> Result<u64> {
         let place = |id: u32| self.places[id as usize] as usize - 1;
         for piece in self.waiting.chunks(PIECE) {
-            let runs = piece.chunk_by(|&a, &b| a + 1 == b && place(a) + 1 == place(b));
-            let writes = runs
-                .map(|run| (u64::from(run[0]) * RECORD_BYTES, &self.records[place(run[0])..][..run.len()]));
+            let runs =
+                piece.chunk_by(|&a, &b| a + 1 == b && place(a) + 1 == place(b) && place(b) % PIECE != 0);
+            let writes = runs.map(|run| {
+                let first = place(run[0]);
+                (u64::from(run[0]) * RECORD_BYTES, &self.records[first / PIECE][first % PIECE..][..run.len()])
+            });
             frame.write_scattered(&self.buffer, writes)?;
         }
         let sent = self.waiting.len() as u64 * RECORD_BYTES;
         self.waiting.drain(..).for_each(|id| self.places[id as usize] = 0);
-        self.records.clear();
         // Keep room for a large animation, but not for a whole scene that has just been loaded.
-        self.records.shrink_to(2 * PIECE);
+        self.records.truncate(2);
+        self.records.iter_mut().for_each(Vec::clear);
         self.waiting.shrink_to(2 * PIECE);
         Ok(sent)
     }

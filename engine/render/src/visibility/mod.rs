@@ -67,6 +67,13 @@ impl Visibility {
         if delta.reset {
             *self = Self { changed: Vec::from_iter(self.bounds().non_empty()), ..Self::default() };
         }
+        if self.records.is_empty() {
+            // Growing by halves would touch twice the memory, which is most of what a large scene costs here.
+            // Slots are given out by the page, so there are more of them than instances.
+            let room = delta.instances.len() * 9 / 8;
+            self.records.reserve(room);
+            self.tree.reserve(room);
+        }
         delta.removed.iter().for_each(|id| self.remove(slot(*id).0));
         delta.instances.iter().for_each(|(id, instance)| self.insert(slot(id).0, &instance));
         delta.moved.iter().for_each(|(id, transform)| self.place(slot(*id).0, transform));

@@ -102,6 +102,14 @@ impl Tree {
         }
     }
 
+    /// Makes room in a tree that is still one leaf.
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.places.reserve(count);
+        if let Content::Leaf(items) = &mut self.nodes[ROOT as usize].content {
+            items.reserve(count);
+        }
+    }
+
     /// Adds an item, or replaces the one with its id.
     pub(super) fn set(&mut self, item: Item) {
         if let Some(place) = self.place(item.id) {
