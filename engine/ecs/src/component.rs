@@ -65,7 +65,7 @@ impl ComponentId {
 #[reflect(not_inherited)]
 pub struct Prefab;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn check<T: Component>(component: &T) -> Result<(), ValueError> {
     crate::derive_support::check_field(T::NAME, component, Range::ANY)
 }

@@ -46,6 +46,15 @@ impl Tree {
         Self { sorted: bvh.items().len(), bvh, places }
     }
 
+    /// On threads of its own, so that no frame's parallel work queues behind it, and with a core left for frames.
+    fn build_aside(table: &Pages<Placed>) -> Self {
+        let threads = rayon::current_num_threads().saturating_sub(1).max(1);
+        match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
+            Ok(pool) => pool.install(|| Self::build(table)),
+            Err(_) => Self::build(table),
+        }
+    }
+
     fn place_of(&mut self, index: u32) -> usize {
         self.places.resize(self.places.len().max(index as usize + 1), ABSENT);
         let place = &mut self.places[index as usize];
@@ -67,13 +76,15 @@ impl Tree {
 
 impl Index {
     #[inline]
-    pub(super) fn note(&mut self, index: u32) {
-        let state = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if state.tree.is_some() || state.building.is_some() {
-            state.is_stale.resize(state.is_stale.len().max(index as usize + 1), false);
-            if !std::mem::replace(&mut state.is_stale[index as usize], true) {
-                state.stale.push(index);
-            }
+    pub(super) fn note(&mut self, indices: &[u32]) {
+        let State { tree, building, stale, is_stale } =
+            self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if tree.is_some() || building.is_some() {
+            let limit = indices.iter().max().map_or(0, |&last| last as usize + 1);
+            is_stale.resize(is_stale.len().max(limit), false);
+            stale.extend(
+                indices.iter().filter(|&&index| !std::mem::replace(&mut is_stale[index as usize], true)),
+            );
         }
     }
 }
@@ -88,8 +99,10 @@ impl Stage {
         };
         if is_due && state.building.is_none() {
             let table = self.table.clone();
-            *state =
-                State { building: Some(std::thread::spawn(move || Tree::build(&table))), ..State::default() };
+            *state = State {
+                building: Some(std::thread::spawn(move || Tree::build_aside(&table))),
+                ..State::default()
+            };
         }
     }
 

@@ -144,7 +144,7 @@ impl Stage {
 
     fn instance_changed(&mut self, entity: Entity, unsent: outbox::Unsent) {
         self.outbox.note(entity.id(), unsent);
-        self.index.note(entity.id());
+        self.index.note(&[entity.id()]);
     }
 
     fn set_light(&mut self, entity: Entity, light: Option<Light>) {

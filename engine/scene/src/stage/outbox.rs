@@ -1,8 +1,9 @@
 //! What the renderer has not been told yet. However often an entity changes, it is sent once.
 
+use glam::DAffine3;
 use rayon::prelude::*;
 
-use super::{Placed, Stage};
+use super::Stage;
 use crate::frame::{Delta, InstanceId};
 
 /// Fewer moves than this are not worth another thread.
@@ -31,17 +32,19 @@ pub(super) struct Outbox {
 impl Outbox {
     #[inline]
     pub(super) fn note(&mut self, index: u32, unsent: Unsent) {
-        if !self.started {
-            return;
-        }
-        if index as usize >= self.kinds.len() {
-            self.kinds.resize(index as usize + 1, 0);
-        }
-        let kinds = &mut self.kinds[index as usize];
-        if *kinds == 0 {
-            self.entities.push(index);
-        }
-        *kinds |= unsent as u8;
+        self.note_all(&[index], unsent);
+    }
+
+    #[inline]
+    pub(super) fn note_all(&mut self, indices: &[u32], unsent: Unsent) {
+        let Self { started: true, kinds, entities, .. } = self else { return };
+        let limit = indices.iter().max().map_or(0, |&last| last as usize + 1);
+        kinds.resize(kinds.len().max(limit), 0);
+        let kinds = &mut kinds[..];
+        entities.extend(indices.iter().filter(|&&index| {
+            let kind = &mut kinds[index as usize];
+            std::mem::replace(kind, *kind | unsent as u8) == 0
+        }));
     }
 
     pub(super) fn note_look(&mut self) {
@@ -62,6 +65,8 @@ impl Stage {
     }
 
     pub(crate) fn take_delta(&mut self, delta: &mut Delta) {
+        // The last moves are written over in place, which is far quicker than collecting new ones.
+        let mut moves = std::mem::take(&mut delta.moved);
         delta.clear();
         delta.reset = !std::mem::replace(&mut self.outbox.started, true);
         delta.look = (std::mem::take(&mut self.outbox.look) || delta.reset).then(|| self.look().clone());
@@ -98,14 +103,22 @@ impl Stage {
         }
         delta.instances.fill(&self.table, drawn);
         let (table, moved) = (&self.table, &mut self.outbox.moved);
-        let place = |&index: &u32| {
-            (InstanceId(index), table.get(index).map(Placed::drawn_transform).unwrap_or_default())
+        let place = |(moves, indices): (&mut [(InstanceId, DAffine3)], &[u32])| {
+            for (own, &index) in moves.iter_mut().zip(indices) {
+                own.0 = InstanceId(index);
+                match table.get(index) {
+                    Some(placed) => own.1 = placed.drawn_transform(),
+                    None => own.1 = DAffine3::IDENTITY,
+                }
+            }
         };
+        moves.resize(moved.len(), (InstanceId(0), DAffine3::IDENTITY));
         if moved.len() < PARALLEL_RUN {
-            delta.moved.extend(moved.iter().map(place));
+            place((&mut moves, moved));
         } else {
-            delta.moved.par_extend(moved.par_iter().with_min_len(PARALLEL_RUN).map(place));
+            moves.par_chunks_mut(PARALLEL_RUN).zip(moved.par_chunks(PARALLEL_RUN)).for_each(place);
         }
+        delta.moved = moves;
         moved.clear();
     }
 }

@@ -4,6 +4,7 @@ use std::any::TypeId;
 
 use glam::{DAffine3, DMat3, DVec3};
 use longshot_ecs::{Change, ChangeKind, Component, ComponentId, Entity, World};
+use rayon::prelude::*;
 
 use super::deform::Due;
 use super::outbox::Unsent;
@@ -17,6 +18,8 @@ use crate::scene::Source;
 
 /// Room for more entities to restyle than this is needed once, as a model arrives.
 const KEPT_ROOM: usize = 1 << 16;
+/// The moves that one thread reads at a time.
+const SHARE: usize = 4096;
 
 /// Components other than `Transform` that decide what an entity draws. Arrivals look for the same.
 const STYLING: [ComponentId; 14] = [
@@ -64,6 +67,11 @@ impl Marked {
     #[inline]
     fn of(world: &World, entity: Entity) -> Self {
         Self { entity, parent: world.parent(entity), has_children: !world.children(entity).is_empty() }
+    }
+
+    #[inline]
+    fn if_shown(world: &World, entity: Entity) -> Option<Self> {
+        (world.contains(entity) && !world.is_template(entity)).then(|| Self::of(world, entity))
     }
 }
 
@@ -145,6 +153,18 @@ impl Work {
     }
 
     #[inline]
+    fn mark(&mut self, marked: Marked, need: Need) {
+        let index = marked.entity.id() as usize;
+        if index >= self.needs.len() {
+            self.needs.resize(index + 1, Need::Nothing);
+        }
+        let known = &mut self.needs[index];
+        if std::mem::replace(known, need.max(*known)) == Need::Nothing {
+            self.marked.push(marked);
+        }
+    }
+
+    #[inline]
     fn need(&self, entity: Entity) -> Need {
         self.needs.get(entity.id() as usize).copied().unwrap_or_default()
     }
@@ -153,14 +173,21 @@ impl Work {
 impl Stage {
     pub(super) fn note_changes(&mut self, source: &Source, changes: &[Change]) {
         let world = &source.world;
-        for &Change { entity, kind } in changes {
-            match kind {
-                ChangeKind::Component(Transform::ID) => self.mark(world, entity, Need::Move),
+        for run in changes.chunk_by(|a, b| a.kind == b.kind) {
+            let entities = run.iter().map(|change| change.entity);
+            match run[0].kind {
+                ChangeKind::Component(Transform::ID) if run.len() >= 2 * SHARE => self.mark_moves(world, run),
+                ChangeKind::Component(Transform::ID) => {
+                    entities.for_each(|entity| self.mark(world, entity, Need::Move));
+                }
                 ChangeKind::Component(id) if !STYLING.contains(&id) && !self.is_extracted(id) => {}
-                ChangeKind::Despawned => self.forget(entity),
-                ChangeKind::Template if world.is_template(entity) => self.forget(entity),
-                ChangeKind::Spawned | ChangeKind::Moved | ChangeKind::Template | ChangeKind::Component(_) => {
-                    self.mark(world, entity, Need::Restyle);
+                ChangeKind::Despawned => entities.for_each(|entity| self.forget(entity)),
+                ChangeKind::Template => entities.for_each(|entity| match world.is_template(entity) {
+                    true => self.forget(entity),
+                    false => self.mark(world, entity, Need::Restyle),
+                }),
+                ChangeKind::Spawned | ChangeKind::Moved | ChangeKind::Component(_) => {
+                    entities.for_each(|entity| self.mark(world, entity, Need::Restyle));
                 }
                 _ => {}
             }
@@ -184,17 +211,19 @@ impl Stage {
 
     #[inline]
     fn mark(&mut self, world: &World, entity: Entity, need: Need) {
-        if !world.contains(entity) || world.is_template(entity) {
-            return;
+        Marked::if_shown(world, entity).into_iter().for_each(|marked| self.work.mark(marked, need));
+    }
+
+    /// Reading their places in the hierarchy is most of the work, and is done on all cores.
+    fn mark_moves(&mut self, world: &World, changes: &[Change]) {
+        let read = |share: &[Change]| {
+            let mut found = Vec::with_capacity(share.len());
+            found.extend(share.iter().filter_map(|change| Marked::if_shown(world, change.entity)));
+            found
+        };
+        for share in changes.par_chunks(SHARE).map(read).collect::<Vec<_>>() {
+            share.into_iter().for_each(|marked| self.work.mark(marked, Need::Move));
         }
-        let (work, index) = (&mut self.work, entity.id() as usize);
-        if index >= work.needs.len() {
-            work.needs.resize(index + 1, Need::Nothing);
-        }
-        if work.needs[index] == Need::Nothing {
-            work.marked.push(Marked::of(world, entity));
-        }
-        work.needs[index] = work.needs[index].max(need);
     }
 
     pub(super) fn propagate(&mut self, source: &Source) {

@@ -49,8 +49,8 @@ impl Stage {
         };
         let pages = self.table.split_for(level, |visit| visit.entity.id());
         for found in pages.into_par_iter().fold(Found::default, place).collect::<Vec<_>>() {
-            found.drawn.iter().for_each(|&index| self.outbox.note(index, Unsent::Transform));
-            found.drawn.iter().for_each(|&index| self.index.note(index));
+            self.outbox.note_all(&found.drawn, Unsent::Transform);
+            self.index.note(&found.drawn);
             found.laden.into_iter().for_each(|entity| self.carry_along(source, entity));
         }
     }

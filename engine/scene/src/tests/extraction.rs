@@ -201,3 +201,28 @@ fn a_large_delta_stays_as_it_was_taken() {
         delta.instances.iter().filter(|(_, instance)| instance.transform.translation == DVec3::ZERO);
     assert_eq!((unmoved.count(), delta.instances.len()), (20_000, 20_000));
 }
+
+#[test]
+fn a_flood_of_moves_is_sent_as_a_rebuild_would_place_it() {
+    let (mut scene, mut mirror, mut delta) = (Scene::new(), Mirror::default(), Delta::default());
+    let group = block(&mut scene, "Group", None, DVec3::Y);
+    let mut all: Vec<_> =
+        (0..9000).map(|row| block(&mut scene, "Rock", Some(group), DVec3::X * f64::from(row))).collect();
+    mirror.apply(scene.take_delta());
+    all.push(group);
+    // Leaves alone, then their parent among them, then fewer than the delta had.
+    for moved in [&all[..9000], &all[..], &all[..3]] {
+        let mut edit = scene.world_mut().edit();
+        for &entity in moved {
+            edit.update(entity, |transform: &mut Transform| transform.translation.z += 1.0).unwrap();
+        }
+        scene.take_delta_into(&mut delta);
+        assert_eq!(delta.moved.len(), moved.len());
+        mirror.apply(delta.clone());
+        let mut whole = Mirror::default();
+        whole.apply(scene.fork().take_delta());
+        assert!(mirror.contents() == whole.contents());
+        let last = moved[moved.len() - 1];
+        assert_eq!(scene.world_transform(last), crate::world_transform(scene.world(), last));
+    }
+}
