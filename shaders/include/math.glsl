@@ -15,6 +15,10 @@ float pow5(float x) { return square(x * x) * x; }
 float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
 float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
 
+// The alpha of an opaque surface's light, by which the meter tells a dark thing from a dark place. An unlit one has 0.
+const float LEAST_ALBEDO_MARK = 0.04;
+float albedo_mark(vec3 base_color) { return clamp(luminance(base_color), LEAST_ALBEDO_MARK, 1.0); }
+
 vec3 normalize_or(vec3 v, vec3 fallback) {
     float squared = dot(v, v);
     return squared > 1e-30 ? v * inversesqrt(squared) : fallback;

@@ -1,17 +1,46 @@
 #version 450
-// From exposed light to sRGB: bloom, a tone curve and dithering.
+// From exposed light to sRGB: bloom, the grade, a tone curve, the look and dithering.
 #include "../include/math.glsl"
+#include "look.glsl"
 
 layout(set = 0, binding = 0) uniform sampler2D picture;
 layout(set = 0, binding = 1) uniform sampler2D glow;
 
 layout(constant_id = 0) const uint CURVE = 0u;
 layout(constant_id = 1) const uint HAS_BLOOM = 0u;
+layout(constant_id = 2) const uint IS_GRADED = 0u;
+layout(constant_id = 3) const uint LOOK = 0u;
 const uint NEUTRAL = 1u, AGX = 2u;
+const uint HAS_CURVES = 1u, HAS_CUBE = 2u;
 
-layout(push_constant) uniform Finish { float bloom; float dither; vec2 tile_origin; };
+layout(push_constant) uniform Finish {
+    float bloom;
+    float dither;
+    vec2 tile_origin;
+    // The columns of the white balance.
+    vec3 red;
+    float contrast;
+    vec3 green;
+    float saturation;
+    vec3 blue;
+    float look_strength;
+};
 
 layout(location = 0) out vec4 out_color;
+
+vec3 graded(vec3 color) {
+    const float MIDDLE_GREY = 0.18;
+    color = max(mat3(red, green, blue) * color, 0.0);
+    float level = max(luminance(color), 1e-12);
+    return max(mix(vec3(level), color, saturation), 0.0) * pow(level / MIDDLE_GREY, contrast - 1.0);
+}
+
+vec3 with_look(vec3 srgb) {
+    vec3 color = srgb;
+    if ((LOOK & HAS_CURVES) != 0u) color = through_curves(color);
+    if ((LOOK & HAS_CUBE) != 0u) color = through_cube(color);
+    return mix(srgb, saturate(color), look_strength);
+}
 
 // Khronos PBR Neutral: takes off the Fresnel reflection's 4%, is linear to 0.76, then rolls off toward white.
 vec3 neutral(vec3 color) {
@@ -42,9 +71,12 @@ vec3 to_srgb(vec3 color) {
 void main() {
     vec3 color = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
     if (HAS_BLOOM != 0u) color = mix(color, textureLod(glow, gl_FragCoord.xy * 0.5 / vec2(textureSize(glow, 0)), 0.0).rgb, bloom);
+    if (IS_GRADED != 0u) color = graded(color);
     if (CURVE == NEUTRAL) color = neutral(color);
     if (CURVE == AGX) color = agx(color);
+    color = to_srgb(saturate(color));
+    if (LOOK != 0u) color = with_look(color);
     // Under half a step, so that exact values such as black stay exact.
     float noise = (pixel_noise(gl_FragCoord.xy + tile_origin) - 0.5) * dither * (0.98 / 255.0);
-    out_color = vec4(to_srgb(saturate(color)) + noise, 1.0);
+    out_color = vec4(color + noise, 1.0);
 }

@@ -22,5 +22,6 @@ void main() {
     if (is_cut_out(base.a)) discard;
     float alpha = IS_BLENDED ? base.a : 1.0;
     color = clamp(through_fog(color, v_position), 0.0, brightest());
-    out_color = DEBUG_VIEW == 0u ? vec4(color * alpha, alpha) : debug_color(v_position, normal, base.rgb);
+    float mark = IS_UNLIT ? 0.0 : albedo_mark(base.rgb);
+    out_color = DEBUG_VIEW == 0u ? vec4(color * alpha, IS_BLENDED ? alpha : mark) : debug_color(v_position, normal, base.rgb);
 }

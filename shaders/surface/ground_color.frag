@@ -12,6 +12,6 @@ void main() {
     s.f0 = vec3(0.0);
     s.f90 = 0.0;
     out_color = DEBUG_VIEW == 0u
-        ? vec4(min(through_fog(shade(s, vec3(0.0)), position), brightest()), 1.0)
+        ? vec4(min(through_fog(shade(s, vec3(0.0)), position), brightest()), albedo_mark(frame.ground_color))
         : debug_color(position, up, frame.ground_color);
 }

@@ -19,5 +19,5 @@ void main() {
         s.f0 *= s.f90;
         color += local_light(s, response_of(s));
     }
-    out_color = vec4(min(through_fog(color, v_position), brightest()), 1.0);
+    out_color = vec4(min(through_fog(color, v_position), brightest()), albedo_mark(base.rgb));
 }

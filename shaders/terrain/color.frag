@@ -25,6 +25,6 @@ layout(location = 0) out vec4 out_color;
 void main() {
     Surface s = ground_at(v_position, v_sample);
     out_color = DEBUG_VIEW == 0u
-        ? vec4(clamp(through_fog(shade(s, vec3(0.0)), v_position), 0.0, brightest()), 1.0)
+        ? vec4(clamp(through_fog(shade(s, vec3(0.0)), v_position), 0.0, brightest()), albedo_mark(s.base_color))
         : debug_color(v_position, s.normal, s.base_color);
 }

@@ -4,8 +4,10 @@
 
 mod command_line;
 mod examples;
+mod exposure;
 mod faults;
 mod film;
+mod grade;
 mod imports;
 mod keys;
 mod lamps;

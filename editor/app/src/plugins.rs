@@ -20,6 +20,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::assets::plugin,
     panels::history::plugin,
     inspector::plugin,
+    panels::exposure::plugin,
     panels::environment::plugin,
     panels::lights::plugin,
     panels::rendering::plugin,

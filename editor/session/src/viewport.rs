@@ -48,6 +48,10 @@ pub struct Shows {
     pub helpers: bool,
     /// The names of lights and cameras that are not selected.
     pub labels: bool,
+    /// How the picture's tones are spread.
+    pub histogram: bool,
+    /// Each tone as the colour of its band of exposure.
+    pub false_color: bool,
 }
 
 /// One view of the scene.
@@ -77,7 +81,7 @@ impl Viewport {
             shown: None,
             rect: Rect { origin: DVec2::ZERO, size: Self::FIRST_SIZE },
             visible: true,
-            shows: Shows { grid: true, helpers: true, labels: false },
+            shows: Shows { grid: true, helpers: true, labels: false, histogram: false, false_color: false },
             presence: Presence::default(),
             laid_out: None,
         }

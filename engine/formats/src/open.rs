@@ -39,6 +39,7 @@ pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Op
     } else {
         let model = formats.load_model(path, options)?;
         warnings.extend(model_warnings(path, &model));
+        scene = scene.with_automatic_exposure();
         scene.place_model(AssetRef::new(file::absolute(path)), Arc::new(model)).map_err(refused)?;
     }
     warnings.extend(load_assets(&mut scene, options));

@@ -45,7 +45,7 @@ pub use debug::{Fault, FrameTimings, MemoryKind, PassTiming, RenderDoc, Statisti
 pub use device::{AdapterInfo, Features, Survey, Tier, survey};
 pub use error::{Error, Result};
 pub use frame::{Attachment, Compute, ComputePass, Graphics, Pass, RenderPass, Targets};
-pub use frame::{DrawIndexed, FRAMES_IN_FLIGHT, Frame, FrameSet, Readback, Region, Use};
+pub use frame::{DrawIndexed, FRAMES_IN_FLIGHT, Frame, FrameSet, Readback, Region, Relay, Use};
 pub use gpu::{Gpu, GpuOptions};
 pub use pipeline::{
     Binding, Blend, ComputeDesc, Depth, GraphicsDesc, Interface, PUSH_CONSTANT_BYTES, Pipeline, Shader,

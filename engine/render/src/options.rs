@@ -22,6 +22,10 @@ pub struct RenderOptions {
     pub denoise: bool,
     pub pass: Pass,
     pub debug: DebugView,
+    /// Shows each pixel's [band of exposure](crate::FALSE_COLORS) in place of its colour.
+    pub false_color: bool,
+    /// Counts the picture's tones, for [`Target::histogram`](crate::Target::histogram).
+    pub histogram: bool,
     pub overlays: Overlays,
     pub culling: Culling,
     pub pacing: Pacing,
@@ -30,7 +34,8 @@ pub struct RenderOptions {
     /// A complete picture waits for levels of detail, so that it is the same however long they take to make.
     pub waits_for_detail: bool,
     /// Each complete picture is one of a run, as the player's are: at `high`, it carries the indirect light of those
-    /// before along, and adds one round. Otherwise it has all its rounds. Stills ignore it.
+    /// before along, and adds one round. Otherwise it has all its rounds. An automatic exposure likewise adapts from
+    /// those before. Stills ignore it.
     pub is_live: bool,
     pub lens: Lens,
     /// The least number of samples to average, for [`render_moving`](crate::Renderer::render_moving).
@@ -54,6 +59,8 @@ impl RenderOptions {
             denoise,
             pass: Pass::default(),
             debug: DebugView::default(),
+            false_color: false,
+            histogram: false,
             overlays: Overlays::default(),
             culling: Culling::default(),
             pacing: Pacing::default(),
@@ -71,6 +78,12 @@ impl RenderOptions {
     /// Whether one call gives the settled picture.
     pub(crate) fn settles(&self) -> bool {
         self.pacing == Pacing::Complete && !self.is_live
+    }
+
+    /// With this EV100 in place of the scene's, whether that is automatic or not.
+    #[must_use]
+    pub fn exposed_at(&self, ev100: f32) -> Self {
+        Self { lens: Lens { ev100: Some(ev100), ..self.lens }, ..*self }
     }
 
     pub(crate) fn waits_for_pipelines(&self) -> bool {

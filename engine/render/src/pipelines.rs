@@ -377,6 +377,8 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
             };
             let blend = match blended {
                 _ if shading.debug == DebugView::Overdraw as u32 => Blend::Add,
+                // The meter leaves out what has no alpha.
+                true if surface.contains(Surface::UNLIT) => Blend::Covering,
                 true => Blend::Premultiplied,
                 false => Blend::Replace,
             };

@@ -130,6 +130,7 @@ impl Renderer {
         mut take: impl FnMut(Still) -> Result<(), E>,
         mut progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<(), E> {
+        let options = &self.expose_still(gpu, options, |renderer| pose(renderer, 0.5))?;
         let size = options.size.max(UVec2::ONE);
         let options = &RenderOptions {
             size,
@@ -139,7 +140,7 @@ impl Renderer {
             is_live: false,
             ..*options
         };
-        (target.key, target.tile) = (None, None);
+        (target.key, target.tile, target.meter.wanted) = (None, None, None);
         target.draws.forget();
         target.probes.forget(0);
         self.scene.keeps_order = true;

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::custom::ViewResources;
 use crate::draws::DrawList;
+use crate::exposure::Meter;
 use crate::lights::ViewLights;
 use crate::pacing::Refinement;
-use crate::passes::{Atlas, History, LocalShadows, Plan, Probes};
+use crate::passes::{Atlas, History, LocalShadows, Plan, Probes, Scopes};
 use crate::resident::Surveyed;
 use crate::tiles::Tile;
-use crate::{Overlays, RenderOptions, Stats};
+use crate::{Histogram, Lens, Overlays, RenderOptions, Stats};
 
 /// The images of a view's passes. Each is made when first asked for, and again when its description changes.
 #[derive(Default)]
@@ -88,6 +89,8 @@ pub struct Target {
     pub(crate) is_held: bool,
     pub(crate) surveyed: Surveyed,
     pub(crate) history: History,
+    pub(crate) meter: Meter,
+    pub(crate) scopes: Scopes,
     pub(crate) stats: Stats,
     pub(crate) probes: Probes,
     pub(crate) refinement: Refinement,
@@ -121,6 +124,30 @@ impl Target {
         let options = &self.key.as_ref()?.options;
         (Plan::is_traced(options) && !self.is_held)
             .then(|| (self.refinement.samples, Plan::sample_count(options)))
+    }
+
+    /// Takes in what the device has measured of its pictures, which can make it stale. Returns whether anything
+    /// was on its way, and so whether to ask again.
+    pub fn receive_measures(&mut self) -> bool {
+        let was_pending = self.meter.spots.is_pending() || self.scopes.pixels.is_pending();
+        self.meter.receive();
+        self.scopes.receive();
+        was_pending
+    }
+
+    /// The EV100 of the latest picture, if its exposure was automatic.
+    pub fn metered_ev100(&self) -> Option<f32> {
+        self.meter.ev100
+    }
+
+    /// Starts from the large changes of exposure that `draft`, a quicker target of the same view, has met.
+    pub fn follow_exposure(&mut self, draft: &Self) {
+        self.meter.follow(&draft.meter);
+    }
+
+    /// The latest that has been [received](Self::receive_measures).
+    pub fn histogram(&self) -> Option<&Histogram> {
+        self.scopes.histogram.as_ref()
     }
 
     /// The work of the latest picture. What the device counts, it has counted for the latest that it has finished.

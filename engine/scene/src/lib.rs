@@ -30,6 +30,7 @@ pub mod frame;
 mod frustum;
 mod inputs;
 pub mod kelvin;
+mod looks;
 mod measure;
 mod models;
 mod pages;

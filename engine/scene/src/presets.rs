@@ -24,7 +24,7 @@ pub struct LightingPreset {
 impl LightingPreset {
     pub const MIDDAY: Self = Self {
         name: "Midday",
-        exposure: Exposure { ev100: 15.0, aperture: 16.0 },
+        exposure: Exposure::manual(15.0, 16.0),
         sun_lux: 100_000.0,
         sky_nits: 9_000.0,
         sun_elevation: 60.0,
@@ -35,7 +35,7 @@ impl LightingPreset {
     };
     pub const OVERCAST: Self = Self {
         name: "Overcast",
-        exposure: Exposure { ev100: 12.0, aperture: 8.0 },
+        exposure: Exposure::manual(12.0, 8.0),
         sun_lux: 10_000.0,
         sky_nits: 2_400.0,
         sun_elevation: 45.0,
@@ -46,7 +46,7 @@ impl LightingPreset {
     };
     pub const SUNSET: Self = Self {
         name: "Sunrise/Sunset",
-        exposure: Exposure { ev100: 10.0, aperture: 4.0 },
+        exposure: Exposure::manual(10.0, 4.0),
         sun_lux: 2_500.0,
         sky_nits: 420.0,
         sun_elevation: 8.0,
@@ -55,7 +55,7 @@ impl LightingPreset {
     };
     pub const INDOORS: Self = Self {
         name: "Indoors",
-        exposure: Exposure { ev100: 8.0, aperture: 2.8 },
+        exposure: Exposure::manual(8.0, 2.8),
         sun_lux: 600.0,
         sky_nits: 120.0,
         sun_diameter: 12.0,
@@ -65,7 +65,7 @@ impl LightingPreset {
     };
     pub const TWILIGHT: Self = Self {
         name: "Twilight",
-        exposure: Exposure { ev100: 4.0, aperture: 2.0 },
+        exposure: Exposure::manual(4.0, 2.0),
         sun_lux: 40.0,
         sky_nits: 5.0,
         sun_elevation: 1.5,
@@ -76,7 +76,7 @@ impl LightingPreset {
     /// The sun stands in for a full moon.
     pub const NIGHT: Self = Self {
         name: "Night",
-        exposure: Exposure { ev100: -2.0, aperture: 1.4 },
+        exposure: Exposure::manual(-2.0, 1.4),
         sun_lux: 0.3,
         sky_nits: 0.008,
         sun_elevation: 40.0,
@@ -96,7 +96,8 @@ impl LightingPreset {
         }
         environment.brightness = self.sky_nits;
         environment.cloud_cover = self.cloud_cover;
-        environment.exposure = self.exposure;
+        let Exposure { ev100, aperture, .. } = self.exposure;
+        environment.exposure = Exposure { ev100, aperture, ..environment.exposure };
         let sun = &mut environment.sun;
         (sun.lux, sun.multiplier, sun.tint) = (self.sun_lux, 1.0, self.sun_tint);
         sun.kelvin = kelvin::WHITE;

@@ -7,7 +7,7 @@ use glam::DAffine3;
 use longshot_ecs::{AssetRef, Component, Entity, Moment, Ref, Registry, World};
 
 use crate::asset::Handle;
-use crate::components::{self, Camera, SkyResolution, Transform};
+use crate::components::{self, AutomaticExposure, Camera, Environment, SkyResolution, Transform};
 use crate::frame::{Delta, Instance, Light, Look};
 use crate::sky::Sky;
 use crate::stage::Stage;
@@ -204,6 +204,20 @@ impl Scene {
     /// The entity whose `T` counts, for components such as `Environment` of which a scene uses only one.
     pub fn holder_of<T: Component>(&self) -> Option<Entity> {
         crate::stage::holder_of::<T>(self.world())
+    }
+
+    /// The environment as it is posed, or what stands in for one.
+    pub fn environment(&self) -> Environment {
+        self.source.environment()
+    }
+
+    /// Makes the exposure automatic for as long as the scene has no [`Environment`], outside any history. It is
+    /// for a scene that begins empty or as a model, and is saved with it.
+    #[must_use]
+    pub fn with_automatic_exposure(mut self) -> Self {
+        // It is refused only by a registry without the built-in components, which has no exposure either.
+        _ = self.source.world.load().set_singleton(AutomaticExposure);
+        self
     }
 
     pub fn look(&self) -> &Look {

@@ -61,7 +61,7 @@ impl App {
 
     /// Gives a new session what the plugins have added.
     pub(crate) fn prepare(&mut self, session: &mut Session) -> anyhow::Result<()> {
-        session.document = Document::new(self.engine()?.scene());
+        session.document = Document::new(self.engine()?.scene().with_automatic_exposure());
         self.setups.drain(..).try_for_each(|setup| setup(session))
     }
 }

@@ -40,6 +40,9 @@ pub(super) struct Options {
     /// What to write: depth goes to an .exr, and id to a .png
     #[arg(long, default_value = "color")]
     pass: PassName,
+    /// Show how each pixel is exposed: green is middle grey, red is past white, and violet is lost in black
+    #[arg(long)]
+    false_color: bool,
     #[command(flatten)]
     timing: Timing,
 }
@@ -98,6 +101,9 @@ impl Options {
 
 pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()> {
     let (pass, destination) = (options.pass()?, Destination::of(&options.output));
+    if options.false_color && pass != Pass::Color {
+        return Err(WrongUsage("--false-color is for the colour of a .png, a .jpg or an .mp4".into()).into());
+    }
     options.view.check()?;
     options.timing.check(&destination)?;
     let gpu = context.device.open()?;
@@ -127,6 +133,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
         samples,
         denoise,
         pass,
+        false_color: options.false_color,
         fps: options.timing.fps,
         shutter: options.timing.shutter(),
     };

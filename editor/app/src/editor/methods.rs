@@ -162,6 +162,8 @@ impl Editor {
         let graphics = self.graphics.as_mut().context("there is no GPU")?;
         graphics.gpu.wait_idle()?;
         graphics.read_counters(session, self.states.profile);
+        let reading = session[self.states.pictures].reading(session.viewports.active().id);
+        let metered_ev100 = reading.and_then(|reading| reading.ev100);
         let profile = &mut session[self.states.profile];
         profile.read_device(&graphics.gpu);
         let passes = profile.passes.passes.iter();
@@ -171,6 +173,7 @@ impl Editor {
             "vulkan_objects": profile.device.objects,
             "gpu_bytes": profile.device.total_memory(),
             "peak_resident_bytes": Usage::now().peak_bytes,
+            "metered_ev100": metered_ev100,
             "draws": profile.scene.draws,
             "triangles": profile.scene.triangles,
             "instances": {"drawn": culling.drawn, "outside": culling.outside, "too_small": culling.too_small, "occluded": culling.occluded},

@@ -1,7 +1,7 @@
 //! Drawing frames to files. A frame depends on its time alone, so any range can be drawn by itself.
 
 use std::collections::BTreeSet;
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -12,6 +12,7 @@ use longshot_gpu::{Error, Gpu};
 use longshot_render::{Pass, RenderOptions, Renderer, Still, Target};
 use longshot_scene::components::Quality;
 
+use super::exposure::Readings;
 use super::progress::Tally;
 use super::recipe::{Recipe, Sources};
 use super::sequence::Pattern;
@@ -49,6 +50,7 @@ pub(crate) struct Settings {
     pub(crate) samples: u32,
     pub(crate) denoise: bool,
     pub(crate) pass: Pass,
+    pub(crate) false_color: bool,
     pub(crate) fps: f64,
     /// For motion blur: the part of a frame's time over which it is exposed.
     pub(crate) shutter: Option<f64>,
@@ -63,6 +65,7 @@ pub(crate) struct Export<'g> {
     sources: Sources,
     /// A digest says nothing of custom passes' code, so with those one frame is drawn and compared first.
     trusts_digests: bool,
+    readings: Readings,
     tally: Tally<'g>,
 }
 
@@ -83,6 +86,7 @@ impl<'g> Export<'g> {
             settings,
             sources,
             trusts_digests: !engine.extensions.has_passes(),
+            readings: Readings::default(),
             tally: Tally::new(Box::new(listener)),
         })
     }
@@ -222,8 +226,8 @@ impl<'g> Export<'g> {
     }
 
     fn options(&self) -> RenderOptions {
-        let Settings { size, quality, samples, denoise, pass, .. } = self.settings;
-        RenderOptions { pass, samples, denoise, ..RenderOptions::new(size, quality) }
+        let Settings { size, quality, samples, denoise, pass, false_color, .. } = self.settings;
+        RenderOptions { pass, false_color, samples, denoise, ..RenderOptions::new(size, quality) }
     }
 
     /// The picture at `time`.
@@ -243,12 +247,24 @@ impl<'g> Export<'g> {
         take: &mut dyn FnMut(Still) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut options = self.options();
-        let Self { gpu, renderer, set, tally, settings, .. } = self;
+        let Self { gpu, renderer, set, readings, tally, settings, .. } = self;
         let Settings { viewpoint, pass, fps, shutter, .. } = settings;
         let progress = |part| tally.drew(part);
         set.show(time, renderer);
         let shot = viewpoint.shot(&set.scene, &set.animator)?;
         options.lens = (&shot).into();
+        if renderer.is_metered(&options) {
+            let uncut =
+                if set.animator.duration() > 0.0 { set.between_cuts(*viewpoint, time) } else { 0.0..0.0 };
+            let stops = readings.stops_at(time, uncut, |time| {
+                set.show(time, renderer);
+                Ok(renderer.meter(gpu, &viewpoint.shot(&set.scene, &set.animator)?.view, &options)?)
+            })?;
+            set.show(time, renderer);
+            let ev100 = set.look().exposure.metered(stops);
+            tracing::debug!("The automatic exposure at {time:.3} s is EV100 {ev100:.2}");
+            options = options.exposed_at(ev100);
+        }
         // A target remembers shadow maps, and with them something of the frames before.
         let target = &mut Target::new();
         let Some(shutter) = shutter.filter(|_| matches!(pass, Pass::Color | Pass::Radiance)) else {
@@ -268,8 +284,14 @@ impl<'g> Export<'g> {
 
 impl Set {
     /// The `seconds` round `time`, less what lies before the start or across a cut.
-    fn open_shutter(&self, viewpoint: Viewpoint, time: f64, seconds: f64) -> std::ops::Range<f64> {
-        let mut open = (time - seconds / 2.0).max(0.0)..time + seconds / 2.0;
+    fn open_shutter(&self, viewpoint: Viewpoint, time: f64, seconds: f64) -> Range<f64> {
+        let uncut = self.between_cuts(viewpoint, time);
+        uncut.start.max(time - seconds / 2.0)..uncut.end.min(time + seconds / 2.0)
+    }
+
+    /// From the start or the cut before `time`, to the cut after it.
+    fn between_cuts(&self, viewpoint: Viewpoint, time: f64) -> Range<f64> {
+        let mut open = 0.0_f64..f64::INFINITY;
         let track = viewpoint
             .camera()
             .and_then(|camera| self.scene.world().get::<longshot_scene::timeline::CameraTrack>(camera));

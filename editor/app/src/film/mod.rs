@@ -1,6 +1,7 @@
 //! Films: a scene drawn along its timeline, to files or to the screen.
 
 mod export;
+mod exposure;
 pub(crate) mod job;
 mod playback;
 mod progress;

@@ -35,13 +35,17 @@ pub(super) struct Recipe(Xxh3);
 impl Recipe {
     pub(super) fn new(set: &Set, settings: &Settings, sources: &Sources) -> io::Result<Self> {
         let (mut recipe, scene) = (Self(Xxh3::new()), &set.scene);
-        let Settings { viewpoint, size, quality, samples, denoise, pass, fps, shutter } = settings;
+        let Settings { viewpoint, size, quality, samples, denoise, pass, false_color, fps, shutter } =
+            settings;
         let view = match viewpoint {
             Viewpoint::Fixed(view) => format!("{view:?}"),
             Viewpoint::Camera(camera, fov) => format!("{} {fov:?}", scene.world().path(*camera)),
         };
         let (version, sky) = (env!("CARGO_PKG_VERSION"), set.sky.as_ref().map(|(_, scale)| scale));
-        write!(recipe, "{version} {view} {size} {quality:?} {pass:?} {fps} {shutter:?} {sky:?}")?;
+        write!(
+            recipe,
+            "{version} {view} {size} {quality:?} {pass:?} {fps} {shutter:?} {sky:?} {false_color}"
+        )?;
         if *quality == Quality::Ultra {
             let denoiser = denoise.then(|| Library::find().map(Library::to_string));
             write!(recipe, " {samples} {denoiser:?}")?;

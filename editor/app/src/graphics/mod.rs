@@ -188,6 +188,7 @@ impl Graphics {
         let scale = f64::from(panels.framebuffer_scale[0]);
         self.read_counters(session, states.profile);
         let (plan, mut again_in) = self.views.plan(&self.renderer, &self.gpu, session, states, scale, finish);
+        self.views.report(&mut session[states.pictures]);
         let Some(presenter) = &mut self.presenter else { return Ok(Drawn::default()) };
         let look = Some(hash(panels));
         let thumbnail = session[states.pictures].next_thumbnail();
@@ -216,7 +217,7 @@ impl Graphics {
             again_in = Some(0.0);
         }
         self.views.publish(&mut presenter.ui)?;
-        session[states.pictures].readings = self.views.readings().collect();
+        self.views.report(&mut session[states.pictures]);
         let target = self.views.target(viewport_texture(session.viewports.active().id));
         let shared = &mut session[states.pictures].frame;
         if inspects {
@@ -252,6 +253,7 @@ impl Graphics {
             let mut frame = self.gpu.begin_frame()?;
             self.views.draw(&mut frame, &mut self.renderer, session, states, &plan)?;
             report_problem(&self.renderer, &mut self.problem, session);
+            self.views.report(&mut session[states.pictures]);
             frame.submit()?;
         }
         Ok(!plan.is_empty())

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 
 use glam::DVec2;
 use imgui::TextureId;
+use longshot_render::Histogram;
 use longshot_scene::frame::Delta;
 use longshot_scene::timeline::Shot;
 use longshot_scene::{Scene, View};
@@ -46,6 +47,9 @@ pub(super) struct ThumbnailScene {
 pub(crate) struct Reading {
     /// At ultra: those that it has, and those that it will have.
     pub(crate) samples: Option<(u32, u32)>,
+    /// If its exposure is automatic.
+    pub(crate) ev100: Option<f32>,
+    pub(crate) histogram: Option<Histogram>,
 }
 
 #[derive(Default)]

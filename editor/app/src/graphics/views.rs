@@ -14,7 +14,7 @@ use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_session::{Session, Setting, ViewportId};
 
-use super::{Reading, ViewStates, viewport_texture};
+use super::{Pictures, Reading, ViewStates, viewport_texture};
 use crate::diagnostics::Profile;
 
 pub(crate) const QUALITY: Setting<String> = Setting::choice(
@@ -114,20 +114,34 @@ impl Views {
             let on = viewport.has_overlays();
             let overlays = Overlays { grid: on && viewport.shows.grid, selection: on };
             let shot = session.shot_in(viewport.id).unwrap_or(viewport.view().into());
-            ("Viewport", viewport_texture(viewport.id), shot, viewport.rect.size, overlays)
+            (
+                "Viewport",
+                viewport_texture(viewport.id),
+                shot,
+                viewport.rect.size,
+                overlays,
+                Some(viewport.shows),
+            )
         });
         let extra = session[states.pictures].extra.iter().filter_map(|extra| {
-            extra.wanted.map(|(shot, size)| (extra.name, extra.texture, shot, size, Overlays::default()))
+            extra
+                .wanted
+                .map(|(shot, size)| (extra.name, extra.texture, shot, size, Overlays::default(), None))
         });
         let wanted = viewports.chain(extra);
         let wanted: Vec<_> = wanted.collect();
         let mut due = (renderer.is_preparing() && !wanted.is_empty()).then_some(POLL_SECONDS);
         self.pictures.retain(|picture| wanted.iter().any(|wanted| wanted.1 == picture.texture));
+        for picture in &mut self.pictures {
+            if picture.draft.receive_measures() | picture.finished.receive_measures() {
+                due = Some(POLL_SECONDS);
+            }
+        }
 
         let (choice, inspection) = (session.settings.text(QUALITY), session[states.inspection]);
         let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
         let drafts = finish == Finish::Interactive && choice != "scene" && gpu.tier() == Tier::Software;
-        for (name, texture, shot, size, overlays) in wanted {
+        for (name, texture, shot, size, overlays, shows) in wanted {
             let (view, lens) = (shot.view, (&shot).into());
             let index = self.index_of(name, texture);
             let picture = &self.pictures[index];
@@ -138,6 +152,8 @@ impl Views {
                 overlays,
                 pacing,
                 debug,
+                false_color: shows.is_some_and(|shows| shows.false_color),
+                histogram: shows.is_some_and(|shows| shows.histogram),
                 culling,
                 lens,
                 skips_broken_passes: true,
@@ -147,7 +163,11 @@ impl Views {
                 ..renderer.options(size)
             };
             let pixels = if finish == Finish::Unseen { UNSEEN_PIXELS } else { DRAFT_PIXELS };
-            let draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
+            let mut draft = RenderOptions { size: at_most(size, pixels), quality: Quality::Low, ..finished };
+            if finish == Finish::Unseen {
+                // Any exposure will do, and needs no meter.
+                draft = draft.exposed_at(0.0);
+            }
 
             let stale = renderer.is_stale(&picture.finished, &view, &finished);
             if stale && ((drafts && draft != finished) || finish == Finish::Unseen) {
@@ -199,6 +219,9 @@ impl Views {
             let picture = &mut self.pictures[job.index];
             picture.shows_draft = job.is_draft;
             if job.stale {
+                if !job.is_draft {
+                    picture.finished.follow_exposure(&picture.draft);
+                }
                 let target = if job.is_draft { &mut picture.draft } else { &mut picture.finished };
                 let stats = frame
                     .label(picture.name, |frame| renderer.render(frame, target, &job.view, &job.options))?;
@@ -240,8 +263,15 @@ impl Views {
         Some(if picture.shows_draft { picture.draft.stats() } else { picture.finished.stats() })
     }
 
-    pub(super) fn readings(&self) -> impl Iterator<Item = (TextureId, Reading)> {
-        self.pictures.iter().map(|picture| (picture.texture, Reading { samples: picture.shown().samples() }))
+    /// Tells the panels what is known of each picture.
+    pub(super) fn report(&self, pictures: &mut Pictures) {
+        pictures.readings.clear();
+        pictures.readings.extend(self.pictures.iter().map(|picture| {
+            let shown = picture.shown();
+            let (samples, ev100, histogram) =
+                (shown.samples(), shown.metered_ev100(), shown.histogram().copied());
+            (picture.texture, Reading { samples, ev100, histogram })
+        }));
     }
 
     /// What is behind a texture.

@@ -58,7 +58,7 @@ impl<'a> Fields<'a> {
             if self.owner != Owner::Scene(None) {
                 return widgets::note(ui, &format!("Select something with a {}.", info.name));
             }
-            values.push(info.default.to_value());
+            values.push(self.owner.stand_in(session, info.name).unwrap_or_else(|| info.default.to_value()));
         }
         let filters = hints.filter_of.as_ref().and_then(|of| values.iter().map(|value| of(value)).collect());
         let (path, schema, values): (_, _, Vec<_>) = match self.inside {

@@ -50,7 +50,7 @@ impl PrefabCopy {
     }
 
     fn stage(self: Arc<Self>) -> Option<Scene> {
-        let mut scene = Scene::with_registry(self.components.clone());
+        let mut scene = Scene::with_registry(self.components.clone()).with_automatic_exposure();
         let prefab = *file::paste(&mut scene.world_mut().edit(), &self.text, None).ok()?.first()?;
         for (path, model) in &self.models {
             if !scene.model_prefabs(path).is_empty() {
@@ -63,7 +63,7 @@ impl PrefabCopy {
 }
 
 fn stage_model(model: Arc<asset::Model>) -> Option<Scene> {
-    let mut scene = Scene::new();
+    let mut scene = Scene::new().with_automatic_exposure();
     let model = if model.nodes.len() > MOST_IN_THUMBNAIL {
         Arc::new(model.thinned(MOST_IN_THUMBNAIL))
     } else {

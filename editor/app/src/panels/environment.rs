@@ -4,8 +4,9 @@ use imgui::Ui;
 use longshot_ecs::Component;
 use longshot_scene::components::{Backdrop, Environment, Fog};
 use longshot_scene::presets::{FogPreset, LightingPreset};
-use longshot_session::Session;
+use longshot_session::{Session, State};
 
+use crate::graphics::Pictures;
 use crate::inspector::Fields;
 use crate::ui::hints::{Hints, Rank};
 use crate::ui::icon::Icon;
@@ -22,7 +23,8 @@ pub(crate) fn plugin(app: &mut App) {
         .marks_entities_as(Rank::Scenery, theme::GOOD)
         .shows(has_an_effect)
         .file("file", |_| files::sky_choice());
-    app.add_panel(Panel::new("Environment", Slot::Right, draw))
+    let pictures = app.shared::<Pictures>();
+    app.add_panel(Panel::new("Environment", Slot::Right, move |ui, session| draw(ui, session, pictures)))
         .add_hints(environment)
         .add_hints(Hints::<Fog>::new(Icon::Fog).shows(|fog, field| fog.enabled || field == "enabled"));
 }
@@ -31,6 +33,7 @@ fn has_an_effect(environment: &Environment, field: &str) -> bool {
     use Backdrop::{Clouds, Color, File, Gradient, Stars};
     match field {
         "brightness" => matches!(environment.backdrop, Gradient | Clouds | Stars | Color),
+        "exposure.compensation" => environment.exposure.automatic,
         "color" => environment.backdrop == Color,
         "cloud_cover" => environment.backdrop == Clouds,
         "file" | "file_exposure" | "resolution" => environment.backdrop == File,
@@ -58,7 +61,7 @@ fn change<T: Component>(session: &mut Session, step: &str, change: impl Fn(&mut 
     Owner::of_scene::<T>(session).update(session, step, Edited::Done, change);
 }
 
-fn draw(ui: &Ui, session: &mut Session) {
+fn draw(ui: &Ui, session: &mut Session, pictures: State<Pictures>) {
     let owner = Owner::of_scene::<Environment>(session);
     let (environment, fields) = (owner.get::<Environment>(session), Fields::of::<Environment>(PREFIX, owner));
     if widgets::section(ui, "environment/lighting", Icon::Globe, "Lighting") {
@@ -70,7 +73,7 @@ fn draw(ui: &Ui, session: &mut Session) {
                 presets[index].apply(environment)
             });
         }
-        fields.inside("exposure").show(ui, session);
+        super::exposure::rows(ui, session, PREFIX, pictures);
     }
     if widgets::section(ui, "environment/backdrop", Icon::Image, "Backdrop") {
         fields.show_only(ui, session, |field| field == "backdrop");

@@ -3,6 +3,7 @@
 pub(crate) mod assets;
 pub(crate) mod character;
 pub(crate) mod environment;
+pub(crate) mod exposure;
 pub(crate) mod frame;
 pub(crate) mod history;
 pub(crate) mod lights;

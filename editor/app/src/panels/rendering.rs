@@ -1,10 +1,12 @@
-//! The Rendering panel: quality, the lens and the finish, and the debug views.
+//! The Rendering panel: quality, the lens, the finish and the grade, and the debug views.
 
 use imgui::Ui;
-use longshot_scene::components::{Environment, Quality, Rendering};
-use longshot_session::Session;
+use longshot_scene::components::{Grade, Quality, Rendering};
+use longshot_session::{Session, State};
 
+use crate::graphics::Pictures;
 use crate::inspector::Fields;
+use crate::ui::file_choice::Choice;
 use crate::ui::hints::Hints;
 use crate::ui::icon::Icon;
 use crate::ui::owner::Owner;
@@ -22,17 +24,22 @@ pub(crate) fn plugin(app: &mut App) {
         "samples" | "denoise" | "clamp" => rendering.quality == Quality::Ultra,
         _ => true,
     });
-    app.add_panel(Panel::new("Rendering", Slot::Right, draw)).add_hints(hints);
+    let grade = Hints::<Grade>::new(Icon::Brush)
+        .shows(|grade, field| field != "look_strength" || grade.look.is_some())
+        .file("look", |_| Choice::open("Choose a Look").of("Looks", &["cube"]));
+    let pictures = app.shared::<Pictures>();
+    app.add_panel(Panel::new("Rendering", Slot::Right, move |ui, session| draw(ui, session, pictures)))
+        .add_hints(hints)
+        .add_hints(grade);
 }
 
-fn draw(ui: &Ui, session: &mut Session) {
+fn draw(ui: &Ui, session: &mut Session, pictures: State<Pictures>) {
     let fields = Fields::of::<Rendering>(PREFIX, Owner::of_scene::<Rendering>(session));
     if widgets::section(ui, "rendering/quality", Icon::Component, "Quality") {
         fields.show_only(ui, session, |field| QUALITY.contains(&field));
     }
     if widgets::section(ui, "rendering/lens", Icon::Camera, "Lens") {
-        let environment = Fields::of::<Environment>(PREFIX, Owner::of_scene::<Environment>(session));
-        environment.inside("exposure").show(ui, session);
+        super::exposure::rows(ui, session, PREFIX, pictures);
         fields.show_only(ui, session, |field| LENS.contains(&field));
         widgets::row(ui, "", "");
         let button =
@@ -43,6 +50,10 @@ fn draw(ui: &Ui, session: &mut Session) {
         let is_finish = |field: &str| !QUALITY.contains(&field) && !LENS.contains(&field);
         fields.show_only(ui, session, is_finish);
     }
+    if widgets::section(ui, "rendering/grade", Icon::Brush, "Grade") {
+        Fields::of::<Grade>(PREFIX, Owner::of_scene::<Grade>(session)).show(ui, session);
+        session.active().scene().look_problem().into_iter().for_each(|problem| widgets::note(ui, problem));
+    }
     let mut views = session.commands.iter().filter(|command| command.menu == DEBUG_VIEWS);
     let current =
         views.find(|command| command.is_checked(session) == Some(true)).map(|command| command.label.clone());
@@ -50,5 +61,23 @@ fn draw(ui: &Ui, session: &mut Session) {
     if let Some(current) = current.filter(|_| widgets::section(ui, "rendering/debug", Icon::Eye, "View")) {
         widgets::row(ui, "Show", "What the viewport draws. It is not part of the scene.");
         widgets::dropdown(ui, "rendering/view", &current, || menus::items(ui, session, DEBUG_VIEWS));
+        let shows = &mut session.viewports.active_mut().shows;
+        for (id, label, help, shown) in [
+            (
+                "rendering/histogram",
+                "Histogram",
+                "How the active view's tones are spread.",
+                &mut shows.histogram,
+            ),
+            (
+                "rendering/false_color",
+                "False colour",
+                "Colours the active view by its exposure.",
+                &mut shows.false_color,
+            ),
+        ] {
+            widgets::row(ui, label, help);
+            *shown = widgets::checkbox(ui, id, Some(*shown)).unwrap_or(*shown);
+        }
     }
 }

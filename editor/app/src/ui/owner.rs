@@ -1,6 +1,6 @@
 //! The entities that a page of properties stands for.
 
-use longshot_ecs::{Component, Edit, Entity, Result, Value};
+use longshot_ecs::{Component, Edit, Entity, Reflect, Result, Value};
 use longshot_scene::components::Environment;
 use longshot_session::Session;
 
@@ -30,7 +30,14 @@ impl Owner {
     /// The primary entity's `T`, or the default if it has none.
     pub fn get<T: Component>(self, session: &Session) -> T {
         let primary = self.entities(session, 1).pop();
-        primary.and_then(|entity| session.active().world().cloned(entity)).unwrap_or_default()
+        let own = primary.and_then(|entity| session.active().world().cloned(entity));
+        own.or_else(|| T::from_value(&self.stand_in(session, T::NAME)?).ok()).unwrap_or_default()
+    }
+
+    /// What a scene without `component` has in its place, where that may not be the default.
+    pub(crate) fn stand_in(self, session: &Session, component: &str) -> Option<Value> {
+        let is_environment = self == Self::Scene(None) && component == Environment::NAME;
+        is_environment.then(|| session.active().scene().environment().to_value())
     }
 
     /// Changes each entity's `T`, if a widget was `edited`, as the undo step `step`. A whole drag is one step.
@@ -71,11 +78,12 @@ impl Owner {
         change: impl Fn(&mut Edit, Entity) -> Result<()>,
     ) {
         let entities = self.entities(session, usize::MAX);
+        let first = self.stand_in(session, component).unwrap_or(Value::Object(Default::default()));
         edits::apply(session, name, edited, |edit| {
             if self == Self::Scene(None) {
                 let found = edit.child_named(None, Environment::NAME);
                 let holder = found.map_or_else(|| edit.spawn(Environment::NAME, None, ()), Ok)?;
-                edit.set_component(holder, component, &Value::Object(Default::default()))?;
+                edit.set_component(holder, component, &first)?;
                 return change(edit, holder);
             }
             entities.into_iter().try_for_each(|e| {

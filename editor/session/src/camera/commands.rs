@@ -94,10 +94,12 @@ fn add_sides(session: &mut Session) {
 
 fn add_switches(session: &mut Session) {
     type Switch = fn(&mut Shows) -> &mut bool;
-    let switches: [(_, _, Switch); 3] = [
+    let switches: [(_, _, Switch); 5] = [
         ("show_grid", "Show Grid", |shows| &mut shows.grid),
         ("show_helpers", "Show Lights, Cameras and Paths", |shows| &mut shows.helpers),
         ("show_labels", "Show Labels", |shows| &mut shows.labels),
+        ("show_histogram", "Show Histogram", |shows| &mut shows.histogram),
+        ("show_false_color", "Show False Colour", |shows| &mut shows.false_color),
     ];
     for (id, label, switch) in switches {
         let toggle = move |session: &mut Session| {

@@ -82,7 +82,7 @@ impl Session {
     /// Replaces the document by an empty one, without asking.
     pub fn new_scene(&mut self) {
         let registry = self.document.world().registry().clone();
-        self.replace_document(Document::new(Scene::with_registry(registry)));
+        self.replace_document(Document::new(Scene::with_registry(registry).with_automatic_exposure()));
     }
 
     /// Replaces the document by a scene file, a model or a named scene, without asking.

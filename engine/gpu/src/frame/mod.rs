@@ -5,6 +5,7 @@ mod barrier;
 mod label;
 mod pass;
 mod readback;
+mod relay;
 mod slot;
 mod transfer;
 
@@ -15,6 +16,7 @@ pub use barrier::Use;
 pub(crate) use barrier::{BufferState, ImageState};
 pub use pass::{Attachment, Compute, ComputePass, DrawIndexed, Graphics, Pass, RenderPass, Targets};
 pub use readback::Readback;
+pub use relay::Relay;
 use slot::Slot;
 pub(crate) use slot::Slots;
 pub use transfer::Region;

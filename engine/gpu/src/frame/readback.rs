@@ -49,15 +49,16 @@ impl Frame {
     /// Reads a region of `image`.
     pub fn read_region(&mut self, image: &Image, region: Region) -> Result<Readback> {
         let (copy, size) = region.copy(image)?;
-        self.read(size, |frame, target| {
-            frame.prepare_image(image, copy.image_subresource, COPY_FROM);
-            frame.flush_barriers();
-            let (device, source) = (&frame.device().raw, image.storage().raw);
-            // SAFETY: no pass is open, the region was checked, and `target` has room for it.
-            unsafe {
-                device.cmd_copy_image_to_buffer(frame.commands, source, COPY_FROM.layout, target, &[copy])
-            };
-        })
+        self.read(size, |frame, target| frame.copy_out(image, copy, target))
+    }
+
+    /// `copy` is of a checked region of `image`, and `target` has room for it.
+    pub(super) fn copy_out(&mut self, image: &Image, copy: vk::BufferImageCopy, target: vk::Buffer) {
+        self.prepare_image(image, copy.image_subresource, COPY_FROM);
+        self.flush_barriers();
+        let (device, source) = (&self.device().raw, image.storage().raw);
+        // SAFETY: no pass is open, the region was checked, and `target` has room for it.
+        unsafe { device.cmd_copy_image_to_buffer(self.commands, source, COPY_FROM.layout, target, &[copy]) };
     }
 
     /// Reads the whole of `buffer`.
@@ -103,12 +104,20 @@ impl Frame {
     }
 
     fn read(&mut self, size: u64, copy: impl FnOnce(&mut Self, vk::Buffer)) -> Result<Readback> {
-        let usage = vk::BufferUsageFlags::TRANSFER_DST;
-        let buffer = Buffer::new(&self.gpu.device, "Readback", size, usage, MemoryLocation::GpuToCpu)?;
-        self.slot().barriers.buffer(&buffer, TRANSFER_WRITE);
-        copy(self, *buffer.0.raw);
-        self.slot().barriers.buffer(&buffer, HOST_READ);
-        self.flush_barriers();
+        let buffer = self.host_buffer(size)?;
+        self.fill_for_host(&buffer, copy);
         Ok(Readback { buffer, size: size as usize, frame: self.number, gpu: self.gpu.clone() })
+    }
+
+    pub(super) fn host_buffer(&self, size: u64) -> Result<Buffer> {
+        let usage = vk::BufferUsageFlags::TRANSFER_DST;
+        Buffer::new(&self.gpu.device, "Readback", size, usage, MemoryLocation::GpuToCpu)
+    }
+
+    pub(super) fn fill_for_host(&mut self, buffer: &Buffer, copy: impl FnOnce(&mut Self, vk::Buffer)) {
+        self.slot().barriers.buffer(buffer, TRANSFER_WRITE);
+        copy(self, *buffer.0.raw);
+        self.slot().barriers.buffer(buffer, HOST_READ);
+        self.flush_barriers();
     }
 }

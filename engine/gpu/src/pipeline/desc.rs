@@ -29,6 +29,8 @@ pub enum Blend {
     Alpha,
     /// Over it, with premultiplied alpha.
     Premultiplied,
+    /// As [`Premultiplied`](Self::Premultiplied), but it only takes from the target's alpha.
+    Covering,
     /// Adds to it.
     Add,
     /// Multiplies it.

@@ -150,6 +150,7 @@ fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
         Blend::Keep => return vk::PipelineColorBlendAttachmentState::default(),
         Blend::Alpha => (Factor::SRC_ALPHA, Factor::ONE, Factor::ONE_MINUS_SRC_ALPHA),
         Blend::Premultiplied => (Factor::ONE, Factor::ONE, Factor::ONE_MINUS_SRC_ALPHA),
+        Blend::Covering => (Factor::ONE, Factor::ZERO, Factor::ONE_MINUS_SRC_ALPHA),
         Blend::Add => (Factor::ONE, Factor::ONE, Factor::ONE),
         Blend::Multiply => (Factor::DST_COLOR, Factor::DST_ALPHA, Factor::ZERO),
     };

@@ -11,12 +11,14 @@ mod depth;
 mod depth_of_field;
 mod grid;
 mod local_shadows;
+mod meter;
 mod motion;
 mod occlusion;
 mod outline;
 pub(crate) mod paths;
 mod plan;
 mod probes;
+mod scopes;
 mod see_through;
 mod sky;
 mod sun_shadows;
@@ -39,6 +41,8 @@ pub(crate) use local_shadows::LocalShadows;
 pub(crate) use outline::Selection;
 pub(crate) use plan::Plan;
 pub(crate) use probes::{Probes, ROUNDS as PROBE_ROUNDS};
+pub(crate) use scopes::Scopes;
+pub use scopes::{FALSE_COLORS, Histogram};
 pub(crate) use sky::SkyMaps;
 pub(crate) use temporal::History;
 pub(crate) use tracer::items_in;
@@ -134,6 +138,7 @@ fn draw_light(
         contact::draw(cx, &mut target.images, &depth, sun_shadows.is_some() || local_shadows.is_some())?;
     let maps = LightMaps { sky, contact, sun_shadows, local_shadows, occlusion, probes };
     let light = color::draw(cx, target, &maps, &depth, uniforms)?;
+    meter::draw(cx, target, &light, &depth.image)?;
     let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
     custom.draw(cx, target, Point::Radiance, &inputs)?;
     let light = depth_of_field::draw(cx, &mut target.images, light, &depth)?;
@@ -156,6 +161,7 @@ fn finish(
     let depth = depth::central(cx, target, reads_depth, &mut uniforms)?;
     let inputs = Inputs { radiance: light, picture: Some(&picture), depth: &depth, uniforms: &uniforms };
     custom.draw(cx, target, Point::Picture, &inputs)?;
+    scopes::draw(cx, target, light, &picture)?;
     grid::draw(cx, &picture, &depth, &uniforms)?;
     outline::draw(cx, target, &picture, &depth, selection)
 }

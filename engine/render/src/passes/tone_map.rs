@@ -1,5 +1,6 @@
 //! From light to display values, and the cheap kind of anti-aliasing, which works on those.
 
+use glam::{Mat3, Vec4};
 use longshot_gpu::{Image, Result, vk};
 use longshot_scene::components::ToneMapping;
 
@@ -16,7 +17,8 @@ pub(super) fn draw(
     light: &Image,
     glow: Option<Image>,
 ) -> Result<Image> {
-    let rendering = &cx.tools.scene.look.rendering;
+    let scene = cx.tools.scene;
+    let (rendering, grade) = (&scene.look.rendering, &scene.look.grade);
     let lit = cx.plan.options.debug == DebugView::None;
     let curve = match rendering.tone_mapping {
         _ if !lit => 0,
@@ -32,13 +34,24 @@ pub(super) fn draw(
     let smooths = cx.plan.preset.anti_aliasing == AntiAliasing::Filter;
     let mapped = if smooths { images.get(cx.gpu, "Jagged picture", &desc)? } else { output.clone() };
 
-    let inputs = [light, glow.as_ref().unwrap_or(light)];
+    let balance = grade.balance();
+    let is_graded = lit && (balance, grade.contrast, grade.saturation) != (Mat3::IDENTITY, 1.0, 1.0);
+    let table = scene.look.color_table.as_ref().filter(|_| lit && grade.look_strength > 0.0);
+    let look =
+        table.map_or(0, |table| u32::from(table.curves.is_some()) | u32::from(table.cube.is_some()) << 1);
+    let inputs = [light, glow.as_ref().unwrap_or(light), scene.color_table.image().unwrap_or(light)];
     let filter = Filter {
-        constants: [curve, glow.is_some().into(), 0, 0],
+        constants: [curve, glow.is_some().into(), is_graded.into(), look],
         ..Filter::new("Tone map", &POST_TONE_MAP, &inputs)
     };
     let [x, y] = cx.plan.camera.origin.as_vec2().into();
-    cx.filter(&filter, &mapped, &[rendering.bloom.min(1.0), f32::from(rendering.dithering && lit), x, y])?;
+    let finish = [
+        Vec4::new(rendering.bloom.min(1.0), f32::from(rendering.dithering && lit), x, y),
+        balance.x_axis.extend(grade.contrast),
+        balance.y_axis.extend(grade.saturation),
+        balance.z_axis.extend(grade.look_strength),
+    ];
+    cx.filter(&filter, &mapped, &finish)?;
     if smooths {
         cx.filter(&Filter::new("Smooth edges", &POST_SMOOTH_EDGES, &[&mapped]), &output, &())?;
     }

@@ -2,6 +2,7 @@
 
 mod assets;
 mod changes;
+mod color_table;
 mod earlier;
 mod geometry;
 mod instances;
@@ -29,6 +30,7 @@ use crate::visibility::{Visibility, is_mirroring};
 use crate::{Pacing, RenderOptions};
 pub(crate) use assets::Assets;
 pub(crate) use changes::Changes;
+use color_table::ColorTableImage;
 use earlier::Earlier;
 pub(crate) use geometry::{CLUSTERS_A_RUN, LevelCopy, ResidentGeometry};
 use instances::Instances;
@@ -62,6 +64,7 @@ pub(crate) struct Resident {
     /// The scene was too much for rays, and nothing has been removed since.
     are_rays_refused: bool,
     pub look: Look,
+    pub color_table: ColorTableImage,
     pub changes: Changes,
     /// Rises with everything that can change a picture.
     pub revision: u64,
@@ -97,6 +100,7 @@ impl Resident {
             rays: None,
             are_rays_refused: false,
             look: Look::default(),
+            color_table: ColorTableImage::default(),
             changes: Changes::default(),
             revision: 0,
             uploaded_bytes: 0,
@@ -199,6 +203,7 @@ impl Resident {
     pub(crate) fn upload(&mut self, frame: &mut Frame, options: &RenderOptions) -> Result<()> {
         let _span = tracing::info_span!("Upload").entered();
         self.upload_places(frame, options.temporal)?;
+        self.color_table.follow(frame, self.look.color_table.as_ref())?;
         self.profiles.upload(frame, &mut self.uploaded_bytes)?;
         for drawable in &mut self.drawables {
             drawable.upload(frame, &mut self.assets.textures, &mut self.uploaded_bytes)?;

@@ -4,6 +4,7 @@
 mod culling;
 #[cfg(feature = "shader-reload")]
 mod custom;
+mod exposure;
 mod geometry;
 mod indirect;
 mod inspect;

@@ -1,5 +1,6 @@
 //! Meshes, materials, images and models on the CPU: immutable once made, and shared through handles.
 
+mod color_table;
 mod geometry;
 mod handle;
 mod image;
@@ -11,6 +12,7 @@ mod surface;
 mod texture;
 mod uv_sets;
 
+pub use color_table::{ColorTable, Lattice};
 pub use geometry::{Geometry, GeometryData, GeometryError, MorphTarget, Topology};
 pub use handle::{Handle, HandleKey, WeakHandle};
 pub use image::{HdrImage, Image, TexelKind, Texels};

@@ -20,7 +20,7 @@ pub struct Environment {
     /// The equirectangular HDR or EXR picture of a file backdrop.
     pub file: Option<AssetRef>,
     /// Scales a file backdrop to this part of a correct exposure. Without it, the file's values are nits.
-    #[reflect(unit = "%", min = 0.0, max = 10000.0)]
+    #[reflect(unit = "%", min = 0.0)]
     pub file_exposure: Option<f32>,
     /// Turns the backdrop about +Y.
     #[reflect(unit = "°", min = -360.0, max = 360.0)]
@@ -108,9 +108,14 @@ pub struct Ground {
 /// The camera's response to light.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
 pub struct Exposure {
+    /// Whether the picture is metered. It then keeps to `ev100` only while that is about right.
+    pub automatic: bool,
     /// The exposure value at ISO 100: 15 for midday, 8 indoors. Higher is darker.
-    #[reflect(unit = "EV", min = -10.0, max = 24.0)]
+    #[reflect(unit = "EV", min = -16.0, max = 32.0)]
     pub ev100: f32,
+    /// The stops by which an automatic exposure is made brighter.
+    #[reflect(unit = "EV", min = -8.0, max = 8.0)]
+    pub compensation: f32,
     /// The f-number. It sets the depth of field; the shutter makes up the exposure.
     #[reflect(min = 0.5, max = 64.0)]
     pub aperture: f32,
@@ -129,7 +134,30 @@ impl Sun {
     }
 }
 
+/// The singleton of a scene that began empty or as a model: until it has an environment, its exposure is automatic.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(hidden)]
+pub(crate) struct AutomaticExposure;
+
+impl Environment {
+    /// Makes the exposure manual at `ev100`. A backdrop that goes by the exposure keeps its light.
+    pub fn lock_exposure(&mut self, ev100: f32) {
+        let brighter = (self.exposure.ev100 - ev100).exp2();
+        self.file_exposure = self.file_exposure.map(|percent| percent * brighter);
+        self.exposure = Exposure { automatic: false, ev100, ..self.exposure };
+    }
+}
+
 impl Exposure {
+    pub const fn manual(ev100: f32, aperture: f32) -> Self {
+        Self { automatic: false, ev100, compensation: 0.0, aperture }
+    }
+
+    /// The automatic EV100, where the meter asks for a picture that is `stops` darker.
+    pub fn metered(&self, stops: f32) -> f32 {
+        (self.ev100 + stops - self.compensation).clamp(-16.0, 32.0)
+    }
+
     /// The luminance that saturates the sensor, in nits.
     pub fn white(&self) -> f32 {
         1.2 * self.ev100.exp2()
@@ -178,6 +206,6 @@ impl Default for Ground {
 
 impl Default for Exposure {
     fn default() -> Self {
-        Self { ev100: -0.25, aperture: 4.0 }
+        Self::manual(-0.25, 4.0)
     }
 }

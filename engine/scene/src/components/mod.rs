@@ -4,6 +4,7 @@ mod block;
 mod camera;
 mod environment;
 mod fog;
+mod grade;
 mod lamp;
 mod light;
 mod material;
@@ -14,10 +15,13 @@ mod transform;
 
 use longshot_ecs::Registry;
 
+use crate::extraction::{Extraction, TextFiles};
 pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
+pub(crate) use environment::AutomaticExposure;
 pub use environment::{Backdrop, Environment, Exposure, Ground, SkyResolution, Sun};
 pub use fog::Fog;
+pub use grade::Grade;
 pub(crate) use lamp::Lamp;
 pub use light::{AreaLight, DirectionalLight, LightProfile, PointLight, SpotLight};
 pub use material::{MaterialOverride, MaterialVariant};
@@ -41,8 +45,10 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
     registry.register::<PointLight>()?.register::<SpotLight>()?.register::<DirectionalLight>()?;
     registry.register::<AreaLight>()?;
-    crate::Extraction::new(crate::profiles::ProfileStore::default()).add_to(registry)?;
+    Extraction::new(TextFiles::<LightProfile>::default()).add_to(registry)?;
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
+    registry.register::<AutomaticExposure>()?;
+    Extraction::new(TextFiles::<Grade>::default()).add_to(registry)?;
     crate::timeline::register(registry)?;
     crate::play::register(registry)?;
     Ok(())

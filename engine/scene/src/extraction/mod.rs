@@ -7,6 +7,7 @@ mod meshes;
 mod side_files;
 mod solid;
 pub(crate) mod table;
+mod text_files;
 
 use glam::DAffine3;
 use longshot_ecs::{AssetRef, Component, Entity, Link, Reflect, Registry, Result};
@@ -16,6 +17,7 @@ use crate::asset::{Handle, Mesh};
 pub use side_files::{Backup, SideFiles, WrittenBeside};
 pub use solid::{Solid, SolidMesh};
 use table::{AnyTable, Table};
+pub(crate) use text_files::{NamesTextFile, TextFiles};
 
 /// Makes plain data from a component. Each scene has a clone of its own, which may keep caches.
 pub trait Extractor: Clone + Send + Sync + 'static {

@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use crate::asset::Handle;
-use crate::components::{Backdrop, Environment, Exposure, Fog, Ground, Rendering};
+use crate::asset::{ColorTable, Handle};
+use crate::components::{Backdrop, Environment, Exposure, Fog, Grade, Ground, Rendering};
 use crate::sky::{Sky, luminance};
 
 /// A sun or a moon.
@@ -41,6 +41,9 @@ pub struct Look {
     pub exposure: Exposure,
     pub fog: Fog,
     pub rendering: Rendering,
+    pub grade: Grade,
+    /// What the grade's look holds, if that could be read.
+    pub color_table: Option<Handle<ColorTable>>,
 }
 
 impl Default for Look {
@@ -100,14 +103,27 @@ impl Look {
             exposure: environment.exposure,
             fog: Fog::default(),
             rendering: Rendering::default(),
+            grade: Grade::default(),
+            color_table: None,
         }
     }
 
     /// Replaces the whole environment by `sky`, its values times `scale` taken as nits, at the default
-    /// exposure. The lens and finish stay.
+    /// exposure, which is automatic if this one is. The lens and finish stay.
     pub fn under(&self, sky: Handle<Sky>, scale: Vec3) -> Self {
         let plain = Self::new(&Environment { backdrop: Backdrop::File, ..Environment::default() }, sky);
         let sun = plain.sun.map(|sun| DistantLight { lux: sun.lux * scale, ..sun });
-        Self { sky_scale: scale, backdrop_scale: scale, sun, rendering: self.rendering, ..plain }
+        let exposure = Exposure { automatic: self.exposure.automatic, ..plain.exposure };
+        let Self { rendering, grade, color_table, .. } = self.clone();
+        Self {
+            sky_scale: scale,
+            backdrop_scale: scale,
+            sun,
+            exposure,
+            rendering,
+            grade,
+            color_table,
+            ..plain
+        }
     }
 }

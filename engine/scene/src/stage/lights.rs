@@ -36,7 +36,7 @@ pub(super) fn of(stage: &Stage, source: &Source, entity: Entity, transform: &DAf
             ..Light::point(transform.translation, intensity, range.max(1e-6))
         }
     };
-    let profile = || stage.profile_of(entity)?.as_ref().ok();
+    let profile = || stage.reading_of::<LightProfile>(entity)?.as_ref().ok();
     // `solid_angle` is given the profile, and returns the lumens for each of the greatest candela.
     let candela = |lumens: f32, solid_angle: &dyn Fn(Option<&Profile>) -> f32| match profile() {
         Some(profile) if source.get::<LightProfile>(entity).is_some_and(|own| own.measured) => profile.peak(),

@@ -5,7 +5,7 @@ use longshot_ecs::{AssetRef, Component, Entity, World};
 
 use super::Stage;
 use crate::asset::Handle;
-use crate::components::{Backdrop, Environment, Fog, Rendering, SkyResolution};
+use crate::components::{AutomaticExposure, Backdrop, Environment, Fog, Grade, Rendering, SkyResolution};
 use crate::frame::Look;
 use crate::scene::Source;
 use crate::sky::Sky;
@@ -36,6 +36,15 @@ fn only<T: Component>(source: &Source) -> T {
         .unwrap_or_default()
 }
 
+impl Source {
+    pub(crate) fn environment(&self) -> Environment {
+        let mut environment: Environment = only(self);
+        environment.exposure.automatic |= self.world.singleton::<AutomaticExposure>().is_some()
+            && holder_of::<Environment>(&self.world).is_none();
+        environment
+    }
+}
+
 impl Stage {
     pub(crate) fn look(&self) -> &Look {
         &self.scenery.look
@@ -46,7 +55,9 @@ impl Stage {
     }
 
     pub(crate) fn review_look(&mut self, source: &Source) {
-        let environment: Environment = only(source);
+        let environment = source.environment();
+        let look_file = holder_of::<Grade>(&source.world).and_then(|holder| self.reading_of::<Grade>(holder));
+        let color_table = look_file.and_then(|table| table.as_ref().ok().cloned());
         let scenery = &mut self.scenery;
         let lit = match scenery.sky_for(&environment, source) {
             Some(sky) => Look::new(&environment, sky),
@@ -55,7 +66,8 @@ impl Stage {
                 Look { ground, exposure: environment.exposure, ..scenery.look.clone() }
             }
         };
-        let look = Look { fog: only::<Fog>(source), rendering: only::<Rendering>(source), ..lit };
+        let (fog, rendering) = (only::<Fog>(source), only::<Rendering>(source));
+        let look = Look { fog, rendering, grade: only(source), color_table, ..lit };
         if look != scenery.look {
             scenery.look = look;
             self.outbox.note_look();

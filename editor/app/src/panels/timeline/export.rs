@@ -178,6 +178,7 @@ fn choose_place(form: Form, session: &mut Session) {
             samples: form.samples.unwrap_or(scene.look().rendering.samples),
             denoise: form.denoise.unwrap_or(scene.look().rendering.denoise),
             pass: if ending == "exr" { Pass::Radiance } else { Pass::Color },
+            false_color: false,
             fps: form.fps,
             shutter: form.shutter,
         };
