@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use glam::UVec2;
-use longshot_scene::components::{Quality, Rendering};
+use longshot_scene::components::{Exposure, Quality, Rendering};
 use longshot_scene::frame::Look;
 use longshot_scene::timeline::Shot;
 
@@ -100,6 +100,10 @@ pub struct Lens {
 }
 
 impl Lens {
+    pub(crate) fn exposure(self, look: &Look) -> Exposure {
+        Exposure { ev100: self.ev100.unwrap_or(look.exposure.ev100), ..look.exposure }
+    }
+
     /// Puts its values into `look`, and returns those that were there.
     pub(crate) fn swap_into(self, look: &mut Look) -> Self {
         Self {

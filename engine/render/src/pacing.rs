@@ -78,9 +78,10 @@ impl Renderer {
             || Plan::has_probes(options) && !target.probes.is_settled() && target.refinement.shown.is_none()
             || Plan::is_traced(options) && target.refinement.is_due();
         self.has_news()
+            || target.meter.is_adapting()
             || target.custom.wants_redraw
             || is_unfinished && !target.is_held
-            || target.key != Some(self.key(view, options))
+            || target.key != Some(self.key(view, &self.exposed(target, options)))
     }
 
     /// Records the drawing of `view` into `target`.
@@ -92,8 +93,9 @@ impl Renderer {
         options: &RenderOptions,
     ) -> Result<Stats> {
         let _span = tracing::info_span!("Render").entered();
+        let options = &self.expose(frame, target, view, options)?;
         let last = target.key.take();
-        self.scene.keeps_order = false;
+        self.scene.keeps_order = target.meter.is_trial;
         self.upload(frame, target, view, options)?;
         let key = self.key(view, options);
         let is_complete = options.pacing == Pacing::Complete;
@@ -135,7 +137,8 @@ impl Turn<'_> {
                 return Ok(());
             }
         }
-        let rounds = if self.options.settles() { PROBE_ROUNDS } else { 1 };
+        let all = if self.target.meter.is_trial { ROUND_WORTH_SHOWING } else { PROBE_ROUNDS };
+        let rounds = if self.options.settles() { all } else { 1 };
         self.take(Step::Raster { moment: 0, rounds, shows: true }).map(drop)
     }
 

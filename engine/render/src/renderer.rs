@@ -203,6 +203,16 @@ impl Renderer {
 
     pub(crate) fn key(&self, view: &View, options: &RenderOptions) -> PictureKey {
         let selection_revision = if options.overlays.selection { self.selection.revision } else { 0 };
-        PictureKey { view: *view, options: *options, scene_revision: self.scene.revision, selection_revision }
+        let Resident { look, rays, revision, finish_revision, .. } = &self.scene;
+        let traces_unlit = Plan::is_traced(options) && rays.as_ref().is_some_and(RayScene::has_unlit);
+        PictureKey {
+            view: *view,
+            options: *options,
+            scene_revision: *revision,
+            gathered_at: (traces_unlit || look.rendering.clamp > 0.0)
+                .then(|| options.lens.exposure(look).ev100),
+            finish_revision: *finish_revision,
+            selection_revision,
+        }
     }
 }

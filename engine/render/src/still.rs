@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use glam::UVec2;
 use longshot_gpu::{Error, Gpu, Region, Result};
 use longshot_scene::View;
-use longshot_scene::components::Exposure;
 use longshot_scene::frame::InstanceId;
 
 use crate::denoise::{Library, Noisy, replace};
@@ -220,7 +219,8 @@ impl Renderer {
         if let Some(library) = library {
             let noisy = Noisy::read(library, &mut frame, &target.images)?;
             frame.submit()?;
-            let exposure = target.tile.is_some().then(|| self.scene.look.exposure.white().recip());
+            let exposure =
+                target.tile.is_some().then(|| options.lens.exposure(&self.scene.look).white().recip());
             let clean = noisy.work(exposure)?()?;
             frame = gpu.begin_frame()?;
             replace(&mut frame, &target.images, &clean)?;
@@ -294,8 +294,7 @@ impl Renderer {
         Ok(match options.pass {
             Pass::Color => Still::Color(pixels.wait()?),
             Pass::Radiance => {
-                let scene = self.scene.look.exposure;
-                let white = Exposure { ev100: options.lens.ev100.unwrap_or(scene.ev100), ..scene }.white();
+                let white = options.lens.exposure(&self.scene.look).white();
                 let exposed = pixels.wait_as::<[f32; 4]>()?.into_iter();
                 Still::Radiance(exposed.map(|[r, g, b, _]| [r * white, g * white, b * white]).collect())
             }

@@ -60,14 +60,24 @@ pub(crate) struct PictureKey {
     pub view: View,
     pub options: RenderOptions,
     pub scene_revision: u64,
+    /// The EV100, where the light that paths gather depends on it.
+    pub gathered_at: Option<f32>,
+    pub finish_revision: u64,
     pub selection_revision: u64,
 }
 
 impl PictureKey {
-    /// Whether they differ at most in what is drawn over the picture.
+    /// Whether they differ at most in how the picture is finished, and what is drawn over it.
     pub(crate) fn has_same_light(&self, other: &Self) -> bool {
         let bare = |key: &Self| {
-            (key.view, RenderOptions { overlays: Overlays::default(), ..key.options }, key.scene_revision)
+            let options = RenderOptions {
+                overlays: Overlays::default(),
+                false_color: false,
+                histogram: false,
+                lens: Lens { ev100: key.gathered_at, ..key.options.lens },
+                ..key.options
+            };
+            (key.view, options, key.scene_revision)
         };
         bare(self) == bare(other)
     }

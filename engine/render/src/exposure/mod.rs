@@ -76,7 +76,6 @@ impl Meter {
     }
 
     fn step(&mut self) {
-        self.receive();
         let seconds = self.stepped.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f32());
         self.stops = eased(self.stops, self.goal.unwrap_or(self.stops), seconds);
     }
@@ -147,14 +146,16 @@ impl Renderer {
             return Ok(*options);
         }
         (meter.wanted, meter.ev100) = (None, None);
+        meter.receive();
         if !self.is_metered(options) {
             meter.goal = None;
             meter.spots.forget();
             return Ok(*options);
         }
-        // A complete picture at ultra has no cheaper one before it to meter.
-        let adapts =
-            options.pacing == Pacing::Interactive || options.adapts && options.quality != Quality::Ultra;
+        // A complete picture at ultra has no cheaper one before it to meter, and the first of a run has none at all.
+        let has_earlier =
+            options.quality != Quality::Ultra && (meter.goal.is_some() || !options.waits_for_detail);
+        let adapts = options.pacing == Pacing::Interactive || options.is_live && has_earlier;
         let exposure = self.scene.look.exposure;
         if adapts {
             meter.step();

@@ -132,6 +132,10 @@ impl RayScene {
         self.bodies.are_pending() || self.pieces.are_wanted()
     }
 
+    pub(crate) fn has_unlit(&self) -> bool {
+        self.models.features.contains(Surface::UNLIT)
+    }
+
     /// Whether the next update would take in something from the background.
     pub(crate) fn has_news(&self) -> bool {
         self.is_preparing() && self.bodies.are_ready()

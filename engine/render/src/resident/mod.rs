@@ -66,8 +66,9 @@ pub(crate) struct Resident {
     pub look: Look,
     pub color_table: ColorTableImage,
     pub changes: Changes,
-    /// Rises with everything that can change a picture.
+    /// Rises with everything that can change a picture's light, and the second with its exposure and finish.
     pub revision: u64,
+    pub finish_revision: u64,
     pub uploaded_bytes: u64,
     /// Draws go in the order of the instances' ids, whatever was added or removed when, as a still needs.
     pub keeps_order: bool,
@@ -103,6 +104,7 @@ impl Resident {
             color_table: ColorTableImage::default(),
             changes: Changes::default(),
             revision: 0,
+            finish_revision: 0,
             uploaded_bytes: 0,
             keeps_order: false,
             moves: 0,
@@ -114,6 +116,13 @@ impl Resident {
 
     pub(crate) fn apply(&mut self, delta: &Delta) {
         if delta.is_empty() {
+            return;
+        }
+        if let Some(look) = &delta.look
+            && delta.has_nothing_but_look()
+            && look.has_same_light(&self.look)
+        {
+            (self.look, self.finish_revision) = (look.clone(), self.finish_revision + 1);
             return;
         }
         self.revision += 1;

@@ -159,3 +159,16 @@ fn false_colour_names_the_band_and_the_histogram_counts_the_true_picture() {
         assert!((stage.target.histogram().unwrap()[0][usize::from(shade / 4)] - 1.0).abs() < 1e-3);
     }
 }
+
+#[test]
+fn exposing_and_grading_keep_the_samples_that_a_viewport_has_traced() {
+    let mut stage = wall(0.5, 0.8);
+    (stage.options.pacing, stage.options.quality, stage.options.samples) =
+        (Pacing::Interactive, Quality::Ultra, 2);
+    while !stage.settle().is_empty() | stage.target.receive_measures() {}
+    let before = stage.shown();
+    stage.change_look(|look| look.exposure.compensation = 1.0);
+    stage.options.histogram = true;
+    assert_eq!((stage.settle().len(), stage.target.samples()), (1, Some((2, 2))));
+    assert!(stage.shown()[0] > before[0] + 30);
+}

@@ -15,7 +15,7 @@ mod transform;
 
 use longshot_ecs::Registry;
 
-use crate::extraction::{Extraction, TextFiles};
+use crate::extraction::TextFiles;
 pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
 pub(crate) use environment::AutomaticExposure;
@@ -45,10 +45,10 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<MaterialOverride>()?.register::<MaterialVariant>()?;
     registry.register::<PointLight>()?.register::<SpotLight>()?.register::<DirectionalLight>()?;
     registry.register::<AreaLight>()?;
-    Extraction::new(TextFiles::<LightProfile>::default()).add_to(registry)?;
+    TextFiles::<LightProfile>::extraction().add_to(registry)?;
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
     registry.register::<AutomaticExposure>()?;
-    Extraction::new(TextFiles::<Grade>::default()).add_to(registry)?;
+    TextFiles::<Grade>::extraction().add_to(registry)?;
     crate::timeline::register(registry)?;
     crate::play::register(registry)?;
     Ok(())

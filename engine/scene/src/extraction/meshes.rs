@@ -22,7 +22,7 @@ impl<T: Component> Extraction<MeshMaker<T>> {
     /// An entity with a `T` is the mesh that `make` returns: drawn, picked, styled and exported as any other.
     pub fn mesh(make: impl Fn(&T) -> Result<Mesh, GeometryError> + Send + Sync + 'static) -> Self {
         let maker = MeshMaker { make: Arc::new(make), made: WeakCache::default() };
-        Self { mesh: Some(Option::as_ref), ..Self::new(maker) }
+        Self { mesh: Some(Option::as_ref), is_sent: false, ..Self::new(maker) }
     }
 }
 

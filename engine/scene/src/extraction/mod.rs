@@ -55,7 +55,9 @@ type SideFilesOf<E> = (fn(&E) -> &dyn SideFiles, fn(&mut E) -> &mut dyn SideFile
 pub struct Extraction<E: Extractor> {
     extractor: E,
     solid: Option<fn(&E::Output) -> &dyn Solid>,
-    /// Data that is a mesh is drawn as any other, and is not sent by itself.
+    /// Whether deltas hold the data itself, and not only what the scene makes of it.
+    is_sent: bool,
+    /// Data that is a mesh is drawn as any other.
     mesh: Option<MeshOf<E::Output>>,
     side_files: Option<SideFilesOf<E>>,
 }
@@ -69,7 +71,7 @@ impl<E: Extractor> Clone for Extraction<E> {
 impl<E: Extractor> Extraction<E> {
     /// Data that only renderers are given.
     pub fn new(extractor: E) -> Self {
-        Self { extractor, solid: None, mesh: None, side_files: None }
+        Self { extractor, solid: None, is_sent: true, mesh: None, side_files: None }
     }
 
     /// The data can also be measured, picked and exported.

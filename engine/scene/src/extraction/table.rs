@@ -89,7 +89,7 @@ impl<E: Extractor> Table<E> {
     }
 
     fn note(&mut self, entity: Entity) {
-        self.unsent.extend(self.extraction.mesh.is_none().then_some(entity.id()));
+        self.unsent.extend(self.extraction.is_sent.then_some(entity.id()));
     }
 }
 
@@ -157,7 +157,7 @@ impl<E: Extractor> AnyTable for Table<E> {
     }
 
     fn send(&mut self, all: bool, shown_at: &dyn Fn(Entity) -> Option<DAffine3>, extracts: &mut Extracts) {
-        if all && self.extraction.mesh.is_none() {
+        if all && self.extraction.is_sent {
             self.unsent = self.rows.keys().copied().collect();
         }
         let extracted = |row: &Row<_, Handle<E::Output>>| {

@@ -6,7 +6,7 @@ use longshot_ecs::{AssetRef, Component, Entity};
 use rustc_hash::FxHashMap;
 
 use crate::asset::{Handle, WeakHandle};
-use crate::{Extractor, Stage};
+use crate::{Extraction, Extractor, Stage};
 
 pub(crate) trait NamesTextFile: Component {
     type Contents: Send + Sync + 'static;
@@ -22,8 +22,14 @@ pub(crate) trait NamesTextFile: Component {
 /// An error names the file and the cause.
 type Reading<C> = Result<Handle<<C as NamesTextFile>::Contents>, String>;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct TextFiles<C: NamesTextFile>(FxHashMap<AssetRef, WeakHandle<Reading<C>>>);
+
+impl<C: NamesTextFile> TextFiles<C> {
+    pub(crate) fn extraction() -> Extraction<Self> {
+        Extraction { is_sent: false, ..Extraction::new(Self(FxHashMap::default())) }
+    }
+}
 
 impl<C: NamesTextFile> Extractor for TextFiles<C> {
     type Component = C;

@@ -108,6 +108,19 @@ impl Look {
         }
     }
 
+    /// Whether they differ at most in how their light is exposed and finished.
+    pub fn has_same_light(&self, other: &Self) -> bool {
+        let Rendering { tone_mapping, bloom, dithering, .. } = self.rendering;
+        *self
+            == Self {
+                exposure: Exposure { aperture: other.exposure.aperture, ..self.exposure },
+                rendering: Rendering { tone_mapping, bloom, dithering, ..other.rendering },
+                grade: self.grade.clone(),
+                color_table: self.color_table.clone(),
+                ..other.clone()
+            }
+    }
+
     /// Replaces the whole environment by `sky`, its values times `scale` taken as nits, at the default
     /// exposure, which is automatic if this one is. The lens and finish stay.
     pub fn under(&self, sky: Handle<Sky>, scale: Vec3) -> Self {

@@ -157,12 +157,15 @@ impl Delta {
     }
 
     pub fn is_empty(&self) -> bool {
+        self.look.is_none() && self.has_nothing_but_look()
+    }
+
+    pub fn has_nothing_but_look(&self) -> bool {
         !self.reset
             && self.removed.is_empty()
             && self.instances.is_empty()
             && self.moved.is_empty()
             && self.lights.is_empty()
-            && self.look.is_none()
             && self.extracts.0.is_empty()
     }
 }
