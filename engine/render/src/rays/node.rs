@@ -27,13 +27,31 @@ pub(super) struct Child {
     pub offset: usize,
 }
 
+/// A side is up to `steps` of the power of two with this biased exponent.
+fn exponent(side: f64, steps: f64) -> u32 {
+    (((side / steps) as f32).to_bits() >> 23).min(253) + 1
+}
+
+/// Where a node's steps start. Small things stand on large ones, and their rays should not start inside the large
+/// one's box, so it is the top that falls on a step.
+pub(super) fn corner_below(children: &[Child]) -> DVec3 {
+    const MARGIN: f64 = 0.01;
+    let Some(whole) = children.iter().map(|child| child.bounds).collect::<Bounds>().non_empty() else {
+        return DVec3::ZERO;
+    };
+    let height = whole.size().y;
+    let step = f64::from(f32::from_bits(exponent(height, 252.0) << 23));
+    let lowest = whole.max.y - ((height / step + MARGIN).ceil() - MARGIN) * step;
+    whole.min.with_y(lowest.min(whole.min.y))
+}
+
 /// The record stores `stored`, which stands for `corner`; that is below all of the children. Their records start
 /// `ahead` texels after this one, in arithmetic that wraps.
 pub(super) fn encode(stored: Vec3, corner: DVec3, children: &[Child], ahead: u32) -> [Texel; 3] {
     /// Of a step, for the rounding in the shader.
     const SLACK: f64 = 1e-3;
     let size = children.iter().fold(DVec3::ZERO, |size, child| size.max(child.bounds.max - corner));
-    let exponents = size.to_array().map(|side| (((side / 254.0) as f32).to_bits() >> 23).min(253) + 1);
+    let exponents = size.to_array().map(|side| exponent(side, 254.0));
     let steps = Vec3::from(exponents.map(|exponent| f32::from_bits(exponent << 23))).as_dvec3();
     let (mut low, mut high, mut codes) = ([[0_u8; WIDTH]; 3], [[0_u8; WIDTH]; 3], [0_u8; WIDTH]);
     for (lane, child) in children.iter().enumerate() {

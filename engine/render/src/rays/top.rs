@@ -158,8 +158,7 @@ impl Top {
             encoded.extend(bounds.map(|bounds| node::Child { bounds, kind, offset }));
         }
         self.nodes[index as usize].stale = 0;
-        let whole = encoded.iter().map(|child| child.bounds).collect::<Bounds>();
-        let corner = whole.non_empty().map_or(DVec3::ZERO, |whole| whole.min);
+        let corner = node::corner_below(&encoded);
         let (cell, offset) = cell::split(corner);
         let [a, b, c] = node::encode(offset, corner, &encoded, first.wrapping_sub(place));
         write(place, [a, b, c, cell, [0; 4]])
@@ -260,6 +259,8 @@ fn build(items: &mut [(u32, Bounds)], nodes: &mut Vec<Node>) {
         let (low, high) = split(groups.swap_remove(most), |item| (item.1, 1.0));
         groups.extend([low, high]);
     }
+    // Of boxes that a ray starts in, the first lane's goes first. A hit in a small one spares it most of a large one.
+    groups.sort_by_cached_key(|group| exposure(&group.iter().map(|item| item.1).collect()).to_bits());
     let apart = |group: &mut &mut [(u32, Bounds)]| {
         let mut own = Vec::new();
         build(group, &mut own);
