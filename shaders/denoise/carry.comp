@@ -45,7 +45,8 @@ void main() {
         vec4 earlier = READ(earlier_held, there);
         float count = length(earlier.xyz);
         bool is_same = there == ivec2(place) && dot(earlier.xyz, own.xyz) > 0.85 * count && abs(earlier.w - was.z) < 4.0 * width;
-        float weight = nearness.x * nearness.y * float(is_same);
+        if (!is_same) continue;
+        float weight = nearness.x * nearness.y;
         held_diffuse += READ(earlier_diffuse, there) * weight;
         held_other += READ(earlier_other, there) * weight;
         held_noise += READ(earlier_noise, there) * weight;

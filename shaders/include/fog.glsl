@@ -6,10 +6,8 @@ float fog_column(float height) {
     return frame.fog_falloff * exp(-max(height, 0.0) / frame.fog_falloff) - min(height, 0.0);
 }
 
-// The fog along a ray from the eye, in metres of ground layer.
-float fog_thickness(vec3 direction, float distance) {
-    float span = max(distance - frame.fog_start, 0.0);
-    float height = frame.fog_eye_height + direction.y * frame.fog_start;
+// The fog along `span` metres of a ray from a height, in metres of ground layer.
+float fog_thickness(float height, vec3 direction, float span) {
     float rise = direction.y * span;
     // The difference of two columns loses its digits on a level ray.
     return abs(rise) > 0.01 * frame.fog_falloff
@@ -19,7 +17,8 @@ float fog_thickness(vec3 direction, float distance) {
 
 // How much the fog hides of what is `distance` away.
 float fog_hidden(vec3 direction, float distance) {
-    return frame.fog_opacity * (1.0 - exp(-frame.fog_density * fog_thickness(direction, distance)));
+    float height = frame.fog_eye_height + direction.y * frame.fog_start, span = max(distance - frame.fog_start, 0.0);
+    return frame.fog_opacity * (1.0 - exp(-frame.fog_density * fog_thickness(height, direction, span)));
 }
 
 // Henyey-Greenstein scattering, by the cosine from a ray to the light.

@@ -17,6 +17,8 @@ vec3 shade(Surface s, vec3 emission) {
 vec3 through_fog(vec3 color, vec3 position) {
     if (!HAS_FOG) return color;
     vec4 fog = fog_along(-toward_eye(position), length(position));
+    // The air before a near surface that sees no sky is indoors too.
+    if (HAS_PROBES) fog.rgb *= mix(saturate(6.0 * probed_openness), 1.0, smoothstep(20.0, 80.0, length(position)));
     return mix(color, fog.rgb, fog.a);
 }
 

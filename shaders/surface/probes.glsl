@@ -5,6 +5,9 @@ layout(set = 0, binding = 2) uniform sampler2D probe_guides;
 layout(set = 0, binding = 10) uniform sampler2D probe_diffuse;
 layout(set = 0, binding = 13) uniform sampler2D probe_specular;
 
+// How much of the sky the surface that was last shaded sees.
+float probed_openness = 1.0;
+
 SkyLight probed_light(Surface s) {
     vec2 at = (gl_FragCoord.xy + frame.tile_origin) / frame.probe_stride - 0.5, corner = floor(at);
     ivec2 last = textureSize(probe_guides, 0) - 1;
@@ -27,6 +30,7 @@ SkyLight probed_light(Surface s) {
     // With no surface near, as for glass before the sky, all is open.
     diffuse = total > 0.0 ? diffuse / total : vec4(0, 0, 0, 1);
     specular = total > 0.0 ? specular / total : vec4(0, 0, 0, 1);
+    probed_openness = diffuse.a;
     SkyLight sky;
     // A material's own occlusion has creases that are too fine for probes.
     sky.diffuse = max(sky_diffuse(s.normal) * min(diffuse.a, s.occlusion) + diffuse.rgb * frame.exposure, 0.0);

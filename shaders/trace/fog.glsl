@@ -2,16 +2,14 @@
 // light must also reach the place, which gives shafts.
 #include "../include/fog.glsl"
 
-// How far from the eye the fog has hidden `part` of all that it hides within `distance`.
-float fog_distance(vec3 direction, float distance, float part) {
-    float whole = frame.fog_density * fog_thickness(direction, distance);
+// How far along a ray from a height the fog has hidden `part` of all that it hides in an optical depth of `whole`.
+float fog_distance(float height, vec3 direction, float whole, float part) {
     float thickness = (whole < 1e-3 ? part * whole : -log(1.0 - part * (1.0 - exp(-whole)))) / frame.fog_density;
-    float height = frame.fog_eye_height + direction.y * frame.fog_start, falloff = frame.fog_falloff;
+    float falloff = frame.fog_falloff;
     float level = thickness * exp(min(max(height, 0.0) / falloff, 80.0));
     float column = fog_column(height) - thickness * direction.y;
     float reached = column < falloff ? -falloff * log(max(column / falloff, 1e-37)) : falloff - column;
-    float span = abs(level * direction.y) > 0.01 * falloff ? (reached - height) / direction.y : level;
-    return clamp(frame.fog_start + span, 0.0, distance);
+    return abs(level * direction.y) > 0.01 * falloff ? (reached - height) / direction.y : level;
 }
 
 // The radiance along a ray for each lux from `l`. Only a sun is weighed by its height.

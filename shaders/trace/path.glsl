@@ -50,9 +50,14 @@ struct Found {
     vec3 normal;
     float depth;
     float roughness;
-    // How much of this pixel the fog covers, and how far it reaches.
+    // How much of this pixel the fog covers; and the view's length and optical depth so far.
     float fog;
     float fog_reach;
+    float fog_depth;
+    // The one place that stands for it all, with the view's direction and colour there.
+    vec3 fog_at;
+    vec3 fog_direction;
+    vec3 fog_tint;
     // For a probe: how much of the sky its ray reached, the sky's radiance that way, and the lobe's mean of that.
     float open;
     vec3 sky;
@@ -85,12 +90,28 @@ void arrive(vec3 radiance) {
     else gather(path.throughput * radiance, path.diffuse_share, path.guided_bounces > 1u);
 }
 
-// The eye's own ray has ended after `t`, with `weight` of the pixel.
+// A stretch of the view, from the eye or by way of mirrors and glass, has ended after `t` with `weight` of the pixel.
 void end_view(float t, float weight) {
-    if (!HAS_FOG || IS_PROBING || path.bounces > 0u || path.is_in_fog) return;
-    found.fog_reach = t < FAR ? dot(path.origin, path.direction) + t : 1e9;
-    float hidden = fog_hidden(path.direction, found.fog_reach) * (t < FAR ? 1.0 : frame.fog_over_backdrop);
-    found.fog = weight * hidden * max3(path.throughput);
+    if (!HAS_FOG || IS_PROBING || path.guided_bounces > 0u || path.is_in_fog) return;
+    // The eye's ray starts at the near plane, and its fog at the eye.
+    float back = path.bounces == 0u ? dot(path.origin, path.direction) : 0.0, reach = t < FAR ? back + t : 1e9;
+    float clear = max(frame.fog_start - found.fog_reach, 0.0), span = max(reach - clear, 0.0);
+    float height = frame.fog_eye_height + (path.bounces == 0u ? 0.0 : path.origin.y) + path.direction.y * clear;
+    float depth = frame.fog_density * fog_thickness(height, path.direction, span);
+    float left = frame.fog_opacity * exp(-found.fog_depth);
+    float hidden = left * (1.0 - exp(-depth)) / max(1.0 - frame.fog_opacity + left, 1e-20);
+    hidden *= t < FAR ? 1.0 : frame.fog_over_backdrop;
+    float own = weight * hidden * max3(path.throughput);
+    found.fog += own;
+    found.fog_reach += reach;
+    found.fog_depth += depth;
+    vec2 random = random_pair(~1u - path.bounces);
+    if (random.y * found.fog < own) {
+        float distance = clear + clamp(fog_distance(height, path.direction, depth, random.x), 0.0, span);
+        found.fog_at = path.origin + path.direction * max(distance - back, 0.0);
+        found.fog_direction = path.direction;
+        found.fog_tint = path.throughput / max3(path.throughput);
+    }
     path.throughput *= 1.0 - hidden;
 }
 

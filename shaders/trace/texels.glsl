@@ -23,7 +23,7 @@ vec3 toward_viewer(vec3 position);
 #include "../surface/sky_light.glsl"
 #include "point.glsl"
 #include "scattering.glsl"
-#include "drawables.glsl"
+#include "../plugins.glsl"
 #include "sky.glsl"
 #include "lights.glsl"
 #include "shadows.glsl"
@@ -32,7 +32,7 @@ vec3 toward_viewer(vec3 position);
 
 vec3 toward_viewer(vec3 position) { return -path.direction; }
 
-// Light is in nits. `passes/path_tracing.rs` and `passes/probes.rs` say what each holds.
+// Light is in nits. `keep_pixel` and `keep_probe` show what each holds.
 layout(set = 0, binding = 10, rgba32f) uniform image2D out_stamped;
 layout(set = 0, binding = 11, rgba32f) uniform image2D out_guide;
 layout(set = 0, binding = 12, rgba32f) uniform image2D out_diffuse;
@@ -84,17 +84,20 @@ void keep_probe(ivec2 texel) {
     vec3 bounced = in_nits(found.diffuse + found.other), mean_sky = in_nits(found.mean_sky);
     vec3 off_mean = in_nits(found.sky) - mean_sky;
     vec4 light = vec4(bounced + off_mean * found.open, found.open), stamped = imageLoad(out_stamped, texel);
-    float squared = square(luminance(bounced + mean_sky * found.open));
+    // `denoise/carry.comp` takes the sky's noise out of the part that is usually open, and the rest of it stays.
+    vec2 usually_open = vec2(imageLoad(out_diffuse, texel).a, imageLoad(out_other, texel).a);
+    vec2 unusual = trace.sample_index > 0u ? found.open - usually_open : vec2(0.0);
+    vec2 values = luminance(bounced + mean_sky * found.open) + luminance(off_mean) * unusual, squared = values * values;
     if (!is_second_path) {
         imageStore(out_guide, texel, vec4(found.normal, found.depth));
         MEAN(out_diffuse, light);
         MEAN(out_diffuse_factor, vec4(off_mean, luminance(mean_sky)));
-        stamped.g = mix(stamped.g, squared, trace.weight);
+        stamped.g = mix(stamped.g, squared.x, trace.weight);
     }
     if (is_second_path || !found.is_glossy) {
         MEAN(out_other, light);
         MEAN(out_other_factor, vec4(off_mean, found.roughness));
-        stamped = vec4(luminance(mean_sky), stamped.g, mix(stamped.b, squared, trace.weight), trace.stamp);
+        stamped = vec4(luminance(mean_sky), stamped.g, mix(stamped.b, squared.y, trace.weight), trace.stamp);
     }
     imageStore(out_stamped, texel, stamped);
 }
@@ -136,11 +139,10 @@ void main() {
             look_through(texel);
             if (IS_PROBING || !is_second_path) {
                 vec3 none = vec3(0.0);
-                found = Found(none, none, none, none, none, none, 0.0, 1.0, 0.0, 0.0, 0.0, none, none, false);
+                found = Found(none, none, none, none, none, none, 0.0, 1.0, 0.0, 0.0, 0.0, none, none, none, 0.0, none, none, false);
             } else if (HAS_FOG) {
-                float distance = fog_distance(path.direction, found.fog_reach, random_pair(0u).x);
-                path.origin += path.direction * max(distance - dot(path.origin, path.direction), 0.0);
-                path.throughput = trace.fog_color * found.fog;
+                start_path(found.fog_at, found.fog_direction);
+                path.throughput = trace.fog_color * found.fog_tint * found.fog;
                 path.is_in_fog = true;
             }
         }

@@ -56,10 +56,16 @@ fn a_new_scene_is_metered_and_one_that_does_not_ask_for_it_keeps_its_exposure() 
 #[test]
 fn a_model_keeps_one_nit_as_white_until_that_is_far_from_right() {
     let sandbox = with_wall();
-    let under = |nits: f64| sandbox.render(&format!("wall.glb {VIEW} --sky {nits},{nits},{nits}"));
-    let shades = [0.4, 1.6].map(|nits| under(nits).centre()[1]);
+    let under =
+        |nits: f64, more: &str| sandbox.render(&format!("wall.glb {VIEW} --sky {nits},{nits},{nits} {more}"));
+    let metered = |nits: f64| under(nits, "--exposure auto");
+    let shades = [0.4, 1.6].map(|nits| metered(nits).centre()[1]);
     assert!((105..125).contains(&shades[0]) && (218..238).contains(&shades[1]), "{shades:?}");
-    assert!(is_well_exposed(&under(0.002)) && is_well_exposed(&under(5000.0)));
+    assert!(is_well_exposed(&metered(0.002)) && is_well_exposed(&metered(5000.0)));
+
+    // A sky from the command line is not metered unless that is asked for.
+    assert!(under(0.002, "").centre()[1] < 10);
+    assert!(under(0.4 / 256.0, "--exposure -8.25").centre()[1].abs_diff(shades[0]) <= 1);
 }
 
 #[test]

@@ -103,7 +103,9 @@ fn only_its_own_files_and_the_list_of_plugins_name_terrain() {
     let mut naming = Vec::new();
     for (path, text) in ["engine", "editor", "shaders"].into_iter().flat_map(sources) {
         let may = |part: &str| {
-            ["terrain", "plugins.rs", "demo", "tests", "benchmark"].iter().any(|own| part.contains(own))
+            ["terrain", "plugins.rs", "plugins.glsl", "demo", "tests", "benchmark"]
+                .iter()
+                .any(|own| part.contains(own))
         };
         let names = |line: &&str| {
             let mut words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_');

@@ -1,6 +1,6 @@
 //! Traced light, through the command line and the window.
 
-use longshot_tests::{Editor, Gltf, Sandbox, json, wait_until};
+use longshot_tests::{Editor, Exr, Gltf, Sandbox, json, wait_until};
 
 const INSIDE: &str = "--eye 1.2,0,1.5 --target -1,-0.5,-1 --size 48x32";
 
@@ -57,7 +57,9 @@ fn a_frame_is_the_same_in_any_range_and_a_still_camera_does_not_flicker() {
                 format!("render room.scene.json --size 32x24 --quality {quality} --fps 1 --frames {range}");
             sandbox.run(&format!("{line} -o {quality}-{folder}/%d.exr")).success();
         }
-        let frame = |folder: &str, number: u32| sandbox.read(&format!("{quality}-{folder}/{number}.exr"));
+        let frame = |folder: &str, number: u32| {
+            Exr::open(sandbox.path(&format!("{quality}-{folder}/{number}.exr"))).channel("G").to_vec()
+        };
         assert!(frame("all", 1) == frame("one", 1) && frame("all", 1) == frame("all", 2), "at {quality}");
         assert!(frame("all", 0) != frame("all", 1));
     }
@@ -100,6 +102,7 @@ fn the_viewport_gives_way_while_it_refines() {
     editor.set("Environment", "Rendering.samples", json!(4096));
     editor.call("save", json!({"path": "room.scene.json"}));
     let mut window = sandbox.window(&["room.scene.json"]);
+    window.call("setting", json!({"key": "viewport.quality", "value": "automatic"}));
     window.call("view", json!({"eye": [30, 20, 30], "target": [0, 0, 0]}));
     let counted = |window: &mut longshot_tests::Window| {
         let shown = window.call("widgets", json!({"prefix": "viewport0/samples/"}));

@@ -163,7 +163,8 @@ impl Renderer {
         // A picture that waits for no pipeline waits for no texture either.
         let pacing = if options.waits_for_pipelines() { Pacing::Complete } else { Pacing::Interactive };
         self.scene.stream_textures(frame, (&camera, &mut target.surveyed), pacing)?;
-        self.scene.follow_with_rays(frame, &camera, options)
+        let followed = self.scene.follow_with_rays(frame, &camera, options);
+        self.scene.assets.texture_sets.flush(frame.gpu()).and(followed)
     }
 
     /// Returns whether the step could be taken.
@@ -184,6 +185,7 @@ impl Renderer {
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
         let plan = Plan::new(&gpu, &self.scene.look, view, options, step.sample(), target.history.pictures)
             .cropped(target.tile.clone());
+        let plan = if target.meter.is_trial { plan.for_trial() } else { plan };
         let largest_point = if gpu.features().large_points { gpu.limits().point_size_range[1] } else { 1.0 };
         let tools = Tools {
             scene: &self.scene,

@@ -114,7 +114,8 @@ fn a_key_captures_the_editor_under_renderdoc_and_says_how_without_it() {
     let capture = Capture::read(&sandbox, file);
     std::fs::remove_file(file).unwrap();
     let draws = capture.draws();
-    assert!(draws[0].starts_with("Viewport/View/") && draws.last().unwrap() == "UI", "{draws:?}");
+    let first = draws.iter().find(|path| !path.starts_with("Viewport/Trial for the exposure/")).unwrap();
+    assert!(first.starts_with("Viewport/View/") && draws.last().unwrap() == "UI", "{draws:?}");
     capture.assert_everything_is_named();
 }
 

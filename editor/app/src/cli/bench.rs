@@ -11,6 +11,7 @@ use longshot_gpu::Gpu;
 use longshot_render::Culling;
 use longshot_render::{RenderOptions, Renderer, Stats, Target};
 use longshot_scene::View;
+use longshot_scene::components::Quality;
 use serde_json::json;
 
 use super::shot::{QualityName, TracingOptions, ViewOptions};
@@ -90,6 +91,10 @@ impl Bench {
         let recording = milliseconds();
         frame.submit()?;
         self.gpu.wait_idle()?;
+        // As in the viewport, tracing keeps the exposure that it began with.
+        if let Some(ev100) = self.target.metered_ev100().filter(|_| self.settings.quality == Quality::Ultra) {
+            self.settings = self.settings.exposed_at(ev100);
+        }
         let (whole, all_threads) = (milliseconds(), (Usage::now().cpu_seconds - usage.cpu_seconds) * 1000.0);
         Ok(Sample {
             whole,

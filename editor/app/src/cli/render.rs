@@ -14,7 +14,7 @@ use super::shot::{QualityName, TracingOptions, ViewOptions};
 use super::timing::Timing;
 use super::{WrongUsage, values};
 use crate::context::Context;
-use crate::film::{Destination, Set, Settings, Sources};
+use crate::film::{ChosenExposure, Destination, Set, Settings, Sources};
 use crate::outputs::inputs_of;
 
 #[derive(Args)]
@@ -37,6 +37,9 @@ pub(super) struct Options {
     /// Replace the whole environment by a picture or a colour, in nits
     #[arg(long, value_name = "FILE|R,G,B", value_parser = parse_sky)]
     sky: Option<SkySource>,
+    /// A fixed EV100, or auto to meter the picture [default: the scene's; with --sky, about 1 nit is white]
+    #[arg(long, value_name = "EV100|auto", value_parser = parse_exposure, allow_hyphen_values = true)]
+    exposure: Option<ChosenExposure>,
     /// What to write: depth goes to an .exr, and id to a .png
     #[arg(long, default_value = "color")]
     pass: PassName,
@@ -67,6 +70,14 @@ fn parse_sky(text: &str) -> Result<SkySource, String> {
             Err("expected three luminances that are not negative, such as 1,1,1".into())
         }
         _ => Ok(SkySource::File(text.into())),
+    }
+}
+
+fn parse_exposure(text: &str) -> Result<ChosenExposure, String> {
+    match values::number(text) {
+        Ok(ev100 @ -16.0..=32.0) => Ok(ChosenExposure::Ev100(ev100 as f32)),
+        _ if text == "auto" => Ok(ChosenExposure::Automatic),
+        _ => Err("expected auto, or an EV100 from -16 to 32".into()),
     }
 }
 
@@ -118,6 +129,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     let sources = Sources { inputs, is_generated: !longshot_scene::file::is_scene(&options.file), sky };
     let mut set = Set::new(scene);
     set.sky = options.sky.as_ref().map(|sky| sky.load(&context.folders.cache)).transpose()?;
+    set.exposure = options.exposure;
     let viewpoint = match destination {
         Destination::Still(_) if options.timing.time.is_none() => {
             options.view.choose(&set.scene, options.size)

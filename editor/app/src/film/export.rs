@@ -253,6 +253,7 @@ impl<'g> Export<'g> {
         set.show(time, renderer);
         let shot = viewpoint.shot(&set.scene, &set.animator)?;
         options.lens = (&shot).into();
+        options.lens.ev100.take_if(|_| set.exposure.is_some());
         if renderer.is_metered(&options) {
             let uncut =
                 if set.animator.duration() > 0.0 { set.between_cuts(*viewpoint, time) } else { 0.0..0.0 };

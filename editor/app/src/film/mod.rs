@@ -78,12 +78,20 @@ impl Viewpoint {
     }
 }
 
+/// What takes the place of a scene's and its cameras' exposure.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ChosenExposure {
+    Automatic,
+    Ev100(f32),
+}
+
 /// A scene outside the editor, which can be posed at any time and handed to a renderer.
 pub(crate) struct Set {
     pub(crate) scene: Scene,
     pub(crate) animator: Animator,
     /// Replaces the scene's environment, with the nits in each unit of its values.
     pub(crate) sky: Option<(Handle<Sky>, Vec3)>,
+    pub(crate) exposure: Option<ChosenExposure>,
     delta: Delta,
 }
 
@@ -96,7 +104,7 @@ impl Set {
             tracing::warn!("{}: {problem}", scene.world().path(entity));
         }
         scene.resend();
-        Self { scene, animator, sky: None, delta: Delta::default() }
+        Self { scene, animator, sky: None, exposure: None, delta: Delta::default() }
     }
 
     /// Room for all that is drawn, at moments throughout the timeline.
@@ -113,16 +121,23 @@ impl Set {
     }
 
     fn look(&self) -> Look {
-        self.sky
-            .clone()
-            .map_or_else(|| self.scene.look().clone(), |(sky, scale)| self.scene.look().under(sky, scale))
+        let own = self.scene.look();
+        let mut look = self.sky.clone().map_or_else(|| own.clone(), |(sky, scale)| own.under(sky, scale));
+        match self.exposure {
+            Some(ChosenExposure::Automatic) => look.exposure.automatic = true,
+            Some(ChosenExposure::Ev100(ev100)) => {
+                (look.exposure.automatic, look.exposure.ev100) = (false, ev100)
+            }
+            None => {}
+        }
+        look
     }
 
     /// Poses the scene at `time`, and tells `renderer` what that changed.
     pub(crate) fn show(&mut self, time: f64, renderer: &mut Renderer) {
         self.animator.pose(&mut self.scene, time);
         self.scene.take_delta_into(&mut self.delta);
-        if self.delta.look.is_some() && self.sky.is_some() {
+        if self.delta.look.is_some() && (self.sky.is_some() || self.exposure.is_some()) {
             self.delta.look = Some(self.look());
         }
         renderer.apply(&self.delta);

@@ -44,7 +44,8 @@ impl Recipe {
         let (version, sky) = (env!("CARGO_PKG_VERSION"), set.sky.as_ref().map(|(_, scale)| scale));
         write!(
             recipe,
-            "{version} {view} {size} {quality:?} {pass:?} {fps} {shutter:?} {sky:?} {false_color}"
+            "{version} {view} {size} {quality:?} {pass:?} {fps} {shutter:?} {sky:?} {false_color} {:?}",
+            set.exposure
         )?;
         if *quality == Quality::Ultra {
             let denoiser = denoise.then(|| Library::find().map(Library::to_string));

@@ -22,6 +22,7 @@ const DEBUG_VIEWS: &str = "View/Shading";
 pub(crate) fn plugin(app: &mut App) {
     let hints = Hints::<Rendering>::new(Icon::Image).shows(|rendering, field| match field {
         "samples" | "denoise" | "clamp" => rendering.quality == Quality::Ultra,
+        "ambient_occlusion" => rendering.quality == Quality::Medium,
         _ => true,
     });
     let grade = Hints::<Grade>::new(Icon::Brush)

@@ -129,11 +129,9 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
 fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
     session.viewports.activate(id);
     menus::items(ui, session, "View/Direction");
-    for group in [
-        &["focus", "frame_all", "reset_view", "ride"][..],
-        &["show_grid", "show_helpers", "show_labels"],
-        &["show_histogram", "show_false_color"],
-    ] {
+    for group in
+        [&["focus", "frame_all", "reset_view", "ride"][..], &["show_grid", "show_helpers", "show_labels"]]
+    {
         ui.separator();
         group.iter().for_each(|command| menus::command_item(ui, session, command));
     }

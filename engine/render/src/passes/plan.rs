@@ -79,6 +79,12 @@ impl Plan {
         Self { tile, ..self }
     }
 
+    /// For the meter, which needs no sharp shadows.
+    pub(crate) fn for_trial(mut self) -> Self {
+        self.preset.cascades.iter_mut().for_each(|cascades| cascades.size = 512);
+        self
+    }
+
     /// Whether no built-in filter reads a pixel's neighbours.
     pub(crate) fn is_cheap(options: &RenderOptions) -> bool {
         preset_for(options).cheap

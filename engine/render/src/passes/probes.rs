@@ -44,8 +44,8 @@ pub(crate) struct Probes {
     turns: u32,
     seed: u32,
     has_scene_changed: bool,
-    /// The camera of the last round.
-    last: Option<Camera>,
+    /// The camera and the stride of the last round.
+    last: Option<(Camera, u32)>,
     /// The last round could not be traced, and waits for work in the background.
     is_stalled: bool,
     /// With the turn that they were filtered at.
@@ -119,7 +119,8 @@ impl Probes {
 
         let ((before, earlier_held), (after, held)) =
             (self.carried(cx, self.turns)?, self.carried(cx, self.turns + 1)?);
-        let earlier = self.last.replace(camera).filter(|last| last.size == camera.size);
+        let earlier =
+            self.last.replace((camera, stride)).filter(|last| (last.0.size, last.1) == (camera.size, stride));
         if earlier.is_none() {
             before
                 .all()
@@ -129,7 +130,7 @@ impl Probes {
         }
         (self.rounds, self.turns) = (self.rounds + 1, self.turns.wrapping_add(1));
         let (earlier, to_texel) =
-            (earlier.unwrap_or(camera), |camera: &Camera| texel_from_relative(camera, stride));
+            (earlier.map_or(camera, |last| last.0), |camera: &Camera| texel_from_relative(camera, stride));
         let moved = DMat4::from_translation(camera.view.position - earlier.view.position);
         let carry = Carry {
             earlier_from_now: (to_texel(&earlier) * moved * to_texel(&camera).inverse())
@@ -155,7 +156,8 @@ impl Probes {
 
     /// `None` until a round has been traced.
     pub(super) fn filtered(&mut self, cx: &mut Context<'_>) -> Result<Option<ProbeMaps>> {
-        let is_current = self.last.is_some_and(|last| last.size == cx.plan.camera.whole);
+        let is_current =
+            self.last.is_some_and(|last| (last.0.size, last.1) == (cx.plan.camera.whole, stride(cx)));
         if is_current && self.maps.as_ref().is_none_or(|(_, turn)| *turn != self.turns) {
             let (means, stride, mut signal) = (self.means(cx)?, stride(cx), self.carried(cx, self.turns)?.0);
             for stage in 0..FILTER_STAGES {

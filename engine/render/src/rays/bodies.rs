@@ -10,7 +10,8 @@ use longshot_scene::asset::HandleKey;
 use longshot_scene::frame::{Deformation, InstanceId};
 use smallvec::SmallVec;
 
-use super::body::{self, Built, Glowing, MOST_PARTS, MOST_VERTICES, Source};
+use super::body::{self, Built, MOST_PARTS, MOST_VERTICES, Source};
+use super::emitters::Glowing;
 use super::pool::Pool;
 use crate::background::{Lane, Task};
 use crate::layout::Texel;
@@ -56,6 +57,8 @@ pub(super) struct Bodies {
     due: VecDeque<u32>,
     /// How many of those that are needed have never been built.
     missing: usize,
+    /// Of poses that have been replaced, which the upper tree names until it is brought up to date.
+    retired: Vec<Range<u32>>,
 }
 
 impl Bodies {
@@ -125,6 +128,7 @@ impl Bodies {
 
     /// Frees those that nothing uses.
     pub(super) fn sweep(&mut self, table: &mut Table<Texel>) {
+        self.retired.drain(..).for_each(|room| table.release(room));
         let mut gone = Vec::new();
         for (number, body) in self.pool.sweep() {
             self.missing -= usize::from(body.is_needed && !body.is_built());
@@ -161,7 +165,7 @@ impl Bodies {
             let room = table.take(frame, body::texels_in(&records) as usize)?;
             sent += table.stream(frame, room.start, records.into_iter().flatten().flatten())?;
             match body.room.replace(room) {
-                Some(old) => table.release(old),
+                Some(old) => self.retired.push(old),
                 None => self.missing -= usize::from(body.is_needed),
             }
             (body.bounds, body.glowing) = (bounds, glowing);

@@ -12,8 +12,10 @@ use obvhs::BvhBuildParams;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::builder::build_bvh2_from_tris;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::emitters::Glowing;
 use super::node::{self, Child, Kind, WIDTH};
 use crate::layout::{Texel, texel};
 
@@ -23,6 +25,8 @@ pub(super) const MOST_VERTICES: usize = 1 << VERTEX_BITS;
 pub(super) const MOST_PARTS: usize = 1 << 17;
 /// More triangles than this are built in pieces, which bounds the memory and uses every core.
 const MOST_AT_ONCE: usize = 1 << 19;
+/// `obvhs` joins triangles that share a centre one at a time, into a chain, so larger heaps are built in pieces too.
+const MOST_HEAPED: u8 = 32;
 
 /// Three corners, which are also what a node takes.
 pub(super) type Record = [Texel; 3];
@@ -41,14 +45,6 @@ pub(super) struct Built {
     pub records: Vec<Vec<Record>>,
     pub bounds: Bounds,
     pub glowing: Vec<Glowing>,
-}
-
-/// The triangles of a part that gives light.
-pub(super) struct Glowing {
-    pub part: usize,
-    /// In texels from the root.
-    pub offset: u32,
-    pub corners: Vec<[Vec3; 3]>,
 }
 
 /// A part, and one of its triangles.
@@ -90,7 +86,7 @@ pub(super) fn build(sources: &[Source], pose: Option<&Deformation>) -> Built {
         Built { records: [vec![root]].into_iter().chain(rest).collect(), bounds, glowing: Vec::new() };
     for part in (0..sources.len()).filter(|&part| sources[part].glows) {
         let corners = builder.triangles_of(part).map(|name| builder.corners(name)).collect();
-        built.glowing.push(Glowing { part, offset: texels_in(&built.records), corners });
+        built.glowing.push(Glowing::new(part, texels_in(&built.records), corners));
         built.records.push(builder.triangles_of(part).map(|name| builder.record(name)).collect());
     }
     built
@@ -127,7 +123,7 @@ impl Builder<'_> {
     }
 
     fn tree(&self, names: &mut [Name]) -> Tree {
-        if names.len() <= MOST_AT_ONCE {
+        if names.len() <= MOST_AT_ONCE && !self.has_heap(names) {
             return self.piece(names);
         }
         let quarters: Vec<_> = self.halves(names).into_iter().flat_map(|half| self.halves(half)).collect();
@@ -141,6 +137,17 @@ impl Builder<'_> {
         }
         let bounds = children.iter().map(|child| child.bounds).collect();
         Tree { root: encode(&children, 0), rest, bounds }
+    }
+
+    fn has_heap(&self, names: &[Name]) -> bool {
+        let mut counts = FxHashMap::with_capacity_and_hasher(names.len(), Default::default());
+        names.iter().any(|&name| {
+            let [a, b, c] = self.corners(name);
+            let centre = a.min(b).min(c) + a.max(b).max(c);
+            let count = counts.entry(centre.to_array().map(f32::to_bits)).or_insert(0);
+            *count += 1;
+            *count > MOST_HEAPED
+        })
     }
 
     fn halves<'n>(&self, names: &'n mut [Name]) -> [&'n mut [Name]; 2] {
@@ -215,6 +222,6 @@ fn widened(binary: &Bvh2, index: u32) -> SmallVec<[u32; WIDTH]> {
 }
 
 fn encode(children: &[Child], ahead: u32) -> Record {
-    let corner = children.iter().map(|child| child.bounds).collect::<Bounds>().min;
-    node::encode(corner.as_vec3(), corner, children, ahead)
+    let corner = node::corner_below(children).as_vec3();
+    node::encode(corner, corner.into(), children, ahead)
 }

@@ -23,6 +23,7 @@ use crate::resident::{Resident, Table};
 const PAGE: usize = 256;
 /// A mesh with more triangles than this is too costly to build again whenever a neighbour moves.
 const MOST_JOINED: u32 = 1 << 18;
+const MOST_IN_A_GROUP: u32 = 1 << 21;
 const NONE: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -67,14 +68,26 @@ impl Instances {
                     && !shape.mesh.primitives.iter().any(glows)
                     && shape.mesh.primitives.len() < PAGE;
                 match is_joinable.then(|| scene.visibility.transform_of(slot)).flatten() {
-                    Some(transform) => joinable.push((transform.to_cols_array().map(f64::to_bits), slot)),
+                    Some(transform) => {
+                        joinable.push((transform.to_cols_array().map(f64::to_bits), slot, shape.triangles))
+                    }
                     None => groups.push([slot].into()),
                 }
             }
             joinable.sort_unstable();
-            groups.extend(
-                joinable.chunk_by(|a, b| a.0 == b.0).map(|run| run.iter().map(|own| own.1).collect()),
-            );
+            for run in joinable.chunk_by(|a, b| a.0 == b.0) {
+                let mut triangles = MOST_IN_A_GROUP;
+                for &(_, slot, own) in run {
+                    triangles += own.max(1);
+                    match groups.last_mut().filter(|_| triangles <= MOST_IN_A_GROUP) {
+                        Some(group) => group.push(slot),
+                        None => {
+                            groups.push([slot].into());
+                            triangles = own;
+                        }
+                    }
+                }
+            }
             joinable.clear();
 
             let mut chosen = [NONE; PAGE];

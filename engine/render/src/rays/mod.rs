@@ -5,6 +5,8 @@
 
 mod bodies;
 mod body;
+mod cluster;
+mod emitters;
 mod instances;
 mod lamps;
 mod models;
@@ -56,13 +58,17 @@ pub(crate) struct RayScene {
     pieces: Pieces,
     top: Top,
     lamps: Lamps,
+    /// What the glowing triangles were last divided for.
+    most_leaves: usize,
     sky: (Option<HandleKey>, Option<Range<u32>>),
     /// Where materials share no array of textures.
     copies: Option<Copies>,
     /// The longest side that has been demanded, and the count of bindings that the copies last followed.
     copied_for: (u32, u64),
-    /// Whether everything is in the trees. Until then no ray may be traced.
+    /// Whether everything has been in the trees. While new bodies are built, a view traces the scene as it was then.
     is_whole: bool,
+    /// Whether the last update left the trees behind the scene.
+    is_late: bool,
 }
 
 /// Where a tracer finds things, and what it must be able to draw.
@@ -97,8 +103,6 @@ impl RayScene {
     pub(crate) fn new(gpu: &Gpu, scene: &Resident) -> Result<Self> {
         let mut instances = Instances::default();
         scene.visibility.slots().for_each(|slot| instances.note(slot));
-        let mut lamps = Lamps::default();
-        lamps.is_stale = true;
         Ok(Self {
             table: Table::new(gpu, "Trees for rays", vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER)?,
             bodies: Bodies::default(),
@@ -106,11 +110,13 @@ impl RayScene {
             instances,
             pieces: Pieces::default(),
             top: Top::default(),
-            lamps,
+            lamps: Lamps::default(),
+            most_leaves: 0,
             sky: (None, None),
             copies: (!scene.assets.texture_sets.are_shared()).then(|| Copies::new(gpu)).transpose()?,
             copied_for: (0, 0),
             is_whole: false,
+            is_late: false,
         })
     }
 
@@ -125,7 +131,7 @@ impl RayScene {
     }
 
     pub(crate) fn note_lights(&mut self) {
-        self.lamps.is_stale = true;
+        self.lamps.note_lights();
     }
 
     pub(crate) fn is_preparing(&self) -> bool {
@@ -165,43 +171,59 @@ impl RayScene {
         demand: &Demand,
     ) -> Result<bool> {
         let _span = tracing::info_span!("Update rays").entered();
-        self.is_whole = false;
-        if scene.assets.is_behind() {
-            return Ok(false);
-        }
-        let Self { table, bodies, models, instances, pieces, top, lamps, .. } = self;
-        instances.choose_models((frame, table, bodies), models, scene)?;
-        // A moving eye always wants more, so what it wanted before is finished first.
-        let is_late = pieces.are_wanted() && !demand.waits;
-        if !is_late {
-            pieces.want(
-                scene.drawables.iter_mut().flat_map(|own| own.traced(&demand.view)).collect(),
-                bodies,
-            )?;
-        }
-        models.sweep(table, bodies);
-        bodies.sweep(table);
-        let unplaced = instances.unplaced.len();
-        bodies.upload(frame, table, demand.waits, &mut instances.unplaced)?;
-        let mut has_caught_up = instances.unplaced.len() > unplaced && !demand.waits;
-
-        if bodies.are_whole() {
-            lamps.is_stale |= instances.place(top, models, bodies, scene);
-            has_caught_up |= pieces.place((frame, table, bodies), top, scene)? && is_late;
-            top.upload(frame, table, &|item| match item % 2 {
-                0 => instances.placement(InstanceId(item / 2), models, bodies, scene),
-                _ => pieces.placement(item as usize / 2),
-            })?;
-            if lamps.is_stale {
-                lamps.rebuild(instances, models, bodies, scene);
+        self.is_whole &= !demand.waits;
+        let (was_late, were_pieces_late) =
+            (std::mem::replace(&mut self.is_late, true), self.pieces.are_wanted());
+        let mut has_caught_up = false;
+        if !scene.assets.is_behind() {
+            let Self { table, bodies, models, instances, pieces, .. } = self;
+            // A drag or a moving eye always wants more, so what was wanted before is finished first.
+            if demand.waits || bodies.are_whole() {
+                instances.choose_models((frame, table, bodies), models, scene)?;
             }
-            lamps.upload(frame, table, demand.view.view.position)?;
+            if demand.waits || !were_pieces_late {
+                let things = scene.drawables.iter_mut().flat_map(|own| own.traced(&demand.view));
+                pieces.want(things.collect(), bodies)?;
+            }
+            if demand.waits {
+                // Nothing that has gone is waited for.
+                models.sweep(table, bodies, &mut scene.assets);
+                bodies.sweep(table);
+            }
+            let unplaced = instances.unplaced.len();
+            bodies.upload(frame, table, demand.waits, &mut instances.unplaced)?;
+            has_caught_up = instances.unplaced.len() > unplaced && !demand.waits;
+            if bodies.are_whole() {
+                has_caught_up |= self.place(frame, scene, demand)? && were_pieces_late || was_late;
+                self.is_late = false;
+            }
+        }
+        if self.is_whole {
+            self.lamps.upload(frame, &mut self.table, scene, demand.view.view.position)?;
             self.follow_sky(frame, scene)?;
-            self.follow_textures(frame, &scene.assets, demand.texture_side)?;
-            self.is_whole = !(self.pieces.is_empty() && self.pieces.are_wanted());
         }
         self.table.flush(frame)?;
         Ok(has_caught_up)
+    }
+
+    /// Brings the upper trees up to date, once every body is built. Returns whether other pieces were placed.
+    fn place(&mut self, frame: &mut Frame, scene: &mut Resident, demand: &Demand) -> Result<bool> {
+        let Self { table, bodies, models, instances, pieces, top, lamps, .. } = self;
+        let has_glow_changed = instances.place(top, models, bodies, scene);
+        let has_new_pieces = pieces.place((frame, table, bodies), top, scene)?;
+        top.upload(frame, table, &|item| match item % 2 {
+            0 => instances.placement(InstanceId(item / 2), models, bodies, scene),
+            _ => pieces.placement(item as usize / 2),
+        })?;
+        let most_leaves = if demand.waits { emitters::MOST_LEAVES } else { emitters::MOST_LIVE_LEAVES };
+        if has_glow_changed | (std::mem::replace(&mut self.most_leaves, most_leaves) != most_leaves) {
+            lamps.set_emitters(emitters::leaves(instances, models, bodies, scene, most_leaves));
+        }
+        models.sweep(table, bodies, &mut scene.assets);
+        bodies.sweep(table);
+        self.follow_textures(frame, &scene.assets, demand.texture_side)?;
+        self.is_whole |= !(self.pieces.is_empty() && self.pieces.are_wanted());
+        Ok(has_new_pieces)
     }
 
     fn follow_sky(&mut self, frame: &mut Frame, scene: &Resident) -> Result<()> {

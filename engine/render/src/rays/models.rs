@@ -138,8 +138,10 @@ impl Models {
         self.pool.release(number);
     }
 
-    pub(super) fn sweep(&mut self, table: &mut Table<Texel>, bodies: &mut Bodies) {
+    pub(super) fn sweep(&mut self, table: &mut Table<Texel>, bodies: &mut Bodies, assets: &mut Assets) {
         for (number, model) in self.pool.sweep() {
+            // It may have been the last to hold its meshes.
+            assets.plan_sweep();
             bodies.release(model.body);
             table.release(model.room);
             self.are_textures_stale |= self.textured.remove(&number);

@@ -1,5 +1,6 @@
 //! What drawables give to rays: pieces of triangles that suit the view, and a surface for each thing.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use glam::DAffine3;
@@ -16,11 +17,14 @@ use super::top::{Record, Top};
 use crate::layout::Texel;
 use crate::resident::{Assets, Bound, Resident, Streamed, Table};
 
+/// Views take turns, each with pieces of its own, so the bodies of this many earlier sets are kept.
+const KEPT_SETS: usize = 12;
+
 /// One thing of a drawable's, as rays meet it.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Traced {
     pub slot: InstanceId,
-    /// Its case in `shaders/trace/drawables.glsl`, from 1, and the numbers that it reads there.
+    /// Its case in `shaders/plugins.glsl`, from 1, and the numbers that it reads there.
     pub kind: u32,
     pub numbers: Vec<Texel>,
     pub textures: Vec<Option<RayTexture>>,
@@ -54,8 +58,8 @@ pub(super) struct Pieces {
     /// What is in the tree, and what takes its place once built.
     placed: Set,
     wanted: Option<Set>,
-    /// Two views take turns, so the bodies that were placed before are kept.
-    earlier: Set,
+    /// Oldest first.
+    earlier: VecDeque<Set>,
     /// For each placed thing: its part, numbers and textures' descriptions; and its place in the shared array.
     surfaces: Vec<(Range<u32>, Option<Bound>)>,
     placements: Vec<Record>,
@@ -102,7 +106,13 @@ impl Pieces {
         };
         let keeps_surfaces = wanted.things.len() == self.surfaces.len()
             && wanted.things.iter().zip(&self.placed.things).all(is_alike);
-        std::mem::replace(&mut self.earlier, std::mem::replace(&mut self.placed, wanted)).release(bodies);
+        let again = self.earlier.iter().position(|set| set.bodies == wanted.bodies);
+        let needless = again.or((self.earlier.len() == KEPT_SETS).then_some(0));
+        needless.and_then(|set| self.earlier.remove(set)).into_iter().for_each(|set| set.release(bodies));
+        self.earlier.push_back(std::mem::replace(&mut self.placed, wanted));
+        if self.is_empty() {
+            self.earlier.drain(..).for_each(|set| set.release(bodies));
+        }
         if !keeps_surfaces {
             self.release_surfaces(table, &mut scene.assets);
             for thing in &self.placed.things {
@@ -161,7 +171,6 @@ fn write_surface(
         };
         let pairs = textures.iter().flatten().map(pair).collect::<Result<_>>()?;
         bound = Some(assets.texture_sets.bind(frame.gpu(), "Drawable", pairs)?);
-        assets.texture_sets.flush(frame.gpu())?;
     }
     let first_texture =
         bound.as_ref().map_or(room.start + 2 + numbers.len() as u32, |own| own.first_shared().unwrap_or(0));

@@ -135,7 +135,7 @@ impl Assets {
         });
     }
 
-    pub(super) fn plan_sweep(&mut self) {
+    pub(crate) fn plan_sweep(&mut self) {
         self.sweeps_due = SWEEP_FRAMES;
         self.behind |= !self.failed.is_empty();
         self.queue.extend(self.failed.drain(..));

@@ -12,7 +12,7 @@ use super::upload::Uploaded;
 use crate::rays::{Piece, RayTexture, Traced};
 use crate::visibility::CullView;
 
-/// Its case in `shaders/trace/drawables.glsl`.
+/// Its case in `shaders/plugins.glsl`.
 const KIND: u32 = 1;
 /// A patch that no view has wanted for this many calls is forgotten.
 const PATIENCE: u32 = 16;

@@ -172,3 +172,16 @@ fn exposing_and_grading_keep_the_samples_that_a_viewport_has_traced() {
     assert_eq!((stage.settle().len(), stage.target.samples()), (1, Some((2, 2))));
     assert!(stage.shown()[0] > before[0] + 30);
 }
+
+#[test]
+fn a_finished_traced_view_is_metered_when_that_is_switched_on() {
+    let mut stage = wall(0.5, 0.004);
+    (stage.options.pacing, stage.options.quality, stage.options.samples) =
+        (Pacing::Interactive, Quality::Ultra, 2);
+    let shades = [false, true].map(|automatic| {
+        stage.change_look(|look| look.exposure.automatic = automatic);
+        while !stage.settle().is_empty() | stage.target.receive_measures() {}
+        stage.shown()[0]
+    });
+    assert!(shades[0] < 20 && shades[1] > 120, "{shades:?}");
+}

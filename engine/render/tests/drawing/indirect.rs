@@ -48,6 +48,18 @@ fn a_closed_room_is_dark_and_an_open_one_is_as_the_tracer_has_it_at_any_size() {
 }
 
 #[test]
+fn fog_does_not_glow_in_a_closed_room() {
+    let mut stage = traced(16, 4);
+    stage.even_sky(9000.0);
+    stage.change_look(|look| (look.fog.enabled, look.fog.density) = (true, 0.2));
+    stage.options.quality = Quality::High;
+    let roof = room(&mut stage, 3.0);
+    assert_eq!(mean(&stage.radiance()).y, 0.0);
+    stage.renderer.apply(&Delta { removed: vec![roof], ..Delta::default() });
+    assert!(mean(&stage.radiance()).y > 1000.0);
+}
+
+#[test]
 fn glowing_surfaces_light_it_with_all_their_bounces() {
     let mut stage = traced(24, 1);
     stage.options.quality = Quality::High;

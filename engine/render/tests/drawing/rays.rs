@@ -255,3 +255,29 @@ fn a_heap_of_one_triangle_and_shapes_of_any_size_are_built() {
     stage.change_look(|look| look.rendering.anti_aliasing = false);
     assert_near(mean(&stage.radiance()).y, 1.5, 1e-4);
 }
+
+#[test]
+fn a_finely_divided_panel_lights_as_a_plain_one_and_a_lamp_s_edit_leaves_it_alone() {
+    const SIDE: u32 = 200;
+    let place = |nth: u32| Vec3::new((nth % (SIDE + 1)) as f32, (nth / (SIDE + 1)) as f32, 0.0) / SIDE as f32;
+    let positions: Vec<_> = (0..(SIDE + 1).pow(2)).map(|nth| place(nth) - Vec3::new(0.5, 0.5, 0.0)).collect();
+    let cell = |nth: u32| [0, 1, SIDE + 2, 0, SIDE + 2, SIDE + 1].map(|step| nth + nth / SIDE + step);
+    let (normals, indices) = (vec![Vec3::Z; positions.len()], (0..SIDE * SIDE).flat_map(cell).collect());
+    let fine = GeometryData { positions, normals, indices, ..GeometryData::default() };
+    let mut stage = traced(8, 64);
+    // Mirrored, to face the wall; the second is also stretched.
+    for scale in [[1.0, 1.0, -1.0], [3.0, 0.5, -1.0]] {
+        let [plain, divided] = [square(), fine.clone()].map(|panel| {
+            stage.clear();
+            stage.add(&mesh(square(), matte(1.0)), [0.0; 3], [20.0; 3]);
+            stage.add(&mesh(panel, glowing(10.0, 0.0)), [0.0, 1.0, 1.0], scale);
+            stage.add_light(stage.lamp([0.0, -1.0, 1.0], 2.0, 100.0));
+            crate::tracing::light_from(&mut stage, [0.0, 0.0, 3.0], [0.0; 3]).y
+        });
+        assert_near(divided, plain, 0.02);
+    }
+    let before = stage.gpu.statistics().uploaded_bytes;
+    stage.add_light(stage.lamp([1.0; 3], 2.0, 100.0));
+    stage.frame();
+    assert!(stage.gpu.statistics().uploaded_bytes - before < 4000);
+}

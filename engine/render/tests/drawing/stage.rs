@@ -54,7 +54,11 @@ impl Stage {
 
     /// The same number of nits all round, and no sun.
     pub(crate) fn even_sky(&mut self, nits: f32) {
-        self.change_look(|look| *look = look.under(Handle::new(Sky::white()), Vec3::splat(nits)));
+        self.change_look(|look| {
+            let automatic = look.exposure.automatic;
+            *look = look.under(Handle::new(Sky::white()), Vec3::splat(nits));
+            look.exposure.automatic = automatic;
+        });
     }
 
     pub(crate) fn sun(&mut self, toward: [f32; 3], lux: f32) {

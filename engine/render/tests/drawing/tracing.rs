@@ -85,6 +85,23 @@ fn nothing_white_shows_in_a_white_furnace() {
 }
 
 #[test]
+fn an_open_white_box_of_any_gloss_vanishes_under_a_white_sky() {
+    let mut stage = traced(16, 64);
+    stage.even_sky(1.0);
+    stage.look_from([0.0, 0.0, 0.9], [0.0, -0.6, -1.0]);
+    for roughness in [0.1, 0.3] {
+        stage.clear();
+        let wall = mesh(cube(), paint([1.0; 3], roughness));
+        for (axis, way) in [(0, -1.0), (0, 1.0), (1, -1.0), (2, -1.0), (2, 1.0)] {
+            let (mut at, mut size) = ([0.0; 3], [2.2; 3]);
+            (at[axis], size[axis]) = (way * 1.05, 0.1);
+            stage.add(&wall, at, size);
+        }
+        assert_near(mean(&stage.radiance()).y, 1.0, 0.01);
+    }
+}
+
+#[test]
 fn a_glowing_sphere_is_as_bright_inside_as_all_its_bounces() {
     let mut stage = traced(16, 64);
     stage.look_from([0.3, 0.1, 0.0], [0.0, 0.0, -1.0]);
@@ -270,6 +287,26 @@ fn fog_in_the_open_is_the_rasteriser_s_and_in_a_shadow_is_dark() {
     }
     stage.add(&mesh(cube(), matte(0.0)), [0.0, 1.0, 0.0], [2000.0, 0.1, 2000.0]);
     assert!(both(&mut stage, [0.0, 0.0, -9.0])[1] < 0.01);
+}
+
+#[test]
+fn fog_goes_on_in_a_mirror_and_behind_glass() {
+    let mut stage = traced(8, 64);
+    stage.options.denoise = false;
+    stage.even_sky(1.0);
+    let fog = Fog { enabled: true, density: 0.1, start: 3.0, opacity: 0.9, height: 2e9, ..Fog::default() };
+    stage.change_look(|look| look.fog = Fog { color: Vec3::splat(0.5), hides_backdrop: false, ..fog });
+    // A black target 12 m along the view, too small to shade the fog.
+    let expected = 0.5 * 0.9 * (1.0 - (-0.9_f32).exp());
+    let target = mesh(cube(), Material { unlit: true, ..matte(0.0) });
+    let mirror = Material { metallic: 1.0, roughness: 0.0, ..matte(1.0) };
+    let glass = Material { transmission: 1.0, thickness: 1.0, ior: 1.0, roughness: 0.0, ..matte(1.0) };
+    for (material, target_at) in [(mirror, 8.05), (glass, -12.05)] {
+        stage.clear();
+        stage.add(&mesh(cube(), material), [0.0, 0.0, -2.05], [0.4, 0.4, 0.1]);
+        stage.add(&target, [0.0, 0.0, target_at], [0.4, 0.4, 0.1]);
+        assert_near(light_from(&mut stage, [0.0; 3], [0.0, 0.0, -2.0]).y, expected, 0.02);
+    }
 }
 
 #[test]

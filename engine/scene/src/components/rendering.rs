@@ -18,7 +18,7 @@ pub struct Rendering {
     pub clamp: f32,
     /// How bright light is fitted to the display.
     pub tone_mapping: ToneMapping,
-    /// How much creases and corners are shaded from the sky.
+    /// How much creases and corners are shaded from the sky at medium.
     #[reflect(min = 0.0, max = 1.0)]
     pub ambient_occlusion: f32,
     /// The part of the light that is spread into a glow.
@@ -41,10 +41,12 @@ pub struct Rendering {
 pub enum Quality {
     /// Sun, sky and lights; no shadows or anti-aliasing.
     Low,
+    /// Sharp shadows, and shade in corners.
     Medium,
+    /// Soft shadows, and traced indirect light.
     #[default]
     High,
-    /// Many jittered samples a frame.
+    /// Path traced.
     Ultra,
 }
 

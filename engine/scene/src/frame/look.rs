@@ -108,8 +108,14 @@ impl Look {
         }
     }
 
-    /// Whether they differ at most in how their light is exposed and finished.
+    /// Whether it differs from the `other`, earlier one at most in how its light is exposed and finished, and
+    /// needs no new reading of the meter.
     pub fn has_same_light(&self, other: &Self) -> bool {
+        if self.exposure.automatic
+            && !(other.exposure.automatic && other.exposure.ev100 == self.exposure.ev100)
+        {
+            return false;
+        }
         let Rendering { tone_mapping, bloom, dithering, .. } = self.rendering;
         *self
             == Self {
@@ -122,21 +128,11 @@ impl Look {
     }
 
     /// Replaces the whole environment by `sky`, its values times `scale` taken as nits, at the default
-    /// exposure, which is automatic if this one is. The lens and finish stay.
+    /// exposure. The lens and finish stay.
     pub fn under(&self, sky: Handle<Sky>, scale: Vec3) -> Self {
         let plain = Self::new(&Environment { backdrop: Backdrop::File, ..Environment::default() }, sky);
         let sun = plain.sun.map(|sun| DistantLight { lux: sun.lux * scale, ..sun });
-        let exposure = Exposure { automatic: self.exposure.automatic, ..plain.exposure };
         let Self { rendering, grade, color_table, .. } = self.clone();
-        Self {
-            sky_scale: scale,
-            backdrop_scale: scale,
-            sun,
-            exposure,
-            rendering,
-            grade,
-            color_table,
-            ..plain
-        }
+        Self { sky_scale: scale, backdrop_scale: scale, sun, rendering, grade, color_table, ..plain }
     }
 }

@@ -137,7 +137,7 @@ fn fields(form: &mut Form, ui: &Ui, session: &Session) {
             .show(ui, &mut frames[end]);
     });
     form.frames = Some(frames).filter(|frames| *frames != [0.0, last]);
-    widgets::row(ui, "Quality", "Ultra averages many samples for each frame.");
+    widgets::row(ui, "Quality", "Ultra path traces each frame.");
     form.quality = enum_choice(ui, "export/quality", &form.quality.unwrap_or(scene.look().rendering.quality))
         .or(form.quality);
     let rendering = &scene.look().rendering;
