@@ -53,7 +53,8 @@ fn a_component_has_sixty_four_fields_at_most_skipped_ones_too() {
 #[test]
 fn an_unknown_option_lists_the_known_ones() {
     let of_types = "expected name, validate, untagged, hidden or not_inherited";
-    let of_fields = "expected name, range, min, above, max, unit, color, hidden, skip or on_target_deleted";
+    let of_fields =
+        "expected name, range, min, above, max, unit, color, hidden, skip, absent or on_target_deleted";
     assert_both_refuse(quote! { #[reflect(color)] struct A { a: f32 } }, of_types);
     assert_both_refuse(quote! { struct A { #[reflect(colour)] a: f32 } }, of_fields);
     assert_both_refuse(quote! { enum A { #[reflect(untagged)] B } }, of_fields);

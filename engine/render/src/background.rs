@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, LazyLock};
 use std::thread;
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// A queue of work. None holds up another, nor the parallel parts of a frame.
@@ -84,5 +84,74 @@ impl<T> Drop for Task<T> {
         if let Lane::Pipelines = self.1 {
             *self.0.lock() = State { work: None, result: None };
         }
+    }
+}
+
+/// Work that is done again and again on one value. Unlike a [`Task`], it starts without allocating.
+pub(crate) struct Routine<T> {
+    shared: Arc<(Mutex<Round<T>>, Condvar)>,
+    has_thread: bool,
+}
+
+/// Whoever does the work holds the lock meanwhile.
+struct Round<T> {
+    value: T,
+    work: fn(&mut T),
+    is_due: bool,
+    is_dropped: bool,
+    outcome: thread::Result<()>,
+}
+
+impl<T> Round<T> {
+    fn run(&mut self) {
+        if std::mem::take(&mut self.is_due) {
+            self.outcome = catch_unwind(AssertUnwindSafe(|| (self.work)(&mut self.value)));
+        }
+    }
+}
+
+impl<T: Default + Send + 'static> Routine<T> {
+    pub(crate) fn new(lane: Lane, work: fn(&mut T)) -> Self {
+        let round = Round { value: T::default(), work, is_due: false, is_dropped: false, outcome: Ok(()) };
+        let shared = Arc::new((Mutex::new(round), Condvar::new()));
+        let theirs = shared.clone();
+        let serve = move |pool: &ThreadPool| {
+            let mut guard = theirs.0.lock();
+            while !guard.is_dropped {
+                let round = &mut *guard;
+                if round.is_due { pool.install(|| round.run()) } else { theirs.1.wait(&mut guard) }
+            }
+        };
+        let thread =
+            lane.pool().map(|pool| thread::Builder::new().name("Routine".into()).spawn(move || serve(pool)));
+        Self { shared, has_thread: matches!(thread, Some(Ok(_))) }
+    }
+
+    /// Lets `prepare` change the value, and has the work done on it.
+    pub(crate) fn start(&self, prepare: impl FnOnce(&mut T)) {
+        let mut round = self.shared.0.lock();
+        prepare(&mut round.value);
+        round.is_due = true;
+        if self.has_thread { _ = self.shared.1.notify_one() } else { round.run() }
+    }
+
+    /// Whether [`wait`](Self::wait) would return at once.
+    pub(crate) fn is_done(&self) -> bool {
+        self.shared.0.try_lock().is_some_and(|round| !round.is_due)
+    }
+
+    /// Does the work here if no thread has begun it, and hands the value to `take`.
+    pub(crate) fn wait<R>(&self, take: impl FnOnce(&mut T) -> R) -> R {
+        let mut round = self.shared.0.lock();
+        round.run();
+        std::mem::replace(&mut round.outcome, Ok(())).unwrap_or_else(|panic| resume_unwind(panic));
+        take(&mut round.value)
+    }
+}
+
+impl<T> Drop for Routine<T> {
+    fn drop(&mut self) {
+        self.shared.0.lock().is_dropped = true;
+        self.shared.1.notify_one();
     }
 }

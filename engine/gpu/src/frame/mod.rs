@@ -97,6 +97,22 @@ impl Frame {
         Ok(BufferSlice::transient(buffer, offset, size as u64, self.number))
     }
 
+    /// As [`transient`](Self::transient), for items that are not in a list. They are gone through twice.
+    pub fn transient_from<T: Pod>(
+        &mut self,
+        items: impl Iterator<Item = T> + Clone,
+    ) -> Result<BufferSlice<'static>> {
+        let (device, size) = (self.gpu.device.clone(), items.clone().count() * size_of::<T>());
+        if size == 0 {
+            return self.transient::<T>(&[]);
+        }
+        let (buffer, offset, bytes) = self.slot().transient.take(&device, size)?;
+        for (place, item) in bytes.chunks_exact_mut(size_of::<T>()).zip(items) {
+            place.copy_from_slice(bytemuck::bytes_of(&item));
+        }
+        Ok(BufferSlice::transient(buffer, offset, size as u64, self.number))
+    }
+
     /// Makes a descriptor set for this frame, with one [`Bind`] for each binding of `layout`.
     pub fn set(&mut self, layout: &SetLayout, binds: &[Bind<'_>]) -> Result<FrameSet> {
         let device = self.gpu.device.clone();

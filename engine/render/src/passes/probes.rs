@@ -5,6 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec4, Vec2};
 use longshot_gpu::{Image, Result, Tier};
+use smallvec::SmallVec;
 
 use super::Context;
 use super::context::{Kernel, storage};
@@ -145,7 +146,8 @@ impl Probes {
             },
             least_weight: (self.rounds as f32 / FORGETS_BY as f32).powi(2).min(1.0),
         };
-        let reads = [&means.all()[..], &before.all(), &[&earlier_held]].concat();
+        let reads: SmallVec<[_; 10]> =
+            means.all().into_iter().chain(before.all()).chain([&earlier_held]).collect();
         let writes = [&after.diffuse, &after.other, &after.noise, &held];
         cx.compute(
             &Kernel { name: "Carry probes", shader: &DENOISE_CARRY, writes: &writes, reads: &reads },

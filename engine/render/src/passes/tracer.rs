@@ -8,6 +8,7 @@ use longshot_gpu::vk::{self, DescriptorType as Type};
 use longshot_gpu::{Bind, ComputeDesc, Gpu, Image, Pipeline, Result, Tier, Use};
 use longshot_scene::frame::DistantLight;
 use longshot_scene::sky::luminance;
+use smallvec::SmallVec;
 
 use super::Context;
 use super::sky::{Clouds, Disc, SkyImages};
@@ -143,12 +144,12 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     let (constants, fixtures, white) =
         (constants(cx, &contents, job, exposure), cx.fixtures, &scene.assets.textures.white);
     let lamps = scene.lights.values().filter(|light| rays::is_lamp(light));
-    let lamps: Vec<_> = lamps.map(|light| LightRecord::new(light, eye, exposure, &scene.profiles)).collect();
-    let mut binds = vec![
+    let lamps = lamps.map(|light| LightRecord::new(light, eye, exposure, &scene.profiles));
+    let mut binds: SmallVec<[_; 16]> = smallvec::smallvec![
         Bind::Buffer(cx.frame.transient(&[uniforms])?),
         Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
         Bind::Texture(&sky.light, &fixtures.panorama),
-        Bind::Buffer(cx.frame.transient(&lamps)?),
+        Bind::Buffer(cx.frame.transient_from(lamps)?),
         Bind::Unused,
         scene.profiles.bind(),
         Bind::Texture(&sky.albedo_table, &fixtures.linear),
@@ -165,7 +166,7 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     let (lanes, tier) = (lanes(cx.gpu.tier()), cx.gpu.tier());
     let mut pass = cx.frame.compute_pass(
         if job.stride.is_some() { "Trace probes" } else { "Trace paths" },
-        &read.collect::<Vec<_>>(),
+        &read.collect::<SmallVec<[_; 3]>>(),
     )?;
     pass.pipeline(&pipeline);
     pass.bind_set(1, scene.assets.texture_sets.shared().unwrap_or_else(|| scene.assets.texture_set(None)));
@@ -174,7 +175,8 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     let shares: &[u32] = if tier == Tier::Software { &[8 * lanes, lanes] } else { &[2 * lanes] };
     for &items_per_group in shares {
         let constants = Constants { items_per_group, sun_count: suns.len() as u32, ..constants };
-        let words = [bytemuck::cast_slice::<_, u32>(&[constants]), bytemuck::cast_slice(&suns)].concat();
+        let mut words = SmallVec::<[u32; 128]>::from_slice(bytemuck::cast_slice(&[constants]));
+        words.extend_from_slice(bytemuck::cast_slice(&suns));
         binds[4] = Bind::Buffer(pass.transient(&words)?);
         pass.then(&written);
         pass.bind(0, &binds)?;
@@ -229,7 +231,7 @@ fn constants(cx: &Context<'_>, contents: &Contents<'_>, job: &Job<'_>, exposure:
 }
 
 /// Brightest first, each as likely as it is bright.
-fn suns(mut suns: Vec<DistantLight>, exposure: f32) -> Vec<Distant> {
+fn suns(mut suns: SmallVec<[DistantLight; 4]>, exposure: f32) -> SmallVec<[Distant; 4]> {
     suns.retain(|sun| luminance(sun.lux) > 0.0);
     suns.sort_by(|a, b| luminance(b.lux).total_cmp(&luminance(a.lux)));
     let (total, mut so_far) = (suns.iter().map(|sun| luminance(sun.lux)).sum::<f32>(), 0.0);

@@ -8,12 +8,13 @@ use longshot_gpu::{Error, Frame, Result};
 use longshot_scene::Bounds;
 use longshot_scene::asset::HandleKey;
 use longshot_scene::frame::{Deformation, InstanceId};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::body::{self, Built, MOST_PARTS, MOST_VERTICES, Source};
 use super::emitters::Glowing;
 use super::pool::Pool;
-use crate::background::{Lane, Task};
+use crate::background::{Lane, Routine, Task};
 use crate::layout::Texel;
 use crate::resident::Table;
 
@@ -49,12 +50,27 @@ impl Body {
     }
 }
 
+/// A body in another pose.
+struct Reposed {
+    number: u32,
+    sources: Arc<[Source]>,
+    pose: Option<Arc<Deformation>>,
+    built: Built,
+}
+
+fn build_all(batch: &mut Vec<Reposed>) {
+    batch.par_iter_mut().for_each(|own| own.built = body::build(&own.sources, own.pose.take().as_deref()));
+}
+
 #[derive(Default)]
 pub(super) struct Bodies {
     pool: Pool<Key, Body>,
     tasks: VecDeque<(u32, Task<Built>)>,
     /// Those whose pose has changed.
     due: VecDeque<u32>,
+    /// Builds a batch of those, and whether it has one.
+    poser: Option<Routine<Vec<Reposed>>>,
+    is_posing: bool,
     /// How many of those that are needed have never been built.
     missing: usize,
     /// Of poses that have been replaced, which the upper tree names until it is brought up to date.
@@ -84,10 +100,12 @@ impl Bodies {
                 "rays cannot meet a mesh of more than {MOST_PARTS} primitives, or one of more than {MOST_VERTICES} vertices"
             )));
         }
+        let (sources, pose) = (Arc::<[Source]>::from(sources), posed_by.as_ref().map(|own| own.1.clone()));
         let number =
-            self.pool.add(key, Body { sources: sources.into(), posed_by, is_needed, ..Body::default() });
+            self.pool.add(key, Body { sources: sources.clone(), posed_by, is_needed, ..Body::default() });
         self.missing += usize::from(is_needed);
-        self.start(number);
+        self.tasks
+            .push_back((number, Task::start(Lane::Rays, move || body::build(&sources, pose.as_deref()))));
         Ok(number)
     }
 
@@ -103,13 +121,20 @@ impl Bodies {
         }
     }
 
-    fn start(&mut self, number: u32) -> usize {
-        let body = &mut self.pool[number];
-        let (sources, pose) = (body.sources.clone(), body.posed_by.clone().map(|(_, pose)| pose));
-        body.is_due = false;
-        self.tasks
-            .push_back((number, Task::start(Lane::Rays, move || body::build(&sources, pose.as_deref()))));
-        body.sources.iter().map(|own| own.geometry.triangle_count()).sum()
+    fn start_poses(&mut self, most_triangles: usize) {
+        self.is_posing = true;
+        self.poser.get_or_insert_with(|| Routine::new(Lane::Rays, build_all)).start(|batch| {
+            let mut triangles = 0;
+            while triangles < most_triangles
+                && let Some(number) = self.due.pop_front()
+            {
+                let body = &mut self.pool[number];
+                body.is_due = false;
+                triangles += body.sources.iter().map(|own| own.geometry.triangle_count()).sum::<usize>();
+                let (sources, pose) = (body.sources.clone(), body.posed_by.clone().map(|(_, pose)| pose));
+                batch.push(Reposed { number, sources, pose, built: Built::default() });
+            }
+        });
     }
 
     /// Whether each that is needed has been built, in some pose.
@@ -118,12 +143,13 @@ impl Bodies {
     }
 
     pub(super) fn are_pending(&self) -> bool {
-        !self.tasks.is_empty() || !self.due.is_empty()
+        !self.tasks.is_empty() || !self.due.is_empty() || self.is_posing
     }
 
     /// Whether none is being built. They arrive together, so that views are drawn again seldom.
     pub(super) fn are_ready(&self) -> bool {
         self.tasks.iter().rev().all(|(_, task)| task.is_done())
+            && self.poser.as_ref().is_none_or(Routine::is_done)
     }
 
     /// Frees those that nothing uses.
@@ -151,25 +177,51 @@ impl Bodies {
         posed: &mut Vec<InstanceId>,
     ) -> Result<()> {
         let mut sent = 0;
-        loop {
-            let mut triangles = if self.tasks.is_empty() { 0 } else { POSED_AT_ONCE };
-            while (waits || triangles < POSED_AT_ONCE)
-                && let Some(number) = self.due.pop_front()
-            {
-                triangles += self.start(number);
-            }
-            let is_next =
-                |(_, task): &mut (u32, Task<Built>)| waits || sent < UPLOAD_BUDGET && task.is_done();
-            let Some((number, task)) = self.tasks.pop_front_if(is_next) else { return Ok(()) };
-            let (Built { records, bounds, glowing }, body) = (task.wait(), &mut self.pool[number]);
-            let room = table.take(frame, body::texels_in(&records) as usize)?;
-            sent += table.stream(frame, room.start, records.into_iter().flatten().flatten())?;
-            match body.room.replace(room) {
-                Some(old) => self.retired.push(old),
-                None => self.missing -= usize::from(body.is_needed),
-            }
-            (body.bounds, body.glowing) = (bounds, glowing);
-            posed.extend(body.posed_by.as_ref().map(|(slot, _)| *slot));
+        while let Some((number, task)) =
+            self.tasks.pop_front_if(|(_, task)| waits || sent < UPLOAD_BUDGET && task.is_done())
+        {
+            sent += self.take_in((frame, table, posed), number, task.wait())?;
         }
+        loop {
+            if let Some(poser) = self.poser.take_if(|poser| self.is_posing && (waits || poser.is_done())) {
+                self.is_posing = false;
+                poser.wait(|batch| {
+                    batch.drain(..).try_for_each(|Reposed { number, sources, built, .. }| {
+                        // It may have gone meanwhile, and another have its number.
+                        if self.pool.get(number).is_some_and(|body| Arc::ptr_eq(&body.sources, &sources)) {
+                            self.take_in((frame, table, posed), number, built)?;
+                        }
+                        Ok::<_, Error>(())
+                    })
+                })?;
+                self.poser = Some(poser);
+            }
+            // A body's first pose must not arrive after a later one.
+            if self.is_posing || self.due.is_empty() || !self.tasks.is_empty() {
+                return Ok(());
+            }
+            self.start_poses(if waits { usize::MAX } else { POSED_AT_ONCE });
+            if !waits {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Returns the bytes sent.
+    fn take_in(
+        &mut self,
+        (frame, table, posed): (&mut Frame, &mut Table<Texel>, &mut Vec<InstanceId>),
+        number: u32,
+        Built { records, bounds, glowing }: Built,
+    ) -> Result<u64> {
+        let (body, room) = (&mut self.pool[number], table.take(frame, body::texels_in(&records) as usize)?);
+        let sent = table.stream(frame, room.start, records.into_iter().flatten().flatten())?;
+        match body.room.replace(room) {
+            Some(old) => self.retired.push(old),
+            None => self.missing -= usize::from(body.is_needed),
+        }
+        (body.bounds, body.glowing) = (bounds, glowing);
+        posed.extend(body.posed_by.as_ref().map(|(slot, _)| *slot));
+        Ok(sent)
     }
 }

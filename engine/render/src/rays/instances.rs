@@ -36,6 +36,9 @@ pub(super) struct Instances {
     pub unplaced: Vec<InstanceId>,
     /// Slots whose models give light.
     pub glowing: BTreeSet<InstanceId>,
+    /// Kept for their room: a page's instances with their transforms and triangles, and its groups.
+    joinable: Vec<([u64; 12], InstanceId, u32)>,
+    groups: Vec<SmallVec<[InstanceId; 1]>>,
 }
 
 impl Instances {
@@ -55,7 +58,7 @@ impl Instances {
         models: &mut Models,
         scene: &Resident,
     ) -> Result<()> {
-        let (mut joinable, mut groups) = (Vec::new(), Vec::<SmallVec<[InstanceId; 1]>>::new());
+        let (joinable, groups) = (&mut self.joinable, &mut self.groups);
         while let Some((page, changed)) = self.changed.pop_first() {
             let first = page as usize * PAGE;
             self.models.resize(self.models.len().max(first + PAGE), NONE);
@@ -120,7 +123,7 @@ impl Instances {
         self.unplaced.sort_unstable();
         self.unplaced.dedup();
         let mut has_light_changed = false;
-        for slot in std::mem::take(&mut self.unplaced) {
+        for &slot in &self.unplaced {
             let body = self.model_of(slot).map(|model| bodies.get(models.get(model).body));
             let placed = body.filter(|body| !body.bounds.is_empty()).zip(transform(scene, slot));
             let bounds =
@@ -130,6 +133,8 @@ impl Instances {
             has_light_changed |=
                 placed.is_some_and(|(body, _)| !body.glowing.is_empty()) && self.glowing.insert(slot);
         }
+        self.unplaced.clear();
+        self.unplaced.shrink_to(1 << 12);
         has_light_changed
     }
 

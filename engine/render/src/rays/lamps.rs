@@ -33,11 +33,12 @@ struct Branch {
 }
 
 impl Branch {
-    fn rebuild(&mut self, mut leaves: Vec<Cluster>, emitters: Vec<Record>) {
+    fn rebuild(&mut self, leaves: &mut [Cluster], emitters: Vec<Record>) {
         let _span = tracing::info_span!("Build tree of lamps").entered();
-        (self.pairs, self.emitters, self.is_written) = (Vec::new(), emitters, false);
-        self.whole = (!leaves.is_empty()).then(|| self.join(&mut leaves));
-        if let [only] = leaves[..] {
+        self.pairs.clear();
+        (self.emitters, self.is_written) = (emitters, false);
+        self.whole = (!leaves.is_empty()).then(|| self.join(leaves));
+        if let [only] = *leaves {
             self.pairs.push([only, only.dark()]);
         }
     }
@@ -77,6 +78,8 @@ impl Branch {
 #[derive(Default)]
 pub(super) struct Lamps {
     are_lights_current: bool,
+    /// Kept for its room.
+    leaves: Vec<Cluster>,
     lights: Branch,
     glowing: Branch,
     /// The pair of the two, if both have leaves.
@@ -99,8 +102,8 @@ impl Lamps {
         self.are_lights_current = false;
     }
 
-    pub(super) fn set_emitters(&mut self, (leaves, records): (Vec<Cluster>, Vec<Record>)) {
-        self.glowing.rebuild(leaves, records);
+    pub(super) fn set_emitters(&mut self, (mut leaves, records): (Vec<Cluster>, Vec<Record>)) {
+        self.glowing.rebuild(&mut leaves, records);
     }
 
     /// Writes what has changed, or everything if the eye has gone far.
@@ -113,10 +116,9 @@ impl Lamps {
     ) -> Result<()> {
         if !std::mem::replace(&mut self.are_lights_current, true) {
             let lamps = scene.lights.values().filter(|light| is_lamp(light));
-            self.lights.rebuild(
-                lamps.zip(0..).map(|(light, index)| Cluster::of_lamp(light, index)).collect(),
-                Vec::new(),
-            );
+            self.leaves.clear();
+            self.leaves.extend(lamps.zip(0..).map(|(light, index)| Cluster::of_lamp(light, index)));
+            self.lights.rebuild(&mut self.leaves, Vec::new());
         }
         let origin = (eye / GRID).round() * GRID;
         let has_moved = std::mem::replace(&mut self.origin, origin) != origin;

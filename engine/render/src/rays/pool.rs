@@ -26,6 +26,11 @@ impl<K: Clone + Eq + Hash, V> Pool<K, V> {
         Some(number)
     }
 
+    /// `None` once it has been swept.
+    pub(super) fn get(&self, number: u32) -> Option<&V> {
+        Some(&self.entries[number as usize].as_ref()?.0)
+    }
+
     /// With one user.
     pub(super) fn add(&mut self, key: K, value: V) -> u32 {
         let number = self.free.pop().unwrap_or_else(|| {
