@@ -45,7 +45,7 @@ shared uint next_item;
 void look_through(ivec2 texel) {
     uvec2 pixel = uvec2(texel) + uvec2(frame.tile_origin);
     start_sequence(pixel, 0u);
-    vec2 at = (vec2(texel) + 0.5) * float(trace.stride), lens = vec2(0.0);
+    vec2 at = (vec2(pixel) + 0.5) * float(trace.stride), lens = vec2(0.0);
     if (!IS_PROBING) {
         vec2 random = random_pair(0u);
         // A Gaussian, cut off at three and a half deviations.

@@ -141,6 +141,8 @@ impl Renderer {
         };
         (target.key, target.tile, target.meter.wanted) = (None, None, None);
         target.draws.forget();
+        target.sun_shadows.forget();
+        target.local_shadows.atlas.forget();
         target.probes.forget(0);
         self.scene.keeps_order = true;
         let whole = Window { origin: UVec2::ZERO, size };

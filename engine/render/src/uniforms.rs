@@ -67,7 +67,7 @@ pub(crate) struct Uniforms {
     pub depth_range: Vec2,
     pub cluster_grid: UVec3,
     pub sun_count: u32,
-    tile_origin: Vec2,
+    pub tile_origin: Vec2,
     whole_size: Vec2,
 
     pub suns: [Sun; MAX_SUNS],

@@ -266,7 +266,6 @@ impl<'g> Export<'g> {
             tracing::debug!("The automatic exposure at {time:.3} s is EV100 {ev100:.2}");
             options = options.exposed_at(ev100);
         }
-        // A target remembers shadow maps, and with them something of the frames before.
         let target = &mut Target::new();
         let Some(shutter) = shutter.filter(|_| matches!(pass, Pass::Color | Pass::Radiance)) else {
             return renderer.render_bands(gpu, target, &options, |_, _| shot.view, take, progress);

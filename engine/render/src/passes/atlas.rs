@@ -57,6 +57,11 @@ impl Atlas {
         }
     }
 
+    /// The next maps are laid out as in a new atlas. Where a map lies changes how its look-ups are rounded.
+    pub(crate) fn forget(&mut self) {
+        self.side = 0;
+    }
+
     /// Brings each of `maps` up to date.
     pub(super) fn draw(
         &mut self,

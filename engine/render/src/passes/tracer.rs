@@ -130,7 +130,9 @@ pub(super) struct Job<'a> {
 pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Result<bool> {
     let scene = cx.tools.scene;
     let Some(contents) = scene.rays.as_ref().and_then(|rays| rays.contents()) else { return Ok(false) };
-    let mut uniforms = Uniforms::new(job.camera, &scene.look, 0);
+    // A tile's rays are the whole picture's to the last bit, since paths that differ at all soon part.
+    let mut uniforms = Uniforms::new(&job.camera.uncropped(), &scene.look, 0);
+    uniforms.tile_origin = job.camera.origin.as_vec2();
     sky.describe(&mut uniforms);
     let (eye, exposure) = (job.camera.view.position, uniforms.exposure);
     let suns = suns(lights::distant(scene).collect(), exposure);

@@ -64,7 +64,7 @@ fn colour_has_no_seams() {
 #[test]
 fn occlusion_and_paths_reach_beyond_a_tile() {
     for (quality, size, side, most) in
-        [(Quality::Medium, [64, 700], 128, 1.5), (Quality::Ultra, [300, 16], 64, 1.0)]
+        [(Quality::Medium, [64, 700], 128, 1.5), (Quality::Ultra, [300, 16], 64, 0.1)]
     {
         let worst = worst_line(both(&mut yard(size, quality, 1.0), side, Stage::color), size[0] as usize);
         assert!(worst < most, "{worst} at {quality:?}");
