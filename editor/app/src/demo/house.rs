@@ -59,9 +59,9 @@ fn shell(house: &mut Group) -> Result<()> {
     for x in [-6.2, 7.6] {
         house.solid("Column", Shape::Cylinder, [0.14, 3.4, 0.14], at([x, 2.1, 4.4]), &steel())?;
     }
-    house.lamp("Dining light", [-2.0, 3.28, 0.6], 45_000.0, WARM, 10.0)?;
-    house.lamp("Study light", [5.5, 3.28, 0.4], 25_000.0, WARM, 6.0)?;
-    house.lamp("Bedroom light", [3.6, 6.48, 0.6], 50_000.0, WARM, 8.0)
+    house.lamp("Dining light", [-2.0, 3.55, 0.6], 9_000.0, WARM, 10.0)?;
+    house.lamp("Study light", [5.5, 3.55, 0.4], 5_000.0, WARM, 6.0)?;
+    house.lamp("Bedroom light", [3.6, 6.75, 0.6], 10_000.0, WARM, 8.0)
 }
 
 fn terrace(terrace: &mut Group) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Shorthand for building from blocks.
 
-use glam::{DQuat, DVec2, DVec3, EulerRot, Vec3};
+use glam::{DQuat, DVec2, EulerRot, Vec2, Vec3};
 use longshot_ecs::{Bundle, Edit, Entity, Result, Uuid};
 
-use longshot_scene::components::{Block, MaterialOverride, Opening, PointLight, Shape, Transform, Wall};
+use longshot_scene::components::{AreaLight, Block, MaterialOverride, Opening, Shape, Transform, Wall};
 
-pub(super) const WARM: Vec3 = Vec3::new(1.0, 0.72, 0.42);
+pub(super) const WARM: Vec3 = Vec3::new(1.0, 0.86, 0.68);
 
 /// Spawns an entity whose UUID follows from its parent, its name and how many siblings it has so far.
 pub(super) fn spawn(
@@ -105,7 +105,7 @@ impl<'a, 'w> Group<'a, 'w> {
         self.solid(name, Shape::Box, size, at(place), look)
     }
 
-    /// A light, with a glowing disc just above it so that the disc does not shade it.
+    /// A light that shines down from just under a glowing disc.
     pub(super) fn lamp(
         &mut self,
         name: &str,
@@ -114,9 +114,9 @@ impl<'a, 'w> Group<'a, 'w> {
         color: Vec3,
         range: f32,
     ) -> Result<()> {
-        let light = PointLight { lumens, color, range, shadows: true, ..PointLight::default() };
-        let mut lamp = self.group(name, (at(place), light))?;
-        let above = Transform::at(DVec3::Y * 0.3);
+        let light = AreaLight { lumens, color, range, size: Vec2::splat(0.25), ..AreaLight::default() };
+        let mut lamp = self.group(name, (turned(place, [-90.0, 0.0, 0.0]), light))?;
+        let above = turned([0.0, 0.0, 0.03], [90.0, 0.0, 0.0]);
         lamp.solid("Glass", Shape::Cylinder, [0.3, 0.04, 0.3], above, &glow(color, 600.0))
     }
 }

@@ -62,5 +62,5 @@ fn cabin(cabin: &mut Group) -> Result<()> {
         coin,
         &metal([1.0, 0.76, 0.33], 0.3),
     )?;
-    cabin.lamp("Light", [0.0, 1.72, 0.0], 7_500.0, Vec3::new(0.85, 0.93, 1.0), 8.0)
+    cabin.lamp("Light", [0.0, 1.99, 0.0], 2_500.0, Vec3::new(0.85, 0.93, 1.0), 8.0)
 }
