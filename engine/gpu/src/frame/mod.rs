@@ -84,31 +84,36 @@ impl Frame {
     /// Copies `data` to memory that this frame's passes can use as uniform, storage, vertex, index or indirect
     /// data. It needs no [`Use`], and does not count as an upload.
     pub fn transient<T: Pod>(&mut self, data: &[T]) -> Result<BufferSlice<'static>> {
-        // An empty list still has to be bindable.
-        const LEAST: usize = 16;
-        let (device, data) = (self.gpu.device.clone(), bytemuck::cast_slice::<T, u8>(data));
-        let size = if data.is_empty() { LEAST } else { data.len() };
-        let (buffer, offset, bytes) = self.slot().transient.take(&device, size)?;
-        if data.is_empty() {
-            bytes.fill(0)
-        } else {
-            bytes.copy_from_slice(data)
-        }
-        Ok(BufferSlice::transient(buffer, offset, size as u64, self.number))
+        let data = bytemuck::cast_slice::<T, u8>(data);
+        self.transient_filled(data.len(), |bytes| bytes.copy_from_slice(data))
     }
 
-    /// As [`transient`](Self::transient), for items that are not in a list. They are gone through twice.
+    /// As [`transient`](Self::transient), for `count` items that are not in a list.
     pub fn transient_from<T: Pod>(
         &mut self,
-        items: impl Iterator<Item = T> + Clone,
+        count: usize,
+        items: impl Iterator<Item = T>,
     ) -> Result<BufferSlice<'static>> {
-        let (device, size) = (self.gpu.device.clone(), items.clone().count() * size_of::<T>());
-        if size == 0 {
-            return self.transient::<T>(&[]);
-        }
+        self.transient_filled(count * size_of::<T>(), |bytes| {
+            for (place, item) in bytes.chunks_exact_mut(size_of::<T>()).zip(items) {
+                place.copy_from_slice(bytemuck::bytes_of(&item));
+            }
+        })
+    }
+
+    fn transient_filled(
+        &mut self,
+        length: usize,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> Result<BufferSlice<'static>> {
+        // An empty list still has to be bindable.
+        const LEAST: usize = 16;
+        let (device, size) = (self.gpu.device.clone(), if length == 0 { LEAST } else { length });
         let (buffer, offset, bytes) = self.slot().transient.take(&device, size)?;
-        for (place, item) in bytes.chunks_exact_mut(size_of::<T>()).zip(items) {
-            place.copy_from_slice(bytemuck::bytes_of(&item));
+        if length == 0 {
+            bytes.fill(0)
+        } else {
+            fill(bytes)
         }
         Ok(BufferSlice::transient(buffer, offset, size as u64, self.number))
     }

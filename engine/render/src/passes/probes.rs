@@ -120,8 +120,8 @@ impl Probes {
 
         let ((before, earlier_held), (after, held)) =
             (self.carried(cx, self.turns)?, self.carried(cx, self.turns + 1)?);
-        let earlier =
-            self.last.replace((camera, stride)).filter(|last| (last.0.size, last.1) == (camera.size, stride));
+        let earlier = self.last_on_this_grid(cx);
+        self.last = Some((camera, stride));
         if earlier.is_none() {
             before
                 .all()
@@ -131,7 +131,7 @@ impl Probes {
         }
         (self.rounds, self.turns) = (self.rounds + 1, self.turns.wrapping_add(1));
         let (earlier, to_texel) =
-            (earlier.map_or(camera, |last| last.0), |camera: &Camera| texel_from_relative(camera, stride));
+            (earlier.unwrap_or(camera), |camera: &Camera| texel_from_relative(camera, stride));
         let moved = DMat4::from_translation(camera.view.position - earlier.view.position);
         let carry = Carry {
             earlier_from_now: (to_texel(&earlier) * moved * to_texel(&camera).inverse())
@@ -158,8 +158,7 @@ impl Probes {
 
     /// `None` until a round has been traced.
     pub(super) fn filtered(&mut self, cx: &mut Context<'_>) -> Result<Option<ProbeMaps>> {
-        let is_current =
-            self.last.is_some_and(|last| (last.0.size, last.1) == (cx.plan.camera.whole, stride(cx)));
+        let is_current = self.last_on_this_grid(cx).is_some();
         if is_current && self.maps.as_ref().is_none_or(|(_, turn)| *turn != self.turns) {
             let (means, stride, mut signal) = (self.means(cx)?, stride(cx), self.carried(cx, self.turns)?.0);
             for stage in 0..FILTER_STAGES {
@@ -174,6 +173,12 @@ impl Probes {
             self.maps = (!cx.holds()).then_some((maps, self.turns));
         }
         Ok(self.maps.clone().filter(|_| is_current).map(|(maps, _)| maps))
+    }
+
+    /// The camera of the last round, if its probes were laid out as this picture's are.
+    fn last_on_this_grid(&self, cx: &Context<'_>) -> Option<Camera> {
+        let (camera, own) = self.last?;
+        (camera.size == cx.plan.camera.whole && own == stride(cx)).then_some(camera)
     }
 
     fn means(&mut self, cx: &Context<'_>) -> Result<Means> {

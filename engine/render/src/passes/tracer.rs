@@ -146,12 +146,12 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     let (constants, fixtures, white) =
         (constants(cx, &contents, job, exposure), cx.fixtures, &scene.assets.textures.white);
     let lamps = scene.lights.values().filter(|light| rays::is_lamp(light));
-    let lamps = lamps.map(|light| LightRecord::new(light, eye, exposure, &scene.profiles));
+    let records = lamps.clone().map(|light| LightRecord::new(light, eye, exposure, &scene.profiles));
     let mut binds: SmallVec<[_; 16]> = smallvec::smallvec![
         Bind::Buffer(cx.frame.transient(&[uniforms])?),
         Bind::Texture(sky.backdrop.as_ref().unwrap_or(white), &fixtures.panorama),
         Bind::Texture(&sky.light, &fixtures.panorama),
-        Bind::Buffer(cx.frame.transient_from(lamps)?),
+        Bind::Buffer(cx.frame.transient_from(lamps.count(), records)?),
         Bind::Unused,
         scene.profiles.bind(),
         Bind::Texture(&sky.albedo_table, &fixtures.linear),
