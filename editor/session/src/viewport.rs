@@ -26,6 +26,13 @@ impl Rect {
         self.origin + self.size * 0.5
     }
 
+    /// The largest part in its middle that is `aspect` times as wide as high, in whole pixels.
+    pub fn fit(&self, aspect: f64) -> Self {
+        let size =
+            DVec2::new(self.size.y * aspect, self.size.x / aspect).min(self.size).round().max(DVec2::ONE);
+        Self { origin: self.origin + ((self.size - size) * 0.5).floor(), size }
+    }
+
     pub fn contains(&self, point: DVec2) -> bool {
         point.cmpge(self.origin).all() && point.cmplt(self.origin + self.size).all()
     }

@@ -8,6 +8,7 @@ mod window;
 
 use glam::{DVec2, Vec2};
 use imgui::{ButtonFlags, ItemHoveredFlags, MouseButton, Ui, WindowFocusedFlags};
+use longshot_session::timeline::film;
 use longshot_session::{Presence, Rect, Session, ViewportId};
 
 use crate::graphics::viewport_texture;
@@ -23,10 +24,16 @@ fn from_ui(point: [f32; 2]) -> DVec2 {
 
 /// Fills the current window with a viewport's widgets, before the session's step.
 pub(crate) fn layout(ui: &Ui, session: &mut Session, id: ViewportId) {
-    let rect =
+    let whole =
         Rect { origin: from_ui(ui.cursor_screen_pos()), size: from_ui(ui.content_region_avail()).floor() };
-    if rect.size.min_element() < 1.0 {
+    if whole.size.min_element() < 1.0 {
         return;
+    }
+    let mut rect = whole;
+    if session.shows_film(id) {
+        let (min, max) = (to_ui(whole.origin), to_ui(whole.origin + whole.size));
+        ui.get_window_draw_list().add_rect(min, max, [0.0, 0.0, 0.0]).filled(true).build();
+        rect = whole.fit(film::format(session).aspect());
     }
     let has_widgets = session.viewports.get(id).is_some_and(|viewport| viewport.has_overlays());
     let over_axes = has_widgets && axes::take_clicks(ui, session, id, rect);

@@ -9,6 +9,7 @@ pub mod character;
 mod clipboard;
 mod commands;
 mod control;
+pub mod film;
 mod path;
 mod pilot;
 pub mod playhead;
@@ -30,6 +31,7 @@ pub use path::Blocked;
 #[derive(Default)]
 pub(crate) struct TimelineState {
     pub(crate) playback: Playback,
+    film: film::Chosen,
     focus: track::Focus,
     selected: selected::Selected,
     preview: preview::Preview,
@@ -119,6 +121,7 @@ fn step(session: &mut Session, dt: f64) {
     if moving {
         session.request_frame();
     }
+    film::remember(session);
     pilot::step(session);
     session.pose_scene();
     path::refresh(session);

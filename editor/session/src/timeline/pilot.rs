@@ -31,6 +31,10 @@ pub(super) fn is_piloting(session: &Session) -> bool {
     session.timeline.pilot.0.is_some()
 }
 
+pub(super) fn viewport(session: &Session) -> Option<ViewportId> {
+    session.timeline.pilot.0.as_ref().map(|flight| flight.viewport)
+}
+
 pub(super) fn toggle(session: &mut Session) -> CommandResult {
     if leave(session) {
         return Ok(());

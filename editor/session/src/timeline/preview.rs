@@ -18,6 +18,10 @@ pub(super) fn is_on(session: &Session) -> bool {
     session.timeline.preview.camera.is_some()
 }
 
+pub(super) fn viewport(session: &Session) -> Option<ViewportId> {
+    session.timeline.preview.camera.map(|(viewport, _)| viewport)
+}
+
 pub(super) fn toggle(session: &mut Session) -> CommandResult {
     if leave(session) {
         return Ok(());

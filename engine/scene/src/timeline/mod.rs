@@ -8,12 +8,14 @@ mod bake;
 mod cameras;
 mod character;
 mod controls;
+mod format;
 mod keys;
 mod machines;
 mod materials;
 mod models;
 mod properties;
 pub(crate) mod reframe;
+mod shots;
 mod skeleton;
 mod steady;
 #[cfg(test)]
@@ -27,15 +29,18 @@ pub use character::{
     StateMachine, Transition,
 };
 pub use controls::Control;
+pub use format::FilmFormat;
 pub use keys::{
     CameraKey, CameraTrack, Easing, Keyframes, LookAt, MainCamera, PathShape, PropertyKey, PropertyTrack,
     Wrap,
 };
 pub use properties::{KeyedProperty, keyable_properties};
+pub use shots::{Seen, Shots, Showing, Take, main_film};
 
 use longshot_ecs::{Registry, Result};
 
 pub(crate) fn register(registry: &mut Registry) -> Result<()> {
+    registry.register::<Shots>()?.register::<FilmFormat>()?;
     registry.register::<CameraTrack>()?.register::<MainCamera>()?.register::<Keyframes>()?;
     registry.register::<Animation>()?.register::<StateMachine>().map(drop)
 }
