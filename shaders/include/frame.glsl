@@ -26,6 +26,53 @@ struct Sun {
     uint cascade_count;
 };
 
+// An atmosphere from the eye; mirrors `air_uniforms.rs`. Its lengths are in scale heights, and its light is not exposed.
+struct Air {
+    // The eye's way up, and its height.
+    vec3 up;
+    float height;
+    // Level, toward the sun.
+    vec3 sunward;
+    float radius;
+    // What each takes from light over a unit of length, where it is densest.
+    vec3 gas;
+    float per_metre;
+    vec3 haze;
+    // The angle from the horizon to the top of the air.
+    float sky_span;
+    vec3 ozone;
+    // The nits that a stored 1 stands for in the panorama.
+    float panorama_unit;
+    vec3 haze_color;
+    // The disc's radiance for each lux.
+    float sun_disc;
+    vec3 ground_color;
+    // Over which the edges of discs are smoothed.
+    float pixel_angle;
+    vec3 to_sun;
+    float sun_radius;
+    vec3 sun_lux;
+    // The part of the air under the clouds that is in their shade.
+    float overcast;
+    vec3 to_moon;
+    float moon_radius;
+    vec3 moon_lux;
+    float cloud_seed;
+    // Quaternions, from the world.
+    vec4 to_stars;
+    vec4 to_clouds;
+    float cloud_base;
+    float cloud_thickness;
+    float cloud_size;
+    // The noise above which there is cloud.
+    float cloud_threshold;
+    // Of the view's picture of the clouds.
+    mat4 clouds_from_relative;
+    vec2 clouds_size;
+    // The cosine and the sine of the angle from straight down to the horizon.
+    vec2 horizon;
+};
+
 layout(set = 0, binding = 0) uniform Frame {
     mat4 clip_from_relative;
     mat4 relative_from_clip;
@@ -80,7 +127,12 @@ layout(set = 0, binding = 0) uniform Frame {
 
     // Pixels from one probe of indirect light to the next.
     float probe_stride;
+
+    Air air;
 } frame;
+
+// An even sky that lights the place being shaded instead of the eye's, and in alpha how much it does.
+vec4 far_sky = vec4(0.0);
 
 // The position of a point of the picture (0..1) at a depth buffer's value, which must be above 0.
 vec3 position_at(vec2 uv, float depth) {
@@ -124,7 +176,7 @@ vec3 sky_diffuse(vec3 n) {
         + frame.irradiance[4].rgb * (n.x * n.y) + frame.irradiance[5].rgb * (n.y * n.z)
         + frame.irradiance[6].rgb * (3.0 * n.z * n.z - 1.0) + frame.irradiance[7].rgb * (n.x * n.z)
         + frame.irradiance[8].rgb * (n.x * n.x - n.y * n.y);
-    return max(sum, 0.0);
+    return mix(max(sum, 0.0), far_sky.rgb, far_sky.a);
 }
 
 #endif

@@ -2,9 +2,8 @@
 // The sky, wherever nothing else was drawn.
 #include "../include/features.glsl"
 #include "../include/fog.glsl"
+#include "picture.glsl"
 #include "radiance.glsl"
-
-layout(set = 0, binding = 1) uniform sampler2D sky_picture;
 
 #define VARYING in
 #include "backdrop.glsl"

@@ -1,4 +1,7 @@
 // The sky's radiance in a direction of its own axes: an equirectangular picture, with clouds and stars over it.
+#ifndef SKY_RADIANCE_GLSL
+#define SKY_RADIANCE_GLSL
+
 #include "../include/math.glsl"
 
 // The picture's centre faces +X, and three quarters across faces +Z.
@@ -67,3 +70,5 @@ vec3 starfield(vec3 d, float pixel) {
     float haze = band * square(cloud_noise(d.xy * 5.0 + d.z * vec2(4.0, -3.0), 4));
     return tint * brightness * exp(-dot(p - star, p - star) / square(radius)) + vec3(0.012, 0.012, 0.018) * haze;
 }
+
+#endif

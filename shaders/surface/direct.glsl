@@ -13,7 +13,7 @@ vec3 sun_light(Surface s, Response r) {
     vec3 color = vec3(0.0);
     for (uint i = 0u; i < SUN_COUNT; i++) {
         Sun sun = frame.suns[i];
-        float lit = HAS_SUN_SHADOWS ? sun_shadow(s, i) : 1.0;
+        vec3 lit = light_through_air(i, s.position) * (HAS_SUN_SHADOWS ? sun_shadow(s, i) : 1.0);
         color += reflected(s, r, sun.toward, sun.angular_radius) * sun.illuminance * lit;
     }
     return color;

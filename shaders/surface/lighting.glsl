@@ -2,12 +2,14 @@
 #include "../include/brdf.glsl"
 #include "../include/features.glsl"
 #include "../include/fog.glsl"
+#include "../air/view.glsl"
 #include "surface.glsl"
 #include "response.glsl"
 #include "direct.glsl"
 #include "ambient.glsl"
 
 vec3 shade(Surface s, vec3 emission) {
+    if (HAS_AIR) far_sky = sky_far_from_eye(s.position);
     Response r = response_of(s);
     vec3 color = sky_light(s, r) + sun_light(s, r) + emission * (1.0 - r.clearcoat);
     if (HAS_LOCAL_LIGHTS) color += local_light(s, r);
@@ -15,6 +17,7 @@ vec3 shade(Surface s, vec3 emission) {
 }
 
 vec3 through_fog(vec3 color, vec3 position) {
+    if (HAS_AIR) color = seen_through_air(color, position);
     if (!HAS_FOG) return color;
     vec4 fog = fog_along(-toward_eye(position), length(position));
     // The air before a near surface that sees no sky is indoors too.

@@ -13,5 +13,5 @@ vec3 sky_specular(vec3 normal, vec3 to_eye, float roughness) {
     float alpha = roughness * roughness;
     vec3 direction = mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
     vec3 sky = textureLod(sky_reflection, to_sky(direction), roughness * frame.sky_last_level).rgb;
-    return over_ground(sky * frame.sky_scale, direction, alpha + 0.01);
+    return over_ground(mix(sky * frame.sky_scale, far_sky.rgb, far_sky.a), direction, alpha + 0.01);
 }

@@ -34,12 +34,13 @@ LightSample from_cone(vec3 axis, float chord, vec3 illuminance, vec2 random, vec
     return own;
 }
 
-LightSample from_sun(float choice, vec2 random, vec3 chosen, float chosen_density) {
+LightSample from_sun(vec3 position, float choice, vec2 random, vec3 chosen, float chosen_density) {
     uint which = 0u;
     while (which + 1u < trace.sun_count && choice >= suns[which].chance_so_far) which++;
     Distant sun = suns[which];
     // A wide disc gives a surface that faces it less than its radiance times its solid angle.
     vec3 illuminance = sun.illuminance / (sun.chance * (1.0 - 0.25 * square(sun.radius)));
+    if (HAS_AIR && sun.is_outside_air != 0u) illuminance *= through_air(position, sun.toward);
     LightSample own = from_cone(sun.toward, sun.radius, illuminance, random, chosen, chosen_density);
     own.casts_shadows = sun.casts_shadows != 0u;
     own.met_at = own.casts_shadows ? FAR : 0.0;

@@ -74,6 +74,7 @@ vec2 random_for(uint purpose) {
 }
 
 void start_path(vec3 origin, vec3 direction) {
+    far_sky = vec4(0.0);
     path = Path(origin, direction, nothing_at(0.0), vec3(1.0), vec3(0.0), vec3(0.0), -1, 0u, 0u, 0u, 1.0, false, 0.0,
         FAR, 0.0, 0.0, vec3(0.0), vec3(0.0), 0.0, false);
 }
@@ -90,9 +91,8 @@ void arrive(vec3 radiance) {
     else gather(path.throughput * radiance, path.diffuse_share, path.guided_bounces > 1u);
 }
 
-// A stretch of the view, from the eye or by way of mirrors and glass, has ended after `t` with `weight` of the pixel.
-void end_view(float t, float weight) {
-    if (!HAS_FOG || IS_PROBING || path.guided_bounces > 0u || path.is_in_fog) return;
+// Hides part of a stretch of the view, and chooses the place in the fog that stands for it.
+void end_view_in_fog(float t, float weight) {
     // The eye's ray starts at the near plane, and its fog at the eye.
     float back = path.bounces == 0u ? dot(path.origin, path.direction) : 0.0, reach = t < FAR ? back + t : 1e9;
     float clear = max(frame.fog_start - found.fog_reach, 0.0), span = max(reach - clear, 0.0);
@@ -115,6 +115,18 @@ void end_view(float t, float weight) {
     path.throughput *= 1.0 - hidden;
 }
 
+// A stretch of the view, from the eye or by way of mirrors and glass, has ended after `t` with `weight` of the pixel.
+void end_view(float t, float weight) {
+    if (IS_PROBING || path.guided_bounces > 0u || path.is_in_fog) return;
+    if (HAS_FOG) end_view_in_fog(t, weight);
+    // The backdrop has its air in it.
+    if (HAS_AIR && t < FAR) {
+        Veil veil = veil_between(path.origin, path.direction, t, path.bounces == 0u);
+        arrive(veil.glow * weight);
+        path.throughput *= veil.left;
+    }
+}
+
 void escape() {
     end_view(FAR, 1.0);
     vec3 light = sky_radiance(path.direction), radiance = light;
@@ -123,7 +135,7 @@ void escape() {
         found.open = path.bounces == 0u ? 1.0 : saturate(luminance(path.throughput));
         radiance *= path.bounces == 0u ? vec3(0.0) : 1.0 - found.open / max(path.throughput, 1e-9);
     } else if (path.guided_bounces == 0u) {
-        radiance = backdrop(path.direction, light, path.bounces == 0u);
+        radiance = backdrop(path.origin, path.direction, light, path.bounces == 0u);
         found.other_albedo += path.bounces == 0u ? vec3(0.0) : path.throughput;
     }
     bool is_sampled = path.density < FAR && !(IS_PROBING && path.bounces == 1u);
@@ -176,6 +188,7 @@ Surface probe_surface(Surface s) {
 // Takes light at a vertex, and turns the path. `facing` is the geometric normal on the ray's side. Returns whether it goes on.
 bool scatter(Surface s, vec3 facing, float rounding, vec3 bulge) {
     bool is_fog = HAS_FOG && path.is_in_fog, is_probe = IS_PROBING && path.bounces == 0u;
+    if (HAS_AIR) far_sky = sky_far_from_eye(s.position);
     // A normal that faces away would reflect into the surface.
     s.normal = normalize(s.normal + s.to_eye * max(0.02 - dot(s.normal, s.to_eye), 0.0));
     if (is_probe) s = probe_surface(s);
@@ -234,7 +247,7 @@ bool scatter(Surface s, vec3 facing, float rounding, vec3 bulge) {
             light.ray.direction = next.direction;
         } else if (way == 1u) {
             if (takes_unseen && trace.sun_count > 0u) {
-                light = from_sun(light_choices.x, random_for(FOR_SUN), next.direction, chosen_density);
+                light = from_sun(s.position, light_choices.x, random_for(FOR_SUN), next.direction, chosen_density);
             }
         } else {
             vec2 random = random_for(FOR_LAMP);

@@ -33,6 +33,7 @@ struct Distant {
     // Of choosing this one, and this or any before it.
     float chance;
     float chance_so_far;
+    uint is_outside_air;
 };
 
 struct Trace {

@@ -1,7 +1,6 @@
 // The sky as rays see it, and directions toward its brighter parts.
-#include "../sky/radiance.glsl"
+#include "../air/sky.glsl"
 
-layout(set = 0, binding = 1) uniform sampler2D sky_picture;
 layout(set = 0, binding = 2) uniform sampler2D sky_light;
 
 // Mirrors `rays/sky.rs`: a quadtree over the picture, whose texels each hold the chances of four children.
@@ -9,11 +8,12 @@ const uint SKY_LEVELS = 7u, SKY_SIDE = 1u << SKY_LEVELS;
 
 // What lights the scene. It lacks the sun, which is a light of its own.
 vec3 sky_radiance(vec3 direction) {
-    return textureLod(sky_light, equirectangular(to_sky(direction)), 0.0).rgb * frame.sky_scale;
+    return mix(textureLod(sky_light, equirectangular(to_sky(direction)), 0.0).rgb * frame.sky_scale, far_sky.rgb, far_sky.a);
 }
 
 // What the eye sees, `is_direct` or in a mirror. `light` is the sky's radiance there.
-vec3 backdrop(vec3 direction, vec3 light, bool is_direct) {
+vec3 backdrop(vec3 origin, vec3 direction, vec3 light, bool is_direct) {
+    if (HAS_AIR) return is_direct ? air_backdrop(origin * (1.0 - frame.perspective), direction, 1e30) : light;
     vec3 d = to_sky(direction), color = light;
     if (is_direct) {
         color = frame.backdrop_scale;

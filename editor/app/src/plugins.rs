@@ -1,6 +1,6 @@
 //! The list of what Longshot is made of, besides its core. Menus, tabs and the toolbar go by this order.
 
-use longshot_session::{actions, backdrop, import, play, timeline};
+use longshot_session::{actions, air, backdrop, import, play, timeline};
 
 use crate::{App, demo, dialogs, editor, files, film, inspector, panels, shell, terrain};
 
@@ -9,6 +9,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(import::register),
     |app| _ = app.add_setup(import::reload::register),
     |app| _ = app.add_setup(actions::register),
+    |app| _ = app.add_setup(air::register),
     |app| _ = app.add_setup(play::register),
     |app| _ = app.add_setup(timeline::register),
     editor::plugin,

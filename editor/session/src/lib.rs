@@ -7,6 +7,7 @@
 #[doc(hidden)]
 pub mod actions;
 #[doc(hidden)]
+pub mod air;
 pub mod backdrop;
 pub mod camera;
 mod command;

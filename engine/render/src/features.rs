@@ -66,6 +66,10 @@ bitflags! {
         const UNDERCOAT = 1 << 14;
         /// What lies beyond this tile is read from an overview.
         const TILE = 1 << 15;
+        /// There is an atmosphere; its moon is the second sun; it has clouds.
+        const AIR = 1 << 16;
+        const MOON = 1 << 17;
+        const CLOUD_LAYER = 1 << 18;
         /// Some lamp has a radius, is a rectangle, or has a profile.
         const SPHERES = 1 << 20;
         const RECTANGLES = 1 << 21;

@@ -21,6 +21,7 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod air_uniforms;
 mod background;
 mod batch;
 mod camera;

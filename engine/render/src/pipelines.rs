@@ -64,7 +64,7 @@ impl Shading {
 
     fn lights_vertices(&self, surface: Surface) -> bool {
         let plain = self.lighting.contains(Lighting::CHEAP) && self.debug == DebugView::None as u32;
-        plain && !surface.intersects(Surface::UNLIT)
+        plain && !surface.intersects(Surface::UNLIT) && !self.lighting.contains(Lighting::AIR)
     }
 
     pub(crate) fn constants(&self, surface: Surface, textures: u32) -> [u32; 4] {
@@ -180,7 +180,7 @@ pub(crate) enum Key {
     Screen(ScreenKey),
     /// A compute shader over an image.
     Kernel(&'static str),
-    /// The path tracer, by its switches.
+    /// The path tracer or a kernel of the air, by its switches.
     Tracer(&'static str, [u32; 4]),
     /// A drawable's name, and switches of its own.
     Drawable(Output, &'static str, u32),

@@ -23,6 +23,15 @@ pub(crate) struct Cascades {
     pub size: u32,
 }
 
+/// How finely an atmosphere is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AirDetail {
+    /// The most that the picture of the clouds has, and the most steps of each of its rays.
+    pub cloud_rows: u32,
+    pub cloud_steps: u32,
+    pub panorama_rows: u32,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Preset {
     /// Fitted curves instead of lookups, and no glow.
@@ -39,6 +48,7 @@ pub(crate) struct Preset {
     pub layers: usize,
     /// Zero where depth of field is left out, or traced.
     pub lens_taps: u32,
+    pub air: AirDetail,
     /// Indirect light comes from probes.
     pub has_probes: bool,
     /// All but points and lines is path traced.
@@ -56,6 +66,7 @@ impl Preset {
             anti_aliasing: AntiAliasing::None,
             layers: 4,
             lens_taps: 0,
+            air: AirDetail { cloud_rows: 180, cloud_steps: 48, panorama_rows: 32 },
             has_probes: false,
             is_traced: false,
         };
@@ -65,6 +76,7 @@ impl Preset {
             occlusion_directions: 3,
             anti_aliasing: AntiAliasing::Filter,
             lens_taps: 40,
+            air: AirDetail { cloud_rows: 300, cloud_steps: 48, panorama_rows: 64 },
             ..low
         };
         let high = Self {
@@ -76,9 +88,11 @@ impl Preset {
             anti_aliasing: AntiAliasing::Multisample,
             layers: 8,
             lens_taps: 96,
+            air: AirDetail { cloud_rows: 540, cloud_steps: 96, panorama_rows: 128 },
             ..medium
         };
-        let ultra = Self { cheap: false, is_traced: true, ..low };
+        let air = AirDetail { cloud_rows: 1080, cloud_steps: 128, panorama_rows: 256 };
+        let ultra = Self { cheap: false, is_traced: true, air, ..low };
         match quality {
             Quality::Low => low,
             Quality::Medium => medium,

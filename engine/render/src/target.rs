@@ -9,7 +9,7 @@ use crate::draws::DrawList;
 use crate::exposure::Meter;
 use crate::lights::ViewLights;
 use crate::pacing::Refinement;
-use crate::passes::{Atlas, History, LocalShadows, Plan, Probes, Scopes};
+use crate::passes::{Atlas, History, LocalShadows, Plan, Probes, Scopes, ViewSky};
 use crate::resident::Surveyed;
 use crate::tiles::Tile;
 use crate::{Histogram, Lens, Overlays, RenderOptions, Stats};
@@ -91,6 +91,7 @@ pub struct Target {
     /// For shadow maps and the selection, one after another.
     pub(crate) side_draws: DrawList,
     pub(crate) lights: ViewLights,
+    pub(crate) sky: ViewSky,
     pub(crate) sun_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
     pub(crate) custom: ViewResources,
@@ -120,6 +121,7 @@ impl Target {
             .into_iter()
             .map(|atlas| &atlas.images)
             .chain([&self.probes.images, &self.images])
+            .chain(self.sky.images())
             .flat_map(Images::named)
             .chain(self.draws.named_images())
     }

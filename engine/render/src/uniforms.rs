@@ -3,10 +3,11 @@
 use std::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, UVec3, Vec2, Vec3};
+use glam::{DVec3, Quat, UVec3, Vec2, Vec3};
 use longshot_scene::frame::Look;
 use longshot_scene::sky::luminance;
 
+use crate::air_uniforms::AirUniforms;
 use crate::camera::Camera;
 
 pub(crate) const MAX_SUNS: usize = 4;
@@ -76,20 +77,21 @@ pub(crate) struct Uniforms {
 
     pub probe_stride: f32,
     padding: [f32; 3],
+
+    pub air: AirUniforms,
 }
 
 impl Uniforms {
     /// All that follows from the camera and the look alone. The passes fill in the rest.
     pub(crate) fn new(camera: &Camera, look: &Look, sample_index: u32) -> Self {
         let exposure = look.exposure.white().recip();
-        let clip_from_relative = camera.clip_from_relative();
         let eye_height = camera.view.position.y;
-        let sky_scale = look.sky_scale * exposure;
-        let mut irradiance = turned(&look.sky.irradiance, look.sky_rotation).map(|factor| factor * sky_scale);
+        let Daylight { irradiance, scale, rotation, sun } = Daylight::at(camera.view.position, look);
+        let (sky_scale, sun) = (scale * exposure, sun * exposure);
+        let mut irradiance = irradiance.map(|factor| factor * sky_scale);
         let mean = luminance(irradiance[0]);
         let facing = |up: f32| irradiance[0] + irradiance[1] * up - irradiance[6] - irradiance[8];
         let (above, below) = (facing(1.0).max(Vec3::ZERO), facing(-1.0));
-        let sun = look.sun.map_or(Vec3::ZERO, |sun| sun.lux * exposure);
         let sun_height = look.sun.map_or(0.0, |sun| sun.direction.y.max(0.0));
         // What a level white surface would look like.
         let level_white = above + sun * sun_height / PI;
@@ -105,24 +107,18 @@ impl Uniforms {
 
         let fog = &look.fog;
         Self {
-            clip_from_relative: clip_from_relative.as_mat4().to_cols_array(),
-            relative_from_clip: clip_from_relative.inverse().as_mat4().to_cols_array(),
-            forward: camera.view.forward().as_vec3(),
-            perspective: camera.is_perspective().into(),
-            pixel_size: camera.size.as_vec2().recip(),
             exposure,
             sample_index,
             irradiance: irradiance.map(|factor| factor.extend(mean).into()),
             sky_scale,
             backdrop_scale: look.backdrop_scale * exposure,
             stars: look.stars * exposure,
-            sky_turn: Vec2::from_angle(look.sky_rotation),
+            sky_turn: Vec2::from_angle(rotation),
             cloud_cover: look.clouds,
             ground_height: (ground.height - eye_height) as f32,
             ground_color: ground.color,
             ambient_occlusion: look.rendering.ambient_occlusion,
             ground_radiance,
-            pixel_angle: camera.focal_pixels().recip() as f32,
             fog_radiance: fog.color * (above + sun * sun_height / (4.0 * PI)),
             fog_opacity: if fog.enabled { fog.opacity } else { 0.0 },
             fog_sun: fog.color * sun * fog.sun_scattering,
@@ -132,6 +128,24 @@ impl Uniforms {
             fog_falloff: fog.falloff.max(1e-3),
             fog_eye_height: (eye_height - fog.height) as f32,
             cluster_grid: UVec3::ONE,
+            ..Self::of_camera(camera)
+        }
+    }
+
+    /// For the air's kernels that look all round.
+    pub(crate) fn round_eye(air: AirUniforms) -> Self {
+        Self { perspective: 1.0, pixel_angle: 0.02, air, ..Self::zeroed() }
+    }
+
+    pub(crate) fn of_camera(camera: &Camera) -> Self {
+        let clip_from_relative = camera.clip_from_relative();
+        Self {
+            clip_from_relative: clip_from_relative.as_mat4().to_cols_array(),
+            relative_from_clip: clip_from_relative.inverse().as_mat4().to_cols_array(),
+            forward: camera.view.forward().as_vec3(),
+            perspective: camera.is_perspective().into(),
+            pixel_size: camera.size.as_vec2().recip(),
+            pixel_angle: camera.focal_pixels().recip() as f32,
             tile_origin: camera.origin.as_vec2(),
             whole_size: camera.whole.as_vec2(),
             ..Self::zeroed()
@@ -147,6 +161,33 @@ impl Uniforms {
             pixel_size: self.whole_size.recip(),
             ..*self
         }
+    }
+}
+
+/// The light of the sky and the sun at one place.
+struct Daylight {
+    /// In world axes, and to be multiplied by `scale`.
+    irradiance: [Vec3; 9],
+    scale: Vec3,
+    /// Of the sky's pictures.
+    rotation: f32,
+    sun: Vec3,
+}
+
+impl Daylight {
+    fn at(position: DVec3, look: &Look) -> Self {
+        let Some(air) = &look.air else {
+            let (rotation, sun) = (look.sky_rotation, look.sun.map_or(Vec3::ZERO, |sun| sun.lux));
+            return Self {
+                irradiance: turned(&look.sky.irradiance, rotation),
+                scale: look.sky_scale,
+                rotation,
+                sun,
+            };
+        };
+        let place = air.place(position);
+        let sun = air.lux_at(&place, &air.lights[0]);
+        Self { irradiance: air.irradiance(&place), scale: Vec3::ONE, rotation: 0.0, sun }
     }
 }
 

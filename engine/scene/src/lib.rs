@@ -18,6 +18,7 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+pub mod air;
 pub mod asset;
 mod assets;
 mod blocks;

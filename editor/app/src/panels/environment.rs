@@ -1,7 +1,8 @@
-//! The Environment panel: lighting presets, backdrop, sun, ground and fog.
+//! The Environment panel: lighting presets, backdrop, air, sun, ground and fog.
 
 use imgui::Ui;
 use longshot_ecs::Component;
+use longshot_scene::air::{Atmosphere, TimeOfDay};
 use longshot_scene::components::{Backdrop, Environment, Fog};
 use longshot_scene::presets::{FogPreset, LightingPreset};
 use longshot_session::{Session, State};
@@ -24,6 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         .shows(has_an_effect)
         .file("file", |_| files::sky_choice());
     let pictures = app.shared::<Pictures>();
+    super::air::add_hints(app);
     app.add_panel(Panel::new("Environment", Slot::Right, move |ui, session| draw(ui, session, pictures)))
         .add_hints(environment)
         .add_hints(Hints::<Fog>::new(Icon::Fog).shows(|fog, field| fog.enabled || field == "enabled"));
@@ -64,18 +66,28 @@ fn change<T: Component>(session: &mut Session, step: &str, change: impl Fn(&mut 
 fn draw(ui: &Ui, session: &mut Session, pictures: State<Pictures>) {
     let owner = Owner::of_scene::<Environment>(session);
     let (environment, fields) = (owner.get::<Environment>(session), Fields::of::<Environment>(PREFIX, owner));
+    let scene = session.active().scene();
+    let (has_air, has_time) =
+        (scene.holder_of::<Atmosphere>().is_some(), scene.holder_of::<TimeOfDay>().is_some());
     if widgets::section(ui, "environment/lighting", Icon::Globe, "Lighting") {
         let (presets, names) =
             (LightingPreset::ALL, LightingPreset::ALL.iter().map(|p| p.name).collect::<Vec<_>>());
         let current = in_effect(presets, &environment, LightingPreset::apply);
-        if let Some(index) = widgets::chips(ui, "environment/preset", current, &names) {
+        // The presets stand in for what air does to the sun, which would then be done twice.
+        if !has_air && let Some(index) = widgets::chips(ui, "environment/preset", current, &names) {
             change(session, &format!("Light as {}", names[index]), |environment| {
                 presets[index].apply(environment)
             });
         }
         super::exposure::rows(ui, session, PREFIX, pictures);
     }
-    if widgets::section(ui, "environment/backdrop", Icon::Image, "Backdrop") {
+    if has_air {
+        super::air::time_section(ui, session);
+        super::air::air_section(ui, session);
+        if widgets::section(ui, "environment/backdrop", Icon::Image, "Backdrop") {
+            stars(ui, session, &environment);
+        }
+    } else if widgets::section(ui, "environment/backdrop", Icon::Image, "Backdrop") {
         fields.show_only(ui, session, |field| field == "backdrop");
         if !matches!(environment.backdrop, Backdrop::File | Backdrop::None) {
             backdrop_presets(ui, session, &environment);
@@ -84,11 +96,16 @@ fn draw(ui: &Ui, session: &mut Session, pictures: State<Pictures>) {
         fields.show_only(ui, session, |field| !elsewhere.contains(&field));
     }
     if widgets::section(ui, "environment/sun", Icon::Sun, "Sun") {
-        if environment.backdrop == Backdrop::File {
+        if environment.backdrop == Backdrop::File && !has_air {
             widgets::note(ui, "The sun is the one in the backdrop's picture.");
         } else {
-            fields.inside("sun").show(ui, session);
+            let is_set_by_time = |field: &str| has_time && matches!(field, "azimuth" | "elevation");
+            fields.inside("sun").show_only(ui, session, |field| !is_set_by_time(field));
         }
+    }
+    if !has_air {
+        super::air::air_section(ui, session);
+        super::air::time_section(ui, session);
     }
     if widgets::section(ui, "environment/ground", Icon::Grid, "Ground") {
         fields.inside("ground").show(ui, session);
@@ -123,6 +140,19 @@ fn backdrop_presets(ui: &Ui, session: &mut Session, environment: &Environment) {
     {
         change(session, "Set the backdrop's brightness", |sky: &mut Environment| {
             sky.brightness = presets[index].sky_nits
+        });
+    }
+}
+
+/// All that is left of a backdrop behind air.
+fn stars(ui: &Ui, session: &mut Session, environment: &Environment) {
+    widgets::row(ui, "Stars", "The air takes the backdrop's place, but for the stars.");
+    if let Some(has_stars) =
+        widgets::checkbox(ui, "environment/stars", Some(environment.backdrop == Backdrop::Stars))
+    {
+        change(session, "Set the stars", |sky: &mut Environment| {
+            sky.backdrop = if has_stars { Backdrop::Stars } else { Backdrop::None };
+            sky.brightness = LightingPreset::NIGHT.sky_nits * sky.sun.lux / Atmosphere::SUN_LUX;
         });
     }
 }

@@ -1,5 +1,6 @@
 //! The built-in panels, apart from the Inspector. Each is a plugin.
 
+mod air;
 pub(crate) mod assets;
 pub(crate) mod character;
 pub(crate) mod environment;

@@ -10,7 +10,7 @@ use std::time::Instant;
 use glam::UVec2;
 use longshot_gpu::{Frame, Gpu, Relay, Result};
 use longshot_scene::View;
-use longshot_scene::components::Quality;
+use longshot_scene::components::{Exposure, Quality};
 
 use crate::{DebugView, Lens, Pacing, Pass, RenderOptions, Renderer, Target};
 pub(crate) use reading::SPOTS;
@@ -27,7 +27,7 @@ const LEAST_PACE: f32 = 1.5;
 /// A view at rest ignores smaller differences, such as those between its jittered pictures.
 const SLACK: f32 = 0.1;
 
-/// One view's automatic exposure. Stops count from the scene's EV100, and more is darker.
+/// One view's automatic exposure. Stops count from the scene's EV100 plus `daylight`, and more is darker.
 #[derive(Default)]
 pub(crate) struct Meter {
     pub is_trial: bool,
@@ -35,6 +35,7 @@ pub(crate) struct Meter {
     pub wanted: Option<f32>,
     pub spots: Relay<f32>,
     stops: f32,
+    daylight: f32,
     /// `None` before the first reading.
     goal: Option<f32>,
     stepped: Option<Instant>,
@@ -71,6 +72,10 @@ impl Meter {
         }
     }
 
+    fn exposed(&self, exposure: &Exposure) -> f32 {
+        exposure.metered(self.daylight + self.stops)
+    }
+
     fn jump_to(&mut self, stops: f32) {
         (self.stops, self.goal) = (stops, Some(stops));
     }
@@ -104,7 +109,16 @@ impl Renderer {
     pub fn meter(&mut self, gpu: &Gpu, view: &View, options: &RenderOptions) -> Result<f32> {
         let mut frame = gpu.begin_frame()?;
         let stops = self.draw_trials(&mut frame, view, options)?;
-        frame.submit().map(|()| stops)
+        frame.submit().map(|()| self.daylight(view) + stops)
+    }
+
+    /// Under an atmosphere the scene's EV100 is that of noon, and the meter starts so many stops from it.
+    fn daylight(&self, view: &View) -> f32 {
+        self.scene
+            .look
+            .air
+            .as_ref()
+            .map_or(0.0, |air| air.stops_from_noon(&air.place(view.position), view.forward().as_vec3()))
     }
 
     fn draw_trials(&mut self, frame: &mut Frame, view: &View, options: &RenderOptions) -> Result<f32> {
@@ -114,10 +128,11 @@ impl Renderer {
         let size = size.clamp(UVec2::ONE, UVec2::splat(1024));
         let (mut target, mut stops) = (Target::new(), 0.0_f32);
         target.meter.is_trial = true;
+        let start = self.scene.look.exposure.ev100 + self.daylight(view);
         for _ in 0..MOST_TRIALS {
             let drawn_at = stops.round();
             let trial = RenderOptions {
-                lens: Lens { ev100: Some(self.scene.look.exposure.ev100 + drawn_at), ..options.lens },
+                lens: Lens { ev100: Some(start + drawn_at), ..options.lens },
                 culling: options.culling,
                 waits_for_detail: options.waits_for_detail,
                 skips_broken_passes: options.skips_broken_passes,
@@ -157,21 +172,22 @@ impl Renderer {
             options.quality != Quality::Ultra && (meter.goal.is_some() || !options.waits_for_detail);
         let adapts = options.pacing == Pacing::Interactive || options.is_live && has_earlier;
         let exposure = self.scene.look.exposure;
+        meter.daylight = self.daylight(view);
         if adapts {
             meter.step();
-            meter.wanted = Some(exposure.metered(meter.stops) - exposure.ev100);
+            meter.wanted = Some(meter.exposed(&exposure) - exposure.ev100 - meter.daylight);
         } else {
             meter.spots.forget();
             meter.jump_to(self.draw_trials(frame, view, options)?);
         }
-        meter.ev100 = Some(exposure.metered(meter.stops));
+        meter.ev100 = Some(meter.exposed(&exposure));
         Ok(self.exposed(target, options))
     }
 
     /// `options` with the exposure that the target has come to.
     pub(crate) fn exposed(&self, target: &Target, options: &RenderOptions) -> RenderOptions {
         match self.is_metered(options) {
-            true => options.exposed_at(self.scene.look.exposure.metered(target.meter.stops)),
+            true => options.exposed_at(target.meter.exposed(&self.scene.look.exposure)),
             false => *options,
         }
     }

@@ -36,7 +36,7 @@ impl ViewLights {
     pub(crate) fn gather(&mut self, scene: &Resident, camera: &Camera, uniforms: &mut Uniforms) {
         let _span = tracing::debug_span!("Gather lights").entered();
         self.suns.clear();
-        self.suns.extend(sun(scene));
+        self.suns.extend(heavenly(scene, camera.view.position));
         self.sources.clear();
         (self.any_local, self.shapes) = (false, Lighting::empty());
         for light in scene.lights.values().filter(|light| light.intensity.max_element() > 0.0) {
@@ -71,11 +71,15 @@ impl ViewLights {
     }
 }
 
-/// The environment's sun, which is dark once it has set behind the ground.
-fn sun(scene: &Resident) -> Option<DistantLight> {
-    scene.look.sun.map(|sun| match scene.look.ground.is_some() && sun.direction.y < 0.0 {
-        true => DistantLight { lux: Vec3::ZERO, shadows: false, ..sun },
-        false => sun,
+/// The environment's sun, and an atmosphere's moon. Each is dark once it has set behind the ground.
+pub(crate) fn heavenly(scene: &Resident, eye: DVec3) -> impl Iterator<Item = DistantLight> {
+    let look = &scene.look;
+    let in_air = look.air.iter().flat_map(move |air| air.lights_round(&air.place(eye)));
+    in_air.chain(look.sun.filter(|_| look.air.is_none())).map(|sun| {
+        match look.ground.is_some() && sun.direction.y < 0.0 {
+            true => DistantLight { lux: Vec3::ZERO, shadows: false, ..sun },
+            false => sun,
+        }
     })
 }
 
@@ -84,10 +88,8 @@ fn as_distant(light: &Light) -> DistantLight {
     DistantLight { direction, lux, angular_radius: DIRECTIONAL_RADIUS, disc: false, shadows }
 }
 
-/// The sun and every directional light.
-pub(crate) fn distant(scene: &Resident) -> impl Iterator<Item = DistantLight> {
-    let directional = scene.lights.values().filter(|light| light.kind == LightKind::Directional);
-    sun(scene).into_iter().chain(directional.map(as_distant))
+pub(crate) fn directional(scene: &Resident) -> impl Iterator<Item = DistantLight> {
+    scene.lights.values().filter(|light| light.kind == LightKind::Directional).map(as_distant)
 }
 
 /// A sphere that holds all that a light reaches; `None` for a directional one.

@@ -13,7 +13,7 @@ use crate::batch::Layer;
 use crate::draws::{Drawing, Tools};
 use crate::features::Lighting;
 use crate::pipelines::{DEPTH_FORMAT, Output, Screen, Shading};
-use crate::shaders::{SKY_BACKDROP, SKY_BACKDROP_RAYS, SURFACE_GROUND_COLOR};
+use crate::shaders::{AIR_BACKDROP, SKY_BACKDROP, SKY_BACKDROP_RAYS, SURFACE_GROUND_COLOR};
 use crate::target::Images;
 use crate::uniforms::Uniforms;
 use crate::{DebugView, Pass, Target};
@@ -76,6 +76,7 @@ pub(super) fn draw(
         probes[2],
         &sky.albedo_table,
         &sky.reflection,
+        sky.backdrop.as_ref().unwrap_or(white),
     ]
     .map(Use::Sample);
     let clusters = if lights.any_local { &lights.clusters.lists[..] } else { &[] };
@@ -167,6 +168,7 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
         (Lighting::AMBIENT_OCCLUSION, maps.occlusion.is_some()),
         (Lighting::PROBES, plan.preset.has_probes),
         (Lighting::FOG, look.fog.enabled),
+        (super::air::lighting(cx), true),
         (Lighting::GROUND, look.ground.is_some()),
         (Lighting::TILE, plan.tile.as_ref().is_some_and(|tile| tile.opaque.is_some())),
         (Lighting::FULL_RANGE, plan.options.pass == Pass::Radiance),
@@ -187,8 +189,16 @@ fn draw_ground(
     depth: Depth,
     binds: &[Bind<'_>],
 ) -> Result<()> {
-    let screen = Screen::shaded(&SURFACE_GROUND_COLOR, shading, depth);
-    let Some(pipeline) = tools.pipelines.screen(&screen)? else { return Ok(()) };
+    draw_screen(pass, tools, &Screen::shaded(&SURFACE_GROUND_COLOR, shading, depth), binds)
+}
+
+fn draw_screen(
+    pass: &mut RenderPass<'_>,
+    tools: &mut Tools<'_>,
+    screen: &Screen,
+    binds: &[Bind<'_>],
+) -> Result<()> {
+    let Some(pipeline) = tools.pipelines.screen(screen)? else { return Ok(()) };
     pass.pipeline(pipeline);
     pass.bind(0, binds)?;
     pass.draw(0..3, 0..1);
@@ -203,11 +213,15 @@ fn draw_backdrop(
     binds: &[Bind<'_>],
 ) -> Result<()> {
     let look: &Look = &tools.scene.look;
-    let mut lighting = shading.lighting & (Lighting::CHEAP | Lighting::FOG | Lighting::FULL_RANGE);
+    let of_air = Lighting::AIR | Lighting::MOON | Lighting::CLOUD_LAYER;
+    let mut lighting = shading.lighting & (Lighting::CHEAP | Lighting::FOG | Lighting::FULL_RANGE | of_air);
     lighting.set(Lighting::CLOUDS, look.clouds > 0.0);
     lighting.set(Lighting::STARS, look.stars > 0.0);
     lighting.set(Lighting::SKY_PICTURE, sky.backdrop.is_some());
     let screen = Screen::shaded(&SKY_BACKDROP, &Shading { lighting, suns: 0, ..shading }, Depth::TEST);
+    if look.air.is_some() {
+        return draw_screen(pass, tools, &Screen { shader: &AIR_BACKDROP, ..screen }, binds);
+    }
 
     let exposure = look.exposure.white().recip();
     let Disc { toward, radius, radiance } = Disc::of(look);

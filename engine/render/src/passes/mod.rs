@@ -1,6 +1,7 @@
 //! The frame, as the list of its passes. Each pass returns at once if the view has no use for it.
 
 mod accumulate;
+mod air;
 mod atlas;
 mod bloom;
 mod color;
@@ -43,7 +44,7 @@ pub(crate) use plan::Plan;
 pub(crate) use probes::{Probes, ROUNDS as PROBE_ROUNDS};
 pub(crate) use scopes::Scopes;
 pub use scopes::{FALSE_COLORS, Histogram};
-pub(crate) use sky::SkyMaps;
+pub(crate) use sky::{SkyMaps, ViewSky};
 pub(crate) use temporal::History;
 pub(crate) use tracer::items_in;
 
@@ -84,11 +85,11 @@ pub(crate) fn draw(
 ) -> Result<bool> {
     match step {
         Step::Probes(rounds) => {
-            let sky = sky.prepare(cx)?;
+            let sky = sky.prepare(cx, &mut target.sky)?;
             target.probes.trace(cx, &sky, rounds)?;
         }
         Step::Paths { items, .. } => {
-            let sky = sky.prepare(cx)?;
+            let sky = sky.prepare(cx, &mut target.sky)?;
             return paths::trace(cx, target, &sky, items);
         }
         Step::Denoise { stage, .. } => paths::denoise(cx, &mut target.images, stage)?,
@@ -118,7 +119,7 @@ fn draw_light(
     target.lights.gather(cx.tools.scene, &cx.plan.camera, uniforms);
     let sun_shadows = sun_shadows::draw(cx, target, uniforms)?;
     let local_shadows = local_shadows::draw(cx, target)?;
-    let sky = sky.prepare(cx)?;
+    let sky = sky.prepare(cx, &mut target.sky)?;
     sky.describe(uniforms);
     let mut probes = None;
     match *step {

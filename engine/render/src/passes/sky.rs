@@ -13,8 +13,11 @@ use longshot_scene::frame::Look;
 use longshot_scene::sky::luminance;
 
 use super::Context;
+use super::air::{AirMaps, AirTables};
 use super::context::Filter;
+use crate::air_uniforms::AirUniforms;
 use crate::shaders::{SKY_ALBEDO_TABLE, SKY_PREFILTER, SKY_TO_CUBE};
+use crate::target::Images;
 use crate::uniforms::Uniforms;
 
 const FORMAT: vk::Format = vk::Format::R16G16B16A16_SFLOAT;
@@ -78,7 +81,7 @@ impl Disc {
 
 /// What passes read of the sky.
 pub(super) struct SkyImages {
-    /// `None` for a sky of one colour.
+    /// `None` for a sky of one colour. With air, its atlas.
     pub backdrop: Option<Image>,
     pub light: Image,
     /// With a level for each roughness.
@@ -86,12 +89,14 @@ pub(super) struct SkyImages {
     pub albedo_table: Image,
     /// What a stored 1 stands for, in `light` and in `backdrop`.
     units: [Vec3; 2],
+    air: Option<AirUniforms>,
 }
 
 impl SkyImages {
     pub(super) fn describe(&self, uniforms: &mut Uniforms) {
         uniforms.sky_scale *= self.units[0];
         uniforms.backdrop_scale *= self.units[1];
+        uniforms.air = self.air.unwrap_or(uniforms.air);
         uniforms.sky_last_level = (self.reflection.mips() - 1) as f32;
     }
 }
@@ -102,10 +107,54 @@ pub(crate) struct SkyMaps {
     pictures: Option<(HandleKey, [Picture; 2])>,
     cubes: Option<((HandleKey, Clouds), [Image; 2])>,
     albedo_table: Option<Image>,
+    air: AirTables,
+}
+
+/// The sky of one view, which an atmosphere makes depend on where that is.
+#[derive(Default)]
+pub(crate) struct ViewSky {
+    air: AirMaps,
+    cubes: Images,
+    are_cubes_drawn: bool,
+}
+
+impl ViewSky {
+    pub(crate) fn images(&self) -> [&Images; 2] {
+        [self.air.images(), &self.cubes]
+    }
 }
 
 impl SkyMaps {
-    pub(super) fn prepare(&mut self, cx: &mut Context<'_>) -> Result<SkyImages> {
+    pub(super) fn prepare(&mut self, cx: &mut Context<'_>, own: &mut ViewSky) -> Result<SkyImages> {
+        let Some(air) = &cx.tools.scene.look.air else {
+            (*own, self.air) = Default::default();
+            return self.prepare_pictures(cx);
+        };
+        let maps = own.air.prepare(cx, air, &mut self.air)?;
+        let light = Picture { image: maps.panorama, unit: maps.uniforms.panorama_unit };
+        let [radiance, reflection] =
+            cube_descs(light.image.size()[0] / 4).map(|(name, desc)| own.cubes.get(cx.gpu, name, &desc));
+        let cubes = [radiance?, reflection?];
+        if maps.is_new || !own.are_cubes_drawn {
+            draw_cubes(cx, &light, &Clouds::default(), &cubes)?;
+            own.are_cubes_drawn = !cx.holds();
+        }
+        let ([_, reflection], albedo_table) = (cubes, self.albedo_table(cx)?);
+        let (units, air) = ([Vec3::splat(light.unit); 2], Some(maps.uniforms));
+        Ok(SkyImages { backdrop: Some(maps.atlas), light: light.image, reflection, albedo_table, units, air })
+    }
+
+    fn albedo_table(&mut self, cx: &mut Context<'_>) -> Result<Image> {
+        if let Some(table) = &self.albedo_table {
+            return Ok(table.clone());
+        }
+        let table = cx.gpu.image("Albedo table", &ImageDesc::target(FORMAT, [ALBEDO_SIDE; 2]))?;
+        cx.filter(&Filter::new("Albedo table", &SKY_ALBEDO_TABLE, &[]), &table, &())?;
+        self.albedo_table = (!cx.holds()).then(|| table.clone());
+        Ok(table)
+    }
+
+    fn prepare_pictures(&mut self, cx: &mut Context<'_>) -> Result<SkyImages> {
         let look = &cx.tools.scene.look;
         let (sky, clouds) = (&look.sky, Clouds::of(look));
         let [light, seen] = match &self.pictures {
@@ -117,22 +166,22 @@ impl SkyMaps {
                 self.pictures.insert((sky.key(), [light, seen])).1.clone()
             }
         };
-        let was_drawn = (self.cubes.as_ref().map(|(key, _)| *key), self.albedo_table.is_some());
         let [_, reflection] = match &self.cubes {
             Some((key, cubes)) if *key == (sky.key(), clouds) => cubes.clone(),
-            _ => self.cubes.insert(((sky.key(), clouds), draw_cubes(cx, &light, &clouds)?)).1.clone(),
-        };
-        let albedo_table = match &self.albedo_table {
-            Some(table) => table.clone(),
-            None => {
-                let table = cx.gpu.image("Albedo table", &ImageDesc::target(FORMAT, [ALBEDO_SIDE; 2]))?;
-                cx.filter(&Filter::new("Albedo table", &SKY_ALBEDO_TABLE, &[]), &table, &())?;
-                self.albedo_table.insert(table).clone()
+            _ => {
+                let side = match light.image.size()[0] / 4 {
+                    _ if clouds.cover > 0.0 => 128,
+                    0 => ROUGHEST_SIDE,
+                    detail => detail.next_power_of_two().clamp(64, 256),
+                };
+                let [radiance, reflection] = cube_descs(side).map(|(name, desc)| cx.gpu.image(name, &desc));
+                let cubes = [radiance?, reflection?];
+                draw_cubes(cx, &light, &clouds, &cubes)?;
+                self.cubes = (!cx.holds()).then(|| ((sky.key(), clouds), cubes.clone()));
+                cubes
             }
         };
-        if cx.holds() && was_drawn != (self.cubes.as_ref().map(|(key, _)| *key), true) {
-            (self.cubes, self.albedo_table) = (None, None);
-        }
+        let albedo_table = self.albedo_table(cx)?;
 
         let plain = match sky.backdrop.as_ref().unwrap_or(&sky.light).rgb[..] {
             [color] => Some(Vec3::from(color)),
@@ -140,7 +189,7 @@ impl SkyMaps {
         };
         let units = [Vec3::splat(light.unit), plain.unwrap_or(Vec3::splat(seen.unit))];
         let backdrop = plain.is_none().then_some(seen.image);
-        Ok(SkyImages { backdrop, light: light.image, reflection, albedo_table, units })
+        Ok(SkyImages { backdrop, light: light.image, reflection, albedo_table, units, air: None })
     }
 
     pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {
@@ -170,12 +219,17 @@ fn upload(cx: &mut Context<'_>, name: &str, picture: &HdrImage) -> Result<Pictur
     Ok(Picture { image, unit })
 }
 
-fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<[Image; 2]> {
-    let detail = if clouds.cover > 0.0 { 128 } else { light.image.size()[0] / 4 };
-    let side = if detail == 0 { ROUGHEST_SIDE } else { detail.next_power_of_two().clamp(64, 256) };
+/// The sky itself, and with a level for each roughness.
+fn cube_descs(side: u32) -> [(&'static str, ImageDesc); 2] {
     let cube = |mips| ImageDesc { shape: ImageShape::Cube, mips, ..ImageDesc::target(FORMAT, [side; 2]) };
+    [
+        ("Sky radiance", cube(mip_count([side; 2]))),
+        ("Sky reflection", cube((side / ROUGHEST_SIDE).ilog2() + 1)),
+    ]
+}
 
-    let radiance = cx.gpu.image("Sky radiance", &cube(mip_count([side; 2])))?;
+fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds, cubes: &[Image; 2]) -> Result<()> {
+    let [radiance, reflection] = cubes;
     let inputs = [&light.image];
     let to_cube = Filter {
         constants: [u32::from(clouds.cover > 0.0), 0, 0, 0],
@@ -190,11 +244,9 @@ fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<
         ];
         cx.filter(&to_cube, &radiance.view(&ViewDesc::single(0, face))?, &constants)?;
     }
-    cx.frame.generate_mips(&radiance)?;
+    cx.frame.generate_mips(radiance)?;
 
-    let levels = (side / ROUGHEST_SIDE).ilog2() + 1;
-    let reflection = cx.gpu.image("Sky reflection", &cube(levels))?;
-    let inputs = [&radiance];
+    let (side, levels, inputs) = (reflection.size()[0], reflection.mips(), [radiance]);
     let prefilter = Filter::new("Prefilter sky", &SKY_PREFILTER, &inputs);
     for (level, face) in (0..levels).flat_map(|level| (0..6).map(move |face| (level, face))) {
         let roughness = level as f32 / (levels - 1) as f32;
@@ -206,5 +258,5 @@ fn draw_cubes(cx: &mut Context<'_>, light: &Picture, clouds: &Clouds) -> Result<
             &[face, roughness.to_bits()],
         )?;
     }
-    Ok([radiance, reflection])
+    Ok(())
 }

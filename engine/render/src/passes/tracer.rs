@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec3};
+use glam::{DVec3, UVec2, Vec3};
 use longshot_gpu::vk::{self, DescriptorType as Type};
 use longshot_gpu::{Bind, ComputeDesc, Gpu, Image, Pipeline, Result, Tier, Use};
 use longshot_scene::frame::DistantLight;
@@ -18,7 +18,7 @@ use crate::features::{Lighting, Surface};
 use crate::lights::{self, LightRecord};
 use crate::pipelines::{Key, Layouts};
 use crate::rays::{self, Contents, PROBED_SIDE};
-use crate::resident::SLOT_COUNT;
+use crate::resident::{Resident, SLOT_COUNT};
 use crate::shaders::{TRACE_PATHS, TRACE_PATHS_SHARED, TRACE_PROBES, TRACE_PROBES_SHARED};
 use crate::target::Images;
 use crate::uniforms::Uniforms;
@@ -74,7 +74,9 @@ struct Distant {
     radius: f32,
     illuminance: Vec3,
     casts_shadows: u32,
-    chances: [f32; 4],
+    chances: [f32; 2],
+    is_outside_air: u32,
+    padding: u32,
 }
 
 /// The means of the samples so far, in nits. `texels.glsl` says what each channel holds.
@@ -135,7 +137,7 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     uniforms.tile_origin = job.camera.origin.as_vec2();
     sky.describe(&mut uniforms);
     let (eye, exposure) = (job.camera.view.position, uniforms.exposure);
-    let suns = suns(lights::distant(scene).collect(), exposure);
+    let suns = suns(scene, eye, exposure);
     let Some(pipeline) = pipeline(cx, &contents, job.stride.is_some())? else {
         return Ok(false);
     };
@@ -161,14 +163,15 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     ];
     binds.extend(job.means.all().map(Bind::Image));
     let written = job.means.all().map(Use::WriteImage);
-    let read = [Use::Sample(&sky.albedo_table), Use::Sample(&sky.reflection)]
+    let read = [&sky.albedo_table, &sky.reflection, &sky.light, sky.backdrop.as_ref().unwrap_or(white)]
+        .map(Use::Sample)
         .into_iter()
         .chain(contents.copies.map(Use::Read));
 
     let (lanes, tier) = (lanes(cx.gpu.tier()), cx.gpu.tier());
     let mut pass = cx.frame.compute_pass(
         if job.stride.is_some() { "Trace probes" } else { "Trace paths" },
-        &read.collect::<SmallVec<[_; 3]>>(),
+        &read.collect::<SmallVec<[_; 5]>>(),
     )?;
     pass.pipeline(&pipeline);
     pass.bind_set(1, scene.assets.texture_sets.shared().unwrap_or_else(|| scene.assets.texture_set(None)));
@@ -233,19 +236,28 @@ fn constants(cx: &Context<'_>, contents: &Contents<'_>, job: &Job<'_>, exposure:
 }
 
 /// Brightest first, each as likely as it is bright.
-fn suns(mut suns: SmallVec<[DistantLight; 4]>, exposure: f32) -> SmallVec<[Distant; 4]> {
-    suns.retain(|sun| luminance(sun.lux) > 0.0);
-    suns.sort_by(|a, b| luminance(b.lux).total_cmp(&luminance(a.lux)));
-    let (total, mut so_far) = (suns.iter().map(|sun| luminance(sun.lux)).sum::<f32>(), 0.0);
-    let record = |sun: DistantLight| {
-        let chance = luminance(sun.lux) / total;
+fn suns(scene: &Resident, eye: DVec3, exposure: f32) -> SmallVec<[Distant; 4]> {
+    let air = scene.look.air.as_ref().map(|air| (air, air.place(eye)));
+    let heavenly = lights::heavenly(scene, eye).map(|sun| match &air {
+        // One that has just set for the eye may still light a peak.
+        Some((air, place)) => (sun, luminance(sun.lux) * f32::from(air.is_up(place, &sun)), true),
+        None => (sun, luminance(sun.lux), false),
+    });
+    let lamps = lights::directional(scene).map(|sun| (sun, luminance(sun.lux), false));
+    let mut suns: SmallVec<[_; 4]> = heavenly.chain(lamps).filter(|(_, weight, _)| *weight > 0.0).collect();
+    suns.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let (total, mut so_far) = (suns.iter().map(|(_, weight, _)| weight).sum::<f32>(), 0.0);
+    let record = |(sun, weight, is_outside_air): (DistantLight, f32, bool)| {
+        let chance = weight / total;
         so_far += chance;
         Distant {
             toward: sun.direction,
             radius: 2.0 * (0.5 * sun.angular_radius.clamp(1e-4, 1.5)).sin(),
             illuminance: sun.lux * exposure,
             casts_shadows: sun.shadows.into(),
-            chances: [chance, so_far, 0.0, 0.0],
+            chances: [chance, so_far],
+            is_outside_air: is_outside_air.into(),
+            padding: 0,
         }
     };
     suns.into_iter().map(record).collect()
@@ -282,7 +294,7 @@ fn pipeline(cx: &mut Context<'_>, contents: &Contents<'_>, is_probing: bool) -> 
         .into_iter()
         .filter_map(|(switch, on)| (!is_probing && (on || is_general)).then_some(switch))
         .collect();
-    lighting.insert(Lighting::SKY_PICTURE);
+    lighting.insert(Lighting::SKY_PICTURE | super::air::lighting(cx));
     lighting.set(Lighting::LOCAL_LIGHTS, is_general || has_lamps);
     let tracing =
         u32::from(is_general || contents.has_emitters) | u32::from(is_general || contents.has_drawables) << 1;

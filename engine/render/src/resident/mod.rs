@@ -21,6 +21,7 @@ use std::collections::BTreeMap;
 
 use longshot_gpu::{Bind, Frame, Gpu, Result, Tier};
 use longshot_scene::Bounds;
+use longshot_scene::air::Air;
 use longshot_scene::frame::{Delta, InstanceId, Light, Look};
 
 use crate::drawable::Drawable;
@@ -64,6 +65,8 @@ pub(crate) struct Resident {
     /// The scene was too much for rays, and nothing has been removed since.
     are_rays_refused: bool,
     pub look: Look,
+    /// The seconds that the scene is posed at.
+    pub time: f64,
     pub color_table: ColorTableImage,
     pub changes: Changes,
     /// Rises with everything that can change a picture's light, and the second with its exposure and finish.
@@ -101,6 +104,7 @@ impl Resident {
             rays: None,
             are_rays_refused: false,
             look: Look::default(),
+            time: 0.0,
             color_table: ColorTableImage::default(),
             changes: Changes::default(),
             revision: 0,
@@ -115,6 +119,8 @@ impl Resident {
     }
 
     pub(crate) fn apply(&mut self, delta: &Delta) {
+        let has_time_passed = std::mem::replace(&mut self.time, delta.time) != delta.time;
+        self.revision += u64::from(has_time_passed && self.look.air.as_ref().is_some_and(Air::drifts));
         if delta.is_empty() {
             return;
         }

@@ -1,6 +1,7 @@
 //! The renderer, driven by plain deltas under the validation layer.
 #![cfg(test)]
 
+mod air;
 mod culling;
 #[cfg(feature = "shader-reload")]
 mod custom;

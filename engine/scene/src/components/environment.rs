@@ -128,6 +128,16 @@ impl Sun {
         Vec3::new(azimuth.sin() * elevation.cos(), elevation.sin(), -azimuth.cos() * elevation.cos())
     }
 
+    pub(crate) fn point_to(&mut self, direction: Vec3) {
+        self.azimuth = direction.x.atan2(-direction.z).to_degrees();
+        self.elevation = direction.y.clamp(-1.0, 1.0).asin().to_degrees();
+    }
+
+    /// How much of it is above the level.
+    pub(crate) fn part_risen(&self) -> f32 {
+        (0.5 + self.elevation / self.diameter).clamp(0.0, 1.0)
+    }
+
     /// Lux in each channel.
     pub(crate) fn illuminance(&self) -> Vec3 {
         self.tint * crate::kelvin::color(self.kelvin) * self.lux * self.multiplier

@@ -49,6 +49,7 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
     registry.register::<AutomaticExposure>()?;
     TextFiles::<Grade>::extraction().add_to(registry)?;
+    crate::air::register(registry)?;
     crate::timeline::register(registry)?;
     crate::play::register(registry)?;
     Ok(())

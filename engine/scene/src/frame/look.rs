@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use crate::air::Air;
 use crate::asset::{ColorTable, Handle};
 use crate::components::{Backdrop, Environment, Exposure, Fog, Grade, Ground, Rendering};
 use crate::sky::{Sky, luminance};
@@ -35,8 +36,10 @@ pub struct Look {
     pub clouds: f32,
     /// The luminance of a bright star, in nits; zero for no stars.
     pub stars: f32,
-    /// In world space.
+    /// In world space, and outside any air.
     pub sun: Option<DistantLight>,
+    /// It takes the place of the sky.
+    pub air: Option<Air>,
     pub ground: Option<Ground>,
     pub exposure: Exposure,
     pub fog: Fog,
@@ -99,6 +102,7 @@ impl Look {
             clouds: if backdrop == Backdrop::Clouds { environment.cloud_cover } else { 0.0 },
             stars: if backdrop == Backdrop::Stars { brightness * Self::STAR_CONTRAST } else { 0.0 },
             sun: light.filter(|light| light.lux.max_element() > 0.0),
+            air: None,
             ground: environment.ground.enabled.then_some(environment.ground),
             exposure: environment.exposure,
             fog: Fog::default(),

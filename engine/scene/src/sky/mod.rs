@@ -82,25 +82,33 @@ impl Sky {
     }
 
     fn of_light(light: HdrImage) -> Self {
-        // Each basis function's squared norm, times the cosine lobe's response to its band, over π.
-        const WEIGHTS: [f64; 9] = [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.078125, 0.9375, 0.234375];
-        let mut sums = [glam::DVec3::ZERO; 9];
-        for texel in equirect::texels(&light) {
-            let energy = (texel.radiance * texel.solid_angle).as_dvec3();
-            for (sum, term) in sums.iter_mut().zip(basis(texel.direction)) {
-                *sum += energy * f64::from(term);
-            }
-        }
-        let irradiance = std::array::from_fn(|i| (sums[i] * WEIGHTS[i]).as_vec3() / PI);
+        let irradiance =
+            harmonics(equirect::texels(&light).map(|it| (it.direction, it.radiance * it.solid_angle)));
         Self { light, backdrop: None, irradiance, sun: None }
     }
 
     /// Lux in each channel on a surface that faces along `normal`, from the sky and its sun.
     pub fn illuminance(&self, normal: Vec3) -> Vec3 {
-        let sky: Vec3 = self.irradiance.iter().zip(basis(normal)).map(|(factor, term)| factor * term).sum();
         let sun = self.sun.map_or(Vec3::ZERO, |sun| sun.lux * sun.direction.dot(normal).max(0.0));
-        sky.max(Vec3::ZERO) * PI + sun
+        irradiance_toward(&self.irradiance, normal) * PI + sun
     }
+}
+
+/// The factors of [`Sky::irradiance`], from directions and the lux that comes from each.
+pub(crate) fn harmonics(lights: impl Iterator<Item = (Vec3, Vec3)>) -> [Vec3; 9] {
+    // Each basis function's squared norm, times the cosine lobe's response to its band, over π.
+    const WEIGHTS: [f64; 9] = [0.25, 0.5, 0.5, 0.5, 0.9375, 0.9375, 0.078125, 0.9375, 0.234375];
+    let mut sums = [glam::DVec3::ZERO; 9];
+    for (direction, lux) in lights {
+        for (sum, term) in sums.iter_mut().zip(basis(direction)) {
+            *sum += lux.as_dvec3() * f64::from(term);
+        }
+    }
+    std::array::from_fn(|i| (sums[i] * WEIGHTS[i]).as_vec3() / PI)
+}
+
+pub(crate) fn irradiance_toward(factors: &[Vec3; 9], normal: Vec3) -> Vec3 {
+    factors.iter().zip(basis(normal)).map(|(factor, term)| factor * term).sum::<Vec3>().max(Vec3::ZERO)
 }
 
 fn basis(Vec3 { x, y, z }: Vec3) -> [f32; 9] {

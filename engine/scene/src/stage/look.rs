@@ -1,9 +1,10 @@
 //! Keeps the [`Look`] in step with the environment, and paints a sky only when its pixels would change.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use longshot_ecs::{AssetRef, Component, Entity, World};
 
 use super::Stage;
+use crate::air::{Air, Atmosphere, Clouds, TimeOfDay};
 use crate::asset::Handle;
 use crate::components::{AutomaticExposure, Backdrop, Environment, Fog, Grade, Rendering, SkyResolution};
 use crate::frame::Look;
@@ -55,7 +56,18 @@ impl Stage {
     }
 
     pub(crate) fn review_look(&mut self, source: &Source) {
-        let environment = source.environment();
+        let mut environment = source.environment();
+        let planet = self.planet(source);
+        let time = holder_of::<TimeOfDay>(&source.world).and_then(|holder| source.get::<TimeOfDay>(holder));
+        let heavens = time.map(|time| time.heavens());
+        if let Some(heavens) = &heavens {
+            environment.sun.point_to(heavens.sun.as_vec3());
+            // Without a planet, nothing else would hide it at night.
+            environment.sun.multiplier *= if planet.is_some() { 1.0 } else { environment.sun.part_risen() };
+        }
+        if planet.is_some() && environment.backdrop != Backdrop::Stars {
+            environment.backdrop = Backdrop::Color;
+        }
         let look_file = holder_of::<Grade>(&source.world).and_then(|holder| self.reading_of::<Grade>(holder));
         let color_table = look_file.and_then(|table| table.as_ref().ok().cloned());
         let scenery = &mut self.scenery;
@@ -67,11 +79,25 @@ impl Stage {
             }
         };
         let (fog, rendering) = (only::<Fog>(source), only::<Rendering>(source));
-        let look = Look { fog, rendering, grade: only(source), color_table, ..lit };
+        let air = planet.map(|(atmosphere, centre, clouds)| {
+            let air = Air { clouds, ..Air::new(&atmosphere, centre, lit.sun, scenery.look.air.as_ref()) };
+            heavens.iter().fold(air, Air::under)
+        });
+        let look = Look { air, fog, rendering, grade: only(source), color_table, ..lit };
         if look != scenery.look {
             scenery.look = look;
             self.outbox.note_look();
         }
+    }
+
+    /// Of the atmospheres that are shown, the one with the least UUID: with its centre and its clouds.
+    fn planet(&self, source: &Source) -> Option<(Atmosphere, DVec3, Option<Clouds>)> {
+        let mut holders = source.world.query::<(Entity, &Atmosphere)>();
+        let shown =
+            holders.iter().filter_map(|(entity, _)| Some((entity, self.shown_at(entity)?.translation)));
+        let (entity, centre) = shown.min_by_key(|&(entity, _)| source.world.id(entity))?;
+        let clouds = source.get::<Clouds>(entity).map(|clouds| *clouds).filter(|clouds| clouds.cover > 0.0);
+        Some((*source.get::<Atmosphere>(entity)?, centre, clouds))
     }
 }
 

@@ -1,0 +1,78 @@
+//! The command that puts a planet under a scene.
+
+use glam::{DVec3, Vec3};
+use longshot_ecs::{Component, Edit, Entity};
+use longshot_scene::air::{Atmosphere, Clouds, TimeOfDay};
+use longshot_scene::components::{Backdrop, Environment, Exposure, Sun, Transform};
+use longshot_scene::presets::LightingPreset;
+
+use crate::{Command, CommandResult, Session};
+
+/// Makes the light of a clear noon white at the ground, as a camera set for daylight does.
+const DAYLIGHT_BALANCE: Vec3 = Vec3::new(0.96, 1.0, 1.1);
+
+pub fn register(session: &mut Session) {
+    let earth = Command::new("add_earth", "Add Earth", add_earth)
+        .help("Put a planet with air and clouds under the origin, and light the scene by the time of day.")
+        .needs(
+            |session| session.active().scene().holder_of::<Atmosphere>().is_none(),
+            "The scene has an atmosphere.",
+        );
+    session.commands.add(earth.menu("Add").group(2));
+}
+
+fn add_earth(session: &mut Session) -> CommandResult {
+    let scene = session.active().scene();
+    let (holder, has_time) = (scene.holder_of::<Environment>(), scene.holder_of::<TimeOfDay>().is_some());
+    let environment = under_open_sky(scene.environment());
+    session.active_mut().edit("Add Earth", |edit| {
+        let holder = holder.map_or_else(|| environment_entity(edit), Ok)?;
+        edit.set(holder, environment)?;
+        if !has_time {
+            edit.set(holder, TimeOfDay::default())?;
+        }
+        let place = Transform::at(DVec3::NEG_Y * Atmosphere::EARTH_RADIUS);
+        edit.spawn("Earth", None, (place, Atmosphere::default(), Clouds::default())).map(drop)
+    })?;
+    Ok(())
+}
+
+fn environment_entity(edit: &mut Edit) -> longshot_ecs::Result<Entity> {
+    edit.child_named(None, Environment::NAME).map_or_else(|| edit.spawn(Environment::NAME, None, ()), Ok)
+}
+
+/// The sun as it is in space, stars behind the air, and an exposure that follows the day.
+fn under_open_sky(mut environment: Environment) -> Environment {
+    let Sun { azimuth, elevation, shadows, .. } = environment.sun;
+    environment.sun = Sun {
+        azimuth,
+        elevation,
+        shadows,
+        lux: Atmosphere::SUN_LUX,
+        tint: DAYLIGHT_BALANCE,
+        ..Sun::default()
+    };
+    (environment.backdrop, environment.brightness) = (Backdrop::Stars, LightingPreset::NIGHT.sky_nits);
+    environment.exposure = Exposure { automatic: true, ev100: 14.5, ..environment.exposure };
+    environment.ground.enabled = false;
+    environment
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_editor::TestEditor;
+
+    #[test]
+    fn an_earth_is_one_step_and_a_scene_has_one() {
+        let mut editor = TestEditor::new();
+        register(&mut editor);
+        editor.run("add_earth").unwrap();
+        let scene = editor.active().scene();
+        assert_eq!(scene.look().air.as_ref().map(|air| air.centre.y + air.radius), Some(0.0));
+        assert!(scene.environment().exposure.automatic && scene.look().stars > 0.0);
+        assert!(editor.run("add_earth").is_err());
+        editor.run("undo").unwrap();
+        assert_eq!(editor.world().iter().count(), 0);
+    }
+}
