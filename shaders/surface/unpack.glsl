@@ -16,6 +16,15 @@ vec2 uvs_of(uint vertex, Part part, int nth) {
     return HAS_UVS ? mix(pair.xy, pair.zw, bvec2(place % 2u == 1u)) : vec2(0.0);
 }
 
+// The first set, or the metres that the vertex's spans have in a mesh that `linear` places; see `asset/spans.rs`.
+vec2 first_uvs_of(uint vertex, Part part, mat3 linear) {
+    vec2 first = uvs_of(vertex, part, 0);
+    if (!IS_IN_METRES) return first;
+    vec2 x = first * length(linear[0]);
+    vec2 y = uvs_of(vertex, part, 1) * length(linear[1]), z = uvs_of(vertex, part, 2) * length(linear[2]);
+    return sqrt(x * x + y * y + z * z) * vec2(1.0, -1.0);
+}
+
 // Turns normals as `linear` turns surfaces, up to a positive scale. Defined for flattened shapes too.
 mat3 normal_matrix(mat3 linear, out float handedness) {
     linear /= max(max3(abs(linear[0]) + abs(linear[1]) + abs(linear[2])), 1e-30);

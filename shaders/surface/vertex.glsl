@@ -42,14 +42,14 @@ void main() {
     v_position = relative;
     v_earlier_position = placed(INSTANCE(earlier_instances, entry.slot), earlier);
 #else
-    if (TEXTURES != 0u) v_uvs = vec4(uvs_of(vertex, part, 0), uvs_of(vertex, part, HAS_SECOND_UVS ? 1 : 0));
+    mat3 linear = linear_of(instance);
+    if (TEXTURES != 0u) v_uvs = vec4(first_uvs_of(vertex, part, linear), uvs_of(vertex, part, HAS_SECOND_UVS ? 1 : 0));
     if (HAS_MORE_UVS) {
         v_uvs23 = vec4(uvs_of(vertex, part, 2), uvs_of(vertex, part, 3));
         v_uvs45 = vec4(uvs_of(vertex, part, 4), uvs_of(vertex, part, 5));
         v_uvs67 = vec4(uvs_of(vertex, part, 6), uvs_of(vertex, part, 7));
     }
     if (HAS_COLORS) v_color = FLOATS(vertices, vertex + part.color_place);
-    mat3 linear = linear_of(instance);
     float handedness;
     normal = normalize_or(normal_matrix(linear, handedness) * normal, vec3(0, 1, 0));
 #ifdef MATTE
@@ -64,6 +64,6 @@ void main() {
         v_normal = normal;
         if (HAS_TANGENTS) v_tangent = vec4(normalize_or(linear * tangent.xyz, vec3(0)), tangent.w * handedness);
     }
-    if (HAS_VOLUME) v_scale = (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
+    if (HAS_VOLUME) v_scale = IS_IN_METRES ? 1.0 : (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
 #endif
 }

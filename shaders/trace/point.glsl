@@ -77,7 +77,8 @@ void locate(uint placed, uvec4 names, uint triangle, vec2 weights) {
     load_material(point.material);
     uvec3 v = point.vertices;
     if (TEXTURES != 0u && surface_textures != 0u) {
-        point.first_uvs = mat3x2(uvs_of(v.x, point.part, 0), uvs_of(v.y, point.part, 0), uvs_of(v.z, point.part, 0));
+        point.first_uvs = mat3x2(
+            first_uvs_of(v.x, point.part, linear), first_uvs_of(v.y, point.part, linear), first_uvs_of(v.z, point.part, linear));
     }
     if (HAS_COLORS) {
         v += point.part.color_place;

@@ -12,6 +12,7 @@ mod imports;
 mod keys;
 mod lamps;
 mod large_scenes;
+mod materials;
 mod navigation;
 mod outputs;
 mod panels;

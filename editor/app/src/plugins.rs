@@ -19,6 +19,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     shell::plugin,
     panels::outliner::plugin,
     panels::assets::plugin,
+    panels::materials::plugin,
     panels::history::plugin,
     inspector::plugin,
     panels::exposure::plugin,

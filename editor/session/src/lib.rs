@@ -21,6 +21,7 @@ pub mod import;
 pub mod input;
 mod jobs;
 pub mod keymap;
+pub mod materials;
 mod notice;
 pub mod overlay;
 mod picking;

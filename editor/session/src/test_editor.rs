@@ -23,6 +23,7 @@ pub(crate) fn full_session(folders: Folders) -> Session {
         import::register,
         import::reload::register,
         actions::register,
+        crate::materials::register,
         play::register,
         timeline::register,
     ] {

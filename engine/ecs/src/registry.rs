@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::dynamic::Description;
 use crate::observers::Observer;
 use crate::query::QueryObservers;
-use crate::{Component, ComponentId, DynComponent, Error, Prefab, Result, Schema, StructSchema, Value};
+use crate::{
+    Component, ComponentId, DynComponent, Error, Prefab, RelationRules, Result, Schema, StructSchema, Value,
+};
 
 /// The components that a world knows by name. Writing a typed component registers it; files and
 /// scripts need it registered beforehand. Every world made from a registry has its observers.
@@ -21,6 +23,7 @@ pub struct Registry {
     pub(crate) observers: Vec<Observer>,
     pub(crate) query_observers: QueryObservers,
     attached: Vec<(ComponentId, Arc<dyn Any + Send + Sync>)>,
+    relations: Vec<(&'static str, RelationRules)>,
 }
 
 /// All that is known of a component without its type.
@@ -59,6 +62,7 @@ impl Default for Registry {
             observers: Vec::new(),
             query_observers: <_>::default(),
             attached: Vec::new(),
+            relations: Vec::new(),
         };
         registry.register::<Prefab>().expect("an empty registry has no name to clash with");
         registry
@@ -115,6 +119,17 @@ impl Registry {
     pub fn attach<T: Component>(&mut self, data: impl Any + Send + Sync) -> Result<&mut Self> {
         self.register::<T>()?.attached.push((T::ID, Arc::new(data)));
         Ok(self)
+    }
+
+    /// Makes every world know a relation. It has these rules unless the world defines others, and they are not saved.
+    pub fn declare_relation(&mut self, name: &'static str, rules: RelationRules) -> &mut Self {
+        self.relations.push((name, rules));
+        self
+    }
+
+    /// The relations that were [declared](Self::declare_relation).
+    pub fn declared_relations(&self) -> &[(&'static str, RelationRules)] {
+        &self.relations
     }
 
     /// Every `D` that was attached, in order, with its component.

@@ -17,6 +17,7 @@ mod gltf;
 mod limits;
 mod load;
 mod locate;
+pub mod materials;
 mod mesh;
 mod obj;
 mod open;

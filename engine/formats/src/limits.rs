@@ -14,3 +14,7 @@ pub(crate) const EXPANSION: u64 = 1_000;
 pub(crate) const FREE_PIXELS: u64 = 4096 * 4096;
 /// Deflate at its best, over one bit a pixel.
 pub(crate) const PIXELS_PER_BYTE: u64 = 1032 * 8;
+
+/// The entries of an archive or a folder that is searched for maps, and what an archive's maps may unpack to.
+pub(crate) const MAP_ENTRIES: usize = 10_000;
+pub(crate) const UNPACKED_BYTES: u64 = 2 << 30;

@@ -35,6 +35,8 @@ bitflags! {
         const GATHERED = 1 << 23;
         /// Its textures are in the array that materials share.
         const SHARES_TEXTURES = 1 << 24;
+        /// The material's coordinates and thickness are metres of the world.
+        const IN_METRES = 1 << 25;
 
         /// What decides where a surface is.
         const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits()
@@ -42,7 +44,8 @@ bitflags! {
         const HOLES = Self::MASKED.bits() | Self::BLENDED.bits();
         /// What decides the base colour's alpha.
         const ALPHA = Self::UVS.bits() | Self::SECOND_UVS.bits() | Self::MORE_UVS.bits()
-            | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits() | Self::SHARES_TEXTURES.bits();
+            | Self::COLORS.bits() | Self::UV_TRANSFORMS.bits() | Self::SHARES_TEXTURES.bits()
+            | Self::IN_METRES.bits();
     }
 
     /// What lights a view. Bits from 24 up hold the debug view.

@@ -32,6 +32,7 @@ mod frustum;
 mod inputs;
 pub mod kelvin;
 mod looks;
+pub mod materials;
 mod measure;
 mod models;
 mod pages;

@@ -21,6 +21,8 @@ pub struct Hit {
     /// A unit vector on the ray's side of the surface.
     pub normal: DVec3,
     pub distance: f64,
+    /// Which of its mesh's primitives, where it is a triangle of one.
+    pub primitive: usize,
 }
 
 impl Stage {
@@ -54,7 +56,7 @@ impl Stage {
             .filter_map(|(entity, solid, transform)| {
                 let (distance, normal) = solid.cast_ray(&ray.to_local(transform))?;
                 let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
-                Some(Hit { entity, position: ray.at(distance), normal, distance })
+                Some(Hit { entity, position: ray.at(distance), normal, distance, primitive: 0 })
             });
         nearest.into_iter().chain(on_solids).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
@@ -135,7 +137,13 @@ impl Scene {
             for position in corners_inside(placed, &frustum, is_thin).filter(|_| accept(placed.entity)) {
                 let distance = (position - ray.origin).dot(ray.direction);
                 if nearest.is_none_or(|hit| distance < hit.distance) {
-                    nearest = Some(Hit { entity: placed.entity, position, normal: -ray.direction, distance });
+                    nearest = Some(Hit {
+                        entity: placed.entity,
+                        position,
+                        normal: -ray.direction,
+                        distance,
+                        primitive: 0,
+                    });
                 }
             }
         });
@@ -175,12 +183,14 @@ fn cast_at(placed: &Placed, ray: &Ray, reach: f64) -> Option<Hit> {
     // A mesh that is scaled flat is still drawn, so it is given a little depth rather than skipped.
     let transform = glam::DAffine3 { matrix3: invertible(transform.matrix3)?, ..transform };
     let local = ray.to_local(&transform);
-    let primitives = placed.mesh.as_ref()?.primitives.iter();
-    let (distance, normal) = primitives.fold(None, |nearest: Option<(f64, DVec3)>, primitive| {
-        primitive.cast(&local, nearest.map_or(reach, |hit| hit.0), placed.deformation()).or(nearest)
-    })?;
+    let primitives = placed.mesh.as_ref()?.primitives.iter().enumerate();
+    let (distance, normal, primitive) =
+        primitives.fold(None, |nearest: Option<(f64, DVec3, usize)>, (index, own)| {
+            let hit = own.cast(&local, nearest.map_or(reach, |hit| hit.0), placed.deformation());
+            hit.map(|(distance, normal)| (distance, normal, index)).or(nearest)
+        })?;
     let normal = (transform.matrix3.inverse().transpose() * normal).normalize_or(-ray.direction);
-    Some(Hit { entity: placed.entity, position: ray.at(distance), normal, distance })
+    Some(Hit { entity: placed.entity, position: ray.at(distance), normal, distance, primitive })
 }
 
 fn invertible(mut matrix: glam::DMat3) -> Option<glam::DMat3> {

@@ -4,6 +4,7 @@ mod files;
 mod frame;
 mod inspector;
 mod keyboard;
+mod materials;
 mod outliner;
 mod relations;
 mod scenery;

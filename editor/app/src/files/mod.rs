@@ -206,12 +206,19 @@ pub(crate) fn sky_choice() -> Choice {
     Choice::open("Choose a Sky").of("Skies", &["hdr", "exr"])
 }
 
-/// Opens a dropped scene, imports dropped models, and puts a dropped sky up.
-pub(super) fn take_dropped(session: &mut Session, files: State<Files>, paths: Vec<PathBuf>) {
+/// Opens a dropped scene, imports dropped models and materials, and puts a dropped sky up.
+pub(super) fn take_dropped(ui: &imgui::Ui, session: &mut Session, files: State<Files>, paths: Vec<PathBuf>) {
     let formats = session.document.formats();
     let (models, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| formats.imports(path));
+    let (maps, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|path| longshot_formats::materials::is_source(path));
+    // Pictures that come with a model are its own.
     if !models.is_empty() {
         session.import(models, None);
+    } else if !maps.is_empty() {
+        let imported =
+            longshot_session::materials::import(session, maps, crate::ui::pointer::spot(ui, session));
+        session.report(imported);
     }
     let is_sky = |path: &Path| sky_choice().accepts(&path.to_string_lossy());
     for path in others {
@@ -228,7 +235,9 @@ pub(super) fn take_dropped(session: &mut Session, files: State<Files>, paths: Ve
                 },
             );
         } else {
-            session.report(Err(format!("{} is not a scene, a model or a sky", path.display()).into()));
+            session.report(Err(
+                format!("{} is not a scene, a model, a picture or a sky", path.display()).into()
+            ));
         }
     }
 }

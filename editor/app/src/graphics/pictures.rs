@@ -89,6 +89,21 @@ impl Pictures {
         model: &Arc<T>,
         stage: fn(Arc<T>) -> Option<Scene>,
     ) -> Option<TextureId> {
+        Self::thumbnail_from(state, session, model, move |model| {
+            let mut scene = stage(model)?;
+            scene.update();
+            let view = View::framing(&scene.bounds(), THUMBNAIL_FOV, 1.0);
+            Some((scene, view))
+        })
+    }
+
+    /// As [`thumbnail`](Self::thumbnail), from a view that `stage` chooses.
+    pub(crate) fn thumbnail_from<T: Any + Send + Sync>(
+        state: State<Self>,
+        session: &mut Session,
+        model: &Arc<T>,
+        stage: impl FnOnce(Arc<T>) -> Option<(Scene, View)> + Send + 'static,
+    ) -> Option<TextureId> {
         let Self { thumbnails, thumbnails_made, .. } = &mut session[state];
         if let Some(&(_, texture, drawn)) =
             thumbnails.iter().find(|known| std::ptr::addr_eq(known.0.as_ptr(), Arc::as_ptr(model)))
@@ -101,13 +116,8 @@ impl Pictures {
         session.start_job(
             Job::new("A thumbnail", Purpose::Display).unlisted(),
             move |_| {
-                let mut scene = stage(model)?;
-                let delta = scene.full_delta();
-                Some(ThumbnailScene {
-                    texture,
-                    delta,
-                    view: View::framing(&scene.bounds(), THUMBNAIL_FOV, 1.0),
-                })
+                let (mut scene, view) = stage(model)?;
+                Some(ThumbnailScene { texture, delta: scene.full_delta(), view })
             },
             move |session, scene| {
                 session[state].ready.extend(scene);

@@ -18,6 +18,7 @@ use crate::ui::theme;
 
 pub(super) fn add_hints(app: &mut App) {
     let block = Hints::<Block>::new(Icon::Block).marks_entities().shows(|block, field| match field {
+        "bevel" => block.shape != Shape::Sphere,
         "steps" => block.shape == Shape::Stairs,
         "wall_thickness" | "openings" => block.shape == Shape::Room,
         _ => true,

@@ -1,9 +1,7 @@
 //! The Inspector's section for each component, and the button that adds one.
 
 use imgui::Ui;
-use longshot_ecs::{Component, ComponentInfo, Entity};
-use longshot_scene::Scene;
-use longshot_scene::components::MaterialOverride;
+use longshot_ecs::{ComponentInfo, Entity};
 use longshot_session::Session;
 
 use super::Fields;
@@ -16,10 +14,6 @@ use crate::ui::widgets::{self, Button, sentence_case};
 
 fn hints_of(session: &Session, info: &ComponentInfo) -> AnyHints {
     AnyHints::of(session.active().world().registry(), info.id)
-}
-
-fn draws_something(scene: &Scene, entity: Entity) -> bool {
-    scene.world().subtree(entity).take(64).any(|entity| scene.instance(entity).is_some())
 }
 
 /// The components that all of `shown` have.
@@ -46,15 +40,7 @@ pub(super) fn draw(ui: &Ui, session: &mut Session, shown: &[Entity]) {
             None => Fields::of_id(info.id, super::PREFIX, Owner::Selection).show(ui, session),
         }
     }
-    if common.iter().all(|info| info.id != MaterialOverride::ID)
-        && draws_something(session.active().scene(), shown[0])
-        && widgets::section(ui, "inspector/material", Icon::Material, "Material")
-    {
-        widgets::row(ui, "Override", "Change colour, roughness and more for this entity alone.");
-        if Button::new("inspector/material/add", "Edit Material").width(ui.calc_item_width()).show(ui) {
-            Owner::Selection.add_component(session, MaterialOverride::NAME);
-        }
-    }
+    super::material::draw(ui, session, shown);
     for name in unknown {
         if widgets::section(ui, &format!("inspector/{name}"), Icon::Warning, &name) {
             widgets::note(ui, "This editor does not know the component. It is kept, and saved as it was.");

@@ -6,6 +6,7 @@ mod change;
 mod components;
 mod fields;
 mod keyed;
+mod material;
 mod pairs;
 mod picker;
 mod sheet;
@@ -37,6 +38,7 @@ struct Inspector {
 pub(crate) fn plugin(app: &mut App) {
     app.add_panel(Panel::new("Inspector", Slot::Right, keeping(draw)));
     built_in::add_hints(app);
+    material::add_hints(app);
 }
 
 fn draw(inspector: &mut Inspector, ui: &Ui, session: &mut Session) {

@@ -54,6 +54,12 @@ pub(super) fn entity(
             }
         });
     });
-    let dropped = native::drop_target(ui, Rect::of_item(ui), native::ENTITY);
-    dropped.map(|entity| Some(world.id(entity))).or(chosen)
+    let dropped =
+        [native::ENTITY, native::MATERIAL].map(|kind| native::drop_target(ui, Rect::of_item(ui), kind));
+    dropped
+        .into_iter()
+        .flatten()
+        .find(|&entity| world.contains(entity))
+        .map(|entity| Some(world.id(entity)))
+        .or(chosen)
 }

@@ -8,6 +8,7 @@ pub(crate) mod exposure;
 pub(crate) mod frame;
 pub(crate) mod history;
 pub(crate) mod lights;
+pub(crate) mod materials;
 pub(crate) mod outliner;
 pub(crate) mod output;
 pub(crate) mod profiler;

@@ -96,6 +96,10 @@ impl Window {
                     continue;
                 }
                 Arrival::Dropped(path) => {
+                    // The window hears of no motion while another program drags over it.
+                    if let Some(at) = raw::pointer_in(&self.raw) {
+                        io.add_mouse_pos_event(at.map(|pixels| (f64::from(pixels) / input.scale) as f32));
+                    }
                     happen(Happening::Dropped(path));
                     continue;
                 }

@@ -47,6 +47,14 @@ unsafe fn read(mut event: sys::SDL_Event) -> Arrival {
     Arrival::Other(Event::from_ll(event))
 }
 
+/// Where the pointer is from the window's corner, as the desktop has it. Wayland does not tell.
+pub(super) fn pointer_in(window: &sdl2::video::Window) -> Option<[i32; 2]> {
+    let ((left, top), mut x, mut y) = (window.position(), 0, 0);
+    // SAFETY: the window proves that video has started, and SDL writes one number to each.
+    unsafe { sys::SDL_GetGlobalMouseState(&raw mut x, &raw mut y) };
+    (window.subsystem().current_video_driver() != "wayland").then_some([x - left, y - top])
+}
+
 pub(super) fn clipboard_text(_: &sdl2::clipboard::ClipboardUtil) -> String {
     // SAFETY: the argument proves that video has started, and the string is the caller's to free.
     text(&unsafe { take(sys::SDL_GetClipboardText()) })

@@ -84,7 +84,7 @@ impl Shell {
     pub(crate) fn frame(&mut self, ui: &Ui, session: &mut Session) -> bool {
         session.begin_frame();
         probe::begin_frame();
-        files::take_dropped(session, self.files, std::mem::take(&mut self.dropped));
+        files::take_dropped(ui, session, self.files, std::mem::take(&mut self.dropped));
         files::note_recent(session, self.files);
         let mut opened = false;
         for request in session.take_requests() {

@@ -186,6 +186,8 @@ pub(crate) fn work_area(_: &Ui) -> Rect {
 
 /// The kind of a drag of an entity of the scene.
 pub(crate) const ENTITY: &str = "entities";
+/// Of a material. One that is not in the scene yet is a dangling entity.
+pub(crate) const MATERIAL: &str = "material";
 
 /// Lets the last widget be dragged, to carry `entity`. While it is, `tooltip` is drawn and this is true.
 pub(crate) fn drag_source(_: &Ui, kind: &str, entity: Entity, tooltip: impl FnOnce()) -> bool {

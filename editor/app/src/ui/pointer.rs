@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use imgui::Ui;
 use longshot_session::Session;
+use longshot_session::materials::{Spot, spot_at};
 
 const DELAY_SECONDS: f64 = 0.45;
 /// A hand at rest still trembles this many pixels.
@@ -35,4 +36,14 @@ fn seconds_left() -> Option<f64> {
 
 pub(crate) fn is_resting() -> bool {
     seconds_left().is_some_and(|left| left <= 0.0)
+}
+
+/// What a material would go on if it were dropped where the pointer is. With Shift, that is a whole room or model.
+pub(crate) fn spot(ui: &Ui, session: &Session) -> Option<Spot> {
+    let at = glam::Vec2::from(ui.io().mouse_pos).as_dvec2();
+    session.viewports.iter().filter(|viewport| viewport.visible).find_map(|viewport| {
+        let pixel = at - viewport.rect.origin;
+        let is_inside = pixel.min_element() >= 0.0 && pixel.cmplt(viewport.rect.size).all();
+        is_inside.then(|| spot_at(session, viewport.id, pixel, ui.io().key_shift)).flatten()
+    })
 }

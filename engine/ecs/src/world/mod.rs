@@ -102,7 +102,9 @@ impl World {
 
     /// An empty world that knows these components.
     pub fn with_registry(registry: Registry) -> Self {
-        Self { registry, ..Self::default() }
+        let mut pairs = Pairs::default();
+        registry.declared_relations().iter().for_each(|&(name, rules)| pairs.relations.declare(name, rules));
+        Self { registry, pairs, ..Self::default() }
     }
 
     /// The components that the world knows by name.

@@ -71,11 +71,13 @@ pub enum OnTargetDeleted {
 pub(crate) struct Relations {
     all: Vec<(SmolStr, Option<RelationRules>)>,
     by_name: FxHashMap<SmolStr, Relation>,
+    /// The rules of the registry, for relations that were given none.
+    declared: Vec<(Relation, RelationRules)>,
 }
 
 impl Default for Relations {
     fn default() -> Self {
-        let mut relations = Self { all: Vec::new(), by_name: FxHashMap::default() };
+        let mut relations = Self { all: Vec::new(), by_name: FxHashMap::default(), declared: Vec::new() };
         let tree = RelationRules { exclusive: true, acyclic: true, ..RelationRules::default() };
         let child_of = RelationRules { on_target_deleted: OnTargetDeleted::Delete, ..tree };
         let is_a = RelationRules { on_target_deleted: OnTargetDeleted::Refuse, transitive: true, ..tree };
@@ -95,6 +97,16 @@ impl Relations {
             self.by_name.insert(name.into(), relation);
             relation
         })
+    }
+
+    pub(super) fn declare(&mut self, name: &str, rules: RelationRules) {
+        let relation = self.intern(name);
+        self.declared.push((relation, rules));
+    }
+
+    #[inline]
+    fn declared(&self, relation: Relation) -> Option<RelationRules> {
+        self.declared.iter().rfind(|(own, _)| *own == relation).map(|&(_, rules)| rules)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -140,7 +152,9 @@ impl World {
     /// How the relation behaves.
     #[inline]
     pub fn relation_rules(&self, relation: impl AsRelation) -> RelationRules {
-        relation.in_world(self).and_then(|relation| self.pairs.relations.rules(relation)).unwrap_or_default()
+        let relations = &self.pairs.relations;
+        let rules = |relation| relations.rules(relation).or_else(|| relations.declared(relation));
+        relation.in_world(self).and_then(rules).unwrap_or_default()
     }
 
     /// The relations that were given rules, sorted by name.

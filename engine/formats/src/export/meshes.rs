@@ -18,15 +18,19 @@ type Size = [u32; 3];
 /// Materials that change with time, each with the primitive that wears it.
 type Worn = Vec<(usize, Handle<Material>)>;
 
-/// A mesh, its size if it is a Block, the bits of its morph weights, and what it wears.
-type Looks = (Handle<Mesh>, Option<Size>, Vec<u32>, Worn);
+/// A mesh, its size if it is a Block, the bits of its morph weights, what it wears, and its scale in the world if it is
+/// mapped in metres.
+type Looks = (Handle<Mesh>, Option<Size>, Vec<u32>, Worn, Option<Size>);
+
+/// A geometry, its size if it is a Block's, and its scale if it is mapped in metres.
+type Fit = (Handle<Geometry>, [Option<Size>; 2]);
 
 /// Shares meshes between the entities that look alike.
 #[derive(Default)]
 pub(super) struct Meshes {
     known: FxHashMap<Looks, u32>,
     worn: FxHashMap<Entity, Worn>,
-    sized: FxHashMap<(Handle<Geometry>, Size), Handle<Geometry>>,
+    fitted: FxHashMap<Fit, Handle<Geometry>>,
 }
 
 impl Meshes {
@@ -51,8 +55,11 @@ impl Meshes {
         let size =
             scene.posed::<Block>(entity).map(|block| block.size.as_vec3().to_array().map(f32::to_bits));
         let weights = scene.posed::<Morph>(entity).map(|morph| bytemuck::cast_slice(&morph.weights).to_vec());
-        let key =
-            (instance.mesh, size, weights.unwrap_or_default(), self.worn.remove(&entity).unwrap_or_default());
+        let is_mapped = instance.mesh.primitives.iter().any(|primitive| primitive.material.reads_spans());
+        let scale = is_mapped
+            .then(|| [0, 1, 2].map(|axis| (instance.transform.matrix3.col(axis).length() as f32).to_bits()));
+        let worn = self.worn.remove(&entity).unwrap_or_default();
+        let key = (instance.mesh, size, weights.unwrap_or_default(), worn, scale);
         if let Some(&index) = self.known.get(&key) {
             return Ok(Some(index));
         }
@@ -65,8 +72,9 @@ impl Meshes {
         let origin = world.get::<components::Mesh>(entity).filter(|_| size.is_none());
         let source = origin.as_ref().and_then(|mesh| scene.assets().model(&mesh.model));
         for primitive in &mut mesh.primitives {
-            if let Some(size) = size {
-                primitive.geometry = self.sized(&primitive.geometry, size)?;
+            let scale = scale.filter(|_| primitive.material.reads_spans());
+            if size.is_some() || scale.is_some() {
+                primitive.geometry = self.fitted(&primitive.geometry, size, scale)?;
             }
             // Variants of the same name in different models become one.
             primitive.variants.retain_mut(|(variant, _)| {
@@ -90,17 +98,27 @@ impl Meshes {
         Ok(Some(index))
     }
 
-    /// A Block's size goes into its vertices: as a scale it would stretch its children too.
-    fn sized(&mut self, unit: &Handle<Geometry>, size: Size) -> Parsed<Handle<Geometry>> {
-        if let Some(known) = self.sized.get(&(unit.clone(), size)) {
+    /// A Block's size goes into its vertices: as a scale it would stretch its children too. glTF has no mapping in
+    /// metres, so what that gives at `scale` goes there as well.
+    fn fitted(
+        &mut self,
+        own: &Handle<Geometry>,
+        size: Option<Size>,
+        scale: Option<Size>,
+    ) -> Parsed<Handle<Geometry>> {
+        let key = (own.clone(), [size, scale]);
+        if let Some(known) = self.fitted.get(&key) {
             return Ok(known.clone());
         }
-        let scale = Vec3::from(size.map(f32::from_bits));
-        let mut data = GeometryData { tangents: Vec::new(), ..GeometryData::clone(unit) };
-        data.positions.iter_mut().for_each(|position| *position *= scale);
-        data.normals.iter_mut().for_each(|normal| *normal = (*normal / scale).normalize_or(*normal));
+        let [size, scale] = key.1.map(|bits| bits.map(|bits| Vec3::from(bits.map(f32::from_bits))));
+        let uvs = scale.map_or_else(|| own.uvs[0].clone(), |scale| own.uvs_in_metres(scale)).into();
+        let mut data = GeometryData { tangents: Vec::new(), uvs, ..GeometryData::clone(own) };
+        if let Some(size) = size {
+            data.positions.iter_mut().for_each(|position| *position *= size);
+            data.normals.iter_mut().for_each(|normal| *normal = (*normal / size).normalize_or(*normal));
+        }
         let geometry = Handle::new(Geometry::new(data).map_err(Cause::invalid)?);
-        self.sized.insert((unit.clone(), size), geometry.clone());
+        self.fitted.insert(key, geometry.clone());
         Ok(geometry)
     }
 }

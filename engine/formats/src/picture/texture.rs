@@ -16,10 +16,15 @@ use crate::source::read_file;
 
 /// Reads a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR file as colours.
 pub fn load_image(path: &Path) -> Result<Image, Error> {
+    let image = load_data(path)?;
+    Ok(if image.kind() == TexelKind::Data { fit::as_color(&Handle::new(image)) } else { image })
+}
+
+/// As [`load_image`], for numbers that are no colours.
+pub(crate) fn load_data(path: &Path) -> Result<Image, Error> {
     let (name, warn) = (path.file_name().unwrap_or_default().to_string_lossy(), super::log_for(path));
     let image = read_file(path).and_then(|bytes| read_texture(&name, bytes, &LoadOptions::default(), &warn));
-    let image = image.map_err(|cause| cause.in_file(path))?;
-    Ok(if image.kind() == TexelKind::Data { fit::as_color(&Handle::new(image)) } else { image })
+    image.map_err(|cause| cause.in_file(path))
 }
 
 /// Floats are left as data, for a [`Fitter`](super::Fitter) to fit to their use.

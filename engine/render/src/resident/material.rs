@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use longshot_gpu::{Frame, Result};
-use longshot_scene::asset::{AlphaMode, Material, TextureSlot, UvTransform};
+use longshot_scene::asset::{AlphaMode, GeometryData, Material, TextureSlot, UvTransform};
 
 use super::texture_sets::{Bound, TextureSets};
 use super::textures::{Reading, Textures};
@@ -96,7 +96,8 @@ impl GpuMaterial {
 }
 
 fn read_sets(material: &Material) -> ReadSets {
-    let mut used = material.uv_sets().into_iter();
+    let mut used =
+        if material.reads_spans() { GeometryData::SPAN_SETS.into() } else { material.uv_sets() }.into_iter();
     std::array::from_fn(|_| used.next().unwrap_or(0))
 }
 
@@ -113,6 +114,7 @@ fn features(material: &Material) -> Surface {
         (Surface::UV_TRANSFORMS, transformed),
         (Surface::SECOND_UVS, sets > 1),
         (Surface::MORE_UVS, sets > 2),
+        (Surface::IN_METRES, material.reads_spans() || material.in_metres && volume),
     ];
     let lit = [
         (Surface::CLEARCOAT, material.clearcoat > 0.0),
@@ -125,7 +127,8 @@ fn features(material: &Material) -> Surface {
     ];
     let all = always.into_iter().chain(lit.into_iter().filter(|_| !material.unlit));
     let mut features: Surface = all.filter_map(|(feature, used)| used.then_some(feature)).collect();
-    let plain = (features - Surface::MASKED - Surface::DOUBLE_SIDED - Surface::UV_TRANSFORMS).is_empty()
+    let simple = Surface::MASKED | Surface::DOUBLE_SIDED | Surface::UV_TRANSFORMS | Surface::IN_METRES;
+    let plain = (features - simple).is_empty()
         && material.textures.keys().all(|&slot| slot == TextureSlot::BaseColor)
         && material.emissive == Vec3::ZERO;
     features.set(Surface::MATTE, plain && material.metallic == 0.0 && material.roughness >= MATTE_ROUGHNESS);

@@ -41,6 +41,26 @@ pub enum TextureSlot {
 }
 
 impl TextureSlot {
+    pub const ALL: [Self; 17] = [
+        Self::BaseColor,
+        Self::MetallicRoughness,
+        Self::Normal,
+        Self::Occlusion,
+        Self::Emissive,
+        Self::Clearcoat,
+        Self::ClearcoatRoughness,
+        Self::ClearcoatNormal,
+        Self::SheenColor,
+        Self::SheenRoughness,
+        Self::Specular,
+        Self::SpecularColor,
+        Self::Transmission,
+        Self::Thickness,
+        Self::Anisotropy,
+        Self::Iridescence,
+        Self::IridescenceThickness,
+    ];
+
     pub fn is_srgb(self) -> bool {
         matches!(self, Self::BaseColor | Self::Emissive | Self::SheenColor | Self::SpecularColor)
     }
@@ -62,6 +82,9 @@ pub struct Material {
     pub alpha_mode: AlphaMode,
     pub double_sided: bool,
     pub unlit: bool,
+    /// Whether its thickness and its coordinates are metres of the world, however the mesh is scaled. The coordinates
+    /// then come from the geometry's [spans](super::GeometryData::SPAN_SETS).
+    pub in_metres: bool,
     pub ior: f32,
     pub specular: f32,
     pub specular_color: Vec3,
@@ -101,6 +124,7 @@ impl Default for Material {
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             unlit: false,
+            in_metres: false,
             ior: 1.5,
             specular: 1.0,
             specular_color: Vec3::ONE,
@@ -129,6 +153,11 @@ impl Material {
     /// Light grey clay, for things that have no material of their own.
     pub fn clay() -> Self {
         Self { base_color: Vec4::new(0.6, 0.6, 0.6, 1.0), metallic: 0.0, roughness: 0.7, ..Self::default() }
+    }
+
+    /// Whether it needs a geometry that has [spans](super::GeometryData::SPAN_SETS).
+    pub fn reads_spans(&self) -> bool {
+        self.in_metres && !self.textures.is_empty()
     }
 
     /// Sets the emission from glTF's two parts of it, each of which can be keyed.

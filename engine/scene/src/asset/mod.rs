@@ -8,6 +8,7 @@ mod material;
 mod model;
 mod nodes;
 mod profile;
+mod spans;
 mod surface;
 mod texture;
 mod uv_sets;
@@ -23,5 +24,6 @@ pub use model::{
 };
 pub use nodes::{Node, Nodes};
 pub use profile::Profile;
+pub(crate) use spans::Spans;
 pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 pub use uv_sets::UvSets;

@@ -104,6 +104,8 @@ impl Primitive {
     fn is_solid_at(&self, vertices: &[u32], weights: DVec2) -> bool {
         let cutoff = match self.material.alpha_mode {
             AlphaMode::Opaque => return true,
+            // Where its holes are depends on the instance's scale.
+            _ if self.material.reads_spans() => return true,
             AlphaMode::Mask { cutoff } => cutoff,
             AlphaMode::Blend => LEAST_ALPHA,
         };

@@ -3,6 +3,7 @@
 //! Blocks that abut meet at T-junctions, and their corners are rounded separately, so a rasteriser would
 //! leave stray pixels between them. Each is therefore drawn a little larger than its nominal size.
 
+mod bevel;
 mod builder;
 mod rectangles;
 mod room;
@@ -12,7 +13,8 @@ use glam::DVec3;
 
 use crate::asset::{Geometry, GeometryError};
 use crate::components::{Block, Shape};
-use builder::Builder;
+use crate::materials::Face;
+use builder::{Builder, Vertex};
 
 /// How far each face is moved outward. It closes cracks; a hundred times more would spoil corners.
 const GROWTH: f64 = 1e-4;
@@ -23,8 +25,18 @@ const GREATEST_RELATIVE_GROWTH: f64 = 0.01;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Form {
     shape: Shape,
+    detail: Detail,
     /// The bits of the parameters that this shape uses.
     parameters: Vec<u64>,
+}
+
+/// What a block's materials need of its geometry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Detail {
+    /// Coordinates in metres.
+    pub(crate) spans: bool,
+    /// A geometry for each face of a room, in the order of [`Face::ALL`].
+    pub(crate) faces: bool,
 }
 
 /// The size that a block is drawn at.
@@ -33,8 +45,8 @@ pub(crate) fn grown(size: DVec3) -> DVec3 {
 }
 
 impl Block {
-    pub(crate) fn form(&self) -> Form {
-        let parameters = match self.shape {
+    pub(crate) fn form(&self, detail: Detail) -> Form {
+        let mut parameters = match self.shape {
             Shape::Stairs => vec![self.steps.into()],
             Shape::Room => {
                 let openings = self.openings.iter().flat_map(|opening| {
@@ -46,11 +58,14 @@ impl Block {
             }
             _ => Vec::new(),
         };
-        Form { shape: self.shape, parameters }
+        if self.bevel_width() > 0.0 {
+            parameters.extend(self.size.extend(self.bevel_width()).to_array().map(f64::to_bits));
+        }
+        Form { shape: self.shape, detail, parameters }
     }
 
     /// Its triangles, filling the cube from −0.5 to 0.5: scale them by its size.
-    pub(crate) fn unit_geometry(&self) -> Result<Geometry, GeometryError> {
+    pub(crate) fn unit_geometries(&self, detail: Detail) -> Result<Vec<Geometry>, GeometryError> {
         let mut builder = Builder::default();
         match self.shape {
             Shape::Box => rectangles::solid(&mut builder),
@@ -61,8 +76,20 @@ impl Block {
             Shape::Stairs => stairs(&mut builder, self.steps.max(1) as usize),
             Shape::Room => room::room(&mut builder, self),
         }
-        // A simpler room would have its walls pushed through each other, and its openings shut.
-        builder.finish()
+        if self.bevel_width() > 0.0 {
+            builder = bevel::bevelled(&builder, self.size, self.bevel_width());
+        }
+        if !detail.faces {
+            return Ok(vec![builder.finish(detail.spans)?]);
+        }
+        let face_of = |corners: [Vertex; 3]| {
+            let [a, b, c] = corners.map(|corner| corner.position * self.size);
+            self.face_at((a + b + c) / 3.0, (b - a).cross(c - a))
+        };
+        Face::ALL
+            .iter()
+            .map(|&face| builder.part(|corners| face_of(corners) == face).finish(detail.spans))
+            .collect()
     }
 }
 
@@ -106,7 +133,7 @@ mod tests {
     use crate::components::{Opening, Wall};
 
     fn triangles(block: &Block) -> Vec<[DVec3; 3]> {
-        let geometry = block.unit_geometry().unwrap();
+        let geometry = block.unit_geometries(Detail::default()).unwrap().remove(0);
         assert_eq!(geometry.bounds(), Bounds::around(DVec3::ZERO, DVec3::splat(0.5)), "{:?}", block.shape);
         let corners = geometry.indices.as_chunks().0.iter();
         corners
@@ -151,6 +178,41 @@ mod tests {
 
             assert!(is_closed(&triangles), "{:?} has an open edge", block.shape);
         }
+    }
+
+    #[test]
+    fn a_bevel_takes_a_little_off_every_shape_and_leaves_it_closed() {
+        let size = DVec3::new(4.0, 3.0, 5.0);
+        let window = Opening { wall: Wall::Left, offset: DVec2::new(0.5, 1.0), size: DVec2::ONE };
+        for shape in [Shape::Box, Shape::Wedge, Shape::Cylinder, Shape::Cone, Shape::Stairs, Shape::Room] {
+            let sharp = Block { openings: vec![Opening::default(), window], ..Block::new(shape, size) };
+            let whole = triangles(&sharp);
+            for bevel in [0.02, 1e3] {
+                let cut = triangles(&Block { bevel, ..sharp.clone() });
+                let kept = volume(&cut) / volume(&whole);
+                assert!(is_closed(&cut) && cut.len() > whole.len(), "{shape:?} at {bevel}");
+                assert!(
+                    kept > 0.5 && (bevel > 1.0 || (kept - 1.0).abs() < 0.03),
+                    "{shape:?} at {bevel}: {kept}"
+                );
+            }
+        }
+        let cut = triangles(&Block { bevel: 0.1, ..Block::new(Shape::Box, size) });
+        let removed = 4.0 * size.element_sum() * 0.1 * 0.1 / 2.0 - 8.0 * 0.001 * 2.0 / 3.0;
+        assert!((volume(&cut) - (60.0 - removed)).abs() < 1e-4, "{}", volume(&cut));
+    }
+
+    #[test]
+    fn each_face_of_a_room_has_its_own_area() {
+        let room = Block::new(Shape::Room, DVec3::new(4.4, 3.4, 5.4));
+        let area = |geometry: &Geometry| {
+            let corners = geometry.indices.as_chunks().0.iter();
+            let corners =
+                corners.map(|own| own.map(|i| geometry.positions[i as usize].as_dvec3() * room.size));
+            corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f64>().round()
+        };
+        let faces = room.unit_geometries(Detail { faces: true, spans: false }).unwrap();
+        assert_eq!(Vec::from_iter(faces.iter().map(area)), [44.0, 20.0, 12.0, 12.0, 15.0, 15.0, 67.0, 24.0]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use glam::{DVec3, IVec2, IVec3};
 use super::Builder;
 use super::rectangles::{Faces, HALF, Rectangle, point};
 use crate::components::{Block, Opening, Wall};
+use crate::materials::Face;
 
 /// Each wall, with the axis through it and its side of the middle.
 const WALLS: [(Wall, usize, i32); 6] = [
@@ -42,6 +43,28 @@ pub(super) fn room(builder: &mut Builder, block: &Block) {
         }
     }
     faces.build(builder);
+}
+
+impl Block {
+    /// The face of a room that has a point, in metres from the room's middle, and there this outward normal.
+    pub fn face_at(&self, point: DVec3, normal: DVec3) -> Face {
+        let (half, thickness) = (self.size * 0.5, self.wall_thickness.min(self.size.min_element() * 0.5));
+        // How far into each pair of sides a point just under the surface is: from 0 on the inside to 1 on the outside.
+        let under = point - normal.normalize_or_zero() * (0.01 * thickness);
+        let depths = (under.abs() - half) / thickness + 1.0;
+        let (axis, facing) = (depths.max_position(), normal.abs().max_position());
+        let is_outer = depths[facing] > 0.5 && normal[facing] * point[facing] > 0.0;
+        match (is_outer, facing, point.y > 0.0) {
+            (true, 1, true) => return Face::Roof,
+            (true, 1, false) => return Face::Floor,
+            (true, ..) => return Face::Outside,
+            _ => {}
+        }
+        // A floor runs on through its doors.
+        let axis = if depths[facing] > 0.0 { facing } else { axis };
+        [[Face::Left, Face::Right], [Face::Floor, Face::Ceiling], [Face::Back, Face::Front]][axis]
+            [usize::from(point[axis] > 0.0)]
+    }
 }
 
 /// The lowest and highest corner of an opening in a wall across `axis`, where the floor is at `-depth`.

@@ -11,6 +11,9 @@ pub struct Block {
     /// Its extent along each axis.
     #[reflect(unit = "m", min = 1e-6, max = 1e13)]
     pub size: DVec3,
+    /// How far its sharp edges are taken off. It is limited by the block's thinnest part.
+    #[reflect(unit = "m", min = 0.0, max = 1e13)]
+    pub bevel: f64,
     /// How many steps a flight of stairs has.
     #[reflect(min = 1.0, max = 1000.0)]
     pub steps: u32,
@@ -68,7 +71,7 @@ pub enum Wall {
 
 impl Block {
     pub fn new(shape: Shape, size: DVec3) -> Self {
-        Self { shape, size, steps: 8, wall_thickness: 0.2, openings: Vec::new() }
+        Self { shape, size, bevel: 0.0, steps: 8, wall_thickness: 0.2, openings: Vec::new() }
     }
 }
 

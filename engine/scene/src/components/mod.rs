@@ -50,6 +50,7 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     registry.register::<AutomaticExposure>()?;
     TextFiles::<Grade>::extraction().add_to(registry)?;
     crate::air::register(registry)?;
+    crate::materials::register(registry)?;
     crate::timeline::register(registry)?;
     crate::play::register(registry)?;
     Ok(())

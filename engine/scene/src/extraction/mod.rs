@@ -74,6 +74,11 @@ impl<E: Extractor> Extraction<E> {
         Self { extractor, solid: None, is_sent: true, mesh: None, side_files: None }
     }
 
+    /// The scene makes something else of the data, and renderers are not given it.
+    pub(crate) fn unsent(self) -> Self {
+        Self { is_sent: false, ..self }
+    }
+
     /// The data can also be measured, picked and exported.
     #[must_use]
     pub fn solid(self) -> Self
@@ -108,7 +113,7 @@ impl Scene {
     }
 
     pub fn extractor_mut<E: Extractor>(&mut self) -> Option<&mut E> {
-        self.stage.tables.get_mut::<E>().map(|table| &mut table.extraction.extractor)
+        self.stage.tables.extractor_mut()
     }
 
     /// What `E` has made for an entity, even if it is hidden.
@@ -135,7 +140,10 @@ impl Scene {
     /// Extracts again whatever was made from `file`.
     pub fn reread(&mut self, file: &AssetRef) {
         let changed: Vec<_> = self.stage.tables.iter_mut().flat_map(|table| table.reread(file)).collect();
-        changed.into_iter().for_each(|entity| self.stage.restyle_later(&self.source.world, entity));
+        for entity in changed {
+            self.stage.restyle_later(&self.source.world, entity);
+            self.stage.material_changed(&self.source, entity);
+        }
         self.update();
     }
 

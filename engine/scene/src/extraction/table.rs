@@ -229,6 +229,10 @@ impl Tables {
         Self(registry.attached::<Box<dyn AnyTable>>().map(|(_, table)| table.boxed_clone()).collect())
     }
 
+    pub(crate) fn extractor_mut<E: Extractor>(&mut self) -> Option<&mut E> {
+        self.get_mut::<E>().map(|table| &mut table.extraction.extractor)
+    }
+
     pub(super) fn with_side_files(&self) -> Self {
         Self(self.iter().filter(|table| table.side_files().is_some()).map(AnyTable::boxed_clone).collect())
     }
@@ -245,7 +249,7 @@ impl Tables {
         self.iter().find_map(|table| table.as_any().downcast_ref())
     }
 
-    pub(super) fn get_mut<E: Extractor>(&mut self) -> Option<&mut Table<E>> {
+    pub(crate) fn get_mut<E: Extractor>(&mut self) -> Option<&mut Table<E>> {
         self.iter_mut().find_map(|table| table.as_any_mut().downcast_mut())
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use longshot_ecs::{Batch, DynComponent, Error, MAX_ENTITIES, Record, Reflect, RelationRules, Uuid, World};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde_json::Map;
 use serde_json::value::RawValue;
 
@@ -113,9 +114,18 @@ fn with_the_rest<'a>(
     let mut batch = Batch::with_capacity(entities.iter().map(Batch::len).sum());
     entities.into_iter().for_each(|part| batch.append(part));
     batch.group_siblings();
-    let (relations, singletons) = read_globals(codec, source, sheet, &mut batch)?;
+    let (mut relations, singletons) = read_globals(codec, source, sheet, &mut batch)?;
+    let mut taken = FxHashSet::default();
     for stored in &sheet.pairs {
         let (pair, data) = codec.read_pair(source, stored)?;
+        // A file may use a declared relation's name for one of its own, and must lose no pair for that.
+        let mut declared = codec.registry.declared_relations().iter();
+        if let Some(&(name, _)) = declared.find(|(name, rules)| rules.exclusive && pair.relation == *name)
+            && !taken.insert((name, pair.source))
+            && relations.iter().all(|(defined, _)| defined != name)
+        {
+            relations.push((name.into(), RelationRules::default()));
+        }
         batch.push_pair(pair, data);
     }
     Ok((batch, relations, singletons))

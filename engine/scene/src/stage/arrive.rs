@@ -10,6 +10,7 @@ use super::outbox::Unsent;
 use super::propagate::Visit;
 use super::{Placed, Stage};
 use crate::components::*;
+use crate::materials::{MADE_OF, MaterialSwaps};
 use crate::pages::Pages;
 use crate::scene::Source;
 
@@ -18,7 +19,10 @@ const MANY: usize = 4096;
 
 /// What decides how an entity is drawn, but for its mesh and its transform.
 type Styling<'a> = Or<
-    Or<Or<Or<&'a Block, &'a Skin>, Or<&'a Morph, &'a Model>>, Or<&'a MaterialOverride, &'a MaterialVariant>>,
+    Or<
+        Or<Or<&'a Block, &'a Skin>, Or<&'a Morph, &'a Model>>,
+        Or<Or<&'a MaterialOverride, &'a MaterialVariant>, &'a MaterialSwaps>,
+    >,
     Or<
         Or<Or<&'a Hidden, &'a Locked>, &'a ModelNode>,
         Or<Or<&'a PointLight, &'a SpotLight>, Or<&'a AreaLight, &'a DirectionalLight>>,
@@ -40,9 +44,13 @@ impl Stage {
         let extracted = self.tables.iter().flat_map(|table| world.entities_with(table.component()));
         let unusual: FxHashSet<Entity> = extracted.chain(source.pose.keys().map(|key| key.0)).collect();
         let plain = world.view::<Without<(&Mesh, Option<&Transform>), Styling>>();
+        let made_of = world.relation(MADE_OF).filter(|&made_of| world.pair_count(made_of) > 0);
+        let wears =
+            |entity| made_of.is_some_and(|made_of| world.each_target(entity, made_of).next().is_some());
         let place = |visit: Visit| {
             let Visit { entity, .. } = visit;
-            let (wanted, local) = plain.get(entity).filter(|_| !unusual.contains(&entity))?;
+            let (wanted, local) =
+                plain.get(entity).filter(|_| !unusual.contains(&entity) && !wears(entity))?;
             let parent = table.get(world.parent(entity)?.id())?;
             let (above, mesh) =
                 (parent.extra(), source.assets.model(&wanted.model)?.meshes.get(wanted.index as usize)?);

@@ -5,6 +5,7 @@
 
 mod arrive;
 mod deform;
+mod derived;
 mod index;
 mod lights;
 mod look;
@@ -13,6 +14,7 @@ mod placed;
 mod propagate;
 mod shift;
 mod style;
+mod wear;
 
 use glam::DAffine3;
 use longshot_ecs::{ChangeCursor, Component, Entity, Registry, World};
@@ -21,11 +23,12 @@ use rustc_hash::FxHashMap;
 use crate::PoseLayer;
 use crate::extraction::table::Tables;
 use crate::frame::Light;
+use crate::materials::{ImageReader, Surfaces};
 use crate::pages::Pages;
 use crate::scene::Source;
+pub(crate) use derived::WeakCache;
 pub(crate) use look::holder_of;
 pub(crate) use placed::Placed;
-pub(crate) use style::WeakCache;
 
 /// Where each entity is, and what it draws. A system reads it to find world transforms and to cast rays.
 #[derive(Default)]
@@ -38,7 +41,7 @@ pub struct Stage {
     deformers: deform::Deformers,
     pub(crate) tables: Tables,
     scenery: look::Scenery,
-    derived: style::DerivedMeshes,
+    derived: derived::DerivedMeshes,
     /// The last that was made, for the next entity to share.
     last_extra: Option<std::sync::Arc<placed::Extra>>,
     work: propagate::Work,
@@ -52,7 +55,10 @@ pub struct Stage {
 
 impl Stage {
     pub(crate) fn new(registry: &Registry) -> Self {
-        Self { tables: Tables::new(registry), ..Self::default() }
+        let mut tables = Tables::new(registry);
+        let reader = registry.attached::<ImageReader>().last().map(|(_, reader)| *reader);
+        tables.extractor_mut::<Surfaces>().into_iter().for_each(|surfaces| surfaces.set_reader(reader));
+        Self { tables, ..Self::default() }
     }
 
     /// Where an entity is, animation included; `None` for a template, or one spawned since the last update.

@@ -13,6 +13,7 @@ use super::style::Style;
 use super::{Placed, Stage, lights};
 use crate::asset::{self, Handle};
 use crate::components::*;
+use crate::materials::{MaterialSwaps, RoomFaces, Surface};
 use crate::pose::Shown;
 use crate::scene::Source;
 
@@ -22,7 +23,7 @@ const KEPT_ROOM: usize = 1 << 16;
 const SHARE: usize = 4096;
 
 /// Components other than `Transform` that decide what an entity draws. Arrivals look for the same.
-const STYLING: [ComponentId; 14] = [
+const STYLING: [ComponentId; 16] = [
     Mesh::ID,
     Block::ID,
     Skin::ID,
@@ -31,6 +32,8 @@ const STYLING: [ComponentId; 14] = [
     ModelNode::ID,
     MaterialOverride::ID,
     MaterialVariant::ID,
+    MaterialSwaps::ID,
+    RoomFaces::ID,
     Hidden::ID,
     Locked::ID,
     PointLight::ID,
@@ -181,7 +184,10 @@ impl Stage {
                     entities.for_each(|entity| self.mark(world, entity, Need::Move));
                 }
                 ChangeKind::Component(id) if !STYLING.contains(&id) && !self.is_extracted(id) => {}
-                ChangeKind::Despawned => entities.for_each(|entity| self.forget(entity)),
+                ChangeKind::Despawned => entities.for_each(|entity| {
+                    self.forget(entity);
+                    self.forget_material(entity);
+                }),
                 ChangeKind::Template => entities.for_each(|entity| match world.is_template(entity) {
                     true => self.forget(entity),
                     false => self.mark(world, entity, Need::Restyle),
@@ -189,10 +195,24 @@ impl Stage {
                 ChangeKind::Spawned | ChangeKind::Moved | ChangeKind::Component(_) => {
                     entities.for_each(|entity| self.mark(world, entity, Need::Restyle));
                 }
+                ChangeKind::Pairs => entities.for_each(|entity| {
+                    if self.may_wear(source, entity) {
+                        self.mark(world, entity, Need::Restyle);
+                    }
+                }),
                 _ => {}
+            }
+            if matches!(
+                run[0].kind,
+                ChangeKind::Component(Surface::ID) | ChangeKind::Renamed | ChangeKind::Template
+            ) {
+                run.iter().for_each(|change| self.material_changed(source, change.entity));
             }
         }
         for &(entity, kind) in &source.pose.touched {
+            if kind == TypeId::of::<Surface>() {
+                self.material_changed(source, entity);
+            }
             self.mark(
                 world,
                 entity,
@@ -276,7 +296,7 @@ impl Stage {
     }
 
     fn restyle(&mut self, source: &Source, entity: Entity, transform: DAffine3) {
-        let world = &source.world;
+        let (world, changes) = (&source.world, self.changes_of(source, entity));
         let parent = self.parent_of(world, entity);
         let is_off =
             source.pose.get(entity).map_or_else(|| world.has::<Hidden>(entity), |Shown(shown)| !shown);
@@ -289,7 +309,7 @@ impl Stage {
         };
         let style = Style::below(
             parent.and_then(|parent| parent.extra().style.as_ref()),
-            source.get::<MaterialOverride>(entity).as_deref(),
+            changes,
             source.get::<MaterialVariant>(entity).as_deref(),
             source.pose.get(entity),
         );
@@ -338,15 +358,19 @@ impl Stage {
         entity: Entity,
         style: Option<&Style>,
     ) -> Option<(Handle<asset::Mesh>, DVec3)> {
-        let (mesh, size, variants) = if let Some(block) = source.get::<Block>(entity) {
-            (self.derived.block(&block), block.size, &[][..])
-        } else if let Some(made) = self.tables.iter().find_map(|table| table.mesh(entity)) {
-            (made.clone(), DVec3::ZERO, &[][..])
+        if let Some(block) = source.get::<Block>(entity) {
+            return Some((self.derived.block(&block, style), block.size));
+        }
+        let (mesh, variants) = if let Some(made) = self.tables.iter().find_map(|table| table.mesh(entity)) {
+            (made.clone(), &[][..])
         } else {
             let wanted = source.get::<Mesh>(entity)?;
             let model = source.assets.model(&wanted.model)?;
-            (model.meshes.get(wanted.index as usize)?.clone(), DVec3::ZERO, &model.variants[..])
+            (model.meshes.get(wanted.index as usize)?.clone(), &model.variants[..])
         };
-        Some((if let Some(style) = style { self.derived.styled(&mesh, style, variants) } else { mesh }, size))
+        Some((
+            if let Some(style) = style { self.derived.styled(&mesh, style, variants) } else { mesh },
+            DVec3::ZERO,
+        ))
     }
 }

@@ -1,4 +1,4 @@
-//! Material changes as they are handed down the hierarchy, and the meshes that result.
+//! Material changes as they are handed down the hierarchy.
 //!
 //! Styles are told apart by a digest of their contents, so a million entities with equal overrides share
 //! one mesh and are drawn together.
@@ -6,130 +6,116 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::asset::{Handle, HandleKey, Material, Mesh, Primitive, WeakHandle};
-use crate::blocks::Form;
-use crate::components::{Block, MaterialOverride, MaterialVariant};
+use crate::asset::Handle;
+use crate::components::{MaterialOverride, MaterialVariant};
+use crate::materials::{Face, Finish};
 use crate::pose::PosedMaterials;
 
 /// What one entity changes, on top of what those above it change.
 #[derive(Debug)]
 pub(super) struct Style {
-    digest: u128,
+    pub(super) digest: u128,
     /// The nearest choice of variant.
-    variant: Option<String>,
+    pub(super) variant: Option<String>,
     /// The nearest animated materials.
-    posed: PosedMaterials,
+    pub(super) posed: PosedMaterials,
     /// Farthest first, so that the nearest has the last word.
-    changes: Vec<MaterialOverride>,
+    pub(super) changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Change {
+    Override(MaterialOverride),
+    /// A material takes the place of all that came before.
+    Wear(Worn),
+}
+
+#[derive(Clone, Debug, Hash)]
+pub(super) struct Worn {
+    pub(super) on: Covered,
+    pub(super) name: SmolStr,
+    pub(super) finish: Handle<Finish>,
+}
+
+/// Which primitives a material is worn on.
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub(super) enum Covered {
+    All,
+    /// Those whose own material has this name.
+    Named(SmolStr),
+    /// One face of the entity's own room. It is not handed down.
+    Face(Face),
+}
+
+impl Change {
+    pub(super) fn worn(&self) -> Option<&Worn> {
+        if let Self::Wear(worn) = self { Some(worn) } else { None }
+    }
+
+    fn is_for_a_face(&self) -> bool {
+        self.worn().is_some_and(|worn| matches!(worn.on, Covered::Face(_)))
+    }
+
+    /// Whether it leaves no trace of `earlier`.
+    fn overrules(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Wear(Worn { on: Covered::All, .. }), _) => true,
+            (Self::Wear(own), Self::Wear(earlier)) => own.on == earlier.on,
+            (Self::Override(own), Self::Override(earlier)) => own.overrules(earlier),
+            _ => false,
+        }
+    }
 }
 
 impl Style {
+    /// `own` are the entity's changes, in the order that they apply.
     pub(super) fn below(
         above: Option<&Arc<Self>>,
-        change: Option<&MaterialOverride>,
+        own: Vec<Change>,
         variant: Option<&MaterialVariant>,
         posed: Option<&PosedMaterials>,
     ) -> Option<Arc<Self>> {
-        if change.is_none() && variant.is_none() && posed.is_none() {
+        if own.is_empty()
+            && variant.is_none()
+            && posed.is_none()
+            && !above.is_some_and(|above| above.has_faces())
+        {
             return above.cloned();
         }
         let variant = variant.map(|variant| variant.name.clone()).or_else(|| above?.variant.clone());
         let posed = posed.or(above.map(|above| &above.posed)).cloned().unwrap_or_default();
-        let mut changes = above.map(|above| above.changes.clone()).unwrap_or_default();
-        if let Some(change) = change {
+        let inherited =
+            above.iter().flat_map(|above| &above.changes).filter(|change| !change.is_for_a_face());
+        let mut changes: Vec<_> = inherited.cloned().collect();
+        for change in own {
             // Dropping what is overruled keeps the list short, however deep the hierarchy.
             changes.retain(|earlier| !change.overrules(earlier));
-            changes.push(change.clone());
+            changes.push(change);
         }
         let mut hasher = Xxh3Default::new();
         (&variant, &posed.0).hash(&mut hasher);
         for change in &changes {
-            change.material.hash(&mut hasher);
-            change.numbers().iter().for_each(|number| hasher.write_u32(number.unwrap_or(f32::NAN).to_bits()));
+            change.worn().hash(&mut hasher);
+            if let Change::Override(change) = change {
+                change.material.hash(&mut hasher);
+                change
+                    .numbers()
+                    .iter()
+                    .for_each(|number| hasher.write_u32(number.unwrap_or(f32::NAN).to_bits()));
+            }
         }
         Some(Arc::new(Self { digest: hasher.digest128(), variant, posed, changes }))
     }
-}
 
-/// Derived meshes and materials, each kept for as long as something draws with it.
-#[derive(Clone, Default)]
-pub(super) struct DerivedMeshes {
-    blocks: WeakCache<Form, Mesh>,
-    meshes: WeakCache<(HandleKey, u128), Mesh>,
-    materials: WeakCache<(HandleKey, u128), Material>,
-    /// The unstyled block meshes. Styled ones are keyed on them, so they must outlive those.
-    shapes: FxHashMap<crate::components::Shape, Handle<Mesh>>,
-}
-
-impl DerivedMeshes {
-    pub(super) fn block(&mut self, block: &Block) -> Handle<Mesh> {
-        static CLAY: std::sync::LazyLock<Handle<Material>> =
-            std::sync::LazyLock::new(|| Handle::new(Material::clay()));
-        let mesh = self.blocks.get_or_make(block.form(), || {
-            let primitive =
-                block.unit_geometry().map(|geometry| Primitive::new(Handle::new(geometry), CLAY.clone()));
-            Mesh {
-                name: format!("{:?}", block.shape),
-                primitives: Vec::from_iter(primitive),
-                ..Mesh::default()
-            }
-        });
-        self.shapes.insert(block.shape, mesh.clone());
-        mesh
+    pub(super) fn has_faces(&self) -> bool {
+        self.changes.last().is_some_and(Change::is_for_a_face)
     }
 
-    /// `variants` are the names that the mesh's model gives to its sets of materials.
-    pub(super) fn styled(&mut self, mesh: &Handle<Mesh>, style: &Style, variants: &[String]) -> Handle<Mesh> {
-        self.meshes.get_or_make((mesh.key(), style.digest), || {
-            let variant = variants.iter().position(|name| Some(name) == style.variant.as_ref());
-            let mut styled = Mesh::clone(mesh);
-            for primitive in &mut styled.primitives {
-                let chosen = primitive.variants.iter().find(|(index, _)| Some(*index as usize) == variant);
-                let base = chosen.map_or(&primitive.material, |(_, material)| material);
-                let base = style.posed.instead_of(base).unwrap_or(base);
-                primitive.material = if style.changes.is_empty() {
-                    base.clone()
-                } else {
-                    self.materials.get_or_make((base.key(), style.digest), || {
-                        let mut material = Material::clone(base);
-                        style.changes.iter().for_each(|change| change.apply(&mut material));
-                        material
-                    })
-                };
-            }
-            styled
-        })
-    }
-}
-
-pub(crate) struct WeakCache<K, T>(FxHashMap<K, WeakHandle<T>>);
-
-impl<K: Hash + Eq, T> WeakCache<K, T> {
-    pub(crate) fn get_or_make(&mut self, key: K, make: impl FnOnce() -> T) -> Handle<T> {
-        if let Some(found) = self.0.get(&key).and_then(WeakHandle::upgrade) {
-            return found;
-        }
-        if self.0.len() == self.0.capacity() {
-            self.0.retain(|_, entry| entry.is_alive());
-            self.0.reserve(self.0.len());
-        }
-        let made = Handle::new(make());
-        self.0.insert(key, made.downgrade());
-        made
-    }
-}
-
-impl<K: Clone, T> Clone for WeakCache<K, T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<K, T> Default for WeakCache<K, T> {
-    fn default() -> Self {
-        Self(FxHashMap::default())
+    /// Whether a block needs spans to wear it.
+    pub(super) fn reads_spans(&self) -> bool {
+        self.changes.iter().filter_map(Change::worn).any(|worn| worn.finish.in_metres.reads_spans())
     }
 }

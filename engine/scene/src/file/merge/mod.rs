@@ -130,7 +130,7 @@ pub fn merge(
         Side::parse(ours, &texts[OURS], false)?,
         Side::parse(theirs, &texts[THEIRS], false)?,
     ];
-    let mut merger = Merger::default();
+    let mut merger = Merger { declared: pairs::declared_rules(registry, &sides), ..Merger::default() };
     let ids: BTreeSet<Uuid> = sides.iter().flat_map(|side| side.entities.keys().copied()).collect();
     for &id in &ids {
         merger.merge_entity(id, [sides[0].entity(id)?, sides[OURS].entity(id)?, sides[THEIRS].entity(id)?]);
@@ -164,6 +164,8 @@ struct Merger {
     entities: BTreeMap<Uuid, Value>,
     pairs: Pairs,
     globals: Globals,
+    /// The rules of relations that the files give none.
+    declared: Map<String, Value>,
     /// The entity being merged.
     subject: Option<Uuid>,
     clashes: Vec<Clash>,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use longshot_ecs::{RelationRules, Uuid};
+use longshot_ecs::{Registry, RelationRules, Uuid};
 use serde_json::{Map, Value};
 
 use super::{Clash, Merger, OURS, SIDE_NAMES, Side, THEIRS, agree, describe, other_than, same_keys};
@@ -45,6 +45,18 @@ fn reversed((source, relation, target): &PairKey) -> PairKey {
     (*target, relation.clone(), *source)
 }
 
+/// Those of the registry's relations whose names no side uses for a relation of its own, with several targets.
+pub(super) fn declared_rules(registry: &Registry, sides: &[Side<'_>; 3]) -> Map<String, Value> {
+    let has_several = |name: &str, side: &Side<'_>| {
+        let sources = side.pairs.keys.iter().filter(|key| key.1 == name).map(|key| key.0);
+        sources.clone().zip(sources.skip(1)).any(|(first, second)| first == second)
+    };
+    let declared = registry.declared_relations().iter();
+    let kept = declared
+        .filter(|(name, rules)| !rules.exclusive || !sides.iter().any(|side| has_several(name, side)));
+    kept.map(|&(name, rules)| (name.into(), rules_value(rules))).collect()
+}
+
 impl Merger {
     pub(super) fn merge_relations(&mut self, sides: &mut [Side<'_>; 3]) {
         // A relation without rules has the defaults, so two sides that each turn one on do not conflict.
@@ -69,7 +81,8 @@ impl Merger {
         }
         while let Some(key) = self.pairs.keys.iter().find(|key| self.has_rival(key)).cloned() {
             self.clash_of_pair(&key, "one side made it exclusive, and the other added a target".into());
-            self.globals.relations[key.1.as_str()]["exclusive"] = false.into();
+            let rules = self.globals.relations.entry(key.1.as_str());
+            rules.or_insert_with(|| rules_value(RelationRules::default()))["exclusive"] = false.into();
         }
     }
 
@@ -117,7 +130,8 @@ impl Merger {
     }
 
     fn has_rule(&self, (_, relation, _): &PairKey, rule: &str) -> bool {
-        self.globals.relations.get(relation.as_str()).is_some_and(|rules| rules[rule] == true)
+        let rules = self.globals.relations.get(relation.as_str()).or(self.declared.get(relation.as_str()));
+        rules.is_some_and(|rules| rules[rule] == true)
     }
 
     /// Whether the pair's relation is exclusive, and its source has another target.

@@ -248,3 +248,22 @@ fn an_entity_that_a_conflict_keeps_gets_its_references_back() {
     let (world, conflicts) = merged(delete, |edit| set(edit, "Room/Crate", "Block.size.x", json!(3)));
     assert_eq!((get(&world, "Room/Crate", "Aim.target"), conflicts.len()), (Value::Null, 0));
 }
+
+#[test]
+fn a_thing_that_both_sides_gave_another_material_keeps_ours_alone() {
+    use crate::materials::{MADE_OF, Surface};
+    fn wear(edit: &mut Edit, material: &str) -> Result<()> {
+        edit.relate(at(edit, "Crate"), MADE_OF, at(edit, material))
+    }
+    let start: Change = |edit| {
+        edit.spawn("Crate", None, (Block::default(),))?;
+        ["Oak", "Brick", "Slate"]
+            .iter()
+            .try_for_each(|name| edit.spawn(name, None, (Surface::default(),)).map(drop))?;
+        wear(edit, "Oak")
+    };
+    let (world, conflicts) =
+        merged_from(start, [|edit| wear(edit, "Brick"), |edit| wear(edit, "Slate")], true);
+    assert_eq!(world.targets(at(&world, "Crate"), MADE_OF), [at(&world, "Brick")]);
+    assert!(conflicts.len() == 1 && conflicts[0].contains("different targets"), "{conflicts:?}");
+}

@@ -74,6 +74,7 @@ impl Baker {
         let driven: Vec<_> = world.iter().filter(counts).collect();
         let restyling: Vec<_> = driven.iter().copied().filter(|&entity| self.restyles(entity)).collect();
         let mut jobs: Vec<_> = restyling.into_iter().map(|top| self.material_job(top)).collect();
+        jobs.extend(self.surface_jobs());
 
         let film = self.plain_clip(&driven).unwrap_or_else(|| {
             let keyed = driven.iter().filter(|&&entity| self.is_keyed(entity));

@@ -6,6 +6,7 @@
 mod beats;
 mod jobs;
 mod materials;
+mod surfaces;
 mod trace;
 
 use longshot_ecs::{Component, Entity};
@@ -19,7 +20,7 @@ use crate::components::{
 use jobs::{Baker, Job};
 
 /// The components whose keys are baked.
-const BAKED: [&str; 9] = [
+const BAKED: [&str; 10] = [
     Transform::NAME,
     Morph::NAME,
     Camera::NAME,
@@ -28,6 +29,7 @@ const BAKED: [&str; 9] = [
     AreaLight::NAME,
     DirectionalLight::NAME,
     MaterialOverride::NAME,
+    crate::materials::Surface::NAME,
     super::StateMachine::NAME,
 ];
 
