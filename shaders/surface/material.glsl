@@ -26,7 +26,10 @@ layout(constant_id = 4) const uint TEXTURE_COUNT = 1u;
 layout(set = 1, binding = 0) uniform sampler2D textures[TEXTURE_COUNT];
 #define TEXTURE(slot) textures[(SHARES_TEXTURES ? material.first_texture : 0u) + bitCount(TEXTURES & ((1u << slot) - 1u))]
 
-#define SLOT_TEXEL(slot) texture(TEXTURE(slot), slot_uv(slot))
+// Shuffled coordinates jump, so the level is chosen by the steps of the plain ones.
+mat2 shuffled_steps;
+#define SLOT_TEXEL(slot) (IS_SHUFFLED \
+    ? textureGrad(TEXTURE(slot), shuffled.uv, shuffled_steps[0], shuffled_steps[1]) : texture(TEXTURE(slot), slot_uv(slot)))
 #include "slots.glsl"
 
 // A mask's alpha. Its smaller levels keep its coverage only if they are read a texel at a time, for which see
@@ -50,7 +53,15 @@ float mask_alpha() {
 
 // What the textures and the vertices make of the base colour.
 vec4 base_pattern() {
+    if (IS_SHUFFLED) {
+        vec2 uv = slot_uv(findLSB(TEXTURES));
+        shuffled_steps = mat2(dFdx(uv), dFdy(uv));
+        shuffle_material(uv, max(length(shuffled_steps[0]), length(shuffled_steps[1])));
+        if (!IS_CHEAP) shuffled_steps = narrowed(shuffled_steps, uv_row(SLOT_COUNT, 1).y);
+        shuffled_steps = mat2(shuffled_steps[0] * shuffled.flips, shuffled_steps[1] * shuffled.flips);
+    }
     vec4 texel = base_color_texel();
+    if (IS_SHUFFLED) texel.rgb = min(texel.rgb * shuffled.tone, 1.0);
     if (IS_MASKED && HAS(TEXTURES, 0)) texel.a = mask_alpha();
     return texel * (HAS_COLORS ? v_color : vec4(1.0));
 }

@@ -1,4 +1,5 @@
 // A material's numbers; mirrors `resident/material.rs`.
+#include "../include/shuffle.glsl"
 #include "tables.glsl"
 
 const int SLOT_COUNT = 17;
@@ -53,4 +54,11 @@ void load_material(uint at) {
 // A slot has two rows; the first's `w` is which of the material's sets of coordinates it reads.
 vec4 uv_row(int slot, int row) {
     return FLOATS(materials, material.rows + uint(slot * 2 + row));
+}
+
+// Where all the slots of a shuffled material are read.
+Shuffled shuffled;
+
+void shuffle_material(vec2 uv, float width) {
+    shuffled = shuffle(uv, width, uv_row(SLOT_COUNT, 0), uv_row(SLOT_COUNT, 1).x);
 }

@@ -25,7 +25,7 @@ mat3 tangent_frame(vec3 normal, int slot) {
 }
 
 vec3 mapped_normal(vec3 normal, int slot, vec2 texel, float scale) {
-    vec2 lean = texel * 2.0 - 1.0;
+    vec2 lean = (texel * 2.0 - 1.0) * (IS_SHUFFLED ? shuffled.flips : vec2(1.0));
     vec3 local = vec3(lean * scale, sqrt(max(1.0 - dot(lean, lean), 1e-4)));
     return normalize_or(tangent_frame(normal, slot) * local, normal);
 }

@@ -13,6 +13,7 @@ layout(location = 1) in uvec4 in_edge_levels;
 
 layout(location = 0) out vec3 v_position;
 layout(location = 1) out vec2 v_sample;
+layout(location = 2) out float v_height;
 
 // The colour pass tests against the depth of the prepass, which is another pipeline.
 invariant gl_Position;
@@ -29,7 +30,9 @@ void main() {
     at = min(at >> levels << levels, terrain.last_sample);
 
     v_sample = vec2(at - terrain.anchor);
-    precise vec4 relative = terrain.placement * vec4(v_sample.x, texelFetch(heights, at, 0).r, v_sample.y, 1.0);
+    float height = texelFetch(heights, at, 0).r;
+    v_height = height * terrain.height;
+    precise vec4 relative = terrain.placement * vec4(v_sample.x, height, v_sample.y, 1.0);
     v_position = relative.xyz;
     precise vec4 clip = eye.clip_from_relative * relative;
     gl_Position = clip;

@@ -3,7 +3,7 @@
 
 Terrain terrain;
 
-const uint HEIGHTS = 5u, PAINT = 4u;
+const uint PAINT = 12u, HEIGHTS = 13u;
 
 vec4 terrain_texel(uint slot, vec2 uv, float width) {
     return ray_texel(point.first_texture + bitCount(surface_textures & (1u << slot) - 1u), uv, width);
@@ -19,21 +19,31 @@ vec4 flat_height(vec2 uv) {
 #define HEIGHT_TEXEL(uv) (IS_PROBING ? flat_height(uv) : terrain_texel(HEIGHTS, uv, 0.0))
 #define HAS_GRAIN !IS_PROBING
 #define PAINT_TEXEL(uv) terrain_texel(PAINT, uv, 0.0)
-#define LAYER_TEXEL(n, uv) terrain_texel(n, uv, point.width / terrain.spacing.x * terrain.layers[n].uv_step.x)
-#define HAS_IMAGE(slot) HAS(surface_textures, slot)
+#define PICTURE uint
+#define PICTURE_TEXEL(slot, uv, steps) terrain_texel(slot, uv, max(length(steps[0]), length(steps[1])))
+// A loop keeps the shader short.
+#define EACH_LAYER(DO) for (int nth = 0; nth < 4; nth++) \
+    DO(nth, layer_at(point.material + 11u + 8u * uint(nth)), COLORS + nth, NORMALS + nth, GLOSS + nth)
+#define SWITCHES terrain.switches
 #define PIXEL_WIDTH(value, per_metre) vec2(point.width * (per_metre))
-#include "ground.glsl"
+#define PIXEL_STEPS(metres, normal) (mat2x3(frame_around(normal)) * point.width)
 
 Layer layer_at(uint at) {
-    vec4 color = FLOATS(rays, at), uvs = FLOATS(rays, at + 2u);
-    return Layer(color.rgb, color.a, FLOATS(rays, at + 1u), uvs.xy, uvs.zw);
+    vec4 color = FLOATS(rays, at), origins = FLOATS(rays, at + 3u), more = FLOATS(rays, at + 4u);
+    vec4 mean = FLOATS(rays, at + 6u), echo = FLOATS(rays, at + 7u);
+    return Layer(color.rgb, color.a, FLOATS(rays, at + 1u), FLOATS(rays, at + 2u), origins.xy, origins.zw, more.xy,
+        more.z, more.w, FLOATS(rays, at + 5u), mean.rgb, mean.a, echo.xy, echo.z, echo.w);
 }
+
+#include "ground.glsl"
 
 Surface terrain_surface() {
     uint at = point.material;
     vec4 sizes = FLOATS(rays, at + 9u);
+    uvec4 rest = TEXEL(rays, at + 10u);
     terrain = Terrain(mat4(1.0), mat4(FLOATS(rays, at + 4u), FLOATS(rays, at + 5u), FLOATS(rays, at + 6u), vec4(0.0)),
-        ivec2(0), ivec2(TEXEL(rays, at + 8u).zw), sizes.xy, sizes.zw, FLOATS(rays, at + 10u).x, 0u,
-        Layer[](layer_at(at + 11u), layer_at(at + 14u), layer_at(at + 17u), layer_at(at + 20u)));
-    return ground_at(v_position, vec2(point.own & 0xffffu, point.own >> 16) + point.local.xz);
+        ivec2(0), ivec2(TEXEL(rays, at + 8u).zw), sizes.xy, sizes.zw, uintBitsToFloat(rest.x), 0u, rest.z,
+        uintBitsToFloat(rest.w), Layer[](layer_at(at + 11u), layer_at(at + 19u), layer_at(at + 27u), layer_at(at + 35u)));
+    vec2 samples = vec2(point.own & 0xffffu, point.own >> 16) + point.local.xz;
+    return ground_at(v_position, samples, point.local.y * terrain.spacing.x);
 }

@@ -34,6 +34,8 @@ struct Point {
     mat3x2 first_uvs;
 } point;
 
+mat3x2 corner_uvs(int slot);
+
 // `placed` is the address of a record that starts as a placement does, and `names` that record's last texel.
 void locate(uint placed, uvec4 names, uint triangle, vec2 weights) {
     Instance inverse = Instance(
@@ -80,6 +82,7 @@ void locate(uint placed, uvec4 names, uint triangle, vec2 weights) {
         point.first_uvs = mat3x2(
             first_uvs_of(v.x, point.part, linear), first_uvs_of(v.y, point.part, linear), first_uvs_of(v.z, point.part, linear));
     }
+    if (IS_SHUFFLED) shuffle_material(corner_uvs(findLSB(surface_textures)) * point.weights, 0.0);
     if (HAS_COLORS) {
         v += point.part.color_place;
         v_color = mat3x4(FLOATS(vertices, v.x), FLOATS(vertices, v.y), FLOATS(vertices, v.z)) * point.weights;
@@ -142,7 +145,7 @@ vec4 slot_texel(int slot) {
     // A mask's smaller levels would blur its edges.
     float width = IS_PROBING || slot == 0 && IS_MASKED ? 0.0 : point.width * sqrt(0.5 * abs(determinant(steps_in_uv(slot))) / point.area);
     uint nth = bitCount(surface_textures & (1u << slot) - 1u);
-    return ray_texel(point.first_texture + nth, corner_uvs(slot) * point.weights, width);
+    return ray_texel(point.first_texture + nth, IS_SHUFFLED ? shuffled.uv : corner_uvs(slot) * point.weights, width);
 }
 
 #define SLOT_TEXEL(slot) slot_texel(slot)
@@ -150,7 +153,9 @@ vec4 slot_texel(int slot) {
 #include "../surface/slots.glsl"
 
 vec4 base_color() {
-    return material.base_color * base_color_texel() * (HAS_COLORS ? v_color : vec4(1.0));
+    vec4 texel = base_color_texel();
+    if (IS_SHUFFLED) texel.rgb = min(texel.rgb * shuffled.tone, 1.0);
+    return material.base_color * texel * (HAS_COLORS ? v_color : vec4(1.0));
 }
 
 // How much of a surface is there.

@@ -1,9 +1,9 @@
 // What the tracer is told besides the frame's uniforms; mirrors `passes/tracer.rs`.
 
 #ifdef PROBING
-// Indirect light hardly shows what these leave out: tangents, layers, volumes, and all maps but three.
+// Indirect light hardly shows what these leave out: tangents, layers, volumes, shuffling, and all maps but three.
 #define IS_PROBING true
-#define TRACED_FEATURES ~(1u << 1 | 3u << 12 | 15u << 15)
+#define TRACED_FEATURES ~(1u << 1 | 3u << 12 | 15u << 15 | 1u << 26)
 #define TRACED_SLOTS 0x13u
 #else
 #define IS_PROBING false

@@ -37,6 +37,8 @@ bitflags! {
         const SHARES_TEXTURES = 1 << 24;
         /// The material's coordinates and thickness are metres of the world.
         const IN_METRES = 1 << 25;
+        /// Its textures are dealt out so that they do not repeat.
+        const SHUFFLED = 1 << 26;
 
         /// What decides where a surface is.
         const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits()

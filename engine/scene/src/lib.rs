@@ -31,6 +31,7 @@ pub mod frame;
 mod frustum;
 mod inputs;
 pub mod kelvin;
+pub mod library;
 mod looks;
 pub mod materials;
 mod measure;
@@ -54,7 +55,7 @@ mod view;
 
 pub use assets::Assets;
 pub use bounds::Bounds;
-pub use extraction::{Backup, Extraction, Extractor, SideFiles, Solid, SolidMesh, WrittenBeside};
+pub use extraction::{Backup, Extraction, Extractor, SideFiles, Solid, SolidMesh, SolidPart, WrittenBeside};
 pub use models::{ModelInstance, ModelPrefab};
 pub use picking::Hit;
 pub use placement::{Kept, keeping_pose, relative_to, reparent, world_transform};

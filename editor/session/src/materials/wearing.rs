@@ -1,11 +1,11 @@
 //! Where a material goes when it is dropped on something.
 
-use glam::DVec2;
-use longshot_ecs::{Edit, Entity, EntityRef, Result, Uuid, World};
+use glam::{DVec2, DVec3};
+use longshot_ecs::{Edit, Entity, EntityRef, Reflect, Result, Uuid, World};
 use longshot_scene::components::{Block, MaterialOverride, Mesh, Shape};
 use longshot_scene::materials::{Face, MADE_OF, MaterialSwaps, RoomFaces, Surface, material_of};
 use longshot_scene::timeline::Keyframes;
-use longshot_scene::{Hit, ModelInstance, Scene};
+use longshot_scene::{Hit, ModelInstance, Scene, SolidPart};
 
 use crate::picking::drawn_at;
 use crate::{CommandResult, Session, ViewportId};
@@ -24,6 +24,8 @@ pub enum Part {
     Face(Face),
     /// What has the model's material of this name.
     Named(String),
+    /// Of a shape that is no mesh.
+    Solid(SolidPart),
 }
 
 /// A material to put on something.
@@ -48,7 +50,7 @@ impl Spot {
                 format!("the {} wall of {name}", face.name())
             }
             Part::Face(face) => format!("the {} of {name}", face.name()),
-            Part::Named(material) => format!("{material} of {name}"),
+            Part::Named(part) | Part::Solid(SolidPart { name: part, .. }) => format!("{part} of {name}"),
         }
     }
 
@@ -61,6 +63,9 @@ impl Spot {
                     world.get::<RoomFaces>(link).map(|faces| faces.get(*face))
                 }
                 Part::Named(name) => world.get::<MaterialSwaps>(link).and_then(|swaps| swaps.get(name)),
+                Part::Solid(part) if link == entity => {
+                    world.property(link, &part.property).ok().and_then(|id| EntityRef::from_value(&id).ok())
+                }
                 _ => None,
             };
             own.and_then(|material| world.entity(material)).or_else(|| material_of(world, link))
@@ -84,6 +89,7 @@ impl Spot {
                 faces.set(*face, named);
                 edit.set(entity, faces)
             }
+            Part::Solid(part) => edit.set_property(entity, &part.property, &named.to_value()),
             Part::Named(original) => {
                 let mut swaps = edit.cloned::<MaterialSwaps>(entity).unwrap_or_default();
                 swaps.set(original, named);
@@ -98,7 +104,7 @@ pub fn spot_at(session: &Session, viewport: ViewportId, pixel: DVec2, whole: boo
     let (scene, viewport) = (session.active().scene(), session.viewports.get(viewport)?);
     let hit = drawn_at(scene, &viewport.view(), pixel, viewport.rect.size, |_| true)?;
     let world = scene.world();
-    if scene.is_locked(hit.entity) || scene.instance(hit.entity).is_none() {
+    if scene.is_locked(hit.entity) || !can_wear(scene, hit.entity) {
         return None;
     }
     Some(match whole {
@@ -110,7 +116,16 @@ pub fn spot_at(session: &Session, viewport: ViewportId, pixel: DVec2, whole: boo
     })
 }
 
+fn can_wear(scene: &Scene, entity: Entity) -> bool {
+    scene.instance(entity).is_some()
+        || scene.solid(entity).is_some_and(|solid| solid.part_at(DVec3::ZERO).is_some())
+}
+
 fn part_at(scene: &Scene, hit: &Hit) -> Option<Part> {
+    if let Some(solid) = scene.solid(hit.entity) {
+        let point = scene.world_transform(hit.entity).inverse().transform_point3(hit.position);
+        return solid.part_at(point).map(Part::Solid);
+    }
     if let Some(block) = scene.posed::<Block>(hit.entity) {
         let place = scene.world_transform(hit.entity);
         let (point, normal) =
@@ -126,7 +141,7 @@ fn part_at(scene: &Scene, hit: &Hit) -> Option<Part> {
 /// Those of the selection that draw something, or have something below them that does.
 pub fn selection_spots(session: &Session) -> Vec<Spot> {
     let (scene, world) = (session.active().scene(), session.active().world());
-    let draws = |entity| world.subtree(entity).any(|below| scene.instance(below).is_some());
+    let draws = |entity| world.subtree(entity).any(|below| can_wear(scene, below));
     session.selection.ids().filter(|&id| world.entity(id).is_some_and(draws)).map(Spot::whole).collect()
 }
 

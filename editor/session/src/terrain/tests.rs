@@ -5,12 +5,14 @@ use longshot_ecs::Prefab;
 use longshot_formats::{Heightmap, LoadOptions, save_heightmap};
 use longshot_scene::components::{Block, Locked, Transform};
 use longshot_scene::file;
+use longshot_scene::library::Pattern;
 use longshot_scene::terrain::Terrain;
 
 use super::standing::things_on;
 use super::*;
 use crate::document::Document;
 use crate::input::Key;
+use crate::materials::{Source, put_on, spot_at};
 use crate::test_editor::TestEditor;
 
 /// Flat ground seen from above, with a brush in hand.
@@ -327,4 +329,24 @@ fn a_thing_set_on_a_slope_by_its_middle_follows_and_one_in_the_air_does_not() {
     let level = |thing| editor.document.world().cloned::<Transform>(thing).unwrap().translation.y;
     assert!(ground > 1.0 && (level(standing) - 2.0 - ground / 4.0).abs() < 1e-6);
     assert_eq!(level(flying), ground + 30.0);
+}
+
+#[test]
+fn a_material_that_is_dropped_on_the_ground_goes_to_the_layer_there() {
+    let mut editor = holding(TerrainTool::Paint);
+    editor.settings.set(LAYER, 4).unwrap();
+    stroke(&mut editor);
+    let viewport = editor.viewports.main().id;
+    let spots = [DVec3::ZERO, DVec3::Z * 30.0]
+        .map(|at| spot_at(&editor, viewport, editor.pixel_of(at), false).unwrap());
+    assert_eq!(spots[1].describe(editor.world()), "the Grass layer of Terrain");
+    let sand = Source::New("Sand".into(), Pattern::Sand.surface().into());
+    put_on(&mut editor, &sand, &spots[..1]).unwrap();
+    let is_sandy = |editor: &TestEditor| {
+        let field = editor.document.scene().extracts::<TerrainStore>().next().unwrap().1;
+        field.albedos().map(|albedo| albedo.x > 0.4 && albedo.z < 0.4)
+    };
+    assert_eq!(is_sandy(&editor), [false, false, false, true]);
+    editor.run("undo").unwrap();
+    assert_eq!(is_sandy(&editor), [false; 4]);
 }

@@ -6,7 +6,7 @@ use longshot_gpu::{Frame, Result};
 use longshot_scene::asset::{AlphaMode, GeometryData, Material, TextureSlot, UvTransform};
 
 use super::texture_sets::{Bound, TextureSets};
-use super::textures::{Reading, Textures};
+use super::textures::{Reading, Textures, slant};
 use crate::features::Surface;
 use crate::layout::Texel;
 
@@ -49,6 +49,10 @@ struct Values {
     first_texture: f32,
     padding: f32,
     uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
+    shuffle: [f32; 4],
+    variation: f32,
+    /// And padding.
+    slant: [f32; 3],
 }
 
 pub(super) const TEXELS: usize = size_of::<Values>() / size_of::<Texel>();
@@ -62,6 +66,7 @@ pub(crate) struct GpuMaterial {
     /// A bit for each slot that is filled.
     pub textures: u32,
     pub uv_sets: ReadSets,
+    slant: f32,
 }
 
 impl GpuMaterial {
@@ -84,6 +89,7 @@ impl GpuMaterial {
             bound,
             features,
             uv_sets: read_sets(material),
+            slant: slant(&gpu),
             textures: material.textures.keys().map(|&slot| 1 << slot as u32).sum(),
         })
     }
@@ -91,7 +97,7 @@ impl GpuMaterial {
     /// Its record in the table of materials.
     pub(super) fn texels(&self, material: &Material) -> Vec<Texel> {
         let first_texture = self.bound.first_shared().unwrap_or(0) as f32;
-        bytemuck::cast_slice(&[Values { first_texture, ..values(material) }]).to_vec()
+        bytemuck::cast_slice(&[Values { first_texture, slant: [self.slant; 3], ..values(material) }]).to_vec()
     }
 }
 
@@ -104,6 +110,7 @@ fn read_sets(material: &Material) -> ReadSets {
 fn features(material: &Material) -> Surface {
     let sets = material.uv_sets().len();
     let transformed = sets > 1 || material.textures.values().any(|t| t.transform != UvTransform::default());
+    let is_opaque = material.alpha_mode == AlphaMode::Opaque;
     let transmits = material.transmission > 0.0;
     let volume = transmits && material.thickness > 0.0;
     let always = [
@@ -115,6 +122,7 @@ fn features(material: &Material) -> Surface {
         (Surface::SECOND_UVS, sets > 1),
         (Surface::MORE_UVS, sets > 2),
         (Surface::IN_METRES, material.reads_spans() || material.in_metres && volume),
+        (Surface::SHUFFLED, material.shuffle.is_some() && is_opaque && !material.textures.is_empty()),
     ];
     let lit = [
         (Surface::CLEARCOAT, material.clearcoat > 0.0),
@@ -139,7 +147,7 @@ fn values(material: &Material) -> Values {
     let mut uv_rows = [[[0.0; 4]; 2]; SLOT_COUNT];
     let sets = read_sets(material);
     for (&slot, texture) in &material.textures {
-        let input = sets.iter().position(|&set| set == texture.uv_set).unwrap_or(0);
+        let input = sets.iter().position(|&set| set == texture.uv_set || material.reads_spans()).unwrap_or(0);
         let [x, y, offset] = texture.transform.to_affine().to_cols_array_2d();
         uv_rows[slot as usize] = [[x[0], y[0], offset[0], input as f32], [x[1], y[1], offset[1], 0.0]];
     }
@@ -179,6 +187,9 @@ fn values(material: &Material) -> Values {
         first_texture: 0.0,
         padding: 0.0,
         uv_rows,
+        shuffle: material.shuffle.map(|it| it.numbers()).unwrap_or_default(),
+        variation: material.shuffle.map_or(0.0, |it| it.variation),
+        slant: [1.0; 3],
     }
 }
 

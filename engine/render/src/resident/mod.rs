@@ -42,7 +42,7 @@ pub(crate) use profiles::Profiles;
 pub(crate) use slots::Slots;
 pub(crate) use table::Table;
 pub(crate) use texture_sets::Bound;
-pub(crate) use textures::{Streamed, Surveyed, Textures};
+pub(crate) use textures::{Role, Streamed, Surveyed, Textures, slant};
 
 /// The bytes of meshes after which an interactive frame leaves the rest to the next.
 const UPLOAD_BUDGET: u64 = 24 << 20;

@@ -1,7 +1,7 @@
 //! Draws the patches that culling chose: one instanced draw for each terrain.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat4, DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DAffine3, DMat4, DVec3, UVec2, Vec3Swizzles};
 use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, FrontFace};
 use longshot_gpu::{
     Bind, Blend, Depth, DrawIndexed, Error, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
@@ -9,6 +9,7 @@ use longshot_gpu::{
 use longshot_scene::frame::{Extracted, InstanceId};
 use longshot_scene::terrain::{Heightfield, Layer};
 
+use super::layers::{LayerValues, switches};
 use super::patches::PatchRecord;
 use super::upload::{Shared, Uploaded};
 use crate::DebugView;
@@ -31,8 +32,9 @@ pub(super) struct Uniforms {
     softness: [f32; 2],
     height: f32,
     id: u32,
-    padding: [u32; 2],
-    layers: [[[f32; 4]; 3]; 4],
+    switches: u32,
+    slant: f32,
+    layers: [LayerValues; 4],
 }
 
 impl Uniforms {
@@ -41,6 +43,7 @@ impl Uniforms {
         id: InstanceId,
         Extracted { data: field, transform, .. }: &Extracted<Heightfield>,
         eye: Option<DVec3>,
+        slant: f32,
     ) -> Self {
         let (terrain, spacing, last) = (field.terrain(), field.spacing(), field.heights().size() - 1);
         let relative = DAffine3 {
@@ -55,15 +58,8 @@ impl Uniforms {
             * DMat4::from_scale(DVec3::new(spacing.x, terrain.height, spacing.y));
         let normals = transform.matrix3.inverse().transpose();
         let largest = normals.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
-        let pair = |a: DVec2, b: DVec2| [a.x, a.y, b.x, b.y].map(|number| number as f32);
-        let layer = |layer: &Layer| {
-            let ([low, high], repeat) = (layer.limits(), f64::from(layer.repeat));
-            let limits = pair(low.as_dvec2(), high.as_dvec2());
-            [
-                layer.color.extend(layer.roughness).into(),
-                limits,
-                pair((metres / repeat).fract(), spacing / repeat),
-            ]
+        let layer = |nth: usize| {
+            LayerValues::new(&terrain.layers[nth], field.layer_covers()[nth], metres, terrain.size)
         };
         Self {
             placement: (DMat4::from(relative) * local).as_mat4().to_cols_array(),
@@ -74,29 +70,30 @@ impl Uniforms {
             softness: Layer::SOFTNESS.into(),
             height: terrain.height as f32,
             id: id.0,
-            padding: [0; 2],
-            layers: terrain.layers.each_ref().map(layer),
+            switches: switches(field),
+            slant,
+            layers: std::array::from_fn(layer),
         }
     }
 }
 
-/// There is one for each output, with a bit for each layer that has a picture and one for paint.
+/// There is one for each output, and for colour one for each set of switches.
 pub(super) fn pipeline<'p>(
     pipelines: &'p mut Pipelines,
     output: Output,
     own: &Uploaded,
 ) -> Result<Option<&'p Pipeline>> {
-    let optional = own.textures.iter().map(Option::is_some).chain([own.paint.is_some()]);
-    let images = optional.enumerate().map(|(bit, is_there)| u32::from(is_there) << bit).sum();
-    let images = if matches!(output, Output::Color(_)) { images } else { 0 };
+    let images = if matches!(output, Output::Color(_)) { own.switches } else { 0 };
     pipelines.get(Key::Drawable(output, "Terrain", images), move |gpu, layouts| {
         build(gpu, layouts, output, images)
     })
 }
 
 fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pipeline> {
-    let own = gpu
-        .set_layout("Terrain", &[&[Type::UNIFORM_BUFFER][..], &[Type::COMBINED_IMAGE_SAMPLER; 6]].concat())?;
+    let own = gpu.set_layout(
+        "Terrain",
+        &[&[Type::UNIFORM_BUFFER][..], &[Type::COMBINED_IMAGE_SAMPLER; 14]].concat(),
+    )?;
     let attributes = &[(0, vk::Format::R32G32B32_SINT, 0), (1, vk::Format::R8G8B8A8_UINT, 12)];
     let plain = GraphicsDesc {
         sets: &[&layouts.placed, &own],
@@ -158,15 +155,22 @@ impl Draw<'_> {
         output: Output,
     ) -> Result<()> {
         let (Self { slot, placed, own, shared, patches }, white) = (self, &tools.scene.assets.textures.white);
-        let uniforms =
-            Bind::Buffer(pass.transient(&[Uniforms::new(slot, placed, Some(camera.view.position))])?);
+        let uniforms = Bind::Buffer(pass.transient(&[Uniforms::new(
+            slot,
+            placed,
+            Some(camera.view.position),
+            shared.slant,
+        )])?);
         let [heights, paint] = [Some(&own.heights), own.paint.as_ref()]
             .map(|image| Bind::Texture(image.unwrap_or(white), &shared.clamped));
         let pictures = own.textures.each_ref().map(|texture| texture.as_ref().map(Streamed::image));
-        let [a, b, c, d] = pictures
-            .each_ref()
-            .map(|image| Bind::Texture(image.as_ref().unwrap_or(white), &shared.repeating));
-        pass.bind(1, &[uniforms, heights, paint, a, b, c, d])?;
+        let binds: [Bind<'_>; 15] = std::array::from_fn(|binding| match binding {
+            0 => uniforms,
+            1 => heights,
+            2 => paint,
+            _ => Bind::Texture(pictures[binding - 3].as_ref().unwrap_or(white), &shared.repeating),
+        });
+        pass.bind(1, &binds)?;
         pass.push(&camera.eye());
         let records = pass.transient(patches)?;
         pass.vertex_buffer(0, records);

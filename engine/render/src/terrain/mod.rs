@@ -1,6 +1,7 @@
 //! Terrain on the GPU, drawn as instances of one square patch.
 
 mod draw;
+mod layers;
 mod patches;
 #[cfg(test)]
 mod tests;

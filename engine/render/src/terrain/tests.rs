@@ -18,7 +18,9 @@ struct Stage {
 }
 
 impl Stage {
-    fn new(place: Transform, terrain: Terrain) -> Self {
+    /// Its layers are plain, so that no pattern need be painted.
+    fn new(place: Transform, mut terrain: Terrain) -> Self {
+        terrain.layers.iter_mut().for_each(|layer| layer.pattern = Default::default());
         let (mut registry, mut extensions) = (components::registry(), Extensions::default());
         terrain::register(&mut registry, None).unwrap();
         super::register(&mut extensions);

@@ -69,7 +69,7 @@ impl Patches {
         Traced {
             slot,
             kind: KIND,
-            numbers: bytemuck::pod_collect_to_vec(&[Uniforms::new(slot, placed, None)]),
+            numbers: bytemuck::pod_collect_to_vec(&[Uniforms::new(slot, placed, None, 1.0)]),
             textures: layers.chain([own.paint.as_ref().map(samples), Some(samples(&own.heights))]).collect(),
             pieces: patches.into_iter().filter_map(&mut piece).collect(),
         }

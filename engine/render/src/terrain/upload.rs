@@ -9,8 +9,9 @@ use longshot_gpu::{Buffer, Frame, Image, ImageDesc, Region, Result, Sampler, Sam
 use longshot_scene::asset::{self, Handle};
 use longshot_scene::terrain::{Grid, Heightfield, TILE};
 
+use super::layers::switches;
 use super::patches::PatchRecord;
-use crate::resident::{Streamed, Textures};
+use crate::resident::{Role, Streamed, Textures, slant};
 
 /// A heightfield as it was last uploaded.
 pub(super) struct Uploaded {
@@ -18,7 +19,9 @@ pub(super) struct Uploaded {
     pub heights: Image,
     /// Made when something is first painted.
     pub paint: Option<Image>,
-    pub textures: [Option<Streamed>; 4],
+    /// The layers' colours, then their normals, then their gloss.
+    pub textures: [Option<Streamed>; 12],
+    pub switches: u32,
 }
 
 /// What every terrain is drawn with.
@@ -27,6 +30,7 @@ pub(super) struct Shared {
     pub index_count: u32,
     pub clamped: Sampler,
     pub repeating: Sampler,
+    pub slant: f32,
 }
 
 impl Uploaded {
@@ -40,17 +44,19 @@ impl Uploaded {
     ) -> Result<Self> {
         const HEIGHTS: (&str, vk::Format) = ("Terrain heights", vk::Format::R32_SFLOAT);
         const PAINT: (&str, vk::Format) = ("Terrain paint", vk::Format::R8G8B8A8_UNORM);
+        const ROLES: [Role; 3] = [Role::Color, Role::Normal, Role::Pair];
         let before = before.filter(|old| old.field.heights().size() == field.heights().size());
         let old_heights = before.as_ref().map(|old| (&old.heights, old.field.heights()));
         let heights = follow(frame, HEIGHTS, field.heights(), old_heights, sent)?;
         let old_paint = before.as_ref().and_then(|old| Some((old.paint.as_ref()?, old.field.paint())));
         let is_painted = !field.paint().is_blank();
         let paint = is_painted.then(|| follow(frame, PAINT, field.paint(), old_paint, sent)).transpose()?;
-        let mut pictures: [Option<Streamed>; 4] = Default::default();
-        for (slot, picture) in pictures.iter_mut().zip(field.textures()) {
-            *slot = picture.as_ref().map(|picture| textures.pin(frame, picture)).transpose()?;
+        let mut pictures: [Option<Streamed>; 12] = Default::default();
+        for (nth, slot) in pictures.iter_mut().enumerate() {
+            let (picture, role) = (&field.layer_covers()[nth % 4].pictures[nth / 4], ROLES[nth / 4]);
+            *slot = picture.as_ref().map(|picture| textures.pin(frame, picture, role)).transpose()?;
         }
-        Ok(Self { field, heights, paint, textures: pictures })
+        Ok(Self { switches: switches(&field), field, heights, paint, textures: pictures })
     }
 }
 
@@ -63,6 +69,7 @@ impl Shared {
         Ok(Self {
             indices,
             index_count: list.len() as u32,
+            slant: slant(&gpu),
             clamped: gpu.sampler("Terrain samples", &SamplerDesc { mip: None, ..SamplerDesc::LINEAR })?,
             repeating: textures.sampler(&gpu, asset::Sampler::default())?,
         })

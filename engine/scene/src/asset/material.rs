@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::Texture;
+use super::{Shuffle, Texture};
 
 /// What the base colour's alpha means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -106,6 +106,8 @@ pub struct Material {
     /// The film's least and greatest thickness, in nanometres.
     pub iridescence_thickness: [f32; 2],
     pub textures: BTreeMap<TextureSlot, Texture>,
+    /// Hides the repeat of an opaque material's textures, which must share their coordinates.
+    pub shuffle: Option<Shuffle>,
     /// glTF's custom properties, kept for export.
     pub extras: Option<Arc<serde_json::Value>>,
 }
@@ -144,6 +146,7 @@ impl Default for Material {
             iridescence_ior: 1.3,
             iridescence_thickness: [100.0, 400.0],
             textures: BTreeMap::new(),
+            shuffle: None,
             extras: None,
         }
     }

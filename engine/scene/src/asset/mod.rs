@@ -8,6 +8,7 @@ mod material;
 mod model;
 mod nodes;
 mod profile;
+mod shuffle;
 mod spans;
 mod surface;
 mod texture;
@@ -24,6 +25,7 @@ pub use model::{
 };
 pub use nodes::{Node, Nodes};
 pub use profile::Profile;
+pub use shuffle::{Layout, Shuffle};
 pub(crate) use spans::Spans;
 pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};
 pub use uv_sets::UvSets;

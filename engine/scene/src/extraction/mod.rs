@@ -10,12 +10,12 @@ pub(crate) mod table;
 mod text_files;
 
 use glam::DAffine3;
-use longshot_ecs::{AssetRef, Component, Entity, Link, Reflect, Registry, Result};
+use longshot_ecs::{AssetRef, Component, Entity, EntityRef, Link, Reflect, Registry, Result};
 
 use crate::Scene;
-use crate::asset::{Handle, Mesh};
+use crate::asset::{Handle, Material, Mesh};
 pub use side_files::{Backup, SideFiles, WrittenBeside};
-pub use solid::{Solid, SolidMesh};
+pub use solid::{Solid, SolidMesh, SolidPart};
 use table::{AnyTable, Table};
 pub(crate) use text_files::{NamesTextFile, TextFiles};
 
@@ -37,6 +37,16 @@ pub trait Extractor: Clone + Send + Sync + 'static {
             }
         });
         files
+    }
+
+    /// The material that each part of `component` names, for data that is no mesh and yet wears materials.
+    fn materials(_component: &Self::Component) -> Vec<EntityRef> {
+        Vec::new()
+    }
+
+    /// `output` wearing `worn`, unless it does already. A part that names no material wears the entity's, if any.
+    fn dressed(_output: &Self::Output, _worn: &[Option<Handle<Material>>]) -> Option<Self::Output> {
+        None
     }
 
     /// Drops what it has kept of a file that has changed. The components that read it are then extracted again.

@@ -20,8 +20,22 @@ pub trait Solid {
 
     fn triangle_count(&self) -> usize;
 
+    /// The part at a point of the surface, if its parts can wear materials of their own.
+    fn part_at(&self, _point: DVec3) -> Option<SolidPart> {
+        None
+    }
+
     /// What an export holds in its place.
     fn to_mesh(&self) -> Result<SolidMesh, GeometryError>;
+}
+
+/// A part of a solid that can wear a material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SolidPart {
+    /// Such as `the Rock layer`.
+    pub name: String,
+    /// The path of the field that names its material.
+    pub property: String,
 }
 
 /// A solid as triangles.

@@ -4,10 +4,10 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DAffine3;
-use longshot_ecs::{AssetRef, Component, ComponentId, Entity, Registry, Uuid};
+use longshot_ecs::{AssetRef, Component, ComponentId, Entity, EntityRef, Registry, Uuid};
 
 use super::{Extraction, Extractor, SideFiles, Solid};
-use crate::asset::{Handle, Mesh};
+use crate::asset::{Handle, Material, Mesh};
 use crate::frame::{Extracted, Extracts, InstanceId};
 use crate::scene::Source;
 
@@ -41,6 +41,8 @@ pub(crate) trait AnyTable: Send + Sync {
 
     /// Follows an entity's component, and says whether it has one.
     fn review(&mut self, source: &Source, entity: Entity) -> bool;
+    fn materials(&self, entity: Entity) -> Vec<EntityRef>;
+    fn dress(&mut self, entity: Entity, worn: &[Option<Handle<Material>>]);
     fn note_moved(&mut self, entity: Entity);
     fn remove(&mut self, entity: Entity);
     fn remove_all(&mut self);
@@ -129,6 +131,17 @@ impl<E: Extractor> AnyTable for Table<E> {
         }
         self.note(entity);
         true
+    }
+
+    fn materials(&self, entity: Entity) -> Vec<EntityRef> {
+        let row = self.rows.get(&entity.id()).filter(|row| row.entity == entity);
+        row.map(|row| E::materials(&row.component)).unwrap_or_default()
+    }
+
+    fn dress(&mut self, entity: Entity, worn: &[Option<Handle<Material>>]) {
+        if let Some(dressed) = self.output(entity).and_then(|output| E::dressed(output, worn)) {
+            self.replace(entity, &Handle::new(dressed));
+        }
     }
 
     fn note_moved(&mut self, entity: Entity) {

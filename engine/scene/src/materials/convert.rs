@@ -69,7 +69,7 @@ impl Surface {
             (transform, uv_set) = (UvTransform::default(), own);
         }
         let wrap = match self.edges {
-            Edges::Repeat => Wrap::Repeat,
+            Edges::Repeat | Edges::Shuffle => Wrap::Repeat,
             Edges::Mirror => Wrap::Mirror,
             Edges::Clamp => Wrap::Clamp,
         };

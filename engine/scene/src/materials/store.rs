@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use longshot_ecs::AssetRef;
 
 use super::images::{Channel, Images, Reading};
-use super::{ImageReader, Mapping, NormalConvention, Surface};
+use super::{Edges, ImageReader, Mapping, NormalConvention, Surface};
 use crate::Extractor;
-use crate::asset::{Handle, Image, Material, TexelKind, TextureSlot};
+use crate::asset::{Handle, Image, Material, Shuffle, TexelKind, TextureSlot};
+use crate::library::{Detail, Pattern};
 
 /// What a [`Surface`] is drawn with.
 pub struct Finish {
@@ -23,6 +24,8 @@ pub struct Finish {
 #[derive(Clone, Default)]
 pub struct Surfaces {
     images: Images,
+    /// Of the patterns of the materials that it extracts from now on.
+    pub detail: Detail,
 }
 
 impl Extractor for Surfaces {
@@ -32,10 +35,16 @@ impl Extractor for Surfaces {
     fn extract(&mut self, surface: &Surface, _: Option<&Finish>) -> Finish {
         let mut readings = Vec::new();
         let images = self.images(surface, &mut readings);
+        let shuffle = match surface.edges {
+            // A file need not have the pattern's joints.
+            Edges::Repeat | Edges::Shuffle if readings.is_empty() => surface.pattern.shuffle(),
+            Edges::Shuffle => Some(Shuffle::IRREGULAR),
+            _ => None,
+        };
         let [in_metres, by_coordinates] = [true, false].map(|in_metres| {
             let textures =
                 images.iter().map(|(&slot, image)| (slot, surface.laid(slot, image.clone(), in_metres)));
-            Handle::new(Material { in_metres, textures: textures.collect(), ..surface.factors() })
+            Handle::new(Material { in_metres, shuffle, textures: textures.collect(), ..surface.factors() })
         });
         Finish { in_metres, by_coordinates, mapping: surface.mapping, _readings: readings }
     }
@@ -68,7 +77,10 @@ impl Surfaces {
         use Channel::{Inverted, Of, White};
         static CHEQUER: LazyLock<Handle<Image>> = LazyLock::new(|| Handle::new(Image::missing()));
 
-        let mut images = BTreeMap::<TextureSlot, Handle<Image>>::new();
+        let mut images: BTreeMap<_, _> = Pattern::SLOTS
+            .into_iter()
+            .zip(surface.pattern.images(self.detail).into_iter().flatten())
+            .collect();
         let mut read = |store: &mut Images, file: &AssetRef, is_color| {
             let reading = store.read(file, is_color)?;
             readings.push(reading.clone());

@@ -3,12 +3,16 @@
 use glam::{Vec2, Vec3};
 use longshot_ecs::{AssetRef, Component, Reflect};
 
+use crate::library::Pattern;
+
 /// Makes the entity a material, which others wear through the pair (MadeOf, this entity).
 #[derive(Component, Clone, Debug, PartialEq)]
 pub struct Surface {
     /// The surface's colour, which multiplies its texture.
     #[reflect(color)]
     pub base_color: Vec3,
+    /// Procedural pictures of colour, relief and gloss, for the maps that name no file.
+    pub pattern: Pattern,
     /// A picture of its colour.
     pub base_color_texture: AssetRef,
     /// 1 for bare metal, 0 for anything else. It multiplies its texture.
@@ -190,6 +194,8 @@ pub enum NormalConvention {
 pub enum Edges {
     #[default]
     Repeat,
+    /// Patches from all over it, so that no repeat shows. It suits pictures without rows or joints.
+    Shuffle,
     Mirror,
     /// Its last texels go on.
     Clamp,
@@ -211,6 +217,7 @@ impl Default for Surface {
     fn default() -> Self {
         Self {
             base_color: Vec3::ONE,
+            pattern: Pattern::None,
             base_color_texture: AssetRef::default(),
             metallic: 0.0,
             metallic_texture: AssetRef::default(),

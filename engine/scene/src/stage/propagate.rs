@@ -316,6 +316,9 @@ impl Stage {
         let inherited = parent.and_then(|parent| parent.extra.clone());
         let has_extracts =
             self.tables.iter_mut().fold(false, |any, table| table.review(source, entity) | any);
+        if has_extracts {
+            self.dress_extracts(source, entity, style.as_deref());
+        }
         let drawn = if hidden { None } else { self.drawn_by(source, entity, style.as_deref()) };
         let (mesh, block_size) = drawn.map_or((None, DVec3::ZERO), |(mesh, size)| (Some(mesh), size));
         let deforms =

@@ -3,7 +3,7 @@
 use longshot_ecs::{Entity, EntityRef};
 
 use super::Stage;
-use super::style::{Change, Covered, Worn};
+use super::style::{Change, Covered, Style, Worn};
 use crate::asset::Handle;
 use crate::components::MaterialOverride;
 use crate::extraction::table::AnyTable;
@@ -34,6 +34,21 @@ impl Stage {
             changes.extend(wear(Covered::Face(face), named(material)));
         }
         changes
+    }
+
+    /// Gives each part of the entity's extracts the material that it names, or else the one that the whole wears.
+    pub(super) fn dress_extracts(&mut self, source: &Source, entity: Entity, style: Option<&Style>) {
+        let mut all = style.into_iter().flat_map(|style| &style.changes).filter_map(Change::worn);
+        let whole = all.rfind(|worn| worn.on == Covered::All).map(|worn| &worn.finish);
+        for nth in 0..self.tables.iter().count() {
+            let named = self.tables.iter().nth(nth).map(|table| table.materials(entity)).unwrap_or_default();
+            let wear = |named: EntityRef| {
+                let own = source.world.entity(named).and_then(|material| self.finish_of(source, material));
+                own.as_ref().or(whole).map(|finish| finish.in_metres.clone())
+            };
+            let worn: Vec<_> = named.into_iter().map(wear).collect();
+            self.tables.iter_mut().nth(nth).into_iter().for_each(|table| table.dress(entity, &worn));
+        }
     }
 
     /// A material may be a template, or come later in the hierarchy than its wearer, so it is extracted on demand.

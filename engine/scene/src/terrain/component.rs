@@ -1,7 +1,9 @@
 //! The authored description of a terrain.
 
 use glam::{DVec2, Vec2, Vec3};
-use longshot_ecs::{AssetRef, Component, Reflect};
+use longshot_ecs::{AssetRef, Component, EntityRef, Reflect};
+
+use crate::library::Pattern;
 
 /// Ground made from a grid of heights, centred on its entity.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -20,6 +22,7 @@ pub struct Terrain {
     #[reflect(min = 2.0, max = 8193.0)]
     pub resolution: u32,
     /// The ground's materials. Where nothing is painted, each lies over those before it by its own rule.
+    #[reflect(absent = Layer::plain_set())]
     pub layers: [Layer; 4],
     /// The file of what brushes have sculpted and painted.
     #[reflect(hidden)]
@@ -53,13 +56,17 @@ pub struct Noise {
 pub struct Layer {
     /// What the Land panel calls it.
     pub name: String,
-    /// Its colour, which multiplies the texture.
+    /// A material, which takes the place of all that follows but the slopes and heights.
+    pub material: EntityRef,
+    /// Procedural ground, at its true size. It shows where there is no texture.
+    pub pattern: Pattern,
+    /// Its colour from afar, which a pattern is tinted to. It multiplies a texture.
     #[reflect(color, min = 0.0, max = 1.0)]
     pub color: Vec3,
     /// From polished at 0 to matt at 1.
     #[reflect(min = 0.0, max = 1.0)]
     pub roughness: f32,
-    /// A picture that is repeated across the ground.
+    /// A picture that is laid on from above, and repeated across the ground.
     pub texture: AssetRef,
     /// How wide one repeat of the texture is.
     #[reflect(min = 0.001, unit = "m")]
@@ -85,25 +92,16 @@ impl Terrain {
 
 impl Default for Terrain {
     fn default() -> Self {
-        let layer = |name: &str, color: [f32; 3], slopes: [f32; 2], lowest: f32| Layer {
-            name: name.into(),
-            color: color.into(),
-            slopes: slopes.into(),
-            heights: Vec2::new(lowest, 1.0),
-            ..Layer::default()
-        };
+        let mut layers = Layer::plain_set();
+        let patterns = [Pattern::Grass, Pattern::Earth, Pattern::Rock, Pattern::Snow];
+        layers.iter_mut().zip(patterns).for_each(|(layer, pattern)| layer.pattern = pattern);
         Self {
             size: DVec2::splat(256.0),
             height: 40.0,
             heightmap: AssetRef::default(),
             noise: None,
             resolution: 257,
-            layers: [
-                layer("Grass", [0.09, 0.135, 0.04], [0.0, 90.0], 0.0),
-                layer("Earth", [0.135, 0.11, 0.06], [27.0, 90.0], 0.0),
-                layer("Rock", [0.17, 0.155, 0.135], [36.0, 90.0], 0.0),
-                layer("Snow", [0.8, 0.82, 0.85], [0.0, 48.0], 0.68),
-            ],
+            layers,
             sculpt: AssetRef::default(),
         }
     }
@@ -119,6 +117,8 @@ impl Default for Layer {
     fn default() -> Self {
         Self {
             name: "Layer".into(),
+            material: EntityRef::NONE,
+            pattern: Pattern::None,
             color: Vec3::splat(0.3),
             roughness: 0.9,
             texture: AssetRef::default(),
@@ -132,6 +132,23 @@ impl Default for Layer {
 impl Layer {
     /// Half the width of the blend at the ends of [`slopes`](Self::slopes) and [`heights`](Self::heights).
     pub const SOFTNESS: Vec2 = Vec2::new(4.0, 0.04);
+
+    /// Grass, earth, rock and snow, as colours alone.
+    fn plain_set() -> [Self; 4] {
+        let layer = |name: &str, color: [f32; 3], slopes: [f32; 2], lowest: f32| Layer {
+            name: name.into(),
+            color: color.into(),
+            slopes: slopes.into(),
+            heights: Vec2::new(lowest, 1.0),
+            ..Layer::default()
+        };
+        [
+            layer("Grass", [0.09, 0.135, 0.04], [0.0, 90.0], 0.0),
+            layer("Earth", [0.135, 0.11, 0.06], [27.0, 90.0], 0.0),
+            layer("Rock", [0.17, 0.155, 0.135], [36.0, 90.0], 0.0),
+            layer("Snow", [0.8, 0.82, 0.85], [0.0, 48.0], 0.68),
+        ]
+    }
 
     /// The least and greatest (slope, height) that it covers, with open ends moved out of reach.
     pub fn limits(&self) -> [Vec2; 2] {

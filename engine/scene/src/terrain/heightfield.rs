@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec4};
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Grid, Patch, Pyramid, Sculpt, Terrain};
+use super::{Cover, Grid, Patch, Pyramid, Sculpt, Terrain};
 use crate::Bounds;
-use crate::asset::{Handle, Image};
 
 /// A [`Terrain`] with its files read and its sculpting applied. Positions are metres in the entity's frame.
 #[derive(Clone, Debug)]
 pub struct Heightfield {
     pub(super) terrain: Terrain,
-    pub(super) textures: [Option<Handle<Image>>; 4],
+    /// The layers' own looks, and those of the materials that take their place.
+    pub(super) covers: [Cover; 4],
+    pub(super) worn: [Option<Cover>; 4],
     pub(super) base: Arc<Grid<f32>>,
     pub(super) sculpt: Arc<Sculpt>,
     /// `base` plus the sculpt's offsets.
@@ -27,7 +28,8 @@ impl Heightfield {
         let mut pyramid = Pyramid::flat(base.size());
         pyramid.update(&base, base.changed_tiles(None));
         let (sculpt, heights) = (Arc::new(Sculpt::blank(base.size())), Grid::clone(&base));
-        Self { terrain, textures: Default::default(), base, sculpt, heights, pyramid }
+        let covers = terrain.layers.each_ref().map(|layer| Cover::of_layer(layer, None));
+        Self { terrain, covers, worn: Default::default(), base, sculpt, heights, pyramid }
     }
 
     /// Costs only the tiles in which `sculpt` differs from the present one.
@@ -43,6 +45,10 @@ impl Heightfield {
         changed.iter().zip(sums).for_each(|(&tile, sum)| self.heights.tiles[tile] = sum);
         self.pyramid.update(&self.heights, changed.into_iter());
         self.sculpt = sculpt;
+    }
+
+    pub(super) fn wearing(&self, worn: [Option<Cover>; 4]) -> Self {
+        Self { worn, ..self.clone() }
     }
 
     pub fn terrain(&self) -> &Terrain {
@@ -63,9 +69,14 @@ impl Heightfield {
         &self.pyramid
     }
 
-    /// Each layer's picture, if it has one.
-    pub fn textures(&self) -> &[Option<Handle<Image>>; 4] {
-        &self.textures
+    /// What each layer looks like.
+    pub fn layer_covers(&self) -> [&Cover; 4] {
+        std::array::from_fn(|layer| self.worn[layer].as_ref().unwrap_or(&self.covers[layer]))
+    }
+
+    /// Each layer's colour from afar. This reads the pictures that are not the library's.
+    pub fn albedos(&self) -> [Vec3; 4] {
+        self.layer_covers().map(Cover::albedo)
     }
 
     /// At full detail.

@@ -4,8 +4,8 @@ use glam::{DAffine3, DVec3, UVec2, Vec3, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
 use super::Heightfield;
-use crate::asset::{Geometry, GeometryData, GeometryError, Handle, Image, Material, Mesh, Primitive};
-use crate::{Bounds, Ray, Solid, SolidMesh};
+use crate::asset::{Geometry, GeometryData, GeometryError, Handle, Material, Mesh, Primitive};
+use crate::{Bounds, Ray, Solid, SolidMesh, SolidPart};
 
 impl Solid for Heightfield {
     fn bounds(&self) -> Bounds {
@@ -22,6 +22,13 @@ impl Solid for Heightfield {
 
     fn triangle_count(&self) -> usize {
         self.triangle_count()
+    }
+
+    fn part_at(&self, point: DVec3) -> Option<SolidPart> {
+        let sample = self.to_samples(point.xz()).round().as_uvec2().min(self.heights().size() - 1);
+        let layer = self.weights(sample, self.normal_at(point.xz())).max_position();
+        let name = format!("the {} layer", self.terrain.layers[layer].name);
+        Some(SolidPart { name, property: format!("Terrain.layers[{layer}].material") })
     }
 
     fn to_mesh(&self) -> Result<SolidMesh, GeometryError> {
@@ -42,15 +49,14 @@ impl Heightfield {
 
     /// The surface, with the layers' colours blended into its vertices.
     pub(super) fn mesh(&self) -> Result<Mesh, GeometryError> {
-        let (stride, edge, layers) = (self.export_stride(), self.heights().size() - 1, &self.terrain.layers);
+        let (stride, edge, albedos) = (self.export_stride(), self.heights().size() - 1, self.albedos());
         let size = edge.map(|cells| cells.div_ceil(stride) + 1);
-        let tints = self.textures.each_ref().map(|texture| texture.as_deref().map_or(Vec3::ONE, mean_color));
         let vertex = |index: u32| {
             let sample = (UVec2::new(index % size.x, index / size.x) * stride).min(edge);
             let position = self.vertex(sample);
             let normal = self.normal_at(position.xz());
             let weights = self.weights(sample, normal);
-            let color: Vec3 = (0..4).map(|layer| layers[layer].color * tints[layer] * weights[layer]).sum();
+            let color: Vec3 = (0..4).map(|layer| albedos[layer] * weights[layer]).sum();
             (position.as_vec3(), (normal.as_vec3(), color.min(Vec3::ONE).extend(1.0)))
         };
         let (positions, (normals, colors)) = (0..size.element_product()).into_par_iter().map(vertex).unzip();
@@ -61,18 +67,10 @@ impl Heightfield {
         let material = Material {
             name: "Terrain".into(),
             base_color: Vec4::ONE,
-            roughness: layers.iter().map(|layer| layer.roughness).sum::<f32>() / 4.0,
+            roughness: self.layer_covers().iter().map(|cover| cover.roughness).sum::<f32>() / 4.0,
             ..Material::clay()
         };
         let primitives = vec![Primitive::new(Handle::new(geometry), Handle::new(material))];
         Ok(Mesh { name: "Terrain".into(), primitives, ..Mesh::default() })
     }
-}
-
-/// About the mean of an sRGB picture, in linear light.
-fn mean_color(image: &Image) -> Vec3 {
-    let texels = image.rgba().unwrap_or(vec![[255; 4]]);
-    let some = texels.iter().step_by(texels.len() / 4093 + 1);
-    let count = some.len().max(1) as f32;
-    some.map(|texel| (Vec4::from(texel.map(f32::from)).truncate() / 255.0).powf(2.2)).sum::<Vec3>() / count
 }

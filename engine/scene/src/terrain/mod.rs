@@ -7,6 +7,7 @@
 mod brush;
 mod cast;
 mod component;
+mod cover;
 mod footing;
 mod grid;
 mod heightfield;
@@ -27,6 +28,7 @@ use longshot_ecs::Registry;
 use crate::Extraction;
 pub use brush::{Brush, Effect};
 pub use component::{Layer, Noise, Terrain};
+pub use cover::{Cover, Echo};
 pub use footing::Footing;
 pub use grid::{Grid, TILE};
 pub use heightfield::Heightfield;

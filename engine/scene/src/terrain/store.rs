@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use longshot_ecs::AssetRef;
+use longshot_ecs::{AssetRef, EntityRef};
 use longshot_files::Output;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sculpt::{file_name, hash_of};
 use super::source::{Readers, Source, samples_of};
-use super::{Grid, Heightfield, Sculpt, Terrain, TerrainError};
+use super::{Cover, Grid, Heightfield, Sculpt, Terrain, TerrainError};
 use crate::Extractor;
-use crate::asset::{Handle, Image, WeakHandle};
+use crate::asset::{Handle, Image, Material, WeakHandle};
 
 /// The data behind a scene's terrains.
 #[derive(Clone, Default)]
@@ -46,9 +46,19 @@ impl Extractor for TerrainStore {
             Some(sculpt) => Arc::new(sculpt.resized(size)),
         };
         field.set_sculpt(sculpt);
-        field.textures = terrain.layers.each_ref().map(|layer| self.texture(&layer.texture));
+        field.covers =
+            terrain.layers.each_ref().map(|layer| Cover::of_layer(layer, self.texture(&layer.texture)));
         field.terrain = terrain.clone();
         field
+    }
+
+    fn materials(terrain: &Terrain) -> Vec<EntityRef> {
+        terrain.layers.iter().map(|layer| layer.material).collect()
+    }
+
+    fn dressed(field: &Heightfield, worn: &[Option<Handle<Material>>]) -> Option<Heightfield> {
+        let worn = std::array::from_fn(|layer| worn.get(layer)?.as_deref().map(Cover::of_material));
+        (worn != field.worn).then(|| field.wearing(worn))
     }
 
     fn files(terrain: &Terrain) -> Vec<AssetRef> {

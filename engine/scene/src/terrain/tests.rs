@@ -3,10 +3,12 @@
 use std::fs;
 
 use fastrand::Rng;
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
+use longshot_ecs::Component;
 
 use super::*;
 use crate::components::{Hidden, Transform};
+use crate::materials::{MADE_OF, Surface};
 use crate::{Bounds, Extractor, Ray, Scene, SideFiles, WrittenBeside};
 
 const BRUSH: Brush = Brush { radius: 8.0, strength: 1.0, falloff: 0.5 };
@@ -189,4 +191,42 @@ fn a_scene_measures_hits_and_sends_its_terrain() {
     assert_eq!(send(&mut scene).unwrap().data, sent.data, "a move makes no new heightfield");
     scene.world_mut().edit().set(ground, Hidden).unwrap();
     assert!(send(&mut scene).is_none() && scene.bounds().is_empty());
+}
+
+fn albedos(scene: &mut Scene) -> [Vec3; 4] {
+    scene.update();
+    scene.extracts::<TerrainStore>().next().unwrap().1.albedos()
+}
+
+#[test]
+fn a_layer_wears_the_material_that_it_names_or_else_the_terrains_and_follows_its_edits() {
+    let mut scene = empty_scene();
+    let paint = |base_color| (Surface { base_color, ..Surface::default() },);
+    let mut edit = scene.world_mut().edit();
+    let ground = edit.spawn("Ground", None, (hills(),)).unwrap();
+    let [red, blue] = [Vec3::X, Vec3::Z].map(|color| edit.spawn("Paint", None, paint(color)).unwrap());
+    let named = edit.id(red).into();
+    edit.update::<Terrain>(ground, |terrain| terrain.layers[2].material = named).unwrap();
+    drop(edit);
+    let own = hills().layers.map(|layer| layer.color);
+    let found = albedos(&mut scene);
+    assert!(found[2] == Vec3::X && found[0].abs_diff_eq(own[0], 1e-6));
+
+    scene.world_mut().edit().relate(ground, MADE_OF, blue).unwrap();
+    assert_eq!(albedos(&mut scene), [Vec3::Z, Vec3::Z, Vec3::X, Vec3::Z]);
+    for material in [red, blue] {
+        scene.world_mut().edit().update::<Surface>(material, |surface| surface.base_color.y = 1.0).unwrap();
+        assert_eq!(albedos(&mut scene)[if material == red { 2 } else { 0 }].y, 1.0);
+    }
+    [red, blue].into_iter().for_each(|material| _ = scene.world_mut().edit().despawn(material).unwrap());
+    assert!(albedos(&mut scene).iter().zip(own).all(|(found, own)| found.abs_diff_eq(own, 1e-6)));
+}
+
+#[test]
+fn new_ground_has_patterns_and_a_file_that_names_none_has_none() {
+    let has_pictures =
+        |terrain: &Terrain| field_of(terrain).layer_covers().map(|cover| cover.pictures[0].is_some());
+    assert_eq!(has_pictures(&Terrain::default()), [true; 4]);
+    assert_eq!(has_pictures(&Terrain::absent()), [false; 4]);
+    assert_eq!(Layer::default().pattern, crate::library::Pattern::None);
 }

@@ -8,7 +8,8 @@ use longshot_scene::asset::{
     Filter, GeometryData, Handle, Image, Material, Mesh, Model, Node, Texture, TextureSlot,
 };
 use longshot_scene::components::{Block, Shape, Transform};
-use longshot_scene::materials::Surface;
+use longshot_scene::library::Detail;
+use longshot_scene::materials::{Surface, Surfaces};
 use longshot_scene::{Scene, View};
 
 /// Pictures are shrunk to this side on the worker, so that drawing a preview never holds up a frame.
@@ -25,6 +26,7 @@ pub(super) struct Subject {
 impl Subject {
     pub(super) fn stage(self: Arc<Self>) -> Option<(Scene, View)> {
         let mut dressed = Scene::with_registry(self.registry.clone());
+        dressed.extractor_mut::<Surfaces>()?.detail = Detail::Sketch;
         let ball = (Block::new(Shape::Sphere, DVec3::ONE), self.surface.clone());
         let ball = dressed.world_mut().edit().spawn("Ball", None, ball).ok()?;
         dressed.update();

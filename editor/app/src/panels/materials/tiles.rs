@@ -44,7 +44,7 @@ struct Preview {
 
 impl Tiles {
     pub(super) fn new(pictures: State<Pictures>, dragged: State<Option<Source>>) -> Self {
-        let library = std::iter::empty::<(&str, Surface)>();
+        let library = longshot_scene::library::all();
         let library =
             library.map(|(name, surface)| (name.into(), Source::New(name.into(), surface.into()))).collect();
         Self { pictures, dragged, previews: HashMap::new(), library }

@@ -82,6 +82,11 @@ pub(crate) struct Textures {
     pub white: Image,
 }
 
+/// How much of a pixel's longer side a shuffled texture is filtered over; see `narrowed` in `shuffle.glsl`.
+pub(crate) fn slant(gpu: &Gpu) -> f32 {
+    if gpu.tier() == Tier::Hardware { 1.0 } else { 0.5 }
+}
+
 impl Textures {
     pub(super) fn new(frame: &mut Frame) -> Result<Self> {
         let white = one_texel(frame, "White", [255; 4])?;
@@ -136,9 +141,14 @@ impl Textures {
         Ok(shown)
     }
 
-    /// Has `image` prepared as the colour of a drawable. It stays for as long as the result is kept.
-    pub(crate) fn pin(&mut self, frame: &mut Frame, image: &Handle<asset::Image>) -> Result<Streamed> {
-        let reading = Reading { role: Role::Color, is_exact: false };
+    /// Has `image` prepared for a drawable. It stays for as long as the result is kept.
+    pub(crate) fn pin(
+        &mut self,
+        frame: &mut Frame,
+        image: &Handle<asset::Image>,
+        role: Role,
+    ) -> Result<Streamed> {
+        let reading = Reading { role, is_exact: false };
         let shown = self.request(frame, image, reading)?;
         self.entries.entry((image.digest(), reading)).and_modify(|entry| entry.is_pinned = true);
         Ok(shown)
