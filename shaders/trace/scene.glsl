@@ -18,6 +18,7 @@
 layout(constant_id = 5) const uint TRACING = 0u;
 #define HAS_EMITTERS HAS(TRACING, 0)
 #define HAS_DRAWABLES HAS(TRACING, 1)
+#define HAS_KIND(kind) HAS(TRACING, (8u + (kind < 16u ? kind : 16u)))
 
 layout(local_size_x_id = 6) in;
 

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use longshot_gpu::{Bind, Frame, RenderPass, Result};
 use longshot_scene::Bounds;
-use longshot_scene::frame::{Delta, InstanceId};
+use longshot_scene::frame::{Delta, InstanceId, Look};
 
 use crate::camera::Camera;
 use crate::draws::Tools;
@@ -20,6 +20,12 @@ pub(crate) trait Drawable: Send {
 
     /// Adds the bytes uploaded to `sent`.
     fn upload(&mut self, frame: &mut Frame, textures: &mut Textures, sent: &mut u64) -> Result<()>;
+
+    /// Readies what depends on the eye or the time, before each picture. Returns whether its things have changed
+    /// shape, which makes every view and shadow map stale.
+    fn follow(&mut self, _: &mut Frame, _: &mut Textures, _: &Occasion<'_>, _sent: &mut u64) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Holds all of them.
     fn bounds(&self) -> Bounds;
@@ -42,6 +48,17 @@ pub(crate) trait Drawable: Send {
         output: Output,
         lit: Option<&[Bind<'_>]>,
     ) -> Result<()>;
+}
+
+/// The picture that is about to be drawn.
+#[allow(dead_code)]
+pub(crate) struct Occasion<'a> {
+    pub view: CullView,
+    pub look: &'a Look,
+    pub time: f64,
+    pub is_traced: bool,
+    /// Whether it must have all its detail now.
+    pub waits: bool,
 }
 
 /// What a view sees of a drawable.

@@ -160,6 +160,7 @@ impl Renderer {
         self.collect_pipelines(options.waits_for_pipelines())?;
         let camera = Camera::new(*view, options.size.max(glam::UVec2::ONE));
         self.scene.upload(frame, options)?;
+        self.scene.follow_with_drawables(frame, &camera, options)?;
         // A picture that waits for no pipeline waits for no texture either.
         let pacing = if options.waits_for_pipelines() { Pacing::Complete } else { Pacing::Interactive };
         self.scene.stream_textures(frame, (&camera, &mut target.surveyed), pacing)?;

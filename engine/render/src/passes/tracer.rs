@@ -296,8 +296,9 @@ fn pipeline(cx: &mut Context<'_>, contents: &Contents<'_>, is_probing: bool) -> 
         .collect();
     lighting.insert(Lighting::SKY_PICTURE | super::air::lighting(cx));
     lighting.set(Lighting::LOCAL_LIGHTS, is_general || has_lamps);
-    let tracing =
-        u32::from(is_general || contents.has_emitters) | u32::from(is_general || contents.has_drawables) << 1;
+    let tracing = u32::from(is_general || contents.has_emitters)
+        | u32::from(is_general || contents.kinds != 0) << 1
+        | contents.kinds << 8;
 
     let shader = [[TRACE_PATHS, TRACE_PATHS_SHARED], [TRACE_PROBES, TRACE_PROBES_SHARED]]
         [usize::from(is_probing)][usize::from(is_shared)];

@@ -82,7 +82,8 @@ pub(crate) struct Contents<'a> {
     pub features: Surface,
     pub texture_slots: u32,
     pub has_emitters: bool,
-    pub has_drawables: bool,
+    /// A bit for each kind of drawable; those past the last share it.
+    pub kinds: u32,
 }
 
 /// The upper tree's items are instances and pieces in turn.
@@ -158,7 +159,7 @@ impl RayScene {
             features: self.models.features,
             texture_slots: self.models.slots,
             has_emitters: self.lamps.has_emitters(),
-            has_drawables: !self.pieces.is_empty(),
+            kinds: self.pieces.kinds(),
         })
     }
 

@@ -71,6 +71,11 @@ impl Pieces {
         self.placed.things.is_empty()
     }
 
+    /// Mirrors `HAS_KIND` in `shaders/trace/scene.glsl`.
+    pub(super) fn kinds(&self) -> u32 {
+        self.placed.things.iter().fold(0, |kinds, thing| kinds | 1 << thing.kind.min(16))
+    }
+
     /// Whether some are being built.
     pub(super) fn are_wanted(&self) -> bool {
         self.wanted.is_some()
@@ -175,7 +180,7 @@ fn write_surface(
     let first_texture =
         bound.as_ref().map_or(room.start + 2 + numbers.len() as u32, |own| own.first_shared().unwrap_or(0));
     let slots = (0..).zip(textures).map(|(slot, own)| u32::from(own.is_some()) << slot).sum();
-    let part = [[0, room.start + 2, 0, slots], [0, 0, first_texture, *kind]];
+    let part = [[0, room.start + 2, 0, slots], [0, 1, first_texture, *kind]];
     table.write(room.start, part.into_iter().chain(numbers.iter().copied()));
     Ok((room, bound))
 }

@@ -24,10 +24,12 @@ use longshot_scene::Bounds;
 use longshot_scene::air::Air;
 use longshot_scene::frame::{Delta, InstanceId, Light, Look};
 
-use crate::drawable::Drawable;
+use crate::camera::Camera;
+use crate::drawable::{Drawable, Occasion};
+use crate::passes::Plan;
 use crate::pipelines::Layouts;
 use crate::rays::RayScene;
-use crate::visibility::{Visibility, is_mirroring};
+use crate::visibility::{CullView, Visibility, is_mirroring};
 use crate::{Pacing, RenderOptions};
 pub(crate) use assets::Assets;
 pub(crate) use changes::Changes;
@@ -227,6 +229,30 @@ impl Resident {
         self.assets.tables.flush(frame)?;
         self.list_instances(frame)?;
         result
+    }
+
+    /// Has the drawables ready for one picture.
+    pub(crate) fn follow_with_drawables(
+        &mut self,
+        frame: &mut Frame,
+        camera: &Camera,
+        options: &RenderOptions,
+    ) -> Result<()> {
+        let occasion = Occasion {
+            view: CullView::new(camera.view, camera.whole.into()),
+            look: &self.look,
+            time: self.time,
+            is_traced: Plan::is_traced(options),
+            waits: options.waits_for_pipelines(),
+        };
+        for drawable in &mut self.drawables {
+            let before = drawable.bounds();
+            if drawable.follow(frame, &mut self.assets.textures, &occasion, &mut self.uploaded_bytes)? {
+                self.revision += 1;
+                self.changes.note(self.revision, before.union(drawable.bounds()));
+            }
+        }
+        Ok(())
     }
 
     fn upload_places(&mut self, frame: &mut Frame, keeps_earlier: bool) -> Result<()> {
