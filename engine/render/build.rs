@@ -1,5 +1,5 @@
 //! Compiles every shader under `shaders/`, and writes a constant for each: `sky/backdrop.frag` becomes
-//! `SKY_BACKDROP`. The text of `shaders/include` goes in too, for custom passes to include.
+//! `SKY_BACKDROP`. Their text goes in too, for the shaders of plugins to be compiled with.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -13,11 +13,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={}", root.display());
 
-    let (mut constants, mut includes) = (String::new(), String::new());
+    let (mut constants, mut sources) = (String::new(), String::new());
     for file in files_under(root, "")? {
-        if let Some(name) = file.strip_prefix("include/") {
-            writeln!(includes, "({name:?}, {:?}),", fs::read_to_string(root.join(&file))?)?;
-        }
+        writeln!(sources, "({file:?}, {:?}),", fs::read_to_string(root.join(&file))?)?;
         let Some((stem, "vert" | "frag" | "comp")) = file.rsplit_once('.') else { continue };
         let name = stem.replace('/', "_").to_uppercase();
         match longshot_glsl::compile(root, &file, Build::Optimized) {
@@ -30,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "pub(crate) static {name}: Shader<'static> = Shader {{ file: {file:?}, reloads: true, spirv: {spirv} }};"
         )?;
     }
-    writeln!(constants, "pub(crate) static INCLUDES: &[(&str, &str)] = &[{includes}];")?;
+    writeln!(constants, "pub(crate) static SOURCES: &[(&str, &str)] = &[{sources}];")?;
     Ok(fs::write(out.join("shaders.rs"), constants)?)
 }
 

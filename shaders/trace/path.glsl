@@ -168,6 +168,8 @@ bool passes(vec4 base, float t) {
     return false;
 }
 
+#include "pieces.glsl"
+
 // A probe measures the light that arrives, so it puts a white lobe in its surface's place.
 Surface probe_surface(Surface s) {
     vec3 normal = is_second_path ? s.normal : s.smooth_normal;
@@ -219,6 +221,7 @@ bool scatter(Surface s, vec3 facing, float rounding, vec3 bulge) {
 
     float matte = max3(mixture.diffuse_albedo);
     bool is_mirror = !is_probe && !is_fog && next.roughness <= MIRROR_ROUGHNESS && matte < 0.01;
+    if (HAS_SHADERS && is_on_clear && !is_probe) is_mirror = next.roughness <= 0.4;
     if (is_guiding && !is_mirror && !IS_PROBING) {
         found.diffuse_albedo += path.throughput * mixture.diffuse_albedo;
         found.other_albedo += path.throughput * (is_fog ? vec3(1.0) : mixture.other_albedo + mixture.refracted);
@@ -353,9 +356,14 @@ bool advance() {
     float rounding = 0.0;
     bool is_plain = HAS_FOG && path.is_in_fog;
     vec3 position = path.origin;
+    is_on_clear = false;
     if (!is_plain) {
         float ground = to_ground(path.origin, path.direction);
         Hit hit = first_hit(path.origin, path.direction, path.passed, ground, false);
+        if (HAS_SHADERS) {
+            path.throughput *= exp(-murk * min(hit.t, BOTTOMLESS));
+            murk = vec3(0.0);
+        }
         if (hit.t > path.lamp_met_at) {
             arrive(path.lamp_met);
             path.lamp_met = vec3(0.0);
@@ -384,7 +392,9 @@ bool advance() {
             rounding = point.rounding;
             bool is_mesh = point.drawable == 0u;
             vec4 base = is_mesh ? base_color() : vec4(1.0);
-            if (passes(base, hit.t)) {
+            Place at;
+            Paint paint;
+            if (is_shaded_piece() && !paint_piece(hit.t, at, paint) || passes(base, hit.t)) {
                 path.passed = hit;
                 return ++path.segments < MOST_SEGMENTS;
             }
@@ -405,6 +415,9 @@ bool advance() {
                     float coat = s.clearcoat * fresnel(vec3(0.04), 1.0, abs(dot(facing, path.direction))).x;
                     arrive(emission() * (path.bounces == 0u ? 1.0 - coat : share));
                 }
+            } else if (is_shaded_piece()) {
+                arrive(paint.emission * frame.exposure);
+                if (enters(at, paint, s)) return ++path.segments < MOST_SEGMENTS;
             } else if (HAS_DRAWABLES) {
                 s = drawable_surface();
                 if (IS_PROBING || !point.is_front) s.normal = s.smooth_normal = facing;

@@ -10,10 +10,10 @@ vec3 light_along(vec3 origin, LightSample light) {
         Hit hit = first_hit(origin, direction, passed, light.ray.distance, true);
         if (hit.triangle == NONE) break;
         vec3 through = vec3(0.0);
-        if ((SURFACE & SEEN_THROUGH_FEATURES) != 0u && hit.is_seen_through && crossings < MOST_CROSSINGS) {
+        if (((SURFACE & SEEN_THROUGH_FEATURES) != 0u || HAS_SHADERS) && hit.is_seen_through && crossings < MOST_CROSSINGS) {
             locate(hit, direction);
             vec4 base = base_color();
-            float there = coverage(base.a);
+            float there = is_shaded_piece() ? 0.0 : coverage(base.a);
             through = vec3(1.0 - there);
             if (HAS_TRANSMISSION) {
                 bool is_clear;

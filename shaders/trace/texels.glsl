@@ -24,6 +24,7 @@ vec3 toward_viewer(vec3 position);
 #include "point.glsl"
 #include "scattering.glsl"
 #include "../plugins.glsl"
+#include "../custom/traced.glsl"
 #include "sky.glsl"
 #include "lights.glsl"
 #include "shadows.glsl"
@@ -70,6 +71,7 @@ vec3 in_nits(vec3 light) {
 #define MEAN(image, value) imageStore(image, texel, mix(imageLoad(image, texel), value, trace.weight))
 
 void keep_pixel(ivec2 texel) {
+    guide_by_clear();
     vec3 diffuse = in_nits(found.diffuse), other = in_nits(found.other);
     MEAN(out_guide, vec4(found.normal, found.depth));
     MEAN(out_diffuse, vec4(diffuse, square(luminance(diffuse))));
@@ -139,6 +141,7 @@ void main() {
             look_through(texel);
             if (IS_PROBING || !is_second_path) {
                 vec3 none = vec3(0.0);
+                clear_guide.is_met = false;
                 found = Found(none, none, none, none, none, none, 0.0, 1.0, 0.0, 0.0, 0.0, none, none, none, 0.0, none, none, false);
             } else if (HAS_FOG) {
                 start_path(found.fog_at, found.fog_direction);

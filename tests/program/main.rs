@@ -24,4 +24,5 @@ mod samples;
 mod sealed_room;
 mod structure;
 mod traced;
+mod water;
 mod window;

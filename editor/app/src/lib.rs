@@ -29,6 +29,7 @@ mod shell;
 mod terrain;
 mod ui;
 mod viewport;
+mod water;
 
 pub use app::{App, Engine};
 pub use glam;

@@ -29,6 +29,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::readout::plugin,
     panels::timeline::plugin,
     terrain::plugin,
+    crate::water::plugin,
     panels::output::plugin,
     panels::world::plugin,
     panels::character::plugin,

@@ -10,8 +10,8 @@ pub use longshot_formats::{
     Cause, Destination, Exporter, GeometryDraft, Importer, NamedScene, Progress, Smoothing, Source,
 };
 pub use longshot_gpu::vk::Format;
-pub use longshot_render::{CustomPass, Point, shader};
-pub use longshot_scene::asset::{GeometryData, GeometryError, Handle, Material, Mesh, Model};
+pub use longshot_render::{CustomPass, Drawable, Piece, Point, Sketch, Viewer, shader};
+pub use longshot_scene::asset::{Geometry, GeometryData, GeometryError, Handle, Material, Mesh, Model};
 pub use longshot_scene::components::{
     AreaLight, Block, Camera, Hidden, PointLight, Shape, SpotLight, Transform,
 };

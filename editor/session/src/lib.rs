@@ -44,6 +44,7 @@ pub mod timeline;
 pub mod tools;
 mod units;
 mod viewport;
+pub mod water;
 
 pub use command::{Command, CommandError, CommandResult, Commands};
 #[doc(hidden)]

@@ -1,6 +1,7 @@
 //! The door for things that are not meshes: each kind keeps, culls and draws its own.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use longshot_gpu::{Bind, Frame, RenderPass, Result};
 use longshot_scene::Bounds;
@@ -13,7 +14,13 @@ use crate::rays::Traced;
 use crate::resident::{Slots, Textures};
 use crate::visibility::CullView;
 
-/// All the things of one kind in a resident scene. They are opaque, and go by slots as instances do.
+/// How many images of the picture behind it a clear drawable is given; see `passes/clear.rs`.
+pub(crate) const BEHIND: usize = 4;
+
+/// Makes one for a renderer.
+pub(crate) type Maker = Arc<dyn Fn() -> Box<dyn Drawable> + Send + Sync>;
+
+/// All the things of one kind in a resident scene. They go by slots as instances do.
 pub(crate) trait Drawable: Send {
     /// Follows its extractor's part of `delta`, and tells `changed` where things were and where they are.
     fn apply(&mut self, delta: &Delta, slots: &mut Slots, changed: &mut dyn FnMut(Bounds));
@@ -27,6 +34,16 @@ pub(crate) trait Drawable: Send {
         Ok(false)
     }
 
+    /// Whether another time makes its picture out of date.
+    fn moves_with_time(&self) -> bool {
+        false
+    }
+
+    /// Whether it is drawn over all that is opaque, and casts no shadows.
+    fn is_clear(&self) -> bool {
+        false
+    }
+
     /// Holds all of them.
     fn bounds(&self) -> Bounds;
 
@@ -38,7 +55,8 @@ pub(crate) trait Drawable: Send {
     /// Its things for rays, in the detail that suits `view`, and on every side of it.
     fn traced(&mut self, view: &CullView) -> Vec<Traced>;
 
-    /// Draws what was chosen. A pass that shades gives its set 0 as `lit`.
+    /// Draws what was chosen. A pass that shades gives its set 0 as `lit`, followed for a clear drawable
+    /// by the images behind it.
     fn record(
         &self,
         pass: &mut RenderPass<'_>,
@@ -51,7 +69,6 @@ pub(crate) trait Drawable: Send {
 }
 
 /// The picture that is about to be drawn.
-#[allow(dead_code)]
 pub(crate) struct Occasion<'a> {
     pub view: CullView,
     pub look: &'a Look,

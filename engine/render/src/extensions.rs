@@ -1,21 +1,22 @@
 //! What features add to a renderer. It holds nothing of a device, so one serves every renderer of a program.
 
+use std::borrow::Borrow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use longshot_gpu::Result;
 
-use crate::custom::{self, Library};
-use crate::drawable::Drawable;
-use crate::{CustomPass, Parameters, Point};
+use crate::custom::{self, Library, SurfaceShaders};
+use crate::{CustomPass, Drawable, Parameters, Point, drawable};
 
 /// Passes and kinds of drawable, for [`Renderer::extended`](crate::Renderer::extended). Clones share their
 /// compiled shaders.
 #[derive(Clone, Default)]
 pub struct Extensions {
     pub(crate) passes: Vec<custom::Maker>,
-    pub(crate) drawables: Vec<fn() -> Box<dyn Drawable>>,
+    pub(crate) drawables: Vec<drawable::Maker>,
     pub(crate) shaders: Library,
+    pub(crate) surface_shaders: SurfaceShaders,
 }
 
 impl Extensions {
@@ -29,22 +30,28 @@ impl Extensions {
         self.passes.push(custom::maker(name, point, Arc::new(draw)));
     }
 
-    pub(crate) fn add_drawable(&mut self, make: fn() -> Box<dyn Drawable>) {
-        self.drawables.push(make);
+    /// Draws each entity from which a `P` was extracted. The shader sees the `P` as `params`.
+    pub fn add_pieces<P: Parameters + Borrow<T>, T: 'static>(&mut self, drawable: Drawable<T>) {
+        self.drawables.push(custom::things::maker::<P, T>(drawable, &self.surface_shaders));
     }
 
-    /// Whether any pass has been added.
+    pub(crate) fn add_drawable(&mut self, make: fn() -> Box<dyn drawable::Drawable>) {
+        self.drawables.push(Arc::new(make));
+    }
+
+    /// Whether any pass or surface shader has been added.
     pub fn has_passes(&self) -> bool {
-        !self.passes.is_empty()
+        !self.passes.is_empty() || !self.surface_shaders.is_empty()
     }
 
-    /// The files that the passes' shaders have been read from so far.
+    /// The files that their shaders have been read from so far.
     pub fn shader_files(&self) -> Vec<PathBuf> {
-        self.shaders.files()
+        self.shaders.files().into_iter().chain(self.surface_shaders.files()).collect()
     }
 
     /// Compiles those shaders again, and returns how many changed. One that fails keeps the code that it had.
     pub fn reload_shaders(&self) -> Result<usize> {
-        self.shaders.reload()
+        let (passes, surfaces) = (self.shaders.reload(), self.surface_shaders.reload());
+        Ok(passes? + usize::from(surfaces?))
     }
 }

@@ -52,6 +52,7 @@ pub mod terrain;
 mod tiles;
 mod uniforms;
 mod visibility;
+pub mod water;
 
 /// The compiled contents of `shaders/`.
 mod shaders {
@@ -59,7 +60,7 @@ mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
-pub use custom::{CustomPass, Parameters, Point, ShaderSource};
+pub use custom::{CustomPass, Drawable, Member, Parameters, Piece, Point, ShaderSource, Sketch, Viewer};
 pub use extensions::Extensions;
 pub use inspect::{Excerpt, Intermediate, Levels, Numbers, Values};
 pub use options::{DebugView, Lens, Overlays, Pacing, Pass, RenderOptions};

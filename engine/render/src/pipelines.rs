@@ -9,6 +9,7 @@ use longshot_gpu::{
 
 use crate::DebugView;
 use crate::batch::Entry as DrawEntry;
+use crate::custom::SurfaceShaders;
 use crate::features::{Lighting, Surface};
 use crate::pipeline_store::Store;
 use crate::resident::SLOT_COUNT;
@@ -23,7 +24,7 @@ const UNIFORM: Type = Type::UNIFORM_BUFFER;
 const STORAGE: Type = Type::STORAGE_BUFFER;
 const TEXTURE: Type = Type::COMBINED_IMAGE_SAMPLER;
 
-/// The layouts of descriptor sets.
+/// What pipelines are built from: the layouts of descriptor sets, and the shaders of plugins.
 pub(crate) struct Layouts {
     /// Set 0 of passes that shade: the frame, lights and every map of light.
     pub lit: SetLayout,
@@ -35,6 +36,7 @@ pub(crate) struct Layouts {
     pub shared_textures: Option<SetLayout>,
     pub tables: SetLayout,
     layer: SetLayout,
+    pub surface_shaders: SurfaceShaders,
 }
 
 /// How a view is shaded, and into what.
@@ -180,8 +182,8 @@ pub(crate) enum Key {
     Screen(ScreenKey),
     /// A compute shader over an image.
     Kernel(&'static str),
-    /// The path tracer or a kernel of the air, by its switches.
-    Tracer(&'static str, [u32; 4]),
+    /// A compute shader, by its switches.
+    Switched(&'static str, [u32; 5]),
     /// A drawable's name, and switches of its own.
     Drawable(Output, &'static str, u32),
 }
@@ -223,10 +225,12 @@ pub(crate) struct Pipelines {
     pub gpu: Gpu,
     pub layouts: Arc<Layouts>,
     pub store: Store,
+    /// Whether this picture has needed the surface shaders of plugins.
+    pub uses_surface_shaders: bool,
 }
 
 impl Pipelines {
-    pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
+    pub(crate) fn new(gpu: &Gpu, surface_shaders: SurfaceShaders) -> Result<Self> {
         // Lavapipe 22 crashes when it resolves samples with over 32 images and texel buffers bound for fragments.
         let (fragment, before) = (Stages::FRAGMENT, Stages::VERTEX | Stages::COMPUTE);
         let lit = [
@@ -253,8 +257,20 @@ impl Pipelines {
             tables: gpu
                 .set_layout_by_stage("Tables", &tables.map(|stages| (Type::UNIFORM_TEXEL_BUFFER, stages)))?,
             layer: gpu.set_layout_by_stage("Layer", &[(Type::SAMPLED_IMAGE, fragment); 2])?,
+            surface_shaders,
         };
-        Ok(Self { gpu: gpu.clone(), layouts: layouts.into(), store: Store::default() })
+        Ok(Self {
+            gpu: gpu.clone(),
+            layouts: layouts.into(),
+            store: Store::default(),
+            uses_surface_shaders: false,
+        })
+    }
+
+    /// What tells a pipeline that `has_them` from those built before their last reload; otherwise 0.
+    pub(crate) fn use_surface_shaders(&mut self, has_them: bool) -> u32 {
+        self.uses_surface_shaders |= has_them;
+        if has_them { self.layouts.surface_shaders.revision() } else { 0 }
     }
 
     pub(crate) fn surface(&mut self, key: SurfaceKey) -> Result<Option<&Pipeline>> {

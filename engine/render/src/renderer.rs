@@ -1,6 +1,6 @@
 //! The renderer, through which the viewport, the player, the command line and the tests draw.
 
-use longshot_gpu::{Frame, Gpu, Result, Tier};
+use longshot_gpu::{Error, Frame, Gpu, Result, Tier};
 use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::{Delta, InstanceId};
@@ -52,7 +52,8 @@ impl Renderer {
     /// As [`new`](Self::new), with what features have added.
     pub fn extended(gpu: &Gpu, extensions: &Extensions) -> Result<Self> {
         let drawables = extensions.drawables.iter().map(|make| make()).collect();
-        let (mut frame, pipelines) = (gpu.begin_frame()?, Pipelines::new(gpu)?);
+        let (mut frame, pipelines) =
+            (gpu.begin_frame()?, Pipelines::new(gpu, extensions.surface_shaders.clone())?);
         let (scene, fixtures) =
             (Resident::new(&mut frame, &pipelines.layouts, drawables)?, Fixtures::new(&mut frame)?);
         frame.submit()?;
@@ -76,7 +77,7 @@ impl Renderer {
         self.scene.revision += u64::from(self.custom.apply(delta));
     }
 
-    /// Why a custom pass was left out of the last picture; see [`RenderOptions::skips_broken_passes`].
+    /// Why a custom pass or the surface shaders were left out of the last picture; see [`RenderOptions::skips_broken_passes`].
     pub fn problem(&self) -> Option<&str> {
         self.custom.problem.as_deref()
     }
@@ -183,6 +184,7 @@ impl Renderer {
             (self.custom.problem, target.custom.wants_redraw) = (None, false);
         }
         self.pipelines.store.begin(options.waits_for_pipelines());
+        self.pipelines.uses_surface_shaders = false;
         let scene_lens = options.lens.swap_into(&mut self.scene.look);
         let plan = Plan::new(&gpu, &self.scene.look, view, options, step.sample(), target.history.pictures)
             .cropped(target.tile.clone());
@@ -201,6 +203,13 @@ impl Renderer {
         });
         scene_lens.swap_into(&mut self.scene.look);
         target.is_held = self.pipelines.store.holds();
+        let problem =
+            self.pipelines.uses_surface_shaders.then(|| self.pipelines.layouts.surface_shaders.problem());
+        match problem.flatten() {
+            Some(problem) if options.skips_broken_passes => self.custom.problem = Some(problem),
+            Some(problem) => return Err(Error::Shader(problem)),
+            None => {}
+        }
         drawn
     }
 

@@ -27,6 +27,7 @@ impl Images {
     pub(crate) const PICTURE: &str = "Picture";
     /// What tiles read of their overview, besides its depth.
     pub(crate) const OPAQUE: &str = "Light behind glass";
+    pub(crate) const OPAQUE_DEPTH: &str = "Depth behind clear surfaces";
 
     pub(crate) fn get(&mut self, gpu: &Gpu, name: &'static str, desc: &ImageDesc) -> Result<Image> {
         self.nth(gpu, (name, 0), desc)

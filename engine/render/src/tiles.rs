@@ -29,13 +29,14 @@ pub(crate) struct Tile {
     pub window: Window,
     pub depth: Option<Image>,
     pub opaque: Option<Image>,
+    pub opaque_depth: Option<Image>,
 }
 
 impl Tile {
     pub(crate) fn new(window: Window, overview: &Target) -> Self {
-        let [depth, opaque] =
-            [Images::DEPTH, Images::OPAQUE].map(|name| overview.images.existing(name).cloned());
-        Self { window, depth, opaque }
+        let [depth, opaque, opaque_depth] = [Images::DEPTH, Images::OPAQUE, Images::OPAQUE_DEPTH]
+            .map(|name| overview.images.existing(name).cloned());
+        Self { window, depth, opaque, opaque_depth }
     }
 }
 

@@ -52,6 +52,7 @@ pub mod terrain;
 mod tests;
 pub mod timeline;
 mod view;
+pub mod water;
 
 pub use assets::Assets;
 pub use bounds::Bounds;

@@ -4,4 +4,5 @@ mod importer;
 mod notes;
 mod passes;
 mod ruler;
+mod surfaces;
 mod world;

@@ -1,7 +1,7 @@
 //! The door to the frame.
 
 use longshot_ecs::Component;
-use longshot_render::{CustomPass, Extensions, Point};
+use longshot_render::{CustomPass, Drawable, Extensions, Point};
 use longshot_scene::Extraction;
 
 use super::App;
@@ -19,6 +19,12 @@ impl App {
         self.engine
             .extensions
             .add_pass(name, point, move |pass, packed: &Packed<T>| draw(pass, &packed.component));
+        self.add_extraction(Extraction::new(Packer::<T>::default()))
+    }
+
+    /// Draws each entity that has a `T` and is not hidden. The shader sees the component's fields as `params`.
+    pub fn add_drawable<T: Component>(&mut self, drawable: Drawable<T>) -> &mut Self {
+        self.engine.extensions.add_pieces::<Packed<T>, T>(drawable);
         self.add_extraction(Extraction::new(Packer::<T>::default()))
     }
 

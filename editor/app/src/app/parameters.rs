@@ -1,10 +1,11 @@
 //! A component as a shader's uniform block. Its declaration and its bytes both follow from the schema.
 
+use std::borrow::Borrow;
 use std::fmt::Write;
 use std::marker::PhantomData;
 
 use longshot_ecs::{Component, Field, Schema, Value};
-use longshot_render::Parameters;
+use longshot_render::{Member, Parameters};
 use longshot_scene::Extractor;
 
 /// Each field has this many bytes to itself, which meets the alignment of any of them.
@@ -13,6 +14,12 @@ const FIELD_BYTES: usize = 16;
 pub(super) struct Packed<T> {
     pub(super) component: T,
     bytes: Vec<u8>,
+}
+
+impl<T> Borrow<T> for Packed<T> {
+    fn borrow(&self) -> &T {
+        &self.component
+    }
 }
 
 #[derive(Clone, Default)]
@@ -80,6 +87,10 @@ impl<T: Component> Parameters for Packed<T> {
         } else {
             format!("layout(set = 0, binding = 2) uniform Params {{\n{members}}} params;\n")
         }
+    }
+
+    fn members() -> Vec<Member> {
+        fields::<T>().into_iter().map(|(field, glsl)| (field.name, glsl)).collect()
     }
 
     fn bytes(&self) -> &[u8] {

@@ -8,16 +8,16 @@ use std::{fs, io};
 use longshot_gpu::{Error, Result};
 use parking_lot::Mutex;
 
-use crate::shaders::INCLUDES;
+use crate::shaders::SOURCES;
 
-/// A GLSL file of a custom pass. Make it with [`shader!`](crate::shader).
+/// A GLSL file of a custom pass, or a surface shader. Make it with [`shader!`](crate::shader).
 #[derive(Clone, Copy, Debug)]
 pub struct ShaderSource {
     folder: &'static str,
     files: &'static [(&'static str, &'static str)],
 }
 
-/// A [`ShaderSource`] for a `.frag` or `.comp` file, named from the crate's root. Any files of your own that it
+/// A [`ShaderSource`] for a `.frag`, `.comp` or `.glsl` file, named from the crate's root. Any files of your own that it
 /// includes follow it. All are built into the program; where they are also on disk, those are used.
 #[macro_export]
 macro_rules! shader {
@@ -38,6 +38,23 @@ impl ShaderSource {
     pub(super) fn file(&self) -> &'static str {
         self.files.first().map_or("", |(name, _)| name)
     }
+
+    /// One of its files: from the disk if it is there, and then its path is added to `read_from`.
+    pub(super) fn read(&self, name: &str, read_from: &mut BTreeSet<PathBuf>) -> io::Result<Vec<u8>> {
+        // One that is not listed would work here and fail wherever the program is shipped to.
+        let unlisted = |_| io::Error::other("it is not among the files that shader! lists");
+        let (text, path) = (among(self.files, name).map_err(unlisted)?, Path::new(self.folder).join(name));
+        Ok(fs::read(&path).inspect(|_| _ = read_from.insert(path)).unwrap_or(text))
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.files.iter().map(|(name, _)| *name)
+    }
+}
+
+pub(super) fn among(files: &[(&str, &str)], name: &str) -> io::Result<Vec<u8>> {
+    let found = files.iter().find(|(own, _)| *own == name);
+    found.map(|(_, text)| text.as_bytes().to_vec()).ok_or(io::Error::from(io::ErrorKind::NotFound))
 }
 
 /// SPIR-V. A new one of these means new code.
@@ -98,21 +115,10 @@ impl Library {
 impl Compiled {
     fn new(source: ShaderSource, declaration: Arc<str>) -> Self {
         let read_from = Mutex::new(BTreeSet::new());
-        let built_in = |files: &[(&str, &str)], name: &str| {
-            let found = files.iter().find(|(own, _)| *own == name);
-            found.map(|(_, text)| text.as_bytes().to_vec()).ok_or(io::Error::from(io::ErrorKind::NotFound))
-        };
         let read = |name: &str| match name.strip_prefix("longshot/") {
             Some("params.glsl") => Ok(declaration.as_bytes().to_vec()),
-            Some(name) => built_in(INCLUDES, name),
-            None => {
-                // One that is not listed would work here and fail wherever the program is shipped to.
-                let unlisted = |_| io::Error::other("it is not among the files that shader! lists");
-                let (text, path) =
-                    (built_in(source.files, name).map_err(unlisted)?, Path::new(source.folder).join(name));
-                let on_disk = fs::read(&path).inspect(|_| _ = read_from.lock().insert(path));
-                Ok(on_disk.unwrap_or(text))
-            }
+            Some(name) => among(SOURCES, &format!("include/{name}")),
+            None => source.read(name, &mut read_from.lock()),
         };
         let code = compile(read, source.file()).map(Code::from);
         Self { source, declaration, read_from: read_from.into_inner(), code }
@@ -120,7 +126,7 @@ impl Compiled {
 }
 
 #[cfg(feature = "shader-reload")]
-fn compile(read: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
+pub(super) fn compile(read: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
     // Resources are bound by their names, which only unoptimised code keeps.
     longshot_glsl::compile_from(read, file, longshot_glsl::Build::Debug)
         // What follows the first error is mostly its echo.
@@ -134,6 +140,6 @@ fn compile(read: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec
 }
 
 #[cfg(not(feature = "shader-reload"))]
-fn compile(_: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
+pub(super) fn compile(_: impl Fn(&str) -> io::Result<Vec<u8>>, file: &str) -> Result<Vec<u8>, String> {
     Err(format!("{file}: this build has no shader compiler; build with the feature shader-reload"))
 }

@@ -1,11 +1,15 @@
-//! Passes from outside the renderer.
+//! Passes, drawables and surface shaders from outside the renderer.
 //!
 //! A pass is a function, called for each entity that has its parameters. What it makes on the device is kept
 //! for it by name, by the renderer and the view, so it needs no code for a resize or a lost device.
 
+mod drawable;
 mod library;
 mod pass;
+mod pieces;
 mod programs;
+mod surfaces;
+pub(crate) mod things;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,10 +22,13 @@ use rustc_hash::FxHashMap;
 use crate::passes::Context;
 use crate::uniforms::Uniforms;
 use crate::{DebugView, Extensions, Target};
+pub use drawable::{Drawable, Piece, Sketch, Viewer};
 pub(crate) use library::Library;
 pub use library::ShaderSource;
 pub use pass::CustomPass;
 use programs::Programs;
+pub use surfaces::Member;
+pub(crate) use surfaces::{FIRST_OUTSIDE, SurfaceShaders};
 
 /// Where in the frame a pass runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +44,11 @@ pub enum Point {
 pub trait Parameters: Send + Sync + 'static {
     /// The GLSL that declares the block, at binding 2.
     fn declaration() -> String;
+
+    /// Its fields, for a surface shader. Each has 16 of the bytes.
+    fn members() -> Vec<Member> {
+        Vec::new()
+    }
 
     /// The block's contents.
     fn bytes(&self) -> &[u8];

@@ -80,6 +80,8 @@ pub(crate) struct DrawList {
     /// For each drawable.
     chosen: Vec<Chosen>,
     drawable_triangles: u64,
+    /// Whether any clear drawable is among them.
+    pub has_clear: bool,
     depths: [f32; 2],
 }
 
@@ -89,8 +91,12 @@ impl DrawList {
         let scene = tools.scene;
         (self.depths, self.drawable_triangles) = ([f32::INFINITY, f32::NEG_INFINITY], 0);
         self.chosen.resize_with(scene.drawables.len(), Default::default);
+        self.has_clear = false;
         for (drawable, chosen) in scene.drawables.iter().zip(&mut self.chosen) {
-            if let Some(seen) = drawable.cull(&sight.cull, &|slot| sight.includes(scene, slot), chosen) {
+            let takes_part = !(drawable.is_clear() && matches!(sight.purpose, Purpose::Shadow { .. }));
+            let only = |slot| takes_part && sight.includes(scene, slot);
+            if let Some(seen) = drawable.cull(&sight.cull, &only, chosen) {
+                self.has_clear |= drawable.is_clear();
                 self.depths = spanning(self.depths, seen.depths);
                 self.drawable_triangles += seen.triangles;
             }
@@ -109,7 +115,7 @@ impl DrawList {
         };
         let chosen = &self.chosen;
         computed.fill(frame, tools, (pages, kernels), sight, |pass, tools, drawing| {
-            record_drawables(chosen, pass, tools, drawing)
+            record_drawables(chosen, pass, tools, drawing, false)
         })
     }
 
@@ -153,9 +159,22 @@ impl DrawList {
             drawing.layers.split_at(usize::from(drawing.layers.first() == Some(&Layer::Opaque)));
         if !opaque.is_empty() {
             self.record_meshes(pass, tools, &Drawing { layers: opaque, ..*drawing })?;
-            record_drawables(&self.chosen, pass, tools, drawing)?;
+            record_drawables(&self.chosen, pass, tools, drawing, false)?;
+        }
+        // Where they are lit, clear ones have a pass of their own.
+        if rest.contains(&Layer::Transmissive) && drawing.between.is_none() {
+            self.record_clear(pass, tools, drawing)?;
         }
         self.record_meshes(pass, tools, &Drawing { layers: rest, ..*drawing })
+    }
+
+    pub(crate) fn record_clear(
+        &self,
+        pass: &mut RenderPass<'_>,
+        tools: &mut Tools<'_>,
+        drawing: &Drawing<'_>,
+    ) -> Result<()> {
+        record_drawables(&self.chosen, pass, tools, drawing, true)
     }
 
     pub(crate) fn record_meshes(
@@ -181,8 +200,10 @@ fn record_drawables(
     pass: &mut RenderPass<'_>,
     tools: &mut Tools<'_>,
     drawing: &Drawing<'_>,
+    clear: bool,
 ) -> Result<()> {
     let &Drawing { camera, output, view, .. } = drawing;
-    let mut drawables = tools.scene.drawables.iter().zip(chosen).filter(|_| !drawing.only_flat);
+    let all = tools.scene.drawables.iter().zip(chosen);
+    let mut drawables = all.filter(|(drawable, _)| !drawing.only_flat && drawable.is_clear() == clear);
     drawables.try_for_each(|(drawable, chosen)| drawable.record(pass, tools, chosen, camera, output, view))
 }

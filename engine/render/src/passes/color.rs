@@ -149,6 +149,7 @@ pub(super) fn draw(
             draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
         }
         drop(pass);
+        super::clear::draw(cx, images, draws, (&canvas, &depth.image), &opaque, &uses)?;
         see_through::draw(cx, images, draws, &canvas, &seen_through, &uses)?;
     } else {
         draws.record(&mut pass, &mut cx.tools, &seen_through)?;

@@ -141,6 +141,10 @@ impl Context<'_> {
                 scene.bounds().non_empty().map(|b| b.centre().distance(view.position) + b.radius() * 3.0);
             (near, far) = (near.min(height * 0.5), far.max(scene_reach.unwrap_or(0.0)).max(height * 16.0));
         }
+        if let Some(casters) = draws.has_clear.then(|| scene.bounds().non_empty()).flatten() {
+            // Clear things tell only how near they come, and matter as far as the ground does.
+            far = far.max(casters.centre().distance(view.position) + casters.radius() * 3.0);
+        }
         let near = near.min(far).max(view.near());
         let mut uniforms = Uniforms::new(camera, &scene.look, self.plan.sample);
         uniforms.depth_range = Vec2::new(near as f32, far.max(near + near.abs() * 1e-3) as f32);

@@ -51,6 +51,7 @@ pub(super) fn central(
     if cx.plan.is_temporal() && is_read {
         *uniforms = cx.look_through(camera, &mut target.draws)?;
         draw(cx, "Depth", &target.draws, camera, (&image, None), uniforms)?;
+        super::clear::add_depth(cx, &target.draws, camera, &image)?;
     }
     Ok(image)
 }

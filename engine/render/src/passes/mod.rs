@@ -4,6 +4,7 @@ mod accumulate;
 mod air;
 mod atlas;
 mod bloom;
+mod clear;
 mod color;
 mod contact;
 mod context;

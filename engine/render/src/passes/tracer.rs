@@ -14,6 +14,7 @@ use super::Context;
 use super::sky::{Clouds, Disc, SkyImages};
 use crate::camera::Camera;
 use crate::cell;
+use crate::custom::FIRST_OUTSIDE;
 use crate::features::{Lighting, Surface};
 use crate::lights::{self, LightRecord};
 use crate::pipelines::{Key, Layouts};
@@ -302,7 +303,11 @@ fn pipeline(cx: &mut Context<'_>, contents: &Contents<'_>, is_probing: bool) -> 
 
     let shader = [[TRACE_PATHS, TRACE_PATHS_SHARED], [TRACE_PROBES, TRACE_PROBES_SHARED]]
         [usize::from(is_probing)][usize::from(is_shared)];
+    let has_outside = contents.kinds >> FIRST_OUTSIDE != 0;
+    let revision = cx.tools.pipelines.use_surface_shaders(has_outside);
     let build = move |gpu: &Gpu, layouts: &Layouts| {
+        let variant = layouts.surface_shaders.variant(shader, has_outside);
+        let shader = variant.shader();
         let textures = layouts.shared_textures.as_ref().filter(|_| is_shared).unwrap_or(&layouts.material);
         let constants =
             [features.bits(), slots, lighting.bits(), 0, textures.array_length(), tracing, lanes(gpu.tier())];
@@ -312,7 +317,7 @@ fn pipeline(cx: &mut Context<'_>, contents: &Contents<'_>, is_probing: bool) -> 
     Ok(cx
         .tools
         .pipelines
-        .get(Key::Tracer(shader.file, [features.bits(), slots, lighting.bits(), tracing]), build)?
+        .get(Key::Switched(shader.file, [features.bits(), slots, lighting.bits(), tracing, revision]), build)?
         .cloned())
 }
 

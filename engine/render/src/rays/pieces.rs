@@ -31,6 +31,14 @@ pub(crate) struct Traced {
     pub pieces: Vec<Piece>,
 }
 
+impl Traced {
+    /// Mirrors `is_clear_piece` in `shaders/custom/traced.glsl`.
+    fn is_clear(&self) -> bool {
+        const FIRST_SHADER: u32 = 8;
+        self.kind >= FIRST_SHADER && self.numbers.first().is_some_and(|header| header[0] != 0)
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub(crate) struct Piece {
     /// Only its positions are read. Its body lasts for as long as the same handle is given.
@@ -83,15 +91,13 @@ impl Pieces {
 
     pub(super) fn want(&mut self, things: Vec<Traced>, bodies: &mut Bodies) -> Result<()> {
         if things != self.wanted.as_ref().unwrap_or(&self.placed).things {
-            let source = |piece: &Piece| Source {
-                geometry: piece.geometry.clone(),
-                is_seen_through: false,
-                glows: false,
-            };
-            let pieces = things.iter().flat_map(|thing| &thing.pieces);
-            let own = pieces
-                .map(|piece| bodies.acquire(vec![source(piece)], None, false))
-                .collect::<Result<_>>()?;
+            let sources = things.iter().flat_map(|thing| {
+                let is_seen_through = thing.is_clear();
+                let geometries = thing.pieces.iter().map(|piece| piece.geometry.clone());
+                geometries.map(move |geometry| Source { geometry, is_seen_through, glows: false })
+            });
+            let own =
+                sources.map(|source| bodies.acquire(vec![source], None, false)).collect::<Result<_>>()?;
             self.wanted.replace(Set { things, bodies: own }).into_iter().for_each(|set| set.release(bodies));
         }
         Ok(())

@@ -112,6 +112,12 @@ impl Geometry {
         Ok(Self { data, bounds, tree: OnceLock::new(), reach: OnceLock::new() })
     }
 
+    /// As [`new`](Self::new). Without normals, the surface is smooth where triangles share vertices.
+    pub fn smooth(mut data: GeometryData) -> Result<Self, GeometryError> {
+        data.fill_in_normals();
+        Self::new(data)
+    }
+
     /// Its points, lines or triangles at rest, sorted by place on first use.
     pub(crate) fn tree(&self) -> &Bvh {
         let corners =
