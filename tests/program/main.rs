@@ -18,6 +18,7 @@ mod navigation;
 mod outputs;
 mod panels;
 mod picking;
+mod planets;
 mod precision;
 mod queries;
 mod samples;

@@ -19,6 +19,7 @@ mod inspector;
 mod menus;
 mod outputs;
 mod panels;
+mod planet;
 mod platform;
 mod plugins;
 pub mod prelude;

@@ -2,7 +2,7 @@
 
 use longshot_session::{actions, air, backdrop, import, play, timeline};
 
-use crate::{App, demo, dialogs, editor, files, film, inspector, panels, shell, terrain};
+use crate::{App, demo, dialogs, editor, files, film, inspector, panels, planet, shell, terrain};
 
 pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(backdrop::register),
@@ -30,6 +30,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::timeline::plugin,
     terrain::plugin,
     crate::water::plugin,
+    planet::plugin,
     panels::output::plugin,
     panels::world::plugin,
     panels::character::plugin,

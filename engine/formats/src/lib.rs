@@ -22,6 +22,7 @@ mod mesh;
 mod obj;
 mod open;
 mod picture;
+pub mod planet;
 mod ply;
 mod progress;
 mod save;

@@ -44,6 +44,11 @@ pub(crate) trait Drawable: Send {
         false
     }
 
+    /// Differs whenever `follow` has given its things other triangles for another eye. Suns' shadow maps are then stale.
+    fn detail(&self) -> u64 {
+        0
+    }
+
     /// Holds all of them.
     fn bounds(&self) -> Bounds;
 

@@ -42,6 +42,7 @@ mod pacing;
 mod passes;
 mod pipeline_store;
 mod pipelines;
+pub mod planet;
 mod preset;
 mod rays;
 mod renderer;

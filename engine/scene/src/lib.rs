@@ -39,6 +39,7 @@ mod models;
 mod pages;
 mod picking;
 mod placement;
+pub mod planet;
 pub mod play;
 mod pose;
 pub mod presets;
@@ -56,7 +57,9 @@ pub mod water;
 
 pub use assets::Assets;
 pub use bounds::Bounds;
-pub use extraction::{Backup, Extraction, Extractor, SideFiles, Solid, SolidMesh, SolidPart, WrittenBeside};
+pub use extraction::{
+    Backup, Extraction, Extractor, Plot, SideFiles, Solid, SolidMesh, SolidPart, Surroundings, WrittenBeside,
+};
 pub use models::{ModelInstance, ModelPrefab};
 pub use picking::Hit;
 pub use placement::{Kept, keeping_pose, relative_to, reparent, world_transform};

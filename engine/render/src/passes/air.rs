@@ -196,7 +196,7 @@ impl Painter<'_> {
             gpu.compute_pipeline(shader.file, &ComputeDesc { shader: *shader, sets, constants })
         };
         let pipeline =
-            cx.tools.pipelines.get(Key::Switched(shader.file, [lighting, steps, 0, 0]), build)?.cloned();
+            cx.tools.pipelines.get(Key::Switched(shader.file, [lighting, steps, 0, 0, 0]), build)?.cloned();
         let Some(pipeline) = pipeline.filter(|_| !cx.holds()) else { return Ok(false) };
         let binds = [
             Bind::Buffer(cx.frame.transient(std::slice::from_ref(self.uniforms))?),

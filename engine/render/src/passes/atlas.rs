@@ -44,6 +44,8 @@ pub(crate) struct Atlas {
     /// The tile of each of `maps`.
     places: Vec<Option<usize>>,
     round: u64,
+    /// The drawables' detail when it was last drawn.
+    detail: u64,
 }
 
 impl Atlas {
@@ -81,6 +83,14 @@ impl Atlas {
             self.tiles.fill(Tile::default());
         }
         self.place(stages);
+        let detail = scene.drawables.iter().fold(0, |sum, drawable| drawable.detail() ^ sum);
+        if std::mem::replace(&mut self.detail, detail) != detail {
+            let is_suns = |tile: &&mut Tile| {
+                tile.content
+                    .is_some_and(|(map, _)| matches!(map.view.projection, Projection::Orthographic { .. }))
+            };
+            self.tiles.iter_mut().filter(is_suns).for_each(|tile| tile.valid_at = None);
+        }
         for tile in self.tiles.iter_mut().filter(|tile| tile.wanted == self.round) {
             let casters = tile.content.as_ref().and_then(|(map, _)| map.casters.as_ref());
             tile.valid_at =

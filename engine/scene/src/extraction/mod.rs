@@ -6,8 +6,11 @@
 mod meshes;
 mod side_files;
 mod solid;
+mod surroundings;
 pub(crate) mod table;
 mod text_files;
+
+use std::sync::Arc;
 
 use glam::DAffine3;
 use longshot_ecs::{AssetRef, Component, Entity, EntityRef, Link, Reflect, Registry, Result};
@@ -16,6 +19,7 @@ use crate::Scene;
 use crate::asset::{Handle, Material, Mesh};
 pub use side_files::{Backup, SideFiles, WrittenBeside};
 pub use solid::{Solid, SolidMesh, SolidPart};
+pub use surroundings::{Plot, Surroundings};
 use table::{AnyTable, Table};
 pub(crate) use text_files::{NamesTextFile, TextFiles};
 
@@ -59,6 +63,8 @@ pub trait Extractor: Clone + Send + Sync + 'static {
 }
 
 type MeshOf<T> = fn(&T) -> Option<&Handle<Mesh>>;
+type PlotOf<T> = fn(&Handle<T>) -> Arc<dyn Plot>;
+type Fit<T> = fn(&T, &Surroundings<'_>) -> Option<T>;
 type SideFilesOf<E> = (fn(&E) -> &dyn SideFiles, fn(&mut E) -> &mut dyn SideFiles);
 
 /// An extractor, and the parts that its data plays.
@@ -70,6 +76,8 @@ pub struct Extraction<E: Extractor> {
     /// Data that is a mesh is drawn as any other.
     mesh: Option<MeshOf<E::Output>>,
     side_files: Option<SideFilesOf<E>>,
+    plot: Option<PlotOf<E::Output>>,
+    fit: Option<Fit<E::Output>>,
 }
 
 impl<E: Extractor> Clone for Extraction<E> {
@@ -81,7 +89,7 @@ impl<E: Extractor> Clone for Extraction<E> {
 impl<E: Extractor> Extraction<E> {
     /// Data that only renderers are given.
     pub fn new(extractor: E) -> Self {
-        Self { extractor, solid: None, is_sent: true, mesh: None, side_files: None }
+        Self { extractor, solid: None, is_sent: true, mesh: None, side_files: None, plot: None, fit: None }
     }
 
     /// The scene makes something else of the data, and renderers are not given it.
@@ -96,6 +104,22 @@ impl<E: Extractor> Extraction<E> {
         E::Output: Solid,
     {
         Self { solid: Some(|output| output), ..self }
+    }
+
+    /// The data is also a piece of ground, which others may [fit](Self::fitted) themselves round.
+    #[must_use]
+    pub fn plot(self) -> Self
+    where
+        E::Output: Plot,
+    {
+        Self { plot: Some(|output| Arc::new(output.clone())), ..self }
+    }
+
+    /// The data also depends on what is round it. After each update that changes anything, `fit` is called for
+    /// each entity that is shown, and returns new data if that is due. So a scene should have few.
+    #[must_use]
+    pub fn fitted(self, fit: Fit<E::Output>) -> Self {
+        Self { fit: Some(fit), ..self }
     }
 
     /// The extractor keeps files of its own beside the scene.

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DAffine3;
 use longshot_ecs::{AssetRef, Component, ComponentId, Entity, EntityRef, Registry, Uuid};
 
-use super::{Extraction, Extractor, SideFiles, Solid};
+use super::surroundings::PlotVisitor;
+use super::{Extraction, Extractor, SideFiles, Solid, Surroundings};
+use crate::Stage;
 use crate::asset::{Handle, Material, Mesh};
 use crate::frame::{Extracted, Extracts, InstanceId};
 use crate::scene::Source;
@@ -54,6 +56,10 @@ pub(crate) trait AnyTable: Send + Sync {
     fn mesh(&self, entity: Entity) -> Option<&Handle<Mesh>>;
     fn solid(&self, entity: Entity) -> Option<&dyn Solid>;
     fn solids(&self) -> Option<Solids<'_>>;
+    fn plots(&self, stage: &Stage, visit: &mut PlotVisitor<'_>);
+    /// The outputs that their surroundings have changed, if any, for `replace_all`.
+    fn fitted(&self, source: &Source, stage: &Stage) -> Option<Box<dyn Any>>;
+    fn replace_all(&mut self, fitted: Box<dyn Any>);
 
     fn files(&self) -> Vec<AssetRef>;
     fn ever_read(&self) -> &BTreeSet<AssetRef>;
@@ -193,6 +199,28 @@ impl<E: Extractor> AnyTable for Table<E> {
     fn solids(&self) -> Option<Solids<'_>> {
         let solid = self.extraction.solid?;
         Some(Box::new(self.outputs().map(move |(entity, output)| (entity, solid(output)))))
+    }
+
+    fn plots(&self, stage: &Stage, visit: &mut PlotVisitor<'_>) {
+        let Some(plot) = self.extraction.plot else { return };
+        for (entity, output) in self.outputs() {
+            stage.shown_at(entity).inspect(|transform| visit(output.key(), transform, &|| plot(output)));
+        }
+    }
+
+    fn fitted(&self, source: &Source, stage: &Stage) -> Option<Box<dyn Any>> {
+        let fit = self.extraction.fit?;
+        let refit = |(entity, output): (Entity, &Handle<E::Output>)| {
+            let surroundings = Surroundings { source, stage, entity, transform: stage.shown_at(entity)? };
+            Some((entity, Handle::new(fit(output, &surroundings)?)))
+        };
+        let fitted: Vec<_> = self.outputs().filter_map(refit).collect();
+        (!fitted.is_empty()).then(|| Box::new(fitted) as Box<dyn Any>)
+    }
+
+    fn replace_all(&mut self, fitted: Box<dyn Any>) {
+        let fitted = fitted.downcast_ref::<Vec<(Entity, Handle<E::Output>)>>();
+        fitted.into_iter().flatten().for_each(|(entity, output)| self.replace(*entity, output));
     }
 
     fn files(&self) -> Vec<AssetRef> {

@@ -90,6 +90,7 @@ impl Stage {
         }
         self.cursor = cursor;
         self.propagate(source);
+        self.fit(source);
         self.tables.iter_mut().for_each(|table| table.end_update());
         self.deform(source);
         self.review_look(source);

@@ -12,6 +12,7 @@ mod footing;
 mod grid;
 mod heightfield;
 mod mesh;
+mod plot;
 mod pyramid;
 mod scatter;
 mod sculpt;
@@ -41,7 +42,7 @@ pub use store::TerrainStore;
 /// Makes scenes know terrain. Without `readers`, heightmaps are flat and layers plain.
 pub fn register(registry: &mut Registry, readers: Option<Readers>) -> longshot_ecs::Result<()> {
     registry.register::<Footing>()?;
-    Extraction::new(TerrainStore::new(readers)).solid().with_side_files().add_to(registry)
+    Extraction::new(TerrainStore::new(readers)).solid().plot().with_side_files().add_to(registry)
 }
 
 /// A heightmap, texture or sculpt file that cannot be read or written.
