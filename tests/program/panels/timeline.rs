@@ -85,7 +85,7 @@ fn the_edit_keys_act_on_a_camera_key() {
     window.key("ctrl+x");
     enter(&mut window, "timeline/time", "1");
     window.key("ctrl+v");
-    assert_eq!(camera_keys(&mut window, "duration"), json!([3.0, 1.0, 2.0, 1.5]));
+    assert_eq!(camera_keys(&mut window, "duration"), json!([3.0, 1.0, 2.0, 3.0]));
     assert_eq!(camera_keys(&mut window, "position")[1], json!([3.0, 1.0, 2.0]));
     window.key("Delete");
     assert_eq!(camera_keys(&mut window, "duration").as_array().unwrap().len(), 3);
@@ -142,4 +142,80 @@ fn the_inspector_edits_a_keyed_cameras_key_at_the_playhead() {
     assert_eq!(camera_keys(&mut window, "duration"), json!([3.0, 3.0, 1.5, 1.5]));
     window.key("ctrl+z");
     assert_eq!(camera_keys(&mut window, "fov"), json!([50.0, 30.0, 50.0]));
+}
+
+/// The time of each key of each of the Block's tracks.
+fn block_times(window: &mut Window) -> Value {
+    let times =
+        |keys: &Value| -> Value { keys.as_array().unwrap().iter().map(|key| key["time"].clone()).collect() };
+    each(window, "Box", "Keyframes.tracks", "keys").as_array().unwrap().iter().map(times).collect()
+}
+
+#[test]
+fn a_pose_and_camera_keys_are_boxed_moved_scaled_and_shaped_together() {
+    let sandbox = Sandbox::new();
+    let mut window = keyed_camera(&sandbox);
+    window.spawn("Box", json!({"Transform": {}, "Block": {}}));
+    window.call("select", json!({"entities": ["Box"]}));
+    for time in ["0", "2"] {
+        enter(&mut window, "timeline/time", time);
+        window.key("i");
+    }
+    // At two frames a second, a drag that is a pixel off still lands on its frame.
+    window.spawn("Film", json!({"FilmFormat": {"fps": 2}}));
+    let [first, last] = ["timeline/key/Camera/1", "timeline/key/Camera/3"].map(|id| window.widget(id));
+    let second = (last - first) / 6.0;
+    let drag = |window: &mut Window, id: &str, seconds: f64| {
+        let from = window.widget(id);
+        window.drag(from, from + second * seconds);
+    };
+    drag(&mut window, "timeline/pose/Box/2", 2.0);
+    assert_eq!(block_times(&mut window), json!([[0.0, 4.0], [0.0, 4.0], [0.0, 4.0]]));
+
+    let pose = window.widget("timeline/pose/Box/2");
+    window.drag(first + second, pose + second * 3.0);
+    drag(&mut window, "timeline/key/Camera/2", -1.0);
+    drag(&mut window, "timeline/scale/end", 3.0);
+    assert_eq!(camera_keys(&mut window, "duration"), json!([3.0, 2.0, 6.0]));
+    assert_eq!(block_times(&mut window), json!([[0.0, 4.0], [0.0, 4.0], [0.0, 4.0]]));
+
+    right_click(&mut window, "timeline/pose/Box/2");
+    window.click("menu/key_easing_step");
+    assert_eq!(camera_keys(&mut window, "easing"), json!(["linear", "step", "step"]));
+    assert_eq!(block_keys(&mut window, "easing"), json!(["natural", "step"]));
+    window.key("Delete");
+    assert_eq!(block_times(&mut window), json!([[0.0], [0.0], [0.0]]));
+    window.key("ctrl+z ctrl+z ctrl+z ctrl+z");
+    assert_eq!(camera_keys(&mut window, "duration"), json!([3.0, 3.0, 3.0]));
+}
+
+#[test]
+fn the_curve_editor_drags_a_value_and_a_tangent() {
+    let sandbox = Sandbox::new();
+    let mut window = keyed_block(&sandbox);
+    click_each(&mut window, &["outliner/Box", "timeline/curves"]);
+    let [x, y] = [0, 1].map(|curve| window.widget(&format!("timeline/curve/{POSITION}.{curve}/2")));
+    window.drag(y, y.midpoint(x));
+    let last = block_keys(&mut window, "value")[1].take();
+    assert!(last[0] == 8.0 && (last[1].as_f64().unwrap() - 6.5).abs() < 0.2 && last[2] == 6.0, "{last}");
+    assert_eq!(block_keys(&mut window, "time"), json!([0.0, 4.0]));
+
+    let handle = window.widget(&format!("timeline/curve/{POSITION}.0/2/in"));
+    window.drag(handle, x + DVec2::new(-30.0, -8.0));
+    let slopes = block_keys(&mut window, "tangents")[1]["slopes"]["arriving"].take();
+    assert!(slopes[0].as_f64().unwrap() < -0.5 && slopes[2] == 0.75, "{slopes}");
+}
+
+#[test]
+fn a_typed_turn_of_720_degrees_is_keyed_as_two_turns() {
+    let sandbox = Sandbox::new();
+    let mut window = editor(&sandbox);
+    window.spawn("Box", json!({"Transform": {}, "Block": {}}));
+    click_each(&mut window, &["tab/Timeline", "outliner/Box", "timeline/auto_key"]);
+    enter(&mut window, "timeline/frame", "60");
+    enter(&mut window, "inspector/Transform.rotation.y", "720");
+    enter(&mut window, "timeline/frame", "30");
+    enter(&mut window, "inspector/Transform.rotation.x", "10");
+    let turns = json!([[0.0, 0.0, 0.0], [10.0, 360.0, 0.0], [0.0, 720.0, 0.0]]);
+    assert_eq!(block_keys(&mut window, "value"), turns);
 }

@@ -16,7 +16,7 @@ use longshot_session::{Session, State};
 pub(crate) use exclusive::ExclusiveJob;
 use frame_images::Inspector;
 pub(crate) use frame_images::{FrameImages, ImageFacts, Request};
-pub(crate) use pictures::{Pictures, Reading, viewport_texture};
+pub(crate) use pictures::{OUTGOING_TEXTURE, Pictures, Reading, viewport_texture};
 use thumbnails::Thumbnails;
 use views::Views;
 pub(crate) use views::{Finish, Inspection, QUALITY};

@@ -24,6 +24,9 @@ pub(crate) fn viewport_texture(id: ViewportId) -> TextureId {
     TextureId::new(1 + id.0 as usize)
 }
 
+/// The picture of the shot that a preview dissolves from.
+pub(crate) const OUTGOING_TEXTURE: TextureId = TextureId::new(FIRST_EXTRA_VIEW - 2);
+
 pub(super) fn is_thumbnail(texture: TextureId) -> bool {
     texture.id() >= FIRST_THUMBNAIL
 }

@@ -14,7 +14,7 @@ use longshot_scene::View;
 use longshot_scene::components::Quality;
 use longshot_session::{Session, Setting, ViewportId};
 
-use super::{Pictures, Reading, ViewStates, viewport_texture};
+use super::{OUTGOING_TEXTURE, Pictures, Reading, ViewStates, viewport_texture};
 use crate::diagnostics::Profile;
 
 pub(crate) const QUALITY: Setting<String> = Setting::choice(
@@ -72,6 +72,8 @@ struct Picture {
     /// Whether its last drawing left nothing more to draw.
     is_whole: bool,
     changed: Instant,
+    /// The index of the film's shot that it last showed.
+    shot: Option<usize>,
 }
 
 impl Picture {
@@ -128,7 +130,19 @@ impl Views {
                 .wanted
                 .map(|(shot, size)| (extra.name, extra.texture, shot, size, Overlays::default(), None))
         });
-        let wanted = viewports.chain(extra);
+        let mut shown = session.viewports.iter().filter(|viewport| viewport.visible);
+        let film = shown.find_map(|viewport| Some((viewport, session.mix_in(viewport.id)?)));
+        let outgoing = film.and_then(|(viewport, mix)| {
+            Some((
+                "Outgoing shot",
+                OUTGOING_TEXTURE,
+                mix.outgoing?.0,
+                viewport.rect.size,
+                Overlays::default(),
+                None,
+            ))
+        });
+        let wanted = viewports.chain(outgoing).chain(extra);
         let wanted: Vec<_> = wanted.collect();
         let mut due = (renderer.is_preparing() && !wanted.is_empty()).then_some(POLL_SECONDS);
         self.pictures.retain(|picture| wanted.iter().any(|wanted| wanted.1 == picture.texture));
@@ -144,7 +158,13 @@ impl Views {
         for (name, texture, shot, size, overlays, shows) in wanted {
             let (view, lens) = (shot.view, (&shot).into());
             let index = self.index_of(name, texture);
-            let picture = &self.pictures[index];
+            let picture = &mut self.pictures[index];
+            let is_of_film = |id| [viewport_texture(id), OUTGOING_TEXTURE].contains(&texture);
+            let shot = film.filter(|(viewport, _)| is_of_film(viewport.id)).map(|(_, mix)| mix.shot);
+            // No exposure or history may cross a cut.
+            if std::mem::replace(&mut picture.shot, shot) != shot {
+                (picture.draft, picture.finished) = (Target::new(), Target::new());
+            }
             let size = (size * scale).round().max(DVec2::ONE).as_uvec2();
             let pacing = if finish == Finish::Interactive { Pacing::Interactive } else { Pacing::Complete };
             let (debug, culling) = (inspection.view, inspection.culling);
@@ -201,6 +221,7 @@ impl Views {
                 shows_draft: false,
                 is_whole: false,
                 changed: Instant::now(),
+                shot: None,
             });
             self.pictures.len() - 1
         })

@@ -33,6 +33,11 @@ pub(super) fn shown(rotation: &Value) -> [f64; 3] {
     })
 }
 
+/// The angles that the user entered, if `value` is the very rotation that they gave.
+pub(super) fn entered(value: &Value) -> Option<[f64; 3]> {
+    ENTERED.with_borrow(|(entered, angles)| (entered == value && !value.is_null()).then_some(*angles))
+}
+
 pub(super) fn enter(angles: [f64; 3]) -> Value {
     ENTERED.set((to_rotation(angles), angles));
     to_rotation(angles)

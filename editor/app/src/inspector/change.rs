@@ -62,7 +62,12 @@ impl Change {
         };
         let sets = matches!(self.action, Action::Set(_) | Action::SetAngle(..));
         let entities = if sets { owner.entities(session, usize::MAX) } else { Vec::new() };
-        let (playhead, was_set) = (Playhead::of(session, entities), std::cell::Cell::new(false));
+        let (mut playhead, was_set) = (Playhead::of(session, entities.clone()), std::cell::Cell::new(false));
+        if let Action::Set(value) = &self.action
+            && let Some(typed) = angles::entered(value)
+        {
+            playhead = playhead.turning(entities, typed.into());
+        }
         let set = |edit: &mut Edit, entity, value: &Value| {
             playhead.set_property(edit, entity, path, value).map(|()| was_set.set(true))
         };

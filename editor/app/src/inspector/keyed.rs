@@ -3,7 +3,7 @@
 use longshot_ecs::{Entity, PropertyPath, Value};
 use longshot_session::Session;
 use longshot_session::timeline::playhead::{animated, animated_properties, is_within};
-use longshot_session::timeline::properties::shown_value;
+use longshot_session::timeline::properties::{shown_angles, shown_value};
 
 /// Whether the property at `path`, or an axis of it, has keys.
 pub(super) fn is_keyed(session: &Session, entity: Entity, path: &str) -> bool {
@@ -21,6 +21,8 @@ pub(super) fn shown(session: &Session, entity: Entity, component: &str) -> Optio
         let path = PropertyPath::parse(&property).ok().filter(|path| path.component == component);
         if let Some(part) = path.and_then(|path| path.locate(&mut value)) {
             *part = now;
+            // So that its field shows the turns that the keys count.
+            shown_angles(session, entity, &property).map(|angles| super::angles::enter(angles.into()));
         }
     }
     Some(value)

@@ -14,7 +14,7 @@ mod sheet;
 use imgui::Ui;
 use longshot_ecs::{Entity, World};
 use longshot_scene::components::Model;
-use longshot_session::Session;
+use longshot_session::{Session, State};
 
 pub use self::sheet::Fields;
 use crate::App;
@@ -22,7 +22,7 @@ use crate::ui::icon::Icon;
 use crate::ui::kind::icon_of;
 use crate::ui::owner::Owner;
 use crate::ui::paint::{self, Rect};
-use crate::ui::parts::{Panel, Slot, keeping};
+use crate::ui::parts::{Panel, Slot};
 use crate::ui::widgets::{self, Button, thousands};
 use crate::ui::{edits, theme};
 
@@ -35,14 +35,33 @@ struct Inspector {
     relation: String,
 }
 
+/// Settings of what is no entity, such as a key. Each returns whether it had any to show.
+#[derive(Clone, Default)]
+struct Above(Vec<fn(&Ui, &mut Session) -> bool>);
+
+/// Has `draw` come before the selection's components.
+pub(crate) fn add_above(app: &mut App, draw: fn(&Ui, &mut Session) -> bool) {
+    let above = app.shared::<Above>();
+    app.add_setup(move |session| session[above].0.push(draw));
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.add_panel(Panel::new("Inspector", Slot::Right, keeping(draw)));
+    let (mut inspector, above) = (Inspector::default(), app.shared());
+    app.add_panel(Panel::new("Inspector", Slot::Right, move |ui, session| {
+        draw(&mut inspector, above, ui, session)
+    }));
     built_in::add_hints(app);
     material::add_hints(app);
 }
 
-fn draw(inspector: &mut Inspector, ui: &Ui, session: &mut Session) {
+fn draw(inspector: &mut Inspector, above: State<Above>, ui: &Ui, session: &mut Session) {
+    let has_others = session[above].clone().0.into_iter().filter(|draw| draw(ui, session)).count() > 0;
     let shown = Owner::Selection.sample(session);
+    if has_others && shown.is_empty() {
+        return;
+    } else if has_others {
+        widgets::heading(ui, "Selection");
+    }
     let Some(&primary) = shown.first() else {
         return widgets::placeholder(
             ui,

@@ -11,7 +11,7 @@ use imgui::{ButtonFlags, ItemHoveredFlags, MouseButton, Ui, WindowFocusedFlags};
 use longshot_session::timeline::film;
 use longshot_session::{Presence, Rect, Session, ViewportId};
 
-use crate::graphics::viewport_texture;
+use crate::graphics::{OUTGOING_TEXTURE, viewport_texture};
 use crate::ui::probe;
 
 fn to_ui(point: DVec2) -> [f32; 2] {
@@ -68,6 +68,14 @@ pub(crate) fn draw(ui: &Ui, session: &Session) {
             let (min, max) = (to_ui(rect.origin), to_ui(rect.origin + rect.size));
             list.with_clip_rect(min, max, || {
                 list.add_image(viewport_texture(viewport.id), min, max).build();
+                if let Some(mix) = session.mix_in(viewport.id) {
+                    if let Some((_, share)) = mix.outgoing {
+                        list.add_image(OUTGOING_TEXTURE, min, max).col([1.0, 1.0, 1.0, share as f32]).build();
+                    }
+                    list.add_rect(min, max, [0.0, 0.0, 0.0, 1.0 - mix.brightness as f32])
+                        .filled(true)
+                        .build();
+                }
                 session
                     .overlay(viewport)
                     .shapes()

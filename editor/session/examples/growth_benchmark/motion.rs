@@ -101,6 +101,7 @@ fn keyed_blocks(count: usize) -> Outcome<Scene> {
             time: time + index as f64 / count as f64,
             value: vec![time],
             easing: Easing::Natural,
+            ..PropertyKey::default()
         };
         let keys = [0.0, 1.0, 2.0].map(key).into();
         let tracks =

@@ -1,11 +1,12 @@
 //! Copying, pasting and duplicating keys. They travel as text, as entities do.
 
-use longshot_ecs::{Entity, Error, Range, Reflect, Uuid, Value};
-use longshot_scene::timeline::{CameraKey, CameraTrack, KeyedProperty, Keyframes, PropertyKey};
+use longshot_ecs::{Range, Reflect, Uuid, Value};
+use longshot_scene::timeline::{CameraKey, KeyedProperty, PropertyKey};
 use serde::{Deserialize, Serialize};
 
-use super::properties::{self, SAME_TIME};
-use super::selected::{self, Key, NO_KEY, PropertyFocus};
+use super::properties::SAME_TIME;
+use super::selected::{self, NO_KEY};
+use super::sheet::{AnyKey, Sheet, TrackRef};
 use super::track;
 use crate::{CommandError, CommandResult, Request, Session};
 
@@ -13,59 +14,71 @@ use crate::{CommandError, CommandResult, Request, Session};
 const PROPERTY_GAP: f64 = 1.0;
 
 #[derive(Serialize, Deserialize)]
-enum Copied {
-    #[serde(rename = "longshot_camera_key")]
-    Camera(Value),
-    #[serde(rename = "longshot_key")]
-    Property { entity: Uuid, property: String, key: Value },
+struct Copied {
+    #[serde(rename = "longshot_keys")]
+    keys: Vec<CopiedKey>,
 }
 
-/// The selected key, and a time for its duplicate: halfway to the next key, or after the last.
-fn read_selected(session: &Session) -> Option<(Copied, f64)> {
-    let world = session.active().world();
-    let (copied, times, index, gap): (_, Vec<f64>, _, _) = match selected::key(session)? {
-        Key::Camera(camera, index) => {
-            let track = world.get::<CameraTrack>(camera)?;
-            (
-                Copied::Camera(track.keys[index].to_value()),
-                track.times().collect(),
-                index,
-                CameraKey::DEFAULT_DURATION,
-            )
-        }
-        Key::Property(entity, property, index) => {
-            let keyframes = world.get::<Keyframes>(entity)?;
-            let keys = &keyframes.tracks.iter().find(|track| track.property == property)?.keys;
-            let copied = Copied::Property { entity: world.id(entity), property, key: keys[index].to_value() };
-            (copied, keys.iter().map(|key| key.time).collect(), index, PROPERTY_GAP)
-        }
-    };
-    let own = times[index];
-    let next = times.into_iter().filter(|time| *time > own + SAME_TIME).reduce(f64::min);
-    Some((copied, next.map_or(own + gap, |next| own.midpoint(next))))
+#[derive(Serialize, Deserialize)]
+struct CopiedKey {
+    entity: Uuid,
+    /// `None` for a camera key.
+    property: Option<String>,
+    /// From the first of those copied.
+    time: f64,
+    key: Value,
+}
+
+/// The selection's revision when keys were last copied. What is selected after that is to take them.
+#[derive(Default)]
+pub(super) struct CopiedAt(Option<u64>);
+
+fn counted(keys: usize) -> String {
+    if keys == 1 { "the key".into() } else { format!("{keys} keys") }
 }
 
 pub(super) fn copy(session: &mut Session) -> CommandResult {
-    let (copied, _) = read_selected(session).ok_or(NO_KEY)?;
+    let sheet = selected::sheet(session)?;
+    let first = *sheet.span().ok_or(NO_KEY)?.start();
+    let keys = sheet.chosen().map(|(track, time, key)| CopiedKey {
+        entity: track.entity,
+        property: track.property.clone(),
+        time: time - first,
+        key: match key {
+            AnyKey::Camera(key) => key.to_value(),
+            AnyKey::Property(key) => key.to_value(),
+        },
+    });
+    let copied = Copied { keys: keys.collect() };
     session.ask(Request::SetClipboard(serde_json::to_string(&copied)?));
-    session.notify("Copied the key. Paste puts it at the playhead");
+    session.timeline.copied_at.0 = Some(session.selection.revision());
+    session.notify(format!("Copied {}, to paste at the playhead", counted(copied.keys.len())));
     Ok(())
 }
 
+/// The copies of keys at one time go halfway to the next key. Any others go after the last of those selected.
 pub(super) fn duplicate(session: &mut Session) -> CommandResult {
-    let (copied, time) = read_selected(session).ok_or(NO_KEY)?;
-    put(session, "Duplicate key", copied, time)?;
-    session.seek(time);
+    let (own, world) = (selected::sheet(session)?, session.active().world());
+    let (first, last) = own.span().ok_or(NO_KEY)?.into_inner();
+    let later =
+        own.chosen().flat_map(|(track, ..)| track.times(world)).filter(|time| *time > last + SAME_TIME);
+    let next = later.reduce(f64::min).filter(|_| last - first < SAME_TIME);
+    let flies = own.chosen().any(|(track, ..)| track.property.is_none());
+    let gap = if flies { CameraKey::DEFAULT_DURATION } else { PROPERTY_GAP };
+    let start = next.map_or(last + gap, |next| last.midpoint(next));
+    let mut sheet = Sheet::default();
+    own.chosen().for_each(|(track, time, key)| sheet.put(world, track, start + time - first, key.clone()));
+    selected::write(session, "Duplicate keys", sheet)?;
+    session.seek(start);
     Ok(())
 }
 
-/// `None` if `text` holds no key.
+/// `None` if `text` holds no keys.
 pub(super) fn paste(session: &mut Session, text: &str) -> Option<CommandResult> {
-    let (copied, time) = (serde_json::from_str(text).ok()?, session.clock().time());
-    Some(
-        put(session, "Paste key", copied, time)
-            .map(|()| session.notify(format!("Pasted the key at {time:.2} s"))),
-    )
+    let (copied, time) = (serde_json::from_str::<Copied>(text).ok()?, session.clock().time());
+    let pasted =
+        place(session, &copied.keys, time).and_then(|sheet| selected::write(session, "Paste keys", sheet));
+    Some(pasted.map(|()| session.notify(format!("Pasted {} at {time:.2} s", counted(copied.keys.len())))))
 }
 
 fn read<T: Reflect>(value: &Value) -> Result<T, CommandError> {
@@ -74,61 +87,43 @@ fn read<T: Reflect>(value: &Value) -> Result<T, CommandError> {
     Ok(key)
 }
 
-/// Puts a key at `time`, in place of any that is there, and selects it.
-fn put(session: &mut Session, name: &str, copied: Copied, time: f64) -> CommandResult {
-    match copied {
-        Copied::Camera(key) => put_camera_key(session, name, read(&key)?, time),
-        Copied::Property { entity, property, key } => {
-            let world = session.active().world();
-            let ids =
-                if session.selection.is_empty() { vec![entity] } else { session.selection.ids().collect() };
-            let entities: Vec<_> = ids.into_iter().filter_map(|id| world.entity(id)).collect();
-            put_property_key(session, name, &entities, property, PropertyKey { time, ..read(&key)? })
+/// The keys of one entity can go to others. Those of several go back where they came from.
+fn place(session: &Session, keys: &[CopiedKey], start: f64) -> Result<Sheet, CommandError> {
+    let (world, mut sheet) = (session.active().world(), Sheet::default());
+    let is_reselected = session.timeline.copied_at.0 != Some(session.selection.revision());
+    let is_of_one = keys.iter().all(|key| key.entity == keys[0].entity);
+    for CopiedKey { entity, property, time, key } in keys {
+        let (own, moves) =
+            (world.entity(*entity), is_of_one && (is_reselected || world.entity(*entity).is_none()));
+        let takers: Vec<_> = match property {
+            None if moves || (is_of_one && selected::is_picked(session)) => {
+                track::current_camera(session).into_iter().collect()
+            }
+            Some(_) if moves && !session.selection.is_empty() => {
+                session.selection.ids().filter_map(|id| world.entity(id)).collect()
+            }
+            _ => own.into_iter().collect(),
+        };
+        if takers.is_empty() {
+            return Err("select the entity that is to take the keys".into());
+        }
+        for taker in takers {
+            let key = match property {
+                None => AnyKey::Camera(read(key)?),
+                Some(property) => {
+                    let (key, name) = (read::<PropertyKey>(key)?, world.name(taker));
+                    let found = KeyedProperty::find(world, taker, property)
+                        .map_err(|why| format!("{name}: {why}"))?;
+                    if !found.takes(&key.value) {
+                        let width = found.value.len();
+                        return Err(format!("{name}: a key of {property} needs {width} numbers").into());
+                    }
+                    AnyKey::Property(key)
+                }
+            };
+            let track = TrackRef { entity: world.id(taker), property: property.clone() };
+            sheet.put(world, &track, start + time.max(0.0), key);
         }
     }
-}
-
-fn put_camera_key(session: &mut Session, name: &str, key: CameraKey, time: f64) -> CommandResult {
-    let camera = track::current_camera(session).ok_or("there is no camera to take the key")?;
-    let mut track = session.active().world().cloned::<CameraTrack>(camera).unwrap_or_default();
-    let index = track::put_key(&mut track, time, key);
-    session.active_mut().edit(name, |edit| edit.set(camera, track))?;
-    track::select_key(session, camera, index);
-    session.pose_scene();
-    Ok(())
-}
-
-fn put_property_key(
-    session: &mut Session,
-    name: &str,
-    entities: &[Entity],
-    property: String,
-    key: PropertyKey,
-) -> CommandResult {
-    let last = *entities.last().ok_or("select the entity that is to take the key")?;
-    let mut index = None;
-    session.active_mut().edit(name, |edit| {
-        entities.iter().try_for_each(|&entity| {
-            let refuse = |why| Error::refused(format!("{}: {why}", edit.name(entity)));
-            let width = KeyedProperty::find(edit, entity, &property).map_err(refuse)?.value.len();
-            if width != key.value.len() {
-                return Err(refuse(format!("a key of {property} needs {width} numbers")));
-            }
-            index = Some(properties::put_key(
-                edit,
-                entity,
-                &property,
-                key.time,
-                key.value.clone(),
-                Some(key.easing),
-            )?);
-            Ok(())
-        })
-    })?;
-    selected::pick_property(
-        session,
-        PropertyFocus { entity: session.active().world().id(last), property, key: index },
-    );
-    session.pose_scene();
-    Ok(())
+    Ok(sheet)
 }

@@ -5,17 +5,17 @@ use longshot_scene::View;
 use longshot_scene::components::Transform;
 use longshot_scene::timeline::{CameraKey, CameraTrack, LookAt};
 
-use super::{clipboard, pilot, preview, properties, selected, track};
+use super::{auto_key, clipboard, pilot, preview, properties, selected, shaping, shots, track, transport};
 use crate::{Command, CommandResult, Session};
 
 const MENU: &str = "Film";
 const KEY_MENU: &str = "Film/Selected Key";
-const NO_CAMERA: &str = "there is no camera; Film > Add Camera Key makes one";
+pub(super) const NO_CAMERA: &str = "there is no camera; Film > Add Camera Key makes one";
 const NO_KEY: &str = "no camera key is selected";
 
 pub(super) fn register(session: &mut Session) {
-    let commands = cameras().into_iter().chain(keys()).chain(transport());
-    commands.for_each(|command| session.commands.add(command));
+    let commands = [cameras(), keys(), shaping::commands(), shots::commands(), transport::commands()];
+    commands.into_iter().flatten().for_each(|command| session.commands.add(command));
     edit_keys_too(session);
 }
 
@@ -45,7 +45,7 @@ fn cameras() -> Vec<Command> {
     };
     vec![
         Command::new("add_camera_key", "Add Camera Key", track::add_key)
-            .help("Key the current view, 3 s after the last key. Makes a Camera if there is none.")
+            .help("Key the view at the playhead, or from the last key 3 s later. Makes a Camera if there is none.")
             .menu(MENU)
             .keys(&["K"])
             .needs(|session| session.viewports.active().shown.is_none(), "the view is a scene camera's"),
@@ -54,12 +54,18 @@ fn cameras() -> Vec<Command> {
             .menu(MENU)
             .keys(&["I"])
             .needs(|session| !session.selection.is_empty(), "nothing is selected"),
+        Command::new("key_visibility", "Hide or Show from Here", properties::switch_visibility)
+            .help("Key the selection's visibility at the playhead, as the opposite of what it is there.")
+            .menu(MENU)
+            .keys(&["Shift+I"])
+            .needs(|session| !session.selection.is_empty(), "nothing is selected"),
+        auto_key::command().menu(MENU),
         Command::new("even_speed", "Even Speed", even_speed)
             .help("Retime the camera's keys so that it moves at one speed.")
             .menu(MENU)
             .needs(has_path, "the camera has fewer than two keys"),
         Command::new("preview", "Preview", preview::toggle)
-            .help("Play the timeline through the camera, in the viewport.")
+            .help("Play the film from the playhead, in the viewport.")
             .menu(MENU)
             .group(2)
             .keys(&["P"])
@@ -119,48 +125,11 @@ fn keys() -> Vec<Command> {
             .needs(|session| key_has(session, |key| key.pivot.is_some()), "the key has no pivot"),
         reorder("key_earlier", "Move Earlier", false).help("Swap the key with the one before."),
         reorder("key_later", "Move Later", true).help("Swap the key with the one after."),
-        Command::new("delete_key", "Delete Key", selected::delete_key)
+        Command::new("delete_key", "Delete Key", selected::delete)
             .group(3)
-            .needs(|session| selected::key(session).is_some(), "no key is selected"),
+            .needs(|session| !selected::keys(session).is_empty(), "no key is selected"),
     ];
     commands.map(|command| command.menu(KEY_MENU)).into()
-}
-
-fn transport() -> Vec<Command> {
-    let on_clock = |id: &str, label: &str, act: fn(&mut Session)| {
-        Command::new(id, label, move |session| {
-            act(session);
-            Ok(())
-        })
-    };
-    let commands = [
-        on_clock("timeline_play", "Play Timeline", |session| {
-            let (clock, end) = (session.clock(), session.animator().duration());
-            let at_end = if clock.speed() < 0.0 { clock.time() <= 0.0 } else { clock.time() >= end };
-            if clock.is_paused() && at_end && end > 0.0 {
-                session.seek(if clock.speed() < 0.0 { end } else { 0.0 });
-            }
-            session.update_clock(|clock| clock.set_paused(!clock.is_paused()));
-        })
-        .help("Start or pause the timeline. Unlike Play, it runs no systems.")
-        .keys(&["Space"])
-        .checked(|session| !session.clock().is_paused()),
-        on_clock("timeline_start", "Go to Start", |session| session.seek(0.0)).keys(&["Shift+Left"]),
-        on_clock("timeline_end", "Go to End", |session| session.seek(session.animator().duration()))
-            .keys(&["Shift+Right"]),
-        Command::new("previous_key", "Previous Camera Key", |session| track::jump(session, false))
-            .keys(&["["])
-            .needs(has_camera, NO_CAMERA),
-        Command::new("next_key", "Next Camera Key", |session| track::jump(session, true))
-            .keys(&["]"])
-            .needs(has_camera, NO_CAMERA),
-        on_clock("timeline_loop", "Loop", |session| {
-            session.update_clock(|clock| clock.set_looping(!clock.is_looping()))
-        })
-        .help("Start again when the timeline reaches its end.")
-        .checked(|session| session.clock().is_looping()),
-    ];
-    commands.map(|command| command.menu(MENU).group(1)).into()
 }
 
 fn key_transforms(session: &mut Session) -> CommandResult {
@@ -180,13 +149,13 @@ fn key_transforms(session: &mut Session) -> CommandResult {
 
 /// The Edit menu acts on a key if that is what was selected last.
 fn edit_keys_too(session: &mut Session) {
-    let cut = |session: &mut Session| clipboard::copy(session).and_then(|()| selected::delete_key(session));
+    let cut = |session: &mut Session| clipboard::copy(session).and_then(|()| selected::delete(session));
     type Run = fn(&mut Session) -> CommandResult;
     let on_keys: [(_, Run); 4] = [
         ("cut", cut),
         ("copy", clipboard::copy),
         ("duplicate", clipboard::duplicate),
-        ("delete", selected::delete_key),
+        ("delete", selected::delete),
     ];
     for (id, run) in on_keys {
         if let Some(command) = session.commands.get(id).cloned() {

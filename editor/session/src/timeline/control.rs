@@ -1,16 +1,18 @@
 //! The timeline's part of the control channel.
 
 use longshot_scene::components::Camera;
+use longshot_scene::timeline::main_camera;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::film;
 use crate::Session;
 use crate::control::{MethodError, MethodResult};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Sample {
-    camera: String,
+    camera: Option<String>,
     time: f64,
 }
 
@@ -33,15 +35,25 @@ pub(super) fn register(session: &mut Session) {
         let clock = session.clock();
         json!({
             "time": clock.time(),
-            "duration": session.animator().duration(),
+            "frame": film::format(session).frame_at(clock.time()),
+            "duration": film::length(session),
             "playing": !clock.is_paused(),
             "preview": super::preview::is_on(session),
         })
     });
 }
 
-fn sample(session: &mut Session, Sample { camera: name, time }: Sample) -> MethodResult {
-    let camera = session.active().world().lookup(&name)?;
+fn sample(session: &mut Session, Sample { camera, time }: Sample) -> MethodResult {
+    let world = session.active().world();
+    let camera = match (camera, film::showing(session, time)) {
+        (Some(name), _) => world.lookup(&name)?,
+        (None, Some(showing)) => {
+            let number = showing.shot.index + 1;
+            world.entity(showing.shot.camera).ok_or_else(|| format!("shot {number} has no Camera"))?
+        }
+        (None, None) => main_camera(world).ok_or_else(|| "the scene has no Camera".to_owned())?,
+    };
+    let name = world.path(camera);
     let lens = |session: &Session| {
         let scene = session.active().scene();
         Some((scene.view_of(camera)?, scene.posed::<Camera>(camera)?.zoomed_fov()))

@@ -1,7 +1,9 @@
 //! The film that is being worked on, and its format.
 
+use std::ops::RangeInclusive;
+
 use longshot_ecs::{Edit, Entity, Result, Uuid};
-use longshot_scene::timeline::{FilmFormat, Shots, main_film};
+use longshot_scene::timeline::{FilmFormat, Shots, Showing, main_film};
 
 use crate::{CommandResult, Session, ViewportId};
 
@@ -22,6 +24,35 @@ pub fn current(session: &Session) -> Option<Entity> {
 /// Keeps the current film current, once something else is selected.
 pub(super) fn remember(session: &mut Session) {
     session.timeline.film.0 = current(session).map(|film| session.active().world().id(film));
+}
+
+/// Makes `film` the current one.
+pub(super) fn choose(session: &mut Session, film: Entity) {
+    let world = session.active().world();
+    let is_film = |id| world.entity(id).is_some_and(|entity| world.has::<Shots>(entity));
+    let id = world.id(film);
+    if session.selection.primary().is_some_and(is_film) {
+        session.selection.set([id]);
+    }
+    session.timeline.film.0 = Some(id);
+}
+
+/// What the current film shows at `time`.
+pub fn showing(session: &Session, time: f64) -> Option<Showing> {
+    session.active().world().get::<Shots>(current(session)?)?.at(time)
+}
+
+/// The seconds that the current film takes, or without one all that is animated.
+pub fn length(session: &Session) -> f64 {
+    let film = current(session).and_then(|film| session.active().world().get::<Shots>(film));
+    film.map_or_else(|| session.animator().duration(), |film| film.duration())
+}
+
+/// What the timeline plays: from the in point or the start, to the out point or the end.
+pub fn range(session: &Session) -> RangeInclusive<f64> {
+    let FilmFormat { in_point, out_point, .. } = format(session);
+    let end = out_point.unwrap_or_else(|| length(session));
+    in_point.unwrap_or(0.0).min(end)..=end
 }
 
 /// The format of the current film, or without one of the scene.

@@ -1,9 +1,11 @@
 //! The editor's timeline: one clock for camera tracks, keyed properties and imported animations.
 //!
-//! This file holds the clock and poses the scene by it. `track` edits camera keys, `properties` keys anything
-//! else, `playhead` edits what is animated, `selected` and `clipboard` act on the selected key, `preview` and
-//! `pilot` look through a camera, and `path` draws tracks in the viewport.
+//! This file holds the clock and poses the scene by it, and `transport` moves it. `track` edits camera keys,
+//! `properties` keys anything else, and `playhead` edits what is animated. `selected` says which keys `sheet`,
+//! `shaping` and `clipboard` act on. `film` and `shots` cut between cameras, `preview` and `pilot` look through one,
+//! and `path` and `trail` draw tracks in the viewport.
 
+mod auto_key;
 mod camera_pose;
 pub mod character;
 mod clipboard;
@@ -16,9 +18,15 @@ pub mod playhead;
 mod preview;
 pub mod properties;
 pub mod selected;
+mod shaping;
+pub mod sheet;
+mod shots;
 #[cfg(test)]
 mod tests;
 pub mod track;
+mod trail;
+mod transport;
+mod turns;
 
 use longshot_animation::{Clock, Timeline};
 use longshot_ecs::{Entity, Uuid};
@@ -26,6 +34,7 @@ use longshot_scene::timeline::{Animation, Animator, Shot, Times};
 
 use crate::{Session, ViewportId};
 pub use path::Blocked;
+pub use preview::Mix;
 
 /// The clock, and what is picked, previewed and drawn of the timeline.
 #[derive(Default)]
@@ -37,6 +46,10 @@ pub(crate) struct TimelineState {
     preview: preview::Preview,
     pilot: pilot::Pilot,
     path: path::Drawn,
+    trails: trail::Trails,
+    turns: turns::Turns,
+    copied_at: clipboard::CopiedAt,
+    keys_automatically: bool,
     character: character::Current,
 }
 
@@ -52,6 +65,8 @@ pub(crate) struct Playback {
     audition: Option<(Uuid, String, Clock)>,
     /// How many steps of the history were in effect at the last pose.
     steps_done: usize,
+    /// Where the film's range ends, as of the last look at it.
+    end: f64,
 }
 
 impl Default for Playback {
@@ -67,12 +82,21 @@ impl Playback {
             clock.set_paused(true);
             clock.set_looping(true);
         });
-        Self { timeline, animator, running: None, stepped_out: false, audition: None, steps_done: 0 }
+        Self {
+            timeline,
+            animator,
+            running: None,
+            stepped_out: false,
+            audition: None,
+            steps_done: 0,
+            end: 0.0,
+        }
     }
 
     /// A playing clock ends with what is on it. A paused one has no end, so that keys can be set beyond.
     pub(crate) fn fit_duration(&mut self) {
-        let (content, in_play) = (self.animator.duration(), self.running.is_some());
+        let in_play = self.running.is_some();
+        let content = if in_play { self.animator.duration() } else { self.end };
         self.timeline.update(|clock| {
             let endless = clock.is_paused() || content == 0.0 || (in_play && !clock.is_looping());
             clock.set_duration(if endless { f64::INFINITY } else { content });
@@ -93,6 +117,7 @@ pub fn register(session: &mut Session) {
     session.hooks.step.push(step);
     session.hooks.paste.push(clipboard::paste);
     session.hooks.overlay.push(path::draw);
+    session.hooks.overlay.push(trail::draw);
     session.hooks.escape.push(preview::leave);
     session.hooks.escape.push(pilot::leave);
     session.hooks.document_replaced.push(|session| {
@@ -104,14 +129,13 @@ pub fn register(session: &mut Session) {
 }
 
 fn step(session: &mut Session, dt: f64) {
+    let (start, end) = film::range(session).into_inner();
     let playback = &mut session.timeline.playback;
+    playback.end = end;
     let mut moving = false;
     if playback.running.is_none() && !playback.timeline.snapshot().is_paused() {
         playback.fit_duration();
-        playback.timeline.update(|clock| {
-            clock.tick(dt);
-            clock.set_paused(clock.is_finished());
-        });
+        playback.timeline.update(|clock| transport::tick(clock, start, dt));
         moving = true;
     }
     if let Some((_, _, clock)) = &mut playback.audition {
@@ -125,6 +149,7 @@ fn step(session: &mut Session, dt: f64) {
     pilot::step(session);
     session.pose_scene();
     path::refresh(session);
+    trail::refresh(session);
 }
 
 impl Session {
@@ -135,6 +160,7 @@ impl Session {
 
     /// Pauses the timeline, or changes its speed or looping.
     pub fn update_clock(&mut self, change: impl FnOnce(&mut Clock)) {
+        self.timeline.playback.end = *film::range(self).end();
         let playback = &mut self.timeline.playback;
         playback.timeline.update(change);
         playback.fit_duration();

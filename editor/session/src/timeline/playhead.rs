@@ -1,6 +1,7 @@
 //! Changing by hand what the timeline animates. Such an edit starts from what is shown, not from what was
 //! authored last, which may have been at any other time.
 
+use glam::DVec3;
 use longshot_ecs::{Component, Edit, Entity, Result, Uuid, Value, World};
 use longshot_scene::components::Transform;
 use longshot_scene::timeline::{CameraTrack, Keyframes};
@@ -8,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::camera_pose::{self, CameraPose};
 use super::properties::shown_value;
+use super::{auto_key, turns};
 use crate::Session;
 
 /// The entity's properties that its keys or its camera track animate.
@@ -58,6 +60,10 @@ pub fn is_within(path: &str, outer: &str) -> bool {
 pub struct Playhead {
     values: FxHashMap<Entity, Vec<(String, Value)>>,
     cameras: FxHashMap<Entity, CameraPose>,
+    /// The time at which changes are keyed, while keying is automatic.
+    keyed_at: Option<f64>,
+    /// The angles that were typed for a rotation, and all the entities that take them.
+    typed: Option<(DVec3, Vec<Entity>)>,
 }
 
 impl Playhead {
@@ -66,8 +72,8 @@ impl Playhead {
         let world = session.active().world();
         let is_animated =
             |entity: &Entity| world.has::<Keyframes>(*entity) || world.has::<CameraTrack>(*entity);
-        let (entities, mut playhead) =
-            (Vec::from_iter(entities.into_iter().filter(is_animated)), Self::default());
+        let entities = Vec::from_iter(entities.into_iter().filter(is_animated));
+        let mut playhead = Self { keyed_at: auto_key::time(session), ..Self::default() };
         if !entities.is_empty() {
             session.pose_scene();
         }
@@ -76,6 +82,12 @@ impl Playhead {
             playhead.cameras.extend(CameraPose::of(session, entity).map(|pose| (entity, pose)));
         }
         playhead
+    }
+
+    /// For setting a rotation of `entities` to these angles, whose whole turns a key is to keep.
+    #[must_use]
+    pub fn turning(self, entities: Vec<Entity>, angles: DVec3) -> Self {
+        Self { typed: Some((angles, entities)), ..self }
     }
 
     pub(crate) fn of_ids(session: &mut Session, ids: impl Iterator<Item = Uuid>) -> Self {
@@ -110,36 +122,69 @@ impl Playhead {
         {
             return pose.set_property(edit, entity, path, value);
         }
-        for (whole, shown) in self.values(entity) {
-            if path != whole && is_within(path, whole) {
-                edit.set_property(entity, whole, shown)?;
+        self.keying(edit, entity, path, |edit| {
+            for (whole, shown) in self.values(entity) {
+                // A component keeps the fields that are left out, and these are not to be keyed as changed.
+                let is_left_out = self.keyed_at.is_some() && is_within(whole, path);
+                if path != whole && (is_within(path, whole) || is_left_out) {
+                    edit.set_property(entity, whole, shown)?;
+                }
             }
+            edit.set_property(entity, path, value)
+        })
+    }
+
+    /// Makes a `change` at `path`, and keys it if keying is automatic.
+    fn keying(
+        &self,
+        edit: &mut Edit,
+        entity: Entity,
+        path: &str,
+        change: impl FnOnce(&mut Edit) -> Result<()>,
+    ) -> Result<()> {
+        let Some(time) = self.keyed_at else { return change(edit) };
+        let (touched, flown) = (auto_key::touched(edit, entity, path), camera_pose::flown(edit, entity));
+        change(edit)?;
+        for (property, authored) in touched.into_iter().filter(|(property, _)| !flown.contains(&&**property))
+        {
+            let shown = self.values(entity).iter().find(|(keyed, _)| *keyed == property);
+            let before = shown.map_or(authored, |(_, value)| {
+                let numbers = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                numbers.iter().filter_map(Value::as_f64).collect()
+            });
+            auto_key::key(edit, entity, (&property, before), time, self.typed.as_ref().map(|typed| typed.0))?;
         }
-        edit.set_property(entity, path, value)
+        Ok(())
     }
 
     /// Sets the whole Transform.
     pub(crate) fn place(&self, edit: &mut Edit, entity: Entity, transform: Transform) -> Result<()> {
         match self.cameras.get(&entity) {
             Some(pose) => pose.place(edit, entity, transform),
-            None => edit.set(entity, transform),
+            None => self.keying(edit, entity, Transform::NAME, |edit| edit.set(entity, transform)),
         }
     }
 
     /// Shows what was set at `path` until the playhead moves, even if it is what had been authored before.
     pub fn hold(&self, session: &mut Session, path: &str) {
-        if self.values.is_empty() {
+        if let Some((angles, entities)) = &self.typed {
+            entities.iter().for_each(|&entity| turns::note(session, entity, path, Some(*angles)));
+        }
+        if self.values.is_empty() && self.keyed_at.is_none() {
             return;
         }
-        let document = &mut session.document;
-        for (&entity, values) in &self.values {
-            let set = values.iter().filter(|(keyed, _)| is_within(path, keyed) || is_within(keyed, path));
-            set.for_each(|(keyed, _)| {
-                document.hold_pose(&mut session.timeline.playback.animator, entity, keyed)
-            });
+        for (&entity, values) in self.values.iter().filter(|_| self.keyed_at.is_none()) {
+            for (keyed, _) in
+                values.iter().filter(|(keyed, _)| is_within(path, keyed) || is_within(keyed, path))
+            {
+                if self.typed.is_none() {
+                    turns::note(session, entity, keyed, None);
+                }
+                session.document.hold_pose(&mut session.timeline.playback.animator, entity, keyed);
+            }
         }
         // A running clock would leave a key at each frame of a drag.
-        if !self.cameras.is_empty() && !session.document.is_running() {
+        if (!self.cameras.is_empty() || self.keyed_at.is_some()) && !session.document.is_running() {
             session.update_clock(|clock| clock.set_paused(true));
         }
         session.pose_scene();

@@ -1,5 +1,8 @@
 //! Keying, editing, previewing and piloting, driven as a user would.
 
+mod cutting;
+mod keys;
+
 use glam::{DVec2, DVec3};
 use longshot_ecs::{Entity, Uuid};
 use longshot_scene::components::{Camera, Transform};
@@ -15,7 +18,7 @@ use crate::test_editor::{TestEditor, assert_near};
 
 const EYES: [DVec3; 3] = [DVec3::new(-4.0, 1.0, 0.0), DVec3::new(0.0, 2.0, 3.0), DVec3::new(4.0, 1.0, 0.0)];
 
-/// Three keys that look at the origin, seen from afar.
+/// Three keys that look at the origin, seen from afar. The playhead is on the last.
 fn keyed() -> (TestEditor, Entity) {
     let mut editor = TestEditor::new();
     for eye in EYES {
@@ -52,7 +55,7 @@ fn k_makes_a_camera_and_keys_the_view_every_three_seconds() {
         assert_near(vector("forward"), -eye.normalize());
         assert_eq!(sampled["fov"], 60.0);
     }
-    assert_eq!((editor.world().revision(), editor.clock().time()), (revision, 0.0));
+    assert_eq!((editor.world().revision(), editor.clock().time()), (revision, 6.0));
     assert_eq!(texts(&editor), ["1", "2", "3"]);
     (0..3).for_each(|_| assert!(editor.undo().unwrap()));
     editor.send(&[]);
@@ -81,7 +84,7 @@ fn delete_takes_the_key_that_was_stepped_to_and_not_its_selected_camera() {
     let (mut editor, camera) = keyed();
     let id = editor.world().id(camera);
     editor.selection.set([id]);
-    [Key::RightBracket, Key::Delete, Key::Delete].into_iter().for_each(|key| editor.tap(&[key]));
+    [Key::LeftBracket, Key::Delete, Key::Delete].into_iter().for_each(|key| editor.tap(&[key]));
     assert_eq!(
         Vec::from_iter(track_of(&editor, camera).keys.iter().map(|key| key.position)),
         [EYES[0], EYES[2]]
@@ -109,18 +112,6 @@ fn each_key_command_is_one_undo_step() {
     let reordered = after("key_earlier");
     assert_eq!((reordered.keys[1].position, reordered.times().collect()), (here, vec![0.0, 3.0, 6.0]));
     assert!(after("even_speed").keys[1].duration > 3.1);
-}
-
-#[test]
-fn retiming_leaves_later_keys_alone_unless_it_ripples() {
-    let (editor, camera) = keyed();
-    for (time, ripple, times) in
-        [(1.0, false, [0.0, 1.0, 6.0]), (9.0, false, [0.0, 6.0, 6.0]), (9.0, true, [0.0, 9.0, 12.0])]
-    {
-        let mut track = track_of(&editor, camera);
-        track::retime(&mut track, 1, time, ripple);
-        assert_eq!(track.times().collect::<Vec<_>>(), times);
-    }
 }
 
 #[test]

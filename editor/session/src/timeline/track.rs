@@ -4,11 +4,13 @@ use glam::{DAffine3, DQuat, DVec3};
 use longshot_ecs::{Entity, Uuid};
 use longshot_scene::components::{Camera, Transform};
 use longshot_scene::timeline::{
-    CameraKey, CameraTrack, Easing, LookAt, PathShape, Wrap, main_camera, parent_frame,
+    CameraKey, CameraTrack, Easing, LookAt, PathShape, Shots, Wrap, main_camera, parent_frame,
 };
 use longshot_scene::{Projection, View};
 
 use super::properties::SAME_TIME;
+use super::sheet::TrackRef;
+use super::{film, selected};
 use crate::{CommandResult, Session};
 
 /// The camera whose track was worked on last, and the selected key of that track.
@@ -20,12 +22,27 @@ pub(super) struct Focus {
     clicked: bool,
 }
 
-/// The camera that keys go to and that Preview shows: the selected one, else the last used, else the main one.
+/// The camera that keys go to: that of the key that was picked, the selected one, the one that the film shows at the
+/// playhead, the last used, or the main one.
 pub fn current_camera(session: &Session) -> Option<Entity> {
-    let world = session.active().world();
-    let named = [session.selection.primary(), session.timeline.focus.camera].into_iter().flatten();
+    let (world, focus) = (session.active().world(), &session.timeline.focus);
+    let picked = focus.camera.filter(|_| focus.key.is_some() && selected::is_picked(session));
+    let named = [picked, session.selection.primary(), on_screen(session), focus.camera].into_iter().flatten();
     let usable = |entity: &Entity| world.has::<Camera>(*entity) && !world.is_template(*entity);
     named.filter_map(|id| world.entity(id)).find(usable).or_else(|| main_camera(world))
+}
+
+/// The film's camera at the playhead, unless the last used one has its selected key there, or is not in the film yet.
+fn on_screen(session: &Session) -> Option<Uuid> {
+    let (world, now) = (session.active().world(), session.clock().time());
+    let film = world.get::<Shots>(film::current(session)?)?;
+    let focus = &session.timeline.focus;
+    let goes_on = focus.camera.and_then(|id| {
+        let track = world.get::<CameraTrack>(world.entity(id)?)?;
+        let is_on_key = focus.key.is_some() && key_at(&track, now) == focus.key;
+        Some(is_on_key || film.shots.iter().all(|take| take.camera.0 != id))
+    });
+    film.at(now).filter(|_| goes_on != Some(true)).map(|showing| showing.shot.camera.0)
 }
 
 /// The camera and the index of the selected key.
@@ -36,29 +53,48 @@ pub fn selected_key(session: &Session) -> Option<(Entity, usize)> {
     (exists && current_camera(session) == Some(camera)).then_some((camera, index))
 }
 
-/// Selects a key in place of any entities, so that the gizmo and Delete act on it.
+/// Selects a key, so that the gizmo and Delete act on it. The selected entities stay selected.
 pub fn select_key(session: &mut Session, camera: Entity, index: usize) {
-    session.selection.clear();
+    let track = TrackRef { entity: session.active().world().id(camera), property: None };
+    selected::pick_keys(session, vec![track.key(index)]);
+}
+
+pub(super) fn focus_key(session: &mut Session, camera: Entity, index: usize) {
     focus(session, camera, Some(index));
     session.timeline.focus.clicked = true;
 }
 
-/// The selected entity, or with none the camera whose key was clicked.
-pub(super) fn inspected(session: &Session) -> Option<Entity> {
-    match session.selection.primary() {
-        Some(id) => session.active().world().entity(id),
-        None => selected_key(session).filter(|_| session.timeline.focus.clicked).map(|(camera, _)| camera),
+/// Makes `camera` the current one, even in place of another that is selected.
+pub(super) fn work_on(session: &mut Session, camera: Entity) {
+    focus(session, camera, None);
+    let world = session.active().world();
+    if session.selection.primary().and_then(|id| world.entity(id)).is_some_and(|one| world.has::<Camera>(one))
+    {
+        session.selection.set([world.id(camera)]);
     }
+}
+
+/// The selected key, if it rather than the selection has the gizmo.
+pub fn key_in_hand(session: &Session) -> Option<(Entity, usize)> {
+    let is_picked = selected::is_picked(session) && session.timeline.focus.clicked;
+    selected_key(session).filter(|_| session.selection.is_empty() || is_picked)
+}
+
+/// The camera whose key was clicked, or else the selected entity.
+pub(super) fn inspected(session: &Session) -> Option<Entity> {
+    let clicked = key_in_hand(session).filter(|_| session.timeline.focus.clicked).map(|(camera, _)| camera);
+    clicked.or_else(|| session.active().world().entity(session.selection.primary()?))
 }
 
 /// Leaves no key selected.
 pub(crate) fn deselect_key(session: &mut Session) {
     session.timeline.focus.key = None;
+    selected::let_go(session);
 }
 
 fn focus(session: &mut Session, camera: Entity, key: Option<usize>) {
     session.timeline.focus = Focus { camera: Some(session.active().world().id(camera)), key, clicked: false };
-    super::selected::show_property(session, None);
+    selected::show_property(session, None);
 }
 
 /// Changes the track of `camera` in one undo step.
@@ -82,19 +118,6 @@ pub fn set_easing(track: &mut CameraTrack, index: usize, easing: Easing) {
         .enumerate()
         .filter(|(key, _)| *key == index || run.contains(key))
         .for_each(|(_, key)| key.easing = easing);
-}
-
-/// Moves a key to `time`, no earlier than the one before. With `ripple` the later keys move with it;
-/// without, they stay, and it cannot pass the next.
-pub fn retime(track: &mut CameraTrack, index: usize, time: f64, ripple: bool) {
-    let Some(key) = track.keys.get(index).filter(|_| index > 0) else { return };
-    let (before, old) = (track.keys[1..index].iter().map(|key| key.duration).sum::<f64>(), key.duration);
-    let mut duration = (time - before).max(0.0);
-    if let Some(next) = track.keys.get_mut(index + 1).filter(|_| !ripple) {
-        duration = duration.min(old + next.duration);
-        next.duration = (next.duration + old - duration).max(0.0);
-    }
-    track.keys[index].duration = duration;
 }
 
 /// The time in the track's first cycle that shows the same as `time`. One that does not repeat goes on past its end.
@@ -144,32 +167,48 @@ pub(super) fn capture(key: &mut CameraKey, frame: &DAffine3, view: &View) {
     }
 }
 
+/// Keys the view at the playhead. From the last key it goes on to a new one, and takes the playhead along.
 pub(super) fn add_key(session: &mut Session) -> CommandResult {
     let (view, camera) = (session.viewports.active().camera.view(), current_camera(session));
     let frame = camera.map_or(DAffine3::IDENTITY, |camera| parent_frame(session.active().scene(), camera));
     let mut track =
         camera.and_then(|camera| session.active().world().cloned::<CameraTrack>(camera)).unwrap_or_default();
-    let mut key = match track.keys.last() {
-        Some(last) => CameraKey { easing: last.easing, ..CameraKey::default() },
-        None => CameraKey { easing: Easing::Natural, duration: 0.0, ..CameraKey::default() },
-    };
-    key.path = PathShape::Smooth;
+    let (now, end) = (session.clock().time(), track.duration());
+    let appends = !track.keys.is_empty() && session.snap(now) == session.snap(end);
+    let time = if appends { end + session.snap(CameraKey::DEFAULT_DURATION) } else { now };
+    let time = track.times().find(|at| !appends && session.snap(*at) == session.snap(now)).unwrap_or(time);
+    // A key on the way somewhere keeps what that way looks at and sweeps round.
+    let on_the_way = key_at(&track, time).or_else(|| track.times().position(|at| at > time));
+    let mut key = on_the_way.map_or_else(
+        || {
+            let easing = track.keys.last().map_or(Easing::Natural, |last| last.easing);
+            CameraKey { easing, path: PathShape::Smooth, ..CameraKey::default() }
+        },
+        |like| track.keys[like].clone(),
+    );
+    if key_at(&track, time).is_none() {
+        // These belong to the next key's moment, so the new one takes what is shown at its own.
+        let shot = camera.and_then(|camera| session.animator().shot(session.active().scene(), camera));
+        key.focus_distance = key.focus_distance.and(shot.and_then(|shot| shot.focus_distance));
+        key.exposure = key.exposure.and(shot.and_then(|shot| shot.exposure));
+    }
     capture(&mut key, &frame, &view);
-    let lens = Camera {
-        fov: key.fov.unwrap_or(View::DEFAULT_FOV),
-        near: view.near().clamp(1e-6, View::DEFAULT_NEAR),
-        ..Camera::default()
-    };
-    track.keys.push(key);
-    let (count, time) = (track.keys.len(), track.duration());
+    if track.keys.is_empty() {
+        // A track begins at 0, so the camera waits there for a later first key.
+        put_key(&mut track, 0.0, key.clone());
+        key.path = if time < SAME_TIME { key.path } else { PathShape::Straight };
+    }
+    let index = put_key(&mut track, time, key);
     let camera = session.active_mut().edit("Add camera key", |edit| {
         let placed = Transform { translation: view.position, rotation: view.rotation, ..Transform::IDENTITY };
-        let camera = camera.map_or_else(|| edit.spawn("Camera", None, (placed, lens)), Ok)?;
+        let camera =
+            camera.map_or_else(|| edit.spawn("Camera", None, (placed, super::shots::lens_of(&view))), Ok)?;
         edit.set(camera, track).map(|()| camera)
     })?;
-    focus(session, camera, Some(count - 1));
-    session.pose_scene();
-    session.notify(format!("Key {count} of {} at {time:.1} s", session.active().world().name(camera)));
+    focus(session, camera, Some(index));
+    session.update_clock(|clock| clock.set_paused(clock.is_paused() || appends));
+    session.seek(time);
+    session.notify(format!("Key {} of {} at {time:.1} s", index + 1, session.active().world().name(camera)));
     Ok(())
 }
 
@@ -191,13 +230,6 @@ pub(super) fn look_at_candidate(session: &Session) -> Option<LookAt> {
     (!world.is_within(world.entity(id)?, current_camera(session)?)).then_some(LookAt::Entity(id.into()))
 }
 
-pub(super) fn delete_key(session: &mut Session) -> CommandResult {
-    let (camera, index) = selected_key(session).ok_or("select a camera key first")?;
-    edit_track(session, camera, "Delete camera key", |track| _ = track.keys.remove(index))?;
-    deselect_key(session);
-    Ok(())
-}
-
 /// The index that the selected key would have after moving one place earlier or later.
 pub(super) fn neighbour(session: &Session, later: bool) -> Option<usize> {
     let (camera, index) = selected_key(session)?;
@@ -214,7 +246,7 @@ pub(super) fn reorder(session: &mut Session, later: bool) -> CommandResult {
         track.keys.swap(index, other);
         (track.keys[index].duration, track.keys[other].duration) = durations.into();
     })?;
-    focus(session, camera, Some(other));
+    select_key(session, camera, other);
     Ok(())
 }
 
@@ -252,7 +284,7 @@ pub(super) fn jump(session: &mut Session, later: bool) -> CommandResult {
     if let Some((index, time)) = found {
         focus(session, camera, Some(index));
         if session.selection.ids().eq([session.active().world().id(camera)]) {
-            super::selected::pick_camera_key(session);
+            select_key(session, camera, index);
         }
         session.seek(time);
     }

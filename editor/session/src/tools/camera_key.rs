@@ -16,9 +16,8 @@ use crate::{Drag, Pointer, Press, Session};
 /// How many pixels a click may miss a key by.
 const REACH: f64 = 10.0;
 
-/// The selected key has the gizmo while no entity is selected.
 fn gizmo(session: &Session, view: &View, size: DVec2) -> Option<(Gizmo, Placed)> {
-    let (camera, index) = track::selected_key(session).filter(|_| session.selection.is_empty())?;
+    let (camera, index) = track::key_in_hand(session)?;
     let scene = session.active().scene();
     let CameraKey { position, rotation, .. } = scene.world().get::<CameraTrack>(camera)?.keys[index];
     let local = Transform { rotation: rotation.unwrap_or_default(), ..Transform::at(position) };

@@ -8,6 +8,9 @@ use super::targets::Summary;
 use crate::{Pointer, Session};
 
 pub(super) fn gizmo(session: &Session, view: &longshot_scene::View, size: glam::DVec2) -> Option<Gizmo> {
+    if crate::timeline::track::key_in_hand(session).is_some() {
+        return None;
+    }
     let (tool, summary) = (session.tools.current, Summary::of(session));
     // Scale is a property of an entity's own axes, whatever the setting.
     let local = tool == Tool::Scale || session.settings.flag(LOCAL_AXES);

@@ -164,7 +164,7 @@ pub struct Keyframes {
 /// The keys of one property.
 #[derive(Reflect, Clone, Debug, Default, PartialEq)]
 pub struct PropertyTrack {
-    /// Such as `PointLight.lumens` or `Transform.translation.y`.
+    /// Such as `PointLight.lumens`, `Transform.translation.y` or `Visible`.
     pub property: String,
     /// What happens after the last key.
     pub wrap: Wrap,
@@ -185,10 +185,34 @@ pub struct PropertyKey {
     /// When.
     #[reflect(unit = "s", min = 0.0, max = 1e6)]
     pub time: f64,
-    /// The property's numbers: one, or those of a vector, colour or quaternion.
+    /// The property's numbers: one, or those of a vector, colour or quaternion. A rotation may have its angles about
+    /// X, Y and Z instead, in degrees, which count whole turns.
     pub value: Vec<f64>,
     /// How the speed changes on the way here.
     pub easing: Easing,
+    /// How the curve passes through it.
+    pub tangents: Tangents,
+}
+
+/// How a property's curve passes through a key.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub enum Tangents {
+    /// As the easings on either side have it.
+    #[default]
+    Eased,
+    /// Without stopping or overshooting, and at rest where it turns back.
+    Smooth,
+    /// At slopes of its own.
+    Slopes(Slopes),
+}
+
+/// How fast each of a key's numbers changes, in its units a second. For a rotation they are those of its angles.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+pub struct Slopes {
+    /// Just before the key.
+    pub arriving: Vec<f64>,
+    /// Just after it.
+    pub leaving: Vec<f64>,
 }
 
 impl CameraTrack {

@@ -3,9 +3,11 @@
 //! An [`Animator`] prepares these components for the animation kernel, and writes what it samples into the
 //! scene's pose layer. The authored world is never written, and a pose depends on the time alone.
 
+mod angles;
 mod animator;
 mod bake;
 mod cameras;
+mod channel;
 mod character;
 mod controls;
 mod format;
@@ -21,9 +23,11 @@ mod steady;
 #[cfg(test)]
 mod tests;
 
+pub use angles::{angles_near, rotation_of};
 pub use animator::{Animator, Times};
 pub use bake::{Aspect, Baked, BakedChannel, BakedTarget, Film, OwnMaterial, bake};
 pub use cameras::{Shot, centre_of, main_camera, parent_frame, point_in};
+pub use channel::Channel;
 pub use character::{
     Animation, BlendClip, Comparison, Condition, Layer, LayerMode, MachineClock, Parameter, State,
     StateMachine, Transition,
@@ -32,7 +36,7 @@ pub use controls::Control;
 pub use format::FilmFormat;
 pub use keys::{
     CameraKey, CameraTrack, Easing, Keyframes, LookAt, MainCamera, PathShape, PropertyKey, PropertyTrack,
-    Wrap,
+    Slopes, Tangents, Wrap,
 };
 pub use properties::{KeyedProperty, keyable_properties};
 pub use shots::{Seen, Shots, Showing, Take, main_film};

@@ -3,17 +3,19 @@
 //! Reflection is used once, to find which of a component's numbers a property is. Posing then writes those
 //! numbers in place, with no dynamic value and no allocation.
 
-use glam::{DQuat, DVec4};
-use longshot_animation::{self as kernel, Track};
+use std::any::TypeId;
+
+use glam::DVec4;
 use longshot_ecs::{
     Component, DynComponent, Entity, PropertyPath, Range, Schema, Step, StructSchema, Value, World,
 };
 
-use super::{CameraTrack, Keyframes, PropertyTrack, StateMachine};
+use super::{CameraTrack, Channel, FilmFormat, Keyframes, PropertyTrack, Shots, StateMachine};
 use crate::PoseLayer;
 use crate::components::{
-    Camera, DirectionalLight, Mesh, ModelNode, Morph, PointLight, Skin, SpotLight, Transform,
+    Camera, DirectionalLight, Hidden, Mesh, ModelNode, Morph, PointLight, Skin, SpotLight, Transform,
 };
+use crate::pose::Shown;
 
 /// A number, vector, colour or rotation of an entity's component.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,14 +29,22 @@ pub struct KeyedProperty {
     pub is_color: bool,
     /// What each number is kept within.
     pub range: Range,
-    component: DynComponent,
+    /// `None` for [`VISIBLE`](Self::VISIBLE).
+    component: Option<DynComponent>,
     /// How many of the component's numbers come before.
     pub(super) first: usize,
 }
 
 impl KeyedProperty {
+    /// The property of every entity that shows it at 1, and at 0 hides it and all below it.
+    pub const VISIBLE: &str = "Visible";
+
     /// Looks up `property`, or says why it cannot be keyed.
     pub fn find(world: &World, entity: Entity, property: &str) -> Result<Self, String> {
+        if property == Self::VISIBLE {
+            let (value, range) = (vec![1.0], Range { min: 0.0, max: 1.0, excludes_min: false });
+            return Ok(Self { value, is_rotation: false, is_color: false, range, component: None, first: 0 });
+        }
         let path = PropertyPath::parse(property).map_err(|error| error.to_string())?;
         let info = world.registry().require(path.component).map_err(|error| error.to_string())?;
         let component =
@@ -51,7 +61,23 @@ impl KeyedProperty {
             schema => schema == Some(&Schema::Rotation),
         };
         let (range, is_color) = annotations(&info.schema, &path.steps);
-        Ok(Self { is_color: is_color && value.len() >= 3, value, is_rotation, range, component, first })
+        let (is_color, component) = (is_color && value.len() >= 3, Some(component));
+        Ok(Self { is_color, value, is_rotation, range, component, first })
+    }
+
+    /// Which of its component's numbers it is.
+    pub fn numbers(&self) -> std::ops::Range<usize> {
+        self.first..self.first + self.value.len()
+    }
+
+    /// Whether it is on or off, with nothing between.
+    pub fn is_switch(&self) -> bool {
+        self.component.is_none()
+    }
+
+    /// Whether a key can have these numbers: as many as it has, or for a rotation three angles.
+    pub fn takes(&self, numbers: &[f64]) -> bool {
+        numbers.len() == self.value.len() || (self.is_rotation && numbers.len() == 3)
     }
 
     /// What `track` makes of it at `time`.
@@ -121,63 +147,15 @@ pub fn keyable_properties(world: &World, entity: Entity) -> Vec<String> {
     }
     let structural =
         [Keyframes::ID, CameraTrack::ID, super::Animation::ID, Mesh::ID, ModelNode::ID, Skin::ID];
+    let is_offered = |id| !structural.contains(&id) && ![Shots::ID, FilmFormat::ID].contains(&id);
     let mut found = Vec::new();
-    for info in world.registry().iter().filter(|info| !info.hidden && !structural.contains(&info.id)) {
+    for info in world.registry().iter().filter(|info| !info.hidden && is_offered(info.id)) {
         if let Some(component) = world.component(entity, info.name) {
             gather(&Schema::Struct(info.schema.clone()), &component.to_value(), info.name.into(), &mut found);
         }
     }
     found.retain(|path| !path.starts_with("StateMachine.layers"));
     found
-}
-
-/// One property's keys, ready to sample.
-#[derive(Clone)]
-pub(super) struct Channel {
-    keys: Keys,
-    wrap: kernel::Wrap,
-    duration: f64,
-    range: Range,
-}
-
-#[derive(Clone)]
-enum Keys {
-    Numbers(Track<DVec4>),
-    Rotations(Track<DQuat>),
-}
-
-impl Channel {
-    pub(super) fn new(property: &KeyedProperty, track: &PropertyTrack) -> Result<Self, String> {
-        let width = property.value.len();
-        if let Some(key) = track.keys.iter().find(|key| key.value.len() != width) {
-            return Err(format!("the key of {} at {} s needs {width} numbers", track.property, key.time));
-        }
-        let keys = track.keys.iter().map(|key| {
-            let value =
-                DVec4::from_array(std::array::from_fn(|index| key.value.get(index).copied().unwrap_or(0.0)));
-            kernel::Key { time: key.time, value, easing: key.easing.into() }
-        });
-        let keys = if property.is_rotation {
-            Keys::Rotations(Track::new(keys.map(|kernel::Key { time, value, easing }| kernel::Key {
-                time,
-                value: DQuat::from_vec4(value.normalize_or(DVec4::W)),
-                easing,
-            })))
-        } else {
-            Keys::Numbers(Track::new(keys))
-        };
-        Ok(Self { keys, wrap: track.wrap.into(), duration: track.duration(), range: property.range })
-    }
-
-    pub(super) fn sample(&self, time: f64) -> Option<DVec4> {
-        let time = self.wrap.apply(time, self.duration);
-        let Range { min, max, excludes_min } = self.range;
-        let least = if excludes_min { min + 1e-9 * min.abs().max(1.0) } else { min };
-        match &self.keys {
-            Keys::Numbers(track) => Some(track.sample(time)?.max(DVec4::splat(least)).min(DVec4::splat(max))),
-            Keys::Rotations(track) => track.sample(time).map(DVec4::from),
-        }
-    }
 }
 
 struct Binding {
@@ -215,6 +193,10 @@ impl PropertyDriver {
         let mut driver = Self::default();
         for track in &world.get::<Keyframes>(entity)?.tracks {
             driver.duration = driver.duration.max(track.wrap.cycle(track.duration()));
+            // What the user has hidden stays hidden, whatever its keys say.
+            if track.property == KeyedProperty::VISIBLE && world.has::<Hidden>(entity) {
+                continue;
+            }
             let found = KeyedProperty::find(world, entity, &track.property)
                 .and_then(|property| Ok((Channel::new(&property, track)?, property)));
             match found {
@@ -262,6 +244,10 @@ impl PropertyDriver {
         for binding in self.bindings.iter_mut().filter(|binding| binding.held.is_none()) {
             let KeyedProperty { component, first, value: authored, .. } = &binding.property;
             let Some(value) = binding.channel.sample(time) else { continue };
+            let Some(component) = component else {
+                layer.set(entity, Shown(value.x >= 0.5));
+                continue;
+            };
             // Clips and camera tracks write these too, so they are written again whether or not they moved.
             let shared =
                 [Transform::ID, Camera::ID, Morph::ID, PointLight::ID, SpotLight::ID, DirectionalLight::ID]
@@ -283,7 +269,16 @@ impl PropertyDriver {
         }
     }
 
+    /// Shows the entity, if its keys can.
+    pub(super) fn reveal(&self, entity: Entity, layer: &mut PoseLayer) {
+        if self.channel(KeyedProperty::VISIBLE).is_some() {
+            layer.set(entity, Shown(true));
+        }
+    }
+
     pub(super) fn release(&self, entity: Entity, layer: &mut PoseLayer) {
-        self.bindings.iter().for_each(|binding| layer.remove(entity, binding.property.component.rust_type()));
+        for component in self.bindings.iter().map(|binding| binding.property.component.as_ref()) {
+            layer.remove(entity, component.map_or(TypeId::of::<Shown>(), DynComponent::rust_type));
+        }
     }
 }

@@ -3,7 +3,9 @@
 use glam::{DAffine3, DQuat, DVec3};
 use longshot_ecs::{Edit, Entity, Error, Result};
 
-use super::{CameraTrack, KeyedProperty, Keyframes, LookAt, PropertyTrack};
+use super::{
+    CameraTrack, KeyedProperty, Keyframes, LookAt, PropertyTrack, Tangents, angles_near, rotation_of,
+};
 use crate::components::Transform;
 
 /// Where a transform's rotation and scale start among its numbers.
@@ -52,25 +54,50 @@ pub(crate) fn keep_motion(
                 edit.path(entity)
             )));
         }
-        for value in track.keys.iter_mut().map(|key| &mut key.value).filter(|value| value.len() == count) {
+        // A slope is a difference of two values, which no shift changes.
+        let convert = |value: &mut Vec<f64>, is_slope: bool| {
+            if value.len() != count {
+                return;
+            }
             if first >= SCALE {
                 let ratios =
                     (after.scale / before.scale).to_array().map(|r| if r.is_finite() { r } else { 1.0 });
                 value.iter_mut().zip(&ratios[first - SCALE..]).for_each(|(scale, ratio)| *scale *= ratio);
             } else if first < ROTATION {
-                let mut place = before.translation.to_array();
-                place[first..first + count].copy_from_slice(value);
-                let place = change.transform_point3(DVec3::from(place)).to_array();
-                *value = if widens { place.into() } else { place[first..first + count].into() };
-            } else if count == 4 {
+                let mut place = if is_slope { DVec3::ZERO } else { before.translation };
+                place.as_mut()[first..first + count].copy_from_slice(value);
+                let place =
+                    if is_slope { change.transform_vector3(place) } else { change.transform_point3(place) };
+                *value = place.as_ref()[if widens { 0..3 } else { first..first + count }].into();
+            } else if count == 4 && !is_slope {
                 *value = (turn * DQuat::from_slice(value)).to_array().into();
             }
+        };
+        for key in &mut track.keys {
+            convert(&mut key.value, false);
+            if let Tangents::Slopes(slopes) = &mut key.tangents {
+                convert(&mut slopes.arriving, true);
+                convert(&mut slopes.leaving, true);
+            }
+        }
+        if count == 4 && is_turned {
+            turn_angles(track, turn);
         }
         if widens {
             track.property = "Transform.translation".into();
         }
     }
     edit.set(entity, keyframes)
+}
+
+/// Turns the keys that are angles, and keeps the whole turns between them.
+fn turn_angles(track: &mut PropertyTrack, turn: DQuat) {
+    let mut shift = DVec3::ZERO;
+    for value in track.keys.iter_mut().map(|key| &mut key.value).filter(|value| value.len() == 3) {
+        let old = DVec3::from_slice(value);
+        let new = angles_near(turn * rotation_of(old), old + shift);
+        (*value, shift) = (new.to_array().into(), new - old);
+    }
 }
 
 #[cfg(test)]
@@ -117,6 +144,8 @@ mod tests {
             keys("Transform.rotation", [&[0.0, 0.0, 0.0, 1.0], &[0.6, 0.0, 0.0, 0.8]]),
             keys("Transform.scale.y", [&[1.0], &[3.0]]),
         ];
+        let mut sloped = whole[0].clone();
+        sloped["keys"][0]["tangents"] = json!({"slopes": {"leaving": [9, 0, 0]}});
         let flight = json!([
             {"position": [0, 0, 4], "rotation": [0, 0, 0, 1]},
             {"position": [4, 0, 0], "pivot": [0, 0, 0], "look_at": [0, 1, 0], "duration": 2},
@@ -124,6 +153,10 @@ mod tests {
         for (component, fields) in [
             ("Keyframes", json!({"tracks": whole})),
             ("Keyframes", json!({"tracks": [keys("Transform.translation.z", [&[0.0], &[4.0]])]})),
+            (
+                "Keyframes",
+                json!({"tracks": [keys("Transform.rotation", [&[0.0; 3], &[0.0, 800.0, 0.0]]), sloped]}),
+            ),
             ("CameraTrack", json!({"keys": flight})),
         ] {
             let [before, after] = places(component, fields).unwrap();

@@ -1,298 +1,184 @@
-//! A lane for each camera track, keyed property and playing clip. Keys are clicked and dragged here.
+//! The rows under the ruler: each one's name, and beside the names their lanes or the curves.
 
-use std::ops::Range;
-use std::rc::Rc;
-
-use imgui::{Key, MouseButton, Ui};
-use longshot_ecs::Entity;
-use longshot_scene::timeline::{CameraTrack, Keyframes};
+use imgui::{MouseButton, Ui};
 use longshot_session::Session;
+use longshot_session::timeline::film;
 use longshot_session::timeline::selected::{self, PropertyFocus};
-use longshot_session::timeline::track;
 
-use super::{TimelinePanel, property_key, ruler};
+use super::bars::{self, KINDS};
+use super::gesture::Held;
+use super::keys::{self, BoxSelect, Picked};
+use super::menu::Subject;
+use super::rows::{Lane, Row};
+use super::{TimelinePanel, curves, property_key, ruler};
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
-use crate::ui::widgets::{self, Edited, List};
-use crate::ui::{probe, theme};
-
-/// How many pixels a click may miss a key by.
-const REACH: f32 = 8.0;
-
-#[derive(Default)]
-pub(super) struct Lanes {
-    list: List,
-    gesture: Option<Gesture>,
-    all: Rc<[(Entity, Lane)]>,
-    /// The animator's programme and the world's structure when those were gathered.
-    gathered_at: Option<(u64, u64)>,
-}
-
-enum Gesture {
-    Scrub,
-    /// A key by its index, and its track as it was when the drag began.
-    Camera(usize, CameraTrack),
-    Property(usize, Keyframes),
-}
-
-enum Lane {
-    Camera,
-    /// By its index among the entity's tracks.
-    Property(usize),
-    Clip(String, Range<f64>),
-}
-
-fn gather(session: &Session) -> Vec<(Entity, Lane)> {
-    let (animator, world) = (session.animator(), session.active().world());
-    let tracks = |entity| 0..world.get::<Keyframes>(entity).map_or(0, |keyframes| keyframes.tracks.len());
-    let mut lanes: Vec<_> = animator.tracked().map(|camera| (camera, Lane::Camera)).collect();
-    lanes.extend(animator.clip_spans().map(|(root, name, span)| (root, Lane::Clip(name.into(), span))));
-    lanes.extend(
-        animator.keyed().flat_map(|entity| tracks(entity).map(move |index| (entity, Lane::Property(index)))),
-    );
-    lanes.retain(|(entity, _)| world.contains(*entity));
-    lanes.sort_by_key(|(entity, lane)| (!matches!(lane, Lane::Camera), world.name(*entity), *entity));
-    lanes
-}
+use crate::ui::{probe, theme, widgets};
 
 pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
-    let now = Some((session.animator().programme(), session.active().world().structure_revision()));
-    if std::mem::replace(&mut panel.lanes.gathered_at, now) != now {
-        panel.lanes.all = gather(session).into();
-    }
-    let lanes = panel.lanes.all.clone();
-    if lanes.is_empty() {
+    let fresh = panel.rows.refresh(session);
+    let rows = panel.rows.all.clone();
+    if rows.is_empty() {
+        let [key, shot] = ["add_camera_key", "shot_from_view"].map(|id| session.keymap.label(id));
         let hint = format!(
-            "Fly somewhere and press {}. Do that again, and you have a shot.",
-            session.keymap.label("add_camera_key")
+            "Fly somewhere and press {key}. Do that again, and you have a shot. {shot} cuts to another."
         );
         return widgets::placeholder(ui, Icon::Camera, &["Nothing is animated yet", &hint]);
     }
     let [width, height] = ui.content_region_avail();
-    let names = (width * 0.46).clamp(90.0, 240.0).round();
+    let names = (width * 0.2).clamp(100.0, 200.0).round();
     let mut top = Rect::new(ui.cursor_screen_pos(), [width - 14.0, theme::ROW_HEIGHT]);
-    paint::text(
-        ui,
-        top.cut_left(names + 3.0).inset(6.0, 0.0),
-        theme::DIM,
-        &format!("Length {:.2} s", session.animator().duration()),
-    );
-    ruler::draw(&mut panel.scale, ui, session, top);
+    draw_timecode(ui, session, top.cut_left(names + 3.0));
+    let end = panel.rows.end(session);
+    ruler::draw(panel, ui, session, top, end);
 
-    // Empty rows fill the rest, so that the playhead reaches the bottom and can be dragged there.
-    let rows = lanes.len().max(((height - theme::ROW_HEIGHT - 10.0) / theme::ROW_HEIGHT) as usize);
-    let mut list = std::mem::take(&mut panel.lanes.list);
-    list.show(ui, "timeline/lanes", 0.0, rows, |index, mut rect| {
-        let (name, lane) = (rect.cut_left(names), lanes.get(index));
+    let mut list = std::mem::take(&mut panel.list);
+    fresh.into_iter().for_each(|row| list.reveal(row));
+    let corner = ui.cursor_screen_pos();
+    let area = Rect { min: [top.min[0], corner[1]], max: [top.max[0], top.min[1] + height] };
+    if panel.curves.is_some() {
+        ui.child_window("names").size([names, 0.0]).scroll_bar(false).scrollable(false).build(|| {
+            list.show(ui, "timeline/lanes", 0.0, rows.len(), |index, rect| {
+                draw_name(panel, ui, session, rect, &rows[index]);
+            });
+        });
+        curves::draw(panel, ui, session, area);
+        return panel.list = list;
+    }
+    let is_over = ui.is_window_hovered_with_flags(imgui::WindowHoveredFlags::CHILD_WINDOWS);
+    if is_over && area.contains(ui.io().mouse_pos) {
+        let io = ui.io();
+        panel.scale.navigate(ui, io.key_ctrl);
+        // With these the wheel is about time, and the list is to stay where it is.
+        list.scroll_by(if io.key_ctrl || io.key_shift { 3.0 * f64::from(io.mouse_wheel) } else { 0.0 });
+    }
+    // Empty rows fill the rest, so that the playhead reaches the bottom and a box can begin there.
+    let count = rows.len().max(((height - theme::ROW_HEIGHT - 10.0) / theme::ROW_HEIGHT) as usize);
+    let picked = Picked::of(session);
+    list.show(ui, "timeline/lanes", 0.0, count, |index, mut rect| {
+        let (name, row) = (rect.cut_left(names), rows.get(index));
         rect.max[0] = top.max[0];
-        if let Some((entity, lane)) = lane {
-            draw_name(ui, session, name, *entity, lane);
-        }
+        row.into_iter().for_each(|row| draw_name(panel, ui, session, name, row));
         ui.set_cursor_screen_pos(rect.min);
         ui.invisible_button("lane", rect.size().map(|side| side.max(1.0)));
-        react(panel, ui, session, lane);
-        draw_lane(panel, ui, session, rect, lane);
+        if ui.is_item_activated() {
+            let taken = row.and_then(|row| match row.lane {
+                Lane::Bars(kind) => bars::press(&panel.scale, ui, session, rect, kind, row.entity),
+                _ => keys::press(&panel.scale, ui, session, &row.lane, &picked),
+            });
+            let first_top = rect.min[1] - index as f32 * theme::ROW_HEIGHT;
+            let gesture =
+                taken.unwrap_or_else(|| Box::new(BoxSelect::over_rows(session, rows.clone(), first_top)));
+            panel.held = Some(Held::new(ui, &panel.scale, gesture));
+        } else if ui.is_item_hovered() && ui.is_mouse_clicked(MouseButton::Right) {
+            panel.menu.open(subject(panel, ui, session, rect, row, &picked));
+        }
+        panel.scale.draw_behind(ui, session, rect);
+        match row.map(|row| (row.entity, &row.lane)) {
+            Some((entity, Lane::Bars(kind))) => bars::draw(&panel.scale, ui, session, rect, *kind, entity),
+            Some((_, Lane::Clip(name, span))) => bars::draw_fixed(&panel.scale, ui, rect, name, span),
+            _ => {}
+        }
+        panel.scale.draw_over(ui, session, rect);
+        row.into_iter().for_each(|row| keys::draw(&panel.scale, ui, session, rect, row, &picked));
     });
-    panel.lanes.list = list;
+    panel.list = list;
 }
 
-fn draw_name(ui: &Ui, session: &mut Session, mut rect: Rect, entity: Entity, lane: &Lane) {
-    let world = session.active().world();
-    let (id, property) = (world.id(entity), property_of(session, entity, lane));
-    let (icon, detail) = match lane {
-        Lane::Camera => (Icon::Camera, String::new()),
-        Lane::Clip(..) => (Icon::Character, String::new()),
-        Lane::Property(_) => {
-            (Icon::Key, property_key::label(world, entity, property.as_deref().unwrap_or_default()))
+/// Picks what a right click is on, and says what its menu is about.
+fn subject(
+    panel: &TimelinePanel,
+    ui: &Ui,
+    session: &mut Session,
+    rect: Rect,
+    row: Option<&Row>,
+    picked: &Picked,
+) -> Subject {
+    match row {
+        Some(&Row { entity, lane: Lane::Bars(kind) }) => {
+            let is_on_bar = bars::press(&panel.scale, ui, session, rect, kind, entity).is_some();
+            Subject::Bars { kind, is_on_bar }
         }
-    };
-    let focus = property.map(|property| PropertyFocus { entity: id, property, key: None });
-    let selected = match (&focus, selected::property(session)) {
-        (Some(own), Some(focus)) => own.entity == focus.entity && own.property == focus.property,
+        Some(row) if keys::point_at(&panel.scale, ui, session, &row.lane, picked) => Subject::Keys,
+        _ => Subject::Lane(row.map_or_else(Vec::new, |row| row.lane.tracks().into())),
+    }
+}
+
+fn draw_timecode(ui: &Ui, session: &Session, rect: Rect) {
+    let (format, length) = (film::format(session), film::length(session));
+    let timecode = format.timecode(session.clock().time());
+    ui.invisible_button("timecode", rect.size());
+    probe::item(ui, format_args!("timeline/timecode/{timecode}"));
+    let frames = widgets::thousands(format.frame_at(length) as usize);
+    widgets::tooltip(
+        ui,
+        &format!("Hours, minutes, seconds and frames. The film lasts {length:.2} s, or {frames} frames."),
+    );
+    let mut rect = rect.inset(6.0, 0.0);
+    paint::text(ui, rect.cut_left(paint::text_width(ui, "00:00:00:00") + 6.0), theme::BRIGHT, &timecode);
+    let of = format!("of {length:.1} s");
+    if paint::text_width(ui, &of) <= rect.width() {
+        paint::text(ui, rect, theme::DIM, &of);
+    }
+}
+
+fn draw_name(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, mut rect: Rect, row: &Row) {
+    let (world, entity) = (session.active().world(), row.entity);
+    if !world.contains(entity) {
+        return;
+    }
+    let (id, mut name) = (world.id(entity), world.name(entity));
+    let track = if let Lane::Track { track, .. } = &row.lane { Some(track) } else { None };
+    let property = track.and_then(|track| track.property.clone());
+    let detail = property.as_ref().map_or_else(String::new, |path| property_key::label(world, entity, path));
+    let is_selected = match (&property, selected::property(session)) {
+        (Some(own), Some(focus)) => id == focus.entity && *own == focus.property,
         (None, None) => session.selection.contains(id),
         _ => false,
     };
-    let clicked =
-        widgets::list_row(ui, format_args!("timeline/lane/{}/{detail}", world.name(entity)), rect, selected);
+    let clicked = widgets::list_row(ui, format_args!("timeline/lane/{name}/{detail}"), rect, is_selected);
     let problem = session.animator().problem_of(entity);
     if ui.is_item_hovered() {
         widgets::tooltip(ui, problem.unwrap_or(&format!("{}  {detail}", world.path(entity))));
     }
-    let (icon, ink) = if problem.is_some() { (Icon::Warning, theme::WARNING) } else { (icon, theme::LABEL) };
-    paint::icon(ui, rect.cut_left(24.0), ink, icon);
+    let is_member = matches!(row.lane, Lane::Track { is_member: true, .. });
+    let icon = match row.lane {
+        _ if problem.is_some() && !matches!(row.lane, Lane::Pose { .. }) => Icon::Warning,
+        Lane::Bars(kind) => KINDS[kind].icon,
+        Lane::Clip(..) => Icon::Character,
+        Lane::Pose { is_open: true, .. } => Icon::Down,
+        Lane::Pose { .. } => Icon::Right,
+        Lane::Track { .. } if property.is_some() => Icon::Key,
+        Lane::Track { .. } => Icon::Camera,
+    };
+    let corner = rect.cut_left(24.0);
+    if !is_member || problem.is_some() {
+        paint::icon(ui, corner, if problem.is_some() { theme::WARNING } else { theme::LABEL }, icon);
+    }
+    if matches!(row.lane, Lane::Pose { .. }) {
+        probe::area(ui, format_args!("timeline/unfold/{name}"), corner);
+    }
+    if is_member && !world.is_part(entity) {
+        name = "";
+    }
     let room = if detail.is_empty() {
         rect.width()
     } else {
         (rect.width() - paint::text_width(ui, &detail) - 8.0).max(rect.width() * 0.35)
     };
-    let name = rect.cut_left(paint::text_width(ui, world.name(entity)).min(room));
-    paint::text(ui, name, theme::TEXT, world.name(entity));
+    paint::text(ui, rect.cut_left(paint::text_width(ui, name).min(room)), theme::TEXT, name);
     rect.cut_left(6.0);
     paint::text(ui, rect, theme::LABEL, &detail);
-    if clicked {
-        session.selection.set([id]);
-        match focus {
-            Some(focus) => selected::pick_property(session, focus),
-            None => selected::show_property(session, None),
-        }
+    if !clicked {
+        return;
     }
-}
-
-fn property_of(session: &Session, entity: Entity, lane: &Lane) -> Option<String> {
-    let Lane::Property(index) = lane else { return None };
-    Some(session.active().world().get::<Keyframes>(entity)?.tracks.get(*index)?.property.clone())
-}
-
-fn key_times(session: &Session, entity: Entity, lane: &Lane) -> Vec<f64> {
-    let world = session.active().world();
-    let times = match lane {
-        Lane::Camera => world.get::<CameraTrack>(entity).map(|track| track.times().collect()),
-        Lane::Property(index) => world.get::<Keyframes>(entity).and_then(|keyframes| {
-            Some(keyframes.tracks.get(*index)?.keys.iter().map(|key| key.time).collect())
-        }),
-        Lane::Clip(..) => None,
-    };
-    times.unwrap_or_default()
-}
-
-/// Handles the lane's button, which was drawn last.
-fn react(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session, lane: Option<&(Entity, Lane)>) {
-    if ui.is_item_activated() {
-        panel.lanes.gesture = Some(
-            lane.and_then(|(entity, lane)| take_key(panel, ui, session, *entity, lane))
-                .unwrap_or(Gesture::Scrub),
-        );
+    if matches!(row.lane, Lane::Pose { .. }) && corner.contains(ui.io().mouse_pos) {
+        return panel.rows.toggle(id);
     }
-    let ended = ui.is_item_deactivated();
-    let Some(gesture) = panel.lanes.gesture.as_ref().filter(|_| ended || ui.is_item_active()) else { return };
-    let (time, editing) = (panel.scale.pointed(ui), &mut panel.editing);
-    let cancelled = ui.is_key_pressed(Key::Escape);
-    if ui.mouse_drag_delta_with_threshold(MouseButton::Left, 3.0) != [0.0; 2]
-        && !matches!(gesture, Gesture::Scrub)
-    {
-        editing.note(if cancelled {
-            Edited::Cancelled
-        } else if ended {
-            Edited::Done
-        } else {
-            Edited::Dragging
-        });
+    session.selection.set([id]);
+    match property {
+        Some(property) => selected::pick_property(session, PropertyFocus { entity: id, property, key: None }),
+        None => selected::show_property(session, None),
     }
-    match (gesture, lane) {
-        (Gesture::Camera(key, before), Some((camera, _))) => {
-            let mut moved = before.clone();
-            track::retime(&mut moved, *key, time, ui.io().key_shift);
-            editing.write(session, "Retime camera key", *camera, moved);
-        }
-        (Gesture::Property(key, before), Some((entity, Lane::Property(index)))) => {
-            let mut moved = before.clone();
-            moved.tracks[*index].keys[*key].time = time;
-            editing.write(session, "Retime key", *entity, moved);
-        }
-        _ => session.seek(time),
-    }
-    // The playhead stays on the key, so that the view shows what is being moved.
-    if let (Gesture::Camera(key, _) | Gesture::Property(key, _), Some((entity, lane))) = (gesture, lane)
-        && let Some(time) = key_times(session, *entity, lane).get(*key)
-    {
-        session.seek(*time);
-    }
-    if ended || cancelled {
-        panel.lanes.gesture = None;
-        panel.scale.keep_for(session.animator().duration());
-    }
-}
-
-/// Selects the key under the pointer, and moves the playhead to it.
-fn take_key(
-    panel: &TimelinePanel,
-    ui: &Ui,
-    session: &mut Session,
-    entity: Entity,
-    lane: &Lane,
-) -> Option<Gesture> {
-    let times = key_times(session, entity, lane);
-    let miss = |key: &usize| (panel.scale.x(times[*key]) - ui.io().mouse_pos[0]).abs();
-    let key =
-        (0..times.len()).rev().filter(|key| miss(key) <= REACH).min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
-    session.seek(times[key]);
-    let id = session.active().world().id(entity);
-    if let Some(property) = property_of(session, entity, lane) {
-        selected::pick_property(session, PropertyFocus { entity: id, property, key: Some(key) });
-        return Some(Gesture::Property(key, session.active().world().cloned(entity)?));
-    }
-    track::select_key(session, entity, key);
-    if ui.is_mouse_double_clicked(MouseButton::Left) {
-        session.invoke("go_to_key");
-    }
-    Some(Gesture::Camera(key, session.active().world().cloned(entity)?))
-}
-
-fn draw_lane(panel: &TimelinePanel, ui: &Ui, session: &Session, rect: Rect, lane: Option<&(Entity, Lane)>) {
-    let (scale, world) = (&panel.scale, session.active().world());
-    let shade = |part: Rect, color| {
-        part.intersection(rect).into_iter().for_each(|part| paint::fill_square(ui, part, color))
-    };
-    let upright = |time, color| shade(Rect::new([scale.x(time), rect.min[1]], [1.0, rect.height()]), color);
-    let between = |from, to, inset| {
-        Rect { min: [scale.x(from), rect.min[1]], max: [scale.x(to) + 1.0, rect.max[1]] }.inset(0.0, inset)
-    };
-    shade(between(0.0, session.animator().duration(), 0.0), theme::faded(theme::BRIGHT, 0.03));
-    scale.marks().for_each(|time| upright(time, theme::faded(theme::LINE, 0.55)));
-    if let Some((_, Lane::Clip(name, span))) = lane
-        && let Some(bar) = between(span.start, span.end, 2.0).intersection(rect)
-    {
-        paint::fill(ui, bar, theme::faded(theme::VIOLET, 0.3));
-        paint::text(ui, bar.inset(6.0, 0.0), theme::TEXT, name);
-    }
-    upright(session.clock().time(), theme::ACCENT);
-    let Some((entity, lane)) = lane else { return };
-
-    let (times, middle) = (key_times(session, *entity, lane), rect.min[1] + rect.height() / 2.0);
-    let track = world.get::<CameraTrack>(*entity).filter(|_| matches!(lane, Lane::Camera));
-    let (property, is_current) =
-        (property_of(session, *entity, lane), track::current_camera(session) == Some(*entity));
-    let selected = match selected::property(session) {
-        Some(focus) => focus
-            .key
-            .filter(|_| focus.entity == world.id(*entity) && Some(&focus.property) == property.as_ref()),
-        None => track::selected_key(session).filter(|_| is_current && track.is_some()).map(|(_, key)| key),
-    };
-    let ink = if track.is_some() { theme::ACCENT } else { theme::LABEL };
-    for (index, pair) in times.windows(2).enumerate() {
-        let blocked = track.is_some()
-            && is_current
-            && session.blocked_path().iter().any(|blocked| blocked.key == index + 1);
-        let color = if blocked { theme::faded(theme::ERROR, 0.8) } else { theme::faded(ink, 0.35) };
-        shade(between(pair[0].min(pair[1]), pair[0].max(pair[1]), 9.0), color);
-    }
-    for (index, time) in times.iter().enumerate().filter(|(_, time)| rect.contains([scale.x(**time), middle]))
-    {
-        let centre = [scale.x(*time) + 0.5, middle];
-        let looks = track.as_ref().is_some_and(|track| track.keys[index].look_at.is_some());
-        diamond(ui, centre, 8.0, theme::FIELD);
-        diamond(
-            ui,
-            centre,
-            6.5,
-            if selected == Some(index) {
-                theme::WARNING
-            } else if looks {
-                theme::GOOD
-            } else {
-                ink
-            },
-        );
-        let name = property.as_deref().unwrap_or(world.name(*entity));
-        probe::area(
-            ui,
-            format_args!("timeline/key/{name}/{}", index + 1),
-            Rect::new(centre, [0.0; 2]).inset(-6.0, -6.0),
-        );
-    }
-}
-
-pub(super) fn diamond(ui: &Ui, [x, y]: [f32; 2], radius: f32, color: theme::Color) {
-    let corners = vec![[x, y - radius], [x + radius, y], [x, y + radius], [x - radius, y]];
-    ui.get_window_draw_list().add_polyline(corners, color).filled(true).build();
+    panel.curves.iter_mut().for_each(|curves| curves.show(session, row.lane.tracks()));
 }

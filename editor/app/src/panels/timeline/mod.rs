@@ -1,18 +1,28 @@
-//! The Timeline panel: transport, a ruler over a lane for each track, and the selected key's settings.
+//! The Timeline panel: transport, and a ruler over lanes or curves. What is picked there has its settings in the
+//! Inspector.
 
+mod bars;
 mod camera_key;
+mod curves;
+mod details;
 mod editing;
 mod export;
+mod format;
+mod gesture;
 mod inset;
+mod keys;
 mod lanes;
+mod menu;
+mod plot;
 mod property_key;
+mod rows;
 mod ruler;
+mod shots;
 mod transport;
 
 use imgui::Ui;
-use longshot_scene::timeline::{CameraTrack, Keyframes, MainCamera};
+use longshot_scene::timeline::{CameraTrack, FilmFormat, Keyframes, MainCamera, Shots};
 use longshot_session::Session;
-use longshot_session::timeline::{selected, track};
 
 pub(super) use camera_key::optional;
 pub(super) use editing::{Editing, enum_choice};
@@ -22,50 +32,36 @@ use crate::App;
 use crate::ui::hints::{Hints, Place};
 use crate::ui::icon::Icon;
 use crate::ui::parts::{Panel, Slot, keeping};
-use crate::ui::{theme, widgets};
-
-const DETAILS_WIDTH: f32 = 340.0;
-/// In a panel narrower than this, the lanes need all the room that the settings can spare.
-const ROOMY_WIDTH: f32 = 820.0;
 
 #[derive(Default)]
 struct TimelinePanel {
     scale: ruler::Scale,
-    lanes: lanes::Lanes,
-    editing: Editing,
+    rows: rows::Rows,
+    list: crate::ui::widgets::List,
+    /// `None` while the lanes show keys and bars.
+    curves: Option<curves::Curves>,
+    held: Option<gesture::Held>,
+    menu: menu::Menu,
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_panel(Panel::new("Timeline", Slot::Bottom, keeping(draw)));
+    crate::inspector::add_above(app, details::draw);
     let pictures = app.shared();
     app.add_to_viewports(move |ui, session, id| inset::draw(ui, session, id, pictures))
         .add_hints(Hints::<MainCamera>::new(Icon::Camera))
+        .add_hints(Hints::<Shots>::new(Icon::Camera).place(Place::Last))
+        .add_hints(Hints::<FilmFormat>::new(Icon::Image))
         .add_hints(Hints::<CameraTrack>::new(Icon::Key).place(Place::Last))
         .add_hints(Hints::<Keyframes>::new(Icon::Key).place(Place::Last));
     export::plugin(app);
 }
 
 fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
-    transport::draw(ui, session);
-
-    let room = ui.content_region_avail()[0];
-    let has_details = track::selected_key(session).is_some() || selected::property(session).is_some();
-    let details = if room < ROOMY_WIDTH { room * 0.42 } else { DETAILS_WIDTH }.round();
-    // Room is kept for the settings once there are keys, so that selecting one does not move it.
-    let animator = session.animator();
-    let keeps_room = has_details || animator.tracked().chain(animator.keyed()).next().is_some();
-    let width = if keeps_room { room - details - theme::PADDING } else { room };
-    ui.child_window("lanes")
-        .size([width, 0.0])
-        .scroll_bar(false)
-        .scrollable(false)
-        .build(|| lanes::draw(panel, ui, session));
-    if keeps_room {
-        ui.same_line_with_spacing(0.0, theme::PADDING);
-        ui.child_window("key").build(|| match (selected::property(session), track::selected_key(session)) {
-            (Some(focus), _) => property_key::draw(&mut panel.editing, ui, session, &focus),
-            (None, Some((camera, index))) => camera_key::draw(&mut panel.editing, ui, session, camera, index),
-            (None, None) => widgets::placeholder(ui, Icon::Key, &["Click a key to edit it"]),
-        });
-    }
+    transport::draw(&mut panel.curves, ui, session);
+    ui.child_window("lanes").scroll_bar(false).scrollable(false).build(|| {
+        lanes::draw(panel, ui, session);
+        gesture::follow(&mut panel.held, &mut panel.scale, ui, session);
+        menu::draw(panel, ui, session);
+    });
 }

@@ -1,9 +1,8 @@
 //! The selected property: its value at the playhead, which a change keys, and the selected key's timing.
 
-use glam::{DQuat, DVec3, EulerRot};
 use imgui::Ui;
 use longshot_ecs::{Entity, World};
-use longshot_scene::timeline::{KeyedProperty, Keyframes, StateMachine};
+use longshot_scene::timeline::{KeyedProperty, Keyframes, StateMachine, Tangents};
 use longshot_session::Session;
 use longshot_session::timeline::properties;
 use longshot_session::timeline::selected::{PropertyFocus, pick_property};
@@ -72,6 +71,9 @@ pub(super) fn draw(editing: &mut Editing, ui: &Ui, session: &mut Session, focus:
 
     match properties::shown_value(session, entity, property) {
         Ok(mut shown) => {
+            if let Some(angles) = properties::shown_angles(session, entity, property) {
+                shown.value = angles.to_array().map(|angle| (angle * 1e6).round() / 1e6).into();
+            }
             widgets::row(ui, "At playhead", "Changing it sets a key there.");
             if value(editing, ui, &mut shown) {
                 pick_property(session, PropertyFocus { key: None, ..focus.clone() });
@@ -89,7 +91,16 @@ pub(super) fn draw(editing: &mut Editing, ui: &Ui, session: &mut Session, focus:
         if editing.note(number("key/time").unit("s").range(0.0, 1e6).step(0.02).show(ui, &mut key.time)) {
             pick_property(session, PropertyFocus { key: Some(selected), ..focus.clone() });
         }
-        camera_key::easing(editing, ui, "How the speed changes on the way to this key.", &mut key.easing);
+        if property != KeyedProperty::VISIBLE {
+            camera_key::easing(editing, ui, "How the speed changes on the way to this key.", &mut key.easing);
+            widgets::row(
+                ui,
+                "Tangents",
+                "How the curve passes through the key. The curve editor sets slopes.",
+            );
+            let chosen: Option<Tangents> = enum_choice(ui, "key/tangents", &key.tangents);
+            editing.take(&mut key.tangents, chosen);
+        }
     }
     widgets::row(ui, "After last key", "What the whole track does at its end.");
     let wrap = enum_choice(ui, "key/wrap", &track.wrap);
@@ -112,12 +123,10 @@ fn value(editing: &mut Editing, ui: &Ui, shown: &mut KeyedProperty) -> bool {
         changed
     };
     if shown.is_rotation {
-        let (yaw, pitch, roll) = DQuat::from_slice(&shown.value).normalize().to_euler(EulerRot::YXZ);
-        let mut degrees = [pitch, yaw, roll].map(|angle| (angle.to_degrees() * 1e6).round() / 1e6);
-        let changed = numbers(&mut degrees, "°");
-        let angles = DVec3::from(degrees.map(f64::to_radians));
-        shown.value = DQuat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z).to_array().into();
-        changed
+        numbers(&mut shown.value, "°")
+    } else if shown.is_switch() {
+        let switched = widgets::checkbox(ui, "key/value", Some(shown.value[0] >= 0.5));
+        editing.take(&mut shown.value[0], switched.map(f64::from))
     } else if shown.is_color {
         editing.note(widgets::color(ui, "key/value", &mut shown.value, false))
     } else {

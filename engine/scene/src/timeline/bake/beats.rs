@@ -4,7 +4,7 @@ use longshot_ecs::{Entity, World};
 
 use super::trace::instant;
 use crate::asset::{self, Channel, Interpolation};
-use crate::timeline::{Animation, Animator, CameraTrack, Keyframes, Wrap};
+use crate::timeline::{Animation, Animator, CameraTrack, KeyedProperty, Keyframes, PropertyTrack, Wrap};
 
 /// About how many keys it takes to follow an authored key's curve.
 const KEYS_PER_CURVE: f64 = 16.0;
@@ -35,8 +35,14 @@ impl Beat {
         };
         let (keyframes, track) = (world.get::<Keyframes>(entity), world.get::<CameraTrack>(entity));
         let tracks = keyframes.iter().flat_map(|keyframes| &keyframes.tracks);
+        let times = |track: &PropertyTrack| {
+            let property = KeyedProperty::find(world, entity, &track.property).ok();
+            let channel = property.and_then(|property| crate::timeline::Channel::new(&property, track).ok());
+            let marks = channel.iter().flat_map(|channel| channel.turn_marks());
+            track.keys.iter().map(|key| key.time).chain(marks).collect()
+        };
         tracks
-            .map(|track| beat(track.keys.iter().map(|key| key.time).collect(), track.duration(), track.wrap))
+            .map(|track| beat(times(track), track.duration(), track.wrap))
             .chain(track.map(|track| beat(track.times().collect(), track.duration(), track.wrap)))
             .collect()
     }

@@ -117,6 +117,10 @@ impl Baker {
             driver.release(root, self.scene.pose_mut());
             driver.reveal(self.scene.pose_mut());
         }
+        self.animator
+            .properties
+            .iter()
+            .for_each(|(&entity, keys)| keys.reveal(entity, self.scene.pose_mut()));
         self.scene.update();
     }
 
