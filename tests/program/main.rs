@@ -12,6 +12,7 @@ mod imports;
 mod keys;
 mod lamps;
 mod large_scenes;
+mod lens;
 mod library;
 mod materials;
 mod navigation;

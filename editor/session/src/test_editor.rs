@@ -26,6 +26,7 @@ pub(crate) fn full_session(folders: Folders) -> Session {
         crate::materials::register,
         play::register,
         timeline::register,
+        timeline::staging::register,
     ] {
         register(&mut session);
     }

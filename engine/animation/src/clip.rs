@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::camera::CameraChannel;
-use crate::{Curve, Pose};
+use crate::{BonePose, Curve, Pose};
 
 /// The part of a bone that a channel moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,16 @@ pub struct BoneChannel {
     pub property: BoneProperty,
     /// The keys.
     pub curve: Curve,
+}
+
+impl BoneChannel {
+    fn sample(&self, time: f64, bone: &mut BonePose) {
+        match self.property {
+            BoneProperty::Translation => self.curve.sample(time, bone.translation.as_mut()),
+            BoneProperty::Rotation => bone.rotation = self.curve.sample_rotation(time),
+            BoneProperty::Scale => self.curve.sample(time, bone.scale.as_mut()),
+        }
+    }
 }
 
 /// Moves consecutive morph weights or material values.
@@ -96,16 +106,19 @@ impl Clip {
         &self.cameras
     }
 
+    /// As [`sample`](Self::sample), for the one bone at `index`.
+    pub fn sample_bone(&self, time: f64, index: usize, bone: &mut BonePose) {
+        self.bones
+            .iter()
+            .filter(|channel| channel.bone == index)
+            .for_each(|channel| channel.sample(time, bone));
+    }
+
     /// Overwrites what the clip keys, and leaves the rest of `pose` alone. Channels for which `pose` has no
     /// place are passed over.
     pub fn sample(&self, time: f64, pose: &mut Pose) {
         for channel in &self.bones {
-            let Some(bone) = pose.bones.get_mut(channel.bone) else { continue };
-            match channel.property {
-                BoneProperty::Translation => channel.curve.sample(time, bone.translation.as_mut()),
-                BoneProperty::Rotation => bone.rotation = channel.curve.sample_rotation(time),
-                BoneProperty::Scale => channel.curve.sample(time, bone.scale.as_mut()),
-            }
+            pose.bones.get_mut(channel.bone).into_iter().for_each(|bone| channel.sample(time, bone));
         }
         for (channels, values) in [(&self.morphs, &mut pose.morphs), (&self.materials, &mut pose.materials)] {
             for channel in channels {

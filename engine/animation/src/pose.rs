@@ -68,6 +68,11 @@ impl Pose {
         self.materials.clone_from(&other.materials);
     }
 
+    /// Goes `amount` of the way to `other`.
+    pub fn mix(&mut self, other: &Self, amount: f64) {
+        self.blend_toward(other, Influence::everywhere(amount));
+    }
+
     pub(crate) fn blend_toward(&mut self, other: &Self, influence: Influence) {
         for (index, (bone, other)) in self.bones.iter_mut().zip(&other.bones).enumerate() {
             match influence.on_bone(index) {

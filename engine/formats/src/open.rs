@@ -66,6 +66,13 @@ pub fn load_assets(scene: &mut Scene, options: &LoadOptions) -> Vec<String> {
         });
         warnings.extend(added.err().map(|error| format!("missing model {error}")));
     }
+    for (model, path) in options.progress.map(0.9..0.95, scene.missing_clip_files(), load).unwrap_or_default()
+    {
+        match model {
+            Ok(model) => scene.insert_model(path, Arc::new(model)),
+            Err(error) => warnings.push(format!("missing clips {error}")),
+        }
+    }
     scene.update();
     warnings.extend(scene.problems());
 

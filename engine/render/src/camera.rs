@@ -31,11 +31,24 @@ pub(crate) struct Camera {
     pub whole: UVec2,
     /// Moves the picture, in units of half its width and height.
     shift: DVec2,
+    /// The same for the lens's own shift, which culling follows.
+    lens_shift: DVec2,
 }
 
 impl Camera {
     pub(crate) fn new(view: View, size: UVec2) -> Self {
-        Self { view, size, origin: UVec2::ZERO, whole: size, shift: DVec2::ZERO }
+        Self { view, size, origin: UVec2::ZERO, whole: size, shift: DVec2::ZERO, lens_shift: DVec2::ZERO }
+    }
+
+    /// With a [shift of the lens](crate::Lens::shift).
+    pub(crate) fn shifted(self, shift: glam::Vec2) -> Self {
+        Self { lens_shift: shift.as_dvec2() * DVec2::new(-2.0 / self.aspect(), 2.0), ..self }
+    }
+
+    /// From the view's axis to the picture's farthest corner, in half heights of the picture.
+    pub(crate) fn reach(&self) -> f64 {
+        let corner = self.lens_shift.abs() + 1.0;
+        (corner.x * self.aspect()).hypot(corner.y)
     }
 
     pub(crate) fn cropped(self, Window { origin, size }: Window) -> Self {
@@ -51,7 +64,7 @@ impl Camera {
         let (size, whole) = (self.size.as_dvec2(), self.whole.as_dvec2());
         let centre = (self.origin.as_dvec2() * 2.0 + size) / whole - 1.0;
         DMat4::from_scale((whole / size).extend(1.0))
-            * DMat4::from_translation((self.shift - centre).extend(0.0))
+            * DMat4::from_translation((self.shift + self.lens_shift - centre).extend(0.0))
     }
 
     pub(crate) fn aspect(&self) -> f64 {
@@ -83,8 +96,8 @@ impl Camera {
         self
     }
 
-    /// A view without a shift that sees all that this one does.
-    pub(crate) fn covering_view(&self) -> View {
+    /// A view that sees all that this one does wherever in the pixel it is, and the lens's shift of that view's picture.
+    pub(crate) fn covering_view(&self) -> (View, DVec2) {
         let (mut view, margin) = (self.view, 1.0 + self.shift.abs().max_element());
         match &mut view.projection {
             _ if self.shift == DVec2::ZERO => {}
@@ -93,7 +106,7 @@ impl Camera {
             }
             Projection::Orthographic { height, .. } => *height *= margin,
         }
-        view
+        (view, self.lens_shift / margin)
     }
 
     pub(crate) fn clip_from_view(&self) -> DMat4 {

@@ -97,6 +97,11 @@ pub struct Lens {
     /// Metres.
     pub focus_distance: Option<f32>,
     pub ev100: Option<f32>,
+    /// The f-number, and the factor on the blur that it gives.
+    pub aperture: Option<f32>,
+    pub depth_of_field: Option<f32>,
+    /// Slides the picture, in its heights, to show more of what is to the right and above.
+    pub shift: glam::Vec2,
 }
 
 impl Lens {
@@ -109,6 +114,9 @@ impl Lens {
         Self {
             focus_distance: self.focus_distance.map(|new| replace(&mut look.rendering.focus_distance, new)),
             ev100: self.ev100.map(|new| replace(&mut look.exposure.ev100, new)),
+            aperture: self.aperture.map(|new| replace(&mut look.exposure.aperture, new)),
+            depth_of_field: self.depth_of_field.map(|new| replace(&mut look.rendering.depth_of_field, new)),
+            ..self
         }
     }
 }
@@ -116,7 +124,13 @@ impl Lens {
 impl From<&Shot> for Lens {
     fn from(shot: &Shot) -> Self {
         let narrow = |value: Option<f64>| value.map(|value| value as f32);
-        Self { focus_distance: narrow(shot.focus_distance), ev100: narrow(shot.exposure) }
+        Self {
+            focus_distance: narrow(shot.focus_distance),
+            ev100: narrow(shot.exposure),
+            aperture: narrow(shot.aperture),
+            depth_of_field: narrow(shot.depth_of_field),
+            shift: shot.shift.as_vec2(),
+        }
     }
 }
 

@@ -159,7 +159,7 @@ impl Renderer {
         options: &RenderOptions,
     ) -> Result<()> {
         self.collect_pipelines(options.waits_for_pipelines())?;
-        let camera = Camera::new(*view, options.size.max(glam::UVec2::ONE));
+        let camera = Camera::new(*view, options.size.max(glam::UVec2::ONE)).shifted(options.lens.shift);
         self.scene.upload(frame, options)?;
         self.scene.follow_with_drawables(frame, &camera, options)?;
         // A picture that waits for no pipeline waits for no texture either.

@@ -4,10 +4,9 @@ use glam::Vec3;
 use longshot_ecs::{Entity, Prefab};
 use longshot_scene::asset::{Handle, Material};
 use longshot_scene::components::{
-    Block, Camera, Hidden, Locked, MaterialOverride, MaterialVariant, Mesh, Model, ModelNode, Morph, Shape,
-    Skin, Transform,
+    Block, Hidden, Locked, MaterialOverride, MaterialVariant, Mesh, Model, ModelNode, Morph, Shape, Skin,
+    Transform,
 };
-use longshot_scene::play::{Orbit, Spin};
 use longshot_scene::{ModelInstance, Scene};
 
 use crate::App;
@@ -32,7 +31,6 @@ pub(super) fn add_hints(app: &mut App) {
         .switched_on(present_look);
     app.add_hints(Hints::<Transform>::new(Icon::Move).place(Place::First))
         .add_hints(Hints::<Prefab>::new(Icon::Prefab).marks_entities_as(Rank::Template, theme::VIOLET))
-        .add_hints(Hints::<Camera>::new(Icon::Camera).marks_entities_as(Rank::Camera, theme::GOOD))
         .add_hints(Hints::<Hidden>::new(Icon::EyeClosed))
         .add_hints(Hints::<Locked>::new(Icon::Lock))
         .add_hints(block)
@@ -42,9 +40,7 @@ pub(super) fn add_hints(app: &mut App) {
         .add_hints(Hints::<Morph>::new(Icon::Mesh).imported())
         .add_hints(Hints::<Skin>::new(Icon::Bone).imported())
         .add_hints(material)
-        .add_hints(Hints::<MaterialVariant>::new(Icon::Material).choices("name", "Default", variant_names))
-        .add_hints(Hints::<Spin>::new(Icon::Rotate))
-        .add_hints(Hints::<Orbit>::new(Icon::Rotate));
+        .add_hints(Hints::<MaterialVariant>::new(Icon::Material).choices("name", "Default", variant_names));
 }
 
 /// The materials that an entity and the first of those below it draw with.

@@ -94,7 +94,7 @@ impl Change {
     pub(super) fn browse(&self, session: &mut Session, set: impl Fn(&mut Session, Value) + 'static) {
         let (component, field) = self.path.split_once('.').unwrap_or_default();
         let hints = AnyHints::of(session.active().world().registry(), ComponentId::named(component));
-        let hinted = hints.files.iter().find(|(known, _)| *known == field);
+        let hinted = hints.files.iter().find(|(known, _)| field.split('[').next() == Some(known));
         let request = hinted.map_or_else(|| Choice::open("Choose a File"), |(_, choice)| choice(session));
         files::choose(session, request, move |session, file| {
             set(session, file.to_string_lossy().into());

@@ -14,5 +14,6 @@ pub(crate) mod output;
 pub(crate) mod profiler;
 pub(crate) mod readout;
 pub(crate) mod rendering;
+pub(crate) mod staging;
 pub(crate) mod timeline;
 pub(crate) mod world;

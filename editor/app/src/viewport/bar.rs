@@ -148,6 +148,19 @@ fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
     if widgets::number("view/fov").unit("°").range(1.0, 170.0).step(0.25).show(ui, &mut fov).changed() {
         camera.set_fov(fov);
     }
+    let lens = longshot_scene::timeline::CameraLens::default();
+    let mut millimetres = (lens.focal_length(camera.fov()) * 10.0).round() / 10.0;
+    label("Focal length");
+    if widgets::number("view/focal_length")
+        .unit("mm")
+        .range(1.0, 1400.0)
+        .step(0.25)
+        .show(ui, &mut millimetres)
+        .changed()
+    {
+        camera.set_fov(lens.fov(millimetres));
+    }
+    widgets::tooltip(ui, "On a full-frame sensor.");
     label("Speed");
     if widgets::number("view/speed")
         .unit("m/s")

@@ -1,5 +1,6 @@
 //! Models into the open scene and scenes out again, on worker threads, and keeping models as they are on disk.
 
+mod clips;
 mod export;
 mod placement;
 pub mod reload;
@@ -153,7 +154,29 @@ impl Session {
         options
     }
 
-    fn add_imported(&mut self, models: Vec<Prepared>, at: Option<DVec3>) -> Result<Vec<Uuid>, CommandError> {
+    /// Gives the new instances, and the characters that were given clips.
+    fn add_imported(&mut self, files: Vec<Prepared>, at: Option<DVec3>) -> Result<Vec<Uuid>, CommandError> {
+        let (of_clips, models): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| clips::has_only_clips(&file.model));
+        let (mut ids, mut loans, mut unwanted) = (self.add_models(models, at)?, Vec::new(), Vec::new());
+        for file in of_clips {
+            match clips::borrower(self, &file)? {
+                Some(root) => loans.push((root, file)),
+                None => unwanted.push(file),
+            }
+        }
+        ids.extend(self.add_models(unwanted, at)?);
+        ids.extend(loans.iter().map(|(root, _)| self.active().world().id(*root)));
+        if !loans.is_empty() {
+            self.lend_clips(loans)?;
+        }
+        Ok(ids)
+    }
+
+    fn add_models(&mut self, models: Vec<Prepared>, at: Option<DVec3>) -> Result<Vec<Uuid>, CommandError> {
+        if models.is_empty() {
+            return Ok(Vec::new());
+        }
         let name = name_of_all(&models.iter().map(|model| model.path.path().to_owned()).collect::<Vec<_>>());
         let warnings: usize = models.iter().map(|model| model.model.warnings.len()).sum();
         let done = match warnings {

@@ -36,7 +36,8 @@ pub fn register(session: &mut Session) {
     session.hooks.document_replaced.push(move |session| {
         // Opening has tried these already, and said so.
         let tried = longshot_formats::missing_models(session.document.scene()).into_iter();
-        let loads = tried.map(|path| (path, None)).collect();
+        let loads =
+            tried.chain(session.document.scene().missing_clip_files()).map(|path| (path, None)).collect();
         session[state] = Reloader { loads, ..Reloader::default() };
     });
     let reload_all = move |session: &mut Session| {
@@ -128,6 +129,11 @@ impl Reloader {
                 self.reload(session, state, path);
             }
         }
+        for path in session.document.scene().missing_clip_files() {
+            if !self.loads.contains_key(&path) {
+                self.reload(session, state, path);
+            }
+        }
         Ok(())
     }
 
@@ -136,6 +142,7 @@ impl Reloader {
         let models = prefabs(scene)
             .into_iter()
             .map(|(_, path)| path)
+            .chain(scene.missing_clip_files())
             .chain(scene.assets().models().map(|(path, _)| path.clone()));
         let with_version =
             |path: AssetRef| (scene.assets().model(&path).map_or(0, |model| Arc::as_ptr(model).addr()), path);

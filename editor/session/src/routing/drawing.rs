@@ -7,6 +7,12 @@ impl Session {
     /// Everything to draw over a viewport in this frame.
     pub fn overlay(&self, viewport: &Viewport) -> Overlay {
         let mut overlay = Overlay::new(viewport);
+        if viewport.shown.is_some() {
+            crate::timeline::staging::guides::draw(self, &mut overlay);
+        }
+        if !viewport.has_overlays() && tools::in_hand::works_through_cameras(self) {
+            tools::in_hand::draw(self, &mut overlay);
+        }
         if viewport.has_overlays() {
             if viewport.shows.helpers {
                 self.hooks.overlay.draw(self, &mut overlay);

@@ -175,10 +175,17 @@ impl Session {
             Owner::Camera(grip) => (Some(grip.viewport), grip.gestures.clone()),
             Owner::Nobody => (self.hovered(), Vec::new()),
         };
-        let Some(viewport) = viewport.filter(|id| self.viewports.get(*id).is_some_and(|v| v.shown.is_none()))
+        let Some((viewport, is_own_view)) =
+            viewport.and_then(|id| Some((id, self.viewports.get(id)?.shown.is_none())))
         else {
             return;
         };
+        if !is_own_view {
+            if button == Button::Left && crate::tools::in_hand::works_through_cameras(self) {
+                self.begin_drag(viewport, clicks);
+            }
+            return;
+        }
         self.viewports.activate(viewport);
         let gesture = self.keymap.gesture(button, modifiers).and_then(|(id, chosen_by)| {
             Some((GESTURES.iter().find(|(_, known, ..)| *known == id)?.0, chosen_by))

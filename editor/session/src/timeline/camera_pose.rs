@@ -45,7 +45,8 @@ impl CameraPose {
         let time = track::time_within(&track, session.clock().time());
         let next = track.times().position(|at| at > time).map(|next| &track.keys[next]);
         let like = next.or(track.keys.last())?;
-        let transform = scene.posed::<Transform>(entity).map(|posed| *posed).unwrap_or_default();
+        let posed = || scene.posed::<Transform>(entity).map(|posed| *posed);
+        let transform = session.animator().unmoved(scene, entity).or_else(posed).unwrap_or_default();
         let fov = scene.posed::<Camera>(entity).map_or(Camera::default().fov, |lens| lens.fov);
         let (flown, shot) = (flown(scene.world(), entity), session.animator().shot(scene, entity));
         let key = CameraKey {
@@ -53,7 +54,9 @@ impl CameraPose {
             rotation: flown.contains(&ROTATION).then_some(transform.rotation),
             pivot: next.and_then(|next| next.pivot),
             fov: flown.contains(&FOV).then_some(fov),
-            focus_distance: shot.and_then(|shot| shot.focus_distance),
+            focus_distance: shot
+                .and_then(|shot| shot.focus_distance)
+                .filter(|_| track.keys.iter().any(|key| key.focus_distance.is_some())),
             exposure: shot.and_then(|shot| shot.exposure),
             ..like.clone()
         };

@@ -21,6 +21,7 @@ pub mod selected;
 mod shaping;
 pub mod sheet;
 mod shots;
+pub mod staging;
 #[cfg(test)]
 mod tests;
 pub mod track;

@@ -108,7 +108,12 @@ impl Flight {
                 Some(key) => track::view_at_key(session, camera, key)?,
                 None => {
                     let lens = Camera { zoom: 1.0, ..*session.active().world().get::<Camera>(camera)? };
-                    lens.view(&session.active().scene().world_transform(camera))
+                    let scene = session.active().scene();
+                    let own = session
+                        .animator()
+                        .unmoved(scene, camera)
+                        .map(|own| parent_frame(scene, camera) * own.to_affine());
+                    lens.view(&own.unwrap_or_else(|| scene.world_transform(camera)))
                 }
             };
             session.viewports.get_mut(self.viewport)?.camera.set_view(&view);

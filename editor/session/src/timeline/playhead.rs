@@ -64,14 +64,19 @@ pub struct Playhead {
     keyed_at: Option<f64>,
     /// The angles that were typed for a rotation, and all the entities that take them.
     typed: Option<(DVec3, Vec<Entity>)>,
+    /// What a path, a spin or a shake moves: as it is shown, and as it would be without that.
+    moved: FxHashMap<Entity, [Transform; 2]>,
 }
 
 impl Playhead {
     /// For edits by hand, which go to the key at the playhead where a camera's track overrules them.
     pub fn of(session: &mut Session, entities: impl IntoIterator<Item = Entity>) -> Self {
         let world = session.active().world();
-        let is_animated =
-            |entity: &Entity| world.has::<Keyframes>(*entity) || world.has::<CameraTrack>(*entity);
+        let is_animated = |&entity: &Entity| {
+            world.has::<Keyframes>(entity)
+                || world.has::<CameraTrack>(entity)
+                || session.animator().moves(entity)
+        };
         let entities = Vec::from_iter(entities.into_iter().filter(is_animated));
         let mut playhead = Self { keyed_at: auto_key::time(session), ..Self::default() };
         if !entities.is_empty() {
@@ -80,6 +85,9 @@ impl Playhead {
         for entity in entities {
             playhead.values.insert(entity, animated(session, entity));
             playhead.cameras.extend(CameraPose::of(session, entity).map(|pose| (entity, pose)));
+            let scene = session.active().scene();
+            let places = scene.posed::<Transform>(entity).zip(session.animator().unmoved(scene, entity));
+            playhead.moved.extend(places.map(|(shown, own)| (entity, [*shown, own])));
         }
         playhead
     }
@@ -159,6 +167,18 @@ impl Playhead {
 
     /// Sets the whole Transform.
     pub(crate) fn place(&self, edit: &mut Edit, entity: Entity, transform: Transform) -> Result<()> {
+        let transform = self.moved.get(&entity).map_or(transform, |[shown, own]| {
+            let is_turned = transform.rotation != shown.rotation;
+            Transform {
+                translation: own.translation + (transform.translation - shown.translation),
+                rotation: if is_turned {
+                    transform.rotation * shown.rotation.inverse() * own.rotation
+                } else {
+                    own.rotation
+                },
+                ..transform
+            }
+        });
         match self.cameras.get(&entity) {
             Some(pose) => pose.place(edit, entity, transform),
             None => self.keying(edit, entity, Transform::NAME, |edit| edit.set(entity, transform)),

@@ -199,6 +199,7 @@ pub(super) fn add_key(session: &mut Session) -> CommandResult {
         key.path = if time < SAME_TIME { key.path } else { PathShape::Straight };
     }
     let index = put_key(&mut track, time, key);
+    super::staging::zoom::notice(session.active().scene(), &frame, &mut track, index);
     let camera = session.active_mut().edit("Add camera key", |edit| {
         let placed = Transform { translation: view.position, rotation: view.rotation, ..Transform::IDENTITY };
         let camera =

@@ -15,6 +15,7 @@ type Draw = dyn Fn(&Session, &mut Overlay);
 pub struct ViewportTool {
     command: Command,
     workspace: Option<&'static str>,
+    works_through_cameras: bool,
     press: Box<RefCell<crate::hooks::OnPress>>,
     draw: Box<Draw>,
 }
@@ -30,6 +31,7 @@ impl ViewportTool {
         Self {
             command: Command::new(id, label, |_| Ok(())).menu("Edit/Tools").group(42),
             workspace: None,
+            works_through_cameras: false,
             press: Box::new(RefCell::new(press)),
             draw: Box::new(|_, _| {}),
         }
@@ -43,6 +45,11 @@ impl ViewportTool {
     /// Picking it up opens this workspace, and leaving that puts it down.
     pub fn workspace(self, name: &'static str) -> Self {
         Self { workspace: Some(name), ..self }
+    }
+
+    /// It is given presses, and draws, in a viewport that shows a scene camera too.
+    pub(crate) fn through_cameras(self) -> Self {
+        Self { works_through_cameras: true, ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -102,7 +109,11 @@ pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
     tool.press.try_borrow_mut().ok()?(session, press)
 }
 
-pub(super) fn draw(session: &Session, overlay: &mut Overlay) {
+pub(crate) fn works_through_cameras(session: &Session) -> bool {
+    session.tools.in_hand.as_ref().is_some_and(|tool| tool.works_through_cameras)
+}
+
+pub(crate) fn draw(session: &Session, overlay: &mut Overlay) {
     session.tools.in_hand.iter().for_each(|tool| (tool.draw)(session, overlay));
 }
 

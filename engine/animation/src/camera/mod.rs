@@ -6,8 +6,9 @@ mod handle;
 mod path;
 mod pose;
 mod rig;
-mod shape;
+pub(crate) mod shape;
 mod spline;
+mod zoom;
 
 pub use channel::CameraChannel;
 pub use handle::{Camera, CameraFrame, CameraHandle, ViewId};

@@ -10,8 +10,9 @@ use std::ops::{Range, RangeInclusive};
 use glam::{DQuat, DVec3};
 
 use super::gaze::{Passes, Watch};
-use super::shape::Shape;
+use super::shape::{Shape, bend};
 use super::spline::Place;
+use super::zoom::Zoom;
 use super::{CameraPose, LookAt, PoseProvider, gaze};
 use crate::{Easing, Wrap};
 
@@ -42,15 +43,27 @@ pub struct PathKey {
     pub easing: Easing,
     /// Whether to curve through the keys on either side without stopping.
     pub smooth: bool,
+    /// Whether the distance to what is in view changes by the same factor each second, in place of the above.
+    pub zoom: bool,
+    /// That distance here, in metres, if there is no look-at point to measure it from.
+    pub depth: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
 struct Leg {
     shape: Shape,
+    /// Takes the shape's place.
+    zoom: Option<Zoom>,
     /// The first and last key of its run.
     run: RangeInclusive<usize>,
     /// The run's progress at either end of this leg.
     progress: [f64; 2],
+}
+
+impl Leg {
+    fn offset(&self, t: f64) -> DVec3 {
+        self.zoom.as_ref().map_or_else(|| self.shape.offset(t), |zoom| zoom.offset(t))
+    }
 }
 
 /// Keys prepared for sampling. Sampling allocates nothing, and depends on no earlier sample.
@@ -73,6 +86,7 @@ impl CameraPath {
     pub fn new(keys: impl IntoIterator<Item = PathKey>, wrap: Wrap) -> Self {
         let mut keys: Vec<_> = keys.into_iter().collect();
         inherit(&mut keys);
+        keys.iter_mut().for_each(|key| key.smooth &= !key.zoom);
         let mut times = vec![0.0; keys.len()];
         for index in 1..keys.len() {
             times[index] = times[index - 1] + keys[index].duration.max(0.0);
@@ -111,11 +125,11 @@ impl CameraPath {
     /// The point `t` of the way along the leg that arrives at `key`, for drawing it. `None` for a cut.
     pub fn point_on_leg(&self, key: usize, t: f64) -> Option<DVec3> {
         let leg = self.legs.get(key.checked_sub(1)?).filter(|_| self.times[key] > self.times[key - 1])?;
-        Some(self.keys[key - 1].position + leg.shape.offset(t))
+        Some(self.keys[key - 1].position + leg.offset(t))
     }
 
     /// Changes durations and easings so that the camera moves at one speed and takes as long as before. A leg
-    /// on which it stays in place keeps its duration.
+    /// on which it stays in place or zooms keeps its duration.
     pub fn even_speed(keys: &mut [PathKey], wrap: Wrap) {
         for key in keys.iter_mut() {
             key.easing = Easing::Linear;
@@ -125,7 +139,7 @@ impl CameraPath {
         let path = Self::new(keys.iter().cloned(), wrap);
         let mut moving: Vec<_> =
             (keys.iter_mut().skip(1).zip(path.legs.iter().map(|leg| leg.shape.length())))
-                .filter(|(key, length)| key.duration > 0.0 && *length > 0.0)
+                .filter(|(key, length)| key.duration > 0.0 && *length > 0.0 && !key.zoom)
                 .collect();
         let seconds: f64 = moving.iter().map(|(key, _)| key.duration).sum();
         let metres: f64 = moving.iter().map(|(_, length)| length).sum();
@@ -186,6 +200,7 @@ impl CameraPath {
         let legs: Vec<_> = (first..last)
             .map(|leg| Leg {
                 shape: bend(&plain, leg - first, closed),
+                zoom: Zoom::between(&self.keys[leg], &self.keys[leg + 1]),
                 run: first..=last,
                 progress: [progress(leg), progress(leg + 1)],
             })
@@ -217,7 +232,7 @@ impl CameraPath {
         let start = self.keys[from].position;
         let Some(leg) = self.legs.get(from) else { return start };
         if !self.keys[to].smooth {
-            return start + leg.shape.offset(place.t);
+            return start + leg.offset(place.t);
         }
         start
             + leg.shape.offset_at_distance(
@@ -276,26 +291,4 @@ fn inherit(keys: &mut [PathKey]) {
     {
         first.look_at = first.look_at.or(second.look_at);
     }
-}
-
-/// Bends a line of a run so that it meets its neighbours without a corner. Arcs keep their shape.
-fn bend(run: &[Shape], index: usize, closed: bool) -> Shape {
-    let (own, count) = (&run[index], run.len());
-    if own.is_arc() || own.length() == 0.0 || count == 1 {
-        return own.clone();
-    }
-    let chord = own.offset(1.0);
-    let handle = |neighbour: Option<&Shape>, its_end: f64| {
-        let other = neighbour.filter(|other| other.length() > 0.0)?;
-        let (ours, theirs) = (own.length().sqrt(), other.length().sqrt());
-        let way = other.velocity(its_end).normalize_or_zero();
-        // As in a centripetal spline, the shorter leg has more say, and the longer does not bulge for it.
-        let direction = if other.is_arc() { way } else { way * ours + chord.normalize() * theirs };
-        Some(direction.normalize_or_zero() * ours * ours.min(theirs) / 3.0)
-    };
-    let leaving = handle((index > 0 || closed).then(|| &run[(index + count - 1) % count]), 1.0);
-    let arriving = handle((index + 1 < count || closed).then(|| &run[(index + 1) % count]), 0.0);
-    // A free end has no curvature.
-    let free = |other: Option<DVec3>| other.map_or(chord / 3.0, |other| 0.5 * (chord - other));
-    Shape::curve(chord, leaving.unwrap_or_else(|| free(arriving)), arriving.unwrap_or_else(|| free(leaving)))
 }

@@ -25,7 +25,7 @@ enum Form {
 
 /// Everything is relative to the start, so a shape is as exact far from the origin as near it.
 #[derive(Clone, Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     form: Form,
     chord: DVec3,
     /// The length up to the end of each piece.
@@ -33,12 +33,12 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub(super) fn line(chord: DVec3) -> Self {
+    pub(crate) fn line(chord: DVec3) -> Self {
         Self::measured(Form::Line, chord)
     }
 
     /// The shortest sweep round `pivot`, its radius changing evenly. A line if either end is on the pivot.
-    pub(super) fn arc(chord: DVec3, pivot: DVec3) -> Self {
+    pub(crate) fn arc(chord: DVec3, pivot: DVec3) -> Self {
         let (from, to) = (-pivot, chord - pivot);
         let (Some(direction), Some(last)) = (from.try_normalize(), to.try_normalize()) else {
             return Self::line(chord);
@@ -56,7 +56,7 @@ impl Shape {
     }
 
     /// A curve with the given handles, both pointing the way of travel.
-    pub(super) fn curve(chord: DVec3, leaving: DVec3, arriving: DVec3) -> Self {
+    pub(crate) fn curve(chord: DVec3, leaving: DVec3, arriving: DVec3) -> Self {
         Self::measured(Form::Curve { first: leaving, second: chord - arriving }, chord)
     }
 
@@ -70,16 +70,16 @@ impl Shape {
         shape
     }
 
-    pub(super) fn is_arc(&self) -> bool {
+    pub(crate) fn is_arc(&self) -> bool {
         matches!(self.form, Form::Arc { .. })
     }
 
-    pub(super) fn length(&self) -> f64 {
+    pub(crate) fn length(&self) -> f64 {
         self.lengths[PIECES - 1]
     }
 
     /// The offset from the start at the shape's own parameter `t`.
-    pub(super) fn offset(&self, t: f64) -> DVec3 {
+    pub(crate) fn offset(&self, t: f64) -> DVec3 {
         match self.form {
             Form::Line => self.chord * t,
             Form::Arc { axis, angle, direction, radius, growth } => {
@@ -93,7 +93,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn velocity(&self, t: f64) -> DVec3 {
+    pub(crate) fn velocity(&self, t: f64) -> DVec3 {
         match self.form {
             Form::Line => self.chord,
             Form::Arc { axis, angle, direction, radius, growth } => {
@@ -110,7 +110,7 @@ impl Shape {
     }
 
     /// The offset after `distance` metres. Past either end it goes straight on.
-    pub(super) fn offset_at_distance(&self, distance: f64) -> DVec3 {
+    pub(crate) fn offset_at_distance(&self, distance: f64) -> DVec3 {
         if distance <= 0.0 {
             return self.velocity(0.0).normalize_or_zero() * distance;
         }
@@ -145,4 +145,26 @@ impl Shape {
         let outer = 0.6_f64.sqrt();
         half * (5.0 * speed(-outer) + 8.0 * speed(0.0) + 5.0 * speed(outer)) / 9.0
     }
+}
+
+/// Bends a line of a run so that it meets its neighbours without a corner. Arcs keep their shape.
+pub(crate) fn bend(run: &[Shape], index: usize, closed: bool) -> Shape {
+    let (own, count) = (&run[index], run.len());
+    if own.is_arc() || own.length() == 0.0 || count == 1 {
+        return own.clone();
+    }
+    let chord = own.offset(1.0);
+    let handle = |neighbour: Option<&Shape>, its_end: f64| {
+        let other = neighbour.filter(|other| other.length() > 0.0)?;
+        let (ours, theirs) = (own.length().sqrt(), other.length().sqrt());
+        let way = other.velocity(its_end).normalize_or_zero();
+        // As in a centripetal spline, the shorter leg has more say, and the longer does not bulge for it.
+        let direction = if other.is_arc() { way } else { way * ours + chord.normalize() * theirs };
+        Some(direction.normalize_or_zero() * ours * ours.min(theirs) / 3.0)
+    };
+    let leaving = handle((index > 0 || closed).then(|| &run[(index + count - 1) % count]), 1.0);
+    let arriving = handle((index + 1 < count || closed).then(|| &run[(index + 1) % count]), 0.0);
+    // A free end has no curvature.
+    let free = |other: Option<DVec3>| other.map_or(chord / 3.0, |other| 0.5 * (chord - other));
+    Shape::curve(chord, leaving.unwrap_or_else(|| free(arriving)), arriving.unwrap_or_else(|| free(leaving)))
 }

@@ -1,7 +1,7 @@
 //! Turns a scene's entities into the nodes of one model. Templates and hidden things are left out.
 
 use longshot_ecs::Entity;
-use longshot_scene::asset::{Model, Node};
+use longshot_scene::asset::{Model, Node, NodeCamera};
 use longshot_scene::components::{
     self, DirectionalLight, Hidden, ModelNode, PointLight, SpotLight, Transform,
 };
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::meshes::Meshes;
 use super::motion::Timeline;
-use super::{clips, notes};
+use super::{clips, left_out, notes};
 use crate::error::Parsed;
 
 /// The node that each entity became, for those that can move.
@@ -25,6 +25,7 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
     let mut timeline = Timeline::new(baked.as_ref().map(|baked| &baked.film));
     model.materials.extend(materials.iter().map(|own| own.material.clone()));
     model.warnings.extend(baked.iter().flat_map(|baked| baked.warnings.iter().cloned()));
+    model.warnings.extend(left_out::warnings(scene));
 
     let mut pending: Vec<_> = world.roots().iter().rev().map(|&root| (root, None)).collect();
     while let Some((entity, parent)) = pending.pop() {
@@ -38,7 +39,13 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
         if !is_hidden {
             node.mesh =
                 meshes.of(scene, entity, &mut model).map_err(|cause| cause.within(world.path(entity)))?;
-            node.camera = scene.node_camera(entity).map(|camera| push(&mut model.cameras, camera));
+            let is_of_film = baked.as_ref().is_some_and(|baked| baked.camera == Some(entity));
+            let aspect =
+                is_of_film.then(|| timeline::FilmFormat::of(world, timeline::main_film(world)).aspect());
+            let camera = scene
+                .node_camera(entity)
+                .map(|camera| NodeCamera { aspect: aspect.or(camera.aspect), ..camera });
+            node.camera = camera.map(|camera| push(&mut model.cameras, camera));
             node.light = scene.node_light(entity).map(|light| push(&mut model.lights, light));
             model.warnings.extend(node.light.and_then(|_| lost_of_light(scene, entity)));
             // It is hidden only until a clip shows it.

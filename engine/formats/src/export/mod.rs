@@ -4,6 +4,7 @@ mod bundle;
 mod clips;
 mod collect;
 mod flatten;
+mod left_out;
 mod meshes;
 mod motion;
 mod notes;

@@ -395,6 +395,81 @@ fn keys_that_gltf_cannot_hold_are_named_in_a_warning() {
     );
 }
 
+#[test]
+fn paths_behaviours_shakes_and_rows_of_clips_are_exported_as_they_play() {
+    let mut scene = open_gltf(&show());
+    set(&mut scene, "Way", "Path", json!({ "points": [[0, 1, 0], [2, 1, -1], [3, 1, 2]] }));
+    set(&mut scene, "Floor", "Block", json!({ "shape": "wedge", "size": [20, 2, 20] }));
+    set(
+        &mut scene,
+        "a",
+        "FollowPath",
+        json!({ "path": "Way", "speed": 3, "wrap": "loop", "on_ground": true }),
+    );
+    set(
+        &mut scene,
+        "a",
+        "ClipSequence",
+        json!({ "bars": [{ "duration": 0.7 }, { "start": 1, "duration": 1.5, "speed": 0.5, "fade": 0 }] }),
+    );
+    for (component, fields) in [
+        ("Spin", json!({ "degrees_per_second": 720 })),
+        ("Follow", json!({ "target": "a" })),
+        ("OnTimeline", json!({})),
+    ] {
+        set(&mut scene, "Top", component, fields);
+    }
+    set(&mut scene, "Eye", "Transform", json!({ "translation": [0, 5, 9] }));
+    for (component, fields) in [
+        ("Camera", json!({})),
+        ("LookAtTarget", json!({ "target": "Top" })),
+        ("Shake", json!({ "angle": 3 })),
+    ] {
+        set(&mut scene, "Eye", component, fields);
+    }
+    assert_exports_as_it_plays(scene, 2);
+}
+
+#[test]
+fn the_first_camera_of_an_export_cuts_as_the_film_does_and_what_is_left_out_is_named() {
+    let (mut scene, folder) = (open_gltf(&show()), Folder::new());
+    set(&mut scene, "Dolly", "Camera", json!({ "fov": 30, "zoom": 2 }));
+    set(
+        &mut scene,
+        "Dolly",
+        "CameraTrack",
+        json!({ "keys": [{}, { "position": [6, 0, 0], "duration": 3 }] }),
+    );
+    set(&mut scene, "Dolly", "CameraLens", json!({ "f_stop": 2 }));
+    set(&mut scene, "Dolly", "Spin", json!({}));
+    let shots = json!([{ "camera": "a/Eye", "duration": 0.5 }, { "camera": "Dolly", "duration": 1, "fade_out": 0.2 }]);
+    set(&mut scene, "Film", "Shots", json!({ "shots": shots }));
+    scene.update();
+    let mut warnings = export(&scene, &folder.path("out.glb"), &Progress::default()).unwrap();
+    warnings.sort();
+    assert_eq!(
+        warnings,
+        [
+            "the CameraLens of Dolly was not exported, since glTF has no place for it",
+            "the Spin of Dolly was not exported, since it is not on the timeline",
+            "the film's dissolves and fades were exported as cuts",
+        ]
+    );
+    let (mut exported, mut ours, mut theirs) =
+        (open_file(&folder.path("out.glb")), Animator::new(), Animator::new());
+    let first = longshot_scene::timeline::main_camera(exported.world()).unwrap();
+    for frame in 0..45 {
+        ours.pose(&mut scene, f64::from(frame) / 30.0);
+        theirs.pose(&mut exported, f64::from(frame) / 30.0);
+        let wanted = looks(&scene, find(&scene, if frame < 15 { "a/Eye" } else { "Dolly" }));
+        let found = looks(&exported, first);
+        assert!(
+            wanted.iter().zip(&found).all(|(a, b)| (a - b).abs() < 0.02),
+            "{frame}: {wanted:?}\n{found:?}"
+        );
+    }
+}
+
 fn exported_json(scene: &Scene) -> (Value, Vec<String>) {
     let folder = Folder::new();
     let warnings = export(scene, &folder.path("out.gltf"), &Progress::default()).unwrap();

@@ -65,7 +65,7 @@ pub(crate) fn fit(
     preset: &Cascades,
 ) -> SmallVec<[(Sphere, f64); MAX_CASCADES]> {
     let (view, whole) = (&camera.view, Sphere::around(scene));
-    let half_diagonal = view.half_height_at(1.0) * camera.aspect().hypot(1.0);
+    let half_diagonal = view.half_height_at(1.0) * camera.reach();
     let mut cascades = SmallVec::new();
     if !camera.is_perspective() {
         let (middle, half_depth) =

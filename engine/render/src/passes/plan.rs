@@ -43,7 +43,7 @@ impl Plan {
         if look.rendering.ambient_occlusion <= 0.0 {
             preset.occlusion_directions = 0;
         }
-        let central_camera = Camera::new(*view, options.size.max(UVec2::ONE));
+        let central_camera = Camera::new(*view, options.size.max(UVec2::ONE)).shifted(options.lens.shift);
         let is_temporal = preset.anti_aliasing == AntiAliasing::Temporal;
         let camera = if is_temporal { central_camera.jittered(earlier_pictures) } else { central_camera };
         let full_detail = matches!(options.pass, Pass::Depth | Pass::Id);
@@ -116,12 +116,14 @@ impl Plan {
 
     pub(crate) fn cull_view(&self, camera: &Camera) -> CullView {
         let anywhere = self.multisampling > 1 || self.is_temporal();
+        let (view, shift) = camera.covering_view();
         CullView {
+            shift,
             sampling: if anywhere { Sampling::Anywhere } else { Sampling::PixelCentres },
             effort: Effort::Thorough,
             // A depth buffer of the whole picture is what tiles are there to avoid.
             stages: Culling { occlusion: self.stages.occlusion && self.tile.is_none(), ..self.stages },
-            ..CullView::new(camera.covering_view(), camera.whole.into())
+            ..CullView::new(view, camera.whole.into())
         }
     }
 }

@@ -65,6 +65,8 @@ pub(crate) enum Effort {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CullView {
     pub view: View,
+    /// Moves the picture, in halves of its width and height.
+    pub shift: glam::DVec2,
     /// In pixels.
     pub size: [u32; 2],
     pub sampling: Sampling,
@@ -83,6 +85,7 @@ impl CullView {
     pub(crate) fn new(view: View, size: [u32; 2]) -> Self {
         Self {
             view,
+            shift: glam::DVec2::ZERO,
             size,
             sampling: Sampling::default(),
             depth_clamp: false,

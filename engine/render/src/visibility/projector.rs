@@ -69,7 +69,8 @@ impl Projector {
     pub(crate) fn new(cull: &CullView) -> Self {
         let [width, height] = cull.size.map(|side| f64::from(side.max(1)));
         let half = DVec3::new(width / 2.0, height / 2.0, 1.0);
-        let viewport = DMat4::from_translation(half.with_z(0.0)) * DMat4::from_scale(half);
+        let viewport =
+            DMat4::from_translation(half * (cull.shift + 1.0).extend(0.0)) * DMat4::from_scale(half);
         let to_pixels = viewport * cull.view.clip_from_relative(width / height);
         let [x, y, w] = [0, 1, 3].map(|row| to_pixels.row(row));
         let planes: [DVec4; 4] = [x + w, w * (width + 1.0) - x, y + w, w * (height + 1.0) - y];

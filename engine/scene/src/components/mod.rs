@@ -10,6 +10,7 @@ mod light;
 mod material;
 mod model;
 mod pair;
+mod path;
 mod rendering;
 mod transform;
 
@@ -27,6 +28,7 @@ pub use light::{AreaLight, DirectionalLight, LightProfile, PointLight, SpotLight
 pub use material::{MaterialOverride, MaterialVariant};
 pub use model::{Hidden, Imported, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use pair::PairValue;
+pub use path::Path;
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
 
@@ -48,6 +50,7 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     TextFiles::<LightProfile>::extraction().add_to(registry)?;
     registry.register::<Environment>()?.register::<Fog>()?.register::<Rendering>()?;
     registry.register::<AutomaticExposure>()?;
+    registry.register::<Path>()?;
     TextFiles::<Grade>::extraction().add_to(registry)?;
     crate::air::register(registry)?;
     crate::materials::register(registry)?;

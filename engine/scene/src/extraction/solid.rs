@@ -58,4 +58,10 @@ impl Scene {
     pub fn solid(&self, entity: Entity) -> Option<&dyn Solid> {
         self.stage.tables.iter().find_map(|table| table.solid(entity))
     }
+
+    /// Whether `component` has an extractor, and the entity a mesh or a solid that may have come from it.
+    pub fn takes_shape_from(&self, entity: Entity, component: longshot_ecs::ComponentId) -> bool {
+        self.stage.is_extracted(component)
+            && (self.solid(entity).is_some() || self.instance(entity).is_some())
+    }
 }

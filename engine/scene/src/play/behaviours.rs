@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::System;
 use crate::components::Transform;
-use crate::timeline::point_in;
+use crate::timeline::{OnTimeline, point_in};
 use crate::{Stage, View};
 
-/// Turns the entity during Play.
+/// Turns the entity during Play, or with OnTimeline on the timeline.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Spin {
     /// In the entity's own frame.
@@ -25,7 +25,7 @@ impl Default for Spin {
     }
 }
 
-/// Carries the entity round a centre during Play, at the distance that it has.
+/// Carries the entity round a centre at the distance that it has, during Play or with OnTimeline on the timeline.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Orbit {
     /// What it circles; without one, the origin of its parent.
@@ -54,7 +54,7 @@ impl Default for Orbit {
     }
 }
 
-/// Trails another entity during Play.
+/// Trails another entity during Play, or with OnTimeline on the timeline.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Follow {
     /// What it follows.
@@ -78,16 +78,25 @@ impl Default for Follow {
 /// After the built-in phases, so that the behaviours see what other systems have done.
 const PHASE: &str = "behaviours";
 
-/// Adds the systems of Spin, Orbit and Follow. Keyed values of their fields count.
+/// Adds the systems of Spin, Orbit and Follow. Keyed values of their fields count. They pass over what is
+/// [`OnTimeline`].
 pub fn add_behaviours(systems: &mut Schedule<Stage>) -> Result<()> {
     systems.add_phase(PHASE, Schedule::POST_UPDATE)?;
     let all = [
-        System::new("spin", Query::<(Entity, &mut Transform, &Spin)>::new(), spin),
-        System::new("orbit", Query::<(Entity, &mut Transform, &mut Orbit)>::new(), orbit)
-            .reads_fresh_context(),
+        System::new("spin", Query::<(Entity, &mut Transform, &Spin)>::new().without::<OnTimeline>(), spin),
+        System::new(
+            "orbit",
+            Query::<(Entity, &mut Transform, &mut Orbit)>::new().without::<OnTimeline>(),
+            orbit,
+        )
+        .reads_fresh_context(),
         System::exclusive("carry satellites", carry_satellites).reads_fresh_context().only_with::<Orbit>(),
-        System::new("follow", Query::<(Entity, &mut Transform, &Follow)>::new(), follow)
-            .reads_fresh_context(),
+        System::new(
+            "follow",
+            Query::<(Entity, &mut Transform, &Follow)>::new().without::<OnTimeline>(),
+            follow,
+        )
+        .reads_fresh_context(),
     ];
     all.into_iter().try_for_each(|system| systems.add_system(system.in_phase(PHASE)).map(drop))
 }

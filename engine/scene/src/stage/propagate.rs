@@ -221,7 +221,7 @@ impl Stage {
         }
     }
 
-    fn is_extracted(&self, component: ComponentId) -> bool {
+    pub(crate) fn is_extracted(&self, component: ComponentId) -> bool {
         self.tables.iter().any(|table| table.component() == component)
     }
 

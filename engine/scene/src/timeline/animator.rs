@@ -1,23 +1,28 @@
 //! Keeps a driver for each animated entity in step with the change log, and runs them in order.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
 
 use indexmap::{IndexMap, IndexSet};
 use longshot_animation::Clip;
 use longshot_animation::machine::LayerStatus;
-use longshot_ecs::{AssetRef, ChangeCursor, ChangeKind, Component, Entity, World};
+use longshot_ecs::{ChangeCursor, ChangeKind, Component, Entity, World};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cameras::CameraDriver;
 use super::models::ModelDriver;
+use super::movers::{self, Movers};
 use super::properties::PropertyDriver;
-use super::skeleton::Skeleton;
+use super::rigs::Rigs;
 use super::steady::{Courses, Steady};
-use super::{Animation, CameraTrack, Keyframes, Shot, StateMachine};
+use super::{Animation, BorrowedClips, CameraLens, CameraTrack, ClipSequence, Keyframes, Shot, StateMachine};
 use crate::components::{Model, ModelNode, Transform};
-use crate::{ModelInstance, PoseLayer, Scene, asset};
+use crate::{ModelInstance, PoseLayer, Scene};
+
+/// These say what a model plays.
+const PLAYING: [longshot_ecs::ComponentId; 5] =
+    [Animation::ID, ClipSequence::ID, BorrowedClips::ID, StateMachine::ID, Model::ID];
 
 /// The times that a scene is posed at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,22 +46,23 @@ pub(super) type Drivers<T> = IndexMap<Entity, T, FxBuildHasher>;
 #[derive(Default)]
 pub struct Animator {
     cursor: Option<ChangeCursor>,
-    times: Option<Times>,
+    pub(super) times: Option<Times>,
     /// Whether what state machines have been through is kept when their parameters change.
     live: bool,
     /// The entities whose drivers were replaced since the last pose.
-    stale: Entities,
+    pub(super) stale: Entities,
     /// Whether changes were taken in that no pose has seen.
     is_edited: bool,
     /// Whether the changes being followed were made by undoing.
     undoing: bool,
     audition: Option<(Entity, Animation)>,
-    skeletons: FxHashMap<AssetRef, (Weak<asset::Model>, Arc<Skeleton>)>,
+    rigs: Rigs,
     pub(super) models: Drivers<ModelDriver>,
     /// The root of the model that each bone belongs to.
     pub(super) owners: FxHashMap<Entity, Entity>,
     pub(super) properties: Drivers<PropertyDriver>,
     pub(super) cameras: Drivers<CameraDriver>,
+    pub(super) movers: Movers,
     courses: Courses,
     programme: Programme,
 }
@@ -90,6 +96,9 @@ impl Animator {
         let times = times.into();
         scene.pose_mut().time = times.own;
         let edited = self.follow_changes(scene) | std::mem::take(&mut self.is_edited);
+        if (edited || !self.stale.is_empty()) && self.refresh_movers(scene) {
+            self.programme = Programme::default();
+        }
         let moved = self.times.replace(times) != Some(times);
         let stale = std::mem::take(&mut self.stale);
         let replay = moved || !stale.is_empty();
@@ -108,6 +117,10 @@ impl Animator {
             }
             self.cameras.iter_mut().for_each(|(&camera, driver)| driver.read_base(camera, scene.pose_mut()));
         }
+        let has_movers = (replay || edited) && !self.movers.all.is_empty();
+        if has_movers {
+            self.carry(scene, times.timeline, self.movers.all.keys().copied(), true);
+        }
         scene.update();
         if (replay || edited) && !self.cameras.is_empty() {
             // Cameras come last, since they may ride on, or look at, anything else.
@@ -117,6 +130,9 @@ impl Animator {
                 .for_each(|(&camera, driver)| driver.pose(camera, times.timeline, steady, scene));
             scene.update();
         }
+        if has_movers {
+            self.finish(scene, times.timeline, self.movers.all.keys().copied());
+        }
     }
 
     /// Runs only the drivers of `cast`, in a scene that has not been edited since it was last posed. Nothing is
@@ -125,15 +141,26 @@ impl Animator {
         let cameras = cast.iter().filter(|&entity| self.cameras.contains_key(entity));
         cameras.for_each(|&camera| CameraDriver::restore(camera, scene));
         self.run_drivers(cast, time.into(), scene.pose_mut());
-        if needs_stage {
-            scene.update();
+        for camera in cast {
+            self.cameras
+                .get_mut(camera)
+                .into_iter()
+                .for_each(|driver| driver.read_base(*camera, scene.pose()));
         }
+        self.carry(scene, time, cast.iter().copied(), needs_stage);
         for &camera in cast {
             if let Some(driver) = self.cameras.get_mut(&camera) {
-                driver.read_base(camera, scene.pose());
                 driver.pose(camera, time, Steady { models: &self.models, courses: &self.courses }, scene);
             }
         }
+        if needs_stage {
+            scene.update();
+            self.finish(scene, time, cast.iter().copied());
+        }
+    }
+
+    pub(super) fn steady(&self) -> Steady<'_> {
+        Steady { models: &self.models, courses: &self.courses }
     }
 
     /// What must be posed again along with `stale`: cameras, which start afresh, and whatever shares a bone with those.
@@ -161,7 +188,12 @@ impl Animator {
     /// What `camera` sees as the scene was last posed; `None` if it is no Camera.
     pub fn shot(&self, scene: &Scene, camera: Entity) -> Option<Shot> {
         let view = scene.view_of(camera)?;
-        Some(self.cameras.get(&camera).map_or(view.into(), |driver| driver.shot(view)))
+        let shot = self.cameras.get(&camera).map_or(view.into(), |driver| driver.shot(view));
+        Some(
+            scene
+                .posed::<CameraLens>(camera)
+                .map_or(shot, |lens| lens.applied_to(shot, scene, self.steady())),
+        )
     }
 
     /// The time by which every track and clip has played once.
@@ -169,7 +201,10 @@ impl Animator {
         let cameras = self.cameras.values().map(|driver| driver.duration);
         let properties = self.properties.values().map(|driver| driver.duration);
         let ends = cameras.chain(properties).chain(self.clip_spans().map(|(_, _, span)| span.end));
-        *self.programme.duration.get_or_init(|| ends.fold(0.0, f64::max))
+        *self.programme.duration.get_or_init(|| {
+            let end = ends.fold(self.end_of_trips(), f64::max);
+            if end > 0.0 { end } else { self.length_of_endless() }
+        })
     }
 
     /// Changes when the tracks or the clips' spans do. No two animators have the same.
@@ -203,6 +238,12 @@ impl Animator {
     /// The clips of the model at `root`.
     pub fn clips(&self, root: Entity) -> &[Arc<Clip>] {
         self.models.get(&root).map_or(&[], ModelDriver::clips)
+    }
+
+    /// How fast the clip at `index` of those walks, in the model's own metres a second; 0 if it stays where it is.
+    pub fn walking_speed(&self, root: Entity, index: usize) -> f64 {
+        let driver = self.models.get(&root).filter(|driver| index < driver.clips().len());
+        driver.map_or(0.0, |driver| driver.gait_speed(index))
     }
 
     /// The live state of each layer of the state machine at `root`.
@@ -242,12 +283,14 @@ impl Animator {
         models
             .chain(properties)
             .flat_map(|(entity, problems)| problems.iter().map(move |problem| (entity, problem.as_str())))
+            .chain(self.movers.all.iter().filter_map(|(entity, mover)| Some((*entity, mover.problem?))))
     }
 
     /// The first of the entity's [`problems`](Self::problems). O(1).
     pub fn problem_of(&self, entity: Entity) -> Option<&str> {
         let of_model = self.models.get(&entity).and_then(|driver| driver.problems.first());
-        of_model.or_else(|| self.properties.get(&entity)?.problems.first()).map(String::as_str)
+        let of_keys = of_model.or_else(|| self.properties.get(&entity)?.problems.first());
+        of_keys.map(String::as_str).or_else(|| self.movers.all.get(&entity)?.problem)
     }
 
     /// Has one model play an animation in place of its own, without editing the scene.
@@ -266,9 +309,9 @@ impl Animator {
         let changes =
             self.cursor.replace(world.change_cursor()).and_then(|cursor| world.changes_since(cursor));
         let edited = changes.is_none_or(|changes| !changes.is_empty());
-        let mut rescan = self.forget_reloaded_models(scene);
+        let mut rescan = self.rigs.forget_reloaded(scene);
         // After a flood of changes it is cheaper to look at all that is driven than round each change.
-        let driven = self.cameras.len() + self.properties.len() + self.models.len();
+        let driven = self.cameras.len() + self.properties.len() + self.models.len() + self.movers.all.len();
         rescan |= changes.is_some_and(|changes| changes.len() > 1024 + 16 * driven);
         let mut unreviewed = Entities::default();
         let mut touched = IndexSet::<_, FxBuildHasher>::default();
@@ -288,9 +331,10 @@ impl Animator {
                 ChangeKind::Spawned | ChangeKind::Despawned | ChangeKind::Template if !rescan => {
                     unreviewed.extend(self.driven_near(world, entity))
                 }
+                ChangeKind::Moved => self.movers.forget_order(),
                 ChangeKind::Component(id) => {
-                    let drives = [CameraTrack::ID, Keyframes::ID, Animation::ID, StateMachine::ID, Model::ID]
-                        .contains(&id);
+                    unreviewed.extend(movers::MAKERS.contains(&id).then_some(entity));
+                    let drives = [CameraTrack::ID, Keyframes::ID].contains(&id) || PLAYING.contains(&id);
                     if drives
                         || self.cameras.contains_key(&entity)
                         || self.properties.contains_key(&entity)
@@ -331,7 +375,7 @@ impl Animator {
             let (driver, machine) = (self.models.get_mut(&entity), scene.world().get::<StateMachine>(entity));
             driver.zip(machine).is_some_and(|(driver, machine)| driver.take_parameters(&machine))
         };
-        if !steered && [Animation::ID, StateMachine::ID, Model::ID].contains(&id) {
+        if !steered && PLAYING.contains(&id) {
             self.rebuild_model(scene, entity);
         } else if let Some(&root) = self.owners.get(&entity) {
             self.rebuild_model(scene, root);
@@ -346,14 +390,6 @@ impl Animator {
         self.rebuild_properties(scene, entity, id != Keyframes::ID && !self.live);
     }
 
-    fn forget_reloaded_models(&mut self, scene: &Scene) -> bool {
-        let known = self.skeletons.len();
-        self.skeletons.retain(|path, (model, _)| {
-            scene.assets().model(path).is_some_and(|now| Arc::as_ptr(now) == model.as_ptr())
-        });
-        self.skeletons.len() != known
-    }
-
     /// Every entity that has a driver, or should have one.
     fn all_driven(&self, world: &World) -> Entities {
         let mut all: Entities =
@@ -361,14 +397,16 @@ impl Animator {
         all.extend(world.query::<(Entity, &Model)>().iter().map(|(entity, _)| entity));
         all.extend(world.query::<(Entity, &CameraTrack)>().iter().map(|(entity, _)| entity));
         all.extend(world.query::<(Entity, &Keyframes)>().iter().map(|(entity, _)| entity));
+        all.extend(self.movers.all.keys());
+        let having = movers::MAKERS.into_iter().flat_map(|id| world.entities_with(id));
+        all.extend(having.filter(|&entity| !world.is_template(entity)));
         all
     }
 
     /// The entities whose drivers may be missing or outdated, as `entity` has come or gone.
     fn driven_near(&self, world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-        let is_driven = self.models.contains_key(&entity)
-            || self.cameras.contains_key(&entity)
-            || self.properties.contains_key(&entity)
+        let is_driven = self.drives(entity)
+            || movers::is_mover(world, entity)
             || world.has::<Model>(entity)
             || world.has::<CameraTrack>(entity)
             || world.has::<Keyframes>(entity);
@@ -380,12 +418,10 @@ impl Animator {
     fn review(&mut self, scene: &mut Scene, entity: Entity) {
         let world = scene.world();
         let is_shown = world.contains(entity) && !world.is_template(entity);
-        let model = world.get::<Model>(entity).filter(|_| is_shown);
-        let model_fits =
-            match (model.and_then(|model| self.skeleton(scene, &model.path)), self.models.get(&entity)) {
-                (Some(skeleton), Some(driver)) => driver.fits(scene, entity, &skeleton),
-                (skeleton, driver) => skeleton.is_none() && driver.is_none(),
-            };
+        let model_fits = match (self.rigs.of(scene, entity), self.models.get(&entity)) {
+            (Some(skeleton), Some(driver)) => driver.fits(scene, entity, &skeleton),
+            (skeleton, driver) => skeleton.is_none() && driver.is_none(),
+        };
         let camera_fits =
             self.cameras.contains_key(&entity) == (is_shown && world.has::<CameraTrack>(entity));
         let keys_fit = self.properties.contains_key(&entity) == (is_shown && world.has::<Keyframes>(entity));
@@ -398,19 +434,11 @@ impl Animator {
         if !keys_fit {
             self.rebuild_properties(scene, entity, false);
         }
-    }
-
-    /// `None` if the model is missing or has no animation.
-    fn skeleton(&mut self, scene: &Scene, path: &AssetRef) -> Option<Arc<Skeleton>> {
-        if !self.skeletons.contains_key(path) {
-            let model = scene.assets().model(path)?;
-            self.skeletons.insert(path.clone(), (Arc::downgrade(model), Arc::new(Skeleton::new(model))));
+        if self.movers.review(scene, entity) {
+            self.models.get_mut(&entity).into_iter().for_each(|model| _ = model.set_trip(None));
+            self.stale.insert(entity);
+            self.programme = Programme::default();
         }
-        self.skeletons
-            .get(path)
-            .map(|(_, skeleton)| skeleton)
-            .filter(|skeleton| !skeleton.clips.is_empty())
-            .cloned()
     }
 
     fn rebuild_model(&mut self, scene: &mut Scene, root: Entity) {
@@ -432,12 +460,7 @@ impl Animator {
             old.parts().for_each(|part| _ = self.owners.remove(&part));
             self.stale.extend(old.parts());
         }
-        let path = scene
-            .world()
-            .get::<Model>(root)
-            .filter(|_| !scene.world().is_template(root))
-            .map(|model| model.path.clone());
-        let Some(skeleton) = path.and_then(|path| self.skeleton(scene, &path)) else { return };
+        let Some(skeleton) = self.rigs.of(scene, root) else { return };
         let audition =
             self.audition.as_ref().filter(|(entity, _)| *entity == root).map(|(_, animation)| animation);
         if let Some(driver) = ModelDriver::new(scene, root, skeleton, audition) {

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::cell::Cell;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use longshot_animation::camera::{CameraPath, CameraPose, PoseProvider};
 use longshot_ecs::{Entity, EntityRef, World};
 
@@ -18,15 +18,28 @@ use crate::{PoseLayer, Scene, View};
 pub struct Shot {
     /// In world space, with zoom applied.
     pub view: View,
-    /// In metres, if the camera's track keys it.
+    /// In metres, if the camera's lens or track sets it.
     pub focus_distance: Option<f64>,
     /// EV100, if the camera's track keys it.
     pub exposure: Option<f64>,
+    /// As [`CameraLens::shift`](super::CameraLens::shift).
+    pub shift: DVec2,
+    /// The f-number, if the camera has its own.
+    pub aperture: Option<f64>,
+    /// In place of the scene's factor on the blur.
+    pub depth_of_field: Option<f64>,
 }
 
 impl From<View> for Shot {
     fn from(view: View) -> Self {
-        Self { view, focus_distance: None, exposure: None }
+        Self {
+            view,
+            focus_distance: None,
+            exposure: None,
+            shift: DVec2::ZERO,
+            aperture: None,
+            depth_of_field: None,
+        }
     }
 }
 
@@ -151,11 +164,23 @@ impl CameraDriver {
         }
     }
 
+    /// Where the track has an entity at any time that would otherwise be at `own`. It sees no look-at entity.
+    pub(super) fn transform_at(&self, time: f64, own: Transform) -> Transform {
+        let pose = CameraPose { orientation: own.rotation.normalize(), ..CameraPose::default() };
+        let CameraPose { position, orientation, .. } = self.path.sample(time, &pose);
+        Transform { translation: position, rotation: orientation, ..own }
+    }
+
+    /// Where it last put the entity.
+    pub(super) fn shown_transform(&self) -> Transform {
+        Transform { translation: self.shown.position, rotation: self.shown.orientation, ..self.base.0 }
+    }
+
     pub(super) fn shot(&self, view: View) -> Shot {
         Shot {
-            view,
             focus_distance: self.keys_focus.then_some(self.shown.focus_distance),
             exposure: self.keys_exposure.then_some(self.shown.exposure),
+            ..view.into()
         }
     }
 

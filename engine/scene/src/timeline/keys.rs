@@ -43,6 +43,9 @@ pub struct CameraKey {
     pub easing: Easing,
     /// The shape of the way here.
     pub path: PathShape,
+    /// How far away what it shows is. A zoom to or from here needs that, or a look-at point.
+    #[reflect(unit = "m", min = 1e-6, max = 1e15)]
+    pub depth: Option<f64>,
 }
 
 impl CameraKey {
@@ -63,6 +66,7 @@ impl Default for CameraKey {
             duration: Self::DEFAULT_DURATION,
             easing: Easing::default(),
             path: PathShape::default(),
+            depth: None,
         }
     }
 }
@@ -85,6 +89,8 @@ pub enum PathShape {
     Straight,
     /// A curve that passes through its keys without stopping.
     Smooth,
+    /// Crosses orders of magnitude at an even apparent speed, as from orbit to a doorstep.
+    Zoom,
 }
 
 /// What a track does after its last key.
@@ -272,7 +278,9 @@ impl CameraTrack {
         for (key, even) in self.keys.iter_mut().zip(even) {
             key.duration = even.duration;
             key.easing = Easing::Linear;
-            key.path = if even.smooth { PathShape::Smooth } else { PathShape::Straight };
+            if even.smooth && !even.zoom {
+                key.path = PathShape::Smooth;
+            }
         }
     }
 
@@ -294,6 +302,8 @@ impl CameraTrack {
             duration: key.duration,
             easing: key.easing.into(),
             smooth: key.path == PathShape::Smooth,
+            zoom: key.path == PathShape::Zoom,
+            depth: key.depth,
         };
         self.keys.iter().enumerate().map(convert).collect()
     }

@@ -10,13 +10,21 @@ mod cameras;
 mod channel;
 mod character;
 mod controls;
+mod flight;
 mod format;
+mod gait;
 mod keys;
+mod lens;
 mod machines;
 mod materials;
 mod models;
+mod movers;
+mod performance;
 mod properties;
 pub(crate) mod reframe;
+mod retarget;
+mod rigs;
+mod sequence;
 mod shots;
 mod skeleton;
 mod steady;
@@ -33,18 +41,26 @@ pub use character::{
     StateMachine, Transition,
 };
 pub use controls::Control;
+pub use flight::{FlightSample, keys_of_flight};
 pub use format::FilmFormat;
 pub use keys::{
     CameraKey, CameraTrack, Easing, Keyframes, LookAt, MainCamera, PathShape, PropertyKey, PropertyTrack,
     Slopes, Tangents, Wrap,
 };
+pub use lens::CameraLens;
+pub use movers::{Facing, FollowPath, LookAtTarget, OnTimeline, Roll, Shake};
 pub use properties::{KeyedProperty, keyable_properties};
+pub use retarget::Retarget;
+pub use sequence::{BorrowedClips, ClipBar, ClipSequence};
 pub use shots::{Seen, Shots, Showing, Take, main_film};
 
 use longshot_ecs::{Registry, Result};
 
 pub(crate) fn register(registry: &mut Registry) -> Result<()> {
     registry.register::<Shots>()?.register::<FilmFormat>()?;
+    movers::register(
+        registry.register::<CameraLens>()?.register::<ClipSequence>()?.register::<BorrowedClips>()?,
+    )?;
     registry.register::<CameraTrack>()?.register::<MainCamera>()?.register::<Keyframes>()?;
     registry.register::<Animation>()?.register::<StateMachine>().map(drop)
 }

@@ -1,18 +1,22 @@
-//! Poses one instance of an animated model, by a clip or by a state machine.
+//! Poses one instance of an animated model, by its clips or by a state machine.
 
 use std::any::TypeId;
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::DVec3;
 use longshot_animation::machine::{LayerStatus, MachinePlayer};
 use longshot_animation::{BonePose, Clip, Pose};
 use longshot_ecs::Entity;
 use smallvec::SmallVec;
 
 use super::controls::Controlled;
+use super::movers::Trip;
+use super::performance::{Performance, Score};
 use super::properties::PropertyDriver;
+use super::sequence::Cue;
 use super::skeleton::Skeleton;
-use super::{Animation, MachineClock, StateMachine, Times, machines, materials};
+use super::{Animation, ClipSequence, MachineClock, StateMachine, Times, machines, materials};
 use crate::asset::{Handle, Model};
 use crate::components::{Morph, Transform};
 use crate::{PoseLayer, PosedMaterials, Scene};
@@ -22,7 +26,7 @@ const LEAST_MACHINE_SECONDS: f64 = 10.0;
 
 enum Motion {
     Rest,
-    Clip(Arc<Clip>, Animation),
+    Clips(Score),
     /// With the property path of each parameter.
     Machine(Box<MachinePlayer>, StateMachine, Vec<String>),
 }
@@ -36,15 +40,22 @@ pub(super) struct ModelDriver {
     pub(super) controlled: Vec<Option<Controlled>>,
     pub(super) rest: Pose,
     pose: Pose,
+    /// For mixing.
+    spare: Pose,
     shown_materials: Vec<f64>,
     motion: Motion,
+    /// The way along a path that its root goes.
+    trip: Option<Trip>,
+    is_on_trial: bool,
+    /// How far the figure of the last pose is from where its clips alone would put it, in the frame of the root.
+    pub(super) drift: DVec3,
     /// The clips of the last pose that move the whole figure: each one's index, time and share.
     pub(super) playing: SmallVec<[(usize, f64, f64); 4]>,
     pub(super) problems: Vec<String>,
 }
 
 impl ModelDriver {
-    /// `audition` stands in for the entity's own Animation and StateMachine.
+    /// `audition` stands in for the entity's own Animation, ClipSequence and StateMachine.
     pub(super) fn new(
         scene: &Scene,
         root: Entity,
@@ -52,17 +63,13 @@ impl ModelDriver {
         audition: Option<&Animation>,
     ) -> Option<Self> {
         let (instance, world) = (scene.model_instance(root)?, scene.world());
-        let model = instance.model.clone();
+        let model = skeleton.with_borrowed.as_ref().unwrap_or(&instance.model).clone();
         let bones: Vec<_> = skeleton.bones.iter().map(|&node| instance.node(node)).collect();
         let morphs: Vec<_> = skeleton.morphs.keys().map(|&node| instance.node(node)).collect();
 
         let mut rest = Pose::default();
-        rest.bones.extend(bones.iter().map(|bone| {
-            let Transform { translation, rotation, scale } = bone
-                .and_then(|bone| world.get::<Transform>(bone))
-                .map_or(Transform::IDENTITY, |found| *found);
-            BonePose { translation, rotation: rotation.normalize(), scale }
-        }));
+        let authored = |bone: &Option<Entity>| bone.and_then(|bone| world.cloned::<Transform>(bone));
+        rest.bones.extend(bones.iter().map(|bone| BonePose::from(authored(bone).unwrap_or_default())));
         for (entity, range) in morphs.iter().zip(skeleton.morphs.values()) {
             let morph = entity.and_then(|entity| world.get::<Morph>(entity));
             rest.morphs
@@ -94,13 +101,23 @@ impl ModelDriver {
             let player = Box::new(MachinePlayer::new(built.build(), rest.clone()));
             let paths = (0..machine.parameters.len()).map(StateMachine::parameter_property).collect();
             Motion::Machine(player, StateMachine::clone(&machine), paths)
+        } else if let Some(sequence) =
+            world.get::<ClipSequence>(root).filter(|sequence| audition.is_none() && !sequence.bars.is_empty())
+        {
+            let cues = Cue::all(sequence.bars.iter().filter_map(|bar| {
+                let clip = skeleton.clip(&bar.clip).map_err(|problem| problems.push(problem)).ok()?;
+                Some((bar.clone(), skeleton.index_of(&clip)?, clip.duration()))
+            }));
+            if cues.is_empty() { Motion::Rest } else { Motion::Clips(Score::Sequence(cues)) }
         } else {
             let animation = audition
                 .cloned()
                 .or_else(|| world.get::<Animation>(root).map(|found| Animation::clone(&found)));
             let animation = animation.unwrap_or_default();
             match skeleton.clip(&animation.clip).map_err(|problem| problems.push(problem)) {
-                Ok(clip) if animation.enabled => Motion::Clip(clip, animation),
+                Ok(clip) if animation.enabled => {
+                    Motion::Clips(Score::Clip(skeleton.index_of(&clip)?, animation))
+                }
                 _ => Motion::Rest,
             }
         };
@@ -112,8 +129,12 @@ impl ModelDriver {
             bones,
             morphs,
             controlled,
+            spare: rest.clone(),
             rest,
             pose,
+            trip: None,
+            is_on_trial: audition.is_some(),
+            drift: DVec3::ZERO,
             shown_materials,
             motion,
             playing,
@@ -172,14 +193,63 @@ impl ModelDriver {
         if let Motion::Machine(player, ..) = &self.motion { player.status() } else { &[] }
     }
 
-    /// The index of the one clip that it plays, and how.
+    /// The index of the one clip that it plays as its file has it, and how.
     pub(super) fn clip(&self) -> Option<(usize, &Animation)> {
-        let Motion::Clip(clip, animation) = &self.motion else { return None };
-        Some((self.skeleton.index_of(clip)?, animation))
+        let Motion::Clips(Score::Clip(clip, animation)) = &self.motion else { return None };
+        let walks =
+            || self.gait_speed(*clip) > 0.0 || self.performance(None).and_then(|it| it.pace(*clip)).is_some();
+        (self.trip.is_none() || !walks()).then_some((*clip, animation))
     }
 
-    pub(super) fn has_machine(&self) -> bool {
-        matches!(self.motion, Motion::Machine(..))
+    /// Whether it plays anything else: a state machine, a row of clips, or a walk along a path.
+    pub(super) fn is_mixed(&self) -> bool {
+        !matches!(self.motion, Motion::Rest) && self.clip().is_none()
+    }
+
+    /// Returns whether that is news.
+    pub(super) fn set_trip(&mut self, trip: Option<Trip>) -> bool {
+        let trip = trip.filter(|_| !self.is_on_trial);
+        std::mem::replace(&mut self.trip, trip) != trip
+    }
+
+    /// How fast a clip walks, in the model's own metres.
+    pub(super) fn gait_speed(&self, clip: usize) -> f64 {
+        self.skeleton.gait(&self.model, clip).velocity.length()
+    }
+
+    fn performance<'a>(&'a self, keyed: Option<&'a PropertyDriver>) -> Option<Performance<'a>> {
+        let Motion::Clips(score) = &self.motion else { return None };
+        Some(Performance {
+            score,
+            model: &self.model,
+            skeleton: &self.skeleton,
+            trip: self.trip.as_ref(),
+            keyed,
+        })
+    }
+
+    /// The way that it walks, in the frame of its root.
+    pub(super) fn front(&self) -> Option<DVec3> {
+        self.performance(None)?.front()
+    }
+
+    /// How far its clips have carried it by `time`, in the frame of its root.
+    pub(super) fn travel_at(&self, time: f64, keyed: Option<&PropertyDriver>) -> DVec3 {
+        self.performance(keyed).map_or(DVec3::ZERO, |performance| performance.travel(time)[0])
+    }
+
+    /// A bone's Transform at any time, or under a state machine as it was last posed.
+    pub(super) fn bone_at(
+        &self,
+        bone: Entity,
+        time: f64,
+        keyed: Option<&PropertyDriver>,
+    ) -> Option<Transform> {
+        let index = self.bones.iter().position(|&own| own == Some(bone))?;
+        let played =
+            self.performance(keyed).map(|performance| performance.bone(time, index, self.rest.bones[index]));
+        let BonePose { translation, rotation, scale } = played.unwrap_or(self.pose.bones[index]);
+        Some(Transform { translation, rotation, scale })
     }
 
     pub(super) fn clips(&self) -> &[Arc<Clip>] {
@@ -189,31 +259,46 @@ impl ModelDriver {
     /// Where on the timeline it plays. A state machine has no end, and is given time for its longest clip.
     pub(super) fn span(&self) -> Option<(&str, f64, f64)> {
         match &self.motion {
-            Motion::Clip(clip, Animation { start, speed, wrap, .. }) if *speed > 0.0 => {
-                Some((clip.name(), *start, start + wrap.cycle(clip.duration()) / speed))
+            &Motion::Clips(Score::Clip(index, Animation { start, speed, wrap, .. })) => {
+                let clip = &self.clips()[index];
+                let walk =
+                    self.trip.filter(|_| self.performance(None).and_then(|it| it.pace(index)).is_some());
+                match walk.and_then(|trip| Some((trip.follow.start, trip.end(None)?))) {
+                    Some((start, end)) => Some((clip.name(), start, end)),
+                    None => (speed > 0.0)
+                        .then(|| (clip.name(), start, start + wrap.cycle(clip.duration()) / speed)),
+                }
+            }
+            Motion::Clips(Score::Sequence(cues)) => {
+                Some(("Clips", cues[0].bar.start, cues.iter().map(|cue| cue.end).fold(0.0, f64::max)))
             }
             Motion::Machine(..) => Some((
                 "State machine",
                 0.0,
                 self.clips().iter().map(|clip| clip.duration()).fold(LEAST_MACHINE_SECONDS, f64::max),
             )),
-            _ => None,
+            Motion::Rest => None,
         }
     }
 
     /// Works out the pose, without showing it.
     pub(super) fn play(&mut self, times: Times, keyed: Option<&PropertyDriver>) {
         self.playing.clear();
-        let mut note = |clip: &Clip, time, share| {
-            self.playing.extend(self.skeleton.index_of(clip).map(|clip| (clip, time, share)));
-        };
         match &mut self.motion {
             Motion::Rest => {}
-            Motion::Clip(clip, animation) => {
-                let time = animation.clip_time(times.timeline, clip.duration());
-                self.pose.copy_from(&self.rest);
-                clip.sample(time, &mut self.pose);
-                note(clip, time, 1.0);
+            Motion::Clips(score) => {
+                let (model, skeleton, trip) = (&*self.model, &*self.skeleton, self.trip.as_ref());
+                let performance = Performance { score, model, skeleton, trip, keyed };
+                performance.pose(times.timeline, &self.rest, &mut self.pose, &mut self.spare);
+                let mut is_shifted = false;
+                performance.parts(times.timeline, |part| {
+                    self.playing.iter_mut().for_each(|(.., share)| *share *= 1.0 - part.weight);
+                    self.playing.push((part.clip, part.time, part.weight));
+                    is_shifted |= part.is_on_the_spot;
+                });
+                let [shown, plain] =
+                    if is_shifted { performance.travel(times.timeline) } else { <_>::default() };
+                self.drift = shown - plain;
             }
             Motion::Machine(player, machine, paths) => {
                 let parameters = |index: usize, time: f64| {
@@ -223,7 +308,9 @@ impl ModelDriver {
                 };
                 let time = if machine.clock == MachineClock::Own { times.own } else { times.timeline };
                 self.pose.copy_from(player.sample(time, &parameters));
-                player.visit_base_clips(time, &parameters, note);
+                player.visit_base_clips(time, &parameters, |clip: &Clip, time, share| {
+                    self.playing.extend(self.skeleton.index_of(clip).map(|clip| (clip, time, share)));
+                });
             }
         }
     }

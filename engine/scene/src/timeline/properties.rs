@@ -276,6 +276,23 @@ impl PropertyDriver {
         }
     }
 
+    /// Writes what is keyed of the entity's Transform at any time.
+    pub(super) fn transform_at(&self, time: f64, transform: &mut Transform) {
+        for binding in self.bindings.iter().filter(|binding| binding.held.is_none()) {
+            let KeyedProperty { component, first, value: authored, .. } = &binding.property;
+            let Some(component) = component else { continue };
+            let is_wanted = component.id() == Transform::ID;
+            let Some(value) = is_wanted.then(|| binding.channel.sample(time)).flatten() else { continue };
+            let mut index = 0;
+            component.visit_numbers_of(transform, &mut |number| {
+                if (*first..first + authored.len()).contains(&index) {
+                    *number = value[index - first];
+                }
+                index += 1;
+            });
+        }
+    }
+
     pub(super) fn release(&self, entity: Entity, layer: &mut PoseLayer) {
         for component in self.bindings.iter().map(|binding| binding.property.component.as_ref()) {
             layer.remove(entity, component.map_or(TypeId::of::<Shown>(), DynComponent::rust_type));

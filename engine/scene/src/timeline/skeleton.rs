@@ -1,19 +1,24 @@
 //! A model's animations as kernel clips. Only what some clip moves gets a place in the pose.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::{IndexMap, IndexSet};
 use longshot_animation::{BoneChannel, BoneProperty, Clip, Curve, CurveError, Interpolation, ScalarChannel};
 use rustc_hash::FxHashMap;
 
 use super::Control;
+use super::gait::Gait;
 use crate::asset::{self, ChannelTarget};
 
 /// What the instances of one model share.
 #[derive(Default)]
 pub(super) struct Skeleton {
     pub(super) clips: Vec<Arc<Clip>>,
+    /// That of each clip, once it is asked for.
+    pub(super) gaits: Vec<OnceLock<Gait>>,
+    /// The model with the clips that it borrows after its own, if it borrows any.
+    pub(super) with_borrowed: Option<Arc<asset::Model>>,
     /// The node of each bone of the pose.
     pub(super) bones: IndexSet<u32>,
     /// Where each node's morph weights are in the pose.
@@ -76,6 +81,7 @@ impl Skeleton {
                 }
             }
             skeleton.clips.push(Arc::new(clip));
+            skeleton.gaits.push(OnceLock::new());
         }
         skeleton
     }
@@ -169,6 +175,10 @@ impl Skeleton {
             clip = clip.with_materials(ScalarChannel { first, curve: curve.clone() });
         }
         clip
+    }
+
+    pub(super) fn gait(&self, model: &asset::Model, clip: usize) -> Gait {
+        *self.gaits[clip].get_or_init(|| Gait::of(model, self, &self.clips[clip]))
     }
 
     /// The place of one of its clips among them.

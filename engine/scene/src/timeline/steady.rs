@@ -73,7 +73,8 @@ impl Steady<'_> {
             total += share;
         }
         (total > 0.0).then(|| {
-            Bounds::around(centre / total, half_size / total).transformed(&scene.world_transform(root))
+            Bounds::around(centre / total + driver.drift, half_size / total)
+                .transformed(&scene.world_transform(root))
         })
     }
 }

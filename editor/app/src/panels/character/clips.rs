@@ -3,10 +3,10 @@
 use imgui::Ui;
 use longshot_ecs::Entity;
 use longshot_scene::components::{Mesh, Morph};
-use longshot_scene::timeline::{Animation, Keyframes, StateMachine};
+use longshot_scene::timeline::{Animation, ClipSequence, Keyframes, StateMachine};
 use longshot_session::Session;
 use longshot_session::timeline::character::Character;
-use longshot_session::timeline::properties;
+use longshot_session::timeline::{properties, staging};
 
 use crate::panels::timeline::{Editing, enum_choice};
 use crate::ui::icon::Icon;
@@ -51,6 +51,16 @@ fn list(panel: &mut ClipsPanel, ui: &Ui, session: &mut Session, root: Entity, cl
     panel.list.show(ui, "clips/rows", height, clips.len(), |row, mut rect| {
         let (name, duration) = &clips[row];
         let is_tried = tried.as_ref() == Some(name);
+        ui.set_cursor_screen_pos(rect.cut_right(theme::FIELD_HEIGHT).min);
+        if widgets::icon_button(
+            ui,
+            &format!("clips/{name}/add"),
+            Icon::Add,
+            "Play it on the timeline, after what is there.",
+        ) {
+            let added = staging::clips::add(session, root, name);
+            session.report(added);
+        }
         if widgets::list_row(ui, format_args!("clips/{name}"), rect, is_tried) {
             session.audition(session.active().world().id(root), Some(name.as_str()).filter(|_| !is_tried));
         }
@@ -96,6 +106,9 @@ fn on_timeline(editing: &mut Editing, ui: &Ui, session: &mut Session, root: Enti
     let world = session.active().world();
     if world.has::<StateMachine>(root) {
         return widgets::note(ui, "Its state machine decides what it plays.");
+    }
+    if world.get::<ClipSequence>(root).is_some_and(|sequence| !sequence.bars.is_empty()) {
+        return widgets::note(ui, "It plays several clips in a row. Their bars are in the Timeline.");
     }
     let mut animation = world.cloned::<Animation>(root).unwrap_or_default();
     let names: Vec<_> = std::iter::once(REST).chain(clips.iter().map(|(name, _)| name.as_str())).collect();

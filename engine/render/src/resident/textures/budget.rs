@@ -75,7 +75,7 @@ impl Resident {
 fn pixels_across(camera: &Camera, bounds: &Bounds) -> f64 {
     let (view, radius) = (&camera.view, bounds.radius());
     let centre = view.to_view(bounds.centre());
-    let half_diagonal = view.half_height_at(radius - centre.z) * camera.aspect().hypot(1.0);
+    let half_diagonal = view.half_height_at(radius - centre.z) * camera.reach();
     let is_in_view = radius - centre.z > view.near() && centre.truncate().length() - radius < half_diagonal;
     let distance = if camera.is_perspective() { (centre.length() - radius).max(radius * 0.1) } else { 1.0 };
     2.0 * radius * camera.focal_pixels() / distance.max(1e-30) / if is_in_view { 1.0 } else { UNSEEN }

@@ -4,12 +4,16 @@ use longshot_ecs::{Entity, World};
 
 use super::trace::instant;
 use crate::asset::{self, Channel, Interpolation};
-use crate::timeline::{Animation, Animator, CameraTrack, KeyedProperty, Keyframes, PropertyTrack, Wrap};
+use crate::timeline::{Animation, Animator, CameraTrack, KeyedProperty, Keyframes, PropertyTrack, Shake, Wrap};
 
 /// About how many keys it takes to follow an authored key's curve.
 const KEYS_PER_CURVE: f64 = 16.0;
 /// How often a state machine looks for transitions.
 const MACHINE_STEPS_PER_SECOND: f64 = 120.0;
+
+/// A mover is looked at this often a second at the least and at the most, and once for each so many degrees of a turn.
+const MOVER_RATE: (f64, f64) = (4.0, 240.0);
+const MOVER_DEGREES: f64 = 45.0;
 
 /// The keys of one track or clip, and how they are laid on the timeline.
 pub(super) struct Beat {
@@ -45,6 +49,24 @@ impl Beat {
             .map(|track| beat(times(track), track.duration(), track.wrap))
             .chain(track.map(|track| beat(track.times().collect(), track.duration(), track.wrap)))
             .collect()
+    }
+
+    /// A mover has no keys, so it gets a pulse that is too quick for any of its motion to slip through.
+    pub(super) fn of_mover(animator: &Animator, world: &World, entity: Entity) -> Vec<Self> {
+        let Some(mover) = animator.movers.all.get(&entity) else { return Vec::new() };
+        let pulse = |(start, length)| Self {
+            times: vec![0.0],
+            length,
+            start,
+            speed: 1.0,
+            wrap: Wrap::Loop,
+            weight: KEYS_PER_CURVE,
+        };
+        let tremor = world.get::<Shake>(entity).map_or(0.0, |shake| 8.0 * shake.frequency);
+        let rate = (mover.degrees_per_second / MOVER_DEGREES).max(tremor).clamp(MOVER_RATE.0, MOVER_RATE.1);
+        let rounds =
+            mover.trip.and_then(|trip| trip.rounds()).filter(|(_, length)| length * MOVER_RATE.1 > 1.0);
+        [(0.0, rate.recip())].into_iter().chain(rounds).map(pulse).collect()
     }
 
     /// That of some channels of a clip which is `length` seconds long.

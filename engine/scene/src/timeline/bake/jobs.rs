@@ -8,6 +8,7 @@ use longshot_ecs::Entity;
 use rustc_hash::FxBuildHasher;
 
 use super::beats::{self, Beat};
+use super::cutting::Cutting;
 use super::trace::{self, EVEN_PER_SECOND, Kind, Pace, Strand};
 use super::{Aspect, Baked, BakedChannel, BakedTarget, Film, OwnMaterial};
 use crate::Scene;
@@ -51,17 +52,20 @@ pub(super) struct Baker {
     pub(super) scene: Scene,
     pub(super) animator: Animator,
     pub(super) materials: Vec<OwnMaterial>,
+    cutting: Option<Cutting>,
     duration: f64,
     channels: Vec<BakedChannel>,
     warnings: IndexSet<String>,
 }
 
 impl Baker {
-    pub(super) fn new(scene: Scene, animator: Animator) -> Self {
+    pub(super) fn new(scene: Scene, animator: Animator, cutting: Option<Cutting>) -> Self {
         let problems =
             animator.problems().map(|(entity, problem)| format!("{}: {problem}", scene.world().path(entity)));
-        let (warnings, duration) = (problems.collect(), animator.duration());
-        Self { scene, animator, materials: Vec::new(), duration, channels: Vec::new(), warnings }
+        let warnings = problems.chain(cutting.iter().flat_map(|cutting| cutting.warnings(&scene))).collect();
+        let duration =
+            cutting.iter().map(|cutting| cutting.shots.duration()).fold(animator.duration(), f64::max);
+        Self { scene, animator, materials: Vec::new(), cutting, duration, channels: Vec::new(), warnings }
     }
 
     pub(super) fn run(mut self) -> Baked {
@@ -76,7 +80,8 @@ impl Baker {
         let mut jobs: Vec<_> = restyling.into_iter().map(|top| self.material_job(top)).collect();
         jobs.extend(self.surface_jobs());
 
-        let film = self.plain_clip(&driven).unwrap_or_else(|| {
+        let film = self.plain_clip(&driven).filter(|_| self.cutting.is_none()).unwrap_or_else(|| {
+            jobs.extend(self.cutting_job());
             let keyed = driven.iter().filter(|&&entity| self.is_keyed(entity));
             jobs.extend(keyed.map(|&entity| self.entity_job(entity)));
             jobs.extend(driven.iter().filter_map(|&root| self.model_job(root)));
@@ -92,13 +97,15 @@ impl Baker {
         Baked {
             start: self.scene,
             film,
+            camera: self.cutting.map(|cutting| cutting.camera),
             materials: self.materials,
             warnings: self.warnings.into_iter().collect(),
         }
     }
 
     fn is_keyed(&self, entity: Entity) -> bool {
-        self.animator.properties.contains_key(&entity) || self.animator.cameras.contains_key(&entity)
+        let Animator { properties, cameras, movers, .. } = &self.animator;
+        properties.contains_key(&entity) || cameras.contains_key(&entity) || movers.all.contains_key(&entity)
     }
 
     fn has_driver(&self, entity: Entity) -> bool {
@@ -106,13 +113,20 @@ impl Baker {
     }
 
     fn go_to_start(&mut self) {
-        let Animator { models, properties, cameras, .. } = &self.animator;
-        let all: IndexSet<_, FxBuildHasher> =
-            models.keys().chain(properties.keys()).chain(cameras.keys()).copied().collect();
+        let Animator { models, properties, cameras, movers, .. } = &self.animator;
+        let all: IndexSet<_, FxBuildHasher> = movers
+            .all
+            .keys()
+            .chain(models.keys())
+            .chain(properties.keys())
+            .chain(cameras.keys())
+            .copied()
+            .collect();
         // Most jobs pose without a word to the stage.
         let posed: Vec<_> = self.scene.pose().keys().collect();
         self.scene.pose_mut().touched.extend(posed);
         self.animator.pose_cast(&mut self.scene, 0.0, &Vec::from_iter(all), true);
+        self.cutting.iter().for_each(|cutting| _ = cutting.follow(&mut self.scene, 0.0));
         for (&root, driver) in &mut self.animator.models {
             driver.release(root, self.scene.pose_mut());
             driver.reveal(self.scene.pose_mut());
@@ -129,7 +143,7 @@ impl Baker {
         let (world, models) = (self.scene.world(), &self.animator.models);
         let plays = |entity: &&Entity| {
             self.is_keyed(**entity)
-                || models.get(*entity).is_some_and(|model| model.clip().is_some() || model.has_machine())
+                || models.get(*entity).is_some_and(|model| model.clip().is_some() || model.is_mixed())
         };
         let [root] = driven.iter().filter(plays).copied().take(2).collect::<Vec<_>>()[..] else {
             return None;
@@ -142,7 +156,8 @@ impl Baker {
                 .chain(world.subtree(root))
                 .any(|entity| world.has::<MaterialOverride>(entity));
         let is_changed = is_restyled || driver.controlled.iter().flatten().any(|part| part.is_scaled());
-        (start == 0.0 && speed == 1.0 && wrap != Wrap::PingPong && !is_changed)
+        let is_own = clip < self.scene.model_instance(root)?.model.animations.len();
+        (is_own && start == 0.0 && speed == 1.0 && wrap != Wrap::PingPong && !is_changed)
             .then_some(Film::Clip(root, clip))
     }
 
@@ -155,26 +170,60 @@ impl Baker {
 
     /// For an entity with keys of its own, which lie over those of any clip.
     fn entity_job(&self, entity: Entity) -> Job {
-        let world = self.scene.world();
-        let owner = self.animator.owners.get(&entity).copied();
-        let mut cast: IndexSet<_, FxBuildHasher> = owner.into_iter().chain([entity]).collect();
-        let looked_at =
-            self.animator.cameras.get(&entity).into_iter().flat_map(|driver| driver.targets.iter().flatten());
-        let looked_at: IndexSet<_, FxBuildHasher> =
-            looked_at.filter_map(|target| world.entity(target.0)).collect();
-        for &target in &looked_at {
-            let related = world.ancestors(entity).chain(world.ancestors(target)).chain(world.subtree(target));
-            cast.extend(related.filter(|&other| self.has_driver(other)));
+        let (cast, needs_stage) = self.cast_of([entity]);
+        Job { owner: entity, cast, targets: self.targets(entity, &ASPECTS).collect(), needs_stage }
+    }
+
+    fn cutting_job(&self) -> Option<Job> {
+        let cutting = self.cutting.as_ref()?;
+        let (cast, _) = self.cast_of(
+            cutting
+                .sources(&self.scene)
+                .into_iter()
+                .filter(|&entity| self.has_driver(entity) || self.animator.owners.contains_key(&entity)),
+        );
+        let targets = self.targets(cutting.camera, &ASPECTS).collect();
+        Some(Job { owner: cutting.camera, cast, targets, needs_stage: true })
+    }
+
+    /// All that the Transforms of `leads` depend on, parents first, and whether any of that is read from the stage.
+    fn cast_of(&self, leads: impl IntoIterator<Item = Entity>) -> (Vec<Entity>, bool) {
+        let (world, Animator { owners, cameras, movers, properties, .. }) =
+            (self.scene.world(), &self.animator);
+        let (mut cast, mut needs_stage, mut next) =
+            (IndexSet::<_, FxBuildHasher>::from_iter(leads), false, 0);
+        while let Some(&entity) = cast.get_index(next) {
+            next += 1;
+            cast.extend(owners.get(&entity));
+            let mover = movers.all.get(&entity).filter(|mover| !mover.stands_alone());
+            let looked_at =
+                cameras.get(&entity).into_iter().flat_map(|driver| driver.targets.iter().flatten());
+            let followed = mover.iter().flat_map(|mover| mover.targets).flatten();
+            let targets: IndexSet<_, FxBuildHasher> =
+                looked_at.filter_map(|target| world.entity(target.0)).chain(followed).collect();
+            if mover.is_some() || !targets.is_empty() {
+                needs_stage = true;
+                let related =
+                    targets.iter().flat_map(|&target| world.ancestors(target).chain(world.subtree(target)));
+                cast.extend(world.ancestors(entity).chain(related).filter(|&other| self.has_driver(other)));
+            }
+            if mover.and_then(|mover| mover.trip).is_some_and(|trip| trip.follow.on_ground) {
+                let alone =
+                    movers.all.iter().filter(|(_, mover)| mover.stands_alone()).map(|(entity, _)| entity);
+                cast.extend(
+                    properties.keys().chain(alone).filter(|&&other| !self.scene.bounds_of(other).is_empty()),
+                );
+            }
         }
-        let targets = self.targets(entity, &ASPECTS).collect();
-        Job { owner: entity, cast: Vec::from_iter(cast), targets, needs_stage: !looked_at.is_empty() }
+        cast.sort_by_key(|&entity| world.depth(entity));
+        (Vec::from_iter(cast), needs_stage)
     }
 
     /// For what a model moves that [`Baker::retime_clip`] does not see to.
     fn model_job(&self, root: Entity) -> Option<Job> {
         let driver = self.animator.models.get(&root)?;
         let (_transform, others) = ASPECTS.split_at(3);
-        let aspects = if driver.has_machine() { &ASPECTS[..] } else { driver.clip().map(|_| others)? };
+        let aspects = if driver.is_mixed() { &ASPECTS[..] } else { driver.clip().map(|_| others)? };
         let parts: IndexSet<_, FxBuildHasher> = driver.parts().filter(|&part| !self.is_keyed(part)).collect();
         let targets = parts.into_iter().flat_map(|part| self.targets(part, aspects)).collect();
         Some(Job { owner: root, cast: vec![root], targets, needs_stage: false })
@@ -235,8 +284,9 @@ impl Baker {
         let (mut beats, mut machines) = (Vec::new(), Vec::new());
         for entity in &job.cast {
             beats.extend(Beat::authored(self.scene.world(), *entity));
+            beats.extend(Beat::of_mover(&self.animator, self.scene.world(), *entity));
             let Some(driver) = self.animator.models.get(entity) else { continue };
-            machines.extend(driver.has_machine().then_some(*entity));
+            machines.extend(driver.is_mixed().then_some(*entity));
             beats.extend(driver.clip().map(|(clip, animation)| {
                 Beat::of_clip(
                     &driver.model.animations[clip].channels,
@@ -251,7 +301,9 @@ impl Baker {
         let until = self.horizon(job.owner, rate, 0.0);
         let changes =
             machines.iter().flat_map(|&root| beats::machine_breaks(&mut self.animator, root, until));
-        let breaks = beats::breaks(&beats, changes.collect(), until);
+        let cutting = self.cutting.iter().filter(|cutting| cutting.camera == job.owner);
+        let cuts = cutting.flat_map(|cutting| cutting.shots.spans()).map(|span| span.start);
+        let breaks = beats::breaks(&beats, changes.chain(cuts).collect(), until);
 
         let shapes = job.targets.iter().zip(rests).map(|(target, rest)| (kind(target), rest.len()));
         let strands = trace::trace(shapes, &breaks, pace, &mut |time| self.sample(job, rests, time));
@@ -265,7 +317,9 @@ impl Baker {
     fn sample(&mut self, job: &Job, rests: &[Vec<f64>], time: f64) -> Vec<f64> {
         let is_of_materials = matches!(job.targets[0], BakedTarget::Material(..));
         self.animator.pose_cast(&mut self.scene, time, &job.cast, job.needs_stage && !is_of_materials);
-        if is_of_materials {
+        if let Some(cutting) = self.cutting.as_ref().filter(|cutting| cutting.camera == job.owner) {
+            cutting.follow(&mut self.scene, time);
+        } else if is_of_materials {
             // What is hidden wears nothing.
             let models = job.cast.iter().filter_map(|root| self.animator.models.get(root));
             models.for_each(|driver| driver.reveal(self.scene.pose_mut()));
@@ -288,8 +342,7 @@ impl Baker {
     fn retime_clip(&mut self, root: Entity) -> Option<()> {
         let (driver, instance) = (self.animator.models.get(&root)?, self.scene.model_instance(root)?);
         let (clip, animation) = driver.clip()?;
-        let (length, animation, model) =
-            (driver.clips()[clip].duration(), animation.clone(), &instance.model);
+        let (length, animation, model) = (driver.clips()[clip].duration(), animation.clone(), &driver.model);
         let mut channels = Vec::new();
         for channel in &model.animations[clip].channels {
             let (nodes, aspect) = match channel.target {

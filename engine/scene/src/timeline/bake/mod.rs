@@ -4,6 +4,7 @@
 //! own, and what one does never changes the keys of another.
 
 mod beats;
+mod cutting;
 mod jobs;
 mod materials;
 mod surfaces;
@@ -11,16 +12,17 @@ mod trace;
 
 use longshot_ecs::{Component, Entity};
 
-use super::{Animator, CameraTrack, Control, Keyframes};
+use super::{Animator, BorrowedClips, CameraTrack, Control, Keyframes, movers};
 use crate::Scene;
 use crate::asset::{Handle, Interpolation, Material};
 use crate::components::{
     AreaLight, Camera, DirectionalLight, MaterialOverride, Model, Morph, PointLight, SpotLight, Transform,
 };
+use cutting::Cutting;
 use jobs::{Baker, Job};
 
 /// The components whose keys are baked.
-const BAKED: [&str; 10] = [
+const BAKED: [&str; 17] = [
     Transform::NAME,
     Morph::NAME,
     Camera::NAME,
@@ -31,6 +33,13 @@ const BAKED: [&str; 10] = [
     MaterialOverride::NAME,
     crate::materials::Surface::NAME,
     super::StateMachine::NAME,
+    super::FollowPath::NAME,
+    super::LookAtTarget::NAME,
+    super::Roll::NAME,
+    super::Shake::NAME,
+    crate::play::Spin::NAME,
+    crate::play::Orbit::NAME,
+    crate::play::Follow::NAME,
 ];
 
 /// Their fields that glTF has no place for.
@@ -43,6 +52,8 @@ pub struct Baked {
     /// clip can show is shown.
     pub start: Scene,
     pub film: Film,
+    /// The camera that was added to it to show the film, if its first would not.
+    pub camera: Option<Entity>,
     /// The materials that a key or any clip changes.
     pub materials: Vec<OwnMaterial>,
     /// What could not be baked.
@@ -99,15 +110,18 @@ pub fn bake(scene: &Scene) -> Option<Baked> {
     let world = scene.world();
     let has_clips =
         |model: &Model| scene.assets().model(&model.path).is_some_and(|model| !model.animations.is_empty());
-    if world.query::<&Keyframes>().iter().next().is_none()
-        && world.query::<&CameraTrack>().iter().next().is_none()
+    let mut moving = [Keyframes::ID, CameraTrack::ID, BorrowedClips::ID].into_iter().chain(movers::MAKERS);
+    let shots = Cutting::wanted(scene);
+    if shots.is_none()
+        && moving.all(|id| world.entities_with(id).next().is_none())
         && !world.query::<&Model>().iter().any(has_clips)
     {
         return None;
     }
     let (mut scene, mut animator) = (scene.fork(), Animator::new());
+    let cutting = shots.and_then(|shots| Cutting::new(&mut scene, shots));
     animator.pose(&mut scene, 0.0);
-    let mut baked = Baker::new(scene, animator).run();
+    let mut baked = Baker::new(scene, animator, cutting).run();
     baked.warnings.extend(left_out(&baked.start));
     Some(baked)
 }
