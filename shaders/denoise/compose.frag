@@ -10,7 +10,7 @@ layout(set = 0, binding = 4) uniform sampler2D other_albedo;
 
 layout(constant_id = 0) const uint IS_FILTERED = 0u;
 
-layout(push_constant) uniform Compose { float exposure; float brightest; };
+layout(push_constant) uniform Compose { float exposure; float brightest; float flat_backdrop; };
 
 layout(location = 0) out vec4 out_color;
 
@@ -22,4 +22,5 @@ void main() {
         rest *= divisor(texelFetch(other_albedo, texel, 0).rgb);
     }
     out_color = vec4(clamp((texelFetch(seen, texel, 0).rgb + matte + rest) * exposure, 0.0, brightest), 1.0);
+    out_color.rgb += texelFetch(diffuse_albedo, texel, 0).a * flat_backdrop;
 }

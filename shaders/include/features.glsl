@@ -73,6 +73,7 @@ const uint SEEN_THROUGH_FEATURES = 1u << 6 | 1u << 7 | 1u << 14, VOLUME_FEATURE 
 
 #define DEBUG_VIEW (LIGHTING >> 24)
 const uint DEBUG_WIREFRAME = 1u, DEBUG_NORMALS = 2u, DEBUG_BASE_COLOR = 3u, DEBUG_DEPTH = 4u, DEBUG_OVERDRAW = 5u;
+const uint DEBUG_WORLD_NORMALS = 6u;
 
 // The most that the picture can hold: a little under the largest half or full float.
 float brightest() { return HAS_FULL_RANGE ? 1e30 : 65000.0; }

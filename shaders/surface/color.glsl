@@ -10,7 +10,7 @@ void main() {
     load_material(v_entry.y);
     vec4 base = base_color();
     vec3 color = base.rgb, normal = vec3(0, 0, 1);
-    if (!IS_UNLIT) {
+    if (!IS_UNLIT || DEBUG_VIEW == DEBUG_WORLD_NORMALS) {
         Surface s = read_surface(base.rgb);
         normal = s.normal;
         if (DEBUG_VIEW == 0u) color = shade(s, material.emissive * emissive_texel().rgb * frame.exposure);

@@ -32,6 +32,7 @@ vec4 debug_color(vec3 position, vec3 normal, vec3 base_color) {
     switch (DEBUG_VIEW) {
         case DEBUG_WIREFRAME: return vec4(vec3(0.25 + 0.45 * abs(dot(normal, toward_eye(position)))), 1.0);
         case DEBUG_NORMALS: return vec4(pow(normal * 0.5 + 0.5, vec3(2.2)), 1.0);
+        case DEBUG_WORLD_NORMALS: return vec4(normal, 1.0);
         case DEBUG_DEPTH: return vec4(vec3(square(1.0 - 0.9 * saturate((log2(depth) - range.x) / (range.y - range.x)))), 1.0);
         // Added up, layers go from red through yellow to white.
         case DEBUG_OVERDRAW: return vec4(0.12, 0.03, 0.012, 0.0);

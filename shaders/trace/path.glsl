@@ -59,6 +59,7 @@ struct Found {
     vec3 fog_direction;
     vec3 fog_tint;
     // For a probe: how much of the sky its ray reached, the sky's radiance that way, and the lobe's mean of that.
+    // For a transparent picture: how much of the backdrop would be seen.
     float open;
     vec3 sky;
     vec3 mean_sky;
@@ -128,6 +129,10 @@ void end_view(float t, float weight) {
 }
 
 void escape() {
+    if (!IS_PROBING && trace.is_transparent != 0u && path.bounces == 0u && !path.is_in_fog) {
+        found.open = dot(path.throughput, vec3(1.0 / 3.0));
+        return;
+    }
     end_view(FAR, 1.0);
     vec3 light = sky_radiance(path.direction), radiance = light;
     if (IS_PROBING && path.bounces <= 1u) {

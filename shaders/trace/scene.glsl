@@ -83,6 +83,7 @@ struct Trace {
     float fog_sun_scattering;
     uint has_ground;
     uint sun_count;
+    uint is_transparent;
 } trace;
 
 // `trace` is a copy of this. Lavapipe 22 compiles a shader anew for each value of a uniform that it branches on, and

@@ -76,7 +76,7 @@ void keep_pixel(ivec2 texel) {
     MEAN(out_guide, vec4(found.normal, found.depth));
     MEAN(out_diffuse, vec4(diffuse, square(luminance(diffuse))));
     MEAN(out_other, vec4(other, square(luminance(other))));
-    MEAN(out_diffuse_factor, vec4(found.diffuse_albedo, 0.0));
+    MEAN(out_diffuse_factor, vec4(found.diffuse_albedo, found.open));
     MEAN(out_other_factor, vec4(found.other_albedo, 0.0));
     imageStore(out_stamped, texel, vec4(mix(imageLoad(out_stamped, texel).rgb, in_nits(found.seen), trace.weight), trace.stamp));
 }

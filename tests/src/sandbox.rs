@@ -76,11 +76,11 @@ impl Sandbox {
         fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
-    /// `launcher`, set to run here with no display.
+    /// `launcher`, set to run here with no display and no loudspeaker.
     pub fn tool(&self, launcher: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(launcher);
         command.current_dir(self.folder.path()).env("LONGSHOT_HOME", self.path("home")).stdin(Stdio::null());
-        command.env("XDG_RUNTIME_DIR", self.folder.path());
+        command.env("XDG_RUNTIME_DIR", self.folder.path()).env("SDL_AUDIODRIVER", "dummy");
         for desktop in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"] {
             command.env_remove(desktop);
         }

@@ -30,6 +30,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::readout::plugin,
     panels::timeline::plugin,
     panels::staging::plugin,
+    panels::delivery::plugin,
     terrain::plugin,
     crate::water::plugin,
     planet::plugin,

@@ -26,6 +26,7 @@ pub mod planet;
 mod ply;
 mod progress;
 mod save;
+mod sound;
 mod source;
 mod stl;
 pub mod terrain;
@@ -39,9 +40,10 @@ pub use load::{LoadOptions, load_model};
 pub use mesh::{GeometryDraft, Smoothing};
 pub use open::{Opened, load_assets, load_sky, missing_models, model_warnings, open};
 pub use picture::{
-    AddBand, BandedFrame, Frame, Heightmap, Pixels, SavedFrame, load_hdr_image, load_heightmap, load_image,
-    save_exr, save_heightmap, save_image,
+    About, AddBand, BandedFrame, Frame, Heightmap, Pixels, SavedFrame, load_hdr_image, load_heightmap,
+    load_image, save_exr, save_heightmap, save_image,
 };
 pub use progress::Progress;
 pub use save::Destination;
+pub use sound::{Recording, SOUND_EXTENSIONS, load_sound};
 pub use source::Source;

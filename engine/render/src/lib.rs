@@ -26,6 +26,7 @@ mod background;
 mod batch;
 mod camera;
 mod cell;
+mod collage;
 mod custom;
 pub mod denoise;
 mod detail;
@@ -61,6 +62,7 @@ mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub use collage::Pasted;
 pub use custom::{CustomPass, Drawable, Member, Parameters, Piece, Point, ShaderSource, Sketch, Viewer};
 pub use extensions::Extensions;
 pub use inspect::{Excerpt, Intermediate, Levels, Numbers, Values};

@@ -21,6 +21,8 @@ pub struct RenderOptions {
     /// Filters out the noise of `ultra`.
     pub denoise: bool,
     pub pass: Pass,
+    /// Leaves the backdrop out of a still, which gets alpha. It still lights the scene.
+    pub transparent: bool,
     pub debug: DebugView,
     /// Shows each pixel's [band of exposure](crate::FALSE_COLORS) in place of its colour.
     pub false_color: bool,
@@ -58,6 +60,7 @@ impl RenderOptions {
             samples,
             denoise,
             pass: Pass::default(),
+            transparent: false,
             debug: DebugView::default(),
             false_color: false,
             histogram: false,
@@ -146,6 +149,19 @@ pub enum Pass {
     Depth,
     /// The instance that is seen.
     Id,
+    /// The unit normal in world axes, after normal mapping.
+    Normal,
+    /// The linear base colour.
+    Albedo,
+    /// Pixels right and down, from where a surface is at the exposure's end to where it was at its start.
+    Motion,
+}
+
+impl Pass {
+    /// Whether it holds light, and not facts about the surfaces.
+    pub fn is_light(self) -> bool {
+        matches!(self, Self::Color | Self::Radiance)
+    }
 }
 
 /// Shows something other than light.

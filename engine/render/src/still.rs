@@ -18,13 +18,15 @@ use crate::{Pacing, Pass, Point, RenderOptions, Renderer, Stats, Target};
 /// The pixels of a [`Pass`], top row first.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Still {
-    /// sRGB, four bytes a pixel.
+    /// sRGB, four bytes a pixel. Alpha is straight.
     Color(Vec<u8>),
     /// Nits.
     Radiance(Vec<[f32; 3]>),
     /// Metres along the view axis; infinite where nothing is.
     Depth(Vec<f32>),
     Id(Vec<Option<InstanceId>>),
+    /// Transparent radiance, premultiplied by its alpha; or the numbers of any other pass, which come first.
+    Floats(Vec<[f32; 4]>),
 }
 
 impl Still {
@@ -42,6 +44,7 @@ impl Still {
             (Self::Radiance(to), Self::Radiance(from)) => paste(to, from, place),
             (Self::Depth(to), Self::Depth(from)) => paste(to, from, place),
             (Self::Id(to), Self::Id(from)) => paste(to, from, place),
+            (Self::Floats(to), Self::Floats(from)) => paste(to, from, place),
             _ => {}
         }
     }
@@ -56,15 +59,17 @@ impl Still {
             (Self::Radiance(to), Self::Radiance(from)) => append(to, from),
             (Self::Depth(to), Self::Depth(from)) => append(to, from),
             (Self::Id(to), Self::Id(from)) => append(to, from),
+            (Self::Floats(to), Self::Floats(from)) => append(to, from),
             _ => {}
         }
     }
 
     /// Of no rows.
-    pub fn empty(pass: Pass) -> Self {
-        match pass {
+    pub fn empty(options: &RenderOptions) -> Self {
+        match options.pass {
             Pass::Color => Self::Color(Vec::new()),
-            Pass::Radiance => Self::Radiance(Vec::new()),
+            Pass::Radiance if !options.transparent => Self::Radiance(Vec::new()),
+            Pass::Radiance | Pass::Normal | Pass::Albedo | Pass::Motion => Self::Floats(Vec::new()),
             Pass::Depth => Self::Depth(Vec::new()),
             Pass::Id => Self::Id(Vec::new()),
         }
@@ -108,7 +113,7 @@ impl Renderer {
         options: &RenderOptions,
         pose: impl FnMut(&mut Self, f64) -> View,
     ) -> Result<Still> {
-        let mut whole = Still::empty(options.pass);
+        let mut whole = Still::empty(options);
         let take = |band| {
             whole.append(band);
             Ok::<_, Error>(())
@@ -174,7 +179,7 @@ impl Renderer {
             Tiling::new(options, side, has_passes || overview.images.existing(Images::OPAQUE).is_some());
         let mut done = 0.0;
         for row in tiling.rows() {
-            let mut band = Still::empty(options.pass);
+            let mut band = Still::empty(options);
             for kept in row {
                 let window = tiling.with_margin(kept);
                 if target
@@ -251,7 +256,9 @@ impl Renderer {
         let steps = if Plan::is_traced(options) { bands.len() } else { 1 };
         // A frame for each step, since a system resets a GPU that is busy with one for seconds.
         for (sample, band) in (0..count).flat_map(|sample| (0..steps).map(move |band| (sample, band))) {
-            if band == 0 {
+            if options.pass == Pass::Motion {
+                view = self.pose_for_motion(gpu, target, options, pose)?;
+            } else if band == 0 {
                 view = pose(self, (f64::from(sample) + 0.5) / f64::from(count));
             }
             let mut frame = gpu.begin_frame()?;
@@ -278,27 +285,69 @@ impl Renderer {
         if Plan::is_traced(options) {
             self.finish_traced(gpu, target, &view, options)?;
         }
+        self.read_part(gpu, target, &view, options, kept)
+    }
 
-        let name = match options.pass {
+    /// Uploads the scene as it is at the exposure's start, and poses it at the end.
+    fn pose_for_motion(
+        &mut self,
+        gpu: &Gpu,
+        target: &mut Target,
+        options: &RenderOptions,
+        pose: &mut Pose<'_>,
+    ) -> Result<View> {
+        let (earlier, mut frame) = (pose(self, 0.0), gpu.begin_frame()?);
+        self.upload(&mut frame, target, &earlier, options)?;
+        frame.submit()?;
+        target.moved_from = Some((earlier, self.scene.moves));
+        Ok(pose(self, 1.0))
+    }
+
+    fn read_part(
+        &self,
+        gpu: &Gpu,
+        target: &Target,
+        view: &View,
+        options: &RenderOptions,
+        kept: Window,
+    ) -> Result<Still> {
+        let mut frame = gpu.begin_frame()?;
+        let region = Region { offset: kept.origin.into(), size: Some(kept.size.into()), ..Region::default() };
+        let mut read = |name| {
+            let missing = || Error::Invalid(format!("no {:?} pass was drawn", options.pass));
+            frame.read_region(target.images.existing(name).ok_or_else(missing)?, region)
+        };
+        let pixels = read(match options.pass {
             Pass::Color => Images::PICTURE,
             Pass::Radiance => Images::ACCUMULATED,
             Pass::Depth => Images::DEPTH,
             Pass::Id => Images::IDS,
-        };
-        let image = target
-            .images
-            .existing(name)
-            .ok_or_else(|| Error::Invalid(format!("no {:?} pass was drawn", options.pass)))?;
-        let mut frame = gpu.begin_frame()?;
-        let region = Region { offset: kept.origin.into(), size: Some(kept.size.into()), ..Region::default() };
-        let pixels = frame.read_region(image, region)?;
+            Pass::Normal | Pass::Albedo | Pass::Motion => Images::LIGHT,
+        })?;
+        let coverage = (options.transparent && options.pass.is_light()).then(|| read(Images::COVERAGE));
         frame.submit()?;
+        let coverage = coverage.map(|coverage| coverage?.wait_as::<[f32; 4]>()).transpose()?;
         Ok(match options.pass {
-            Pass::Color => Still::Color(pixels.wait()?),
+            Pass::Color => {
+                let mut rgba = pixels.wait()?;
+                for (pixel, [alpha, ..]) in
+                    rgba.as_chunks_mut().0.iter_mut().zip(coverage.unwrap_or_default())
+                {
+                    let ([r, g, b, _], alpha) = (*pixel, (alpha * 255.0).round() as u8);
+                    *pixel = if alpha == 0 { [0; 4] } else { [r, g, b, alpha] };
+                }
+                Still::Color(rgba)
+            }
             Pass::Radiance => {
                 let white = options.lens.exposure(&self.scene.look).white();
                 let exposed = pixels.wait_as::<[f32; 4]>()?.into_iter();
-                Still::Radiance(exposed.map(|[r, g, b, _]| [r * white, g * white, b * white]).collect())
+                let nits = exposed.map(|[r, g, b, _]| [r * white, g * white, b * white]);
+                match coverage {
+                    Some(all) => {
+                        Still::Floats(nits.zip(all).map(|([r, g, b], [a, ..])| [r, g, b, a]).collect())
+                    }
+                    None => Still::Radiance(nits.collect()),
+                }
             }
             Pass::Depth => {
                 let stored = pixels.wait_as::<f32>()?.into_iter();
@@ -308,6 +357,7 @@ impl Renderer {
                 let ids = pixels.wait_as::<u32>()?.into_iter();
                 Still::Id(ids.map(|slot| self.scene.slots.id_in(InstanceId(slot.checked_sub(1)?))).collect())
             }
+            Pass::Normal | Pass::Albedo | Pass::Motion => Still::Floats(pixels.wait_as()?),
         })
     }
 }

@@ -23,6 +23,7 @@ impl Images {
     pub(crate) const DEPTH: &str = "Depth";
     pub(crate) const IDS: &str = "Ids";
     pub(crate) const ACCUMULATED: &str = "Accumulated light";
+    pub(crate) const COVERAGE: &str = "Coverage";
     pub(crate) const LIGHT: &str = "Light";
     pub(crate) const PICTURE: &str = "Picture";
     /// What tiles read of their overview, besides its depth.
@@ -101,6 +102,8 @@ pub struct Target {
     pub(crate) is_held: bool,
     pub(crate) surveyed: Surveyed,
     pub(crate) history: History,
+    /// For [`Pass::Motion`](crate::Pass): the view at the exposure's start, and the scene's count of moves then.
+    pub(crate) moved_from: Option<(View, u64)>,
     pub(crate) meter: Meter,
     pub(crate) scopes: Scopes,
     pub(crate) stats: Stats,
@@ -114,6 +117,13 @@ impl Target {
     /// Takes no GPU memory until it is drawn to.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Forgets what its earlier pictures showed, so that no smoothing, light or exposure carries over into the next.
+    pub fn cut(&mut self) {
+        (self.key, self.history) = (None, History::default());
+        self.probes.forget(0);
+        self.meter.forget();
     }
 
     pub(crate) fn named_images(&self) -> impl Iterator<Item = (String, &Image)> {

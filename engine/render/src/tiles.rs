@@ -44,7 +44,7 @@ impl Renderer {
     /// The side of a picture's tiles; `None` if it is drawn at once.
     pub fn tile_side(&self, gpu: &Gpu, options: &RenderOptions) -> Option<u32> {
         // With multisampling a pixel takes about 90 bytes, and in full floats 200. Layers add up to 140.
-        let (whole, side) = match (options.pass == Pass::Radiance, self.scene.visibility.has_see_through()) {
+        let (whole, side) = match (Plan::has_full_floats(options), self.scene.visibility.has_see_through()) {
             // Its means and its denoiser take 230.
             _ if Plan::is_traced(options) => (2560, 1536),
             (false, false) => (4096, 2560),
@@ -64,8 +64,9 @@ impl RenderOptions {
         let fitting = f64::from(gpu.limits().max_image_dimension2_d) / size.max_element();
         let shrink = (f64::from(side) * 0.8 / size.element_product().sqrt()).min(fitting).min(1.0);
         let size = (size * shrink).round().as_uvec2().max(UVec2::ONE);
-        matches!(self.pass, Pass::Color | Pass::Radiance).then_some(Self {
+        self.pass.is_light().then_some(Self {
             size,
+            transparent: false,
             quality: self.quality.min(Quality::High),
             ..*self
         })

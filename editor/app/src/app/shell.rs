@@ -56,6 +56,15 @@ impl App {
         self
     }
 
+    /// `draw` may add shapes, but no widgets, over each viewport's picture. It runs after the session's step.
+    pub(crate) fn add_over_viewports(
+        &mut self,
+        draw: impl FnMut(&Ui, &mut Session, ViewportId) + 'static,
+    ) -> &mut Self {
+        self.parts.over_viewports.push(Box::new(draw));
+        self
+    }
+
     /// Adds the component `T`, and says how the editor shows it. Later hints take the place of earlier ones.
     pub fn add_hints<T: Component>(&mut self, hints: Hints<T>) -> &mut Self {
         self.add_to_registry(|registry| hints.attach_to(registry))

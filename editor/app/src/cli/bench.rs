@@ -115,7 +115,7 @@ pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()
     let png = png.as_ref().map(|(inputs, path)| checked(inputs, path)).transpose()?;
     let mut animator = longshot_scene::timeline::Animator::new();
     animator.pose(&mut scene, 0.0);
-    let view = options.view.choose(&scene, options.size)?.shot(&scene, &animator)?.view;
+    let view = options.view.choose(&scene, options.size)?.at(&scene, 0.0)?.own.shot(&scene, &animator)?.view;
     let mut renderer = context.device.engine.renderer(&gpu)?;
     renderer.apply(&scene.full_delta());
     let with = |stage| !options.without.contains(&stage);

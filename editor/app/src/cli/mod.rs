@@ -77,7 +77,7 @@ enum Command {
     Info(info::Options),
     /// Render a picture, a sequence or a video; needs no window
     Render(Box<render::Options>),
-    /// Play the camera track full screen, then print the time played and the mean frame rate
+    /// Play the film full screen, then print the time played and the mean frame rate
     Play(play::Options),
     /// Convert a scene or model to .scene.json, or to a model such as a .glb
     Convert(files::Convert),

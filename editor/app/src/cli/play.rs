@@ -1,15 +1,18 @@
 //! `longshot play`: the film on the whole screen.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
+use longshot_scene::timeline::FilmFormat;
 
 use super::print;
 use super::shot::{QualityName, ViewOptions};
 use crate::context::Context;
-use crate::film::{self, Set};
+use crate::film::sound::Mix;
+use crate::film::{self, Programme, Set};
 use crate::graphics::Graphics;
-use crate::platform::Window;
+use crate::platform::{Speaker, Window};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -25,21 +28,25 @@ pub(super) struct Options {
 pub(super) fn run(context: &mut Context, options: &Options) -> anyhow::Result<()> {
     options.view.check()?;
     let mut set = Set::new(context.load(&options.file)?);
-    let name = options.file.display();
-    if set.animator.duration() == 0.0 {
+    let (name, shape) = (options.file.display(), FilmFormat::of(set.scene.world(), None).size());
+    let viewpoint = options.view.choose_for_film(&mut set, shape)?;
+    if viewpoint.duration(&set.scene, &set.animator) == 0.0 {
         anyhow::bail!(
             "{name}: it has no camera track or animation to play; open it and press K at two places"
         );
     }
+    viewpoint.check(&set.scene)?;
+    let programme = Programme {
+        viewpoint,
+        span: viewpoint.span(&set.scene, &set.animator),
+        quality: options.quality.map(Into::into),
+        sound: Mix::load(&set.scene, viewpoint.film())?.map(|mix| Arc::new(mix) as _),
+    };
     let mut window = Window::open(&format!("{name} - Longshot"))?;
-    let viewpoint = options.view.choose_for_film(&mut set, window.pixel_size().into())?;
     let mut imgui = imgui::Context::create();
     imgui.set_ini_filename(None);
     let mut graphics = Graphics::windowed(&context.device, &window, &mut imgui)?;
     window.show();
-    let (duration, quality) = (viewpoint.duration(&set.animator), options.quality.map(Into::into));
-    print(film::play(&mut window, &mut graphics, duration, quality, |time, graphics| {
-        set.show(time, &mut graphics.renderer);
-        viewpoint.shot(&set.scene, &set.animator)
-    })?)
+    let mut speaker = Speaker::of(&window);
+    print(film::play(&mut window, &mut graphics, &mut speaker, &programme, &mut set)?)
 }

@@ -3,8 +3,9 @@
 use anyhow::bail;
 use clap::{Args, ValueEnum};
 use glam::{DVec3, UVec2};
-use longshot_ecs::Component;
+use longshot_ecs::{Component, Entity, World};
 use longshot_scene::components::{Camera, Quality, Rendering};
+use longshot_scene::timeline::{Shots, main_camera, main_film};
 use longshot_scene::{Bounds, Scene, View};
 
 use super::{WrongUsage, values};
@@ -22,9 +23,12 @@ pub(super) struct ViewOptions {
     /// The vertical field of view [default: the camera's, else 60]
     #[arg(long, value_name = "DEGREES", value_parser = values::field_of_view)]
     fov: Option<f64>,
-    /// A Camera entity, by name or path [default: the main or first one, else a view of everything]
+    /// A Camera entity, by name or path [default: the scene's film, else the main or first camera, else a view of everything]
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
+    /// An entity with Shots, by name or path [default: the first]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["eye", "camera"])]
+    film: Option<String>,
 }
 
 impl ViewOptions {
@@ -57,24 +61,36 @@ impl ViewOptions {
             return Ok(Viewpoint::Fixed(View::look_at(eye, target, fov)));
         }
         let world = scene.world();
-        let cameras: Vec<_> = world.select(Camera::NAME)?;
-        let camera = match &self.camera {
-            None => longshot_scene::timeline::main_camera(world),
-            Some(name) => {
-                let by_path = world.find(name).filter(|&entity| world.has::<Camera>(entity));
-                let found =
-                    by_path.or_else(|| cameras.iter().copied().find(|&camera| world.name(camera) == name));
-                if found.is_none() {
-                    let known: Vec<_> = cameras.iter().take(10).map(|&camera| world.path(camera)).collect();
-                    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-                    bail!("there is no camera \"{name}\"; the scene has {known}");
-                }
-                found
-            }
-        };
+        let film = self.film.as_ref().map(|name| find::<Shots>(world, "film", name)).transpose()?;
+        if let Some(film) = film.or_else(|| main_film(world).filter(|_| self.camera.is_none())) {
+            return Ok(Viewpoint::Film(film, self.fov));
+        }
+        let camera = self.camera.as_ref().map(|name| find::<Camera>(world, "camera", name)).transpose()?;
         let everything = || self.framing(&scene.bounds(), size);
-        Ok(camera.map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))
+        Ok(camera
+            .or_else(|| main_camera(world))
+            .map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))
     }
+
+    /// Those that name no entity, spelt out again.
+    pub(super) fn arguments(&self) -> impl Iterator<Item = String> {
+        let points = [("eye", self.eye), ("target", self.target)].into_iter();
+        let points =
+            points.filter_map(|(name, point)| point.map(|DVec3 { x, y, z }| format!("--{name}={x},{y},{z}")));
+        points.chain(self.fov.map(|fov| format!("--fov={fov}")))
+    }
+}
+
+/// The entity with a `T` that has this path, UUID or name.
+fn find<T: Component>(world: &World, kind: &str, name: &str) -> anyhow::Result<Entity> {
+    let all = world.select(T::NAME)?;
+    let by_path = world.find(name).filter(|&entity| world.has::<T>(entity));
+    if let Some(found) = by_path.or_else(|| all.iter().copied().find(|&entity| world.name(entity) == name)) {
+        return Ok(found);
+    }
+    let known: Vec<_> = all.iter().take(10).map(|&entity| world.path(entity)).collect();
+    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+    bail!("there is no {kind} \"{name}\"; the scene has {known}")
 }
 
 #[derive(Args)]

@@ -37,6 +37,7 @@ impl Screen {
         let mut window = Window::open("Longshot")?;
         window.recall_placement(&session.folders);
         session.set_waker(window.waker()?);
+        crate::film::sound::connect(session, &window);
         let mut imgui = imgui::Context::create();
         imgui.set_clipboard_backend(window.clipboard());
         imgui.io_mut().backend_flags |= imgui::BackendFlags::HAS_MOUSE_CURSORS;
@@ -101,6 +102,7 @@ impl Screen {
             self.window.move_cursor(request, &mut session.input);
         }
         tracing::info_span!("Overlays").in_scope(|| crate::viewport::draw(ui, session));
+        self.shell.draw_over_viewports(ui, session);
         self.window.shape_cursor(ui.mouse_cursor());
         self.window.set_title(&self.shell.title(session));
         let can_wait = self.input_is_queued && self.last_draw.elapsed() < LONGEST_UNDRAWN;

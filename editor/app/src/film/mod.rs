@@ -1,81 +1,50 @@
 //! Films: a scene drawn along its timeline, to files or to the screen.
 
+mod drawing;
 mod export;
 mod exposure;
+pub(crate) mod farm;
 pub(crate) mod job;
+mod layers;
+pub(crate) mod overlays;
+mod panorama;
+mod pixels;
 mod playback;
 mod progress;
+pub(crate) mod queue;
 mod recipe;
 mod sequence;
+mod settings;
+pub(crate) mod sound;
 mod video;
+mod viewpoint;
 
-use std::ops::RangeInclusive;
-
-use anyhow::Context;
 use glam::Vec3;
-use longshot_ecs::Entity;
 use longshot_render::Renderer;
 use longshot_scene::asset::Handle;
 use longshot_scene::frame::{Delta, Look};
 use longshot_scene::sky::Sky;
-use longshot_scene::timeline::{Animator, CameraTrack, Shot, Wrap};
-use longshot_scene::{Bounds, Projection, Scene, View};
-use longshot_session::Session;
-use longshot_session::timeline::track::current_camera;
+use longshot_scene::timeline::Animator;
+use longshot_scene::{Bounds, Scene};
 
-pub(crate) use export::{Destination, Export, Settings, save};
-pub(crate) use playback::{play, plugin};
+pub(crate) use export::{Destination, Export};
+pub(crate) use pixels::save;
+pub(crate) use playback::{Programme, play};
 pub(crate) use progress::Progress;
 pub(crate) use recipe::Sources;
-pub(crate) use video::stop_encoders;
+pub(crate) use sequence::Pattern;
+pub(crate) use settings::{DEFAULT_SHUTTER, Settings};
+pub(crate) use video::{Codec, stop_encoders};
+pub(crate) use viewpoint::Viewpoint;
 
-pub(crate) const DEFAULT_FPS: f64 = 30.0;
-/// The part of a frame's time for which a film camera's shutter is open.
-pub(crate) const DEFAULT_SHUTTER: f64 = 0.5;
-
-/// Where a picture is taken from.
-#[derive(Clone, Copy)]
-pub(crate) enum Viewpoint {
-    Fixed(View),
-    /// With a field of view in place of its own.
-    Camera(Entity, Option<f64>),
+pub(crate) fn plugin(app: &mut crate::App) {
+    playback::plugin(app);
+    sound::plugin(app);
 }
 
-impl Viewpoint {
-    /// The camera that is being worked on, or failing that the editor's view.
-    pub(crate) fn current(session: &Session) -> Self {
-        let own_view = Self::Fixed(session.viewports.active().camera.view());
-        current_camera(session).map_or(own_view, |camera| Self::Camera(camera, None))
-    }
-
-    /// What is seen in the scene's present pose.
-    pub(crate) fn shot(self, scene: &Scene, animator: &Animator) -> anyhow::Result<Shot> {
-        let (camera, new_fov) = match self {
-            Self::Fixed(view) => return Ok(view.into()),
-            Self::Camera(camera, fov) => (camera, fov),
-        };
-        let mut shot = animator.shot(scene, camera).context("the camera is gone")?;
-        if let (Projection::Perspective { fov, .. }, Some(new_fov)) = (&mut shot.view.projection, new_fov) {
-            *fov = new_fov;
-        }
-        Ok(shot)
-    }
-
-    pub(crate) fn camera(self) -> Option<Entity> {
-        if let Self::Camera(camera, _) = self { Some(camera) } else { None }
-    }
-
-    /// The seconds that its film takes.
-    pub(crate) fn duration(self, animator: &Animator) -> f64 {
-        animator.film_duration(self.camera())
-    }
-
-    /// Every frame of its film. One that repeats leaves out the last, which would be the first again.
-    pub(crate) fn frames(self, scene: &Scene, animator: &Animator, fps: f64) -> RangeInclusive<u32> {
-        let track = self.camera().and_then(|camera| scene.world().get::<CameraTrack>(camera));
-        let slack = if track.is_some_and(|track| track.wrap != Wrap::Once) { -1e-6 } else { 1e-6 };
-        0..=(self.duration(animator) * fps + slack) as u32
-    }
+/// Whether the editor's current film has any length.
+pub(crate) fn is_anything_to_show(session: &longshot_session::Session) -> bool {
+    Viewpoint::current(session).duration(session.active().scene(), session.animator()) > 0.0
 }
 
 /// What takes the place of a scene's and its cameras' exposure.

@@ -17,7 +17,7 @@ use longshot_scene::file;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Set, Settings, Viewpoint};
+use super::{Pattern, Set, Settings, Viewpoint};
 
 /// What an export reads.
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub(crate) struct Sources {
     pub(crate) is_generated: bool,
     /// The file of the [`Set::sky`].
     pub(crate) sky: Option<PathBuf>,
+    /// A sequence that has a video's frames already.
+    pub(crate) frames: Option<Pattern>,
 }
 
 #[derive(Clone)]
@@ -35,11 +37,26 @@ pub(super) struct Recipe(Xxh3);
 impl Recipe {
     pub(super) fn new(set: &Set, settings: &Settings, sources: &Sources) -> io::Result<Self> {
         let (mut recipe, scene) = (Self(Xxh3::new()), &set.scene);
-        let Settings { viewpoint, size, quality, samples, denoise, pass, false_color, fps, shutter } =
-            settings;
+        let Settings {
+            viewpoint,
+            size,
+            quality,
+            samples,
+            denoise,
+            pass,
+            is_layered,
+            false_color,
+            transparent,
+            is_panorama,
+            titles,
+            fps,
+            shutter,
+        } = settings;
         let view = match viewpoint {
             Viewpoint::Fixed(view) => format!("{view:?}"),
-            Viewpoint::Camera(camera, fov) => format!("{} {fov:?}", scene.world().path(*camera)),
+            Viewpoint::Camera(own, fov) | Viewpoint::Film(own, fov) => {
+                format!("{} {fov:?}", scene.world().path(*own))
+            }
         };
         let (version, sky) = (env!("CARGO_PKG_VERSION"), set.sky.as_ref().map(|(_, scale)| scale));
         write!(
@@ -47,6 +64,7 @@ impl Recipe {
             "{version} {view} {size} {quality:?} {pass:?} {fps} {shutter:?} {sky:?} {false_color} {:?}",
             set.exposure
         )?;
+        [is_layered, transparent, is_panorama, titles].hash(&mut recipe.0);
         if *quality == Quality::Ultra {
             let denoiser = denoise.then(|| Library::find().map(Library::to_string));
             write!(recipe, " {samples} {denoiser:?}")?;

@@ -2,6 +2,7 @@
 //!
 //! All of it can be made again from CPU data, which is how the editor survives a lost device.
 
+mod bitmaps;
 pub(crate) mod exclusive;
 mod frame_images;
 mod pictures;
@@ -13,6 +14,7 @@ use longshot_render::Renderer;
 use longshot_scene::frame::{Delta, InstanceId};
 use longshot_session::{Session, State};
 
+pub(crate) use bitmaps::{Bitmap, BitmapImages};
 pub(crate) use exclusive::ExclusiveJob;
 use frame_images::Inspector;
 pub(crate) use frame_images::{FrameImages, ImageFacts, Request};
@@ -59,6 +61,7 @@ impl ViewStates {
 struct Presenter {
     ui: UiRenderer,
     swapchain: Swapchain,
+    bitmaps: BitmapImages,
     /// A hash of the panels as last presented.
     shown: Option<u64>,
 }
@@ -91,7 +94,11 @@ impl Graphics {
         let (gpu, swapchain) = Gpu::with_window(&options.gpu, window.surface_source())?;
         options.load_shaders(&gpu)?;
         let ui = UiRenderer::new(&gpu, imgui, swapchain.format())?;
-        Self::new(gpu, &options.engine, Some(Presenter { ui, swapchain, shown: None }))
+        Self::new(
+            gpu,
+            &options.engine,
+            Some(Presenter { ui, swapchain, bitmaps: BitmapImages::default(), shown: None }),
+        )
     }
 
     fn new(gpu: Gpu, engine: &Engine, presenter: Option<Presenter>) -> anyhow::Result<Self> {
@@ -217,6 +224,9 @@ impl Graphics {
             again_in = Some(0.0);
         }
         self.views.publish(&mut presenter.ui)?;
+        for (bitmap, texture) in &session[states.pictures].bitmaps {
+            presenter.ui.set_texture(*texture, &presenter.bitmaps.get(&mut frame, bitmap)?)?;
+        }
         self.views.report(&mut session[states.pictures]);
         let target = self.views.target(viewport_texture(session.viewports.active().id));
         let shared = &mut session[states.pictures].frame;

@@ -13,8 +13,9 @@ use longshot_scene::timeline::Shot;
 use longshot_scene::{Scene, View};
 use longshot_session::{Job, Purpose, Session, State, ViewportId};
 
-use super::FrameImages;
+use super::{Bitmap, FrameImages};
 
+const BITMAPS: std::ops::Range<usize> = 1 << 14..1 << 15;
 const FIRST_EXTRA_VIEW: usize = 1 << 16;
 const FIRST_THUMBNAIL: usize = 1 << 17;
 const THUMBNAIL_FOV: f64 = 30.0;
@@ -64,6 +65,10 @@ pub(crate) struct Pictures {
     thumbnails: Vec<(Weak<dyn Any + Send + Sync>, TextureId, bool)>,
     thumbnails_made: usize,
     ready: VecDeque<ThumbnailScene>,
+    /// Those that panels show in this frame, and showed in the last.
+    pub(super) bitmaps: Vec<(Arc<Bitmap>, TextureId)>,
+    last_bitmaps: Vec<(Arc<Bitmap>, TextureId)>,
+    bitmaps_shown: usize,
 }
 
 impl Pictures {
@@ -83,6 +88,17 @@ impl Pictures {
         });
         self.extra[index].wanted = Some((shot, size));
         self.extra[index].texture
+    }
+
+    /// Shows `bitmap` in this frame. Another one gets another id, by which the window knows to present again.
+    pub(crate) fn bitmap(&mut self, bitmap: &Arc<Bitmap>) -> TextureId {
+        let known = self.last_bitmaps.iter().find(|known| Arc::ptr_eq(&known.0, bitmap));
+        let texture = known.map(|known| known.1).unwrap_or_else(|| {
+            self.bitmaps_shown += 1;
+            TextureId::new(BITMAPS.start + self.bitmaps_shown % BITMAPS.len())
+        });
+        self.bitmaps.push((bitmap.clone(), texture));
+        texture
     }
 
     /// A small square picture of the scene that `stage` makes of `model` on another thread, once it is drawn.
@@ -132,6 +148,7 @@ impl Pictures {
 
     pub(crate) fn begin_frame(&mut self) {
         self.frame.is_open = false;
+        self.last_bitmaps = std::mem::take(&mut self.bitmaps);
         self.extra.iter_mut().for_each(|extra| extra.wanted = None);
     }
 

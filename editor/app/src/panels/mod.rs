@@ -3,6 +3,7 @@
 mod air;
 pub(crate) mod assets;
 pub(crate) mod character;
+pub(crate) mod delivery;
 pub(crate) mod environment;
 pub(crate) mod exposure;
 pub(crate) mod frame;

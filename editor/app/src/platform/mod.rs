@@ -1,4 +1,4 @@
-//! The desktop, through SDL: the window, its events and its cursor. Work without a window never comes here.
+//! The desktop, through SDL: the window, its events, its cursor and its sound. Work without a window never comes here.
 
 mod console;
 mod cursor;
@@ -6,11 +6,13 @@ mod events;
 mod keys;
 mod placement;
 mod raw;
+mod speaker;
 mod text_input;
 mod usage;
 mod window;
 
 pub(crate) use console::release_own_console;
 pub(crate) use events::Happening;
+pub(crate) use speaker::{Speaker, Track};
 pub(crate) use usage::Usage;
 pub(crate) use window::{Window, let_signals_kill, show_error};

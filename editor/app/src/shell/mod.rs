@@ -118,6 +118,15 @@ impl Shell {
         opened
     }
 
+    /// Adds what plugins draw over the viewports' pictures.
+    pub(crate) fn draw_over_viewports(&mut self, ui: &Ui, session: &mut Session) {
+        let visible = session.viewports.iter().filter(|viewport| viewport.visible);
+        for (id, title) in Vec::from_iter(visible.map(|viewport| (viewport.id, viewport.title()))) {
+            let hooks = self.parts.over_viewports.iter_mut();
+            crate::viewport::draw_into(ui, &title, || hooks.for_each(|draw| draw(ui, session, id)));
+        }
+    }
+
     fn answer(&mut self, ui: &Ui, session: &mut Session, request: Request) {
         match request {
             Request::Dialog(id) if files::answer(session, self.files, id) => {}

@@ -50,7 +50,8 @@ icons! {
         Sun "sun" Camera "camera" Globe "globe" Fog "fog" Material "material" Component "component" Eye "eye"
         EyeClosed "eye_closed" Lock "lock" Unlock "unlock" Search "search" Add "add" Close "close"
         Check "check" More "more" Down "down" Right "right" Up "up" Undo "undo" Redo "redo" Trash "trash"
-        Copy "copy" Folder "folder" File "file" Image "image" Home "home" Import "import" Link "link" Path "path"
+        Copy "copy" Folder "folder" File "file" Image "image" Home "home" Import "import" Link "link"
+        Path "path" Title "title" Sound "sound"
         Info "info" Warning "warning" Error "error" Key "key" Bone "bone" Brush "brush" Magnet "magnet"
         Area "area" Grid "grid" Loop "loop" Logo "logo";
 }

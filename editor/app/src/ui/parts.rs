@@ -85,6 +85,7 @@ pub(crate) struct Parts {
     pub(crate) workspaces: Vec<Workspace>,
     pub(crate) status: Vec<Draw>,
     pub(crate) in_viewports: Vec<DrawInViewport>,
+    pub(crate) over_viewports: Vec<DrawInViewport>,
 }
 
 /// A function to draw with, which keeps a `S` from frame to frame.

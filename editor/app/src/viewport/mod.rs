@@ -13,6 +13,7 @@ use longshot_session::{Presence, Rect, Session, ViewportId};
 
 use crate::graphics::{OUTGOING_TEXTURE, viewport_texture};
 use crate::ui::probe;
+pub(crate) use window::draw_into;
 
 fn to_ui(point: DVec2) -> [f32; 2] {
     point.as_vec2().into()

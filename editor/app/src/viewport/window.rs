@@ -19,7 +19,7 @@ impl Drop for Restore {
 
 /// Makes the window of this title current for `draw`, which may add shapes but no widgets. Does nothing if
 /// the window was not shown in this frame.
-pub(super) fn draw_into(_: &Ui, title: &str, draw: impl FnOnce()) {
+pub(crate) fn draw_into(_: &Ui, title: &str, draw: impl FnOnce()) {
     let title = CString::new(title).unwrap_or_default();
     // SAFETY: the `Ui` proves that a frame is open; windows live as long as the context, and the draw list
     // of an active one takes shapes until the frame is rendered.

@@ -34,10 +34,17 @@ impl SavedFrame {
         read_file(path).and_then(|bytes| Self::decode(&bytes)).map_err(|cause| cause.in_file(path))
     }
 
+    /// The pixels of a PNG or a JPEG.
+    pub fn into_rgba(self) -> Option<Vec<u8>> {
+        if let Samples::Rgba(rgba) = self.samples { Some(rgba) } else { None }
+    }
+
     /// Whether saving `frame` as `path` would give this picture.
     pub fn shows(&self, frame: &Frame<'_>, path: &Path) -> Result<bool, Error> {
-        let new =
-            frame.encode(path).and_then(|bytes| Self::decode(&bytes)).map_err(|cause| cause.in_file(path))?;
+        let new = frame
+            .encode(path, Default::default())
+            .and_then(|bytes| Self::decode(&bytes))
+            .map_err(|cause| cause.in_file(path))?;
         let is_near = |(a, b): (&f32, &f32)| {
             a.to_bits() == b.to_bits() || (a - b).abs() <= FRACTION * a.abs().min(b.abs())
         };

@@ -1,5 +1,6 @@
 //! Image files: textures, skies and heightmaps in, and rendered frames out.
 
+mod about;
 mod bands;
 mod dds;
 mod derive;
@@ -13,6 +14,7 @@ mod stash;
 mod texture;
 mod write;
 
+pub use about::About;
 pub use bands::{AddBand, BandedFrame};
 pub(crate) use derive::{adjust_image, map_image, merge_textures};
 pub(crate) use fit::Fitter;

@@ -10,7 +10,7 @@ use image::codecs::{jpeg::JpegEncoder, png::PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
 use longshot_files::Output;
 
-use super::Heightmap;
+use super::{About, Heightmap};
 use crate::error::{Cause, Error, Parsed, ensure};
 use crate::source::extension;
 
@@ -41,16 +41,24 @@ pub enum Pixels<'a> {
 
 impl Frame<'_> {
     pub fn save<'a>(&self, to: impl Into<Output<'a>>) -> Result<(), Error> {
-        let to = to.into();
-        save(to, self.encode(to.path()))
+        self.save_with(to, About::default())
     }
 
-    pub(super) fn encode(&self, path: &Path) -> Parsed<Vec<u8>> {
+    pub fn save_with<'a>(&self, to: impl Into<Output<'a>>, about: About<'_>) -> Result<(), Error> {
+        let to = to.into();
+        save(to, self.encode(to.path(), about))
+    }
+
+    pub(super) fn encode(&self, path: &Path, about: About<'_>) -> Parsed<Vec<u8>> {
         let Self { width, height, pixels, note } = *self;
         match (pixels, extension(path).as_str()) {
-            (Pixels::Floats(names, samples), _) => encode_exr(width, height, names, samples, note),
-            (Pixels::Rgba(rgba), "png") => encode_noted_png(width, height, rgba, note),
-            (Pixels::Rgba(rgba), "jpg" | "jpeg") => encode_jpeg(width, height, rgba, note),
+            (Pixels::Floats(names, samples), _) => encode_exr([width, height], names, samples, note, about),
+            (Pixels::Rgba(rgba), "png") => {
+                Ok(about.add_to_png(encode_noted_png(width, height, rgba, note)?, [width, height]))
+            }
+            (Pixels::Rgba(rgba), "jpg" | "jpeg") => {
+                Ok(about.add_to_jpeg(encode_jpeg(width, height, rgba, note)?, [width, height]))
+            }
             _ => Err(Cause::Unsupported("an eight-bit image must be named .png or .jpg".into())),
         }
     }
@@ -133,7 +141,13 @@ pub(super) fn exif(description: &str) -> Vec<u8> {
     [HEADER_AND_TAG, count_offset_and_end.as_flattened(), text.as_bytes()].concat()
 }
 
-fn encode_exr(width: u32, height: u32, names: &[&str], samples: &[f32], note: &str) -> Parsed<Vec<u8>> {
+fn encode_exr(
+    [width, height]: [u32; 2],
+    names: &[&str],
+    samples: &[f32],
+    note: &str,
+    about: About<'_>,
+) -> Parsed<Vec<u8>> {
     check_length(width, height, names.len(), samples.len())?;
     ensure!(names.iter().all(|name| name.is_ascii()), "a channel's name is not ASCII");
     let channels = names.iter().enumerate().map(|(channel, &name)| {
@@ -147,7 +161,7 @@ fn encode_exr(width: u32, height: u32, names: &[&str], samples: &[f32], note: &s
     let comments = Text::new_or_none(note).filter(|_| !note.is_empty());
     let layer = Layer::new(
         size,
-        LayerAttributes { comments, ..Default::default() },
+        LayerAttributes { comments, ..about.exr_attributes() },
         Encoding::SMALL_LOSSLESS,
         channels,
     );

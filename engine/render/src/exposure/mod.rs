@@ -76,6 +76,11 @@ impl Meter {
         exposure.metered(self.daylight + self.stops)
     }
 
+    pub(crate) fn forget(&mut self) {
+        self.goal = None;
+        self.spots.forget();
+    }
+
     fn jump_to(&mut self, stops: f32) {
         (self.stops, self.goal) = (stops, Some(stops));
     }
@@ -99,7 +104,7 @@ impl Renderer {
         let matters = match options.pass {
             Pass::Color => options.debug == DebugView::None,
             Pass::Radiance => options.quality == Quality::Ultra && look.rendering.clamp > 0.0,
-            Pass::Depth | Pass::Id => false,
+            _ => false,
         };
         look.exposure.automatic && options.lens.ev100.is_none() && matters
     }
@@ -163,8 +168,7 @@ impl Renderer {
         (meter.wanted, meter.ev100) = (None, None);
         meter.receive();
         if !self.is_metered(options) {
-            meter.goal = None;
-            meter.spots.forget();
+            meter.forget();
             return Ok(*options);
         }
         // A complete picture at ultra has no cheaper one before it to meter, and the first of a run has none at all.

@@ -21,6 +21,9 @@ use crate::{DebugView, Pass, Target};
 /// The brightest that the sun's disc is drawn in a half-float picture, where white is 1.
 const BRIGHTEST_DISC: f32 = 30_000.0;
 
+/// The debug view of [`Pass::Normal`]; mirrors `features.glsl`.
+const WORLD_NORMALS: u32 = 6;
+
 /// What earlier passes have made for this one.
 pub(super) struct LightMaps {
     pub sky: SkyImages,
@@ -31,12 +34,14 @@ pub(super) struct LightMaps {
     pub probes: Option<ProbeMaps>,
 }
 
+/// `flat` is the light that a transparent picture has in the backdrop's place.
 pub(super) fn draw(
     cx: &mut Context<'_>,
     target: &mut Target,
     maps: &LightMaps,
     depth: &DepthBuffer,
     uniforms: &Uniforms,
+    flat: f32,
 ) -> Result<Image> {
     let (plan, fixtures, scene) = (cx.plan, cx.fixtures, cx.tools.scene);
     let shading = shading(cx, target, maps).for_tier(cx.gpu.tier());
@@ -110,6 +115,8 @@ pub(super) fn draw(
     let only_flat = plan.preset.is_traced;
     let start = if only_flat {
         Attachment::load(&color_target)
+    } else if plan.options.transparent || !plan.options.pass.is_light() {
+        Attachment::clear(&color_target, [flat; 4])
     } else if lit && !reuse_depth {
         Attachment::overwrite(&color_target)
     } else {
@@ -145,7 +152,7 @@ pub(super) fn draw(
     }
     let seen_through = Drawing { layers: &Layer::SEEN_THROUGH, ..opaque };
     if lit {
-        if !only_flat {
+        if !only_flat && !plan.options.transparent {
             draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
         }
         drop(pass);
@@ -177,7 +184,7 @@ fn shading(cx: &Context<'_>, target: &Target, maps: &LightMaps) -> Shading {
     Shading {
         lighting: switches.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect(),
         suns: target.lights.suns.len() as u32,
-        debug: plan.options.debug as u32,
+        debug: if plan.options.pass == Pass::Normal { WORLD_NORMALS } else { plan.options.debug as u32 },
         format: plan.format,
         samples: plan.multisampling,
     }

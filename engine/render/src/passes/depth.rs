@@ -26,6 +26,7 @@ pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Unif
         || cx.plan.preset.wide_penumbras
         || cx.plan.preset.is_traced
         || cx.plan.multisampling > 1
+        || cx.plan.options.pass == crate::Pass::Motion
         || cx.plan.is_temporal();
     if drawn {
         draw(cx, "Depth", &target.draws, &cx.plan.camera, (&image, None), uniforms)?;

@@ -13,6 +13,7 @@ mod depth;
 mod depth_of_field;
 mod grid;
 mod local_shadows;
+mod matte;
 mod meter;
 mod motion;
 mod occlusion;
@@ -98,9 +99,12 @@ pub(crate) fn draw(
             let mut uniforms = cx.look_through(&cx.plan.camera, &mut target.draws)?;
             if matches!(cx.plan.options.pass, Pass::Depth | Pass::Id) {
                 return depth::draw_ids(cx, target, &uniforms).map(|()| true);
+            } else if cx.plan.options.pass == Pass::Motion {
+                return motion::draw_output(cx, target, &uniforms).map(|()| true);
             }
             let light = draw_light(cx, target, sky, custom, &step, &mut uniforms)?;
             if cx.plan.options.pass == Pass::Color && !matches!(step, Step::Raster { shows: false, .. }) {
+                let light = matte::straighten(cx, &mut target.images, light)?;
                 finish(cx, target, custom, &light, selection, uniforms)?;
             }
         }
@@ -130,7 +134,7 @@ fn draw_light(
             uniforms.probe_stride = probes.as_ref().map_or(1.0, |maps| maps.stride as f32);
         }
         Step::Show { is_filtered } => {
-            _ = paths::compose(cx, &mut target.images, is_filtered, uniforms.exposure)?
+            _ = paths::compose(cx, &mut target.images, is_filtered, uniforms.exposure, 0.0)?
         }
         _ => {}
     }
@@ -139,7 +143,11 @@ fn draw_light(
     let contact =
         contact::draw(cx, &mut target.images, &depth, sun_shadows.is_some() || local_shadows.is_some())?;
     let maps = LightMaps { sky, contact, sun_shadows, local_shadows, occlusion, probes };
-    let light = color::draw(cx, target, &maps, &depth, uniforms)?;
+    let light = color::draw(cx, target, &maps, &depth, uniforms, 0.0)?;
+    if !cx.plan.options.pass.is_light() {
+        return Ok(light);
+    }
+    let light = matte::draw(cx, target, light, (&maps, &depth), step, uniforms)?;
     meter::draw(cx, target, &light, &depth.image)?;
     let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
     custom.draw(cx, target, Point::Radiance, &inputs)?;

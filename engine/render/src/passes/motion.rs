@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::DMat4;
-use longshot_gpu::{Attachment, Bind, Blend, Image, Result, Targets, Use};
+use longshot_gpu::{Attachment, Bind, Blend, Image, Result, Targets, Use, vk};
 
 use super::Context;
 use crate::Target;
@@ -11,6 +11,8 @@ use crate::camera::Camera;
 use crate::draws::Drawing;
 use crate::pipelines::{Inputs, MOTION_FORMAT, Output, Screen};
 use crate::shaders::{FULLSCREEN, POST_CAMERA_MOTION};
+use crate::target::Images;
+use crate::uniforms::Uniforms;
 
 /// Mirrors `shaders/post/reprojection.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -18,6 +20,18 @@ use crate::shaders::{FULLSCREEN, POST_CAMERA_MOTION};
 struct Reprojection {
     matrices: [[f32; 16]; 4],
     size: [f32; 4],
+}
+
+/// The picture of [`Pass::Motion`](crate::Pass), in full floats.
+pub(super) fn draw_output(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<()> {
+    let (mut earlier, moves) = (cx.plan.central_camera, cx.tools.scene.moves);
+    let (view, earlier_moves) = target.moved_from.unwrap_or((earlier.view, moves));
+    earlier.view = view;
+    let depth = super::depth::prepass(cx, target, uniforms)?;
+    let motion = draw(cx, target, &depth.image, &earlier, earlier_moves != moves)?;
+    let output =
+        target.images.get(cx.gpu, Images::LIGHT, &cx.plan.picture(vk::Format::R32G32B32A32_SFLOAT))?;
+    cx.frame.blit(&motion, &output, vk::Filter::NEAREST)
 }
 
 /// `earlier` is the central camera of the picture before, since which meshes `have_moved` or not.

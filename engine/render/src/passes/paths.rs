@@ -76,12 +76,14 @@ pub(super) fn denoise(cx: &mut Context<'_>, images: &mut Images, stage: usize) -
     denoise::filter(cx, before, 1, &means, &signal(cx, images, before)?, &to)
 }
 
-/// The light that reaches each pixel, times `exposure`: as the built-in denoiser left it if `is_filtered`.
+/// The light that reaches each pixel, times `exposure`: as the built-in denoiser left it if `is_filtered`. A
+/// transparent picture has `flat` in the backdrop's place.
 pub(super) fn compose(
     cx: &mut Context<'_>,
     images: &mut Images,
     is_filtered: bool,
     exposure: f32,
+    flat: f32,
 ) -> Result<Image> {
     let (means, light) =
         (means(cx, images)?, images.get(cx.gpu, Images::LIGHT, &cx.plan.picture(cx.plan.format))?);
@@ -95,6 +97,6 @@ pub(super) fn compose(
         ..Filter::new("Compose paths", &DENOISE_COMPOSE, &inputs)
     };
     let brightest = if cx.plan.options.pass == Pass::Radiance { 1e30 } else { 65_000.0 };
-    cx.filter(&filter, &light, &[exposure, brightest])?;
+    cx.filter(&filter, &light, &[exposure, brightest, flat])?;
     Ok(light)
 }

@@ -36,6 +36,10 @@ impl Plan {
         sample: u32,
         earlier_pictures: u32,
     ) -> Self {
+        let options = &match options.pass {
+            Pass::Normal | Pass::Albedo => RenderOptions { debug: DebugView::BaseColor, ..*options },
+            _ => *options,
+        };
         let mut preset = preset_for(options);
         if !look.rendering.anti_aliasing {
             preset.anti_aliasing = AntiAliasing::None;
@@ -46,8 +50,7 @@ impl Plan {
         let central_camera = Camera::new(*view, options.size.max(UVec2::ONE)).shifted(options.lens.shift);
         let is_temporal = preset.anti_aliasing == AntiAliasing::Temporal;
         let camera = if is_temporal { central_camera.jittered(earlier_pictures) } else { central_camera };
-        let full_detail = matches!(options.pass, Pass::Depth | Pass::Id);
-        let mut stages = if full_detail { options.culling.exact() } else { options.culling };
+        let mut stages = if options.pass.is_light() { options.culling } else { options.culling.exact() };
         stages.occlusion &= options.debug != DebugView::Wireframe;
         stages.small_objects &= options.debug != DebugView::Wireframe;
         Self {
@@ -58,9 +61,9 @@ impl Plan {
             central_camera,
             tile: None,
             stages,
-            format: match options.pass {
-                Pass::Radiance => vk::Format::R32G32B32A32_SFLOAT,
-                _ => vk::Format::R16G16B16A16_SFLOAT,
+            format: match Self::has_full_floats(options) {
+                true => vk::Format::R32G32B32A32_SFLOAT,
+                false => vk::Format::R16G16B16A16_SFLOAT,
             },
             multisampling: if preset.anti_aliasing == AntiAliasing::Multisample {
                 gpu.samples_up_to(4)
@@ -88,6 +91,10 @@ impl Plan {
     /// Whether no built-in filter reads a pixel's neighbours.
     pub(crate) fn is_cheap(options: &RenderOptions) -> bool {
         preset_for(options).cheap
+    }
+
+    pub(crate) fn has_full_floats(options: &RenderOptions) -> bool {
+        matches!(options.pass, Pass::Radiance | Pass::Normal | Pass::Albedo)
     }
 
     /// How many samples make the whole picture.
@@ -129,11 +136,14 @@ impl Plan {
 }
 
 fn preset_for(options: &RenderOptions) -> Preset {
-    let lit = matches!(options.pass, Pass::Color | Pass::Radiance) && options.debug == DebugView::None;
+    let lit = options.pass.is_light() && options.debug == DebugView::None;
     let mut preset = Preset::of(if lit { options.quality } else { Quality::Low });
     let smooths = matches!(preset.anti_aliasing, AntiAliasing::Filter | AntiAliasing::Multisample);
     if smooths && options.temporal && options.pass == Pass::Color && options.moments <= 1 {
         preset.anti_aliasing = AntiAliasing::Temporal;
+    } else if smooths && options.transparent {
+        // A filter of the finished picture knows nothing of alpha.
+        preset.anti_aliasing = AntiAliasing::Multisample;
     }
     preset
 }

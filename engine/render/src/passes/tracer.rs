@@ -65,7 +65,8 @@ struct Constants {
     fog_sun_scattering: f32,
     has_ground: u32,
     sun_count: u32,
-    padding: [u32; 2],
+    is_transparent: u32,
+    padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -232,6 +233,7 @@ fn constants(cx: &Context<'_>, contents: &Contents<'_>, job: &Job<'_>, exposure:
         fog_color: look.fog.color,
         fog_sun_scattering: look.fog.sun_scattering,
         has_ground: look.ground.is_some().into(),
+        is_transparent: cx.plan.options.transparent.into(),
         ..Constants::zeroed()
     }
 }

@@ -221,7 +221,7 @@ impl Resident {
     /// Sends what has changed to the GPU.
     pub(crate) fn upload(&mut self, frame: &mut Frame, options: &RenderOptions) -> Result<()> {
         let _span = tracing::info_span!("Upload").entered();
-        self.upload_places(frame, options.temporal)?;
+        self.upload_places(frame, options.temporal || options.pass == crate::Pass::Motion)?;
         self.color_table.follow(frame, self.look.color_table.as_ref())?;
         self.profiles.upload(frame, &mut self.uploaded_bytes)?;
         for drawable in &mut self.drawables {

@@ -17,6 +17,7 @@ mod keys;
 mod lens;
 mod machines;
 mod materials;
+mod media;
 mod models;
 mod movers;
 mod performance;
@@ -49,6 +50,7 @@ pub use keys::{
 };
 pub use lens::CameraLens;
 pub use movers::{Facing, FollowPath, LookAtTarget, OnTimeline, Roll, Shake};
+pub use media::{Align, Cue, ImageOverlay, Sound, Title, is_in_film};
 pub use properties::{KeyedProperty, keyable_properties};
 pub use retarget::Retarget;
 pub use sequence::{BorrowedClips, ClipBar, ClipSequence};
@@ -61,6 +63,7 @@ pub(crate) fn register(registry: &mut Registry) -> Result<()> {
     movers::register(
         registry.register::<CameraLens>()?.register::<ClipSequence>()?.register::<BorrowedClips>()?,
     )?;
+    registry.register::<Title>()?.register::<ImageOverlay>()?.register::<Sound>()?;
     registry.register::<CameraTrack>()?.register::<MainCamera>()?.register::<Keyframes>()?;
     registry.register::<Animation>()?.register::<StateMachine>().map(drop)
 }

@@ -1,24 +1,28 @@
 //! Playing a film full screen, at the display's pace. Once it is under way the loop allocates nothing.
 
+mod projector;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use longshot_animation::{Clock, Player};
-use longshot_render::{RenderOptions, Target};
+use longshot_scene::Scene;
 use longshot_scene::components::Quality;
-use longshot_scene::timeline::Shot;
+use longshot_scene::timeline::Animator;
 use longshot_session::{Command, Request, Session};
 use sdl2::event::Event;
 use sdl2::keyboard::Keycode;
 
-use super::Viewpoint;
+use self::projector::{Moment, Projector};
+use super::{Set, Viewpoint, sound};
 use crate::App;
 use crate::graphics::{ExclusiveJob, Graphics};
-use crate::platform::Window;
+use crate::platform::{Speaker, Track, Window};
 
 /// How long the last frame stays.
 const HOLD: Duration = Duration::from_millis(700);
@@ -41,18 +45,51 @@ impl fmt::Display for Report {
     }
 }
 
-/// Plays `duration` seconds, until Escape. `pose` brings the renderer to a time and gives what is seen then.
-/// Without a `quality` it is the scene's. The window is put back as it was, whatever happens.
+/// What to play.
+pub(crate) struct Programme {
+    pub(crate) viewpoint: Viewpoint,
+    /// On the timeline.
+    pub(crate) span: Range<f64>,
+    /// `None` for the scene's.
+    pub(crate) quality: Option<Quality>,
+    pub(crate) sound: Option<Arc<dyn Track>>,
+}
+
+/// A scene that can be played.
+pub(crate) trait Stage {
+    /// Poses it at `time`, and tells the renderer.
+    fn bring_to(&mut self, time: f64, graphics: &mut Graphics) -> anyhow::Result<(&Scene, &Animator)>;
+}
+
+impl Stage for Set {
+    fn bring_to(&mut self, time: f64, graphics: &mut Graphics) -> anyhow::Result<(&Scene, &Animator)> {
+        self.show(time, &mut graphics.renderer);
+        Ok((&self.scene, &self.animator))
+    }
+}
+
+impl Stage for Session {
+    fn bring_to(&mut self, time: f64, graphics: &mut Graphics) -> anyhow::Result<(&Scene, &Animator)> {
+        self.seek(time);
+        graphics.follow(self);
+        Ok((self.active().scene(), self.animator()))
+    }
+}
+
+/// Plays until the end or Escape. The window is put back as it was, whatever happens.
 pub(crate) fn play(
     window: &mut Window,
     graphics: &mut Graphics,
-    duration: f64,
-    quality: Option<Quality>,
-    pose: impl FnMut(f64, &mut Graphics) -> anyhow::Result<Shot>,
+    speaker: &mut Speaker,
+    programme: &Programme,
+    stage: &mut dyn Stage,
 ) -> anyhow::Result<Report> {
+    programme.sound.iter().for_each(|sound| speaker.prepare(sound));
+    speaker.stop();
     window.set_fullscreen(true).context("the window cannot fill the screen")?;
     window.shape_cursor(None);
-    let report = run(window, graphics, duration, quality, pose);
+    let report = run(window, graphics, speaker, programme, stage);
+    speaker.stop();
     window.shape_cursor(Some(imgui::MouseCursor::Arrow));
     window.set_fullscreen(false).and(report)
 }
@@ -60,13 +97,14 @@ pub(crate) fn play(
 fn run(
     window: &mut Window,
     graphics: &mut Graphics,
-    duration: f64,
-    quality: Option<Quality>,
-    mut pose: impl FnMut(f64, &mut Graphics) -> anyhow::Result<Shot>,
+    speaker: &mut Speaker,
+    programme: &Programme,
+    stage: &mut dyn Stage,
 ) -> anyhow::Result<Report> {
+    let Range { start, end } = programme.span;
     // A track that loops is back at its start at the very end.
-    let mut player = Player::new(Clock::new(duration.next_down()));
-    let (mut target, mut report) = (Target::new(), Report::default());
+    let mut player = Player::new(Clock::new((end - start).next_down()));
+    let (mut projector, mut report) = (Projector::default(), Report::default());
     // The clock starts once the first frame is up, since that one builds pipelines and uploads.
     let (mut last_frame, mut ended): (Option<Instant>, Option<Instant>) = (None, None);
     while ended.is_none_or(|ended| ended.elapsed() < HOLD) {
@@ -76,19 +114,14 @@ fn run(
                 return Ok(report);
             }
         }
-        let shot = pose(player.clock().time(), graphics)?;
+        let time = start + player.clock().time();
+        if let Some(sound) = programme.sound.as_ref().filter(|_| last_frame.is_some()) {
+            speaker.play(sound, time, 1.0, end);
+        }
+        let (scene, animator) = stage.bring_to(time, graphics)?;
         let size = glam::UVec2::from(window.pixel_size()).max(glam::UVec2::ONE);
         graphics.present(window, |frame, renderer| {
-            let options = RenderOptions {
-                lens: (&shot).into(),
-                skips_unbuilt_pipelines: last_frame.is_some(),
-                temporal: true,
-                is_live: true,
-                quality: quality.unwrap_or(renderer.quality()),
-                ..renderer.options(size)
-            };
-            renderer.render(frame, &mut target, &shot.view, &options)?;
-            target.image().cloned().context("nothing was drawn")
+            projector.draw(frame, renderer, programme, Moment { scene, animator, time }, size)
         })?;
         if ended.is_some() {
             continue;
@@ -111,35 +144,26 @@ fn run(
     Ok(report)
 }
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     let exclusive = app.shared::<ExclusiveJob>();
-    let has_film = |session: &Session| session.animator().duration() > 0.0;
     let fullscreen = Command::new("play_fullscreen", "Play Fullscreen", move |session| {
+        Viewpoint::current(session).check(session.active().scene())?;
         session[exclusive].0 = Some(play_in_editor);
         Ok(())
     });
-    let export = Command::new("export_film", "Export Film…", |session| {
-        session.ask(Request::Dialog("export_film"));
-        Ok(())
-    });
-    for command in [
-        fullscreen.help("Play the film on the whole screen, until its end or Escape.").keys(&["F11"]),
-        export.help("Render the film to an MP4, or to a sequence of PNG or EXR frames.").keys(&["Ctrl+E"]),
-    ] {
-        let command = command.needs(|session| !session.document.is_running(), "Play is running");
-        let command = command.needs(has_film, "nothing is animated; add camera keys at two places");
-        app.add_command(command.menu("Film").group(2));
-    }
+    let fullscreen = fullscreen
+        .help("Play the film on the whole screen, until its end or Escape.")
+        .needs(|session| !session.document.is_running(), "Play is running")
+        .needs(super::is_anything_to_show, "nothing is animated; add camera keys at two places");
+    app.add_command(fullscreen.keys(&["F11"]).menu("Film").group(2));
 }
 
 fn play_in_editor(session: &mut Session, window: &mut Window, graphics: &mut Graphics) -> anyhow::Result<()> {
     let viewpoint = Viewpoint::current(session);
-    let before = session.clock();
+    let (before, span) = (session.clock(), viewpoint.span(session.active().scene(), session.animator()));
     session.update_clock(|clock| clock.set_paused(true));
-    let report = play(window, graphics, viewpoint.duration(session.animator()), None, |time, graphics| {
-        session.seek(time);
-        graphics.follow(session);
-        viewpoint.shot(session.active().scene(), session.animator())
+    let report = sound::lend(session, |session, speaker, sound| {
+        play(window, graphics, speaker, &Programme { viewpoint, span, quality: None, sound }, session)
     });
     session.update_clock(|clock| *clock = before);
     let report = report?;

@@ -13,10 +13,11 @@ use longshot_scene::components::{Block, Camera, PointLight, Transform};
 use longshot_scene::{Scene, timeline};
 use serde_json::json;
 
+use super::{Programme, Stage};
 use crate::app::DeviceOptions;
 use crate::film::{Set, Viewpoint};
 use crate::graphics::Graphics;
-use crate::platform::Window;
+use crate::platform::{Speaker, Window};
 
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
@@ -94,7 +95,32 @@ fn scene() -> Scene {
         (edit.spawn("Camera", None, (Camera::default(),)).unwrap(), edit.id(prop).to_string());
     let key = |x: f64| json!({"position": [x, 2, 8], "look_at": target, "exposure": x, "duration": 1.5, "path": "smooth"});
     edit.set_component(camera, "CameraTrack", &json!({"keys": [key(-2.0), key(0.0), key(3.0)]})).unwrap();
+    let title = timeline::Title { duration: 1e5, fade_in: 0.0, ..Default::default() };
+    let (film, camera) = (edit.spawn("Film", None, (title,)).unwrap(), edit.id(camera).to_string());
+    edit.set_component(
+        film,
+        "Shots",
+        &json!({"shots": [{"camera": camera, "duration": 1e5, "fade_in": 1e3}]}),
+    )
+    .unwrap();
     scene
+}
+
+const FRAMES_A_SECOND: usize = 12;
+
+/// The scene is stepped by frames, so that a slow machine plays as much of it as a fast one.
+struct Stepped {
+    set: Set,
+    /// The allocations before each frame.
+    counts: Vec<u64>,
+}
+
+impl Stage for Stepped {
+    fn bring_to(&mut self, _: f64, graphics: &mut Graphics) -> anyhow::Result<(&Scene, &timeline::Animator)> {
+        anyhow::ensure!(self.counts.len() < 3 * FRAMES_A_SECOND, "enough");
+        self.counts.push(ALLOCATIONS.get());
+        self.set.bring_to(self.counts.len() as f64 / FRAMES_A_SECOND as f64, graphics)
+    }
 }
 
 #[test]
@@ -125,20 +151,12 @@ fn playback_allocates_nothing_after_its_first_second() {
     )
     .unwrap();
     window.show();
-    let mut set = Set::new(scene());
-    let viewpoint = Viewpoint::Camera(timeline::main_camera(set.scene.world()).unwrap(), None);
-
-    // The film is stepped by frames, so that a slow machine plays as much of it as a fast one.
-    const FRAMES_A_SECOND: usize = 12;
-    let mut counts = Vec::with_capacity(3 * FRAMES_A_SECOND);
-    let stopped = super::play(&mut window, &mut graphics, f64::MAX, None, |_, graphics| {
-        anyhow::ensure!(counts.len() < 3 * FRAMES_A_SECOND, "enough");
-        counts.push(ALLOCATIONS.get());
-        set.show(counts.len() as f64 / FRAMES_A_SECOND as f64, &mut graphics.renderer);
-        viewpoint.shot(&set.scene, &set.animator)
-    });
+    let mut stage = Stepped { set: Set::new(scene()), counts: Vec::with_capacity(3 * FRAMES_A_SECOND) };
+    let viewpoint = Viewpoint::Film(timeline::main_film(stage.set.scene.world()).unwrap(), None);
+    let programme = Programme { viewpoint, span: 0.0..f64::MAX, quality: None, sound: None };
+    let stopped = super::play(&mut window, &mut graphics, &mut Speaker::default(), &programme, &mut stage);
     assert_eq!(stopped.err().unwrap().to_string(), "enough");
-    let each_frame: Vec<_> = counts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let each_frame: Vec<_> = stage.counts.windows(2).map(|pair| pair[1] - pair[0]).collect();
     assert!(
         each_frame[0] > 0 && each_frame[FRAMES_A_SECOND..].iter().all(|count| *count == 0),
         "{each_frame:?}"

@@ -6,7 +6,6 @@ mod camera_key;
 mod curves;
 mod details;
 mod editing;
-mod export;
 mod format;
 mod gesture;
 mod inset;
@@ -54,7 +53,6 @@ pub(crate) fn plugin(app: &mut App) {
         .add_hints(Hints::<FilmFormat>::new(Icon::Image))
         .add_hints(Hints::<CameraTrack>::new(Icon::Key).place(Place::Last))
         .add_hints(Hints::<Keyframes>::new(Icon::Key).place(Place::Last));
-    export::plugin(app);
 }
 
 fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {

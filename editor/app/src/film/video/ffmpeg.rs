@@ -1,4 +1,4 @@
-//! MP4 through the user's ffmpeg, which is fed raw frames.
+//! The user's ffmpeg, as a process that ends when it is dropped.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
@@ -6,29 +6,17 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use anyhow::anyhow;
-use glam::UVec2;
-use longshot_files::{Draft, Output};
+use anyhow::{anyhow, bail};
 
-/// The frames are sRGB. Players guess wrongly unless that and the matrix are stated, and ffmpeg takes the tags from
-/// the frames or from its options, by version. Left to choose, it may take a codec that browsers do not play.
-const ENCODING: &str = "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,format=yuv420p,\
-    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv \
-    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
-    -c:v libx264 -crf 17 -movflags +faststart -f mp4";
+use super::Codec;
+
 const INSTEAD: &str =
     "(`apt install ffmpeg`, `winget install ffmpeg`), or write a sequence such as shot/%04d.png";
 
 static ENCODERS: Mutex<Vec<Weak<Mutex<Child>>>> = Mutex::new(Vec::new());
 
-/// A video being written beside its path. Unless it is finished, nothing is left of it and no older one is harmed.
-pub(super) struct Video {
-    /// It ends before the draft goes, which it would otherwise make again.
-    ffmpeg: Ffmpeg,
-    draft: Draft,
-}
-
-struct Ffmpeg {
+pub(super) struct Ffmpeg {
+    codec: Codec,
     process: Arc<Mutex<Child>>,
     input: Option<ChildStdin>,
     /// A file, since nobody is free to empty a pipe.
@@ -42,14 +30,11 @@ pub(crate) fn stop_encoders() -> impl Sized {
     encoders
 }
 
-impl Video {
-    /// Both sides of `size` must be even.
-    pub(super) fn start(to: Output<'_>, size: UVec2, fps: f64) -> anyhow::Result<Self> {
-        let (draft, messages) = (Draft::begin(to)?, tempfile::tempfile()?);
-        let mut command = Command::new("ffmpeg");
-        command.args("-hide_banner -loglevel error -y -f rawvideo -pix_fmt rgba".split(' '));
-        command.args(["-s", &format!("{}x{}", size.x, size.y), "-r", &fps.to_string(), "-i", "-"]);
-        command.args(ENCODING.split_whitespace()).arg(draft.partial());
+impl Ffmpeg {
+    /// `describe` adds the arguments that say what to do.
+    pub(super) fn start(codec: Codec, describe: impl FnOnce(&mut Command)) -> anyhow::Result<Self> {
+        let (mut command, messages) = (Command::new("ffmpeg"), tempfile::tempfile()?);
+        describe(command.args(["-hide_banner", "-loglevel", "error", "-y"]));
         #[cfg(windows)]
         {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
@@ -59,32 +44,25 @@ impl Video {
         let mut encoders = lock(&ENCODERS);
         let mut process = command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
-                anyhow!("MP4 needs ffmpeg, which is not on the PATH; install it {INSTEAD}")
+                anyhow!("{} needs ffmpeg, which is not on the PATH; install it {INSTEAD}", codec.name())
             }
             _ => anyhow!("ffmpeg could not be started: {error}"),
         })?;
         let (input, process) = (process.stdin.take(), Arc::new(Mutex::new(process)));
         encoders.retain(|process| process.strong_count() > 0);
         encoders.push(Arc::downgrade(&process));
-        Ok(Self { ffmpeg: Ffmpeg { process, input, messages }, draft })
+        Ok(Self { codec, process, input, messages })
     }
 
-    pub(super) fn add(&mut self, rgba: &[u8]) -> anyhow::Result<()> {
-        match self.ffmpeg.input.as_mut().map(|input| input.write_all(rgba)) {
+    pub(super) fn feed(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
+        match self.input.as_mut().map(|input| input.write_all(bytes)) {
             Some(Ok(())) => Ok(()),
-            _ => self.ffmpeg.wait().and(Err(anyhow!("ffmpeg stopped before it had every frame"))),
+            _ => self.wait().and(Err(anyhow!("ffmpeg stopped before it had every frame"))),
         }
     }
 
-    pub(super) fn finish(mut self) -> anyhow::Result<()> {
-        self.ffmpeg.wait()?;
-        anyhow::ensure!(self.draft.partial().metadata()?.len() > 0, "ffmpeg wrote nothing");
-        Ok(self.draft.finish_or_rescue()?)
-    }
-}
-
-impl Ffmpeg {
-    fn wait(&mut self) -> anyhow::Result<()> {
+    /// Ends its input, and waits for it to finish.
+    pub(super) fn wait(&mut self) -> anyhow::Result<()> {
         self.input = None;
         // Blocking would hold the lock against `stop_encoders`.
         let status = loop {
@@ -99,13 +77,19 @@ impl Ffmpeg {
         let mut bytes = Vec::new();
         self.messages.rewind().and_then(|()| self.messages.read_to_end(&mut bytes))?;
         let text = String::from_utf8_lossy(&bytes);
-        if text.contains("encoder 'libx264'") || text.contains("option 'crf'") {
-            return Err(anyhow!(
-                "MP4 needs the H.264 encoder libx264, which this ffmpeg lacks; install one that has it {INSTEAD}"
-            ));
+        let [video, sound] = self.codec.encoders();
+        // One without the encoder may trip over the encoder's options first.
+        let unknown = |encoder: &&str| text.contains(&format!("encoder '{encoder}'"));
+        if let Some(encoder) =
+            [video, sound].into_iter().find(unknown).or(text.contains("option 'crf'").then_some(video))
+        {
+            let format = self.codec.name();
+            bail!(
+                "{format} needs the encoder {encoder}, which this ffmpeg lacks; install one that has it {INSTEAD}"
+            );
         }
         let said: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(3).collect();
-        Err(anyhow!("ffmpeg failed ({status}){}{}", if said.is_empty() { "" } else { ": " }, said.join("; ")))
+        bail!("ffmpeg failed ({status}){}{}", if said.is_empty() { "" } else { ": " }, said.join("; "))
     }
 }
 
