@@ -10,7 +10,7 @@
 layout(location = 0) out vec4 out_color;
 
 Place place_here() {
-    float width = frame.pixel_angle * mix(1.0, dot(v_position, frame.forward), frame.perspective);
+    float width = pixel_width(v_position);
     return Place(v_position, v_local, normalize_or(v_normal, vec3(0, 1, 0)), toward_eye(v_position), v_uv, width, thing.time,
         v_axes, v_own, BOTTOMLESS);
 }

@@ -16,3 +16,20 @@ Surface piece_surface(Place at, Paint paint, vec3 seen) {
     s.f0 = vec3(square((paint.ior - 1.0) / (paint.ior + 1.0)));
     return s;
 }
+
+// Runs a material's surface shader on what the material gives. Returns the nits that it adds to the emission.
+vec3 repaint(inout Surface s, uint kind, vec3 local, vec2 uv, float width) {
+    Place at = Place(s.position, local, s.smooth_normal, s.to_eye, uv, width, frame.time, mat3(1.0), vec4(0.0), BOTTOMLESS);
+    Paint paint = clay(s.normal);
+    paint.color = s.base_color;
+    paint.metallic = s.metallic;
+    paint.roughness = s.roughness;
+    paint = painted(kind, at, paint);
+    s = with_paint(s, paint);
+    return paint.emission;
+}
+
+// The metres that a pixel covers at a position.
+float pixel_width(vec3 position) {
+    return frame.pixel_angle * mix(1.0, dot(position, frame.forward), frame.perspective);
+}

@@ -5,7 +5,7 @@
 struct Place {
     // In world axes, relative to the eye.
     vec3 position;
-    // In the frame of the mesh or the piece.
+    // In the frame of the piece, or in metres along the mesh's axes.
     vec3 local;
     // Unit vectors in world axes.
     vec3 normal;
@@ -44,6 +44,9 @@ struct Vertex {
     vec4 own;
     float time;
 };
+
+// The kind of the first surface shader that is a plugin's.
+const uint FIRST_OUTSIDE = 16u;
 
 // The depth where nothing lies under a surface.
 const float BOTTOMLESS = 1e6;

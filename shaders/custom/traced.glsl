@@ -4,7 +4,7 @@ const uint FIRST_SHADER = 8u;
 #define HAS_SHADERS (TRACING >> (8u + FIRST_SHADER) != 0u)
 
 // `custom/things.rs` lays out a thing's numbers.
-#define WORDS(index) TEXEL(rays, point.material + 1u + (index))
+#define WORDS(index) (HAS_KIND(FIRST_OUTSIDE) && point.drawable == 0u ? PAINTER_WORDS(index) : TEXEL(rays, point.material + 1u + (index)))
 #define IS_KIND(kind, wanted) (HAS_KIND(wanted) && kind == wanted)
 #include "paint.glsl"
 #include "lit.glsl"
@@ -30,4 +30,12 @@ Place piece_place(vec3 direction, float width) {
     }
     at.normal *= point.is_front ? 1.0 : -1.0;
     return at;
+}
+
+// For a mesh whose material has a surface shader.
+vec3 repaint_mesh(inout Surface s, float width) {
+    uvec3 v = point.vertices;
+    mat3 linear = point.linear;
+    mat3x2 uvs = mat3x2(first_uvs_of(v.x, point.part, linear), first_uvs_of(v.y, point.part, linear), first_uvs_of(v.z, point.part, linear));
+    return repaint(s, material.painter, point.local * scales_of(linear), uvs * point.weights, point.width > 0.0 ? point.width : width);
 }

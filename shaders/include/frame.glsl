@@ -127,6 +127,8 @@ layout(set = 0, binding = 0) uniform Frame {
 
     // Pixels from one probe of indirect light to the next.
     float probe_stride;
+    // The seconds that the scene is posed at.
+    float time;
 
     Air air;
 } frame;

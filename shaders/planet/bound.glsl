@@ -3,7 +3,7 @@
 
 layout(set = 1, binding = 0) uniform Drawn {
     Shape shape;
-    Cover cover;
+    Nature cover;
     // From the planet's axes to the world's, for positions and for normals.
     mat4 placement;
     mat4 normal_matrix;

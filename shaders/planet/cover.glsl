@@ -17,7 +17,7 @@ struct Grain {
     vec2 patches;
 };
 
-Grain grain_at(Place place) {
+Grain grain_at(Locale place) {
     Grain grain = Grain(vec3(0.0), vec2(0.0), vec4(0.0), vec2(0.0));
     int first = shape.first + RELIEF_OCTAVES;
     float end = min(float(min(first + 10, FINEST + 1)), place.finest), weight = 1.0;
@@ -40,13 +40,13 @@ Grain grain_at(Place place) {
 float past(float value, float spread) { return ease(-spread, spread, value); }
 
 // The year's mean in degrees Celsius: the Earth's by latitude, and less by 6.5 for each of its kilometres.
-float temperature_at(Place place, Ground g) {
+float temperature_at(Locale place, Ground g) {
     float polar = square(dot(place.up, POLE));
     return 27.0 + cover.warmth - polar * (25.0 + 20.0 * polar * polar) - 39.0 * g.height.w / shape.relief + 3.0 * g.damp;
 }
 
 // From desert at 0 to rain forest at 1. Air sinks dry at the tropics, and reaches the middles of continents so.
-float moisture_at(Place place, Ground g) {
+float moisture_at(Locale place, Ground g) {
     float polar = abs(dot(place.up, POLE));
     float belts = 0.25 * exp(-square(polar / 0.17)) - 0.5 * exp(-square((polar - 0.42) / 0.16));
     float own = 0.68 + belts + 0.36 * g.damp - 0.45 * min(g.shore, 0.7);
@@ -58,7 +58,7 @@ struct Covering {
     vec3 bumps;
 };
 
-Covering covering_at(Place place, Ground g, Grain grain, float temperature) {
+Covering covering_at(Locale place, Ground g, Grain grain, float temperature) {
     vec2 patches = g.patches + grain.patches;
     float unseen = pow(PATCH_GAIN, max(place.finest - float(shape.first), 0.0));
     float steepness = length(g.height.xyz) + 0.8 * g.unseen / shape.relief + 0.03 * grain.tones.x;
@@ -101,7 +101,7 @@ Covering covering_at(Place place, Ground g, Grain grain, float temperature) {
 // that of the triangles, and `site` the colour of other ground nearby, with how much that has bent them.
 Surface planet_at(vec3 position, Origin origin, vec3 local, mat3 to_world, float width, vec3 normal, vec4 site) {
     vec3 turn = turn_from(shape.home + origin.from_home, origin.radius, local);
-    Place place;
+    Locale place;
     place.anchor = Anchor(origin.cell, origin.offset + turn + dot(turn, vec3(1.0 / 3.0)));
     place.from_home = origin.from_home + turn;
     place.up = normalize(shape.home + place.from_home);

@@ -24,7 +24,7 @@ struct Shape {
 };
 
 // Mirrors `planet/numbers.rs`.
-struct Cover {
+struct Nature {
     vec3 soil;
     float life;
     float warmth;

@@ -8,7 +8,7 @@ const float LOWLANDS = 0.12, CLEARING_REACH = 7.0, BELT = 0.2, VALLEY = 0.9, WEA
 // How much each octave of `Ground.patches` counts after the one before.
 const float PATCH_GAIN = 0.86;
 
-struct Place {
+struct Locale {
     Anchor anchor;
     vec3 up;
     vec3 from_home;
@@ -76,7 +76,7 @@ Regions regions_at(Anchor anchor, float finest) {
     return sum;
 }
 
-vec4 mapped_at(Place place) {
+vec4 mapped_at(Locale place) {
     vec2 at = map_coordinates(place.up);
     float width = place.width / (2.0 * PI * shape.radius), step = max(width, 1.0 / shape.map_width) * 0.5;
     float eastward = HEIGHT_MAP(at + vec2(step, 0.0), width) - HEIGHT_MAP(at - vec2(step, 0.0), width);
@@ -88,7 +88,7 @@ vec4 mapped_at(Place place) {
         + vec4(0, 0, 0, shape.map_heights.x);
 }
 
-vec4 craters_at(Place place, float highland, inout float ejecta) {
+vec4 craters_at(Locale place, float highland, inout float ejecta) {
     vec4 sum = vec4(0.0);
     float end = min(float(shape.first + RELIEF_OCTAVES + 5), min(place.finest - 1.0, float(FINEST)));
     for (int octave = HAS_HEIGHT_MAP ? shape.coarsest : 2; float(octave) < end; octave++) {
@@ -119,7 +119,7 @@ vec4 uplands_at(vec4 flow, float carved) {
     return through(flow, 1.0 - carved * valley, carved * 2.0 * flow.w * square(valley / VALLEY));
 }
 
-Ground planet_ground(Place place) {
+Ground planet_ground(Locale place) {
     float from_home = length(place.from_home), relief = shape.relief, wear = 1.0 - shape.craters;
     Ground g = Ground(vec4(0.0), 0.0, 0.0, 0.0, 0.0, vec2(0.0), 0.0, 0.0, 0.0, 1e9, 0.0);
     g.away = mix(1e9, from_home * shape.radius / max(shape.clearing, 1e-20), shape.clearing > 0.0);

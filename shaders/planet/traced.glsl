@@ -2,7 +2,7 @@
 #include "planet.glsl"
 
 Shape planet_shape;
-Cover planet_cover;
+Nature planet_cover;
 #define shape planet_shape
 #define cover planet_cover
 
@@ -21,7 +21,7 @@ Surface planet_surface() {
     shape = Shape(a.xyz, a.w, b.xyz, b.w, c.x, int(c.y), int(c.z), uintBitsToFloat(c.w), d.x, d.y, d.z, d.w,
         e.xy, e.z, e.w);
     vec4 soil = FLOATS(rays, at + 5u), climate = FLOATS(rays, at + 6u), from_home = FLOATS(rays, tile + 2u);
-    cover = Cover(soil.rgb, soil.a, climate.x, climate.y, vec2(0.0));
+    cover = Nature(soil.rgb, soil.a, climate.x, climate.y, vec2(0.0));
 
     vec3 normal = normalize(point.normal * point.linear);
     vec4 site = vec4(0.0);

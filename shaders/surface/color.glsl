@@ -4,6 +4,11 @@
 #include "fragment.glsl"
 #include "read_surface.glsl"
 
+#define WORDS(index) PAINTER_WORDS(index)
+#define IS_KIND(kind, wanted) (wanted >= FIRST_OUTSIDE && kind == wanted)
+#include "../custom/paint.glsl"
+#include "../custom/lit.glsl"
+
 layout(location = 0) out vec4 out_color;
 
 void main() {
@@ -12,8 +17,13 @@ void main() {
     vec3 color = base.rgb, normal = vec3(0, 0, 1);
     if (!IS_UNLIT || DEBUG_VIEW == DEBUG_WORLD_NORMALS) {
         Surface s = read_surface(base.rgb);
+        vec3 emission = material.emissive * emissive_texel().rgb;
+        if (IS_PAINTED) {
+            emission += repaint(s, material.painter, v_local, v_uvs.xy, pixel_width(v_position));
+            base.rgb = s.base_color;
+        }
         normal = s.normal;
-        if (DEBUG_VIEW == 0u) color = shade(s, material.emissive * emissive_texel().rgb * frame.exposure);
+        if (DEBUG_VIEW == 0u) color = shade(s, emission * frame.exposure);
     }
     // Last, because derivatives need the neighbouring pixels alive.
 #ifdef LAYER_GLSL

@@ -37,6 +37,8 @@ struct Material {
     uint first_texture;
     // Where its slots' rows start.
     uint rows;
+    // The kind of its surface shader, whose parameters follow the rows.
+    uint painter;
 } material;
 
 // The compiler drops the texels that a shader never uses.
@@ -48,8 +50,10 @@ void load_material(uint at) {
     t[9] = FLOATS(materials, at + 9u);
     material = Material(t[0], t[1].xyz, t[1].w, t[2].x, t[2].y, t[2].z, t[2].w, t[3].xyz, t[3].w,
         t[4].x, t[4].y, t[4].z, t[4].w, t[5].xyz, t[5].w, t[6].xyz, t[6].w, t[7].xy, t[7].z, t[7].w,
-        t[8].x, t[8].y, t[8].zw, t[9].x, t[9].y, uint(t[9].z), at + 10u);
+        t[8].x, t[8].y, t[8].zw, t[9].x, t[9].y, uint(t[9].z), at + 10u, uint(t[9].w));
 }
+
+#define PAINTER_WORDS(index) TEXEL(materials, material.rows + uint(SLOT_COUNT * 2 + 2) + (index))
 
 // A slot has two rows; the first's `w` is which of the material's sets of coordinates it reads.
 vec4 uv_row(int slot, int row) {

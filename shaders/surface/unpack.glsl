@@ -25,6 +25,8 @@ vec2 first_uvs_of(uint vertex, Part part, mat3 linear) {
     return sqrt(x * x + y * y + z * z) * vec2(1.0, -1.0);
 }
 
+vec3 scales_of(mat3 linear) { return vec3(length(linear[0]), length(linear[1]), length(linear[2])); }
+
 // Turns normals as `linear` turns surfaces, up to a positive scale. Defined for flattened shapes too.
 mat3 normal_matrix(mat3 linear, out float handedness) {
     linear /= max(max3(abs(linear[0]) + abs(linear[1]) + abs(linear[2])), 1e-30);

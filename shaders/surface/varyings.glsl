@@ -11,6 +11,8 @@ layout(location = 6) flat VARYING uvec2 v_entry;
 layout(location = 9) VARYING vec4 v_uvs23;
 layout(location = 10) VARYING vec4 v_uvs45;
 layout(location = 11) VARYING vec4 v_uvs67;
+// For a surface shader: metres along the mesh's own axes.
+layout(location = 12) VARYING vec3 v_local;
 #ifdef MATTE
 // The light that a matte surface's front and back send out.
 layout(location = 7) VARYING vec3 v_front;

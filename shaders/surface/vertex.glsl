@@ -43,7 +43,8 @@ void main() {
     v_earlier_position = placed(INSTANCE(earlier_instances, entry.slot), earlier);
 #else
     mat3 linear = linear_of(instance);
-    if (TEXTURES != 0u) v_uvs = vec4(first_uvs_of(vertex, part, linear), uvs_of(vertex, part, HAS_SECOND_UVS ? 1 : 0));
+    if (IS_PAINTED) v_local = position * scales_of(linear);
+    if (TEXTURES != 0u || IS_PAINTED) v_uvs = vec4(first_uvs_of(vertex, part, linear), uvs_of(vertex, part, HAS_SECOND_UVS ? 1 : 0));
     if (HAS_MORE_UVS) {
         v_uvs23 = vec4(uvs_of(vertex, part, 2), uvs_of(vertex, part, 3));
         v_uvs45 = vec4(uvs_of(vertex, part, 4), uvs_of(vertex, part, 5));

@@ -413,6 +413,7 @@ bool advance() {
                 }
                 read_normals();
                 s = read_surface(base.rgb);
+                if (HAS_KIND(FIRST_OUTSIDE) && IS_PAINTED) arrive(repaint_mesh(s, 0.1 * hit.t) * frame.exposure);
                 bulge = point.is_front ? point.bulge : vec3(0.0);
                 if (HAS_EMITTERS && max3(material.emissive) > 0.0) {
                     float other = emitter_density(path.direction, hit.t, path.lamp_illuminance, path.lamp_chance);

@@ -46,5 +46,6 @@ pub use longshot_session as session;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/extending.md")]
 #[doc = include_str!("../../../docs/custom-passes.md")]
+#[doc = include_str!("../../../docs/surface-shaders.md")]
 #[doc = include_str!("../../../docs/queries.md")]
 mod manual {}

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 use longshot_ecs::{Component, Edit, Entity};
 use longshot_scene::air::{Atmosphere, Clouds, TimeOfDay};
 use longshot_scene::components::{Backdrop, Environment, Exposure, Sun, Transform};
+use longshot_scene::planet::{Planet, PlanetStore};
 use longshot_scene::presets::LightingPreset;
 
 use crate::{Command, CommandResult, Session};
@@ -13,7 +14,7 @@ const DAYLIGHT_BALANCE: Vec3 = Vec3::new(0.96, 1.0, 1.1);
 
 pub fn register(session: &mut Session) {
     let earth = Command::new("add_earth", "Add Earth", add_earth)
-        .help("Put a planet with air and clouds under the origin, and light the scene by the time of day.")
+        .help("Put a planet with land, sea, air and clouds under the origin, and light the scene by the time of day.")
         .needs(
             |session| session.active().scene().holder_of::<Atmosphere>().is_none(),
             "The scene has an atmosphere.",
@@ -25,14 +26,25 @@ fn add_earth(session: &mut Session) -> CommandResult {
     let scene = session.active().scene();
     let (holder, has_time) = (scene.holder_of::<Environment>(), scene.holder_of::<TimeOfDay>().is_some());
     let environment = under_open_sky(scene.environment());
+    let underfoot = scene.extracts::<PlanetStore>().find_map(|(entity, _, place)| {
+        let radius = scene.world().get::<Planet>(entity)?.radius;
+        (radius >= 1.0 && place.translation.length() < 1.1 * radius).then_some((entity, radius))
+    });
     session.active_mut().edit("Add Earth", |edit| {
         let holder = holder.map_or_else(|| environment_entity(edit), Ok)?;
         edit.set(holder, environment)?;
         if !has_time {
             edit.set(holder, TimeOfDay::default())?;
         }
-        let place = Transform::at(DVec3::NEG_Y * Atmosphere::EARTH_RADIUS);
-        edit.spawn("Earth", None, (place, Atmosphere::default(), Clouds::default())).map(drop)
+        let (planet, radius) = match underfoot {
+            Some(found) => found,
+            None => {
+                let place = Transform::at(DVec3::NEG_Y * Atmosphere::EARTH_RADIUS);
+                (edit.spawn("Earth", None, (place, Planet::default()))?, Atmosphere::EARTH_RADIUS)
+            }
+        };
+        edit.set(planet, Atmosphere { radius, ..Atmosphere::default() })?;
+        edit.set(planet, Clouds::default())
     })?;
     Ok(())
 }

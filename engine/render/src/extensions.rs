@@ -7,7 +7,7 @@ use std::sync::Arc;
 use longshot_gpu::Result;
 
 use crate::custom::{self, Library, SurfaceShaders};
-use crate::{CustomPass, Drawable, Parameters, Point, drawable};
+use crate::{CustomPass, Drawable, Parameters, Point, ShaderSource, drawable};
 
 /// Passes and kinds of drawable, for [`Renderer::extended`](crate::Renderer::extended). Clones share their
 /// compiled shaders.
@@ -33,6 +33,11 @@ impl Extensions {
     /// Draws each entity from which a `P` was extracted. The shader sees the `P` as `params`.
     pub fn add_pieces<P: Parameters + Borrow<T>, T: 'static>(&mut self, drawable: Drawable<T>) {
         self.drawables.push(custom::things::maker::<P, T>(drawable, &self.surface_shaders));
+    }
+
+    /// Returns the `kind` of a [`Painter`](longshot_scene::asset::Painter) whose parameters are a `P`'s bytes.
+    pub fn add_surface_shader<P: Parameters>(&mut self, shader: ShaderSource) -> u32 {
+        self.surface_shaders.add(shader, P::members())
     }
 
     pub(crate) fn add_drawable(&mut self, make: fn() -> Box<dyn drawable::Drawable>) {

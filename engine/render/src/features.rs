@@ -39,6 +39,8 @@ bitflags! {
         const IN_METRES = 1 << 25;
         /// Its textures are dealt out so that they do not repeat.
         const SHUFFLED = 1 << 26;
+        /// A plugin's surface shader runs on it.
+        const PAINTED = 1 << 27;
 
         /// What decides where a surface is.
         const SHAPE = Self::SKINNED.bits() | Self::POINTS.bits() | Self::DEFORMED.bits() | Self::LINES.bits()

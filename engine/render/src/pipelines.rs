@@ -100,6 +100,8 @@ pub(crate) struct SurfaceKey {
     output: Output,
     surface: Surface,
     textures: u32,
+    /// Of the plugins' surface shaders, if it has them.
+    revision: u32,
 }
 
 impl SurfaceKey {
@@ -118,7 +120,7 @@ impl SurfaceKey {
             }
             _ => (Surface::SHAPE, 0),
         };
-        Self { output, surface: surface & needed, textures }
+        Self { output, surface: surface & needed, textures, revision: 0 }
     }
 
     pub(crate) fn shares_textures(&self) -> bool {
@@ -274,6 +276,8 @@ impl Pipelines {
     }
 
     pub(crate) fn surface(&mut self, key: SurfaceKey) -> Result<Option<&Pipeline>> {
+        let revision = self.use_surface_shaders(key.surface.contains(Surface::PAINTED));
+        let key = SurfaceKey { revision, ..key };
         self.get(Key::Surface(key), move |gpu, layouts| build_surface(gpu, layouts, key))
     }
 
@@ -321,7 +325,7 @@ pub(crate) fn shadow_depth(orthographic: bool) -> Depth {
 }
 
 fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeline> {
-    let SurfaceKey { output, surface, textures } = key;
+    let SurfaceKey { output, surface, textures, .. } = key;
     let entries = VertexBuffer {
         stride: size_of::<DrawEntry>() as u32,
         per_instance: !surface.contains(Surface::GATHERED),
@@ -391,6 +395,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
                     Depth { write: !blended, ..Depth::WRITE },
                 ),
             };
+            let fragment = layouts.surface_shaders.variant(fragment, surface.contains(Surface::PAINTED));
             let blend = match blended {
                 _ if shading.debug == DebugView::Overdraw as u32 => Blend::Add,
                 // The meter leaves out what has no alpha.
@@ -400,7 +405,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
             };
             let desc = GraphicsDesc {
                 vertex: if matte { SURFACE_MATTE_VERTICES } else { plain.vertex },
-                fragment: Some(fragment),
+                fragment: Some(fragment.shader()),
                 constants: &constants(shading.constants(surface, textures)),
                 colors: &[(shading.format, blend)],
                 depth: Some(depth),

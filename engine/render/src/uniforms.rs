@@ -76,7 +76,8 @@ pub(crate) struct Uniforms {
     pub cascades: [[ShadowMap; MAX_CASCADES]; MAX_SUNS],
 
     pub probe_stride: f32,
-    padding: [f32; 3],
+    pub time: f32,
+    padding: [f32; 2],
 
     pub air: AirUniforms,
 }

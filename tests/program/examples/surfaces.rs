@@ -29,3 +29,28 @@ fn a_drawable_follows_the_eye_and_is_painted_and_shadowed_at_every_quality() {
     let ground = render("--eye 0,9,-2.9 --target 0,0,-3", "--quality medium");
     assert!(ground.centre()[0] + 30 < ground.at(1, 16)[0], "no shadow");
 }
+
+#[test]
+fn a_surface_shader_paints_what_wears_its_material_and_follows_its_fields_and_the_time() {
+    let sandbox = Sandbox::running_example("lava");
+    let mut editor = sandbox.headless(&[]);
+    editor.spawn("Rock", json!({"Surface": {}, "Lava": {"color": [0, 1, 0], "glow": 0}}));
+    editor.spawn("Wall", json!({"Transform": {"translation": [1e9, 0, 0]}, "Block": {"size": [4, 4, 1]}}));
+    editor.call("relate", json!({"entity": "Wall", "relation": "MadeOf", "target": "Rock"}));
+    editor.call("set", json!({"entity": "Rock", "property": "Lava.glow", "value": 2}));
+    editor.call("save", json!({"path": "lava.scene.json"}));
+    let cracks = |more: &str| {
+        let view = "--size 48x48 --sky 0,0,0 --eye 1e9,0,1.5 --target 1e9,0,0 --samples 2 --denoise off";
+        let picture = sandbox.render(&format!("lava.scene.json {view} {more}"));
+        Vec::from_iter((0..48 * 48).map(|nth| is_green(picture.at(nth % 48, nth / 48))))
+    };
+    let low = cracks("--quality low");
+    let count = low.iter().filter(|&&is_crack| is_crack).count();
+    assert!((200..1200).contains(&count), "{count}");
+    for quality in ["high", "ultra"] {
+        let differing =
+            cracks(&format!("--quality {quality}")).iter().zip(&low).filter(|(a, b)| a != b).count();
+        assert!(differing < count / 2, "{quality}: {differing} of {count}");
+    }
+    assert_ne!(cracks("--quality low --time 1.5"), low);
+}

@@ -1,11 +1,13 @@
 //! The door to the frame.
 
 use longshot_ecs::Component;
-use longshot_render::{CustomPass, Drawable, Extensions, Point};
+use longshot_render::{CustomPass, Drawable, Extensions, Point, ShaderSource};
 use longshot_scene::Extraction;
+use longshot_scene::asset::Painter;
+use longshot_scene::materials::paint_with;
 
 use super::App;
-use super::parameters::{Packed, Packer};
+use super::parameters::{Packed, Packer, bytes_of};
 
 impl App {
     /// Calls `draw` at `point` of each picture, for each entity that has a `T` and is not hidden. Its shaders see
@@ -26,6 +28,13 @@ impl App {
     pub fn add_drawable<T: Component>(&mut self, drawable: Drawable<T>) -> &mut Self {
         self.engine.extensions.add_pieces::<Packed<T>, T>(drawable);
         self.add_extraction(Extraction::new(Packer::<T>::default()))
+    }
+
+    /// Runs `shader` on each material whose entity has a `T` beside its `Surface`. It sees the fields as `params`.
+    pub fn add_surface_shader<T: Component>(&mut self, shader: ShaderSource) -> &mut Self {
+        let kind = self.engine.extensions.add_surface_shader::<Packed<T>>(shader);
+        let painter = move |component: &T| Painter { kind, parameters: bytes_of(component).into() };
+        self.add_to_registry(move |registry| paint_with(registry, painter))
     }
 
     /// Changes what every renderer starts with.

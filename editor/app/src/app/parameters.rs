@@ -60,18 +60,22 @@ fn words(schema: &Schema, value: &Value) -> Vec<u32> {
     }
 }
 
+pub(super) fn bytes_of<T: Component>(component: &T) -> Vec<u8> {
+    let (value, mut bytes) = (component.to_value(), Vec::new());
+    for (field, _) in fields::<T>() {
+        let end = bytes.len() + FIELD_BYTES;
+        bytes.extend(words(&field.schema, &value[field.name]).into_iter().flat_map(u32::to_ne_bytes));
+        bytes.resize(end, 0);
+    }
+    bytes
+}
+
 impl<T: Component> Extractor for Packer<T> {
     type Component = T;
     type Output = Packed<T>;
 
     fn extract(&mut self, component: &T, _: Option<&Packed<T>>) -> Packed<T> {
-        let (value, mut bytes) = (component.to_value(), Vec::new());
-        for (field, _) in fields::<T>() {
-            let end = bytes.len() + FIELD_BYTES;
-            bytes.extend(words(&field.schema, &value[field.name]).into_iter().flat_map(u32::to_ne_bytes));
-            bytes.resize(end, 0);
-        }
-        Packed { component: component.clone(), bytes }
+        Packed { component: component.clone(), bytes: bytes_of(component) }
     }
 }
 

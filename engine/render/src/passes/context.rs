@@ -147,6 +147,7 @@ impl Context<'_> {
         }
         let near = near.min(far).max(view.near());
         let mut uniforms = Uniforms::new(camera, &scene.look, self.plan.sample);
+        uniforms.time = scene.time as f32;
         uniforms.depth_range = Vec2::new(near as f32, far.max(near + near.abs() * 1e-3) as f32);
         Ok(uniforms)
     }

@@ -136,7 +136,7 @@ pub(super) fn trace(cx: &mut Context<'_>, sky: &SkyImages, job: &Job<'_>) -> Res
     let Some(contents) = scene.rays.as_ref().and_then(|rays| rays.contents()) else { return Ok(false) };
     // A tile's rays are the whole picture's to the last bit, since paths that differ at all soon part.
     let mut uniforms = Uniforms::new(&job.camera.uncropped(), &scene.look, 0);
-    uniforms.tile_origin = job.camera.origin.as_vec2();
+    (uniforms.tile_origin, uniforms.time) = (job.camera.origin.as_vec2(), scene.time as f32);
     sky.describe(&mut uniforms);
     let (eye, exposure) = (job.camera.view.position, uniforms.exposure);
     let suns = suns(scene, eye, exposure);

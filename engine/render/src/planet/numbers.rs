@@ -5,7 +5,7 @@ use glam::{DVec3, IVec3, Vec3};
 use longshot_globe::{Anchor, Numbers};
 use longshot_scene::planet::Body;
 
-/// `Shape`, then `Cover`.
+/// `Shape`, then `Nature`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Described {

@@ -26,6 +26,7 @@ use longshot_gpu::{Buffer, Frame, Gpu, Result, vk};
 use longshot_scene::asset::HandleKey;
 use longshot_scene::frame::InstanceId;
 
+use crate::custom::FIRST_OUTSIDE;
 use crate::features::Surface;
 use crate::layout::Texel;
 use crate::resident::{Assets, Resident, Table};
@@ -159,7 +160,8 @@ impl RayScene {
             features: self.models.features,
             texture_slots: self.models.slots,
             has_emitters: self.lamps.has_emitters(),
-            kinds: self.pieces.kinds(),
+            kinds: self.pieces.kinds()
+                | u32::from(self.models.features.contains(Surface::PAINTED)) << FIRST_OUTSIDE,
         })
     }
 

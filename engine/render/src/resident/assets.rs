@@ -224,7 +224,7 @@ impl Assets {
             Ok((uploaded.address(), uploaded))
         })?;
         let (material, paint) = self.materials.get_or_upload(&primitive.material, || {
-            let room = self.tables.materials.take(frame, material::TEXELS)?;
+            let room = self.tables.materials.take(frame, material::texels_of(&primitive.material))?;
             let uploaded =
                 GpuMaterial::new(frame, &mut self.textures, &mut self.texture_sets, &primitive.material);
             let (address, uploaded) =
@@ -262,6 +262,11 @@ impl Assets {
         Ok(*sent > before)
     }
 
+    /// Whether a surface shader paints any material.
+    pub(super) fn has_painters(&self) -> bool {
+        self.materials.uploaded.values().any(|material| material.features.contains(Surface::PAINTED))
+    }
+
     fn sweep(&mut self) {
         let gone = self.meshes.extract_if(|_, (owner, _)| !owner.is_alive());
         for records in gone.filter_map(|(_, (_, parts))| addresses(&parts?)) {
@@ -270,7 +275,7 @@ impl Assets {
         self.geometries.sweep().for_each(|(_, geometry)| geometry.release(&mut self.tables));
         for (address, material) in self.materials.sweep() {
             self.texture_sets.release(material.bound);
-            self.tables.materials.release(address..address + material::TEXELS as u32);
+            self.tables.materials.release(address..address + material.length);
         }
         self.textures.sweep();
         self.sweeps_due = self.sweeps_due.saturating_sub(1);
@@ -293,7 +298,8 @@ fn shared_features(geometry: Surface, material: &GpuMaterial) -> Surface {
     if !bumpy && !features.contains(Surface::ANISOTROPY) {
         features -= Surface::TANGENTS;
     }
-    if material.textures == 0 || !geometry.contains(Surface::UVS) {
+    let reads_uvs = material.textures != 0 || features.contains(Surface::PAINTED);
+    if !reads_uvs || !geometry.contains(Surface::UVS) {
         features -= Surface::UVS | Surface::SECOND_UVS | Surface::MORE_UVS;
     }
     features

@@ -47,7 +47,7 @@ struct Values {
     dispersion: f32,
     mask_has_mips: f32,
     first_texture: f32,
-    padding: f32,
+    painter: f32,
     uv_rows: [[[f32; 4]; 2]; SLOT_COUNT],
     shuffle: [f32; 4],
     variation: f32,
@@ -55,7 +55,14 @@ struct Values {
     slant: [f32; 3],
 }
 
-pub(super) const TEXELS: usize = size_of::<Values>() / size_of::<Texel>();
+/// The length of a material's record.
+pub(super) fn texels_of(material: &Material) -> usize {
+    (size_of::<Values>() + parameters(material).len()) / size_of::<Texel>()
+}
+
+fn parameters(material: &Material) -> &[u8] {
+    material.painter.as_ref().map_or(&[], |painter| &painter.parameters)
+}
 
 /// The set of a geometry's coordinates that goes into each of the vertex shader's inputs.
 pub(crate) type ReadSets = [u8; Material::MOST_UV_SETS];
@@ -66,6 +73,8 @@ pub(crate) struct GpuMaterial {
     /// A bit for each slot that is filled.
     pub textures: u32,
     pub uv_sets: ReadSets,
+    /// Of its record.
+    pub length: u32,
     slant: f32,
 }
 
@@ -89,6 +98,7 @@ impl GpuMaterial {
             bound,
             features,
             uv_sets: read_sets(material),
+            length: texels_of(material) as u32,
             slant: slant(&gpu),
             textures: material.textures.keys().map(|&slot| 1 << slot as u32).sum(),
         })
@@ -97,7 +107,8 @@ impl GpuMaterial {
     /// Its record in the table of materials.
     pub(super) fn texels(&self, material: &Material) -> Vec<Texel> {
         let first_texture = self.bound.first_shared().unwrap_or(0) as f32;
-        bytemuck::cast_slice(&[Values { first_texture, slant: [self.slant; 3], ..values(material) }]).to_vec()
+        let values = Values { first_texture, slant: [self.slant; 3], ..values(material) };
+        bytemuck::pod_collect_to_vec(&[bytemuck::bytes_of(&values), parameters(material)].concat())
     }
 }
 
@@ -132,6 +143,7 @@ fn features(material: &Material) -> Surface {
         (Surface::DISPERSION, volume && material.dispersion > 0.0),
         (Surface::ANISOTROPY, material.anisotropy > 0.0),
         (Surface::IRIDESCENCE, material.iridescence > 0.0),
+        (Surface::PAINTED, material.painter.is_some()),
     ];
     let all = always.into_iter().chain(lit.into_iter().filter(|_| !material.unlit));
     let mut features: Surface = all.filter_map(|(feature, used)| used.then_some(feature)).collect();
@@ -185,7 +197,7 @@ fn values(material: &Material) -> Values {
             .is_some_and(|it| !it.sampler.without_mips)
             .into(),
         first_texture: 0.0,
-        padding: 0.0,
+        painter: material.painter.as_ref().map_or(0.0, |painter| painter.kind as f32),
         uv_rows,
         shuffle: material.shuffle.map(|it| it.numbers()).unwrap_or_default(),
         variation: material.shuffle.map_or(0.0, |it| it.variation),

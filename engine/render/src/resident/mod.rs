@@ -122,9 +122,12 @@ impl Resident {
 
     pub(crate) fn apply(&mut self, delta: &Delta) {
         let has_time_passed = std::mem::replace(&mut self.time, delta.time) != delta.time;
-        let moves = self.look.air.as_ref().is_some_and(Air::drifts)
-            || self.drawables.iter().any(|own| own.moves_with_time());
-        self.revision += u64::from(has_time_passed && moves);
+        let moves = || {
+            self.look.air.as_ref().is_some_and(Air::drifts)
+                || self.drawables.iter().any(|own| own.moves_with_time())
+                || self.assets.has_painters()
+        };
+        self.revision += u64::from(has_time_passed && moves());
         if delta.is_empty() {
             return;
         }

@@ -66,6 +66,14 @@ impl TextureSlot {
     }
 }
 
+/// Which of the renderer's surface shaders paints a material, and what it is given.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Painter {
+    pub kind: u32,
+    /// Sixteen bytes for each of its parameters.
+    pub parameters: Arc<[u8]>,
+}
+
 /// A surface. Meanings and defaults are glTF's; colours are linear.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
@@ -108,6 +116,7 @@ pub struct Material {
     pub textures: BTreeMap<TextureSlot, Texture>,
     /// Hides the repeat of an opaque material's textures, which must share their coordinates.
     pub shuffle: Option<Shuffle>,
+    pub painter: Option<Painter>,
     /// glTF's custom properties, kept for export.
     pub extras: Option<Arc<serde_json::Value>>,
 }
@@ -147,6 +156,7 @@ impl Default for Material {
             iridescence_thickness: [100.0, 400.0],
             textures: BTreeMap::new(),
             shuffle: None,
+            painter: None,
             extras: None,
         }
     }

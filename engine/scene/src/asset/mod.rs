@@ -18,7 +18,7 @@ pub use color_table::{ColorTable, Lattice};
 pub use geometry::{Geometry, GeometryData, GeometryError, MorphTarget, Topology};
 pub use handle::{Handle, HandleKey, WeakHandle};
 pub use image::{HdrImage, Image, TexelKind, Texels};
-pub use material::{AlphaMode, Material, TextureSlot};
+pub use material::{AlphaMode, Material, Painter, TextureSlot};
 pub use model::{
     Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Mesh, Model, NodeCamera,
     NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,

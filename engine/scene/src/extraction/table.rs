@@ -89,7 +89,7 @@ impl<E: Extractor> Table<E> {
         self.rows.values().map(|row| (row.entity, &row.output))
     }
 
-    pub(super) fn replace(&mut self, entity: Entity, output: &Handle<E::Output>) {
+    pub(crate) fn replace(&mut self, entity: Entity, output: &Handle<E::Output>) {
         if let Some(row) = self.rows.get_mut(&entity.id()).filter(|row| row.entity == entity) {
             row.output = output.clone();
             self.note(entity);

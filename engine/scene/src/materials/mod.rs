@@ -6,6 +6,7 @@
 
 mod convert;
 mod images;
+mod painting;
 mod parts;
 mod store;
 mod surface;
@@ -16,6 +17,8 @@ use longshot_ecs::{Entity, Registry, RelationRules, World};
 
 use crate::{Extraction, Scene};
 pub use images::ImageReader;
+pub(crate) use painting::Painting;
+pub use painting::paint_with;
 pub use parts::{Face, MaterialSwaps, RoomFaces, Swap};
 pub use store::{Finish, Surfaces};
 pub use surface::{AlphaUse, Edges, Mapping, NormalConvention, Surface};

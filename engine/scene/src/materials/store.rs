@@ -8,7 +8,7 @@ use longshot_ecs::AssetRef;
 use super::images::{Channel, Images, Reading};
 use super::{Edges, ImageReader, Mapping, NormalConvention, Surface};
 use crate::Extractor;
-use crate::asset::{Handle, Image, Material, Shuffle, TexelKind, TextureSlot};
+use crate::asset::{Handle, Image, Material, Painter, Shuffle, TexelKind, TextureSlot};
 use crate::library::{Detail, Pattern};
 
 /// What a [`Surface`] is drawn with.
@@ -17,7 +17,20 @@ pub struct Finish {
     pub by_coordinates: Handle<Material>,
     pub mapping: Mapping,
     /// Keeps its files from being read again.
-    _readings: Vec<Handle<Reading>>,
+    readings: Vec<Handle<Reading>>,
+}
+
+impl Finish {
+    /// The same with another surface shader, unless it has that one.
+    pub(crate) fn repainted(&self, painter: Option<&Painter>) -> Option<Self> {
+        let repainted = |old: &Material| Handle::new(Material { painter: painter.cloned(), ..old.clone() });
+        (self.in_metres.painter.as_ref() != painter).then(|| Self {
+            in_metres: repainted(&self.in_metres),
+            by_coordinates: repainted(&self.by_coordinates),
+            mapping: self.mapping,
+            readings: self.readings.clone(),
+        })
+    }
 }
 
 /// The extractor of [`Surface`]s.
@@ -46,7 +59,7 @@ impl Extractor for Surfaces {
                 images.iter().map(|(&slot, image)| (slot, surface.laid(slot, image.clone(), in_metres)));
             Handle::new(Material { in_metres, shuffle, textures: textures.collect(), ..surface.factors() })
         });
-        Finish { in_metres, by_coordinates, mapping: surface.mapping, _readings: readings }
+        Finish { in_metres, by_coordinates, mapping: surface.mapping, readings }
     }
 
     fn forget(&mut self, file: &AssetRef) {

@@ -192,3 +192,29 @@ fn a_file_with_a_made_of_relation_of_its_own_keeps_every_pair() {
     crate::file::read_text(scene.world_mut(), &crate::file::to_text(&world, &path), &path).unwrap();
     assert_eq!(scene.world().targets(scene.world().lookup("Cake").unwrap(), MADE_OF).len(), 2);
 }
+
+#[test]
+fn wearers_follow_the_component_that_paints_their_material() {
+    #[derive(longshot_ecs::Component, Clone, Default, PartialEq)]
+    struct Rust {
+        amount: u32,
+    }
+
+    let mut registry = crate::components::registry();
+    let painter = |rust: &Rust| crate::asset::Painter { kind: rust.amount, parameters: [].into() };
+    super::paint_with(&mut registry, painter).unwrap();
+    let mut scene = Scene::with_registry(registry);
+    let mut edit = scene.world_mut().edit();
+    let iron = edit.spawn("Iron", None, (Surface::default(), Rust { amount: 1 })).unwrap();
+    let gate = edit.spawn("Gate", None, (Block::default(),)).unwrap();
+    edit.relate(gate, MADE_OF, iron).unwrap();
+    let mut after = |change: &dyn Fn(&mut longshot_ecs::Edit)| {
+        change(&mut scene.world_mut().edit());
+        scene.update();
+        scene.instance(gate).unwrap().mesh.primitives[0].material.painter.as_ref().map(|own| own.kind)
+    };
+    assert_eq!(after(&|_| {}), Some(1));
+    assert_eq!(after(&|edit| edit.set(iron, Rust { amount: 2 }).unwrap()), Some(2));
+    assert_eq!(after(&|edit| edit.update::<Surface>(iron, |own| own.tile = 3.0).unwrap()), Some(2));
+    assert_eq!(after(&|edit| _ = edit.remove::<Rust>(iron).unwrap()), None);
+}

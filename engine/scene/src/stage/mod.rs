@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use crate::PoseLayer;
 use crate::extraction::table::Tables;
 use crate::frame::Light;
-use crate::materials::{ImageReader, Surfaces};
+use crate::materials::{ImageReader, Painting, Surfaces};
 use crate::pages::Pages;
 use crate::scene::Source;
 pub(crate) use derived::WeakCache;
@@ -40,6 +40,7 @@ pub struct Stage {
     lights: FxHashMap<Entity, Light>,
     deformers: deform::Deformers,
     pub(crate) tables: Tables,
+    paintings: Vec<Painting>,
     scenery: look::Scenery,
     derived: derived::DerivedMeshes,
     /// The last that was made, for the next entity to share.
@@ -58,7 +59,8 @@ impl Stage {
         let mut tables = Tables::new(registry);
         let reader = registry.attached::<ImageReader>().last().map(|(_, reader)| *reader);
         tables.extractor_mut::<Surfaces>().into_iter().for_each(|surfaces| surfaces.set_reader(reader));
-        Self { tables, ..Self::default() }
+        let paintings = registry.attached::<Painting>().map(|(_, painting)| painting.clone()).collect();
+        Self { tables, paintings, ..Self::default() }
     }
 
     /// Where an entity is, animation included; `None` for a template, or one spawned since the last update.

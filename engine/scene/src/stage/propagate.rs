@@ -202,15 +202,19 @@ impl Stage {
                 }),
                 _ => {}
             }
-            if matches!(
-                run[0].kind,
-                ChangeKind::Component(Surface::ID) | ChangeKind::Renamed | ChangeKind::Template
-            ) {
+            let may_change_materials = match run[0].kind {
+                ChangeKind::Component(id) => {
+                    id == Surface::ID || self.paintings.iter().any(|own| own.component == id)
+                }
+                ChangeKind::Renamed | ChangeKind::Template => true,
+                _ => false,
+            };
+            if may_change_materials {
                 run.iter().for_each(|change| self.material_changed(source, change.entity));
             }
         }
         for &(entity, kind) in &source.pose.touched {
-            if kind == TypeId::of::<Surface>() {
+            if kind == TypeId::of::<Surface>() || self.paintings.iter().any(|own| own.type_id == kind) {
                 self.material_changed(source, entity);
             }
             self.mark(

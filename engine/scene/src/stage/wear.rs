@@ -57,6 +57,10 @@ impl Stage {
         if table.output(material).is_none() {
             table.review(source, material);
         }
+        let painter = self.paintings.iter().find_map(|painting| (painting.read)(source, material));
+        if let Some(repainted) = table.output(material)?.repainted(painter.as_ref()) {
+            table.replace(material, &Handle::new(repainted));
+        }
         table.output(material).cloned()
     }
 

@@ -49,8 +49,8 @@ pub use keys::{
     Slopes, Tangents, Wrap,
 };
 pub use lens::CameraLens;
-pub use movers::{Facing, FollowPath, LookAtTarget, OnTimeline, Roll, Shake};
 pub use media::{Align, Cue, ImageOverlay, Sound, Title, is_in_film};
+pub use movers::{Facing, FollowPath, LookAtTarget, OnTimeline, Roll, Shake};
 pub use properties::{KeyedProperty, keyable_properties};
 pub use retarget::Retarget;
 pub use sequence::{BorrowedClips, ClipBar, ClipSequence};

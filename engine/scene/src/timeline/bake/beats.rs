@@ -4,7 +4,9 @@ use longshot_ecs::{Entity, World};
 
 use super::trace::instant;
 use crate::asset::{self, Channel, Interpolation};
-use crate::timeline::{Animation, Animator, CameraTrack, KeyedProperty, Keyframes, PropertyTrack, Shake, Wrap};
+use crate::timeline::{
+    Animation, Animator, CameraTrack, KeyedProperty, Keyframes, PropertyTrack, Shake, Wrap,
+};
 
 /// About how many keys it takes to follow an authored key's curve.
 const KEYS_PER_CURVE: f64 = 16.0;
