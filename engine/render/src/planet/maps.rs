@@ -7,7 +7,7 @@ use longshot_gpu::{Frame, Image, ImageDesc, Region, Result, vk};
 use longshot_scene::asset::{self, Handle, Wrap};
 use longshot_scene::planet::Body;
 
-use crate::resident::{Streamed, Textures};
+use crate::resident::{Role, Streamed, Textures};
 
 /// Each with what it was made from.
 #[derive(Default)]
@@ -34,7 +34,9 @@ impl Maps {
         sent: &mut u64,
     ) -> Result<()> {
         if self.colors.as_ref().map(|(map, _)| map) != body.color_map.as_ref() {
-            let pin = |map: &Handle<asset::Image>| textures.pin(frame, map).map(|own| (map.clone(), own));
+            let pin = |map: &Handle<asset::Image>| {
+                textures.pin(frame, map, Role::Color).map(|own| (map.clone(), own))
+            };
             self.colors = body.color_map.as_ref().map(pin).transpose()?;
         }
         let wanted = body.globe.shape.map();

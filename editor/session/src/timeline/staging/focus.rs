@@ -8,7 +8,8 @@ use longshot_scene::timeline::{CameraLens, Easing, Keyframes, Shot};
 use super::{CAMERA_MENU, needing_a_camera, subjects};
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::{surface_along, visible_ray};
-use crate::timeline::{properties, track};
+use crate::timeline::properties::{self, SAME_TIME};
+use crate::timeline::track;
 use crate::{Clicked, Command, CommandResult, Pointer, Session, ViewportTool};
 
 const DISTANCE: &str = "CameraLens.focus_distance";
@@ -127,7 +128,12 @@ fn has_keys(world: &World, camera: Entity, property: &str) -> bool {
 }
 
 fn key(edit: &mut Edit, camera: Entity, property: &str, time: f64, value: f64, easing: Easing) -> Result<()> {
-    properties::put_key(edit, camera, property, time, vec![value], Some(easing)).map(drop)
+    properties::set_key(edit, camera, property, time, vec![value])?;
+    edit.update::<Keyframes>(camera, |keyframes| {
+        let keys = keyframes.tracks.iter_mut().filter(|track| track.property == property);
+        let mut keys = keys.flat_map(|track| &mut track.keys);
+        keys.find(|key| (key.time - time).abs() < SAME_TIME).into_iter().for_each(|key| key.easing = easing);
+    })
 }
 
 /// Where the focus has keys, it sets those at the playhead.
