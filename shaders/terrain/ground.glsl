@@ -82,8 +82,9 @@ Surface ground_at(vec3 position, vec2 from_anchor, float height) {
     s.roughness = sum.roughness;
     s.metallic = sum.metallic;
     // Blades and crumbs shade one another's gloss, which would otherwise grey the distance.
-    uvec4 are_wrapped = uvec4(SWITCHES >> WRAPPED) >> uvec4(0, 1, 2, 3) & 1u;
-    s.f90 = 1.0 - 0.7 * dot(weights, vec4(are_wrapped)) * smoothstep(0.6, 0.8, sum.roughness);
+    float wrapped = 0.0;
+    for (int layer = 0; layer < 4; layer++) wrapped += HAS(SWITCHES, WRAPPED + layer) ? weights[layer] : 0.0;
+    s.f90 = 1.0 - 0.7 * wrapped * smoothstep(0.6, 0.8, sum.roughness);
     s.f0 *= s.f90;
     return s;
 }

@@ -186,7 +186,9 @@ Surface probe_surface(Surface s) {
     found.normal = s.smooth_normal;
     found.depth = dot(s.position, frame.forward);
     found.roughness = s.roughness;
-    found.is_glossy = s.roughness < mix(0.45 * min(s.f90 * 4.0, 1.0), 0.8, saturate(s.metallic * 4.0));
+    // The limit differs from round to round, or a map of roughness would show a contour where it crosses it.
+    float limit = mix(0.45 * min(s.f90 * 4.0, 1.0), 0.8, saturate(s.metallic * 4.0));
+    found.is_glossy = s.roughness < limit * mix(0.9, 1.5, random_for(FOR_PASSING).y);
     found.mean_sky = is_second_path ? sky_specular(normal, s.to_eye, s.roughness) : sky_diffuse(normal);
     surface_features = 0u;
     return white;

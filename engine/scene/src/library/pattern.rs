@@ -73,8 +73,10 @@ pub enum Detail {
     Sketch,
 }
 
+type Maps = [WeakHandle<Image>; 3];
+
 /// The images that are in use, so that all who show a pattern share them.
-static IMAGES: Mutex<BTreeMap<(Pattern, Detail), [WeakHandle<Image>; 3]>> = Mutex::new(BTreeMap::new());
+static IMAGES: Mutex<BTreeMap<(Pattern, Detail), Maps>> = Mutex::new(BTreeMap::new());
 
 impl Pattern {
     /// The slots that its images fill.

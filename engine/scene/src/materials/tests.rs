@@ -216,5 +216,5 @@ fn wearers_follow_the_component_that_paints_their_material() {
     assert_eq!(after(&|_| {}), Some(1));
     assert_eq!(after(&|edit| edit.set(iron, Rust { amount: 2 }).unwrap()), Some(2));
     assert_eq!(after(&|edit| edit.update::<Surface>(iron, |own| own.tile = 3.0).unwrap()), Some(2));
-    assert_eq!(after(&|edit| _ = edit.remove::<Rust>(iron).unwrap()), None);
+    assert_eq!(after(&|edit| edit.remove::<Rust>(iron).unwrap()), None);
 }

@@ -218,7 +218,7 @@ fn a_layer_wears_the_material_that_it_names_or_else_the_terrains_and_follows_its
         scene.world_mut().edit().update::<Surface>(material, |surface| surface.base_color.y = 1.0).unwrap();
         assert_eq!(albedos(&mut scene)[if material == red { 2 } else { 0 }].y, 1.0);
     }
-    [red, blue].into_iter().for_each(|material| _ = scene.world_mut().edit().despawn(material).unwrap());
+    [red, blue].into_iter().for_each(|material| scene.world_mut().edit().despawn(material).unwrap());
     assert!(albedos(&mut scene).iter().zip(own).all(|(found, own)| found.abs_diff_eq(own, 1e-6)));
 }
 
