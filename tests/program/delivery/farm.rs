@@ -59,12 +59,41 @@ fn the_tasks_of_a_job_make_the_video_of_one_run_in_any_order() {
     sandbox.run("render job/film.scene.json --job other -o ../a.mp4").fails(2, &["output folder"]);
 }
 
+/// Stands in for the program, and kills the first run of the second chunk once that has written a frame.
+#[cfg(unix)]
+const FAILING_WORKER: &str = r#"#!/bin/sh
+case "$*" in *" 3..5 "*) mkdir "$HERE/killed" && {
+    "$PROGRAM" "$@" &
+    until [ -e "$HERE/job/output/frames/000003.png" ] || ! kill -0 $!; do sleep 0.01; done
+    kill -KILL $!
+    exit 137
+};; esac
+exec "$PROGRAM" "$@"
+"#;
+
 #[test]
+#[cfg(unix)]
 #[ignore = "needs openjd-cli; scripts/test installs it"]
-fn openjd_runs_the_job() {
+fn openjd_makes_the_video_of_one_run_after_a_chunk_was_killed() {
+    use std::os::unix::fs::PermissionsExt;
+
     let sandbox = Sandbox::new();
-    let whole = write_job(&sandbox);
-    let program = format!("Longshot={}", sandbox.program().display());
-    Outcome::of(sandbox.tool("openjd").args(["run", "job/template.json", "-p", &program])).success();
-    assert!(sandbox.read(&format!("job/output/{}", OPTIONS[6])) == whole);
+    let (whole, video) = (write_job(&sandbox), format!("job/output/{}", OPTIONS[6]));
+    let worker = sandbox.write("worker", FAILING_WORKER);
+    std::fs::set_permissions(&worker, PermissionsExt::from_mode(0o755)).unwrap();
+    let run = || {
+        let mut openjd = sandbox.tool("openjd");
+        openjd.env("HERE", sandbox.path("")).env("PROGRAM", sandbox.program());
+        Outcome::of(openjd.args([
+            "run",
+            "job/template.json",
+            "-p",
+            &format!("Longshot={}", worker.display()),
+        ]))
+    };
+    let written = || sandbox.path("job/output/frames/000003.png").metadata().unwrap().modified().unwrap();
+    assert!(run().code != Some(0) && !sandbox.path(&video).exists());
+    let before = written();
+    run().success();
+    assert!(sandbox.read(&video) == whole && written() == before);
 }

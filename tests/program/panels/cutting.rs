@@ -27,7 +27,7 @@ fn shots(window: &mut Window, field: &str) -> Value {
 fn shots_are_trimmed_reordered_split_and_dissolved_by_mouse() {
     let sandbox = Sandbox::new();
     let mut window = two_shots(&sandbox);
-    let [x, y, width, height] = window.find("timeline/bar/Film/1").unwrap();
+    let [x, y, width, height] = window.find("timeline/shot/Film/1").unwrap();
     let at = |seconds: f64| DVec2::new(x + (width + 1.0) * seconds / 4.0, y + height * 0.7);
     window.drag(at(3.95), at(2.95));
     assert_eq!(shots(&mut window, "duration"), json!([3.0, 2.0]));
@@ -39,11 +39,11 @@ fn shots_are_trimmed_reordered_split_and_dissolved_by_mouse() {
     enter(&mut window, "timeline/frame", "2");
     window.key("ctrl+k");
     click_each(&mut window, &["shot/camera", "shot/camera/Red"]);
-    let grip = window.widget("timeline/bar/Film/2/fade_in");
+    let grip = window.widget("timeline/shot/Film/2/fade_in");
     window.drag(grip, grip + at(1.5) - at(0.0));
     assert_eq!(shots(&mut window, "camera"), json!(["Blue", "Red", "Red"]));
     assert_eq!(shots(&mut window, "dissolve"), json!([0.0, 1.5, 0.0]));
-    right_click(&mut window, "timeline/bar/Film/3");
+    right_click(&mut window, "timeline/shot/Film/3");
     window.click("menu/delete");
     assert_eq!(shots(&mut window, "duration"), json!([1.0, 2.0]));
 }
@@ -79,8 +79,8 @@ fn a_zoomed_timeline_keeps_the_playhead_in_sight() {
     let start = window.widget("timeline/playhead");
     window.move_to(start);
     window.wheel(8);
-    assert_eq!(window.find("timeline/bar/Film/2"), None);
+    assert_eq!(window.find("timeline/shot/Film/2"), None);
     enter(&mut window, "timeline/frame", "11");
-    assert!(window.find("timeline/playhead").is_some() && window.find("timeline/bar/Film/2").is_some());
+    assert!(window.find("timeline/playhead").is_some() && window.find("timeline/shot/Film/2").is_some());
     assert_eq!(showing(&mut window, "timeline/timecode/"), ["00:00:05:01"]);
 }

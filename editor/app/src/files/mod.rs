@@ -206,7 +206,11 @@ pub(crate) fn sky_choice() -> Choice {
     Choice::open("Choose a Sky").of("Skies", &["hdr", "exr"])
 }
 
-/// Opens a dropped scene, imports dropped models and materials, and puts a dropped sky up.
+pub(crate) fn sound_choice(_: &Session) -> Choice {
+    Choice::open("Choose a Sound").of("Sounds", longshot_formats::SOUND_EXTENSIONS)
+}
+
+/// Opens a dropped scene, imports dropped models and materials, puts a dropped sky up, and adds a sound to the film.
 pub(super) fn take_dropped(ui: &imgui::Ui, session: &mut Session, files: State<Files>, paths: Vec<PathBuf>) {
     let formats = session.document.formats();
     let (models, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| formats.imports(path));
@@ -234,10 +238,15 @@ pub(super) fn take_dropped(ui: &imgui::Ui, session: &mut Session, files: State<F
                     sky.file = Some(longshot_ecs::AssetRef::new(&path));
                 },
             );
+        } else if sound_choice(session).accepts(&path.to_string_lossy()) {
+            let added = crate::film::sound::add(session, &path);
+            session.report(added);
         } else {
-            session.report(Err(
-                format!("{} is not a scene, a model, a picture or a sky", path.display()).into()
-            ));
+            session.report(Err(format!(
+                "{} is not a scene, a model, a picture, a sound or a sky",
+                path.display()
+            )
+            .into()));
         }
     }
 }

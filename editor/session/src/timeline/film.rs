@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use longshot_ecs::{Edit, Entity, Result, Uuid};
+use longshot_ecs::{Component, Edit, Entity, Result, Uuid};
 use longshot_scene::timeline::{FilmFormat, Shots, Showing, main_film};
 
 use crate::{CommandResult, Session, ViewportId};
@@ -73,6 +73,25 @@ pub fn edit_format(session: &mut Session, change: impl FnOnce(&mut FilmFormat)) 
     let (film, mut format) = (current(session), format(session));
     change(&mut format);
     Ok(session.active_mut().edit("Change film format", |edit| set_format(edit, film, format))?)
+}
+
+/// Takes a shot out of `film`. Its Camera stays.
+pub fn remove_shot(edit: &mut Edit, film: Entity, index: usize) -> Result<()> {
+    edit.update::<Shots>(film, |film| {
+        if index < film.shots.len() {
+            film.shots.remove(index);
+        }
+    })
+}
+
+/// Adds a title, an overlay or a sound, and selects it. Where there are several films, it is the current one's alone.
+pub fn add_part<T: Component>(session: &mut Session, name: &str, component: T) -> CommandResult {
+    let has_several = session.active().world().query::<(Entity, &Shots)>().iter().nth(1).is_some();
+    let parent = current(session).filter(|_| has_several);
+    let entity =
+        session.active_mut().edit(&format!("Add {name}"), |edit| edit.spawn(name, parent, (component,)))?;
+    session.selection.set([session.active().world().id(entity)]);
+    Ok(())
 }
 
 impl Session {

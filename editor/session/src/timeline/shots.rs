@@ -153,14 +153,9 @@ fn split(session: &mut Session) -> CommandResult {
     }
     let entity = world.id(film);
     session.active_mut().edit("Split shot", |edit| edit.set(film, shots))?;
-    selected::pick_bar(session, BarRef { entity, component: Shots::NAME, index, remove: Some(remove) });
+    selected::pick_bar(
+        session,
+        BarRef { entity, component: Shots::NAME, index, remove: Some(film::remove_shot) },
+    );
     Ok(())
-}
-
-fn remove(edit: &mut Edit, film: Entity, index: usize) -> Result<()> {
-    edit.update::<Shots>(film, |film| {
-        if index < film.shots.len() {
-            film.shots.remove(index);
-        }
-    })
 }

@@ -46,6 +46,14 @@ impl World {
         if self.contains(entity) { self.nodes.position(entity.id()) } else { 0 }
     }
 
+    /// A key that sorts entities as an outline lists them: parents first, and siblings in their order. O(depth).
+    pub fn outline_place(&self, entity: Entity) -> Vec<usize> {
+        let up = std::iter::successors(Some(entity), |entity| self.parent(*entity));
+        let mut place: Vec<_> = up.map(|entity| self.sibling_index(entity)).collect();
+        place.reverse();
+        place
+    }
+
     /// How many ancestors the entity has. O(1).
     #[inline]
     pub fn depth(&self, entity: Entity) -> usize {

@@ -45,12 +45,7 @@ impl From<View> for Shot {
 
 /// The camera to use unless another is named: the first tagged [`MainCamera`], else the first of all.
 pub fn main_camera(world: &World) -> Option<Entity> {
-    let place = |camera: &Entity| {
-        let up = std::iter::successors(Some(*camera), |entity| world.parent(*entity));
-        let mut place: Vec<_> = up.map(|entity| world.sibling_index(entity)).collect();
-        place.reverse();
-        (!world.has::<MainCamera>(*camera), place)
-    };
+    let place = |camera: &Entity| (!world.has::<MainCamera>(*camera), world.outline_place(*camera));
     let cameras: Vec<Entity> = world.query::<(Entity, &Camera)>().iter().map(|(entity, _)| entity).collect();
     if let [only] = cameras[..] { Some(only) } else { cameras.into_iter().min_by_key(place) }
 }

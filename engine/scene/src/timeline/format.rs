@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use glam::UVec2;
 use longshot_ecs::{Component, Entity, World};
 
-use super::Shots;
+use super::{Shots, main_film};
 
 /// The size and frame rate of the scene's films, or of one film if the entity has `Shots`.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -34,12 +34,14 @@ impl Default for FilmFormat {
 }
 
 impl FilmFormat {
-    /// The entity whose format counts for `film`: itself, else one that is no film.
+    /// The entity whose format counts for `film`: itself, else one that is no film. A camera by itself, for which
+    /// `film` is `None`, has the main film's if there is no other.
     pub fn holder(world: &World, film: Option<Entity>) -> Option<Entity> {
         film.filter(|film| world.has::<Self>(*film)).or_else(|| {
             let mut all = world.query::<(Entity, &Self)>();
             let shared = all.iter().map(|(entity, _)| entity).filter(|entity| !world.has::<Shots>(*entity));
-            shared.min_by_key(|entity| world.id(*entity))
+            let main = || main_film(world).filter(|main| film.is_none() && world.has::<Self>(*main));
+            shared.min_by_key(|entity| world.id(*entity)).or_else(main)
         })
     }
 

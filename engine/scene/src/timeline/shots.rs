@@ -131,12 +131,7 @@ impl Take {
 pub fn main_film(world: &World) -> Option<Entity> {
     let mut query = world.query::<(Entity, &Shots)>();
     let films = query.iter().filter(|(_, film)| film.duration() > 0.0).map(|(entity, _)| entity);
-    let place = |entity| {
-        let up = std::iter::successors(Some(entity), |entity| world.parent(*entity));
-        let mut place: Vec<_> = up.map(|entity| world.sibling_index(entity)).collect();
-        place.reverse();
-        place
-    };
+    let place = |entity| world.outline_place(entity);
     films.reduce(|first, other| if place(other) < place(first) { other } else { first })
 }
 

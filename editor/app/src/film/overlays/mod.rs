@@ -103,12 +103,7 @@ impl Overlays {
             world.query::<(Entity, &ImageOverlay)>().iter().map(|own| (own.0, false)).collect();
         found.extend(world.query::<(Entity, &Title)>().iter().map(|own| (own.0, true)));
         found.retain(|own| is_in_film(world, own.0, film));
-        found.sort_by_cached_key(|own| {
-            let up = std::iter::successors(Some(own.0), |entity| world.parent(*entity));
-            let mut place: Vec<_> = up.map(|entity| world.sibling_index(entity)).collect();
-            place.reverse();
-            place
-        });
+        found.sort_by_cached_key(|own| world.outline_place(own.0));
         let mut before = std::mem::take(&mut self.entries);
         before.retain(|entry| entry.read.as_ref().is_none_or(|(file, then)| modified(file) == *then));
         self.entries.extend(found.into_iter().map(|(entity, is_title)| {

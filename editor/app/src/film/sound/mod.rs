@@ -2,6 +2,7 @@
 
 mod mix;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -62,8 +63,18 @@ pub(crate) fn recording(session: &Session, sound: &Sound) -> Option<Arc<Recordin
     session[state()].files.get(sound.file.as_ref()?)?.1.clone()
 }
 
+/// Adds a sound at the playhead, once its file has been read.
+pub(crate) fn add(session: &mut Session, path: &Path) -> CommandResult {
+    let (file, start) = (AssetRef::new(path), session.snap(session.clock().time()));
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    read(session, file.clone(), Purpose::Edit, move |session| {
+        film::add_part(session, &name, Sound { file: Some(file), start, ..Sound::default() })
+    });
+    Ok(())
+}
+
 /// Reads a file in the background, and tells the user if it cannot be.
-pub(crate) fn read(
+fn read(
     session: &mut Session,
     file: AssetRef,
     purpose: Purpose,

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use longshot_ecs::{AssetRef, Component, Entity};
-use longshot_scene::timeline::{ImageOverlay, Shots, Sound, Title};
+use longshot_ecs::AssetRef;
+use longshot_scene::timeline::{ImageOverlay, Sound, Title};
 use longshot_session::timeline::film;
-use longshot_session::{Command, CommandResult, Purpose, Session};
+use longshot_session::{Command, CommandResult, Session};
 
+use crate::files::sound_choice;
 use crate::film::sound;
 use crate::ui::file_choice::Choice;
 use crate::ui::hints::Hints;
@@ -19,13 +20,13 @@ pub(super) fn plugin(app: &mut App) {
         .add_hints(Hints::<ImageOverlay>::new(Icon::Image).marks_entities().file("image", image_choice))
         .add_hints(Hints::<Sound>::new(Icon::Sound).marks_entities().file("file", sound_choice));
     let title = Command::new("add_title", "Add Title", |session| {
-        add(session, "Title", Title { start: playhead(session), ..Title::default() })
+        film::add_part(session, "Title", Title { start: playhead(session), ..Title::default() })
     });
     let commands = [
         title.help("Words over the film, from the playhead on."),
         with_file("add_image_overlay", "Add Image Overlay…", image_choice, add_image)
             .help("A picture over the film, from the playhead on."),
-        with_file("add_sound", "Add Sound…", sound_choice, add_sound)
+        with_file("add_sound", "Add Sound…", sound_choice, sound::add)
             .help("A WAV, FLAC, MP3 or Ogg file, from the playhead on."),
     ];
     for command in commands {
@@ -36,10 +37,6 @@ pub(super) fn plugin(app: &mut App) {
 fn image_choice(_: &Session) -> Choice {
     Choice::open("Choose an Image")
         .of("Images", &["png", "jpg", "jpeg", "webp", "tif", "tiff", "tga", "bmp", "exr"])
-}
-
-fn sound_choice(_: &Session) -> Choice {
-    Choice::open("Choose a Sound").of("Sounds", longshot_formats::SOUND_EXTENSIONS)
 }
 
 fn with_file(
@@ -58,10 +55,6 @@ fn playhead(session: &Session) -> f64 {
     session.snap(session.clock().time())
 }
 
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into()
-}
-
 fn add_image(session: &mut Session, path: &Path) -> CommandResult {
     longshot_formats::load_image(path)?;
     let overlay = ImageOverlay {
@@ -69,24 +62,5 @@ fn add_image(session: &mut Session, path: &Path) -> CommandResult {
         start: playhead(session),
         ..ImageOverlay::default()
     };
-    add(session, &stem(path), overlay)
-}
-
-/// Nothing is added unless the file can be read.
-fn add_sound(session: &mut Session, path: &Path) -> CommandResult {
-    let (file, name, start) = (AssetRef::new(path), stem(path), playhead(session));
-    sound::read(session, file.clone(), Purpose::Edit, move |session| {
-        add(session, &name, Sound { file: Some(file), start, ..Sound::default() })
-    });
-    Ok(())
-}
-
-/// Where there are several films, it is the current one's alone.
-fn add<T: Component>(session: &mut Session, name: &str, component: T) -> CommandResult {
-    let has_several = session.active().world().query::<(Entity, &Shots)>().iter().nth(1).is_some();
-    let parent = film::current(session).filter(|_| has_several);
-    let entity =
-        session.active_mut().edit(&format!("Add {name}"), |edit| edit.spawn(name, parent, (component,)))?;
-    session.selection.set([session.active().world().id(entity)]);
-    Ok(())
+    film::add_part(session, &path.file_stem().unwrap_or_default().to_string_lossy(), overlay)
 }

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use imgui::{MouseCursor, Ui};
-use longshot_ecs::{Component, Entity, World};
-use longshot_scene::timeline::Shots;
+use longshot_ecs::{Component, Edit, Entity, World};
+use longshot_scene::timeline::{ClipSequence, FollowPath, ImageOverlay, Shots, Sound, Title};
 use longshot_session::Session;
 use longshot_session::timeline::selected::{self, BarRef, RemoveBar};
 
@@ -18,9 +18,15 @@ use crate::ui::{edits, probe, theme};
 
 /// Every component that has a lane.
 pub(super) const KINDS: &[Kind] = &[
-    // One to a line.
+    kind::<ClipSequence>(),
+    kind::<FollowPath>(),
+    kind::<ImageOverlay>(),
     kind::<Shots>(),
+    kind::<Sound>(),
+    kind::<Title>(),
 ];
+/// Which of those shows a model's single clip too.
+pub(super) const CLIPS: usize = 0;
 
 /// How many pixels of a bar's end trim it, and how near the playhead an end is drawn to that.
 const EDGE: f32 = 6.0;
@@ -64,15 +70,28 @@ pub(crate) trait Bars: Component {
     const IS_ENTITY: bool = false;
     /// The commands of its right-click menu.
     const MENU: &[&str] = &[];
+    /// The fades that its bars have.
+    const FADES: &[Grip] = &[Grip::FadeIn, Grip::FadeOut];
+    /// Whether the Timeline makes room for its bars' ends.
+    const IS_FITTED: bool = true;
+
+    /// What the entity's bars are of.
+    fn read(session: &Session, entity: Entity) -> Option<Self> {
+        session.active().world().cloned(entity)
+    }
+
+    fn write(self, edit: &mut Edit, entity: Entity) -> longshot_ecs::Result<()> {
+        edit.set(entity, self)
+    }
 
     fn bars(&self, session: &Session, entity: Entity) -> Vec<Bar>;
 
     /// Moves a grip `by` seconds, in a copy from when the drag began. Gives the bar's index afterwards.
     fn drag(&mut self, session: &Session, entity: Entity, index: usize, grip: Grip, by: f64) -> usize;
 
-    /// Takes a bar out, and says whether the component stays.
-    fn remove(&mut self, _index: usize) -> bool {
-        false
+    /// Takes a bar out.
+    fn remove(edit: &mut Edit, entity: Entity, _index: usize) -> longshot_ecs::Result<()> {
+        edit.remove::<Self>(entity)
     }
 
     /// The bar's settings, in the Inspector. What `editing` notes is written.
@@ -97,10 +116,12 @@ pub(super) struct Kind {
     pub(super) noun: &'static str,
     pub(super) order: u8,
     pub(super) menu: &'static [&'static str],
+    pub(super) is_fitted: bool,
     pub(super) entities: fn(&World) -> Vec<Entity>,
     pub(super) bars: fn(&Session, Entity) -> Vec<Bar>,
     pub(super) details: fn(&Ui, &mut Session, Entity, usize),
     color: theme::Color,
+    fades: &'static [Grip],
     paint: fn(&Ui, &Session, (Entity, usize), Rect, Range<f64>),
     begin: fn(&Session, Entity, Hold) -> Option<Box<dyn Gesture>>,
 }
@@ -112,23 +133,25 @@ const fn kind<T: Bars>() -> Kind {
         noun: T::NOUN,
         order: T::ORDER,
         menu: T::MENU,
+        is_fitted: T::IS_FITTED,
         color: T::COLOR,
+        fades: T::FADES,
         entities: |world| world.query::<(Entity, &T)>().iter().map(|(entity, _)| entity).collect(),
         bars: |session, entity| {
-            session.active().world().get::<T>(entity).map_or_else(Vec::new, |own| own.bars(session, entity))
+            T::read(session, entity).map_or_else(Vec::new, |own| own.bars(session, entity))
         },
         details: |ui, session, entity, index| {
-            let Some(mut own) = session.active().world().cloned::<T>(entity) else { return };
+            let Some(mut own) = T::read(session, entity) else { return };
             let mut editing = Editing::default();
             own.details(&mut editing, ui, session, entity, index);
-            editing.write(session, &format!("Edit {}", T::NOUN), entity, own);
+            editing.apply(session, &format!("Edit {}", T::NOUN), |edit| own.write(edit, entity));
         },
         paint: |ui, session, (entity, index), rect, times| {
             let Some(own) = session.active().world().get::<T>(entity) else { return };
             own.paint(ui, session, index, rect, times);
         },
         begin: |session, entity, hold| {
-            Some(Box::new(BarDrag { before: session.active().world().cloned::<T>(entity)?, entity, hold }))
+            Some(Box::new(BarDrag { before: T::read(session, entity)?, entity, hold }))
         },
     }
 }
@@ -149,11 +172,8 @@ struct BarDrag<T> {
 
 impl<T: Bars> BarDrag<T> {
     fn pick(&self, session: &mut Session, index: usize) {
-        let remove: RemoveBar = |edit, entity, index| {
-            let Some(mut own) = edit.cloned::<T>(entity) else { return Ok(()) };
-            if own.remove(index) { edit.set(entity, own) } else { edit.remove::<T>(entity) }
-        };
-        let (entity, remove) = (session.active().world().id(self.entity), (!T::IS_ENTITY).then_some(remove));
+        let (entity, remove) =
+            (session.active().world().id(self.entity), (!T::IS_ENTITY).then_some::<RemoveBar>(T::remove));
         selected::pick_bar(session, BarRef { entity, component: T::NAME, index, remove });
     }
 }
@@ -175,7 +195,7 @@ impl<T: Bars> Gesture for BarDrag<T> {
         if grip != Grip::Body {
             pointer.ui.set_mouse_cursor(Some(MouseCursor::ResizeEW));
         }
-        edits::apply(session, &format!("{verb} {}", T::NOUN), edited, |edit| edit.set(self.entity, moved));
+        edits::apply(session, &format!("{verb} {}", T::NOUN), edited, |edit| moved.write(edit, self.entity));
         self.pick(session, if edited == Edited::Cancelled { index } else { place });
     }
 
@@ -194,14 +214,20 @@ impl Bar {
     }
 
     /// The times at which its fades end and begin, and the squares that move them.
-    fn fade_grips(&self, scale: &Scale, whole: Rect) -> [(Grip, f64, Rect); 2] {
+    fn fade_grips(
+        &self,
+        kind: &Kind,
+        scale: &Scale,
+        whole: Rect,
+    ) -> impl Iterator<Item = (Grip, f64, Rect)> + use<> {
         let rising = if self.fade_in > 0.0 { self.fade_in } else { self.dissolve };
-        [(Grip::FadeIn, self.span.start + rising), (Grip::FadeOut, self.span.end - self.fade_out)].map(
-            |(grip, time)| {
+        let both = [(Grip::FadeIn, self.span.start + rising), (Grip::FadeOut, self.span.end - self.fade_out)]
+            .map(|(grip, time)| {
                 let left = (scale.x(time) - FADE_GRIP / 2.0).min(whole.max[0] - FADE_GRIP).max(whole.min[0]);
                 (grip, time, Rect::new([left, whole.min[1]], [FADE_GRIP; 2]))
-            },
-        )
+            });
+        let fades = kind.fades;
+        both.into_iter().filter(move |(grip, ..)| fades.contains(grip))
     }
 }
 
@@ -211,11 +237,18 @@ fn picked_index(session: &Session, kind: &Kind, entity: Entity) -> Option<usize>
 }
 
 /// What the pointer would take hold of. Only the bar that is picked has grips for its fades.
-fn pointed(scale: &Scale, ui: &Ui, lane: Rect, bars: &[Bar], picked: Option<usize>) -> Option<Hold> {
+fn pointed(
+    scale: &Scale,
+    ui: &Ui,
+    lane: Rect,
+    kind: &Kind,
+    bars: &[Bar],
+    picked: Option<usize>,
+) -> Option<Hold> {
     let at = ui.io().mouse_pos;
     let fade = picked.and_then(|index| {
         let bar = bars.get(index)?;
-        let mut grips = bar.fade_grips(scale, bar.rect(scale, lane)).into_iter();
+        let mut grips = bar.fade_grips(kind, scale, bar.rect(scale, lane));
         grips.find(|(.., square)| square.inset(-2.0, -2.0).contains(at)).map(|(grip, time, _)| Hold {
             index,
             grip,
@@ -245,7 +278,8 @@ pub(super) fn press(
     entity: Entity,
 ) -> Option<Box<dyn Gesture>> {
     let kind = &KINDS[kind];
-    let hold = pointed(scale, ui, lane, &(kind.bars)(session, entity), picked_index(session, kind, entity))?;
+    let hold =
+        pointed(scale, ui, lane, kind, &(kind.bars)(session, entity), picked_index(session, kind, entity))?;
     let mut drag = (kind.begin)(session, entity, hold)?;
     drag.click(&Pointer { ui, scale, from: ui.io().mouse_pos, from_time: hold.time }, session);
     Some(drag)
@@ -255,8 +289,8 @@ pub(super) fn press(
 pub(super) fn draw(scale: &Scale, ui: &Ui, session: &Session, lane: Rect, kind: usize, entity: Entity) {
     let (kind, world) = (&KINDS[kind], session.active().world());
     let (bars, picked) = ((kind.bars)(session, entity), picked_index(session, kind, entity));
-    let hovered =
-        pointed(scale, ui, lane, &bars, picked).filter(|_| ui.is_item_hovered() && !ui.is_item_active());
+    let hovered = pointed(scale, ui, lane, kind, &bars, picked)
+        .filter(|_| ui.is_item_hovered() && !ui.is_item_active());
     if hovered.is_some_and(|hold| hold.grip != Grip::Body) {
         ui.set_mouse_cursor(Some(MouseCursor::ResizeEW));
     }
@@ -270,12 +304,12 @@ pub(super) fn draw(scale: &Scale, ui: &Ui, session: &Session, lane: Rect, kind: 
         (kind.paint)(ui, session, (entity, index), seen, scale.time(seen.min[0])..scale.time(seen.max[0]));
         draw_ramps(scale, ui, bar, whole, seen);
         paint::text(ui, seen.inset(8.0, 0.0), theme::BRIGHT, &bar.label);
-        let id = format!("timeline/bar/{}/{}", world.name(entity), index + 1);
+        let id = format!("timeline/{}/{}/{}", kind.noun, world.name(entity), index + 1);
         probe::area(ui, &id, seen);
         if picked == Some(index) {
             paint::outline(ui, seen, theme::WARNING);
-            for (name, (.., square)) in ["fade_in", "fade_out"].into_iter().zip(bar.fade_grips(scale, whole))
-            {
+            for (grip, _, square) in bar.fade_grips(kind, scale, whole) {
+                let name = if grip == Grip::FadeIn { "fade_in" } else { "fade_out" };
                 square
                     .intersection(lane)
                     .into_iter()
@@ -311,7 +345,7 @@ fn draw_ramps(scale: &Scale, ui: &Ui, bar: &Bar, whole: Rect, seen: Rect) {
     }
 }
 
-/// A bar that cannot be edited here.
+/// A bar that cannot be edited here, as a state machine's.
 pub(super) fn draw_fixed(scale: &Scale, ui: &Ui, lane: Rect, label: &str, span: &Range<f64>) {
     if let Some(seen) = (Bar { span: span.clone(), ..Bar::default() }).rect(scale, lane).intersection(lane) {
         paint::fill(ui, seen, theme::faded(theme::VIOLET, 0.3));

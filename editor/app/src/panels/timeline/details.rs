@@ -20,7 +20,8 @@ pub(super) fn draw(ui: &Ui, session: &mut Session) -> bool {
         let kind = KINDS.iter().find(|kind| kind.component == bar.component && bar.remove.is_some());
         let count = kind.map_or(0, |kind| (kind.bars)(session, entity).len());
         let Some(kind) = kind.filter(|_| index < count) else { return false };
-        header(ui, session, &format!("{} {} of {count}", widgets::sentence_case(kind.noun), index + 1));
+        let place = if count > 1 { format!(" {} of {count}", index + 1) } else { String::new() };
+        header(ui, session, &(widgets::sentence_case(kind.noun) + &place));
         if selected::picked_bar(session).is_some() {
             (kind.details)(ui, session, entity, index);
         }

@@ -62,9 +62,9 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
         ui.set_cursor_screen_pos(rect.min);
         ui.invisible_button("lane", rect.size().map(|side| side.max(1.0)));
         if ui.is_item_activated() {
-            let taken = row.and_then(|row| match row.lane {
-                Lane::Bars(kind) => bars::press(&panel.scale, ui, session, rect, kind, row.entity),
-                _ => keys::press(&panel.scale, ui, session, &row.lane, &picked),
+            let taken = row.and_then(|row| match row.bars(session) {
+                Some(kind) => bars::press(&panel.scale, ui, session, rect, kind, row.entity),
+                None => keys::press(&panel.scale, ui, session, &row.lane, &picked),
             });
             let first_top = rect.min[1] - index as f32 * theme::ROW_HEIGHT;
             let gesture =
@@ -74,9 +74,11 @@ pub(super) fn draw(panel: &mut TimelinePanel, ui: &Ui, session: &mut Session) {
             panel.menu.open(subject(panel, ui, session, rect, row, &picked));
         }
         panel.scale.draw_behind(ui, session, rect);
-        match row.map(|row| (row.entity, &row.lane)) {
-            Some((entity, Lane::Bars(kind))) => bars::draw(&panel.scale, ui, session, rect, *kind, entity),
-            Some((_, Lane::Clip(name, span))) => bars::draw_fixed(&panel.scale, ui, rect, name, span),
+        match row.map(|row| (row, row.bars(session))) {
+            Some((row, Some(kind))) => bars::draw(&panel.scale, ui, session, rect, kind, row.entity),
+            Some((Row { lane: Lane::Clip(name, span), .. }, _)) => {
+                bars::draw_fixed(&panel.scale, ui, rect, name, span)
+            }
             _ => {}
         }
         panel.scale.draw_over(ui, session, rect);
@@ -94,11 +96,11 @@ fn subject(
     row: Option<&Row>,
     picked: &Picked,
 ) -> Subject {
+    if let Some((kind, entity)) = row.and_then(|row| Some((row.bars(session)?, row.entity))) {
+        let is_on_bar = bars::press(&panel.scale, ui, session, rect, kind, entity).is_some();
+        return Subject::Bars { kind, is_on_bar };
+    }
     match row {
-        Some(&Row { entity, lane: Lane::Bars(kind) }) => {
-            let is_on_bar = bars::press(&panel.scale, ui, session, rect, kind, entity).is_some();
-            Subject::Bars { kind, is_on_bar }
-        }
         Some(row) if keys::point_at(&panel.scale, ui, session, &row.lane, picked) => Subject::Keys,
         _ => Subject::Lane(row.map_or_else(Vec::new, |row| row.lane.tracks().into())),
     }

@@ -3,6 +3,7 @@
 
 mod bars;
 mod camera_key;
+mod cues;
 mod curves;
 mod details;
 mod editing;
@@ -12,6 +13,7 @@ mod inset;
 mod keys;
 mod lanes;
 mod menu;
+mod motion;
 mod plot;
 mod property_key;
 mod rows;

@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use longshot_ecs::{Entity, Uuid};
+use longshot_scene::timeline::StateMachine;
 use longshot_session::Session;
 use longshot_session::timeline::selected;
 use longshot_session::timeline::sheet::TrackRef;
 
-use super::bars::KINDS;
+use super::bars::{self, KINDS};
 
 const CAMERAS: u8 = 2;
 const CLIPS: u8 = 3;
@@ -23,17 +24,23 @@ pub(super) struct Row {
 pub(super) enum Lane {
     /// Those of one of the [`KINDS`].
     Bars(usize),
+    /// What a model plays that has no row of clips.
     Clip(String, Range<f64>),
     /// `is_member` if it is under a `Pose`.
-    Track {
-        track: TrackRef,
-        is_member: bool,
-    },
+    Track { track: TrackRef, is_member: bool },
     /// Every keyed property of an entity, or of a model and its parts, with one key for all at a time.
-    Pose {
-        tracks: Vec<TrackRef>,
-        is_open: bool,
-    },
+    Pose { tracks: Vec<TrackRef>, is_open: bool },
+}
+
+impl Row {
+    /// Which of the [`KINDS`] it shows, if it shows bars that can be edited.
+    pub(super) fn bars(&self, session: &Session) -> Option<usize> {
+        match self.lane {
+            Lane::Bars(kind) => Some(kind),
+            Lane::Clip(..) if !session.active().world().has::<StateMachine>(self.entity) => Some(bars::CLIPS),
+            _ => None,
+        }
+    }
 }
 
 impl Lane {
@@ -99,7 +106,12 @@ impl Rows {
             .iter()
             .map(|&(kind, entity)| (KINDS[kind].order, entity, Lane::Bars(kind)))
             .collect();
-        let has_bars: BTreeSet<_> = self.with_bars.iter().map(|(_, entity)| *entity).collect();
+        let has_bars: BTreeSet<_> = self
+            .with_bars
+            .iter()
+            .filter(|(kind, _)| *kind == bars::CLIPS)
+            .map(|(_, entity)| *entity)
+            .collect();
         let clips = animator.clip_spans().filter(|(root, ..)| !has_bars.contains(root));
         tops.extend(clips.map(|(root, name, span)| (CLIPS, root, Lane::Clip(name.into(), span))));
         let alone = |track| Lane::Track { track, is_member: false };
@@ -142,8 +154,13 @@ impl Rows {
 
     /// When the last bar or key is over.
     pub(super) fn end(&self, session: &Session) -> f64 {
-        let bars = self.with_bars.iter().flat_map(|&(kind, entity)| (KINDS[kind].bars)(session, entity));
-        bars.map(|bar| bar.span.end)
+        let ends = |&(kind, entity): &(usize, Entity)| {
+            let (bars, is_fitted) = ((KINDS[kind].bars)(session, entity), KINDS[kind].is_fitted);
+            bars.into_iter().map(move |bar| if is_fitted { bar.span.end } else { bar.span.start })
+        };
+        self.with_bars
+            .iter()
+            .flat_map(ends)
             .filter(|end| end.is_finite())
             .fold(session.animator().duration(), f64::max)
     }

@@ -1,10 +1,11 @@
 //! A film's lane of shots.
 
 use imgui::Ui;
-use longshot_ecs::Entity;
+use longshot_ecs::{Edit, Entity};
 use longshot_scene::components::Camera;
 use longshot_scene::timeline::{FilmFormat, Shots};
 use longshot_session::Session;
+use longshot_session::timeline::film;
 
 use super::Editing;
 use super::bars::{Bar, Bars, Grip};
@@ -90,11 +91,8 @@ impl Bars for Shots {
         index
     }
 
-    fn remove(&mut self, index: usize) -> bool {
-        if index < self.shots.len() {
-            self.shots.remove(index);
-        }
-        true
+    fn remove(edit: &mut Edit, film: Entity, index: usize) -> longshot_ecs::Result<()> {
+        film::remove_shot(edit, film, index)
     }
 
     fn details(&mut self, editing: &mut Editing, ui: &Ui, session: &Session, _: Entity, index: usize) {

@@ -62,7 +62,12 @@ pub fn sequence(session: &Session, root: Entity) -> ClipSequence {
     let bar = session.animator().clip_spans().find(|span| span.0 == root).map(|(_, clip, span)| {
         let (whole, speed) = (length(session, root, clip).unwrap_or_default(), speed.max(0.001));
         // A walk lasts as long as its path, and a loop as long as the timeline.
-        let end = if wrap == Wrap::Once { span.end } else { span.end.max(session.animator().duration()) };
+        let is_walk = session.animator().trip_span(root).is_some_and(|trip| trip == span);
+        let end = if is_walk || wrap == Wrap::Once {
+            span.end
+        } else {
+            span.end.max(session.animator().duration())
+        };
         let duration = Some(end - span.start).filter(|duration| (duration - whole / speed).abs() > 1e-9);
         ClipBar { clip: clip.into(), start: span.start, duration, speed, ..ClipBar::default() }
     });

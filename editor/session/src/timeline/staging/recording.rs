@@ -28,7 +28,7 @@ pub(super) fn register(session: &mut Session) {
     let command = Command::new(ID, "Record Flight", toggle)
         .help("Fly, and have the flight turned into a few smooth keys. It starts when the view moves.")
         .checked(move |session| session[recorder].is_some());
-    session.commands.add(command.menu(CAMERA_MENU).group(1).keys(&["Ctrl+K"]));
+    session.commands.add(command.menu(CAMERA_MENU).group(1).keys(&["Ctrl+Shift+K"]));
     session.hooks.step.push(move |session, dt| step(session, recorder, dt));
     session
         .hooks
