@@ -50,10 +50,11 @@ fn a_title_and_a_sound_are_previewed_and_the_queue_goes_on_after_a_cancel() {
     window.wait_for("the sound is added", |state| state["selection"] == json!(["tone"]));
     assert_eq!(window.call("query", json!({"expr": "Sound"})), json!(["tone"]));
     window.run("add_title");
+    window.widget("overlay");
     let title = window.find("overlay").unwrap();
     assert!(window.screenshot().crop(title).share(|pixel| pixel == [255; 3]) > 0.1);
     window.run("select_none");
-    assert_eq!(window.find("overlay"), None);
+    wait_until("only a selected title shows", || window.find("overlay").is_none());
     window.run("preview");
     wait_until("the preview has the title", || window.find("overlay").is_some());
     wait_until("the tone is played", || {

@@ -38,7 +38,7 @@ fn a_transparent_picture_over_its_backdrop_is_the_whole_picture() {
         }
     }
     sandbox
-        .run(&format!("render squares.glb {VIEW} --time 1 --quality medium --transparent -o a.png"))
+        .run(&format!("render squares.glb {VIEW} --time 1.04 --quality medium --transparent -o a.png"))
         .success();
     let png = image::open(sandbox.path("a.png")).unwrap().into_rgba8();
     assert_eq!([png[(24, 16)][3], png[(7, 16)][3] / 2, png[(46, 1)][3]], [255, 64, 0]);

@@ -35,8 +35,8 @@ fn a_title_and_a_sound_are_moved_trimmed_and_faded_and_the_sound_shows_its_wavef
 
     let at = lane(&mut window, "timeline/title/Words/1", 3.0);
     window.drag(at(1.5), at(2.5));
-    window.drag(at(3.97), at(5.97));
-    window.drag(at(1.03), at(2.03));
+    window.drag(at(3.93), at(5.93));
+    window.drag(at(1.07), at(2.07));
     let grip = window.widget("timeline/title/Words/1/fade_out");
     window.drag(grip, grip - at(1.0) + at(0.0));
     assert_eq!(numbers(&mut window, "Words", "Title", ["start", "duration", "fade_out"]), [2.0, 4.0, 1.5]);
@@ -46,13 +46,13 @@ fn a_title_and_a_sound_are_moved_trimmed_and_faded_and_the_sound_shows_its_wavef
     let [quiet, loud] =
         [1.2, 3.2].map(|time| at(time) * SCALE).map(|at| picture.at(at.x as u32, at.y as u32 + 1));
     assert!(loud[0] > quiet[0] + 60, "{quiet:?} {loud:?}");
-    window.drag(at(0.03), at(1.03));
-    window.drag(at(3.97), at(2.97));
+    window.drag(at(0.07), at(1.07));
+    window.drag(at(3.93), at(2.93));
     assert_eq!(numbers(&mut window, "Tone", "Sound", ["start", "offset", "duration"]), [1.0, 1.0, 2.0]);
     // Neither end goes past the file's.
-    window.drag(at(2.97), at(8.0));
+    window.drag(at(2.93), at(8.0));
     window.drag(at(2.5), at(4.5));
-    window.drag(at(3.03), at(0.03));
+    window.drag(at(3.07), at(0.07));
     assert_eq!(numbers(&mut window, "Tone", "Sound", ["start", "offset", "duration"]), [2.0, 0.0, 0.0]);
     window.key("Delete");
     assert_eq!(window.call("query", json!({"expr": "Sound"})), json!([]));
@@ -77,7 +77,7 @@ fn a_clip_is_looped_and_followed_by_another_and_a_way_is_retimed() {
     window.spawn("Car", json!({"Transform": {}, "Block": {}, "FollowPath": {"path": "Road", "speed": 2}}));
 
     let at = lane(&mut window, "timeline/clip/hero/1", 2.0);
-    window.drag(at(1.97), at(4.97));
+    window.drag(at(1.93), at(4.93));
     right_click(&mut window, "timeline/clip/hero/1");
     window.click("menu/add_clip");
     window.drag(at(6.0), at(5.0));
@@ -95,7 +95,7 @@ fn a_clip_is_looped_and_followed_by_another_and_a_way_is_retimed() {
     assert_eq!(showing(&mut window, "timeline/clip/"), [""; 0]);
 
     let at = lane(&mut window, "timeline/way/Car/1", 4.0);
-    window.drag(at(3.97), at(7.97));
-    window.drag(at(0.03), at(6.03));
+    window.drag(at(3.93), at(7.93));
+    window.drag(at(0.07), at(6.07));
     assert_eq!(numbers(&mut window, "Car", "FollowPath", ["start", "speed"]), [6.0, 4.0]);
 }

@@ -49,7 +49,7 @@ pub(crate) fn plugin(app: &mut App) {
     let import = Command::new("import_clips", "Import Clips…", import_clips)
         .help("Have the selected character play the clips of files whose bones have the same names.")
         .needs(|session| clips::selected_model(session).is_some(), "no model is selected");
-    app.add_command(import.menu(MOTION_MENU).group(3));
+    app.add_command(import.menu(MOTION_MENU).group(1));
 }
 
 fn clip_files(session: &Session) -> Choice {

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use longshot_ecs::{Component, Edit, Entity, Result, Uuid};
 use longshot_scene::timeline::{FilmFormat, Shots, Showing, main_film};
 
+use super::properties::SAME_TIME;
 use crate::{CommandResult, Session, ViewportId};
 
 /// The film that was selected last.
@@ -73,6 +74,19 @@ pub fn edit_format(session: &mut Session, change: impl FnOnce(&mut FilmFormat)) 
     let (film, mut format) = (current(session), format(session));
     change(&mut format);
     Ok(session.active_mut().edit("Change film format", |edit| set_format(edit, film, format))?)
+}
+
+/// Makes `film` last until `time` if its last shot is through `camera`, so that new keys are not cut off.
+pub(super) fn make_room(edit: &mut Edit, film: Option<Entity>, camera: Entity, time: f64) -> Result<()> {
+    let Some((film, mut shots)) = film.and_then(|film| Some((film, edit.cloned::<Shots>(film)?))) else {
+        return Ok(());
+    };
+    let missing = time - shots.duration();
+    match shots.shots.last_mut().filter(|last| missing > SAME_TIME && last.camera_in(edit) == Some(camera)) {
+        Some(last) => last.duration += missing,
+        None => return Ok(()),
+    }
+    edit.set(film, shots)
 }
 
 /// Takes a shot out of `film`. Its Camera stays.

@@ -31,7 +31,7 @@ mod turns;
 
 use longshot_animation::{Clock, Timeline};
 use longshot_ecs::{Entity, Uuid};
-use longshot_scene::timeline::{Animation, Animator, Shot, Times};
+use longshot_scene::timeline::{Animation, Animator, Shot, Shots, Times};
 
 use crate::{Session, ViewportId};
 pub use path::Blocked;
@@ -225,9 +225,14 @@ impl Session {
         self.animator().shot(self.active().scene(), camera).filter(|_| shown_in == viewport)
     }
 
-    /// The selected Camera, for a picture-in-picture, unless a viewport already looks through it.
+    /// The selected Camera or the one that the selected film shows, for a picture-in-picture, unless a viewport
+    /// already looks through one.
     pub fn inset_camera(&self) -> Option<(Entity, Shot)> {
-        let camera = track::inspected(self)?;
+        let inspected = track::inspected(self)?;
+        let camera = match self.active().world().get::<Shots>(inspected) {
+            Some(film) => self.active().world().entity(film.at(self.clock().time())?.shot.camera)?,
+            None => inspected,
+        };
         let shown = preview::shown_camera(self).is_some() || pilot::is_piloting(self);
         Some((camera, self.animator().shot(self.active().scene(), camera).filter(|_| !shown)?))
     }

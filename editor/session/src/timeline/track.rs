@@ -200,10 +200,12 @@ pub(super) fn add_key(session: &mut Session) -> CommandResult {
     }
     let index = put_key(&mut track, time, key);
     super::staging::zoom::notice(session.active().scene(), &frame, &mut track, index);
+    let film = film::current(session);
     let camera = session.active_mut().edit("Add camera key", |edit| {
         let placed = Transform { translation: view.position, rotation: view.rotation, ..Transform::IDENTITY };
         let camera =
             camera.map_or_else(|| edit.spawn("Camera", None, (placed, super::shots::lens_of(&view))), Ok)?;
+        film::make_room(edit, film, camera, time)?;
         edit.set(camera, track).map(|()| camera)
     })?;
     focus(session, camera, Some(index));

@@ -94,6 +94,10 @@ fn find(scene: &Scene, path: &str) -> Entity {
     scene.world().lookup(path).unwrap()
 }
 
+fn id(scene: &Scene, path: &str) -> String {
+    scene.world().id(find(scene, path)).to_string()
+}
+
 fn set(scene: &mut Scene, path: &str, component: &str, fields: Value) {
     let known = scene.world().find(path);
     let mut edit = scene.world_mut().edit();
@@ -400,12 +404,8 @@ fn paths_behaviours_shakes_and_rows_of_clips_are_exported_as_they_play() {
     let mut scene = open_gltf(&show());
     set(&mut scene, "Way", "Path", json!({ "points": [[0, 1, 0], [2, 1, -1], [3, 1, 2]] }));
     set(&mut scene, "Floor", "Block", json!({ "shape": "wedge", "size": [20, 2, 20] }));
-    set(
-        &mut scene,
-        "a",
-        "FollowPath",
-        json!({ "path": "Way", "speed": 3, "wrap": "loop", "on_ground": true }),
-    );
+    let way = id(&scene, "Way");
+    set(&mut scene, "a", "FollowPath", json!({ "path": way, "speed": 3, "wrap": "loop", "on_ground": true }));
     set(
         &mut scene,
         "a",
@@ -414,7 +414,7 @@ fn paths_behaviours_shakes_and_rows_of_clips_are_exported_as_they_play() {
     );
     for (component, fields) in [
         ("Spin", json!({ "degrees_per_second": 720 })),
-        ("Follow", json!({ "target": "a" })),
+        ("Follow", json!({ "target": id(&scene, "a") })),
         ("OnTimeline", json!({})),
     ] {
         set(&mut scene, "Top", component, fields);
@@ -422,7 +422,7 @@ fn paths_behaviours_shakes_and_rows_of_clips_are_exported_as_they_play() {
     set(&mut scene, "Eye", "Transform", json!({ "translation": [0, 5, 9] }));
     for (component, fields) in [
         ("Camera", json!({})),
-        ("LookAtTarget", json!({ "target": "Top" })),
+        ("LookAtTarget", json!({ "target": id(&scene, "Top") })),
         ("Shake", json!({ "angle": 3 })),
     ] {
         set(&mut scene, "Eye", component, fields);
@@ -442,7 +442,9 @@ fn the_first_camera_of_an_export_cuts_as_the_film_does_and_what_is_left_out_is_n
     );
     set(&mut scene, "Dolly", "CameraLens", json!({ "f_stop": 2 }));
     set(&mut scene, "Dolly", "Spin", json!({}));
-    let shots = json!([{ "camera": "a/Eye", "duration": 0.5 }, { "camera": "Dolly", "duration": 1, "fade_out": 0.2 }]);
+    let [eye, dolly] = ["a/Eye", "Dolly"].map(|camera| id(&scene, camera));
+    let shots =
+        json!([{ "camera": eye, "duration": 0.5 }, { "camera": dolly, "duration": 1, "fade_out": 0.2 }]);
     set(&mut scene, "Film", "Shots", json!({ "shots": shots }));
     scene.update();
     let mut warnings = export(&scene, &folder.path("out.glb"), &Progress::default()).unwrap();

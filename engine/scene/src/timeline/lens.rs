@@ -62,9 +62,9 @@ impl CameraLens {
         0.5 * self.sensor_height / (0.5 * fov).to_radians().tan()
     }
 
-    /// The inverse of [`focal_length`](Self::focal_length).
+    /// The inverse of [`focal_length`](Self::focal_length), to a hundred-thousandth of a degree so that it reads well.
     pub fn fov(&self, focal_length: f64) -> f64 {
-        2.0 * (0.5 * self.sensor_height).atan2(focal_length).to_degrees()
+        (2e5 * (0.5 * self.sensor_height).atan2(focal_length).to_degrees()).round() / 1e5
     }
 
     /// `shot` as seen through it.

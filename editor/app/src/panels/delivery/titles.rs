@@ -1,6 +1,6 @@
 //! Titles and image overlays in a viewport: all of them while it shows the film, and otherwise those selected.
 
-use glam::{DVec2, Vec2};
+use glam::Vec2;
 use imgui::Ui;
 use longshot_session::timeline::film;
 use longshot_session::{Session, State, ViewportId};
@@ -35,11 +35,9 @@ fn draw(shown: &mut Shown, ui: &Ui, session: &mut Session, id: ViewportId, pictu
     }
     let (scene, time, scale) =
         (session.active().scene(), session.clock().time(), ui.io().display_framebuffer_scale[0]);
-    let (room, shape) = (viewport.rect, DVec2::new(film::format(session).aspect(), 1.0));
-    let size =
-        if is_film { room.size } else { (shape * (room.size / shape).min_element()).round() }.as_vec2();
-    let frame =
-        Rect::new((room.origin.as_vec2() + (room.size.as_vec2() - size) / 2.0).floor().into(), size.into());
+    let room = if is_film { viewport.rect } else { viewport.rect.fit(film::format(session).aspect()) };
+    let size = room.size.as_vec2();
+    let frame = Rect::new(room.origin.as_vec2().into(), size.into());
     let level = |entity, cue: longshot_scene::timeline::Cue| match is_film {
         true => cue.level(time),
         false => f32::from(session.selection.contains(scene.world().id(entity)) && viewport.has_overlays()),

@@ -18,15 +18,15 @@ use crate::ui::{edits, probe, theme};
 
 /// Every component that has a lane.
 pub(super) const KINDS: &[Kind] = &[
-    kind::<ClipSequence>(),
     kind::<FollowPath>(),
+    kind::<ClipSequence>(),
     kind::<ImageOverlay>(),
     kind::<Shots>(),
     kind::<Sound>(),
     kind::<Title>(),
 ];
 /// Which of those shows a model's single clip too.
-pub(super) const CLIPS: usize = 0;
+pub(super) const CLIPS: usize = 1;
 
 /// How many pixels of a bar's end trim it, and how near the playhead an end is drawn to that.
 const EDGE: f32 = 6.0;

@@ -51,7 +51,7 @@ pub(crate) fn plugin(app: &mut App) {
     let pictures = app.shared();
     app.add_to_viewports(move |ui, session, id| inset::draw(ui, session, id, pictures))
         .add_hints(Hints::<MainCamera>::new(Icon::Camera))
-        .add_hints(Hints::<Shots>::new(Icon::Camera).place(Place::Last))
+        .add_hints(Hints::<Shots>::new(Icon::Image).marks_entities().place(Place::Last))
         .add_hints(Hints::<FilmFormat>::new(Icon::Image))
         .add_hints(Hints::<CameraTrack>::new(Icon::Key).place(Place::Last))
         .add_hints(Hints::<Keyframes>::new(Icon::Key).place(Place::Last));

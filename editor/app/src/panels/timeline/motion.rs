@@ -103,8 +103,11 @@ impl Bars for ClipSequence {
 
         let seconds = |id| number(id).unit("s").range(0.0, 1e6).step(0.02);
         widgets::row(ui, "Start", "When it begins.");
-        editing.note(seconds("clip/start").range(-1e6, 1e6).show(ui, &mut bar.start));
-        let mut duration = bar.end(length(session, root, bar)) - bar.start;
+        let [mut start, mut duration] = [bar.start, bar.end(length(session, root, bar)) - bar.start]
+            .map(|seconds| (seconds * 1e3).round() / 1e3);
+        if editing.note(seconds("clip/start").range(-1e6, 1e6).show(ui, &mut start)) {
+            bar.start = start;
+        }
         widgets::row(ui, "Duration", "It may be longer than the clip.");
         if editing.note(seconds("clip/duration").show(ui, &mut duration)) {
             bar.duration = Some(duration);

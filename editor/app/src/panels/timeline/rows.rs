@@ -90,13 +90,22 @@ impl Rows {
             .enumerate()
             .flat_map(|(index, kind)| (kind.entities)(world).into_iter().map(move |entity| (index, entity)));
         let with_bars: Vec<_> = with_bars.collect();
+        let added = session.selection.primary().and_then(|id| world.entity(id)).and_then(|selected| {
+            with_bars.iter().copied().find(|own| own.1 == selected && !self.with_bars.contains(own))
+        });
         let now = Some((session.animator().programme(), world.structure_revision()));
         if std::mem::replace(&mut self.gathered_at, now) != now || self.with_bars != with_bars {
             self.with_bars = with_bars;
             self.all = self.gather(session).into();
         }
-        let fresh = fresh?;
-        self.all.iter().position(|row| matches!(&row.lane, Lane::Track { track, .. } if *track == fresh))
+        if fresh.is_none() && added.is_none() {
+            return None;
+        }
+        self.all.iter().position(|row| match &row.lane {
+            Lane::Track { track, .. } => Some(track) == fresh.as_ref(),
+            Lane::Bars(kind) => Some((*kind, row.entity)) == added,
+            _ => false,
+        })
     }
 
     fn gather(&self, session: &Session) -> Vec<Row> {

@@ -18,7 +18,7 @@ pub(super) fn register(session: &mut Session) {
             |session| selected_model(session).is_some_and(|root| !session.animator().clips(root).is_empty()),
             "no animated model is selected",
         );
-    session.commands.add(command.menu(MOTION_MENU).group(3));
+    session.commands.add(command.menu(MOTION_MENU).group(1));
 }
 
 /// The root of the model that the selected entity is, or is part of.

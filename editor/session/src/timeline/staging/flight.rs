@@ -4,7 +4,7 @@ use longshot_scene::View;
 use longshot_scene::components::{Camera, Transform};
 use longshot_scene::timeline::{CameraKey, CameraTrack, LookAt, PathShape, parent_frame};
 
-use crate::timeline::track;
+use crate::timeline::{film, track};
 use crate::{CommandResult, Session};
 
 /// When new keys begin: at the playhead, or after the camera's last key if that is later.
@@ -51,9 +51,10 @@ pub(super) fn add(session: &mut Session, name: &str, start: f64, mut keys: Vec<C
         }
     }
     track.keys.extend(keys);
-    let end = track.duration();
+    let (end, film) = (track.duration(), film::current(session));
     let camera = session.active_mut().edit(name, |edit| {
         let camera = camera.map_or_else(|| edit.spawn("Camera", None, (placed, lens)), Ok)?;
+        film::make_room(edit, film, camera, end)?;
         edit.set(camera, track).map(|()| camera)
     })?;
     session.seek(start);

@@ -21,7 +21,7 @@ pub(super) fn register(session: &mut Session) {
         .help("Send the selection along the selected path, or the nearest, from the playhead on. A character walks it.")
         .needs(|session| !session.selection.is_empty(), "nothing is selected")
         .needs(|session| session.active().world().query::<&Path>().iter().next().is_some(), "there is no path; Add > Path draws one");
-    session.commands.add(command.menu(MOTION_MENU).group(3));
+    session.commands.add(command.menu(MOTION_MENU).group(1));
 }
 
 fn points(scene: &Scene, path: Entity) -> Vec<DVec3> {

@@ -115,3 +115,29 @@ fn playing_keeps_to_the_range_and_rests_on_a_frame() {
     editor.tap(&[Key::Period]);
     assert_eq!(editor.clock().time(), format.time_of(frame + 1));
 }
+
+#[test]
+fn the_last_shot_grows_with_its_cameras_keys() {
+    let mut editor = cut();
+    editor.run("move_push_in").unwrap();
+    assert_eq!(durations(&editor), [3.0, 3.0, 4.0]);
+    editor.seek(10.0);
+    editor.tap(&[Key::K]);
+    assert_eq!(durations(&editor), [3.0, 3.0, 7.0]);
+    editor.seek(1.0);
+    editor.run("move_orbit").unwrap();
+    assert_eq!(durations(&editor), [3.0, 3.0, 7.0]);
+}
+
+#[test]
+fn a_selected_film_shows_its_shot_in_the_inset_and_lends_a_camera_its_format() {
+    let mut editor = cut();
+    let id = editor.world().id(film::current(&editor).unwrap());
+    editor.selection.set([id]);
+    for (time, eye) in [(1.0, 0), (7.0, 2)] {
+        editor.seek(time);
+        assert_near(editor.inset_camera().unwrap().1.view.position, EYES[eye]);
+    }
+    film::edit_format(&mut editor, |format| format.fps = 12.0).unwrap();
+    assert_eq!(longshot_scene::timeline::FilmFormat::of(editor.world(), None).fps, 12.0);
+}
