@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use longshot_files::Inputs;
 use longshot_gpu::RenderDoc;
+use longshot_scene::asset::Reading;
 use longshot_session::Folders;
 
 use crate::app::{App, DeviceOptions};
@@ -14,6 +15,8 @@ pub(crate) struct Context {
     pub(crate) app: App,
     pub(crate) folders: Folders,
     pub(crate) device: DeviceOptions,
+    /// What `--up` and `--unit` say.
+    pub(crate) reading: Reading,
     /// The file that `--capture` names, until the frame has been taken.
     pub(crate) capture: Option<(RenderDoc, PathBuf)>,
 }

@@ -8,4 +8,5 @@ pub(crate) const FORMATS: &[fn(&mut Formats)] = &[
     crate::obj::register,
     crate::stl::register,
     crate::ply::register,
+    crate::zipped::register,
 ];

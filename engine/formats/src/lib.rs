@@ -6,6 +6,7 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod archive;
 mod built_in;
 mod check;
 mod classic;
@@ -32,6 +33,8 @@ mod stl;
 pub mod terrain;
 mod text;
 mod transform;
+mod udim;
+mod zipped;
 
 pub use error::{Cause, Error};
 pub use export::{collect, export};

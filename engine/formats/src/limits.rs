@@ -18,3 +18,10 @@ pub(crate) const PIXELS_PER_BYTE: u64 = 1032 * 8;
 /// The entries of an archive or a folder that is searched for maps, and what an archive's maps may unpack to.
 pub(crate) const MAP_ENTRIES: usize = 10_000;
 pub(crate) const UNPACKED_BYTES: u64 = 2 << 30;
+
+/// An archive may unpack to this many bytes, and [`PACKING`] more for each of its own, up to [`FILE_BYTES`].
+pub(crate) const FREE_UNPACKED_BYTES: u64 = 256 << 20;
+pub(crate) const PACKING: u64 = 100;
+pub(crate) const ARCHIVE_ENTRIES: usize = 100_000;
+/// Archives inside one another.
+pub(crate) const ARCHIVE_DEPTH: usize = 4;

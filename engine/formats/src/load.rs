@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use longshot_scene::asset::Model;
+use longshot_scene::asset::{Model, Reading};
 
 use crate::error::{Cause, Error, Parsed, contain_plugin};
 use crate::source::{Source, read_file};
-use crate::{Formats, Progress, check};
+use crate::{Formats, Progress, check, transform, udim};
 
 /// How a model is loaded.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,8 @@ pub struct LoadOptions {
     pub without_texels: bool,
     /// A folder in which converted skies are kept between runs.
     pub cache: Option<PathBuf>,
+    /// For a model that is opened by itself. Those of a scene are read as the scene says.
+    pub reading: Reading,
 }
 
 impl LoadOptions {
@@ -29,6 +31,12 @@ impl LoadOptions {
     /// For a model that will only be measured or queried.
     pub fn without_texels() -> Self {
         Self { without_texels: true, ..Self::default() }
+    }
+
+    /// Sets [`reading`](Self::reading).
+    #[must_use]
+    pub fn read_as(self, reading: &Reading) -> Self {
+        Self { reading: reading.clone(), ..self }
     }
 }
 
@@ -52,13 +60,30 @@ impl Formats {
         })?;
         let bytes = read_file(path)?;
         options.progress.reach(0.05)?;
-        let source = Source::new(path, bytes.len(), options);
+        let source = Source::new(path, bytes.len(), self, options);
         let read = || (importer.read)(&bytes, &source);
-        let model = contain_plugin(format_args!("the {} importer", importer.name), read)?;
+        let mut model = contain_plugin(format_args!("the {} importer", importer.name), read)?;
         check::indices(&model)?;
+        udim::split(&mut model, &source)?;
+        apply_reading(&mut model, &source);
         options.progress.reach(1.0)?;
         let mut model = source.finish(model);
         model.nodes.pack();
         Ok(model)
     }
+}
+
+/// Stands the model up and scales it, as far as its file leaves that open.
+fn apply_reading(model: &mut Model, source: &Source) {
+    let Reading { up, unit, .. } = source.options.reading;
+    if let Some(up) = up.filter(|_| model.stated.up) {
+        source.warn(format!("the file says which way is up, so it is not read as {} up", up.symbol()));
+    }
+    if let Some(unit) = unit.filter(|_| model.stated.unit) {
+        source.warn(format!("the file says what its unit is, so it is not read in {}", unit.symbol()));
+    }
+    let turn = up.filter(|_| !model.stated.up).map_or(glam::DQuat::IDENTITY, transform::standing_up);
+    let metres = unit.filter(|_| !model.stated.unit).map_or(1.0, |unit| unit.metres());
+    transform::convert(model, turn, metres);
+    model.reading = source.options.reading.clone();
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::text;
+use crate::{text, udim};
 
 /// Where authors keep textures, relative to the model.
-const USUAL_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "../textures"];
+const USUAL_FOLDERS: [&str; 7] =
+    ["textures", "texture", "tex", "maps", "images", "../textures", "../materials/textures"];
 
 /// Whether `reference` is a URL or a Windows share, neither of which is ever opened.
 pub(crate) fn is_remote(reference: &str) -> bool {
@@ -23,7 +24,7 @@ pub(crate) fn folders_of(model: &Path) -> Vec<PathBuf> {
 }
 
 /// Looks for `reference` as written, then for ever shorter ends of it beside the model, in any letter
-/// case. The error is the place where the user would put the file.
+/// case. Of UDIM tiles it finds the first. The error is the place where the user would put the file.
 pub(crate) fn find(folder: &Path, reference: &str) -> Result<PathBuf, PathBuf> {
     let written = normalised(reference);
     let parts: Vec<_> = written.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
@@ -40,7 +41,7 @@ pub(crate) fn find(folder: &Path, reference: &str) -> Result<PathBuf, PathBuf> {
         .ok_or_else(|| if is_relative { exact } else { folder.join(name) })
 }
 
-fn normalised(reference: &str) -> String {
+pub(crate) fn normalised(reference: &str) -> String {
     let reference = reference.trim().trim_matches('"').replace('\\', "/");
     match reference.strip_prefix("file:") {
         Some(rest) if rest.starts_with("///") && rest.get(4..5) == Some(":") => rest[3..].to_owned(),
@@ -68,7 +69,11 @@ fn descend(folder: &Path, parts: &[&str]) -> Option<PathBuf> {
             let entries: Vec<_> = path.read_dir().ok()?.flatten().map(named).collect();
             let same = entries.iter().filter(|(name, _)| *name == wanted).min();
             let mut alike = entries.iter().filter(|(name, _)| text::may_match(name, &wanted));
-            same.or_else(|| alike.next().filter(|_| alike.next().is_none()))?.1.clone()
+            let tiles = udim::Pattern::of(&wanted);
+            let first_tile = || {
+                entries.iter().filter(|(name, _)| tiles.and_then(|tiles| tiles.number(name)).is_some()).min()
+            };
+            same.or_else(first_tile).or_else(|| alike.next().filter(|_| alike.next().is_none()))?.1.clone()
         };
     }
     path.is_file().then_some(path)

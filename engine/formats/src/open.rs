@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use longshot_ecs::{AssetRef, Registry};
-use longshot_scene::asset::{Handle, Model};
+use longshot_scene::asset::{Handle, Model, Reading};
 use longshot_scene::components::{self, SkyResolution};
 use longshot_scene::sky::Sky;
 use longshot_scene::{Scene, file};
@@ -52,11 +52,13 @@ pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Op
 pub fn load_assets(scene: &mut Scene, options: &LoadOptions) -> Vec<String> {
     let mut warnings = Vec::new();
     let formats = Formats::of(scene.world().registry());
-    let load = |path: AssetRef| {
-        let options = LoadOptions { progress: options.progress.part(), ..options.clone() };
+    let load = |(reading, path): (Reading, AssetRef)| {
+        let options = LoadOptions { progress: options.progress.part(), reading, ..options.clone() };
         Ok((formats.load_model(path.path(), &options), path))
     };
-    let loaded = options.progress.map(0.1..0.9, missing_models(scene), load);
+    let (wanted, mut readings) = (missing_models(scene).into_iter(), scene.model_readings());
+    let wanted = wanted.map(|path| (readings.remove(&path).unwrap_or_default(), path)).collect();
+    let loaded = options.progress.map(0.1..0.9, wanted, load);
     for (model, path) in loaded.unwrap_or_default() {
         let added = model.and_then(|model| {
             warnings.extend(model_warnings(path.path(), &model));
@@ -66,8 +68,8 @@ pub fn load_assets(scene: &mut Scene, options: &LoadOptions) -> Vec<String> {
         });
         warnings.extend(added.err().map(|error| format!("missing model {error}")));
     }
-    for (model, path) in options.progress.map(0.9..0.95, scene.missing_clip_files(), load).unwrap_or_default()
-    {
+    let of_clips = scene.missing_clip_files().into_iter().map(|path| (Reading::default(), path)).collect();
+    for (model, path) in options.progress.map(0.9..0.95, of_clips, load).unwrap_or_default() {
         match model {
             Ok(model) => scene.insert_model(path, Arc::new(model)),
             Err(error) => warnings.push(format!("missing clips {error}")),

@@ -1,6 +1,7 @@
 //! Checks on the matrices and quaternions that files hold.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
+use longshot_scene::asset::{ChannelTarget, Model, Up};
 use longshot_scene::components::Transform;
 
 use crate::error::{Parsed, ensure};
@@ -30,4 +31,45 @@ pub(crate) fn check(transform: &Transform) -> Parsed<()> {
         is_sane(transform.translation) && is_sane(transform.scale) && transform.rotation.is_finite();
     ensure!(is_finite, "its transform is not a finite number of at most {LARGEST:e}");
     Ok(())
+}
+
+/// The turn that takes `up` to +Y.
+pub(crate) fn standing_up(up: Up) -> DQuat {
+    match up {
+        Up::Y => DQuat::IDENTITY,
+        Up::Z => DQuat::from_rotation_x(-std::f64::consts::FRAC_PI_2),
+    }
+}
+
+/// Turns and scales a whole model about its origin. It adds no node, so overrides fit before and after.
+pub(crate) fn convert(model: &mut Model, turn: DQuat, scale: f64) {
+    if turn == DQuat::IDENTITY && scale == 1.0 {
+        return;
+    }
+    for Transform { translation, rotation, scale: own } in
+        model.nodes.iter_mut().filter(|node| node.parent.is_none()).map(|node| &mut node.transform)
+    {
+        (*translation, *rotation, *own) = (turn * *translation * scale, turn * *rotation, *own * scale);
+    }
+    let nodes = &model.nodes;
+    let is_root = |node: u32| nodes.parent(node).is_none();
+    for channel in model.animations.iter_mut().flat_map(|animation| &mut animation.channels) {
+        // All three are linear, so they hold for a spline's tangents too.
+        match channel.target {
+            ChannelTarget::Translation { node } if is_root(node) => {
+                for key in channel.values.as_chunks_mut().0 {
+                    *key = (turn * DVec3::from(*key) * scale).into();
+                }
+            }
+            ChannelTarget::Rotation { node } if is_root(node) => {
+                for key in channel.values.as_chunks_mut().0 {
+                    *key = (turn * DQuat::from_array(*key)).to_array();
+                }
+            }
+            ChannelTarget::Scale { node } if is_root(node) => {
+                channel.values.iter_mut().for_each(|value| *value *= scale);
+            }
+            _ => {}
+        }
+    }
 }

@@ -36,7 +36,8 @@ impl ModelPrefab {
             Some(root) => root,
             None => {
                 let file = source.path.path().file_name().unwrap_or_default().to_string_lossy();
-                let model = Model { path: source.path.clone(), ..Model::default() };
+                let (path, reading) = (source.path.clone(), source.model.reading.clone());
+                let model = Model { path, reading, ..Model::default() };
                 edit.spawn_with_id(source.root, &file, None, (Prefab, Transform::IDENTITY, model))?
             }
         };
@@ -234,6 +235,16 @@ impl Scene {
         let mut roots: Vec<_> = roots.map(|(root, _)| root).collect();
         roots.sort_by_key(|&root| world.id(root));
         roots
+    }
+
+    /// How each file that the scene has a prefab of is to be read.
+    pub fn model_readings(&self) -> FxHashMap<AssetRef, asset::Reading> {
+        let world = self.world();
+        let mut roots = world.query_with_templates::<(Entity, &Model, &Prefab)>();
+        let mut roots: Vec<_> = roots.iter().filter(|(root, ..)| world.base(*root).is_none()).collect();
+        // Of several for one file, the first counts.
+        roots.sort_by_key(|(root, ..)| std::cmp::Reverse(world.id(*root)));
+        roots.into_iter().map(|(_, model, _)| (model.path.clone(), model.reading.clone())).collect()
     }
 
     /// Loads or reloads a model, outside undo, and returns its prefab.

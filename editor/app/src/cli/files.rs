@@ -6,6 +6,7 @@ use anyhow::{Context as _, bail};
 use clap::Args;
 use longshot_files::{Inputs, real_path};
 use longshot_formats::{LoadOptions, Opened, Progress};
+use longshot_scene::asset::Reading;
 use longshot_scene::{Scene, file};
 
 use super::{WrongUsage, print};
@@ -24,7 +25,7 @@ impl Context {
     }
 
     fn open(&self, file: &Path, options: &LoadOptions) -> anyhow::Result<Opened> {
-        let opened = self.device.engine.open(file, options)?;
+        let opened = self.device.engine.open(file, &options.clone().read_as(&self.reading))?;
         self.spare(|| inputs_of(file, &opened.scene))?;
         Ok(opened)
     }
@@ -103,7 +104,8 @@ pub(super) fn merge(context: &Context, Merge { base, ours, theirs, path }: &Merg
         inputs
     })?;
     let formats = context.device.engine.formats();
-    let load = |model: &Path| formats.load_model(model, &LoadOptions::default()).ok();
+    let load =
+        |model: &Path, how: &Reading| formats.load_model(model, &LoadOptions::default().read_as(how)).ok();
     let merged = file::merge(
         [base, ours, theirs],
         path.as_ref().unwrap_or(ours),

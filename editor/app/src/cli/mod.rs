@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use longshot_gpu::{GpuOptions, RenderDoc, Tier, Validation};
+use longshot_scene::asset::{Reading, Unit, Up};
 use longshot_session::Folders;
 
 use crate::app::DeviceOptions;
@@ -57,6 +58,12 @@ struct Global {
     /// Take the code paths meant for this kind of device, whatever the device is
     #[arg(long, global = true, value_name = "software|hardware")]
     tier: Option<Tier>,
+    /// The axis that points up in a model whose file does not say, such as an OBJ or STL [default: y]
+    #[arg(long, global = true, value_name = "y|z")]
+    up: Option<Up>,
+    /// The unit of a model whose file does not say [default: m]
+    #[arg(long, global = true, value_name = "m|cm|mm|in|ft")]
+    unit: Option<Unit>,
     /// Capture one frame; Longshot must have been started under RenderDoc
     #[arg(long, global = true, value_name = "FILE.rdc")]
     capture: Option<PathBuf>,
@@ -165,7 +172,8 @@ fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> a
     let capture =
         global.capture.map(|file| RenderDoc::connect().map(|renderdoc| (renderdoc, file))).transpose()?;
     let device = DeviceOptions { gpu, shaders: global.shaders, engine: app.engine()? };
-    let mut context = Context { app, folders, device, capture };
+    let reading = Reading { up: global.up, unit: global.unit, ..Reading::default() };
+    let mut context = Context { app, folders, device, reading, capture };
     if matches!(command, Some(Command::Doctor | Command::Completions { .. })) {
         context.spare(Default::default)?;
     }

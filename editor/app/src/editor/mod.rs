@@ -128,6 +128,7 @@ impl Editor {
             let graphics = Graphics::windowed(&context.device, &screen.window, &mut screen.imgui)?;
             (Display::Windowed(Box::new(screen)), Some(graphics))
         };
+        session.set_usual_reading(context.reading.clone());
         open_files(session, options)?;
         context.spare(|| session.document.inputs())?;
         let channel = options.control.then(|| Channel::open(session)).transpose()?;

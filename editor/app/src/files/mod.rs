@@ -213,7 +213,8 @@ pub(crate) fn sound_choice(_: &Session) -> Choice {
 /// Opens a dropped scene, imports dropped models and materials, puts a dropped sky up, and adds a sound to the film.
 pub(super) fn take_dropped(ui: &imgui::Ui, session: &mut Session, files: State<Files>, paths: Vec<PathBuf>) {
     let formats = session.document.formats();
-    let (models, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| formats.imports(path));
+    let is_model = |path: &PathBuf| formats.imports(path) && !formats.is_archive_without_models(path);
+    let (models, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_model);
     let (maps, others): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|path| longshot_formats::materials::is_source(path));
     // Pictures that come with a model are its own.

@@ -3,17 +3,26 @@
 use imgui::Ui;
 use longshot_ecs::AssetRef;
 use longshot_formats::Formats;
-use longshot_session::{Command, Session};
+use longshot_scene::asset::{Reading, Stated};
+use longshot_session::{Command, Request, Session};
 
 use super::{choose, choose_many, stem};
 use crate::App;
 use crate::ui::file_choice::Choice;
 use crate::ui::icon::Icon;
 use crate::ui::paint::{self, Rect};
-use crate::ui::theme;
+use crate::ui::parts::Dialog;
 use crate::ui::widgets::{self, Button};
+use crate::ui::{reading, theme};
+
+const IMPORT_AS: &str = "import_as";
 
 pub(super) fn add_to(app: &mut App) {
+    let mut how = Reading::default();
+    app.add_dialog(
+        Dialog::new(IMPORT_AS, "Import Models As", move |ui, session| import_as(&mut how, ui, session))
+            .size(420.0, 0.0),
+    );
     // The formats are known only once every plugin has run.
     app.add_setup(|session| {
         for command in commands(&session.document.formats()) {
@@ -26,7 +35,10 @@ fn commands(formats: &Formats) -> Vec<Command> {
     let import = asking("import_models", "Import Models…", import)
         .keys(&["Ctrl+I"])
         .help(format!("Add {} files to the scene.", one_of(&formats.import_names())));
-    let mut commands = vec![import];
+    let import_as =
+        asking("import_models_as", "Import Models As…", |session| session.ask(Request::Dialog(IMPORT_AS)))
+            .help("Add files that do not say which way is up or what their unit is, such as OBJ and STL.");
+    let mut commands = vec![import, import_as];
     for exporter in formats.exporters() {
         let (name, endings) = (exporter.name(), exporter.extensions());
         let id = format!("export_{}", name.to_lowercase().replace(' ', "_"));
@@ -65,6 +77,25 @@ fn import(session: &mut Session) {
         session.import(paths, None);
         Ok(())
     });
+}
+
+fn import_as(how: &mut Reading, ui: &Ui, session: &mut Session) -> bool {
+    reading::rows(ui, IMPORT_AS, how, Stated::default(), &[]);
+    widgets::note(
+        ui,
+        "For files that do not say, such as OBJ, STL and PLY. The Inspector can change both later.",
+    );
+    let buttons =
+        [Button::new("dialog/cancel", "Cancel"), Button::new("dialog/choose", "Choose Files…").primary()];
+    let pressed = widgets::button_row(ui, &buttons);
+    if pressed == Some(1) {
+        let (choice, how) = (of_models(session, "Import Models"), how.clone());
+        choose_many(session, choice, move |session, paths| {
+            session.import_as(paths, None, &how);
+            Ok(())
+        });
+    }
+    pressed.is_none()
 }
 
 fn export(session: &mut Session, kind: &'static str, endings: &[&'static str]) {

@@ -22,9 +22,10 @@ pub(super) fn add_hints(app: &mut App) {
         "wall_thickness" | "openings" => block.shape == Shape::Room,
         _ => true,
     });
-    let model = Hints::<Model>::new(Icon::Model).imported().file("path", |session| {
-        Choice::open("Choose a Model").of("Models", &session.document.formats().import_extensions())
-    });
+    let model =
+        Hints::<Model>::new(Icon::Model).imported().editor(super::model::draw).file("path", |session| {
+            Choice::open("Choose a Model").of("Models", &session.document.formats().import_extensions())
+        });
     let material = Hints::<MaterialOverride>::new(Icon::Material)
         .place(Place::Late)
         .choices("material", "All materials", material_names)

@@ -7,6 +7,7 @@ mod components;
 mod fields;
 mod keyed;
 mod material;
+mod model;
 mod pairs;
 mod picker;
 mod sheet;

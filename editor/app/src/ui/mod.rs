@@ -14,5 +14,6 @@ pub(crate) mod paint;
 pub(crate) mod parts;
 pub(crate) mod pointer;
 pub(crate) mod probe;
+pub(crate) mod reading;
 pub(crate) mod theme;
 pub mod widgets;

@@ -140,7 +140,7 @@ fn merge(bench: &mut Bench, count: usize) -> Outcome<Duration> {
         let target = EntityRef(edit.id(part(edit, cart, "Wheel")?));
         edit.spawn("Dog", None, (Follow { target, ..Follow::default() },)).map(drop)
     })?;
-    let load = |model: &Path| longshot_formats::load_model(model, &LoadOptions::default()).ok();
+    let load = |model: &Path, _: &_| longshot_formats::load_model(model, &LoadOptions::default()).ok();
     bench.time(|bench| {
         let merged =
             file::merge([&base, &ours, &theirs], &ours, bench.session.document.world().registry(), &load)?;

@@ -90,7 +90,8 @@ impl Session {
         // It may be the very file that is being written.
         self.finish_saving();
         let registry = self.document.world().registry().clone();
-        self.replace_document(Document::open(path, registry, &LoadOptions::cached_in(&self.folders.cache))?);
+        let options = LoadOptions::cached_in(&self.folders.cache).read_as(&self.imports.reading);
+        self.replace_document(Document::open(path, registry, &options)?);
         Ok(())
     }
 

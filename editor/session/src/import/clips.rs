@@ -50,7 +50,8 @@ impl Session {
     /// Reads files in the background, and has the model at `root` play their clips. Any meshes in them are left out.
     pub fn import_clips(&mut self, root: Uuid, paths: Vec<PathBuf>) {
         let mut job = Job::new(format!("Importing {}", name_of_all(&paths)), Purpose::Edit);
-        let wanted: Vec<_> = paths.iter().map(|path| self.wanted(path, job.part())).collect();
+        let wanted: Vec<_> =
+            paths.iter().map(|path| self.wanted(path, &asset::Reading::default(), job.part())).collect();
         let prepare = |_: &Progress| wanted.into_iter().map(Wanted::prepare).collect::<Result<Vec<_>, _>>();
         self.start_job(job, prepare, move |session, files| {
             let root = session.active().world().require(root)?;

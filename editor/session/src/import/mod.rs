@@ -3,6 +3,7 @@
 mod clips;
 mod export;
 mod placement;
+mod reading;
 pub mod reload;
 #[cfg(test)]
 mod tests;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use longshot_ecs::{AssetRef, Entity, Uuid};
 use longshot_formats::{Formats, LoadOptions, Progress, model_warnings};
-use longshot_scene::asset::Model;
+use longshot_scene::asset::{Model, Reading};
 use longshot_scene::{ModelPrefab, Scene, file};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -30,6 +31,8 @@ pub(crate) struct Imports {
     rescaled: Vec<Uuid>,
     /// Files that were chosen since the last step, and are worth reading even if they failed before.
     relinked: Vec<AssetRef>,
+    /// How files that are opened or imported are read, unless something else is asked for.
+    pub(crate) reading: Reading,
 }
 
 /// Adds the commands and control methods that import, place and export.
@@ -38,10 +41,14 @@ pub fn register(session: &mut Session) {
     #[serde(deny_unknown_fields)]
     struct Import {
         path: PathBuf,
+        up: Option<String>,
+        unit: Option<String>,
     }
-    session.add_method("import", |session, Import { path }| {
-        Ok(serde_json::json!({ "id": session.import_now(&path)? }))
+    session.add_method("import", |session, Import { path, up, unit }| {
+        let reading = reading::changed(&session.imports.reading, up, unit)?;
+        Ok(serde_json::json!({ "id": session.import_now_as(&path, &reading)? }))
     });
+    reading::register(session);
     placement::register(session);
     variants::register(session);
     export::register(session);
@@ -68,10 +75,22 @@ struct Prepared {
 }
 
 impl Wanted {
-    /// Shares what `scene` has of the file, unless it is to be read `afresh`.
-    fn new(path: AssetRef, scene: &Scene, afresh: bool, options: LoadOptions) -> Self {
+    /// Shares what `scene` has of the file, unless it is to be read `afresh`. A file that the scene has a prefab of
+    /// is read as that says.
+    fn new(path: AssetRef, scene: &Scene, afresh: bool, mut options: LoadOptions) -> Self {
         let root = reload::prefab_of(scene, &path).map(|root| scene.world().id(root));
-        let model = scene.assets().model(&path).filter(|_| !afresh).cloned();
+        if let Some(own) = scene.model_readings().remove(&path) {
+            let Reading { up, unit, .. } = options.reading;
+            if up.is_some_and(|_| up != own.up) || unit.is_some_and(|_| unit != own.unit) {
+                let name = file_name(path.path());
+                tracing::warn!(
+                    "{name} is in the scene already, and keeps its axis and unit; see the Inspector"
+                );
+            }
+            options.reading = own;
+        }
+        let is_current = |model: &&Arc<Model>| !afresh && model.reading == options.reading;
+        let model = scene.assets().model(&path).filter(is_current).cloned();
         let needs_entities = root.is_none() || model.is_none();
         let formats = Formats::of(scene.world().registry());
         Self { path, root: root.unwrap_or_else(Uuid::new_v4), model, needs_entities, formats, options }
@@ -112,11 +131,16 @@ impl Session {
     /// Imports models in the background, as one undo step. They stand side by side at `at`, or else on the
     /// ground in front of the camera. A file that fails is reported, and the others still come.
     pub fn import(&mut self, paths: Vec<PathBuf>, at: Option<DVec3>) {
+        self.import_as(paths, at, &self.imports.reading.clone());
+    }
+
+    /// As [`import`](Self::import), with an up axis and a unit for the files that do not say.
+    pub fn import_as(&mut self, paths: Vec<PathBuf>, at: Option<DVec3>, reading: &Reading) {
         if paths.is_empty() {
             return;
         }
         let mut job = Job::new(format!("Importing {}", name_of_all(&paths)), Purpose::Edit);
-        let wanted: Vec<_> = paths.iter().map(|path| self.wanted(path, job.part())).collect();
+        let wanted: Vec<_> = paths.iter().map(|path| self.wanted(path, reading, job.part())).collect();
         let prepare = |_: &Progress| wanted.into_par_iter().map(Wanted::prepare).collect::<Vec<_>>();
         self.start_job(job, prepare, move |session, models| {
             let mut failures = Vec::new();
@@ -134,17 +158,21 @@ impl Session {
 
     /// Imports one model as [`import`](Self::import) does, waits for it, and returns its new instance.
     pub fn import_now(&mut self, path: &Path) -> Result<Uuid, CommandError> {
-        let model = self.wanted(path, Progress::default()).prepare()?;
+        self.import_now_as(path, &self.imports.reading.clone())
+    }
+
+    fn import_now_as(&mut self, path: &Path, reading: &Reading) -> Result<Uuid, CommandError> {
+        let model = self.wanted(path, reading, Progress::default()).prepare()?;
         self.release_mouse();
         Ok(self.add_imported(vec![model], None)?[0])
     }
 
-    fn wanted(&self, path: &Path, progress: Progress) -> Wanted {
+    fn wanted(&self, path: &Path, reading: &Reading, progress: Progress) -> Wanted {
         Wanted::new(
             AssetRef::new(file::absolute(path)),
             self.active().scene(),
             false,
-            self.model_options(progress),
+            self.model_options(progress).read_as(reading),
         )
     }
 

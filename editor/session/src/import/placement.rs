@@ -122,8 +122,10 @@ fn place_in_a_row(
         let instance = document.amend(|edit| edit.instantiate(&name, None, prefab))?;
         let own_place = || Bounds::of_points([document.scene().world_transform(instance).translation]);
         let bounds = document.scene().tight_bounds_of(instance).non_empty().unwrap_or_else(own_place);
-        let is_model = document.world().has::<Model>(prefab);
-        let scale = if rescale && is_model { handy_scale(bounds.size().max_element()) } else { 1.0 };
+        // A unit that the user gave is no mistake.
+        let may_be_wrong =
+            document.world().get::<Model>(prefab).is_some_and(|model| model.reading.unit.is_none());
+        let scale = if rescale && may_be_wrong { handy_scale(bounds.size().max_element()) } else { 1.0 };
         row.push(Placed { id: document.world().id(instance), bounds, scale });
     }
 
@@ -155,7 +157,7 @@ fn place_in_a_row(
 }
 
 /// The middle of the bottom of a box.
-fn foot(bounds: &Bounds) -> DVec3 {
+pub(super) fn foot(bounds: &Bounds) -> DVec3 {
     bounds.centre().with_y(bounds.min.y)
 }
 

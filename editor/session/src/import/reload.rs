@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::watch::Watch;
 use super::{Prepared, Wanted, file_name};
-use crate::{Command, CommandResult, Job, JobHandle, Purpose, Session, State};
+use crate::document::Document;
+use crate::{Command, CommandError, CommandResult, Job, JobHandle, Purpose, Session, State};
 
 #[derive(Default)]
 struct Reloader {
@@ -21,6 +22,8 @@ struct Reloader {
     filled: FxHashMap<Uuid, Weak<asset::Model>>,
     /// The last load of each file. One that failed is tried again only when the file changes.
     loads: FxHashMap<AssetRef, Option<JobHandle>>,
+    /// How that load read it. One that failed is tried again when that is to change, too.
+    readings: FxHashMap<AssetRef, asset::Reading>,
     /// What the watch was last given, so that an edit need not list every texture again.
     watched: Vec<(AssetRef, usize)>,
     watch: Watch,
@@ -111,6 +114,7 @@ impl Reloader {
     }
 
     fn catch_up(&mut self, session: &mut Session, state: State<Self>) -> CommandResult {
+        let readings = session.document.scene().model_readings();
         for (root, path) in prefabs(session.document.scene()) {
             let scene = session.document.scene();
             let model = scene.assets().model(&path).cloned();
@@ -125,7 +129,19 @@ impl Reloader {
                 session.document.reload([ModelPrefab::new(id, &path, &model.clone().unwrap_or_default())])?;
                 session.request_frame();
             }
-            if model.is_none() && !self.loads.contains_key(&path) {
+            let reading = &readings[&path];
+            let is_misread = match &model {
+                Some(model) if model.reading == *reading => {
+                    // An undo has come before the load that it takes back.
+                    if self.readings.remove(&path).is_some_and(|asked| asked != *reading) {
+                        self.loads.get(&path).into_iter().flatten().for_each(JobHandle::cancel);
+                    }
+                    false
+                }
+                Some(_) => self.readings.get(&path) != Some(reading),
+                None => self.readings.entry(path.clone()).or_insert_with(|| reading.clone()) != reading,
+            };
+            if is_misread || model.is_none() && !self.loads.contains_key(&path) {
                 self.reload(session, state, path);
             }
         }
@@ -172,6 +188,7 @@ impl Reloader {
         let mut job = Job::new(format!("Loading {}", file_name(path.path())), Purpose::Reload);
         let wanted =
             Wanted::new(path.clone(), session.document.scene(), true, session.model_options(job.part()));
+        self.readings.insert(path.clone(), wanted.options.reading.clone());
         let job = session.start_job(
             job,
             |_| wanted.prepare(),
@@ -181,22 +198,26 @@ impl Reloader {
     }
 }
 
-/// Puts a model that was read again in the place of the old one.
-fn replace(
-    session: &mut Session,
-    state: State<Reloader>,
+fn replace(session: &mut Session, state: State<Reloader>, new: Prepared) -> CommandResult {
+    let is_new = session.document.scene().assets().model(&new.path).is_none();
+    let (name, model) = (file_name(new.path.path()), Arc::downgrade(&new.model));
+    let ids = put_in_place(&mut session.document, new)?;
+    session[state].filled.extend(ids.into_iter().map(|id| (id, model.clone())));
+    session[state].seen = None;
+    session.notify(format!("{} {name}", if is_new { "Loaded" } else { "Reloaded" }));
+    Ok(())
+}
+
+/// Puts a model that was read again in the place of the old one, and returns its prefabs.
+pub(super) fn put_in_place(
+    document: &mut Document,
     Prepared { path, root, model, mut entities }: Prepared,
-) -> CommandResult {
-    let is_new = session.document.scene().assets().model(&path).is_none();
-    let document = &mut session.document;
+) -> Result<Vec<Uuid>, CommandError> {
     document.insert_model(path.clone(), model.clone());
     let prefabs = document.scene().model_prefabs(&path);
     let ids: Vec<_> = prefabs.into_iter().map(|prefab| document.world().id(prefab)).collect();
     let made_for =
         |&id: &Uuid| entities.take_if(|_| id == root).unwrap_or_else(|| ModelPrefab::new(id, &path, &model));
     document.reload(ids.iter().map(made_for))?;
-    session[state].filled.extend(ids.into_iter().map(|id| (id, Arc::downgrade(&model))));
-    session[state].seen = None;
-    session.notify(format!("{} {}", if is_new { "Loaded" } else { "Reloaded" }, file_name(path.path())));
-    Ok(())
+    Ok(ids)
 }

@@ -114,7 +114,11 @@ fn dependencies(scene: &Scene, formats: &Formats, asset: &AssetRef) -> Vec<PathB
     match scene.assets().model(asset) {
         Some(model) => model.dependencies.clone(),
         None if formats.imports(asset.path()) => formats
-            .load_model(asset.path(), &LoadOptions::without_texels())
+            .load_model(
+                asset.path(),
+                &LoadOptions::without_texels()
+                    .read_as(&scene.model_readings().remove(asset).unwrap_or_default()),
+            )
             .map(|model| model.dependencies)
             .unwrap_or_default(),
         None => Vec::new(),

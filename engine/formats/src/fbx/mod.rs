@@ -12,7 +12,7 @@ mod unread;
 mod visibility;
 
 use glam::{DAffine3, DQuat, DVec3};
-use longshot_scene::asset::Model;
+use longshot_scene::asset::{Model, Stated};
 use ufbx::{ErrorType, ProgressResult};
 
 use crate::error::{Cause, Parsed, ensure};
@@ -41,7 +41,8 @@ fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let scene = parse(file, source)?;
     unread::warn(&scene, source);
     let uv_names = material::uv_names(&scene);
-    let mut model = Model { materials: material::read_all(&scene, &uv_names, source)?, ..Model::default() };
+    let materials = material::read_all(&scene, &uv_names, source)?;
+    let mut model = Model { materials, stated: Stated::BOTH, ..Model::default() };
     let shapes = mesh::read_all(&scene, &model.materials, &uv_names, source)?;
     let mut places = nodes::read_all(&scene, &shapes, &mut model)?;
     visibility::hide(&scene, &mut places, &mut model);

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use glam::Vec4;
-use longshot_scene::asset::{GeometryData, GeometryError};
+use longshot_scene::asset::{GeometryData, GeometryError, MorphTarget};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Cause, Parsed, ensure};
@@ -67,30 +67,47 @@ pub(super) fn split<K: Hash + Eq>(data: &mut GeometryData, key: impl Fn(usize) -
             kept.len() as u32 - 1
         });
     }
-    keep(data, &kept);
+    *data = GeometryData { indices: std::mem::take(&mut data.indices), ..gathered(data, &kept) };
     corners
 }
 
-/// Replaces the vertices by those listed.
-fn keep(data: &mut GeometryData, kept: &[u32]) {
+/// The faces with these `indices`, and only the vertices that they use.
+pub(crate) fn part_of(data: &GeometryData, mut indices: Vec<u32>) -> GeometryData {
+    let (mut known, mut kept) = (FxHashMap::default(), Vec::new());
+    for index in &mut indices {
+        *index = *known.entry(*index).or_insert_with(|| {
+            kept.push(*index);
+            kept.len() as u32 - 1
+        });
+    }
+    GeometryData { indices, ..gathered(data, &kept) }
+}
+
+/// The vertices that are listed, with no faces.
+fn gathered(data: &GeometryData, kept: &[u32]) -> GeometryData {
     /// A skin's lists hold several rounds of all the vertices.
-    fn gather<T: Copy>(list: &mut Vec<T>, vertices: usize, kept: &[u32]) {
+    fn gather<T: Copy>(list: &[T], vertices: usize, kept: &[u32]) -> Vec<T> {
         let rounds = list.chunks(vertices.max(1));
         let mut gathered = Vec::with_capacity(rounds.len() * kept.len());
         rounds.for_each(|round| gathered.extend(kept.iter().map(|&vertex| round[vertex as usize])));
-        *list = gathered;
+        gathered
     }
     let vertices = data.positions.len();
-    gather(&mut data.positions, vertices, kept);
-    gather(&mut data.normals, vertices, kept);
-    gather(&mut data.tangents, vertices, kept);
-    data.uvs.iter_mut().for_each(|uvs| gather(uvs, vertices, kept));
-    gather(&mut data.colors, vertices, kept);
-    gather(&mut data.joints, vertices, kept);
-    gather(&mut data.weights, vertices, kept);
-    for target in &mut data.morph_targets {
-        for offsets in [&mut target.positions, &mut target.normals, &mut target.tangents] {
-            gather(offsets, vertices, kept);
-        }
+    let target = |target: &MorphTarget| MorphTarget {
+        positions: gather(&target.positions, vertices, kept),
+        normals: gather(&target.normals, vertices, kept),
+        tangents: gather(&target.tangents, vertices, kept),
+    };
+    GeometryData {
+        topology: data.topology,
+        positions: gather(&data.positions, vertices, kept),
+        normals: gather(&data.normals, vertices, kept),
+        tangents: gather(&data.tangents, vertices, kept),
+        uvs: data.uvs.iter().map(|uvs| gather(uvs, vertices, kept)).collect(),
+        colors: gather(&data.colors, vertices, kept),
+        joints: gather(&data.joints, vertices, kept),
+        weights: gather(&data.weights, vertices, kept),
+        morph_targets: data.morph_targets.iter().map(target).collect(),
+        indices: Vec::new(),
     }
 }

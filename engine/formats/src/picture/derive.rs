@@ -3,11 +3,13 @@
 //! Each is made when it is decoded. Its `recipe` tells it from others of the same inputs, in caches.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
 use longshot_scene::asset::{Handle, Image, TexelKind, Texels, Texture, UvTransform, Wrap};
 
 use super::Warn;
+use crate::udim;
 
 /// The side that a merged image may grow to, to hold its inputs' repeats.
 const MERGED_SIDE: u32 = 4096;
@@ -21,10 +23,20 @@ pub(crate) fn map_image(
     recipe: impl Hash,
     change: impl Fn(Texels) -> Texels + Send + Sync + 'static,
 ) -> Handle<Image> {
-    let (source, origin) = (image.clone(), (image.digest(), recipe));
-    Handle::new(Image::deferred(name, image.size(), image.kind(), origin, move || {
-        source.decode().map(&change)
+    let change = Arc::new(change);
+    Handle::new(with_tiles(image, |image| {
+        let (source, change) = (image.clone(), change.clone());
+        Image::deferred(&name, image.size(), image.kind(), (image.digest(), &recipe), move || {
+            source.decode().map(&*change)
+        })
     }))
+}
+
+/// What `make` makes of `image`, with what it makes of each of its UDIM tiles.
+fn with_tiles(image: &Handle<Image>, make: impl Fn(&Handle<Image>) -> Image) -> Image {
+    let mut made = make(image);
+    made.tiles = image.tiles.iter().map(|(number, tile)| (*number, Handle::new(make(tile)))).collect();
+    made
 }
 
 /// `image` with `change` applied to each texel's values, of which 1 is white.
@@ -46,9 +58,12 @@ pub(super) fn recolor(
     recipe: impl Hash,
     change: impl Fn([f32; 4]) -> [f32; 4] + Send + Sync + 'static,
 ) -> Image {
-    let source = image.clone();
-    Image::deferred(&image.name, image.size(), kind, (image.digest(), recipe), move || {
-        Ok(Texels::of_kind(kind, source.decode()?.values().map(&change)))
+    let change = Arc::new(change);
+    with_tiles(image, |image| {
+        let (source, change) = (image.clone(), change.clone());
+        Image::deferred(&image.name, image.size(), kind, (image.digest(), &recipe), move || {
+            Ok(Texels::of_kind(kind, source.decode()?.values().map(&*change)))
+        })
     })
 }
 
@@ -59,19 +74,19 @@ fn resample(
     (size, span): (UVec2, Vec2),
     recipe: impl Hash,
     combine: impl Fn([[f32; 4]; 2]) -> [f32; 4] + Send + Sync + 'static,
-) -> Handle<Image> {
+) -> Image {
     let placed = both.each_ref().map(|Texture { image, transform, sampler, .. }| {
         (image.digest(), transform.to_affine().to_cols_array().map(f32::to_bits), sampler.wrap)
     });
     let (kind, origin) = (both[0].image.kind(), (placed, span.to_array().map(f32::to_bits), recipe));
-    Handle::new(Image::deferred(name, size.into(), kind, origin, move || {
+    Image::deferred(name, size.into(), kind, origin, move || {
         let texels = [both[0].image.decode()?, both[1].image.decode()?];
         let values = (0..size.element_product()).map(|index| {
             let uv = (UVec2::new(index % size.x, index / size.x).as_vec2() + 0.5) / size.as_vec2() * span;
             combine([0, 1].map(|input| texels[input].get(both[input].texel_at(uv))))
         });
         Ok(Texels::of_kind(kind, values))
-    }))
+    })
 }
 
 /// One texture that shows `combine` of two, each where its own scale, offset and wrap put it.
@@ -91,12 +106,21 @@ pub(crate) fn merge_textures(
         return Some(Texture { image, ..only.clone() });
     };
     let is_even = |texture: &Texture| texture.image.size() == [1, 1];
-    if layout(first) == layout(second) || is_even(first) || is_even(second) {
-        let size = UVec2::from(first.image.size()).max(second.image.size().into());
-        let both = [first, second].map(|input| Texture::new(input.image.clone()));
-        let image = resample(name, both, (size, Vec2::ONE), recipe, combine);
-        let placed = if is_even(first) && !is_even(second) { second } else { first };
-        return Some(Texture { image, ..placed.clone() });
+    let tiled = [first, second].into_iter().find(|input| !input.image.tiles.is_empty());
+    if layout(first) == layout(second) || is_even(first) || is_even(second) || tiled.is_some() {
+        let combine = Arc::new(combine);
+        let of_tile = |number| {
+            let both = [first, second].map(|input| Texture::new(udim::tile(&input.image, number).clone()));
+            let (size, combine) =
+                (UVec2::from(both[0].image.size()).max(both[1].image.size().into()), combine.clone());
+            resample(name.clone(), both, (size, Vec2::ONE), &recipe, move |texels| combine(texels))
+        };
+        let numbers: std::collections::BTreeSet<_> =
+            first.image.tiles.iter().chain(&second.image.tiles).map(|(number, _)| *number).collect();
+        let mut image = of_tile(0);
+        image.tiles = numbers.into_iter().map(|number| (number, Handle::new(of_tile(number)))).collect();
+        let placed = tiled.unwrap_or(if is_even(first) && !is_even(second) { second } else { first });
+        return Some(Texture { image: Handle::new(image), ..placed.clone() });
     }
 
     let both = [first, second];
@@ -116,7 +140,7 @@ pub(crate) fn merge_textures(
     if size != wanted {
         warn(format!("{names} repeat differently, and lose detail in one image of {}x{}", size.x, size.y));
     }
-    let image = resample(name, both.map(Texture::clone), (size, span), recipe, combine);
+    let image = Handle::new(resample(name, both.map(Texture::clone), (size, span), recipe, combine));
     let transform = UvTransform { scale: span.recip(), ..UvTransform::default() };
     let mut merged = Texture { image, transform, ..first.clone() };
     merged.sampler.wrap = periods.map(|period| if period.is_some() { Wrap::Repeat } else { Wrap::Clamp });

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::Handle;
+
 type Recipe<T> = Box<dyn Fn() -> Result<T, String> + Send + Sync>;
 
 /// A picture for a material, top row first.
@@ -18,6 +20,8 @@ pub struct Image {
     file: Option<Recipe<Vec<u8>>>,
     /// Kept once a ray has met the picture.
     alpha: OnceLock<Vec<u8>>,
+    /// If it stands for a set of UDIM tiles, each with its number. A model that has been loaded uses only the tiles.
+    pub tiles: Vec<(u16, Handle<Image>)>,
 }
 
 /// What an image's numbers are.
@@ -91,7 +95,17 @@ impl Image {
         let mut hash = Xxh3::new();
         (width, height, kind, origin).hash(&mut hash);
         let (name, digest, texels) = (name.into(), hash.digest128(), Box::new(decode));
-        Self { name, width, height, kind, digest, texels, file: None, alpha: OnceLock::new() }
+        Self {
+            name,
+            width,
+            height,
+            kind,
+            digest,
+            texels,
+            file: None,
+            alpha: OnceLock::new(),
+            tiles: Vec::new(),
+        }
     }
 
     /// With a way to the PNG or JPEG file that it came from, so that an export loses nothing.

@@ -8,6 +8,7 @@ mod material;
 mod model;
 mod nodes;
 mod profile;
+mod reading;
 mod shuffle;
 mod spans;
 mod surface;
@@ -25,6 +26,7 @@ pub use model::{
 };
 pub use nodes::{Node, Nodes};
 pub use profile::Profile;
+pub use reading::{Choice, Chosen, Reading, Stated, Unit, Up};
 pub use shuffle::{Layout, Shuffle};
 pub(crate) use spans::Spans;
 pub use texture::{Filter, Sampler, Texture, UvTransform, Wrap};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use glam::{DAffine3, Vec3};
 
-use super::{Geometry, GeometryData, GeometryError, Handle, Material, Node, Nodes};
+use super::{Choice, Geometry, GeometryData, GeometryError, Handle, Material, Node, Nodes, Reading, Stated};
 use crate::Bounds;
 
 /// One geometry with one material.
@@ -216,6 +216,12 @@ pub struct Model {
     pub animations: Vec<Animation>,
     /// Names of material variants.
     pub variants: Vec<String>,
+    /// An importer sets this if its file says which way is up, or how long its unit is.
+    pub stated: Stated,
+    /// How it was asked to be read.
+    pub reading: Reading,
+    /// The other ways in which it could have been.
+    pub choices: Vec<Choice>,
     pub notes: BTreeMap<Owner, Notes>,
     /// What the file holds that changes nothing that is seen and is not kept. An export warns of it.
     pub unkept: Vec<String>,

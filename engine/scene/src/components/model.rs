@@ -2,6 +2,8 @@
 
 use longshot_ecs::{AssetRef, Component};
 
+use crate::asset::Reading;
+
 /// Marks the root of a prefab whose children are made from a model file each time it is read.
 #[derive(Component, Clone, Debug, PartialEq)]
 pub struct Model {
@@ -10,11 +12,14 @@ pub struct Model {
     /// Whether its points and spots are made with shadows, of which model files say nothing.
     #[reflect(hidden, absent = false)]
     pub lamp_shadows: bool,
+    /// How the file is read. Only the prefab's counts.
+    #[reflect(hidden)]
+    pub reading: Reading,
 }
 
 impl Default for Model {
     fn default() -> Self {
-        Self { path: AssetRef::default(), lamp_shadows: true }
+        Self { path: AssetRef::default(), lamp_shadows: true, reading: Reading::default() }
     }
 }
 

@@ -15,7 +15,7 @@ mod primitive;
 mod schema;
 mod textures;
 
-use longshot_scene::asset::Model;
+use longshot_scene::asset::{Model, Stated};
 
 use crate::error::{Cause, Parsed, ensure};
 use crate::source::Source;
@@ -73,6 +73,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
         cameras: numbered("camera", &root.cameras, nodes::camera)?,
         lights: numbered("light", &root.extensions.lights.lights, nodes::light)?,
         variants: root.extensions.variants.variants.iter().map(|variant| variant.name.clone()).collect(),
+        stated: Stated::BOTH,
         ..Model::default()
     };
     let places = hierarchy::arrange(&root, &mut model.nodes, &rare, source)?;

@@ -11,7 +11,7 @@ use crate::file::{FileError, read_text};
 use crate::{ModelPrefab, asset};
 
 /// Reads a model file, if it can be read.
-pub type LoadModel<'a> = dyn Fn(&Path) -> Option<asset::Model> + 'a;
+pub type LoadModel<'a> = dyn Fn(&Path, &asset::Reading) -> Option<asset::Model> + 'a;
 
 pub(super) struct Opener<'a> {
     /// The file that every version stands for.
@@ -47,11 +47,13 @@ impl<'a> Opener<'a> {
     fn fill(&mut self, world: &mut World) -> longshot_ecs::Result<()> {
         let roots: Vec<_> = (world.query_with_templates::<(Entity, &Model)>().iter())
             .filter(|(root, model)| world.base(*root).is_none() && !model.path.is_empty())
-            .map(|(root, model)| (world.id(root), model.path.clone()))
+            .map(|(root, model)| (world.id(root), model.clone()))
             .collect();
-        for (root, path) in roots {
-            if let Some(model) =
-                self.models.entry(path.clone()).or_insert_with(|| (self.load)(path.path()).map(Arc::new))
+        for (root, Model { path, reading, .. }) in roots {
+            if let Some(model) = self
+                .models
+                .entry(path.clone())
+                .or_insert_with(|| (self.load)(path.path(), &reading).map(Arc::new))
             {
                 ModelPrefab::new(root, &path, model).spawn(&mut world.edit())?;
             }

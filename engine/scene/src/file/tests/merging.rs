@@ -25,7 +25,8 @@ pub(super) fn merged_from(
             std::fs::write(&file, text(scene.world())).unwrap();
             file
         });
-    let load = |file: &Path| (has_model && file == model_path().path()).then(|| asset::Model::clone(&cart()));
+    let load =
+        |file: &Path, _: &_| (has_model && file == model_path().path()).then(|| asset::Model::clone(&cart()));
     let merged = merge([&base, &ours, &theirs], &path(), &registry(), &load).unwrap();
     let scene = open_with_cart(&merged.text);
     assert_eq!(text(scene.world()), merged.text, "a merge is laid out as a save is");

@@ -1,0 +1,38 @@
+//! The rows that say how a model's file is read, for the Inspector and for importing.
+
+use imgui::Ui;
+use longshot_scene::asset::{Choice, Reading, Stated, Unit, Up};
+
+use super::widgets;
+
+const UPS: [&str; 2] = ["Y", "Z"];
+const UNITS: [&str; 5] = ["Metres", "Centimetres", "Millimetres", "Inches", "Feet"];
+
+/// A row for each thing that the file leaves open. Says whether `reading` was changed.
+pub(crate) fn rows(ui: &Ui, id: &str, reading: &mut Reading, stated: Stated, choices: &[Choice]) -> bool {
+    let mut is_changed = false;
+    let mut row = |key: &str, label: &str, help: &str, current: &str, options: &[&str]| {
+        widgets::row(ui, label, help);
+        let chosen = widgets::choice(ui, &format!("{id}/{key}"), current, options);
+        is_changed |= chosen.is_some();
+        chosen
+    };
+    if !stated.up {
+        let (help, current) =
+            ("The file's axis that points up.", UPS[reading.up.map_or(0, |up| up as usize)]);
+        reading.up = row("up", "Up", help, current, &UPS).map(|at| Up::ALL[at]).or(reading.up);
+    }
+    if !stated.unit {
+        let (help, current) =
+            ("The length that the file calls 1.", UNITS[reading.unit.map_or(0, |unit| unit as usize)]);
+        reading.unit = row("unit", "Unit", help, current, &UNITS).map(|at| Unit::ALL[at]).or(reading.unit);
+    }
+    for Choice { name, options, taken } in choices {
+        let options: Vec<_> = options.iter().map(String::as_str).collect();
+        let current = reading.option(name).filter(|chosen| options.contains(chosen)).unwrap_or(taken);
+        if let Some(at) = row(name, name, name, current, &options) {
+            reading.choose(name, options[at]);
+        }
+    }
+    is_changed
+}
