@@ -37,6 +37,11 @@ pub(crate) struct Archive<'a> {
 impl<'a> Archive<'a> {
     /// `file` is the one that `source` stands for. It is refused if it says that it unpacks past the limit.
     pub(crate) fn open(file: &'a [u8], source: &Source) -> Parsed<Self> {
+        Self::open_as(file, source.path().to_owned(), source)
+    }
+
+    /// As [`Self::open`], for another of a model's files, which is at `root`.
+    pub(crate) fn open_as(file: &'a [u8], root: PathBuf, source: &Source) -> Parsed<Self> {
         let mut zip = contain(|| {
             ZipArchive::new(Cursor::new(file)).map_err(|cause| {
                 Cause::Invalid(format!("the file is truncated or not a zip archive: {cause}"))
@@ -44,7 +49,6 @@ impl<'a> Archive<'a> {
         })?;
         let entries = list(&mut zip)?;
         source.count_unpacked(entries.iter().fold(0, |sum: u64, entry| sum.saturating_add(entry.size)))?;
-        let root = source.path().to_owned();
         let (mut by_file_name, mut by_path) = (BTreeMap::<_, Vec<_>>::new(), FxHashMap::default());
         for (place, entry) in entries.iter().enumerate() {
             by_file_name.entry(last_part(&entry.name).to_lowercase()).or_default().push(place);

@@ -5,6 +5,7 @@ use crate::Formats;
 pub(crate) const FORMATS: &[fn(&mut Formats)] = &[
     crate::gltf::register,
     crate::fbx::register,
+    crate::usd::register,
     crate::obj::register,
     crate::stl::register,
     crate::ply::register,

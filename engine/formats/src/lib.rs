@@ -34,6 +34,7 @@ pub mod terrain;
 mod text;
 mod transform;
 mod udim;
+mod usd;
 mod zipped;
 
 pub use error::{Cause, Error};

@@ -6,6 +6,13 @@ pub(crate) const IMAGE_SIDE: u32 = 16_384;
 /// Corners of one concave polygon: triangulating takes more than linear time.
 pub(crate) const POLYGON_CORNERS: usize = 100_000;
 
+/// Prims inside one another, and the arcs that compose one prim.
+pub(crate) const USD_DEPTH: usize = 200;
+pub(crate) const USD_ARCS: usize = 2_000;
+/// Past these, a mesh's moving points stay still: its samples, and those times its points.
+pub(crate) const USD_POINT_SAMPLES: usize = 1_000;
+pub(crate) const USD_SAMPLED_POINTS: usize = 2_000_000;
+
 /// Geometry and animation may decode to this many bytes, and [`EXPANSION`] more for each byte read.
 pub(crate) const FREE_BYTES: u64 = 64 << 20;
 pub(crate) const EXPANSION: u64 = 1_000;

@@ -61,6 +61,15 @@ impl<'a> Source<'a> {
         entry: &Entry,
         read: impl FnOnce(&[u8], &Source) -> Parsed<T>,
     ) -> Parsed<T> {
+        let inner = self.of_entry(archive, entry)?;
+        archive
+            .read(entry, self)
+            .and_then(|file| read(&file, &inner))
+            .map_err(|cause| cause.within(&entry.name))
+    }
+
+    /// The source of a file of `archive`.
+    pub(crate) fn of_entry(&self, archive: &'a Archive<'a>, entry: &Entry) -> Parsed<Self> {
         if self.archives.len() >= limits::ARCHIVE_DEPTH {
             return Err(Cause::TooLarge(format!(
                 "archives are nested more than {} deep",
@@ -68,7 +77,7 @@ impl<'a> Source<'a> {
             )));
         }
         let path = archive.path_of(entry);
-        let inner = Source {
+        Ok(Source {
             folders: path.parent().map(Path::to_owned).into_iter().collect(),
             path,
             archives: [archive].into_iter().chain(self.archives.iter().copied()).collect(),
@@ -77,11 +86,7 @@ impl<'a> Source<'a> {
             progress: self.progress,
             fitter: self.fitter.clone(),
             tally: self.tally.clone(),
-        };
-        archive
-            .read(entry, self)
-            .and_then(|file| read(&file, &inner))
-            .map_err(|cause| cause.within(&entry.name))
+        })
     }
 
     pub(crate) fn is_in_archive(&self) -> bool {
@@ -130,6 +135,10 @@ impl<'a> Source<'a> {
     /// Notes something that will not look as its author saw it. Repeats are dropped.
     pub fn warn(&self, warning: impl Into<String>) {
         self.tally.warnings.lock().insert(warning.into());
+    }
+
+    pub(crate) fn first_warning(&self) -> Option<String> {
+        self.tally.warnings.lock().first().cloned()
     }
 
     /// Call before allocating for a count that the file states. It fails if a file of this size cannot hold that.
@@ -231,7 +240,11 @@ impl<'a> Source<'a> {
         self.image_found(reference, self.locate_near(folder, reference))
     }
 
-    fn image_found(&self, reference: &str, found: Result<PathBuf, PathBuf>) -> Parsed<Option<Handle<Image>>> {
+    pub(crate) fn image_found(
+        &self,
+        reference: &str,
+        found: Result<PathBuf, PathBuf>,
+    ) -> Parsed<Option<Handle<Image>>> {
         let (name, lower) = (file_name(reference), file_name(reference).to_lowercase());
         let marked = udim::Pattern::of(&lower);
         let mut tiles = BTreeMap::new();

@@ -25,6 +25,20 @@ pub(crate) fn has_shear(matrix: &DAffine3) -> bool {
     (0..3).any(|axis| axes[axis].dot(axes[(axis + 1) % 3]).abs() > SHEAR_TOLERANCE)
 }
 
+/// An outer and an inner transform whose product is `matrix`, shear and all: its singular value decomposition.
+pub(crate) fn without_shear(matrix: &DAffine3) -> [Transform; 2] {
+    // One-sided Jacobi: turns pairs of axes until all are square to each other.
+    let (mut square, mut turned) = (matrix.matrix3, DQuat::IDENTITY);
+    for axis in (0..3).cycle().take(36) {
+        let (a, b) = (square.col((axis + 1) % 3), square.col((axis + 2) % 3));
+        let angle = (2.0 * a.dot(b) / (a.length_squared() - b.length_squared())).atan() / 2.0;
+        let turn = DQuat::from_axis_angle(DVec3::AXES[axis], if angle.is_nan() { 0.0 } else { angle });
+        (square, turned) = (square * DMat3::from_quat(turn), turned * turn);
+    }
+    let outer = Transform::from_affine(&DAffine3::from_mat3_translation(square, matrix.translation));
+    [outer, Transform { rotation: turned.conjugate().normalize(), ..Transform::IDENTITY }]
+}
+
 pub(crate) fn check(transform: &Transform) -> Parsed<()> {
     let is_sane = |vector: DVec3| vector.abs().cmple(DVec3::splat(LARGEST)).all();
     let is_finite =

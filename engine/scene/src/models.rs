@@ -134,6 +134,7 @@ impl Blueprint for ModelNodes {
                 Lamp::Spot(light) => out.add(light),
                 Lamp::Point(light) => out.add(light),
                 Lamp::Directional(light) => out.add(light),
+                Lamp::Area(light) => out.add(light),
             }
         }
         if node.camera.is_some() || node.light.is_some() || model.notes.contains_key(&Owner::Node(index)) {

@@ -14,6 +14,7 @@ use crate::source::Source;
 pub use draft::GeometryDraft;
 pub(crate) use draft::{Object, model_of, origin};
 pub use normals::Smoothing;
+pub(crate) use polygon::triangulate;
 pub(crate) use vertices::part_of;
 
 /// Checks `data` and adds what it lacks. Tangents are made for the UV set `tangent_set`, if there is one.
@@ -64,4 +65,8 @@ pub(crate) fn linear_color(srgba: Vec4) -> Vec4 {
 
 pub(crate) fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+pub(crate) fn linear_to_srgb(value: f32) -> f32 {
+    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }

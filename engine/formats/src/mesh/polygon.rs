@@ -8,7 +8,7 @@ use crate::error::{Cause, Parsed, contain};
 use crate::limits;
 
 /// Appends `corners.len() - 2` triangles that wind as the polygon does. Corners index `positions`.
-pub(super) fn triangulate(corners: &[u32], positions: &[DVec3], indices: &mut Vec<u32>) -> Parsed<()> {
+pub(crate) fn triangulate(corners: &[u32], positions: &[DVec3], indices: &mut Vec<u32>) -> Parsed<()> {
     let count = corners.len();
     let point = |at: usize| positions[corners[at % count] as usize] - positions[corners[0] as usize];
     let normal: DVec3 = (1..count).map(|at| point(at).cross(point(at + 1))).sum();

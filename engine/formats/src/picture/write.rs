@@ -13,6 +13,7 @@ use longshot_files::Output;
 use super::{About, Heightmap};
 use crate::error::{Cause, Error, Parsed, ensure};
 use crate::source::extension;
+use longshot_scene::asset::Image;
 
 pub(super) const JPEG_QUALITY: u8 = 95;
 
@@ -93,6 +94,17 @@ pub fn save_heightmap<'a>(to: impl Into<Output<'a>>, heightmap: &Heightmap) -> R
 
 fn save(to: Output<'_>, encoded: Parsed<Vec<u8>>) -> Result<(), Error> {
     encoded.and_then(|bytes| Ok(longshot_files::write(to, &bytes)?)).map_err(|cause| cause.in_file(to.path()))
+}
+
+/// The file that an image came from, or else a PNG of it.
+pub(crate) fn file_of(image: &Image) -> Parsed<Vec<u8>> {
+    match image.file() {
+        Some(file) => file.map_err(|cause| Cause::Invalid(cause).within(&image.name)),
+        None => {
+            let rgba = image.rgba().map_err(Cause::Invalid)?;
+            encode_png(image.width, image.height, rgba.as_flattened())
+        }
+    }
 }
 
 pub(crate) fn encode_png(width: u32, height: u32, rgba: &[u8]) -> Parsed<Vec<u8>> {

@@ -163,6 +163,9 @@ impl Default for Material {
 }
 
 impl Material {
+    /// So high that a dielectric's reflectance is its specular colour. glTF writes this limit as 0.
+    pub const UNBOUNDED_IOR: f32 = 1000.0;
+
     /// Light grey clay, for things that have no material of their own.
     pub fn clay() -> Self {
         Self { base_color: Vec4::new(0.6, 0.6, 0.6, 1.0), metallic: 0.0, roughness: 0.7, ..Self::default() }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, Vec2, Vec3};
 
 use super::{Choice, Geometry, GeometryData, GeometryError, Handle, Material, Node, Nodes, Reading, Stated};
 use crate::Bounds;
@@ -90,7 +90,14 @@ pub struct NodeLight {
 pub enum NodeLightKind {
     Directional,
     Point,
-    Spot { inner_angle: f32, outer_angle: f32 },
+    Spot {
+        inner_angle: f32,
+        outer_angle: f32,
+    },
+    /// A matte rectangle, in its node's units. Its intensity is that straight ahead.
+    Area {
+        size: Vec2,
+    },
 }
 
 /// How a channel gets from one key to the next, as in glTF.

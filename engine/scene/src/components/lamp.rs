@@ -11,6 +11,7 @@ pub(crate) enum Lamp {
     Spot(SpotLight),
     Point(PointLight),
     Directional(DirectionalLight),
+    Area(AreaLight),
 }
 
 impl Lamp {
@@ -19,6 +20,7 @@ impl Lamp {
         let plain = match light.kind {
             NodeLightKind::Directional => Self::Directional(DirectionalLight::default()),
             NodeLightKind::Point => Self::Point(PointLight { radius: 0.0, shadows, ..PointLight::default() }),
+            NodeLightKind::Area { size } => Self::Area(AreaLight { size, ..AreaLight::default() }),
             NodeLightKind::Spot { .. } => {
                 Self::Spot(SpotLight { radius: 0.0, shadows, ..SpotLight::default() })
             }
@@ -64,6 +66,9 @@ impl Lamp {
             Self::Point(point) => {
                 Self::Point(PointLight { lumens: intensity * PointLight::SOLID_ANGLE, color, range, ..point })
             }
+            Self::Area(area) => {
+                Self::Area(AreaLight { lumens: intensity * AreaLight::SOLID_ANGLE, color, range, ..area })
+            }
             Self::Spot(mut spot) => {
                 if let NodeLightKind::Spot { inner_angle, outer_angle } = light.kind {
                     spot.inner_angle = inner_angle.clamp(0.0, 90.0);
@@ -81,6 +86,9 @@ impl Lamp {
             Self::Point(point) => {
                 (NodeLightKind::Point, point.color, point.lumens / PointLight::SOLID_ANGLE, point.range)
             }
+            Self::Area(AreaLight { size, color, lumens, range, .. }) => {
+                (NodeLightKind::Area { size }, color, lumens / AreaLight::SOLID_ANGLE, range)
+            }
             Self::Spot(spot) => {
                 let kind =
                     NodeLightKind::Spot { inner_angle: spot.beam_angle(), outer_angle: spot.outer_angle };
@@ -95,6 +103,7 @@ impl Lamp {
             Self::Spot(spot) => spot.kelvin,
             Self::Point(point) => point.kelvin,
             Self::Directional(sun) => sun.kelvin,
+            Self::Area(area) => area.kelvin,
         }
     }
 
@@ -103,6 +112,7 @@ impl Lamp {
             Self::Spot(spot) => spot.multiplier,
             Self::Point(point) => point.multiplier,
             Self::Directional(_) => 1.0,
+            Self::Area(area) => area.multiplier,
         }
     }
 }

@@ -7,7 +7,7 @@ use longshot_ecs::{Entity, World};
 
 use crate::PoseLayer;
 use crate::asset::{CameraProperty, LightProperty, Node, NodeCamera, NodeLight, NodeLightKind};
-use crate::components::{Camera, DirectionalLight, Hidden, Lamp, PointLight, SpotLight};
+use crate::components::{AreaLight, Camera, DirectionalLight, Hidden, Lamp, PointLight, SpotLight};
 use crate::models::camera_from;
 use crate::pose::Shown;
 
@@ -60,7 +60,7 @@ impl NodeLight {
             (LightProperty::Intensity, _) => self.intensity,
             (_, NodeLightKind::Directional) => return None,
             (LightProperty::Range, _) => self.range.unwrap_or(ENDLESS),
-            (_, NodeLightKind::Point) => return None,
+            (_, NodeLightKind::Point | NodeLightKind::Area { .. }) => return None,
             (LightProperty::InnerAngle, NodeLightKind::Spot { inner_angle, .. }) => inner_angle.to_radians(),
             (LightProperty::OuterAngle, NodeLightKind::Spot { outer_angle, .. }) => outer_angle.to_radians(),
         };
@@ -105,6 +105,7 @@ impl Controlled {
             obeys_visibility: has(|control| *control == Control::Visible) && (node.hidden || !is_hidden),
             camera: world.cloned(entity).filter(|_| has(|control| matches!(control, Control::Camera(_)))),
             lamp: Lamp::among(spot.as_deref(), point.as_deref(), sun.as_deref())
+                .or_else(|| world.cloned(entity).map(Lamp::Area))
                 .filter(|_| has(|control| matches!(control, Control::Light(_)))),
         }
     }
@@ -154,6 +155,7 @@ impl Controlled {
             Some(Lamp::Spot(light)) => layer.set(self.entity, light),
             Some(Lamp::Point(light)) => layer.set(self.entity, light),
             Some(Lamp::Directional(light)) => layer.set(self.entity, light),
+            Some(Lamp::Area(light)) => layer.set(self.entity, light),
             None => {}
         }
     }
@@ -168,6 +170,7 @@ impl Controlled {
     pub(super) fn release(&self, layer: &mut PoseLayer) {
         let lamp = self.lamp.map(|lamp| match lamp {
             Lamp::Spot(_) => TypeId::of::<SpotLight>(),
+            Lamp::Area(_) => TypeId::of::<AreaLight>(),
             Lamp::Point(_) => TypeId::of::<PointLight>(),
             Lamp::Directional(_) => TypeId::of::<DirectionalLight>(),
         });

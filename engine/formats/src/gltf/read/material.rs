@@ -10,9 +10,6 @@ use crate::gltf::properties::{EMISSIVE_STRENGTH, Factor, TEXTURES, factors};
 use crate::picture::{adjust_image, placeholder};
 use crate::source::Source;
 
-/// So high that a dielectric's reflectance is its specular colour. glTF writes this limit as 0.
-const UNBOUNDED_IOR: f32 = 1000.0;
-
 pub(super) fn read_all(root: &Root, textures: &Textures, source: &Source) -> Parsed<Vec<Handle<Material>>> {
     source.progress.map(0.6..0.6, root.materials.iter().enumerate().collect(), |(index, json)| {
         read(json, textures)
@@ -38,7 +35,7 @@ fn read(json: &Value, textures: &Textures) -> Parsed<Material> {
         read_factor(json, factor)?;
     }
     material.set_emission_parts(material.emissive, number(json, EMISSIVE_STRENGTH, 1.0)?);
-    material.ior = if material.ior == 0.0 { UNBOUNDED_IOR } else { material.ior.max(1.0) };
+    material.ior = if material.ior == 0.0 { Material::UNBOUNDED_IOR } else { material.ior.max(1.0) };
     for (slot, pointer) in TEXTURES {
         read_texture(json, pointer, slot, textures, &mut material)?;
     }
@@ -54,7 +51,7 @@ fn read_specular_glossiness(json: &Value, textures: &Textures, material: &mut Ma
     material.base_color = glam::Vec4::ONE;
     material.metallic = 0.0;
     material.roughness = 1.0 - glossiness;
-    material.ior = UNBOUNDED_IOR;
+    material.ior = Material::UNBOUNDED_IOR;
     material
         .textures
         .retain(|slot, _| !matches!(slot, TextureSlot::BaseColor | TextureSlot::MetallicRoughness));

@@ -8,7 +8,7 @@ mod nodes;
 
 use std::collections::BTreeSet;
 
-use longshot_scene::asset::{Image, Model, Owner};
+use longshot_scene::asset::{Model, Owner};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -62,8 +62,8 @@ pub(super) fn write(model: &Model, to: &Destination) -> Parsed<Vec<u8>> {
         uri
     };
     let mut images = Vec::new();
-    for (image, bytes) in
-        progress.map(0.4..0.9, materials.images.iter().collect(), |image| Ok((image, image_file(image)?)))?
+    for (image, bytes) in progress
+        .map(0.4..0.9, materials.images.iter().collect(), |image| Ok((image, picture::file_of(image)?)))?
     {
         let (mime, suffix) =
             if bytes.starts_with(b"\x89PNG") { ("image/png", "png") } else { ("image/jpeg", "jpg") };
@@ -132,17 +132,6 @@ fn noted(mut json: Value, model: &Model, owner: Owner) -> Value {
         json[key] = value.clone();
     }
     json
-}
-
-/// The file that an image came from, or else a PNG of it.
-fn image_file(image: &Image) -> Parsed<Vec<u8>> {
-    match image.file() {
-        Some(file) => file.map_err(|cause| Cause::Invalid(cause).within(&image.name)),
-        None => {
-            let rgba = image.rgba().map_err(Cause::Invalid)?;
-            picture::encode_png(image.width, image.height, rgba.as_flattened())
-        }
-    }
 }
 
 fn list_extensions(json: &Value, names: &mut BTreeSet<String>) {

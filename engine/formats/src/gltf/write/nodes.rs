@@ -151,7 +151,8 @@ pub(super) fn light(light: &NodeLight) -> Value {
         json!({ "color": short_list(color.as_ref()), "intensity": short(light.intensity * brightest) });
     json["type"] = match light.kind {
         NodeLightKind::Directional => "directional".into(),
-        NodeLightKind::Point => "point".into(),
+        // A scene hands its area lights over as spots.
+        NodeLightKind::Point | NodeLightKind::Area { .. } => "point".into(),
         NodeLightKind::Spot { inner_angle, outer_angle } => {
             let outer = f64::from(outer_angle).clamp(0.01, 90.0).to_radians();
             let inner = f64::from(inner_angle).to_radians().clamp(0.0, outer - 1e-5);
