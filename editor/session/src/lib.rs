@@ -42,7 +42,7 @@ mod test_editor;
 pub mod timeline;
 #[doc(hidden)]
 pub mod tools;
-mod units;
+pub mod units;
 mod viewport;
 pub mod water;
 

@@ -33,7 +33,7 @@ struct Stored {
 pub(crate) fn register(session: &mut Session) {
     session.settings = Settings::with_chosen(load::<SettingsFile>(session, SETTINGS_FILE).settings);
     session.keymap = Keymap::with_chosen(load::<KeymapFile>(session, KEYMAP_FILE).keys);
-    [&*UI_SCALE, &AUTOSAVE_SECONDS, &WORKSPACE]
+    [&*UI_SCALE, &crate::units::UNITS, &AUTOSAVE_SECONDS, &WORKSPACE]
         .into_iter()
         .for_each(|setting| session.settings.declare(setting));
     let stored = State::default();

@@ -4,6 +4,7 @@ use glam::DVec2;
 use longshot_scene::View;
 
 use crate::camera::EditorCamera;
+use crate::units::Units;
 
 /// Names a viewport while it is open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -120,8 +121,8 @@ impl Viewport {
     }
 
     /// For the status bar: `Perspective | 5.0 m/s`.
-    pub fn status(&self) -> String {
-        let (number, unit) = crate::units::metres(self.camera.speed());
+    pub fn status(&self, units: Units) -> String {
+        let (number, unit) = units.suited(self.camera.speed());
         format!("{} | {number:.1} {unit}/s", self.camera.name())
     }
 }

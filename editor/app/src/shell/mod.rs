@@ -19,7 +19,7 @@ use crate::files::{self, Files};
 use crate::ui::fonts::Fonts;
 use crate::ui::icon::Icon;
 use crate::ui::parts::{Parts, asking};
-use crate::ui::{edits, native, pointer, probe, theme};
+use crate::ui::{edits, native, pointer, probe, theme, widgets};
 
 /// Draws the window, and does what the session asks of it.
 pub(crate) struct Shell {
@@ -84,6 +84,7 @@ impl Shell {
     pub(crate) fn frame(&mut self, ui: &Ui, session: &mut Session) -> bool {
         session.begin_frame();
         probe::begin_frame();
+        widgets::show_lengths_in(session.units());
         files::take_dropped(ui, session, self.files, std::mem::take(&mut self.dropped));
         files::note_recent(session, self.files);
         let mut opened = false;

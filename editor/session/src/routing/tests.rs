@@ -293,7 +293,7 @@ fn each_viewport_has_its_own_camera() {
         editor.viewports.iter().map(|viewport| viewport.view().position.z).collect::<Vec<_>>(),
         [-0.25, 0.0]
     );
-    assert_eq!(editor.viewports.main().status(), "Perspective | 5.0 m/s");
+    assert_eq!(editor.viewports.main().status(editor.units()), "Perspective | 5.0 m/s");
     (0..2).for_each(|id| editor.viewports.close(ViewportId(id)));
     assert_eq!(editor.viewports.iter().map(|viewport| viewport.id).collect::<Vec<_>>(), [ViewportId::MAIN]);
 }

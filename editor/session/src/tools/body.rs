@@ -86,7 +86,7 @@ impl Drag for BodyDrag {
         session.active_mut().cancel();
     }
 
-    fn draw(&self, _: &Session, overlay: &mut Overlay) {
+    fn draw(&self, session: &Session, overlay: &mut Overlay) {
         if let Change::Move(offset) = self.edit.change {
             let below = self.grabbed + offset.with_y(0.0);
             overlay.line(self.grabbed, below, Color::WHITE.faded(0.6));
@@ -94,6 +94,6 @@ impl Drag for BodyDrag {
             overlay.dot(self.grabbed, 2.0, Color::WHITE);
             overlay.dot(self.grabbed + offset, 3.0, Color::HOT);
         }
-        self.edit.draw_readout(overlay);
+        self.edit.draw_readout(session, overlay);
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DQuat, DVec3};
 use longshot_scene::components::Transform;
 
-use crate::units;
+use crate::units::Units;
 
 /// The steps that a drag keeps to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +62,7 @@ impl Change {
     }
 
     /// What to show beside the pointer.
-    pub(super) fn readout(&self) -> String {
+    pub(super) fn readout(&self, units: Units) -> String {
         let per_axis = |values: DVec3, idle: f64, show: &dyn Fn(f64) -> String| {
             let changed =
                 ["X", "Y", "Z"].into_iter().zip(values.to_array()).filter(|(_, v)| (v - idle).abs() > 1e-9);
@@ -71,8 +71,7 @@ impl Change {
         };
         match *self {
             Change::Move(offset) => per_axis(offset, 0.0, &|length| {
-                let (number, unit) = units::metres(length);
-                format!("{number:+.*} {unit}", if unit == "mm" && number.abs() >= 1.0 { 1 } else { 3 })
+                format!("{}{}", if length < 0.0 { "" } else { "+" }, units.length(length))
             }),
             Change::Turn { angle, .. } => format!("{:+.1}°", angle.to_degrees()),
             Change::Scale { factors: all, .. } if all == DVec3::splat(all.x) => format!("×{:.3}", all.x),
@@ -179,8 +178,11 @@ mod tests {
 
     #[test]
     fn readouts_name_only_what_changed() {
-        assert_eq!(Change::Move(DVec3::new(1.5, 0.0, -0.002)).readout(), "X +1.500 m   Z -2.0 mm");
-        let scale = |factors| Change::Scale { orientation: DQuat::IDENTITY, factors }.readout();
+        assert_eq!(
+            Change::Move(DVec3::new(1.5, 0.0, -0.002)).readout(Units::Metric),
+            "X +1.500 m   Z -2.0 mm"
+        );
+        let scale = |factors| Change::Scale { orientation: DQuat::IDENTITY, factors }.readout(Units::Metric);
         assert_eq!([scale(DVec3::splat(2.0)), scale(DVec3::new(1.0, 0.5, 1.0))], ["×2.000", "Y ×0.500"]);
     }
 }

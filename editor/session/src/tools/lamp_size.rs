@@ -177,10 +177,9 @@ impl Drag for Resizing {
         session.active_mut().cancel();
     }
 
-    fn draw(&self, _: &Session, overlay: &mut Overlay) {
-        let DVec2 { x, y } = self.size;
-        let text =
-            if self.handle.is_radius() { format!("Radius {x:.3} m") } else { format!("{x:.3} × {y:.3} m") };
+    fn draw(&self, session: &Session, overlay: &mut Overlay) {
+        let [x, y] = self.size.to_array().map(|side| session.units().length(side));
+        let text = if self.handle.is_radius() { format!("Radius {x}") } else { format!("{x} × {y}") };
         let at = self.pixel + DVec2::new(20.0, 22.0);
         overlay.add(Shape::Text { at, anchor: DVec2::ZERO, text, color: Color::WHITE });
     }

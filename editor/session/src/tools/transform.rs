@@ -83,12 +83,12 @@ impl Transforming {
         }
     }
 
-    pub(super) fn draw_readout(&self, overlay: &mut Overlay) {
+    pub(super) fn draw_readout(&self, session: &Session, overlay: &mut Overlay) {
         let at = self.pixel + DVec2::new(20.0, 22.0);
         overlay.add(Shape::Text {
             at,
             anchor: DVec2::ZERO,
-            text: self.change.readout(),
+            text: self.change.readout(session.units()),
             color: Color::WHITE,
         });
     }
@@ -130,14 +130,14 @@ impl Drag for HandleDrag {
         session.active_mut().cancel();
     }
 
-    fn draw(&self, _: &Session, overlay: &mut Overlay) {
+    fn draw(&self, session: &Session, overlay: &mut Overlay) {
         match self.edit.change {
             Change::Move(offset) => self.grab.draw(overlay, offset, 0.0),
             Change::Turn { angle, .. } => self.grab.draw(overlay, DVec3::ZERO, angle),
             Change::Scale { .. } => self.grab.draw(overlay, DVec3::ZERO, 0.0),
         }
         if self.pressed_at.is_none() {
-            self.edit.draw_readout(overlay);
+            self.edit.draw_readout(session, overlay);
         }
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn draw(ui: &Ui, session: &mut Session, extras: &mut [Draw]) {
     room.cut_right(SPACE);
     problems(ui, session, &mut room);
 
-    part(ui, &mut room, "view", theme::LABEL, &session.viewports.active().status());
+    part(ui, &mut room, "view", theme::LABEL, &session.viewports.active().status(session.units()));
     paint::fill_square(
         ui,
         Rect::new([room.min[0] - SPACE / 2.0, room.min[1] + 5.0], [1.0, 14.0]),

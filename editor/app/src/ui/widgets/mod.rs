@@ -6,7 +6,7 @@
 mod button;
 mod choice;
 mod color;
-mod expression;
+mod digits;
 mod form;
 mod list;
 mod number;
@@ -20,6 +20,7 @@ pub(crate) use color::color;
 pub(crate) use form::{columns, dialog_heading, heading, label_width, row_with_margin, stack};
 pub use form::{note, placeholder, readout, row, section, tooltip};
 pub(crate) use list::{List, list_row};
+pub(crate) use number::show_lengths_in;
 pub use number::{Number, number};
 pub use text::text_field;
 pub(crate) use text::{contains, enter_pressed, live_text, mark_typing, search, sentence_case, thousands};

@@ -1,10 +1,11 @@
 //! The number field: drag it sideways, or click it and type.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use imgui::{InputTextCallback, InputTextCallbackHandler, Key, MouseButton, MouseCursor, StyleVar, Ui};
+use longshot_session::units::{Units, evaluate};
 
-use super::{Edited, expression, tooltip};
+use super::{Edited, digits, tooltip};
 use crate::ui::paint::{self, Rect};
 use crate::ui::{native, probe, theme};
 
@@ -39,6 +40,12 @@ enum Gesture {
 
 thread_local! {
     static FOCUS: RefCell<Focus> = RefCell::default();
+    static UNITS: Cell<Units> = Cell::default();
+}
+
+/// Says what the fields that hold metres show.
+pub(crate) fn show_lengths_in(units: Units) {
+    UNITS.set(units);
 }
 
 /// Keeps Tab from ImGui's own order of fields, which knows only those that are being typed in.
@@ -92,7 +99,25 @@ impl<'a> Number<'a> {
         Self { stripe: Some(color), ..self }
     }
 
+    /// One whose unit is `m` holds metres, and shows them in the user's units.
     pub fn show(self, ui: &Ui, value: &mut f64) -> Edited {
+        let (unit, metres) = UNITS.get().base();
+        if self.unit != "m" || unit == "m" {
+            return self.show_as_it_is(ui, value);
+        }
+        // The last digit would show the rounding of the conversion.
+        let tidy = |number: f64| format!("{number:.14e}").parse().unwrap_or(number);
+        let [min, max] = [self.min, self.max].map(|end| end / metres);
+        let mut shown = tidy(*value / metres);
+        let step = self.step.map(|step| step / metres);
+        let edited = Self { unit, min, max, step, ..self }.show_as_it_is(ui, &mut shown);
+        if edited.changed() {
+            *value = self.limited(tidy(shown * metres));
+        }
+        edited
+    }
+
+    fn show_as_it_is(self, ui: &Ui, value: &mut f64) -> Edited {
         FOCUS.with_borrow_mut(|focus| {
             if ui.frame_count() > focus.frame + 1 {
                 focus.gesture = Gesture::None;
@@ -114,7 +139,7 @@ impl<'a> Number<'a> {
     }
 
     fn typing(&self, value: f64) -> Gesture {
-        let text = if self.mixed { String::new() } else { expression::in_full(value) };
+        let text = if self.mixed { String::new() } else { digits::in_full(value) };
         Gesture::Typing { original: text.clone(), text, frames: 0 }
     }
 
@@ -130,7 +155,7 @@ impl<'a> Number<'a> {
         field.callback(InputTextCallback::COMPLETION, KeepTab).build();
         padding.pop();
         probe::item(ui, self.id);
-        let typed = expression::evaluate(text, self.unit);
+        let typed = evaluate(text, self.unit);
         let understood = typed.is_some() || text.is_empty();
         paint::outline(ui, Rect::of_item(ui), if understood { theme::ACCENT } else { theme::ERROR });
 
@@ -241,14 +266,14 @@ impl<'a> Number<'a> {
             paint::text(ui, rect, theme::DIM, "Mixed");
             return;
         }
-        let shown = expression::to_fit(value, |text| paint::text_width(ui, text) <= rect.width());
+        let shown = digits::to_fit(value, |text| paint::text_width(ui, text) <= rect.width());
         paint::text(ui, rect, theme::TEXT, &shown);
         rect.cut_left(paint::text_width(ui, &shown) + if self.unit == "°" { 0.0 } else { theme::GAP });
         if paint::text_width(ui, self.unit) <= rect.width() {
             paint::text(ui, rect, theme::DIM, self.unit);
         }
         if lit && shown.parse() != Ok(value) {
-            tooltip(ui, &format!("{} {}", expression::in_full(value), self.unit));
+            tooltip(ui, &format!("{} {}", digits::in_full(value), self.unit));
         }
     }
 }

@@ -85,8 +85,10 @@ fn draw(session: &Session, overlay: &mut Overlay) {
     let shot = track::current_camera(session)
         .and_then(|camera| session.animator().shot(session.active().scene(), camera));
     let depth = shot.zip(spot(session, &pointer)).and_then(|(shot, spot)| depth(&shot, spot.point).ok());
-    let text = depth
-        .map_or_else(|| "Click what is to be sharp".into(), |depth| format!("Focus at {}", metres(depth)));
+    let text = depth.map_or_else(
+        || "Click what is to be sharp".into(),
+        |depth| format!("Focus at {}", length(session, depth)),
+    );
     overlay.add(Shape::Text {
         at: pointer.pixel + DVec2::new(20.0, 22.0),
         anchor: DVec2::ZERO,
@@ -95,8 +97,8 @@ fn draw(session: &Session, overlay: &mut Overlay) {
     });
 }
 
-fn metres(length: f64) -> String {
-    let (number, unit) = crate::units::metres(length);
+fn length(session: &Session, metres: f64) -> String {
+    let (number, unit) = session.units().suited(metres);
     format!("{number:.2} {unit}")
 }
 
@@ -156,7 +158,11 @@ fn focus(session: &mut Session, camera: Entity, spot: Spot) -> CommandResult {
         }
     })?;
     session.pose_scene();
-    session.notify(format!("{} is focused at {}", session.active().world().name(camera), metres(distance)));
+    session.notify(format!(
+        "{} is focused at {}",
+        session.active().world().name(camera),
+        length(session, distance)
+    ));
     Ok(())
 }
 
@@ -196,10 +202,11 @@ fn pull(session: &mut Session, camera: Entity, spot: Spot) -> CommandResult {
         }
     })?;
     session.pose_scene();
-    let what = followed.map_or_else(|| metres(distance), |mover| session.active().world().name(mover).into());
+    let what = followed
+        .map_or_else(|| length(session, distance), |mover| session.active().world().name(mover).into());
     session.notify(format!(
         "The focus goes from {} to {what}, between {from:.1} s and {to:.1} s",
-        metres(present)
+        length(session, present)
     ));
     Ok(())
 }
