@@ -3,7 +3,7 @@
 #include "bound.glsl"
 #include "paint.glsl"
 
-layout(push_constant) uniform Eye { mat4 clip_from_relative; } eye;
+#include "../surface/eye.glsl"
 
 layout(location = 0) in vec3 in_position;
 layout(location = 1) in vec3 in_normal;
@@ -25,6 +25,7 @@ void main() {
     precise vec3 relative = vec4(vertex.position, 1.0) * rows;
     precise vec4 clip = eye.clip_from_relative * vec4(relative, 1.0);
     gl_Position = clip;
+    gl_ClipDistance[0] = dot(eye.kept_side, vec4(relative, 1.0));
 
     v_axes = transpose(mat3(rows));
     mat3 m = v_axes * (1.0 / max(max3(abs(v_axes[0]) + abs(v_axes[1]) + abs(v_axes[2])), 1e-30));

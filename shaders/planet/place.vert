@@ -7,7 +7,7 @@ const int VERTICES = 17 * 17;
 
 // Three texels for each vertex; mirrors `Vertex` in `engine/globe/src/mesh.rs`.
 layout(set = 1, binding = 1) uniform usamplerBuffer tiles;
-layout(push_constant) uniform Eye { mat4 clip_from_relative; } eye;
+#include "../surface/eye.glsl"
 
 // Mirrors `Record` in `planet/draw.rs`.
 layout(location = 0) in ivec4 in_cell_and_address;
@@ -48,4 +48,5 @@ void main() {
     // A skirt is shaded as the edge that it hangs from.
     vec3 down = mat3(placement) * up * (in_offset_and_skirt.w * float(gl_VertexIndex / VERTICES));
     gl_Position = eye.clip_from_relative * vec4(v_position - down, 1.0);
+    gl_ClipDistance[0] = dot(eye.kept_side, vec4(v_position - down, 1.0));
 }

@@ -34,6 +34,9 @@ void main() {
     vec3 relative = placed(instance, position);
     precise vec4 clip = eye.clip_from_relative * vec4(relative, 1.0);
     gl_Position = clip;
+#ifdef CUT
+    gl_ClipDistance[0] = dot(eye.kept_side, vec4(relative, 1.0));
+#endif
     if (IS_POINTS) gl_PointSize = eye.point_size;
 
 #ifdef MOTION

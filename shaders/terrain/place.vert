@@ -5,7 +5,7 @@
 
 const int PATCH = 32;
 
-layout(push_constant) uniform Eye { mat4 clip_from_relative; } eye;
+#include "../surface/eye.glsl"
 
 layout(location = 0) in ivec3 in_first_sample_and_level;
 // Toward -X, +X, -Z and +Z.
@@ -36,4 +36,5 @@ void main() {
     v_position = relative.xyz;
     precise vec4 clip = eye.clip_from_relative * relative;
     gl_Position = clip;
+    gl_ClipDistance[0] = dot(eye.kept_side, relative);
 }

@@ -29,6 +29,7 @@ pub mod play;
 mod preferences;
 mod reselect;
 mod routing;
+mod section;
 mod selected;
 mod selection;
 mod session;

@@ -50,12 +50,22 @@ pub fn feelers(&bounds: &Bounds) -> impl Iterator<Item = DVec3> + use<> {
 /// The ray through a pixel, from where drawing begins.
 pub(crate) fn visible_ray(view: &View, pixel: DVec2, size: DVec2) -> Ray {
     let ray = view.ray(pixel, size);
-    match view.projection {
-        Projection::Perspective { near, .. } => {
-            Ray { origin: ray.at(near / ray.direction.dot(view.forward())), ..ray }
-        }
-        Projection::Orthographic { .. } => ray,
-    }
+    let near = match view.projection {
+        Projection::Perspective { near, .. } => near / ray.direction.dot(view.forward()),
+        Projection::Orthographic { .. } => 0.0,
+    };
+    Ray { origin: ray.at(near.max(view.cut_off(&ray))), ..ray }
+}
+
+/// The first surface that a view draws at a pixel, among the ground and the entities that `counts`.
+pub(crate) fn surface_seen(
+    scene: &Scene,
+    view: &View,
+    pixel: DVec2,
+    size: DVec2,
+    counts: impl Fn(Entity) -> bool,
+) -> Option<Surface> {
+    surface_along(scene, &visible_ray(view, pixel, size), counts).filter(|surface| view.keeps(surface.position))
 }
 
 /// The mesh drawn at a pixel, among the entities that `counts`.
@@ -88,10 +98,10 @@ impl Session {
     pub fn placement_at(&self, viewport: ViewportId, pixel: DVec2) -> DVec3 {
         let viewport = self.viewports.get(viewport).unwrap_or(self.viewports.main());
         let (view, pivot) = (viewport.view(), viewport.camera.pivot());
-        let ray = visible_ray(&view, pixel, viewport.rect.size);
-        if let Some(surface) = surface_along(self.active().scene(), &ray, |_| true) {
+        if let Some(surface) = surface_seen(self.active().scene(), &view, pixel, viewport.rect.size, |_| true) {
             return surface.position;
         }
+        let ray = visible_ray(&View { section: None, ..view }, pixel, viewport.rect.size);
         let on_grid = ray.meets_plane(DVec3::ZERO, DVec3::Y);
         ray.at(match view.projection {
             Projection::Perspective { .. } => {

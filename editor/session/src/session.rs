@@ -85,6 +85,8 @@ impl Session {
         crate::routing::register(&mut session);
         crate::camera::commands::register(&mut session);
         crate::camera::memory::register(&mut session);
+        crate::camera::walking::register(&mut session);
+        crate::section::register(&mut session);
         crate::jobs::register(&mut session);
         crate::tools::register(&mut session);
         session.learn_keys();

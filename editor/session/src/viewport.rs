@@ -1,7 +1,7 @@
 //! The views of the scene, each with its own camera.
 
 use glam::DVec2;
-use longshot_scene::View;
+use longshot_scene::{Section, View};
 
 use crate::camera::EditorCamera;
 use crate::units::Units;
@@ -70,6 +70,8 @@ pub struct Viewport {
     pub camera: EditorCamera,
     /// Shown in place of the camera's view, without overlays; the camera waits untouched.
     pub shown: Option<View>,
+    /// What is cut out of the camera's view, except while it walks.
+    pub section: Option<Section>,
     pub rect: Rect,
     pub visible: bool,
     pub shows: Shows,
@@ -87,6 +89,7 @@ impl Viewport {
             id,
             camera,
             shown: None,
+            section: None,
             rect: Rect { origin: DVec2::ZERO, size: Self::FIRST_SIZE },
             visible: true,
             shows: Shows { grid: true, helpers: true, labels: false, histogram: false, false_color: false },
@@ -97,7 +100,8 @@ impl Viewport {
 
     /// What to draw.
     pub fn view(&self) -> View {
-        self.shown.unwrap_or_else(|| self.camera.view())
+        let section = self.section.filter(|_| !self.camera.is_walking());
+        self.shown.unwrap_or_else(|| View { section, ..self.camera.view() })
     }
 
     /// Whether the grid, the selection and other overlays belong in the picture.

@@ -20,6 +20,8 @@ pub(crate) struct Eye {
     offset: Vec3,
     pub point_size: f32,
     pub is_first_layer: f32,
+    padding: [f32; 3],
+    kept_side: [f32; 4],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -125,6 +127,7 @@ impl Camera {
     pub(crate) fn eye(&self) -> Eye {
         let (cell, offset) = cell::split(self.view.position);
         let clip_from_relative = self.clip_from_relative().as_mat4().to_cols_array();
-        Eye { clip_from_relative, cell, offset, point_size: 1.0, is_first_layer: 0.0 }
+        let kept_side = self.view.kept_side().as_vec4().into();
+        Eye { clip_from_relative, cell, offset, point_size: 1.0, kept_side, ..Eye::zeroed() }
     }
 }

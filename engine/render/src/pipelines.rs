@@ -102,6 +102,7 @@ pub(crate) struct SurfaceKey {
     textures: u32,
     /// Of the plugins' surface shaders, if it has them.
     revision: u32,
+    is_cut: bool,
 }
 
 impl SurfaceKey {
@@ -120,7 +121,12 @@ impl SurfaceKey {
             }
             _ => (Surface::SHAPE, 0),
         };
-        Self { output, surface: surface & needed, textures, revision: 0 }
+        Self { output, surface: surface & needed, textures, revision: 0, is_cut: false }
+    }
+
+    /// For a view with a section. Only those pay for clipping each triangle against it.
+    pub(crate) fn cut(self, is_cut: bool) -> Self {
+        Self { is_cut, ..self }
     }
 
     pub(crate) fn shares_textures(&self) -> bool {
@@ -213,6 +219,7 @@ impl Key {
                 Some(Self::Surface(SurfaceKey {
                     output: Output::Id,
                     surface: surface - Surface::MATTE - Surface::GATHERED,
+                    is_cut: false,
                     ..key
                 }))
             }
@@ -325,7 +332,11 @@ pub(crate) fn shadow_depth(orthographic: bool) -> Depth {
 }
 
 fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeline> {
-    let SurfaceKey { output, surface, textures, .. } = key;
+    let SurfaceKey { output, surface, textures, is_cut, .. } = key;
+    let [place, motion, lit] = match is_cut {
+        true => [SURFACE_CUT_PLACE, SURFACE_CUT_MOTION_VERTICES, SURFACE_CUT_MATTE_VERTICES],
+        false => [SURFACE_PLACE, SURFACE_MOTION_VERTICES, SURFACE_MATTE_VERTICES],
+    };
     let entries = VertexBuffer {
         stride: size_of::<DrawEntry>() as u32,
         per_instance: !surface.contains(Surface::GATHERED),
@@ -348,7 +359,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
             _ => vk::PrimitiveTopology::TRIANGLE_LIST,
         },
         depth: Some(Depth::WRITE),
-        ..GraphicsDesc::new(SURFACE_PLACE, cutout)
+        ..GraphicsDesc::new(place, cutout)
     };
     let build = |name: &str, desc: &GraphicsDesc<'_>| {
         let features: Vec<_> = surface.iter_names().map(|(name, _)| name.to_lowercase()).collect();
@@ -365,7 +376,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
         }
         Output::Motion => {
             let desc = GraphicsDesc {
-                vertex: SURFACE_MOTION_VERTICES,
+                vertex: motion,
                 fragment: Some(SURFACE_MOTION),
                 colors: &[(MOTION_FORMAT, Blend::Replace)],
                 depth: Some(Depth { compare: vk::CompareOp::EQUAL, ..Depth::TEST }),
@@ -404,7 +415,7 @@ fn build_surface(gpu: &Gpu, layouts: &Layouts, key: SurfaceKey) -> Result<Pipeli
                 false => Blend::Replace,
             };
             let desc = GraphicsDesc {
-                vertex: if matte { SURFACE_MATTE_VERTICES } else { plain.vertex },
+                vertex: if matte { lit } else { plain.vertex },
                 fragment: Some(fragment.shader()),
                 constants: &constants(shading.constants(surface, textures)),
                 colors: &[(shading.format, blend)],

@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 
 use crate::{Bounds, View};
 
-/// Five planes that face inward: four sides and the near plane.
+/// Six planes that face inward: four sides, the near plane, and the section.
 #[derive(Clone, Copy)]
 pub(crate) struct Frustum {
     /// The planes are relative to this point.
     origin: DVec3,
-    planes: [DVec4; 5],
+    planes: [DVec4; 6],
 }
 
 impl Frustum {
@@ -21,7 +21,7 @@ impl Frustum {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
         Self {
             origin: view.position,
-            planes: [x - w * low.x, w * high.x - x, y - w * low.y, w * high.y - y, w - z],
+            planes: [x - w * low.x, w * high.x - x, y - w * low.y, w * high.y - y, w - z, view.kept_side()],
         }
     }
 
@@ -34,7 +34,7 @@ impl Frustum {
     }
 
     /// For each plane, how far inside it the box's centre is, and how far the box reaches from its centre.
-    fn margins(&self, bounds: &Bounds) -> [(f64, f64); 5] {
+    fn margins(&self, bounds: &Bounds) -> [(f64, f64); 6] {
         let (centre, half) = ((bounds.centre() - self.origin).extend(1.0), bounds.size() * 0.5);
         self.planes.map(|plane| (plane.dot(centre), plane.truncate().abs().dot(half)))
     }

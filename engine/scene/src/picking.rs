@@ -117,7 +117,7 @@ impl Scene {
     }
 
     /// What is drawn at `pixel` of a picture of `size`. Unlike a bare ray, it ignores what the near plane
-    /// cuts off, and finds points and lines that are close by.
+    /// and the section cut off, meets the section's cut faces, and finds points and lines that are close by.
     pub fn pick(
         &self,
         view: &View,
@@ -127,8 +127,16 @@ impl Scene {
     ) -> Option<Hit> {
         let ray = view.ray(pixel, size);
         let skipped = (view.near() + view.to_view(ray.origin).z) / ray.direction.dot(view.forward());
+        if let Some(section) = &view.section
+            && let Some(distance) = section.entry(&ray).filter(|distance| *distance > skipped)
+            && let Some(entity) = self.cut_at(section, ray.at(distance), &accept)
+        {
+            return Some(Hit { entity, position: ray.at(distance), normal: section.normal, distance, primitive: 0 });
+        }
+        let skipped = skipped.max(view.cut_off(&ray));
         let surface = self.cast_ray(&Ray { origin: ray.at(skipped), ..ray }, &accept);
         let surface = surface.map(|hit| Hit { distance: hit.distance + skipped, ..hit });
+        let surface = surface.filter(|hit| view.keeps(hit.position));
 
         let frustum = Frustum::behind(view, size, [pixel - THIN_REACH, pixel + THIN_REACH]);
         let is_thin = |primitive: &Primitive| primitive.geometry.topology != Topology::Triangles;
@@ -168,6 +176,28 @@ impl Scene {
             .filter(|(_, solid, transform)| frustum.contains(&solid.bounds().transformed(transform)));
         found.extend(inside.map(|(entity, ..)| entity));
         found
+    }
+
+    /// Whether what an entity and those below it draw is wider or higher than so many `pixels` of a picture of
+    /// `size`. Something that goes on behind the eye always is.
+    pub fn is_larger_in_view(&self, entity: Entity, view: &View, size: DVec2, pixels: f64) -> bool {
+        let overflows = |extent: &mut [DVec2; 2], point: DVec3| {
+            let Some(pixel) = view.project(point, size) else { return true };
+            *extent = [extent[0].min(pixel), extent[1].max(pixel)];
+            (extent[1] - extent[0]).max_element() > pixels
+        };
+        let [mut loose, mut tight] = [[DVec2::INFINITY, DVec2::NEG_INFINITY]; 2];
+        let Some(bounds) = self.bounds_of(entity).non_empty() else { return false };
+        let mut all = self.world().subtree(entity).filter_map(|below| self.stage.placed(below));
+        bounds.corners().into_iter().any(|corner| overflows(&mut loose, corner))
+            && all.any(|placed| {
+                let transform = placed.nominal_transform();
+                placed.mesh.iter().flat_map(|mesh| &mesh.primitives).any(|Primitive { geometry, .. }| {
+                    let positions = geometry.posed_positions(placed.deformation());
+                    let points = geometry.indices.iter().map(|&vertex| positions[vertex as usize].as_dvec3());
+                    points.map(|point| transform.transform_point3(point)).any(|point| overflows(&mut tight, point))
+                })
+            })
     }
 
     fn each_near(&self, frustum: &Frustum, visit: impl FnMut(&Placed)) {

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DMat4, DQuat, DVec2, DVec3, DVec4};
 
-use crate::{Bounds, Ray};
+use crate::{Bounds, Ray, Section};
 
 /// How a view maps space to its picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub struct View {
     pub position: DVec3,
     pub rotation: DQuat,
     pub projection: Projection,
+    /// Picking and rasterising keep to it. Traced light does not, so draw such a view at `medium` or `low`.
+    pub section: Option<Section>,
 }
 
 impl Default for View {
@@ -36,14 +38,18 @@ impl View {
     const NEAR_PER_DISTANCE: f64 = 0.05;
     const LEAST_NEAR: f64 = 1e-6;
 
+    pub fn new(position: DVec3, rotation: DQuat, projection: Projection) -> Self {
+        Self { position, rotation, projection, section: None }
+    }
+
     pub fn perspective(position: DVec3, rotation: DQuat, fov: f64) -> Self {
-        Self { position, rotation, projection: Projection::Perspective { fov, near: Self::DEFAULT_NEAR } }
+        Self::new(position, rotation, Projection::Perspective { fov, near: Self::DEFAULT_NEAR })
     }
 
     /// Looks from `eye` at `target` with +Y up, the near plane shrunk if the target is close.
     pub fn look_at(eye: DVec3, target: DVec3, fov: f64) -> Self {
         let projection = Projection::Perspective { fov, near: Self::near_for(eye.distance(target)) };
-        Self { position: eye, rotation: Self::facing(target - eye), projection }
+        Self::new(eye, Self::facing(target - eye), projection)
     }
 
     /// A three-quarter view from the front that shows all of `bounds`.
@@ -82,6 +88,21 @@ impl View {
     pub fn near(&self) -> f64 {
         let (Projection::Perspective { near, .. } | Projection::Orthographic { near, .. }) = self.projection;
         near
+    }
+
+    /// Whether a point is on the side of the section that is drawn.
+    pub fn keeps(&self, point: DVec3) -> bool {
+        self.section.is_none_or(|section| section.height_of(point) <= 0.0)
+    }
+
+    /// A plane, relative to `position`, whose product with a point is negative if the section leaves that out.
+    pub fn kept_side(&self) -> DVec4 {
+        self.section.map_or(DVec4::W, |section| -section.normal.extend(section.height_of(self.position)))
+    }
+
+    /// How far along a ray the section lets the scene begin: zero, unless it starts in what is left out.
+    pub fn cut_off(&self, ray: &Ray) -> f64 {
+        self.section.and_then(|section| section.entry(ray)).unwrap_or(0.0)
     }
 
     /// Half the picture's height in metres, `depth` metres along the view axis.

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use longshot_session::camera::navigation::GAMEPAD;
 use longshot_session::{Request, Session};
 
 use super::pace::Pace;
@@ -58,6 +59,7 @@ impl Screen {
         pace: &mut Pace,
     ) -> anyhow::Result<()> {
         let (span, mut close) = (tracing::info_span!("Events").entered(), false);
+        self.window.use_gamepads(session.settings.flag(GAMEPAD), &mut session.input);
         self.input_is_queued = self.window.poll(&mut session.input, self.imgui.io_mut(), |happening| {
             pace.note_input();
             match happening {

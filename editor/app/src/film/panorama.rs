@@ -31,7 +31,7 @@ impl Face {
     pub(super) fn of(self, view: View) -> View {
         let near = if view.near() > 0.0 { view.near() } else { View::DEFAULT_NEAR };
         let projection = Projection::Perspective { fov: REACH.atan().to_degrees() * 2.0, near };
-        View { position: view.position, rotation: view.rotation * self.rotation(), projection }
+        View::new(view.position, view.rotation * self.rotation(), projection)
     }
 
     fn rotation(self) -> DQuat {

@@ -168,6 +168,8 @@ impl Views {
             let size = (size * scale).round().max(DVec2::ONE).as_uvec2();
             let pacing = if finish == Finish::Interactive { Pacing::Interactive } else { Pacing::Complete };
             let (debug, culling) = (inspection.view, inspection.culling);
+            // Rays would still meet what a section cuts away.
+            let quality = if view.section.is_some() { quality.min(Quality::Medium) } else { quality };
             let finished = RenderOptions {
                 overlays,
                 pacing,

@@ -126,6 +126,9 @@ impl Window {
             if let Sdl::KeyDown { keymod, .. } | Sdl::KeyUp { keymod, .. } = event {
                 self.after_shortcut = matches!(event, Sdl::KeyDown { .. }) && keys::is_shortcut(keymod);
             }
+            if let Some(pad) = self.gamepads.as_mut().and_then(|gamepads| gamepads.follow(&event)) {
+                input.push(Event::Pad(pad));
+            }
             self.tell_ui(&event, io, input.scale);
             if let Some(plain) = plain(&event) {
                 input.push(plain);

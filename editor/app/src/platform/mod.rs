@@ -3,6 +3,7 @@
 mod console;
 mod cursor;
 mod events;
+mod gamepads;
 mod keys;
 mod placement;
 mod raw;

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use anyhow::{Context, anyhow, bail};
 use longshot_gpu::SurfaceSource;
 use longshot_gpu::vk::{self, Handle};
+use longshot_session::input::{Event, Input};
 use sdl2::sys::SDL_WindowFlags as Flags;
 use sdl2::video::FullscreenType;
 
 use super::cursor::CursorState;
+use super::gamepads::Gamepads;
 use super::raw::{self, Arrival};
 use super::text_input::TextInput;
 
@@ -29,6 +31,7 @@ pub(crate) struct Window {
     /// Whether the last key event was a shortcut's press, which in another alphabet also comes as text.
     pub(super) after_shortcut: bool,
     pub(super) text_input: TextInput,
+    pub(super) gamepads: Option<Gamepads>,
     pub(super) sdl: sdl2::Sdl,
     /// The user's choice for all windows, under X11.
     desktop_scale: f64,
@@ -93,6 +96,7 @@ impl Window {
             has_backlog: false,
             after_shortcut: false,
             text_input: TextInput::new(&video),
+            gamepads: None,
             sdl,
             desktop_scale,
         })
@@ -100,6 +104,14 @@ impl Window {
 
     pub(crate) fn show(&mut self) {
         self.raw.show();
+    }
+
+    /// Starts or stops listening to gamepads.
+    pub(crate) fn use_gamepads(&mut self, wanted: bool, input: &mut Input) {
+        if wanted != self.gamepads.is_some() {
+            self.gamepads = wanted.then(|| Gamepads::start(&self.sdl));
+            input.push(Event::Pad(Default::default()));
+        }
     }
 
     pub(crate) fn set_title(&mut self, title: &str) {

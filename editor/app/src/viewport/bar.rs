@@ -22,6 +22,8 @@ enum Item {
     /// A command's id, and how its button looks.
     Switch(&'static str, &'static str, Option<Icon>),
     Step(&'static Setting<f64>),
+    /// Where the section is, along the axis that it faces most.
+    Section,
 }
 
 impl Item {
@@ -30,7 +32,7 @@ impl Item {
             Item::ViewMenu(label) => Some(Button::new(id, label).flat()),
             Item::Switch(_, label, Some(icon)) => Some(Button::new(id, label).icon(*icon).flat()),
             Item::Switch(_, label, None) => Some(Button::new(id, label).flat()),
-            Item::Step(_) => None,
+            Item::Step(_) | Item::Section => None,
         }
     }
 
@@ -45,6 +47,11 @@ fn items(session: &Session, id: ViewportId) -> Vec<Item> {
     let mut items = vec![Item::ViewMenu(format!("{} {}", viewport.camera.name(), Icon::Down))];
     if viewport.camera.ridden().is_some() {
         items.push(Item::Switch("ride", "Riding", Some(Icon::Link)));
+    }
+    if viewport.camera.is_walking() {
+        items.push(Item::Switch("walk", "Walking", Some(Icon::Character)));
+    } else if viewport.section.is_some() {
+        items.extend([Item::Switch("section", "Section", None), Item::Section]);
     }
     let tool = session.tools.current;
     let step = match tool {
@@ -93,6 +100,7 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
         Item::ViewMenu(_) => "menu",
         Item::Switch(name, ..) => name,
         Item::Step(setting) => setting.key,
+        Item::Section => "section_place",
     };
     let widget_id = format!("viewport{}/{name}", id.0);
     match (item, item.button(&widget_id)) {
@@ -108,6 +116,13 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
         }
         (_, Some(button)) => widgets::command_button(ui, session, name, button),
         (Item::ViewMenu(_) | Item::Switch(..), None) => {}
+        (Item::Section, None) => {
+            let Some(section) = session.viewports.get_mut(id).and_then(|own| own.section.as_mut()) else { return };
+            let place = &mut section.point[section.normal.abs().max_position()];
+            ui.set_next_item_width(STEP_WIDTH);
+            widgets::number(&widget_id).unit("m").range(-1e15, 1e15).step(0.01).show(ui, place);
+            widgets::tooltip(ui, "Where the section is. Drag it, or use Page Up and Page Down.");
+        }
         (&Item::Step(&setting), None) => {
             let (unit, label, mut step) = (setting.unit, setting.label, session.settings.number(setting));
             ui.set_next_item_width(STEP_WIDTH);
@@ -130,7 +145,7 @@ fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
     session.viewports.activate(id);
     menus::items(ui, session, "View/Direction");
     for group in
-        [&["focus", "frame_all", "reset_view", "ride"][..], &["show_grid", "show_helpers", "show_labels"]]
+        [&["focus", "frame_all", "reset_view", "ride", "walk"][..], &["section", "show_grid", "show_helpers", "show_labels"]]
     {
         ui.separator();
         group.iter().for_each(|command| menus::command_item(ui, session, command));

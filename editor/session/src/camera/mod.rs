@@ -12,6 +12,8 @@ mod pose;
 mod state;
 #[cfg(test)]
 mod tests;
+mod walker;
+pub(crate) mod walking;
 
 use std::ops::RangeInclusive;
 
@@ -73,6 +75,7 @@ pub struct EditorCamera {
     ridden: Option<Uuid>,
     machine: Machine,
     drift: motion::Drift,
+    walker: Option<walker::Walker>,
     speed: f64,
     /// The speed that the distance to the scene last gave.
     adapted_speed: Option<f64>,
@@ -88,6 +91,7 @@ impl Default for EditorCamera {
             ridden: None,
             machine: Machine::default(),
             drift: motion::Drift::default(),
+            walker: None,
             speed: DEFAULT_SPEED,
             adapted_speed: None,
             bookmarks: [None; BOOKMARKS],

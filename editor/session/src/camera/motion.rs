@@ -81,13 +81,24 @@ impl EditorCamera {
         }
     }
 
+    /// Turns to the right and down, in radians, as a look with the mouse does.
+    pub(crate) fn look_by(&mut self, turn: DVec2, navigation: &Navigation) {
+        if self.state() == CameraState::Free {
+            self.drift.look += turn * DVec2::new(1.0, if navigation.invert_y { -1.0 } else { 1.0 });
+        }
+    }
+
+    pub(crate) fn scale_speed(&mut self, factor: f64) {
+        self.set_speed(self.speed * factor);
+    }
+
     /// Takes a turn of the wheel over `pixel`.
     pub(crate) fn wheel(&mut self, notches: f64, pixel: DVec2, looking: bool, navigation: &Navigation) {
         match self.state() {
             CameraState::Animating => {}
             CameraState::Orbit => self.drift.zoom += notches,
             _ if looking || navigation.wheel_always_speed => {
-                self.set_speed(self.speed * NOTCH_FACTOR.powf(notches));
+                self.scale_speed(NOTCH_FACTOR.powf(notches));
                 self.adapted_speed = None;
             }
             _ => (self.drift.dolly, self.drift.dolly_pixel) = (self.drift.dolly + notches, pixel),
@@ -152,7 +163,7 @@ impl EditorCamera {
     /// Returns how long the distance flown would take at full speed.
     fn fly(&mut self, dt: f64, kept: f64, controls: &Controls, surroundings: &Surroundings) -> f64 {
         let navigation = surroundings.navigation;
-        let wanted = controls.fly.normalize_or_zero() * if controls.fast { FAST_FACTOR } else { 1.0 };
+        let wanted = controls.fly.clamp_length_max(1.0) * if controls.fast { FAST_FACTOR } else { 1.0 };
         let lag = self.drift.velocity - wanted;
         let travel = wanted * dt + lag * navigation.smoothing * (1.0 - kept);
         self.drift.velocity = if lag.length() * kept < SETTLED { wanted } else { wanted + lag * kept };

@@ -114,7 +114,7 @@ impl Pose {
         } else {
             Projection::Perspective { fov: self.fov, near: View::near_for(self.reach) }
         };
-        View { position: self.position, rotation: self.rotation, projection }
+        View::new(self.position, self.rotation, projection)
     }
 
     pub(super) fn between(from: &Self, to: &Self, part: f64) -> Self {

@@ -1,4 +1,4 @@
-//! The keyboard and mouse as plain data. The window pushes events; the session reads them once a frame.
+//! The keyboard, mouse and gamepad as plain data. The window pushes events; the session reads them once a frame.
 
 mod key;
 
@@ -12,6 +12,21 @@ pub enum Button {
     Left,
     Right,
     Middle,
+}
+
+/// How a gamepad is held. Each number is from −1 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pad {
+    /// The sticks, to the right and away from the user.
+    pub left: DVec2,
+    pub right: DVec2,
+    /// The right trigger less the left one.
+    pub rise: f64,
+    /// The right shoulder button less the left one.
+    pub speed: f64,
+    /// The buttons that hurry, and that start and end a walk.
+    pub fast: bool,
+    pub walk: bool,
 }
 
 /// Something that the user or the desktop did. Positions are from the window's top left corner.
@@ -35,6 +50,8 @@ pub enum Event {
     ButtonUp(Button),
     /// In notches, which may be fractions; +y is away from the user and +x to the right.
     Wheel(DVec2),
+    /// The gamepad is held so from now on.
+    Pad(Pad),
     FocusLost,
     Minimised,
     /// The window could not enter relative mode, so capture must fall back to warping the cursor.
@@ -104,7 +121,7 @@ impl Held {
                 self.keys.clear();
                 self.buttons.clear();
             }
-            Event::Wheel(_) | Event::RelativeMouseRefused => {}
+            Event::Wheel(_) | Event::Pad(_) | Event::RelativeMouseRefused => {}
         }
         true
     }

@@ -123,6 +123,24 @@ impl Overlay {
         }
     }
 
+    /// A flat and convex face.
+    pub fn polygon(&mut self, corners: &[DVec3], color: Color) {
+        let mut corners: Vec<_> = corners.iter().map(|corner| self.view.to_view(*corner)).collect();
+        for plane in 0..5 {
+            let mut kept = Vec::with_capacity(corners.len() + 1);
+            for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                let [a, b] = [from, to].map(|corner| self.inside_by(corner)[plane]);
+                kept.extend((a >= 0.0).then_some(from));
+                kept.extend(((a >= 0.0) != (b >= 0.0)).then(|| from + (to - from) * (a / (a - b))));
+            }
+            corners = kept;
+        }
+        let points: Vec<_> = corners.into_iter().map(|corner| self.view.pixel_of(corner, self.size)).collect();
+        if points.len() > 2 && points.iter().all(|point| point.is_finite()) {
+            self.add(Shape::Polygon { points, color });
+        }
+    }
+
     /// A disc of `radius` pixels.
     pub fn dot(&mut self, at: DVec3, radius: f64, color: Color) {
         if let Some(centre) = self.project(at) {
@@ -139,22 +157,16 @@ impl Overlay {
         }
     }
 
+    /// How far a point in the view's own frame is inside its near plane and each of its sides.
+    fn inside_by(&self, point: DVec3) -> [f64; 5] {
+        let half = self.view.half_height_at(-point.z) * CLIP_MARGIN * self.size / self.size.y;
+        [-point.z - self.view.near(), half.x - point.x, half.x + point.x, half.y - point.y, half.y + point.y]
+    }
+
     /// The pixels of the part of a segment, in the view's own frame, that is in sight.
     fn clip(&self, mut from: DVec3, mut to: DVec3) -> Option<[DVec2; 2]> {
-        let half_size =
-            |point: DVec3| self.view.half_height_at(-point.z) * CLIP_MARGIN * self.size / self.size.y;
-        let inside_by = |point: DVec3| {
-            let half = half_size(point);
-            [
-                -point.z - self.view.near(),
-                half.x - point.x,
-                half.x + point.x,
-                half.y - point.y,
-                half.y + point.y,
-            ]
-        };
         for plane in 0..5 {
-            let (a, b) = (inside_by(from)[plane], inside_by(to)[plane]);
+            let (a, b) = (self.inside_by(from)[plane], self.inside_by(to)[plane]);
             match (a >= 0.0, b >= 0.0) {
                 (true, true) => {}
                 (true, false) => to = from + (to - from) * (a / (a - b)),

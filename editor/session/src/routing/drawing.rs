@@ -14,6 +14,7 @@ impl Session {
             tools::in_hand::draw(self, &mut overlay);
         }
         if viewport.has_overlays() {
+            crate::section::draw(self, &mut overlay);
             if viewport.shows.helpers {
                 self.hooks.overlay.draw(self, &mut overlay);
                 tools::draw_helpers(self, &mut overlay);

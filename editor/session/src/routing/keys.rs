@@ -92,6 +92,9 @@ impl Session {
             return self.keymap.hear_key(key, modifiers);
         }
         if key.printed == Key::Escape && self.mouse_owner().is_some() {
+            if !self.is_dragging() {
+                self.stop_walking();
+            }
             return self.release_mouse();
         }
         // The key that closes a field or a menu has done so by now, and must not act a second time.
@@ -101,7 +104,7 @@ impl Session {
         }
         if key.printed == Key::Escape {
             let used = self.ask_hooks(|hooks| &hooks.escape, |hook, session| hook(session).then_some(()));
-            if used.is_some() || self.put_down_tool() {
+            if used.is_some() || self.put_down_tool() || self.stop_walking() {
                 return;
             }
             self.release_mouse();

@@ -5,14 +5,18 @@
 
 mod cursor;
 mod drawing;
+mod gamepad;
 mod keys;
 mod mouse;
 #[cfg(test)]
 mod tests;
 
+use longshot_scene::Ray;
+
 use crate::camera::{EditorCamera, Navigation, Surroundings};
 use crate::input::Event;
 use crate::keymap::ActionKind;
+use crate::picking::surface_along;
 use crate::{Command, Session, ViewportId};
 pub use mouse::Gate;
 
@@ -21,12 +25,14 @@ pub(crate) struct Router {
     owner: mouse::Owner,
     cursor: cursor::Cursor,
     keys: keys::Keys,
+    pad: crate::input::Pad,
     /// The navigation settings, and the revision that they were read at.
     navigation: Option<(u64, Navigation)>,
 }
 
 pub(crate) fn register(session: &mut Session) {
     Navigation::declare(&mut session.settings);
+    gamepad::register(session);
     for (id, label, keys) in keys::HELD_ACTIONS {
         session.keymap.declare(id, label, ActionKind::Held, keys);
     }
@@ -86,7 +92,9 @@ impl Session {
                 Event::ButtonDown { button, clicks, .. } => self.button_down(button, clicks),
                 Event::ButtonUp(button) => self.button_up(button),
                 Event::Wheel(notches) => self.wheel(notches.y),
+                Event::Pad(pad) => self.pad_moved(pad),
                 Event::FocusLost | Event::Minimised => {
+                    self.pad_moved(Default::default());
                     self.release_mouse();
                     self.router.keys.forget();
                 }
@@ -102,7 +110,8 @@ impl Session {
     fn step_cameras(&mut self, dt: f64) {
         let mut next = Some(ViewportId::MAIN);
         while let Some(id) = next {
-            let controls = self.controls(id);
+            let controls = self.with_pad(id, self.controls(id), dt);
+            let controls = self.walk(id, controls, dt);
             let moving =
                 self.with_camera(id, |camera, surroundings| camera.step(dt, &controls, surroundings));
             if moving == Some(true) {
@@ -121,8 +130,12 @@ impl Session {
         let navigation = self.navigation();
         let scene = self.document.scene();
         let viewport = self.viewports.get_mut(id).filter(|viewport| viewport.shown.is_none())?;
-        let cast =
-            |ray: &_| crate::picking::surface_along(scene, ray, |_| true).map(|surface| surface.distance);
+        let view = viewport.view();
+        let cast = |ray: &Ray| {
+            let skipped = view.cut_off(ray);
+            let surface = surface_along(scene, &Ray { origin: ray.at(skipped), ..*ray }, |_| true)?;
+            view.keeps(surface.position).then_some(skipped + surface.distance)
+        };
         Some(act(
             &mut viewport.camera,
             &Surroundings { navigation: &navigation, size: viewport.rect.size, cast: &cast },

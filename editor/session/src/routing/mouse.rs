@@ -153,7 +153,7 @@ impl Session {
             .for_each(|viewport| viewport.camera.let_go());
     }
 
-    pub(super) fn toggle_flying(&mut self) {
+    pub(crate) fn toggle_flying(&mut self) {
         if self.mouse_owner().is_some() {
             return self.release_mouse();
         }

@@ -50,6 +50,9 @@ fn icons(session: &Session, viewport: ViewportId, view: &View, size: DVec2) -> V
         let on_screen =
             |point| view.project(point, size).filter(|p| p.cmpge(DVec2::ZERO).all() && p.cmple(size).all());
         let pixel = on_screen(position);
+        if !view.keeps(position) && !session.selection.contains(world.id(entity)) {
+            return;
+        }
         let shows_a_corner = matches!(kind, Kind::Area(light)
             if outline(&light, &scene.world_transform(entity)).into_iter().any(|corner| on_screen(corner).is_some()));
         if (pixel.is_some() || shows_a_corner || session.selection.contains(world.id(entity)))

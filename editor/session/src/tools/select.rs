@@ -1,13 +1,16 @@
 //! Clicks and boxes. A press is a click until the pointer moves away, and then a box or a body drag.
 
 use glam::{DVec2, DVec3};
+use indexmap::IndexSet;
 use longshot_ecs::{Entity, Uuid, World};
+use rayon::prelude::*;
 
 use super::body::BodyDrag;
 use super::icons;
 use super::options::Tool;
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::drawn_at;
+use crate::selected::BATCH;
 use crate::{Drag, Pointer, Press, Session};
 
 /// A press that moves fewer pixels than this is a click.
@@ -112,7 +115,7 @@ impl Drag for Click {
     }
 }
 
-/// Selects all that reaches into a rectangle, seen or not.
+/// Selects all that reaches into a rectangle, seen or not, but for what is larger than that: the floor, or the room.
 struct BoxSelect {
     from: DVec2,
     to: Pointer,
@@ -128,9 +131,15 @@ impl Drag for BoxSelect {
         let (Pointer { view, size, pixel, modifiers, .. }, scene) = (self.to, session.active().scene());
         let corners = [self.from.min(pixel), self.from.max(pixel)];
         let meshes = scene.entities_in_rect(&view, size, corners);
-        let inside = meshes.into_iter().chain(icons::within(session, &self.to, corners));
-        let found: indexmap::IndexSet<_> =
-            inside.filter(|e| !scene.is_locked(*e)).map(chooser(session)).collect();
+        let (choose, longest) = (chooser(session), (corners[1] - corners[0]).max_element());
+        let touched: IndexSet<_> = meshes.into_iter().filter(|e| !scene.is_locked(*e)).map(&choose).collect();
+        let fits = |id: &Uuid| {
+            scene.world().entity(*id).is_some_and(|entity| !scene.is_larger_in_view(entity, &view, size, longest))
+        };
+        let fitting: Vec<_> = Vec::from_iter(touched).into_par_iter().with_min_len(BATCH).filter(fits).collect();
+        let icons = icons::within(session, &self.to, corners).into_iter().map(&choose);
+        let found: IndexSet<_> = fitting.into_iter().chain(icons).collect();
+        drop(choose);
         if modifiers.ctrl {
             let added: Vec<_> = found.iter().copied().filter(|id| !session.selection.contains(*id)).collect();
             session.selection.retain(|id| !found.contains(&id));

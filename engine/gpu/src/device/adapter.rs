@@ -156,6 +156,7 @@ impl Adapter {
             ("Vulkan 1.2", newer.timeline_semaphore != 0),
             ("multiDrawIndirect", core.multi_draw_indirect != 0),
             ("drawIndirectFirstInstance", core.draw_indirect_first_instance != 0),
+            ("shaderClipDistance", core.shader_clip_distance != 0),
             ("independentBlend", core.independent_blend != 0),
             ("fullDrawIndexUint32", core.full_draw_index_uint32 != 0),
             (

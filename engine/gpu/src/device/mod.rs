@@ -172,6 +172,7 @@ fn create(instance: &Instance, adapter: &Adapter, presents: bool) -> Result<ash:
         .multi_draw_indirect(true)
         .draw_indirect_first_instance(true)
         .independent_blend(true)
+        .shader_clip_distance(true)
         .full_draw_index_uint32(true)
         .sampler_anisotropy(optional.anisotropy)
         .texture_compression_bc(optional.bc_textures)

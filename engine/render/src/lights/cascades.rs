@@ -40,11 +40,7 @@ impl Sphere {
         let half = self.radius * MARGIN;
         let texel = 2.0 * half / f64::from(texels);
         let position = rotation * (((rotation.inverse() * self.centre) / texel).round() * texel);
-        View {
-            position,
-            rotation,
-            projection: Projection::Orthographic { height: 2.0 * half, near: -half, far: half },
-        }
+        View::new(position, rotation, Projection::Orthographic { height: 2.0 * half, near: -half, far: half })
     }
 }
 

@@ -134,7 +134,7 @@ fn map(light: &Light, frame: &DMat3, (axis, sign): (usize, f64), side: u32) -> M
         near: (range * 0.005).clamp(1e-6, 0.05),
     };
     Map {
-        view: View { position: light.position, rotation, projection },
+        view: View::new(light.position, rotation, projection),
         casters: Some(Bounds::around(light.position, DVec3::splat(range))),
     }
 }

@@ -51,7 +51,8 @@ impl Plan {
         let is_temporal = preset.anti_aliasing == AntiAliasing::Temporal;
         let camera = if is_temporal { central_camera.jittered(earlier_pictures) } else { central_camera };
         let mut stages = if options.pass.is_light() { options.culling } else { options.culling.exact() };
-        stages.occlusion &= options.debug != DebugView::Wireframe;
+        // What a section cuts away hides nothing.
+        stages.occlusion &= options.debug != DebugView::Wireframe && view.section.is_none();
         stages.small_objects &= options.debug != DebugView::Wireframe;
         Self {
             options: *options,

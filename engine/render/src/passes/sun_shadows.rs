@@ -30,6 +30,8 @@ pub(super) fn draw(
     for (_, sun) in casting() {
         for (sphere, _) in &cascades {
             let mut view = sphere.seen_from(sun.direction, side);
+            // A roof that is cut away lets the sun in.
+            view.section = camera.view.section;
             // A penumbra's width needs the depth of whatever casts it, however far up that is.
             if cx.plan.preset.wide_penumbras {
                 cascades::deepen(&mut view, &scene);

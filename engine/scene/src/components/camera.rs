@@ -46,7 +46,7 @@ impl Camera {
             None => Projection::Perspective { fov: self.zoomed_fov(), near },
         };
         let Transform { translation, rotation, .. } = Transform::from_affine(transform);
-        View { position: translation, rotation, projection }
+        View::new(translation, rotation, projection)
     }
 }
 
