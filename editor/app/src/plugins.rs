@@ -10,6 +10,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(import::reload::register),
     |app| _ = app.add_setup(actions::register),
     |app| _ = app.add_setup(air::register),
+    crate::building::plugin,
     |app| _ = app.add_setup(play::register),
     |app| _ = app.add_setup(timeline::register),
     |app| _ = app.add_setup(timeline::staging::register),

@@ -9,6 +9,8 @@ pub mod actions;
 #[doc(hidden)]
 pub mod air;
 pub mod backdrop;
+#[doc(hidden)]
+pub mod building;
 pub mod camera;
 mod command;
 pub mod control;

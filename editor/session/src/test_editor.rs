@@ -17,6 +17,7 @@ pub(crate) const DT: f64 = 0.05;
 pub(crate) fn full_session(folders: Folders) -> Session {
     let (mut session, mut registry) = (Session::new(folders), longshot_scene::components::registry());
     terrain::register_components(&mut registry).unwrap();
+    longshot_scene::walls::register(&mut registry).unwrap();
     session.document = Document::new(longshot_scene::Scene::with_registry(registry));
     for register in [
         backdrop::register,
@@ -24,6 +25,7 @@ pub(crate) fn full_session(folders: Folders) -> Session {
         import::reload::register,
         actions::register,
         crate::materials::register,
+        crate::building::register,
         play::register,
         timeline::register,
         timeline::staging::register,

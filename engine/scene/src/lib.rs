@@ -49,11 +49,13 @@ mod scene;
 mod section;
 pub mod sky;
 mod stage;
+pub mod sweep;
 pub mod terrain;
 #[cfg(test)]
 mod tests;
 pub mod timeline;
 mod view;
+pub mod walls;
 pub mod water;
 
 pub use assets::Assets;

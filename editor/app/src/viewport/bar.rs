@@ -53,6 +53,9 @@ fn items(session: &Session, id: ViewportId) -> Vec<Item> {
     } else if viewport.section.is_some() {
         items.extend([Item::Switch("section", "Section", None), Item::Section]);
     }
+    let offers = session.tool_offers();
+    items.extend(offers.commands.iter().map(|(id, label)| Item::Switch(id, label, None)));
+    items.extend(offers.settings.iter().map(Item::Step));
     let tool = session.tools.current;
     let step = match tool {
         Tool::Select => return items,

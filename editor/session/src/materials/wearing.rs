@@ -36,6 +36,19 @@ pub enum Source {
     New(String, Box<Surface>),
 }
 
+impl Source {
+    pub(crate) fn material(&self, edit: &mut Edit) -> Result<Entity> {
+        match self {
+            Self::Scene(id) => edit.require(*id),
+            Self::New(name, surface) => {
+                let known =
+                    edit.query::<(Entity, &Surface)>().iter().find(|(_, own)| *own == &**surface).map(|own| own.0);
+                known.map_or_else(|| super::add(edit, name, Surface::clone(surface)), Ok)
+            }
+        }
+    }
+}
+
 impl Spot {
     pub fn whole(entity: Uuid) -> Self {
         Self { entity, part: Part::Whole }
@@ -132,8 +145,11 @@ fn part_at(scene: &Scene, hit: &Hit) -> Option<Part> {
             (place.inverse().transform_point3(hit.position), place.matrix3.transpose() * hit.normal);
         return (block.shape == Shape::Room).then(|| Part::Face(block.face_at(point, normal)));
     }
-    let wanted = scene.world().get::<Mesh>(hit.entity)?;
-    let primitives = &scene.assets().model(&wanted.model)?.meshes.get(wanted.index as usize)?.primitives;
+    let imported = || {
+        let wanted = scene.world().get::<Mesh>(hit.entity)?;
+        scene.assets().model(&wanted.model)?.meshes.get(wanted.index as usize)
+    };
+    let primitives = &scene.made_mesh(hit.entity).or_else(imported)?.primitives;
     let name = &primitives.get(hit.primitive)?.material.name;
     primitives.iter().any(|other| other.material.name != *name).then(|| Part::Named(name.clone()))
 }
@@ -158,17 +174,7 @@ pub fn put_on(session: &mut Session, source: &Source, spots: &[Spot]) -> Command
         _ => format!("Put {name} on {} entities", spots.len()),
     };
     let id = session.active_mut().edit(&step, |edit| {
-        let material = match source {
-            Source::Scene(id) => edit.require(*id)?,
-            Source::New(name, surface) => {
-                let known = edit
-                    .query::<(Entity, &Surface)>()
-                    .iter()
-                    .find(|(_, own)| *own == &**surface)
-                    .map(|own| own.0);
-                known.map_or_else(|| super::add(edit, name, Surface::clone(surface)), Ok)?
-            }
-        };
+        let material = source.material(edit)?;
         spots.iter().try_for_each(|spot| spot.wear(edit, material))?;
         Ok(edit.id(material))
     })?;

@@ -6,9 +6,17 @@ use std::rc::Rc;
 use super::options::Tool;
 use crate::overlay::Overlay;
 use crate::settings::WORKSPACE;
-use crate::{Command, CommandResult, Drag, Press, Session};
+use crate::{Command, CommandResult, Drag, Press, Session, Setting};
 
 type Draw = dyn Fn(&Session, &mut Overlay);
+
+/// What the strip over a viewport shows while a tool is in hand.
+#[derive(Clone, Copy, Default)]
+pub struct Offers {
+    /// Each command's id and label.
+    pub commands: &'static [(&'static str, &'static str)],
+    pub settings: &'static [Setting<f64>],
+}
 
 /// A tool that the user picks up, such as a brush or a ruler. Its command picks it up and puts it down; so do
 /// Escape, another tool and another scene.
@@ -16,6 +24,7 @@ pub struct ViewportTool {
     command: Command,
     workspace: Option<&'static str>,
     works_through_cameras: bool,
+    offers: Offers,
     press: Box<RefCell<crate::hooks::OnPress>>,
     draw: Box<Draw>,
 }
@@ -32,6 +41,7 @@ impl ViewportTool {
             command: Command::new(id, label, |_| Ok(())).menu("Edit/Tools").group(42),
             workspace: None,
             works_through_cameras: false,
+            offers: Offers::default(),
             press: Box::new(RefCell::new(press)),
             draw: Box::new(|_, _| {}),
         }
@@ -50,6 +60,10 @@ impl ViewportTool {
     /// It is given presses, and draws, in a viewport that shows a scene camera too.
     pub(crate) fn through_cameras(self) -> Self {
         Self { works_through_cameras: true, ..self }
+    }
+
+    pub(crate) fn offers(self, offers: Offers) -> Self {
+        Self { offers, ..self }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -79,6 +93,11 @@ impl Session {
     /// The id of the [`ViewportTool`] that is in hand.
     pub fn tool_in_hand(&self) -> Option<&str> {
         self.tools.in_hand.as_ref().map(|tool| tool.command.id.as_str())
+    }
+
+    #[doc(hidden)]
+    pub fn tool_offers(&self) -> Offers {
+        self.tools.in_hand.as_ref().map(|tool| tool.offers).unwrap_or_default()
     }
 
     /// Says whether there was a tool to put down.

@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 use crate::overlay::{Color, Overlay, Stroke};
 use crate::{Command, Drag, Press, Session};
-pub use in_hand::ViewportTool;
+pub use in_hand::{Offers, ViewportTool};
 use options::{ABOUT_CENTRE, LOCAL_AXES, SNAP, SNAP_TO_SURFACE};
 pub use options::{ANGLE_STEP, GRID_STEP, SCALE_STEP, Tool};
 use selection_gizmo::gizmo;

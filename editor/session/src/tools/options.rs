@@ -48,3 +48,10 @@ pub(super) fn snap(session: &Session, pointer: &Pointer) -> Option<Snap> {
         factor: number(SCALE_STEP),
     })
 }
+
+impl Session {
+    /// The grid's step, if drags keep to it now. Ctrl does the opposite of the setting.
+    pub(crate) fn grid_step(&self, ctrl: bool) -> Option<f64> {
+        (self.settings.flag(SNAP) != ctrl).then(|| self.settings.number(GRID_STEP))
+    }
+}

@@ -17,6 +17,7 @@ use longshot_ecs::{AssetRef, Component, Entity, EntityRef, Link, Reflect, Regist
 
 use crate::Scene;
 use crate::asset::{Handle, Material, Mesh};
+use crate::components::Path;
 pub use side_files::{Backup, SideFiles, WrittenBeside};
 pub use solid::{Solid, SolidMesh, SolidPart};
 pub use surroundings::{Plot, Surroundings};
@@ -31,6 +32,16 @@ pub trait Extractor: Clone + Send + Sync + 'static {
     /// Called when an entity gains the component, and when its value changes, by animation too. `before` is what
     /// the entity had.
     fn extract(&mut self, component: &Self::Component, before: Option<&Self::Output>) -> Self::Output;
+
+    /// Whether the data also follows the entity's [`Path`].
+    fn reads_path(&self) -> bool {
+        false
+    }
+
+    /// Called in the place of [`extract`](Self::extract) if it reads a path, and the entity has one.
+    fn extract_along(&mut self, component: &Self::Component, _: &Path, before: Option<&Self::Output>) -> Self::Output {
+        self.extract(component, before)
+    }
 
     /// The files that it reads for `component`, which the editor watches. By default, all that it names.
     fn files(component: &Self::Component) -> Vec<AssetRef> {
@@ -153,6 +164,11 @@ impl Scene {
     /// What `E` has made for an entity, even if it is hidden.
     pub fn extracted<E: Extractor>(&self, entity: Entity) -> Option<&Handle<E::Output>> {
         self.stage.tables.get::<E>()?.output(entity)
+    }
+
+    /// The mesh that an extractor has made for an entity, with its own materials.
+    pub fn made_mesh(&self, entity: Entity) -> Option<&Handle<Mesh>> {
+        self.stage.tables.iter().find_map(|table| table.mesh(entity))
     }
 
     /// All that `E` has made for entities that are shown, and where.

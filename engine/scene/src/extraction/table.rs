@@ -10,6 +10,7 @@ use super::surroundings::PlotVisitor;
 use super::{Extraction, Extractor, SideFiles, Solid, Surroundings};
 use crate::Stage;
 use crate::asset::{Handle, Material, Mesh};
+use crate::components::Path;
 use crate::frame::{Extracted, Extracts, InstanceId};
 use crate::scene::Source;
 
@@ -29,7 +30,20 @@ struct Row<C, T> {
     entity: Entity,
     uuid: Uuid,
     component: C,
+    /// The entity's, if the extractor reads it.
+    path: Option<Path>,
     output: T,
+}
+
+fn extract<E: Extractor>(
+    extractor: &mut E,
+    (component, path): (&E::Component, Option<&Path>),
+    before: Option<&E::Output>,
+) -> Handle<E::Output> {
+    Handle::new(match path {
+        Some(path) => extractor.extract_along(component, path, before),
+        None => extractor.extract(component, before),
+    })
 }
 
 type Solids<'a> = Box<dyn Iterator<Item = (Entity, &'a dyn Solid)> + 'a>;
@@ -39,7 +53,7 @@ pub(crate) trait AnyTable: Send + Sync {
     fn as_any(&self) -> &dyn Any;
     fn as_any_mut(&mut self) -> &mut dyn Any;
     fn boxed_clone(&self) -> Box<dyn AnyTable>;
-    fn component(&self) -> ComponentId;
+    fn reads(&self, component: ComponentId) -> bool;
 
     /// Follows an entity's component, and says whether it has one.
     fn review(&mut self, source: &Source, entity: Entity) -> bool;
@@ -118,8 +132,8 @@ impl<E: Extractor> AnyTable for Table<E> {
         })
     }
 
-    fn component(&self) -> ComponentId {
-        E::Component::ID
+    fn reads(&self, component: ComponentId) -> bool {
+        component == E::Component::ID || component == Path::ID && self.extraction.extractor.reads_path()
     }
 
     fn review(&mut self, source: &Source, entity: Entity) -> bool {
@@ -128,11 +142,12 @@ impl<E: Extractor> AnyTable for Table<E> {
             return false;
         };
         let before = self.rows.get(&entity.id()).filter(|row| row.entity == entity);
-        if before.is_none_or(|before| before.component.differing_fields(&component) != 0) {
-            let output =
-                Handle::new(self.extraction.extractor.extract(&component, before.map(|row| &*row.output)));
+        let path = self.extraction.extractor.reads_path().then(|| source.get::<Path>(entity)).flatten();
+        let path = path.as_deref();
+        if before.is_none_or(|row| row.component.differing_fields(&component) != 0 || row.path.as_ref() != path) {
+            let output = extract(&mut self.extraction.extractor, (&component, path), before.map(|row| &*row.output));
             self.read.extend(E::files(&component).into_iter().filter(|file| !file.is_empty()));
-            let row = Row { entity, uuid: source.world.id(entity), component: component.clone(), output };
+            let row = Row { entity, uuid: source.world.id(entity), component: component.clone(), path: path.cloned(), output };
             self.retired.extend(self.rows.insert(entity.id(), row).map(|old| old.output));
         }
         self.note(entity);
@@ -235,11 +250,11 @@ impl<E: Extractor> AnyTable for Table<E> {
         let extractor = &mut self.extraction.extractor;
         extractor.forget(file);
         let readers = self.rows.values_mut().filter(|row| E::files(&row.component).contains(file));
-        let extract = |row: &mut Row<_, Handle<_>>| {
-            row.output = Handle::new(extractor.extract(&row.component, Some(&row.output)));
+        let again = |row: &mut Row<_, Handle<_>>| {
+            row.output = extract(extractor, (&row.component, row.path.as_ref()), Some(&row.output));
             row.entity
         };
-        readers.map(extract).collect()
+        readers.map(again).collect()
     }
 
     fn problems(&self) -> Vec<String> {

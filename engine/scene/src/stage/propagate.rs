@@ -226,7 +226,7 @@ impl Stage {
     }
 
     pub(crate) fn is_extracted(&self, component: ComponentId) -> bool {
-        self.tables.iter().any(|table| table.component() == component)
+        self.tables.iter().any(|table| table.reads(component))
     }
 
     pub(crate) fn restyle_later(&mut self, world: &World, entity: Entity) {

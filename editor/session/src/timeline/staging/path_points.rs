@@ -7,7 +7,7 @@ use longshot_scene::timeline::FollowPath;
 use longshot_scene::{Scene, View};
 
 use crate::overlay::{Color, Overlay, Shape, Stroke, pixel_size};
-use crate::picking::{surface_along, visible_ray};
+use crate::picking::surface_seen;
 use crate::timeline::track;
 use crate::{Clicked, Drag, Pointer, Press, Session};
 
@@ -35,8 +35,9 @@ fn selected(session: &Session) -> Option<Entity> {
 fn shown(session: &Session) -> Vec<Entity> {
     let (scene, selected) = (session.active().scene(), selected(session));
     let mut all = scene.world().query::<(Entity, &Path)>();
-    let others =
-        all.iter().map(|(entity, _)| entity).filter(|&entity| Some(entity) != selected).take(MOST_PATHS);
+    // One that walls or a road are built on can be seen and clicked by those.
+    let needs_line = |&entity: &Entity| Some(entity) != selected && scene.made_mesh(entity).is_none();
+    let others = all.iter().map(|(entity, _)| entity).filter(needs_line).take(MOST_PATHS);
     selected.into_iter().chain(others).filter(|&entity| !scene.is_hidden(entity)).collect()
 }
 
@@ -214,11 +215,10 @@ impl PointDrag {
     }
 }
 
-/// Followers are passed over, or the point would climb up whatever it carries.
+/// Followers and what is built on paths are passed over, or the point would climb up whatever it carries.
 fn surface_at(scene: &Scene, view: &View, pixel: DVec2, size: DVec2) -> Option<DVec3> {
-    Some(
-        surface_along(scene, &visible_ray(view, pixel, size), |entity| !is_follower(scene, entity))?.position,
-    )
+    let counts = |entity| !is_follower(scene, entity) && !scene.world().has::<Path>(entity);
+    Some(surface_seen(scene, view, pixel, size, counts)?.position)
 }
 
 /// Whether the entity follows a path, or is part of one that does.
