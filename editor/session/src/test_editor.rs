@@ -9,7 +9,7 @@ use longshot_scene::components::{Block, Transform};
 
 use crate::document::Document;
 use crate::input::{Button, Event, Key};
-use crate::{Folders, Presence, Rect, Session, State, actions, backdrop, import, play, terrain, timeline};
+use crate::{Folders, Presence, Rect, Session, actions, backdrop, import, play, terrain, timeline};
 
 pub(crate) const DT: f64 = 0.05;
 
@@ -32,7 +32,7 @@ pub(crate) fn full_session(folders: Folders) -> Session {
     ] {
         register(&mut session);
     }
-    terrain::register(&mut session, State::default());
+    terrain::register(&mut session);
     session.learn_keys();
     session
 }

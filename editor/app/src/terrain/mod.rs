@@ -2,14 +2,13 @@
 
 mod panel;
 
-use longshot_session::terrain::{self, ScatterChoice};
+use longshot_session::terrain;
 
 use crate::App;
 
 pub(crate) fn plugin(app: &mut App) {
-    let choice = app.add_state(ScatterChoice::default());
     app.add_to_registry(terrain::register_components)
         .add_to_renderers(longshot_render::terrain::register)
-        .add_setup(move |session| terrain::register(session, choice));
-    panel::add_to(app, choice);
+        .add_setup(terrain::register);
+    panel::add_to(app);
 }

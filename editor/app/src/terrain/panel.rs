@@ -2,21 +2,21 @@
 
 use imgui::Ui;
 use longshot_ecs::Entity;
-use longshot_scene::terrain::{Terrain, TerrainStore};
+use longshot_scene::terrain::{Road, ScatterMix, Terrain, TerrainStore};
 use longshot_session::settings::SettingKind;
-use longshot_session::terrain::{self, ScatterChoice, TerrainTool};
-use longshot_session::{Command, Session, Setting, State};
+use longshot_session::terrain::{self, TerrainTool};
+use longshot_session::{Command, Session, Setting};
 
 use crate::App;
 use crate::files::choose;
-use crate::inspector::Fields;
+use crate::inspector::{Fields, PREFIX};
 use crate::ui::file_choice::Choice;
 use crate::ui::hints::{Hints, Rank};
 use crate::ui::icon::Icon;
 use crate::ui::owner::Owner;
 use crate::ui::parts::{Panel, Slot};
-use crate::ui::theme;
 use crate::ui::widgets::{self, Button, thousands};
+use crate::ui::{edits, theme};
 
 const ICON: Icon = Icon::Png(include_bytes!("../../../../assets/editor/ui/navigation/land.png"));
 const ADDERS: [(&str, &str, Icon); 3] = [
@@ -25,12 +25,14 @@ const ADDERS: [(&str, &str, Icon); 3] = [
     ("add_terrain_heightmap", "Heightmap", Icon::Image),
 ];
 
-pub(super) fn add_to(app: &mut App, choice: State<ScatterChoice>) {
+pub(super) fn add_to(app: &mut App) {
     app.add_workspace(terrain::WORKSPACE, ICON)
         .add_panel(
-            Panel::new("Land", Slot::Right, move |ui, session| draw(ui, session, choice))
+            Panel::new("Land", Slot::Right, draw)
                 .workspace(terrain::WORKSPACE),
         )
+        .add_hints(Hints::<Road>::new(Icon::Path).editor(draw_road))
+        .add_hints(Hints::<ScatterMix>::new(Icon::Brush))
         .add_hints(Hints::<Terrain>::new(ICON).marks_entities_as(Rank::Shape, theme::GOOD));
     let command = Command::new("add_terrain_heightmap", "Add Terrain from Heightmap…", |session| {
         let choice = Choice::open("Choose a Heightmap").of("Heightmaps", &["png", "exr"]);
@@ -40,7 +42,7 @@ pub(super) fn add_to(app: &mut App, choice: State<ScatterChoice>) {
     app.add_command(command.help("Add ground from a 16-bit PNG or an EXR.").menu("Add").group(3));
 }
 
-fn draw(ui: &Ui, session: &mut Session, choice: State<ScatterChoice>) {
+fn draw(ui: &Ui, session: &mut Session) {
     let Some(terrain) = terrain::current_terrain(session) else {
         draw_adders(ui, session);
         return widgets::placeholder(
@@ -50,7 +52,12 @@ fn draw(ui: &Ui, session: &mut Session, choice: State<ScatterChoice>) {
         );
     };
     if widgets::section(ui, "land/brushes", Icon::Brush, "Brushes") {
-        draw_brushes(ui, session, terrain, choice);
+        draw_brushes(ui, session, terrain);
+    }
+    if widgets::section(ui, "land/road", Icon::Path, "Road") {
+        draw_setting(ui, session, terrain::ROAD_WIDTH);
+        draw_button(ui, session, ("First", "add_path", "Draw a Path"));
+        draw_button(ui, session, ("Then", "lay_road", "Lay Road"));
     }
     let title = session.active().world().name(terrain).to_owned();
     if widgets::section(ui, "land/terrain", ICON, &title) {
@@ -79,7 +86,7 @@ fn draw_adders(ui: &Ui, session: &mut Session) {
     });
 }
 
-fn draw_brushes(ui: &Ui, session: &mut Session, terrain: Entity, choice: State<ScatterChoice>) {
+fn draw_brushes(ui: &Ui, session: &mut Session, terrain: Entity) {
     for tools in TerrainTool::ALL.chunks(3) {
         ui.set_next_item_width(ui.content_region_avail()[0]);
         widgets::columns(ui, tools.len(), |index| {
@@ -94,8 +101,9 @@ fn draw_brushes(ui: &Ui, session: &mut Session, terrain: Entity, choice: State<S
     match current {
         Some(TerrainTool::Paint) => draw_layer_choice(ui, session, terrain),
         Some(TerrainTool::Scatter) => {
-            draw_prefab_choice(ui, session, choice);
+            draw_mix(ui, session, terrain);
             terrain::SCATTER_SETTINGS.into_iter().for_each(|setting| draw_setting(ui, session, setting));
+            draw_button(ui, session, ("Everywhere", "land_fill", "Fill Terrain"));
         }
         _ => {}
     }
@@ -129,17 +137,36 @@ fn draw_layer_choice(ui: &Ui, session: &mut Session, terrain: Entity) {
     }
 }
 
-fn draw_prefab_choice(ui: &Ui, session: &mut Session, choice: State<ScatterChoice>) {
-    let Some(current) = terrain::scattered_prefab(session, session[choice]) else {
-        return widgets::note(ui, "There is nothing to scatter yet: import a model, or make a prefab.");
-    };
+fn draw_button(ui: &Ui, session: &mut Session, (row, command, label): (&str, &str, &str)) {
+    widgets::row(ui, row, "");
+    let id = format!("land/{command}");
+    widgets::command_button(ui, session, command, Button::new(&id, label).width(ui.calc_item_width()));
+}
+
+fn draw_road(ui: &Ui, session: &mut Session) {
+    Fields::of::<Road>(PREFIX, Owner::Selection).show(ui, session);
+    draw_button(ui, session, ("Ground", "lay_road", "Lay Again"));
+}
+
+/// A weight for each of the scene's prefabs.
+fn draw_mix(ui: &Ui, session: &mut Session, terrain: Entity) {
     let world = session.active().world();
-    let prefabs = terrain::scatter_choices(world);
-    let names: Vec<_> = prefabs.iter().map(|&prefab| world.name(prefab)).collect();
-    widgets::row(ui, "Prefab", "What the brush strews.");
-    if let Some(chosen) = widgets::choice(ui, "land/prefab", world.name(current), &names) {
-        session[choice].0 = Some(session.active().world().id(prefabs[chosen]));
+    let (prefabs, mix) = (terrain::scatter_choices(world), terrain::scatter_mix(world, terrain));
+    if prefabs.is_empty() {
+        return widgets::note(ui, "There is nothing to scatter yet: import a model, or make a prefab.");
     }
+    let total: f64 = mix.iter().map(|(_, weight)| weight).sum();
+    widgets::heading(ui, "Mix");
+    for prefab in prefabs {
+        let _id = ui.push_id_usize(prefab.id() as usize);
+        let name = session.active().world().name(prefab).to_owned();
+        let mut weight = mix.iter().find(|(own, _)| *own == prefab).map_or(0.0, |(_, weight)| *weight);
+        let label = if weight > 0.0 { format!("{:.0}% {name}", weight / total * 100.0) } else { name.clone() };
+        widgets::row(ui, &label, "How often it is chosen, beside the others. 0 leaves it out.");
+        let edited = widgets::number(&format!("land/mix/{name}")).range(0.0, 1e6).step(0.05).show(ui, &mut weight);
+        edits::apply(session, "Scatter Mix", edited, |edit| terrain::set_weight(edit, terrain, prefab, weight));
+    }
+    widgets::heading(ui, "Where and how");
 }
 
 fn draw_terrain(ui: &Ui, session: &mut Session, terrain: Entity) {

@@ -53,7 +53,7 @@ impl TerrainTool {
             Self::Smooth => "Drag to even out bumps.",
             Self::Flatten => "Drag to bring the ground to the height where the stroke began. Ctrl smooths.",
             Self::Paint => "Drag to lay the chosen layer on. Shift takes paint off.",
-            Self::Scatter => "Drag to strew the chosen prefab. Shift takes it away.",
+            Self::Scatter => "Drag to strew the mix. Shift takes it away.",
         }
     }
 }

@@ -3,6 +3,7 @@
 mod add;
 mod brushes;
 mod cursor;
+mod roads;
 mod scatter;
 mod scratch;
 mod standing;
@@ -13,20 +14,23 @@ mod tests;
 use longshot_ecs::Entity;
 use longshot_scene::terrain::{Terrain, TerrainStore};
 
-use crate::{Command, Session, Setting, State, ViewportTool};
+use crate::{Command, Session, Setting, ViewportTool};
 pub use add::add_from_heightmap;
 pub use brushes::{BRUSH_SETTINGS, LAYER, TerrainTool};
 use brushes::{SIZE, SIZES};
-pub use scatter::{DENSITY, ScatterChoice, scatter_choices, scattered_prefab};
+pub use roads::ROAD_WIDTH;
+pub use scatter::{DENSITY, scatter_choices, scatter_mix, set_weight};
 
 /// The workspace that the brushes work in.
 pub const WORKSPACE: &str = "Land";
 
 /// The settings of the scatter brush alone.
-pub const SCATTER_SETTINGS: [Setting<f64>; 6] = [
+pub const SCATTER_SETTINGS: [Setting<f64>; 8] = [
     DENSITY,
     scatter::LEAST_SLOPE,
     scatter::GREATEST_SLOPE,
+    scatter::LOWEST,
+    scatter::HIGHEST,
     scatter::SCALE,
     scatter::VARIATION,
     scatter::LEAN,
@@ -37,9 +41,9 @@ pub fn register_components(registry: &mut longshot_ecs::Registry) -> longshot_ec
     registry.attach::<Terrain>(standing::FOLLOW_THE_GROUND).map(drop)
 }
 
-/// Adds the commands, settings and brushes of terrain. A panel says in `choice` what the scatter brush strews.
-pub fn register(session: &mut Session, choice: State<ScatterChoice>) {
-    for setting in BRUSH_SETTINGS.into_iter().chain([LAYER]).chain(SCATTER_SETTINGS) {
+/// Adds the commands, settings and brushes of terrain.
+pub fn register(session: &mut Session) {
+    for setting in BRUSH_SETTINGS.into_iter().chain([LAYER, ROAD_WIDTH]).chain(SCATTER_SETTINGS) {
         session.settings.declare(&setting.hidden());
     }
 
@@ -49,7 +53,7 @@ pub fn register(session: &mut Session, choice: State<ScatterChoice>) {
         let scratch = scratch.clone();
         let brush =
             ViewportTool::new(tool.command(), format!("{} Brush", tool.label()), move |session, press| {
-                stroke::press(session, press, tool, session[choice], &scratch)
+                stroke::press(session, press, tool, &scratch)
             });
         session.add_tool(
             brush.overlay(cursor::draw_hovering).workspace(WORKSPACE).help(tool.help()).menu("Edit/Land"),
@@ -67,8 +71,11 @@ pub fn register(session: &mut Session, choice: State<ScatterChoice>) {
             .commands
             .add(command.needs(|session| TerrainTool::in_hand(session).is_some(), "no brush is chosen"));
     }
-
-    session.hooks.document_replaced.push(move |session| session[choice] = ScatterChoice::default());
+    let fill = Command::new("land_fill", "Fill Terrain", scatter::fill)
+        .help("Scatter the mix over all the ground that has the brush's slopes and heights.")
+        .needs(|session| current_terrain(session).is_some(), "there is no terrain");
+    session.commands.add(fill.menu("Edit/Land").group(44));
+    roads::register(session, scratch);
 }
 
 /// The terrain that the workspace shows: the selected one or the one that the selection is on, else the first.

@@ -9,9 +9,9 @@ use longshot_scene::terrain::{Effect, Heightfield, Terrain, TerrainStore};
 
 use super::brushes::{LAYER, TerrainTool, brush};
 use super::cursor;
-use super::scatter::{ScatterChoice, Sowing};
+use super::scatter::Sowing;
 use crate::overlay::{Color, Overlay};
-use crate::{CommandResult, Drag, Pointer, Press, Session};
+use crate::{Clicked, CommandResult, Drag, Pointer, Press, Session};
 
 /// Dabs along a stroke are at most this part of the radius apart.
 const SPACING: f64 = 0.25;
@@ -42,7 +42,6 @@ pub(super) fn press(
     session: &mut Session,
     press: &Press,
     tool: TerrainTool,
-    choice: ScatterChoice,
     scratch: &Path,
 ) -> Option<Box<dyn Drag>> {
     let (entity, at) = cursor::ground_under(session, &press.pointer)?;
@@ -62,7 +61,13 @@ pub(super) fn press(
     };
     let work = match effect {
         Some(effect) => Work::Shaping(effect),
-        None => Work::Sowing(Box::new(Sowing::begin(session, entity, choice, keys.shift))),
+        None => match Sowing::begin(session, entity, keys.shift, if keys.shift { "Erase Scatter" } else { "Scatter" }) {
+            Ok(sowing) => Work::Sowing(Box::new(sowing)),
+            Err(error) => {
+                session.report(Err(error));
+                return Some(Box::new(Clicked));
+            }
+        },
     };
     Some(Box::new(Stroke { terrain, place, before, work, last: None, scratch: scratch.into() }))
 }

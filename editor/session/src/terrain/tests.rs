@@ -350,3 +350,69 @@ fn a_material_that_is_dropped_on_the_ground_goes_to_the_layer_there() {
     editor.run("undo").unwrap();
     assert_eq!(is_sandy(&editor), [false; 4]);
 }
+
+const FAR: DVec3 = DVec3::splat(1e9);
+
+/// Hills 256 m wide and 40 m high at `FAR`, and two prefabs.
+fn far_hills() -> (TestEditor, Entity, [Entity; 2]) {
+    let mut editor = TestEditor::new();
+    let terrain = editor.spawn("Hills", None, (Transform::at(FAR), Terrain::from_noise(256.0, 40.0, 3)));
+    let prefabs = ["Birch", "Pine"].map(|name| editor.spawn(name, None, (Transform::IDENTITY, Block::default(), Prefab)));
+    let entity = |id| editor.world().entity(id).unwrap();
+    let (terrain, prefabs) = (entity(terrain), prefabs.map(entity));
+    (editor, terrain, prefabs)
+}
+
+#[test]
+fn a_fill_is_one_step_that_keeps_to_its_weights_slopes_and_heights() {
+    let (mut editor, terrain, [birch, pine]) = far_hills();
+    editor.document.edit("Mix", |edit| set_weight(edit, terrain, pine, 3.0)).unwrap();
+    for (setting, value) in [(scatter::LOWEST, 0.2), (scatter::HIGHEST, 0.6), (scatter::GREATEST_SLOPE, 25.0)] {
+        editor.settings.set(setting, value).unwrap();
+    }
+    let steps = editor.document.steps_done();
+    (0..2).for_each(|_| editor.run("land_fill").unwrap());
+    assert_eq!(editor.document.steps_done(), steps + 1);
+    let [birches, pines] = [birch, pine].map(|prefab| editor.world().heirs(prefab).count() as f64);
+    assert!(birches > 50.0 && (2.3..3.9).contains(&(pines / birches)), "{birches} and {pines}");
+    let field = editor.document.scene().extracted::<TerrainStore>(terrain).unwrap();
+    for thing in things(&editor) {
+        let height = |by: DVec2| field.point_at(thing.translation.xz() + by).y;
+        let rise = DVec2::from(DVec2::AXES.map(|way| (height(way) - height(-way)) / 2.0)).length();
+        assert!((8.0..=24.0).contains(&height(DVec2::ZERO)) && rise.atan().to_degrees() <= 25.01, "{thing:?}");
+    }
+
+    editor.settings.set(DENSITY, 1e5).unwrap();
+    assert!(editor.run("land_fill").unwrap_err().to_string().contains("too many"));
+    assert!(editor.document.steps_done() == steps + 1 && !editor.document.has_open_step());
+}
+
+#[test]
+fn a_road_follows_the_hills_lies_just_over_the_ground_and_is_kept_clear() {
+    use longshot_scene::Ray;
+    use longshot_scene::components::Path;
+
+    let (mut editor, terrain, _) = far_hills();
+    editor.run("land_fill").unwrap();
+    let points = vec![DVec3::new(-110.0, 0.0, -60.0), DVec3::new(0.0, 0.0, 30.0), DVec3::new(110.0, 0.0, 10.0)];
+    let id = editor.spawn("Path", None, (Transform::at(FAR), Path { points, ..Path::default() }));
+    editor.selection.set([id]);
+    let (wild, planted) = (editor.document.scene().extracted::<TerrainStore>(terrain).unwrap().clone(), things(&editor));
+    editor.run("lay_road").unwrap();
+    assert!(things(&editor).len() < planted.len());
+    editor.run("land_fill").unwrap();
+
+    let (scene, road) = (editor.document.scene(), editor.world().entity(id).unwrap());
+    let (field, path) = (scene.extracted::<TerrainStore>(terrain).unwrap(), editor.world().cloned::<Path>(road).unwrap());
+    let route = path.route(DVec3::ONE).unwrap();
+    for (metres, side) in (2..route.length() as u32 - 2).zip([-2.8, 0.0, 2.8].into_iter().cycle()) {
+        let (middle, way) = (route.point_at(metres.into()), route.direction_at(metres.into(), 1.0));
+        let at = middle + way.cross(DVec3::Y).normalize() * side;
+        let hit = scene.cast_ray(&Ray::new(FAR + at + DVec3::Y * 50.0, DVec3::NEG_Y), |_| true).unwrap();
+        assert_eq!(hit.entity, road, "at {metres} m");
+        assert!(hit.position.y - FAR.y - field.point_at(at.xz()).y < 0.25, "at {metres} m");
+        assert!((middle.y - wild.point_at(middle.xz()).y).abs() < 5.0, "at {metres} m");
+    }
+    editor.document.go_to_step(editor.document.steps().position(|step| step == "Lay Road").unwrap()).unwrap();
+    assert_eq!((things(&editor), height(&editor.document, 30.0)), (planted, wild.point_at(DVec2::X * 30.0).y));
+}

@@ -14,6 +14,7 @@ mod heightfield;
 mod mesh;
 mod plot;
 mod pyramid;
+mod road;
 mod scatter;
 mod sculpt;
 mod side_files;
@@ -34,14 +35,16 @@ pub use footing::Footing;
 pub use grid::{Grid, TILE};
 pub use heightfield::Heightfield;
 pub use pyramid::{PATCH, Patch, Pyramid, Relief};
-pub use scatter::Scatter;
+pub use road::Road;
+pub use scatter::{Scatter, ScatterMix, Share};
 use sculpt::Sculpt;
 pub use source::Readers;
 pub use store::TerrainStore;
 
 /// Makes scenes know terrain. Without `readers`, heightmaps are flat and layers plain.
 pub fn register(registry: &mut Registry, readers: Option<Readers>) -> longshot_ecs::Result<()> {
-    registry.register::<Footing>()?;
+    registry.register::<Footing>()?.register::<ScatterMix>()?;
+    Extraction::mesh_along_path(Road::mesh).add_to(registry)?;
     Extraction::new(TerrainStore::new(readers)).solid().plot().with_side_files().add_to(registry)
 }
 

@@ -5,10 +5,34 @@
 
 use fastrand::Rng;
 use glam::{DQuat, DVec2, DVec3, I64Vec2};
+use longshot_ecs::{Component, EntityRef, Reflect};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Brush, Heightfield};
 use crate::components::Transform;
+
+/// On a terrain: what the editor scatters on it.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct ScatterMix {
+    /// With none, it is the first of the scene's prefabs.
+    pub shares: Vec<Share>,
+}
+
+/// One kind of thing in a [`ScatterMix`].
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+pub struct Share {
+    /// A prefab, or a model that has been imported.
+    pub prefab: EntityRef,
+    /// How often it is chosen, beside the others.
+    #[reflect(min = 0.0, max = 1e6)]
+    pub weight: f64,
+}
+
+impl Default for Share {
+    fn default() -> Self {
+        Self { prefab: EntityRef::NONE, weight: 1.0 }
+    }
+}
 
 /// How things are strewn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,21 +72,39 @@ impl Scatter {
         if !self.fits(brush) {
             return Vec::new();
         }
-        let (first, last) = (self.square_of(at - brush.radius), self.square_of(at + brush.radius));
-        let squares = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2 { x, y }));
-        squares.filter_map(|square| Some((square, self.thing_in(square, field, brush, at)?))).collect()
+        self.between([at - brush.radius, at + brush.radius], field, |place| brush.weight(place.distance(at))).collect()
     }
 
-    fn thing_in(
+    /// How many things there would be on all of a ground that had no slope too steep or too flat.
+    pub fn most_on(&self, field: &Heightfield) -> f64 {
+        field.terrain().size.element_product() * self.density / 100.0
+    }
+
+    /// The things of the whole ground, where a brush at full strength would put them.
+    pub fn all_over(&self, field: &Heightfield) -> impl Iterator<Item = (I64Vec2, Transform)> {
+        self.between([-0.5, 0.5].map(|part| field.terrain().size * part), field, |_| 1.0)
+    }
+
+    /// A number from 0 to 1 that a square always has, by which its kind of thing is chosen.
+    pub fn lot_of(&self, square: I64Vec2) -> f64 {
+        Rng::with_seed(xxh3_64_with_seed(bytemuck::bytes_of(&square), !self.seed)).f64()
+    }
+
+    fn between(
         &self,
-        square: I64Vec2,
+        corners: [DVec2; 2],
         field: &Heightfield,
-        brush: &Brush,
-        middle: DVec2,
-    ) -> Option<Transform> {
+        chance: impl Fn(DVec2) -> f64,
+    ) -> impl Iterator<Item = (I64Vec2, Transform)> {
+        let [first, last] = corners.map(|corner| self.square_of(corner));
+        let squares = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| I64Vec2 { x, y }));
+        squares.filter_map(move |square| Some((square, self.thing_in(square, field, &chance)?)))
+    }
+
+    fn thing_in(&self, square: I64Vec2, field: &Heightfield, chance: impl Fn(DVec2) -> f64) -> Option<Transform> {
         let mut rng = Rng::with_seed(xxh3_64_with_seed(bytemuck::bytes_of(&square), self.seed));
         let at = (square.as_dvec2() + 0.1 + DVec2::new(rng.f64(), rng.f64()) * 0.8) * self.square_size();
-        if rng.f64() >= brush.weight(at.distance(middle)) || !field.covers(at) {
+        if rng.f64() >= chance(at) || !field.covers(at) {
             return None;
         }
         let normal = field.normal_at(at);
