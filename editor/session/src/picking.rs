@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use longshot_ecs::Entity;
 use longshot_scene::{Bounds, Hit, Projection, Ray, Scene, View};
 
-use crate::{Session, ViewportId};
+use crate::{Session, Viewport, ViewportId};
 
 /// With no surface in sight, new things go this far ahead.
 const PLACING_DISTANCE: f64 = 5.0;
@@ -97,10 +97,14 @@ impl Session {
     /// near, else in the air ahead.
     pub fn placement_at(&self, viewport: ViewportId, pixel: DVec2) -> DVec3 {
         let viewport = self.viewports.get(viewport).unwrap_or(self.viewports.main());
+        let surface = surface_seen(self.active().scene(), &viewport.view(), pixel, viewport.rect.size, |_| true);
+        surface.map_or_else(|| placement_in_the_open(viewport, pixel), |surface| surface.position)
+    }
+}
+
+/// Where to stand something at a pixel that shows no surface.
+pub(crate) fn placement_in_the_open(viewport: &Viewport, pixel: DVec2) -> DVec3 {
         let (view, pivot) = (viewport.view(), viewport.camera.pivot());
-        if let Some(surface) = surface_seen(self.active().scene(), &view, pixel, viewport.rect.size, |_| true) {
-            return surface.position;
-        }
         let ray = visible_ray(&View { section: None, ..view }, pixel, viewport.rect.size);
         let on_grid = ray.meets_plane(DVec3::ZERO, DVec3::Y);
         ray.at(match view.projection {
@@ -113,5 +117,4 @@ impl Session {
                 on_grid.or(ray.meets_plane(pivot, view.forward())).unwrap_or_default()
             }
         })
-    }
 }

@@ -1,5 +1,6 @@
 //! Models into the open scene and scenes out again, on worker threads, and keeping models as they are on disk.
 
+mod carrying;
 mod clips;
 mod export;
 mod placement;
@@ -21,6 +22,7 @@ use longshot_scene::{ModelPrefab, Scene, file};
 use rayon::prelude::*;
 use serde::Deserialize;
 
+pub use self::carrying::Asset;
 use crate::document::Document;
 use crate::{CommandError, Job, Purpose, Session};
 
@@ -33,6 +35,7 @@ pub(crate) struct Imports {
     relinked: Vec<AssetRef>,
     /// How files that are opened or imported are read, unless something else is asked for.
     pub(crate) reading: Reading,
+    carried: Option<carrying::Carried>,
 }
 
 /// Adds the commands and control methods that import, place and export.
@@ -50,6 +53,7 @@ pub fn register(session: &mut Session) {
     });
     reading::register(session);
     placement::register(session);
+    carrying::register(session);
     variants::register(session);
     export::register(session);
 }

@@ -102,7 +102,7 @@ impl Placed {
     }
 }
 
-fn instance_name(document: &Document, prefab: Entity) -> String {
+pub(super) fn instance_name(document: &Document, prefab: Entity) -> String {
     match document.world().get::<Model>(prefab) {
         Some(model) => model.path.path().file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         None => document.world().name(prefab).to_owned(),

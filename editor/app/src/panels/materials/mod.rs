@@ -1,7 +1,7 @@
 //! The Materials panel: the scene's materials and the library's, ready to be dragged onto things.
 
 mod dragging;
-mod preview;
+pub(super) mod preview;
 mod tiles;
 
 use imgui::Ui;

@@ -18,13 +18,13 @@ const SIDE: u32 = 256;
 const MOST_EMISSION: f32 = 2.0;
 
 /// All that a preview is made from.
-pub(super) struct Subject {
-    pub(super) surface: Surface,
-    pub(super) registry: Registry,
+pub(crate) struct Subject {
+    pub(crate) surface: Surface,
+    pub(crate) registry: Registry,
 }
 
 impl Subject {
-    pub(super) fn stage(self: Arc<Self>) -> Option<(Scene, View)> {
+    pub(crate) fn stage(self: Arc<Self>) -> Option<(Scene, View)> {
         let mut dressed = Scene::with_registry(self.registry.clone());
         dressed.extractor_mut::<Surfaces>()?.detail = Detail::Sketch;
         let ball = (Block::new(Shape::Sphere, DVec3::ONE), self.surface.clone());
