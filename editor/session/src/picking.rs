@@ -65,7 +65,8 @@ pub(crate) fn surface_seen(
     size: DVec2,
     counts: impl Fn(Entity) -> bool,
 ) -> Option<Surface> {
-    surface_along(scene, &visible_ray(view, pixel, size), counts).filter(|surface| view.keeps(surface.position))
+    surface_along(scene, &visible_ray(view, pixel, size), counts)
+        .filter(|surface| view.keeps(surface.position))
 }
 
 /// The mesh drawn at a pixel, among the entities that `counts`.
@@ -97,24 +98,24 @@ impl Session {
     /// near, else in the air ahead.
     pub fn placement_at(&self, viewport: ViewportId, pixel: DVec2) -> DVec3 {
         let viewport = self.viewports.get(viewport).unwrap_or(self.viewports.main());
-        let surface = surface_seen(self.active().scene(), &viewport.view(), pixel, viewport.rect.size, |_| true);
+        let surface =
+            surface_seen(self.active().scene(), &viewport.view(), pixel, viewport.rect.size, |_| true);
         surface.map_or_else(|| placement_in_the_open(viewport, pixel), |surface| surface.position)
     }
 }
 
 /// Where to stand something at a pixel that shows no surface.
 pub(crate) fn placement_in_the_open(viewport: &Viewport, pixel: DVec2) -> DVec3 {
-        let (view, pivot) = (viewport.view(), viewport.camera.pivot());
-        let ray = visible_ray(&View { section: None, ..view }, pixel, viewport.rect.size);
-        let on_grid = ray.meets_plane(DVec3::ZERO, DVec3::Y);
-        ray.at(match view.projection {
-            Projection::Perspective { .. } => {
-                let reach =
-                    (view.position.y.abs() * GRID_REACH).min(view.position.distance(pivot) * GRID_REACH);
-                on_grid.filter(|distance| *distance < reach).unwrap_or(PLACING_DISTANCE)
-            }
-            Projection::Orthographic { .. } => {
-                on_grid.or(ray.meets_plane(pivot, view.forward())).unwrap_or_default()
-            }
-        })
+    let (view, pivot) = (viewport.view(), viewport.camera.pivot());
+    let ray = visible_ray(&View { section: None, ..view }, pixel, viewport.rect.size);
+    let on_grid = ray.meets_plane(DVec3::ZERO, DVec3::Y);
+    ray.at(match view.projection {
+        Projection::Perspective { .. } => {
+            let reach = (view.position.y.abs() * GRID_REACH).min(view.position.distance(pivot) * GRID_REACH);
+            on_grid.filter(|distance| *distance < reach).unwrap_or(PLACING_DISTANCE)
+        }
+        Projection::Orthographic { .. } => {
+            on_grid.or(ray.meets_plane(pivot, view.forward())).unwrap_or_default()
+        }
+    })
 }

@@ -29,7 +29,9 @@ pub(crate) fn register(session: &mut Session) {
             section.into_iter().for_each(|section| section.point += section.normal * metres);
             Ok(())
         };
-        Command::new(id, label, run).keys(&[key]).needs(move |session| normal(session).is_some(), "there is no section")
+        Command::new(id, label, run)
+            .keys(&[key])
+            .needs(move |session| normal(session).is_some(), "there is no section")
     };
     let commands = [
         Command::new("section", "Section", toggle)
@@ -42,7 +44,10 @@ pub(crate) fn register(session: &mut Session) {
         shift("section_in", "Cut Away More", "PageDown", -STEP),
     ];
     commands.into_iter().for_each(|command| session.commands.add(command.menu("View/Section").group(2)));
-    session.hooks.document_replaced.push(|session| session.viewports.iter_mut().for_each(|own| own.section = None));
+    session
+        .hooks
+        .document_replaced
+        .push(|session| session.viewports.iter_mut().for_each(|own| own.section = None));
 
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
@@ -53,9 +58,15 @@ pub(crate) fn register(session: &mut Session) {
     session.add_method("section", |session, Plane { point, normal }| {
         let section = &mut session.viewports.main_mut().section;
         match (point, normal.unwrap_or(DVec3::Y).try_normalize()) {
-            (Some(point), Some(normal)) if point.abs().max_element() <= 1e15 => *section = Some(Section { point, normal }),
+            (Some(point), Some(normal)) if point.abs().max_element() <= 1e15 => {
+                *section = Some(Section { point, normal })
+            }
             (None, _) if normal.is_none() => {}
-            _ => return Err(MethodError::bad_parameter("a section needs a `point` within 1e15 m, and a `normal` with a length")),
+            _ => {
+                return Err(MethodError::bad_parameter(
+                    "a section needs a `point` within 1e15 m, and a `normal` with a length",
+                ));
+            }
         }
         Ok(json!(section.map(|Section { point, normal }| json!({"point": point, "normal": normal}))))
     });
@@ -69,14 +80,18 @@ fn toggle(session: &mut Session) -> CommandResult {
     let point = match selected_bounds(session).non_empty() {
         Some(bounds) if bounds.size().y >= HEADROOM => {
             let top = bounds.centre().with_y(bounds.max.y + STEP);
-            storey_under(scene, top).filter(|floor| floor.y >= bounds.min.y).unwrap_or(top.with_y(bounds.min.y))
+            storey_under(scene, top)
+                .filter(|floor| floor.y >= bounds.min.y)
+                .unwrap_or(top.with_y(bounds.min.y))
         }
         Some(bounds) => bounds.centre().with_y(bounds.min.y),
         None => {
             let seen = session.placement_at(viewport.id, viewport.rect.size * 0.5);
             // A little way in, so that a wall that is seen from outside counts for the room behind it.
-            let within = seen + viewport.view().forward().with_y(0.0).normalize_or_zero() * 0.5 + DVec3::Y * STEP;
-            let below = || surface_along(scene, &Ray::new(within, DVec3::NEG_Y), |_| true).map(|own| own.position);
+            let within =
+                seen + viewport.view().forward().with_y(0.0).normalize_or_zero() * 0.5 + DVec3::Y * STEP;
+            let below =
+                || surface_along(scene, &Ray::new(within, DVec3::NEG_Y), |_| true).map(|own| own.position);
             storey_under(scene, within).or_else(below).unwrap_or(seen)
         }
     };
@@ -131,14 +146,20 @@ pub(crate) fn draw(session: &Session, overlay: &mut Overlay) {
     }
     for cut in scene.cuts(&view, size) {
         let mut line = std::iter::once(cut.entity).chain(scene.world().ancestors(cut.entity));
-        let ink = if line.any(|link| session.selection.contains(scene.world().id(link))) { SELECTED_INK } else { INK };
+        let ink = if line.any(|link| session.selection.contains(scene.world().id(link))) {
+            SELECTED_INK
+        } else {
+            INK
+        };
         for face in cut.faces() {
             let before = overlay.shapes().len();
             overlay.polygon(&face, ink);
             // Faces are smoothed one by one, which would leave a hairline between two.
             if let Some(Shape::Polygon { points, .. }) = overlay.shapes().get(before) {
                 let seams: Vec<_> = points.array_windows::<2>().map(|ends| ends.to_vec()).collect();
-                seams.into_iter().for_each(|points| overlay.add(Shape::Polyline { points, stroke: Stroke::new(ink, 1.5) }));
+                seams.into_iter().for_each(|points| {
+                    overlay.add(Shape::Polyline { points, stroke: Stroke::new(ink, 1.5) })
+                });
             }
         }
         cut.edges().for_each(|[from, to]| overlay.line(from, to, Stroke::new(ink, 1.5)));
@@ -187,7 +208,10 @@ mod tests {
         assert_eq!(editor.selected_paths(), ["Crate"]);
         editor.drag(at(&editor, -4.5, -4.5), at(&editor, 4.5, 4.5));
         assert_eq!(editor.selection.len(), 2);
-        assert_near(editor.placement_at(ViewportId::MAIN, at(&editor, 2.0, 1.0)), FAR + DVec3::new(2.0, 0.0, 1.0));
+        assert_near(
+            editor.placement_at(ViewportId::MAIN, at(&editor, 2.0, 1.0)),
+            FAR + DVec3::new(2.0, 0.0, 1.0),
+        );
         let in_wall = editor.pick(ViewportId::MAIN, at(&editor, 3.9, 0.0)).unwrap();
         assert_near(in_wall.position, FAR + DVec3::new(3.9, PLAN_HEIGHT, 0.0));
 

@@ -131,7 +131,13 @@ impl Scene {
             && let Some(distance) = section.entry(&ray).filter(|distance| *distance > skipped)
             && let Some(entity) = self.cut_at(section, ray.at(distance), &accept)
         {
-            return Some(Hit { entity, position: ray.at(distance), normal: section.normal, distance, primitive: 0 });
+            return Some(Hit {
+                entity,
+                position: ray.at(distance),
+                normal: section.normal,
+                distance,
+                primitive: 0,
+            });
         }
         let skipped = skipped.max(view.cut_off(&ray));
         let surface = self.cast_ray(&Ray { origin: ray.at(skipped), ..ray }, &accept);
@@ -195,7 +201,9 @@ impl Scene {
                 placed.mesh.iter().flat_map(|mesh| &mesh.primitives).any(|Primitive { geometry, .. }| {
                     let positions = geometry.posed_positions(placed.deformation());
                     let points = geometry.indices.iter().map(|&vertex| positions[vertex as usize].as_dvec3());
-                    points.map(|point| transform.transform_point3(point)).any(|point| overflows(&mut tight, point))
+                    points
+                        .map(|point| transform.transform_point3(point))
+                        .any(|point| overflows(&mut tight, point))
                 })
             })
     }

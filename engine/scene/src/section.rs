@@ -56,7 +56,8 @@ impl Cut {
     fn of(placed: &Placed, section: &Section) -> Self {
         let transform = placed.nominal_transform();
         let height = section.height_of(transform.translation);
-        let (axes, normal) = (section.normal.any_orthonormal_pair(), transform.matrix3.transpose() * section.normal);
+        let (axes, normal) =
+            (section.normal.any_orthonormal_pair(), transform.matrix3.transpose() * section.normal);
         let local = Section { point: normal * (-height / normal.length_squared()), normal };
         let flat = |point: DVec3| {
             let offset = transform.matrix3 * point;
@@ -71,7 +72,8 @@ impl Cut {
                 None => Box::new(geometry.tree().search(|bounds| local.passes_through(bounds))),
             };
             let edge_of = |triangle: u32| {
-                let corners = [0, 1, 2].map(|at| positions[geometry.element(triangle)[at] as usize].as_dvec3());
+                let corners =
+                    [0, 1, 2].map(|at| positions[geometry.element(triangle)[at] as usize].as_dvec3());
                 let mut ends = (0..3).filter_map(|at| {
                     let [from, to] = [corners[at], corners[(at + 1) % 3]];
                     let [a, b] = [from, to].map(|corner| local.height_of(corner));
@@ -153,7 +155,12 @@ impl Scene {
     }
 
     /// The entity whose cut face has a point of the section's plane.
-    pub(crate) fn cut_at(&self, section: &Section, point: DVec3, accept: impl Fn(Entity) -> bool) -> Option<Entity> {
+    pub(crate) fn cut_at(
+        &self,
+        section: &Section,
+        point: DVec3,
+        accept: impl Fn(Entity) -> bool,
+    ) -> Option<Entity> {
         let spot = Bounds::of_points([point]);
         self.stage.with_index(|tree| {
             let near = tree.search(|bounds| bounds.contains(&spot)).filter_map(|i| self.stage.drawn_at(i));
@@ -173,7 +180,10 @@ mod tests {
     #[test]
     fn a_cut_fills_a_rooms_walls_but_not_its_door() {
         let (far, mut scene) = (DVec3::splat(1e9), Scene::new());
-        let room = Block { openings: vec![Opening::default()], ..Block::new(Shape::Room, DVec3::new(6.0, 3.0, 5.0)) };
+        let room = Block {
+            openings: vec![Opening::default()],
+            ..Block::new(Shape::Room, DVec3::new(6.0, 3.0, 5.0))
+        };
         let place = Transform { rotation: DQuat::from_rotation_y(0.4), ..Transform::at(far) };
         scene.world_mut().edit().spawn("Room", None, (place, room)).unwrap();
         scene.update();

@@ -44,7 +44,8 @@ pub struct Station {
 impl Line {
     /// `None` for a path with no length.
     pub fn of(path: &Path) -> Option<Self> {
-        let mut points = Vec::from_iter(path.route(DVec3::ONE)?.outline(if path.smooth { CURVE_SIDES } else { 1 }));
+        let mut points =
+            Vec::from_iter(path.route(DVec3::ONE)?.outline(if path.smooth { CURVE_SIDES } else { 1 }));
         points.dedup_by(|next, last| next.xz().distance(last.xz()) < SHORTEST_SIDE);
         let sides = points.len().checked_sub(1).filter(|sides| *sides > 0)?;
         let closed = path.closed && sides > 2;
@@ -82,7 +83,9 @@ impl Line {
             self.on_side(side, start.distance + (at - start.point.xz()).dot(start.along.xz()))
         };
         let miss = |station: &Station| station.point.xz().distance_squared(at);
-        (1..self.corners.len() - 1).map(on).fold(on(0), |best, next| if miss(&next) < miss(&best) { next } else { best })
+        (1..self.corners.len() - 1)
+            .map(on)
+            .fold(on(0), |best, next| if miss(&next) < miss(&best) { next } else { best })
     }
 
     fn on_side(&self, side: usize, distance: f64) -> Station {

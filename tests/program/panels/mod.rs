@@ -1,6 +1,7 @@
 //! The editor's panels, menus and dialogs, worked with a real pointer and keyboard. Widgets are found by id.
 
 mod bars;
+mod building;
 mod cutting;
 mod files;
 mod frame;

@@ -14,7 +14,8 @@ pub(super) struct Gamepads {
 impl Gamepads {
     /// SDL then sends an event for each that is there already.
     pub(super) fn start(sdl: &sdl2::Sdl) -> Self {
-        let subsystem = sdl.game_controller().inspect_err(|error| tracing::warn!("No gamepad can be used: {error}"));
+        let subsystem =
+            sdl.game_controller().inspect_err(|error| tracing::warn!("No gamepad can be used: {error}"));
         Self { open: Vec::new(), subsystem: subsystem.ok() }
     }
 
@@ -23,7 +24,8 @@ impl Gamepads {
         match *event {
             Event::ControllerDeviceAdded { which, .. } => {
                 let opened = self.subsystem.as_ref()?.open(which);
-                self.open.extend(opened.inspect_err(|error| tracing::warn!("A gamepad cannot be used: {error}")));
+                self.open
+                    .extend(opened.inspect_err(|error| tracing::warn!("A gamepad cannot be used: {error}")));
                 None
             }
             Event::ControllerDeviceRemoved { which, .. } => {
@@ -68,9 +70,12 @@ mod tests {
         sdl2::hint::set("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1");
         let sdl = sdl2::init().unwrap();
         let (mut pads, mut events) = (Gamepads::start(&sdl), sdl.event_pump().unwrap());
-        let mut held = || Vec::from_iter(events.poll_iter()).iter().filter_map(|event| pads.follow(event)).last();
+        let mut held =
+            || Vec::from_iter(events.poll_iter()).iter().filter_map(|event| pads.follow(event)).last();
         // SAFETY: here and below, SDL is running on this thread, and the joystick is one that it gave.
-        let index = unsafe { sys::SDL_JoystickAttachVirtual(sys::SDL_JoystickType::SDL_JOYSTICK_TYPE_GAMECONTROLLER, 6, 15, 0) };
+        let index = unsafe {
+            sys::SDL_JoystickAttachVirtual(sys::SDL_JoystickType::SDL_JOYSTICK_TYPE_GAMECONTROLLER, 6, 15, 0)
+        };
         held();
         // SAFETY: as above.
         unsafe {

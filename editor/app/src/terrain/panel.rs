@@ -27,10 +27,7 @@ const ADDERS: [(&str, &str, Icon); 3] = [
 
 pub(super) fn add_to(app: &mut App) {
     app.add_workspace(terrain::WORKSPACE, ICON)
-        .add_panel(
-            Panel::new("Land", Slot::Right, draw)
-                .workspace(terrain::WORKSPACE),
-        )
+        .add_panel(Panel::new("Land", Slot::Right, draw).workspace(terrain::WORKSPACE))
         .add_hints(Hints::<Road>::new(Icon::Path).editor(draw_road))
         .add_hints(Hints::<ScatterMix>::new(Icon::Brush))
         .add_hints(Hints::<Terrain>::new(ICON).marks_entities_as(Rank::Shape, theme::GOOD));
@@ -161,10 +158,14 @@ fn draw_mix(ui: &Ui, session: &mut Session, terrain: Entity) {
         let _id = ui.push_id_usize(prefab.id() as usize);
         let name = session.active().world().name(prefab).to_owned();
         let mut weight = mix.iter().find(|(own, _)| *own == prefab).map_or(0.0, |(_, weight)| *weight);
-        let label = if weight > 0.0 { format!("{:.0}% {name}", weight / total * 100.0) } else { name.clone() };
+        let label =
+            if weight > 0.0 { format!("{:.0}% {name}", weight / total * 100.0) } else { name.clone() };
         widgets::row(ui, &label, "How often it is chosen, beside the others. 0 leaves it out.");
-        let edited = widgets::number(&format!("land/mix/{name}")).range(0.0, 1e6).step(0.05).show(ui, &mut weight);
-        edits::apply(session, "Scatter Mix", edited, |edit| terrain::set_weight(edit, terrain, prefab, weight));
+        let edited =
+            widgets::number(&format!("land/mix/{name}")).range(0.0, 1e6).step(0.05).show(ui, &mut weight);
+        edits::apply(session, "Scatter Mix", edited, |edit| {
+            terrain::set_weight(edit, terrain, prefab, weight)
+        });
     }
     widgets::heading(ui, "Where and how");
 }

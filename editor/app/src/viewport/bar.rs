@@ -120,7 +120,9 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
         (_, Some(button)) => widgets::command_button(ui, session, name, button),
         (Item::ViewMenu(_) | Item::Switch(..), None) => {}
         (Item::Section, None) => {
-            let Some(section) = session.viewports.get_mut(id).and_then(|own| own.section.as_mut()) else { return };
+            let Some(section) = session.viewports.get_mut(id).and_then(|own| own.section.as_mut()) else {
+                return;
+            };
             let place = &mut section.point[section.normal.abs().max_position()];
             ui.set_next_item_width(STEP_WIDTH);
             widgets::number(&widget_id).unit("m").range(-1e15, 1e15).step(0.01).show(ui, place);
@@ -147,9 +149,10 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
 fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
     session.viewports.activate(id);
     menus::items(ui, session, "View/Direction");
-    for group in
-        [&["focus", "frame_all", "reset_view", "ride", "walk"][..], &["section", "show_grid", "show_helpers", "show_labels"]]
-    {
+    for group in [
+        &["focus", "frame_all", "reset_view", "ride", "walk"][..],
+        &["section", "show_grid", "show_helpers", "show_labels"],
+    ] {
         ui.separator();
         group.iter().for_each(|command| menus::command_item(ui, session, command));
     }

@@ -98,7 +98,10 @@ impl Plan {
         for (entity, walls, path) in &mut scene.world().query::<(Entity, &Walls, &Path)>() {
             let frame = scene.world_transform(entity);
             let own = path.points.iter().map(|point| frame.transform_point3(*point));
-            if Some(entity) != but && !scene.is_hidden(entity) && own.clone().any(|at| (at.y - height).abs() < STOREY) {
+            if Some(entity) != but
+                && !scene.is_hidden(entity)
+                && own.clone().any(|at| (at.y - height).abs() < STOREY)
+            {
                 corners.extend(own);
                 lines.extend(Line::of(path).map(|line| (frame, line, walls.thickness)));
             }
@@ -110,15 +113,24 @@ impl Plan {
     pub(super) fn aim(&self, session: &Session, pointer: &Pointer, raw: DVec3, from: Option<DVec3>) -> Aim {
         let (step, reach) = (step_at(session, pointer, raw), REACH * metres_a_pixel(pointer, raw));
         let zero = from.filter(|_| session.grid_step(pointer.modifiers.ctrl).is_none()).unwrap_or_default();
-        let (mut point, mut guides) = ((zero + (raw - zero).map(|part| rounded(part, step))).with_y(raw.y), [None; 2]);
+        let (mut point, mut guides) =
+            ((zero + (raw - zero).map(|part| rounded(part, step))).with_y(raw.y), [None; 2]);
         for (guide, axis) in guides.iter_mut().zip([0, 2]) {
             let miss = |corner: &&DVec3| (corner[axis] - raw[axis]).abs();
-            *guide = self.corners.iter().filter(|own| miss(own) < reach).min_by(|a, b| miss(a).total_cmp(&miss(b))).copied();
+            *guide = self
+                .corners
+                .iter()
+                .filter(|own| miss(own) < reach)
+                .min_by(|a, b| miss(a).total_cmp(&miss(b)))
+                .copied();
             point[axis] = guide.map_or(point[axis], |corner| corner[axis]);
         }
         let on_wall = self.lines.iter().find_map(|(frame, line, thickness)| {
-            let nearest = |point| Some(frame.transform_point3(line.nearest(point_in(frame, point)?.xz()).point));
-            nearest(point).filter(|_| nearest(raw).is_some_and(|on| on.xz().distance(raw.xz()) < thickness / 2.0 + reach))
+            let nearest =
+                |point| Some(frame.transform_point3(line.nearest(point_in(frame, point)?.xz()).point));
+            nearest(point).filter(|_| {
+                nearest(raw).is_some_and(|on| on.xz().distance(raw.xz()) < thickness / 2.0 + reach)
+            })
         });
         Aim { point: on_wall.map_or(point, |on| on.with_y(raw.y)), joins: on_wall.is_some(), guides }
     }
@@ -126,8 +138,14 @@ impl Plan {
 
 impl Aim {
     pub(super) fn draw(&self, overlay: &mut Overlay) {
-        for (corner, axis) in self.guides.into_iter().zip([2, 0]).filter_map(|(guide, axis)| Some((guide?, axis))) {
-            overlay.line(corner.with_y(self.point.y), self.point, Stroke::new(Color::AXES[axis].faded(0.8), 1.0));
+        for (corner, axis) in
+            self.guides.into_iter().zip([2, 0]).filter_map(|(guide, axis)| Some((guide?, axis)))
+        {
+            overlay.line(
+                corner.with_y(self.point.y),
+                self.point,
+                Stroke::new(Color::AXES[axis].faded(0.8), 1.0),
+            );
         }
         overlay.dot(self.point, if self.joins { 5.0 } else { 3.5 }, Color::HOT);
     }

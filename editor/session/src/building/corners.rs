@@ -32,7 +32,10 @@ pub(super) fn press(session: &mut Session, Press { pointer, .. }: &Press) -> Opt
     let mut corners: Vec<_> = path.points.iter().map(|point| frame.transform_point3(*point)).collect();
     let index = corners.iter().position(|corner| aim::misses(pointer, *corner) <= aim::REACH + 1.0)?;
     let (count, last) = (corners.len(), corners.len() - 1);
-    let beside = [(index > 0 || path.closed).then_some(index + last), (index < last || path.closed).then_some(index + 1)];
+    let beside = [
+        (index > 0 || path.closed).then_some(index + last),
+        (index < last || path.closed).then_some(index + 1),
+    ];
     let neighbours = beside.into_iter().flatten().map(|at| corners[at % count]).collect();
     let start = corners.remove(index);
     let mut plan = Plan::at(scene, start.y, Some(entity));
@@ -47,7 +50,9 @@ impl Drag for CornerDrag {
         let Some(raw) = aim::on_plane(pointer, self.start, DVec3::Y).filter(|_| has_left) else { return };
         let aim = self.plan.aim(session, pointer, raw.with_y(self.start.y), self.neighbours.first().copied());
         let Some(point) = point_in(&self.frame, aim.point) else { return };
-        let set = |path: &mut Path| path.points.get_mut(self.index).into_iter().for_each(|own| *own = point.map(aim::dusted));
+        let set = |path: &mut Path| {
+            path.points.get_mut(self.index).into_iter().for_each(|own| *own = point.map(aim::dusted))
+        };
         if session.active_mut().amend(|edit| edit.update(edit.require(self.id)?, set)).is_ok() {
             self.aim = Some(aim);
         }
@@ -65,7 +70,11 @@ impl Drag for CornerDrag {
         let Some(aim) = self.aim else { return };
         aim.draw(overlay);
         for other in &self.neighbours {
-            overlay.label(other.midpoint(aim.point), session.units().length(other.distance(aim.point)), Color::WHITE);
+            overlay.label(
+                other.midpoint(aim.point),
+                session.units().length(other.distance(aim.point)),
+                Color::WHITE,
+            );
         }
     }
 }

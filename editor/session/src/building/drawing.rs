@@ -13,7 +13,8 @@ use crate::picking::{surface_along, surface_seen};
 use crate::{CommandResult, Drag, Pointer, Press, Session, Setting, State, ViewportTool};
 
 pub(super) const ID: &str = "draw_walls";
-const HEIGHT: Setting<f64> = Setting::number("walls.height", "Wall height", 2.6, 1e-3..=1e6).unit("m").hidden();
+const HEIGHT: Setting<f64> =
+    Setting::number("walls.height", "Wall height", 2.6, 1e-3..=1e6).unit("m").hidden();
 const THICKNESS: Setting<f64> =
     Setting::number("walls.thickness", "Wall thickness", 0.15, 1e-3..=1e6).unit("m").hidden();
 
@@ -29,10 +30,15 @@ type Drawn = State<Option<Run>>;
 
 pub(super) fn register(session: &mut Session) {
     let drawn = Drawn::default();
-    let tool = ViewportTool::new(ID, "Draw Walls", move |session, press| Some(self::press(session, drawn, press)));
+    let tool =
+        ViewportTool::new(ID, "Draw Walls", move |session, press| Some(self::press(session, drawn, press)));
     let help = "Click each corner on the floor. The first corner closes a room, and a double click or Escape ends it.";
     let tool = tool.help(help).menu(super::MENU).keys(&["U"]);
-    super::add_tool(session, tool.overlay(move |session, overlay| draw(session, drawn, overlay)), &[HEIGHT, THICKNESS]);
+    super::add_tool(
+        session,
+        tool.overlay(move |session, overlay| draw(session, drawn, overlay)),
+        &[HEIGHT, THICKNESS],
+    );
     session.hooks.escape.push(move |session| session[drawn].take().is_some());
     session.hooks.step.push(move |session, _| {
         if session[drawn].is_some() && session.tool_in_hand() != Some(ID) {
@@ -44,7 +50,9 @@ pub(super) fn register(session: &mut Session) {
 impl Run {
     fn entity(&self, session: &Session) -> Option<Entity> {
         let world = session.active().world();
-        world.entity(self.id?).filter(|&entity| world.get::<Path>(entity).is_some_and(|path| !path.points.is_empty()))
+        world
+            .entity(self.id?)
+            .filter(|&entity| world.get::<Path>(entity).is_some_and(|path| !path.points.is_empty()))
     }
 
     /// In the world; there is at least one.
@@ -52,7 +60,15 @@ impl Run {
         let scene = session.active().scene();
         let own = |entity| {
             let frame = scene.world_transform(entity);
-            Some(scene.world().get::<Path>(entity)?.points.iter().map(|at| frame.transform_point3(*at)).collect())
+            Some(
+                scene
+                    .world()
+                    .get::<Path>(entity)?
+                    .points
+                    .iter()
+                    .map(|at| frame.transform_point3(*at))
+                    .collect(),
+            )
         };
         self.entity(session).and_then(own).unwrap_or(vec![self.start])
     }
@@ -62,8 +78,11 @@ impl Run {
 fn floor_under(session: &Session, pointer: &Pointer) -> DVec3 {
     let scene = session.active().scene();
     if let Some(hit) = session.pick(pointer.viewport, pointer.pixel)
-        && let Some(path) = scene.world().get::<Path>(hit.entity).filter(|_| scene.world().has::<Walls>(hit.entity))
-        && scene.made_mesh(hit.entity).is_some_and(|mesh| mesh.primitives[hit.primitive].material.name != "Ceiling")
+        && let Some(path) =
+            scene.world().get::<Path>(hit.entity).filter(|_| scene.world().has::<Walls>(hit.entity))
+        && scene
+            .made_mesh(hit.entity)
+            .is_some_and(|mesh| mesh.primitives[hit.primitive].material.name != "Ceiling")
         && let Some(corner) = path.points.first()
     {
         return hit.position.with_y(scene.world_transform(hit.entity).transform_point3(*corner).y);
@@ -71,7 +90,8 @@ fn floor_under(session: &Session, pointer: &Pointer) -> DVec3 {
     match surface_seen(scene, &pointer.view, pointer.pixel, pointer.size, |_| true) {
         Some(wall) if wall.normal.y < 0.5 => {
             let down = Ray::new(wall.position + wall.normal * 0.01, DVec3::NEG_Y);
-            surface_along(scene, &down, |_| true).map_or(wall.position, |floor| wall.position.with_y(floor.position.y))
+            surface_along(scene, &down, |_| true)
+                .map_or(wall.position, |floor| wall.position.with_y(floor.position.y))
         }
         _ => session.placement_at(pointer.viewport, pointer.pixel),
     }
@@ -80,18 +100,30 @@ fn floor_under(session: &Session, pointer: &Pointer) -> DVec3 {
 fn aimed(session: &Session, run: Option<Run>, pointer: &Pointer) -> Option<Aim> {
     let (scene, under) = (session.active().scene(), floor_under(session, pointer));
     let Some(run) = run else {
-        return Some(Plan::at(scene, under.y, None).aim(session, pointer, under.with_y(aim::dusted(under.y)), None));
+        return Some(Plan::at(scene, under.y, None).aim(
+            session,
+            pointer,
+            under.with_y(aim::dusted(under.y)),
+            None,
+        ));
     };
     let (corners, own) = (run.corners(session), run.entity(session));
     let (first, last) = (corners[0], corners[corners.len() - 1]);
     // The run's own walls must not hide the floor, or its first corner could not be reached.
-    let is_on_other = session.pick(pointer.viewport, pointer.pixel).is_some_and(|hit| Some(hit.entity) != own);
+    let is_on_other =
+        session.pick(pointer.viewport, pointer.pixel).is_some_and(|hit| Some(hit.entity) != own);
     let raw = match is_on_other && (under.y - last.y).abs() < 0.1 {
         true => under.with_y(last.y),
         false => aim::on_plane(pointer, last, DVec3::Y)?.with_y(last.y),
     };
-    let is_on_first_wall_end = !is_on_other && under.xz().distance(first.xz()) < session.settings.number(THICKNESS);
-    let raw = if corners.len() > 2 && (is_on_first_wall_end || aim::misses(pointer, first) < 1.5 * aim::REACH) { first } else { raw };
+    let is_on_first_wall_end =
+        !is_on_other && under.xz().distance(first.xz()) < session.settings.number(THICKNESS);
+    let raw = if corners.len() > 2 && (is_on_first_wall_end || aim::misses(pointer, first) < 1.5 * aim::REACH)
+    {
+        first
+    } else {
+        raw
+    };
     let mut plan = Plan::at(scene, last.y, own);
     plan.corners.extend(corners);
     Some(plan.aim(session, pointer, raw, Some(last)))
@@ -166,7 +198,9 @@ fn add_corner(session: &mut Session, drawn: Drawn, run: Run, aim: Aim, pointer: 
 }
 
 fn draw(session: &Session, drawn: Drawn, overlay: &mut Overlay) {
-    let Some(pointer) = session.pointer().filter(|pointer| pointer.viewport == overlay.viewport()) else { return };
+    let Some(pointer) = session.pointer().filter(|pointer| pointer.viewport == overlay.viewport()) else {
+        return;
+    };
     let Some(aim) = aimed(session, session[drawn], &pointer) else { return };
     aim.draw(overlay);
     let Some(corners) = session[drawn].map(|run| run.corners(session)) else {

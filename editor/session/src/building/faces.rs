@@ -44,9 +44,14 @@ struct Face {
 impl Face {
     /// The selected Block's six, held by their middles, so that those seen edge on or not at all can be dragged.
     fn handles(session: &Session) -> Vec<Self> {
-        let (scene, only) = (session.active().scene(), session.selection.primary().filter(|_| session.selection.len() == 1));
-        let entity = only.and_then(|id| scene.world().entity(id)).filter(|&own| !scene.is_locked(own) && !scene.is_hidden(own));
-        let Some((entity, block)) = entity.and_then(|own| Some((own, scene.posed::<Block>(own)?))) else { return Vec::new() };
+        let (scene, only) =
+            (session.active().scene(), session.selection.primary().filter(|_| session.selection.len() == 1));
+        let entity = only
+            .and_then(|id| scene.world().entity(id))
+            .filter(|&own| !scene.is_locked(own) && !scene.is_hidden(own));
+        let Some((entity, block)) = entity.and_then(|own| Some((own, scene.posed::<Block>(own)?))) else {
+            return Vec::new();
+        };
         let (id, frame) = (scene.world().id(entity), scene.world_transform(entity));
         let face = |(axis, side): (usize, f64)| {
             let grabbed = frame.transform_point3(DVec3::AXES[axis] * block.size * (side / 2.0));
@@ -57,7 +62,9 @@ impl Face {
 
     fn handle_under(session: &Session, pointer: &Pointer) -> Option<Self> {
         let miss = |face: &Self| aim::misses(pointer, face.grabbed);
-        let near = Self::handles(session).into_iter().filter(|face| miss(face) <= REACH && face.pulled(pointer).is_some());
+        let near = Self::handles(session)
+            .into_iter()
+            .filter(|face| miss(face) <= REACH && face.pulled(pointer).is_some());
         near.min_by(|a, b| miss(a).total_cmp(&miss(b)))
     }
 
@@ -85,9 +92,12 @@ impl Face {
     /// How far out the pointer is, in the entity's metres. A face that is seen square on cannot follow it.
     fn pulled(&self, pointer: &Pointer) -> Option<f64> {
         let way = self.frame.matrix3 * self.way();
-        let by_rows = || (pointer.size.y - pointer.pixel.y) * aim::metres_a_pixel(pointer, self.grabbed) / way.length();
+        let by_rows =
+            || (pointer.size.y - pointer.pixel.y) * aim::metres_a_pixel(pointer, self.grabbed) / way.length();
         match self.is_square_on(pointer) {
-            true if matches!(pointer.view.projection, longshot_scene::Projection::Perspective { .. }) => Some(by_rows()),
+            true if matches!(pointer.view.projection, longshot_scene::Projection::Perspective { .. }) => {
+                Some(by_rows())
+            }
             true => None,
             false => aim::along_line(pointer, self.grabbed, way),
         }
@@ -116,15 +126,22 @@ impl Face {
         let corners = match &self.part {
             Part::Block(block, axis, _) => {
                 let [across, up] = [1, 2].map(|next| DVec3::AXES[(axis + next) % 3]);
-                [-across - up, across - up, across + up, up - across].map(|to| (to + self.way()) * block.size / 2.0).into()
+                [-across - up, across - up, across + up, up - across]
+                    .map(|to| (to + self.way()) * block.size / 2.0)
+                    .into()
             }
-            Part::Walls(walls, path, None) => path.points.iter().map(|point| point + DVec3::Y * walls.height).collect(),
+            Part::Walls(walls, path, None) => {
+                path.points.iter().map(|point| point + DVec3::Y * walls.height).collect()
+            }
             Part::Walls(walls, path, Some(side)) => {
                 let ([from, to], up) = (ends(path, *side).map(|at| path.points[at]), DVec3::Y * walls.height);
                 vec![from, to, to + up, from + up]
             }
         };
-        corners.into_iter().map(|corner: DVec3| self.frame.transform_point3(corner + self.way() * by)).collect()
+        corners
+            .into_iter()
+            .map(|corner: DVec3| self.frame.transform_point3(corner + self.way() * by))
+            .collect()
     }
 
     fn draw(&self, overlay: &mut Overlay, by: f64) {
@@ -132,7 +149,12 @@ impl Face {
         if !matches!(self.part, Part::Walls(_, _, None)) {
             overlay.polygon(&corners, Color::HOT.faded(0.2));
         }
-        corners.extend(corners.first().copied().filter(|_| !matches!(&self.part, Part::Walls(_, path, None) if !path.closed)));
+        corners.extend(
+            corners
+                .first()
+                .copied()
+                .filter(|_| !matches!(&self.part, Part::Walls(_, path, None) if !path.closed)),
+        );
         overlay.polyline(corners, Stroke::new(Color::HOT, 2.0));
     }
 }
@@ -143,14 +165,20 @@ fn ends(path: &Path, side: usize) -> [usize; 2] {
 
 fn part_at(scene: &Scene, hit: &Hit, is_cut: bool) -> Option<Part> {
     let frame = scene.world_transform(hit.entity);
-    let (point, normal) = (point_in(&frame, hit.position)?, (frame.matrix3.transpose() * hit.normal).normalize());
+    let (point, normal) =
+        (point_in(&frame, hit.position)?, (frame.matrix3.transpose() * hit.normal).normalize());
     if let Some(block) = scene.posed::<Block>(hit.entity) {
         // From inside a room, or on a cut, it is the nearest side that is meant and not the one that is faced.
         let by_place = is_cut || block.shape == Shape::Room;
         let axis = if by_place { point.abs() - block.size / 2.0 } else { normal.abs() }.max_position();
-        return Some(Part::Block(block.clone(), axis, if by_place { point[axis] } else { normal[axis] }.signum()));
+        return Some(Part::Block(
+            block.clone(),
+            axis,
+            if by_place { point[axis] } else { normal[axis] }.signum(),
+        ));
     }
-    let (walls, path) = (scene.world().cloned::<Walls>(hit.entity)?, scene.world().cloned::<Path>(hit.entity)?);
+    let (walls, path) =
+        (scene.world().cloned::<Walls>(hit.entity)?, scene.world().cloned::<Path>(hit.entity)?);
     let station = Line::of(&path)?.nearest(point.xz());
     if !is_cut && normal.y.abs() > 0.5 {
         return (point.y - station.point.y > walls.height - 1e-3).then_some(Part::Walls(walls, path, None));
@@ -191,23 +219,39 @@ fn press(session: &mut Session, Press { pointer, .. }: &Press) -> Option<Box<dyn
     let name = step_name(session, "Resize", [id].into_iter());
     session.selection.set([id]);
     session.active_mut().begin(&name);
-    Some(Box::new(Pulling { face, place, children, joined, playhead, pressed: *pointer, pointer: *pointer, by: 0.0 }))
+    Some(Box::new(Pulling {
+        face,
+        place,
+        children,
+        joined,
+        playhead,
+        pressed: *pointer,
+        pointer: *pointer,
+        by: 0.0,
+    }))
 }
 
 /// The corners of other walls that end on this one: whose they are, which, and where in the world.
 fn joined_to(scene: &Scene, face: &Face) -> Vec<(Uuid, usize, DVec3)> {
     let Part::Walls(walls, path, Some(side)) = &face.part else { return Vec::new() };
-    let Some(line) = Line::of(&Path { closed: false, points: ends(path, *side).map(|at| path.points[at]).into(), smooth: false }) else {
+    let Some(line) = Line::of(&Path {
+        closed: false,
+        points: ends(path, *side).map(|at| path.points[at]).into(),
+        smooth: false,
+    }) else {
         return Vec::new();
     };
     let mut joined = Vec::new();
     for (other, _, own) in &mut scene.world().query::<(Entity, &Walls, &Path)>() {
         let (id, frame) = (scene.world().id(other), scene.world_transform(other));
         let is_on_it = |point: DVec3| {
-            point_in(&face.frame, point).is_some_and(|at| line.nearest(at.xz()).point.distance(at) <= walls.thickness / 2.0)
+            point_in(&face.frame, point)
+                .is_some_and(|at| line.nearest(at.xz()).point.distance(at) <= walls.thickness / 2.0)
         };
-        let corners = own.points.iter().enumerate().map(|(index, point)| (id, index, frame.transform_point3(*point)));
-        joined.extend(corners.filter(|corner| id != face.id && !scene.is_locked(other) && is_on_it(corner.2)));
+        let corners =
+            own.points.iter().enumerate().map(|(index, point)| (id, index, frame.transform_point3(*point)));
+        joined
+            .extend(corners.filter(|corner| id != face.id && !scene.is_locked(other) && is_on_it(corner.2)));
     }
     joined
 }
@@ -230,10 +274,17 @@ impl Pulling {
         match self.face.part.clone() {
             Part::Block(mut block, axis, _) => {
                 block.size[axis] = aim::dusted(block.size[axis] + by);
-                self.playhead.set_property(edit, entity, "Block.size", &Value::from(block.size.to_array().to_vec()))?;
+                self.playhead.set_property(
+                    edit,
+                    entity,
+                    "Block.size",
+                    &Value::from(block.size.to_array().to_vec()),
+                )?;
                 self.keep_the_rest(edit, entity, block, shift / 2.0)
             }
-            Part::Walls(walls, _, None) => edit.set(entity, Walls { height: aim::dusted(walls.height + by), ..walls }),
+            Part::Walls(walls, _, None) => {
+                edit.set(entity, Walls { height: aim::dusted(walls.height + by), ..walls })
+            }
             Part::Walls(mut walls, mut path, Some(side)) => {
                 let [from, to] = ends(&path, side);
                 let is_in_it = |at: glam::DVec2| {
@@ -244,13 +295,20 @@ impl Pulling {
                 for opening in walls.openings.iter_mut().filter(|opening| is_in_it(opening.at)) {
                     opening.at = (opening.at + shift.xz()).map(aim::dusted);
                 }
-                [from, to].into_iter().for_each(|at| path.points[at] = (path.points[at] + shift).map(aim::dusted));
+                [from, to]
+                    .into_iter()
+                    .for_each(|at| path.points[at] = (path.points[at] + shift).map(aim::dusted));
                 edit.set(entity, walls)?;
                 edit.set(entity, path)?;
                 self.joined.iter().try_for_each(|&(id, index, was)| {
                     let other = edit.require(id)?;
-                    let point = point_in(&longshot_scene::world_transform(edit, other), was + self.face.frame.matrix3 * shift);
-                    edit.update::<Path>(other, |path| path.points[index] = point.map_or(path.points[index], |at| at.map(aim::dusted)))
+                    let point = point_in(
+                        &longshot_scene::world_transform(edit, other),
+                        was + self.face.frame.matrix3 * shift,
+                    );
+                    edit.update::<Path>(other, |path| {
+                        path.points[index] = point.map_or(path.points[index], |at| at.map(aim::dusted))
+                    })
                 })
             }
         }
@@ -281,11 +339,14 @@ impl Drag for Pulling {
     fn update(&mut self, session: &mut Session, pointer: &Pointer, _: f64) {
         self.pointer = *pointer;
         let has_left = self.by != 0.0 || pointer.pixel.distance(self.pressed.pixel) >= 3.0;
-        let Some((from, to)) = self.face.pulled(&self.pressed).zip(self.face.pulled(pointer)).filter(|_| has_left) else {
+        let Some((from, to)) =
+            self.face.pulled(&self.pressed).zip(self.face.pulled(pointer)).filter(|_| has_left)
+        else {
             return;
         };
         let scale = (self.face.frame.matrix3 * self.face.way()).length();
-        let ([length, least], step) = (self.face.length(), aim::step_at(session, pointer, self.face.grabbed) / scale);
+        let ([length, least], step) =
+            (self.face.length(), aim::step_at(session, pointer, self.face.grabbed) / scale);
         let by = aim::dusted(aim::rounded(length + to - from, step).max(least) - length);
         if by != self.by && session.active_mut().amend(|edit| self.write(edit, by)).is_ok() {
             self.by = by;

@@ -56,19 +56,23 @@ impl Holed {
     pub(super) fn of(scene: &Scene, entity: Entity) -> Option<Self> {
         let (world, frame) = (scene.world(), scene.world_transform(entity));
         let kind = match world.get::<Block>(entity) {
-            Some(block) => (block.shape == Shape::Room).then(|| Kind::Room(block.clone()))?,
+            Some(block) => (block.shape == Shape::Room).then(|| Kind::Room(Block::clone(&block)))?,
             None => Kind::Walls(world.cloned(entity)?, Line::of(&*world.get::<Path>(entity)?)?),
         };
-        let is_usable = !scene.is_locked(entity) && !scene.is_hidden(entity) && frame.matrix3.determinant().is_normal();
+        let is_usable =
+            !scene.is_locked(entity) && !scene.is_hidden(entity) && frame.matrix3.determinant().is_normal();
         is_usable.then(|| Self { id: world.id(entity), frame, kind })
     }
 
     /// Those whose bounds are `wanted`.
     pub(super) fn all(scene: &Scene, wanted: impl Fn(&longshot_scene::Bounds) -> bool) -> Vec<Self> {
-        let (mut walls, mut blocks) = (scene.world().query::<(Entity, &Walls)>(), scene.world().query::<(Entity, &Block)>());
+        let (mut walls, mut blocks) =
+            (scene.world().query::<(Entity, &Walls)>(), scene.world().query::<(Entity, &Block)>());
         let rooms = blocks.iter().filter(|(_, block)| block.shape == Shape::Room).map(|(entity, _)| entity);
         let all = walls.iter().map(|(entity, _)| entity).chain(rooms);
-        all.filter(|&entity| wanted(&scene.bounds_of(entity))).filter_map(|entity| Self::of(scene, entity)).collect()
+        all.filter(|&entity| wanted(&scene.bounds_of(entity)))
+            .filter_map(|entity| Self::of(scene, entity))
+            .collect()
     }
 
     pub(super) fn local(&self, point: DVec3) -> DVec3 {
@@ -88,12 +92,21 @@ impl Holed {
             Kind::Walls(walls, line) => {
                 let hole = walls.hole(line, walls.openings.get(index)?);
                 let ([start, end], [sill, top]) = (hole.span, hole.heights);
-                let (middle, beside) = (line.station(start.midpoint(end)), [start - hole.room[0], hole.room[1] - end]);
+                let (middle, beside) =
+                    (line.station(start.midpoint(end)), [start - hole.room[0], hole.room[1] - end]);
                 let size = DVec2::new(end - start, top - sill);
-                Some(Gap { foot: middle.point, along: middle.along, sill, size, thickness: walls.thickness, beside })
+                Some(Gap {
+                    foot: middle.point,
+                    along: middle.along,
+                    sill,
+                    size,
+                    thickness: walls.thickness,
+                    beside,
+                })
             }
             Kind::Room(room) => {
-                let (&Opening { wall, offset, size }, thickness) = (room.openings.get(index)?, room.wall_thickness);
+                let (&Opening { wall, offset, size }, thickness) =
+                    (room.openings.get(index)?, room.wall_thickness);
                 let (along, out) = match wall {
                     Wall::Front => (DVec3::X, DVec3::Z),
                     Wall::Back => (DVec3::X, DVec3::NEG_Z),
@@ -121,8 +134,13 @@ impl Holed {
             Kind::Walls(walls, line) => {
                 let hole = walls.hole(line, &WallOpening { at: near.xz(), sill: sill.max(0.0), size });
                 let ([start, end], [sill, top]) = (hole.span, hole.heights);
-                let (at, size) = (line.station(start.midpoint(end)).point.xz(), DVec2::new(end - start, top - sill));
-                set(&mut walls.openings, index, WallOpening { at: at.map(dusted), sill: dusted(sill), size: size.map(dusted) });
+                let (at, size) =
+                    (line.station(start.midpoint(end)).point.xz(), DVec2::new(end - start, top - sill));
+                set(
+                    &mut walls.openings,
+                    index,
+                    WallOpening { at: at.map(dusted), sill: dusted(sill), size: size.map(dusted) },
+                );
             }
             Kind::Room(room) => {
                 let inside = (room.size / 2.0 - room.wall_thickness).max(DVec3::ZERO);
@@ -132,16 +150,23 @@ impl Holed {
                 };
                 let size = size.min(DVec2::new(inside[along], inside.y) * 2.0);
                 let reach = inside[along] - size.x / 2.0;
-                let offset = DVec2::new(near[along].min(reach).max(-reach), sill.min(inside.y * 2.0 - size.y).max(0.0));
-                set(&mut room.openings, index, Opening { wall, offset: offset.map(dusted), size: size.map(dusted) });
+                let offset = DVec2::new(
+                    near[along].min(reach).max(-reach),
+                    sill.min(inside.y * 2.0 - size.y).max(0.0),
+                );
+                set(
+                    &mut room.openings,
+                    index,
+                    Opening { wall, offset: offset.map(dusted), size: size.map(dusted) },
+                );
             }
         }
     }
 
     /// Puts an opening where one of another wall is.
     pub(super) fn put_like(&mut self, index: usize, other: &Self, gap: &Gap) {
-        let [start, end, top] =
-            [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0)].map(|place| self.local(other.frame.transform_point3(gap.point(place.into()))));
+        let [start, end, top] = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0)]
+            .map(|place| self.local(other.frame.transform_point3(gap.point(place.into()))));
         let size = DVec2::new(start.distance(end), end.distance(top));
         self.put(index, start.midpoint(end), 0.0, size);
         let floor = self.gap(index).map_or(0.0, |gap| gap.foot.y);
@@ -152,8 +177,10 @@ impl Holed {
     /// Whether an opening and one of another wall are the two halves of one.
     pub(super) fn continues(&self, index: usize, other: &Self, gap: &Gap) -> bool {
         self.gap(index).is_some_and(|own| {
-            let offset = other.local(self.frame.transform_point3(own.point(DVec2::ZERO))) - gap.point(DVec2::ZERO);
-            let is_parallel = (self.frame.matrix3 * own.along).angle_between(other.frame.matrix3 * gap.along).sin() < 0.02;
+            let offset =
+                other.local(self.frame.transform_point3(own.point(DVec2::ZERO))) - gap.point(DVec2::ZERO);
+            let is_parallel =
+                (self.frame.matrix3 * own.along).angle_between(other.frame.matrix3 * gap.along).sin() < 0.02;
             is_parallel
                 && offset.dot(gap.along).abs() < 0.02
                 && offset.y.abs() < 0.3

@@ -13,8 +13,12 @@ use crate::tools::Offers;
 use crate::{Session, Setting, ViewportTool};
 
 const MENU: &str = "Add/Building";
-const TOOLS: &[(&str, &str)] =
-    &[(drawing::ID, "Walls"), (openings::DOOR.id, "Door"), (openings::WINDOW.id, "Window"), (faces::ID, "Size")];
+const TOOLS: &[(&str, &str)] = &[
+    (drawing::ID, "Walls"),
+    (openings::DOOR.id, "Door"),
+    (openings::WINDOW.id, "Window"),
+    (faces::ID, "Size"),
+];
 
 /// Adds the four tools. Its hooks must come before those of paths, since it drags the corners of walls itself.
 pub fn register(session: &mut Session) {

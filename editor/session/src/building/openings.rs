@@ -31,7 +31,10 @@ pub(super) const DOOR: Cutter = Cutter {
     id: "add_door",
     name: "Door",
     key: "O",
-    settings: &[length("walls.door_width", "Door width", 0.9), length("walls.door_height", "Door height", 2.1)],
+    settings: &[
+        length("walls.door_width", "Door width", 0.9),
+        length("walls.door_height", "Door height", 2.1),
+    ],
 };
 pub(super) const WINDOW: Cutter = Cutter {
     id: "add_window",
@@ -58,7 +61,8 @@ pub(super) fn register(session: &mut Session) {
             }
         };
         let tool = ViewportTool::new(cutter.id, format!("Add {}", cutter.name), press).overlay(draw);
-        let tool = tool.help("Click a wall or a room. Drag one that is there to slide it, or by a dot to size it.");
+        let tool =
+            tool.help("Click a wall or a room. Drag one that is there to slide it, or by a dot to size it.");
         super::add_tool(session, tool.menu(super::MENU).keys(&[cutter.key]), cutter.settings);
     }
 }
@@ -86,10 +90,14 @@ impl Held {
             for (index, gap) in (0..host.count()).filter_map(|index| Some((index, host.gap(index)?))) {
                 let middle = host.frame.transform_point3(gap.point(DVec2::ZERO));
                 let margin = REACH / 2.0 * aim::metres_a_pixel(pointer, middle);
-                let axes = (host.frame.matrix3 * DMat3::from_cols(gap.along, DVec3::Y, gap.across())).inverse();
+                let axes =
+                    (host.frame.matrix3 * DMat3::from_cols(gap.along, DVec3::Y, gap.across())).inverse();
                 let local = Ray { origin: axes * (ray.origin - middle), direction: axes * ray.direction };
-                let entry = local.enters(&Bounds::around(DVec3::ZERO, gap.size.extend(gap.thickness) / 2.0 + margin));
-                let is_seen = |at: &f64| hit.is_none_or(|hit| (ray.at(*at) - hit.position).dot(ray.direction) <= margin);
+                let entry =
+                    local.enters(&Bounds::around(DVec3::ZERO, gap.size.extend(gap.thickness) / 2.0 + margin));
+                let is_seen = |at: &f64| {
+                    hit.is_none_or(|hit| (ray.at(*at) - hit.position).dot(ray.direction) <= margin)
+                };
                 found.extend(entry.filter(is_seen).map(|distance| (distance, host.clone(), index, gap)));
             }
         }
@@ -107,17 +115,28 @@ impl Held {
     fn new(session: &Session, pointer: &Pointer, cutter: &Cutter) -> Option<Self> {
         let (scene, ray) = (session.active().scene(), pointer.ray());
         let hit = session.pick(pointer.viewport, pointer.pixel)?;
-        let number = |index: usize| cutter.settings.get(index).map_or(0.0, |own| session.settings.number(*own));
-        let (step, slack) = (aim::step_at(session, pointer, hit.position), REACH * aim::metres_a_pixel(pointer, hit.position));
+        let number =
+            |index: usize| cutter.settings.get(index).map_or(0.0, |own| session.settings.number(*own));
+        let (step, slack) = (
+            aim::step_at(session, pointer, hit.position),
+            REACH * aim::metres_a_pixel(pointer, hit.position),
+        );
         // From above a wall is a thin line, so a click on the floor right beside it counts.
         let reach = Bounds::around(hit.position, DVec3::splat(slack));
         let cut = |mut host: Holed| {
             let (index, near) = (host.count(), host.local(hit.position));
-            host.put(index, near.map(|part| aim::rounded(part, step)), number(2), DVec2::new(number(0), number(1)));
+            host.put(
+                index,
+                near.map(|part| aim::rounded(part, step)),
+                number(2),
+                DVec2::new(number(0), number(1)),
+            );
             let gap = host.gap(index)?;
             let (offset, is_plan) = (near - gap.foot, ray.direction.y.abs() > STEEP);
-            let miss = (offset.dot(gap.across()).abs() - gap.thickness / 2.0).max(offset.dot(gap.along).abs() - gap.size.x);
-            let held = Self { host, index, gap, grabbed: hit.position, edge: DVec2::ZERO, is_plan, is_new: true };
+            let miss = (offset.dot(gap.across()).abs() - gap.thickness / 2.0)
+                .max(offset.dot(gap.along).abs() - gap.size.x);
+            let held =
+                Self { host, index, gap, grabbed: hit.position, edge: DVec2::ZERO, is_plan, is_new: true };
             (miss <= slack).then_some((miss, held))
         };
         let is_hit = |held: &Self| held.host.id == scene.world().id(hit.entity);
@@ -148,7 +167,8 @@ impl Held {
             if self.is_new {
                 other.put_like(first, &self.host, &self.gap);
             }
-            let index = (first..other.count()).find(|&index| other.continues(index, &self.host, &self.gap))?;
+            let index =
+                (first..other.count()).find(|&index| other.continues(index, &self.host, &self.gap))?;
             Some((other, index))
         };
         others.filter(|other| other.id != self.host.id).filter_map(twin).collect()
@@ -168,7 +188,13 @@ impl Held {
             session.report(removed.map_err(Into::into));
             return Box::new(Clicked);
         }
-        let verb = if self.is_new { "Add" } else if self.edge == DVec2::ZERO { "Move" } else { "Resize" };
+        let verb = if self.is_new {
+            "Add"
+        } else if self.edge == DVec2::ZERO {
+            "Move"
+        } else {
+            "Resize"
+        };
         session.active_mut().begin(&format!("{verb} {}", self.name()));
         let mut drag = Sliding { start: self.gap, held: self, twins, pressed: *pointer, pointer: None };
         if drag.held.is_new {
@@ -181,7 +207,9 @@ impl Held {
     fn draw(&self, session: &Session, overlay: &mut Overlay) {
         let (Self { gap, host, .. }, units) = (self, session.units());
         let corner = |x: f64, y: f64, z: f64| {
-            let point = host.frame.transform_point3(gap.point(DVec2::new(x, y)) + gap.across() * (z * gap.thickness / 2.0));
+            let point = host
+                .frame
+                .transform_point3(gap.point(DVec2::new(x, y)) + gap.across() * (z * gap.thickness / 2.0));
             if self.is_plan { point.with_y(self.grabbed.y) } else { point }
         };
         let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
@@ -234,9 +262,13 @@ impl Drag for Sliding {
         self.pointer = Some(*pointer);
         let (Held { host, index, grabbed, edge, is_plan, .. }, start) = (&mut self.held, self.start);
         let normal = if *is_plan { DVec3::Y } else { host.frame.matrix3 * start.across() };
-        let [Some(from), Some(to)] = [&self.pressed, pointer].map(|own| aim::on_plane(own, *grabbed, normal)) else { return };
+        let [Some(from), Some(to)] = [&self.pressed, pointer].map(|own| aim::on_plane(own, *grabbed, normal))
+        else {
+            return;
+        };
         let (moved, step) = (host.local(to) - host.local(from), aim::step_at(session, pointer, *grabbed));
-        let [along, up, across] = [start.along, DVec3::Y, start.across()].map(|way| aim::rounded(moved.dot(way), step));
+        let [along, up, across] =
+            [start.along, DVec3::Y, start.across()].map(|way| aim::rounded(moved.dot(way), step));
         if *edge == DVec2::ZERO {
             // A door stays on the floor, and a window off it.
             let sill = if start.sill > 0.0 { (start.sill + up).max(LEAST_SIDE) } else { 0.0 };
@@ -244,8 +276,10 @@ impl Drag for Sliding {
         } else {
             let most = if edge.y < 0.0 { start.sill - LEAST_SIDE } else { f64::INFINITY };
             let most = DVec2::new(start.beside[usize::from(edge.x > 0.0)], most).max(DVec2::ZERO);
-            let grown = (DVec2::new(along, up) * *edge).min(most).max((LEAST_SIDE - start.size).min(DVec2::ZERO));
-            let (foot, sill) = (start.foot + start.along * (edge.x * grown.x / 2.0), start.sill + edge.y.min(0.0) * grown.y);
+            let grown =
+                (DVec2::new(along, up) * *edge).min(most).max((LEAST_SIDE - start.size).min(DVec2::ZERO));
+            let (foot, sill) =
+                (start.foot + start.along * (edge.x * grown.x / 2.0), start.sill + edge.y.min(0.0) * grown.y);
             host.put(*index, foot, sill, start.size + grown);
         }
         if let Some(gap) = host.gap(*index).filter(|gap| *gap != self.held.gap) {
@@ -267,7 +301,11 @@ impl Drag for Sliding {
         self.held.draw(session, overlay);
         let Gap { size, sill, .. } = self.held.gap;
         let [width, height, above] = [size.x, size.y, sill].map(|length| session.units().length(length));
-        let text = if sill > 0.0 { format!("{width} × {height}, {above} up") } else { format!("{width} × {height}") };
+        let text = if sill > 0.0 {
+            format!("{width} × {height}, {above} up")
+        } else {
+            format!("{width} × {height}")
+        };
         aim::say(overlay, &self.pointer.unwrap_or(self.pressed), text);
     }
 }

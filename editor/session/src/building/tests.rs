@@ -15,7 +15,11 @@ const FAR: DVec3 = DVec3::splat(1e9);
 /// Looks straight down on a yard whose top is at `FAR`. Lengths go in steps of 10 cm.
 fn over_a_yard() -> TestEditor {
     let mut editor = TestEditor::new();
-    editor.spawn("Yard", None, (Transform::at(FAR - DVec3::Y * 0.5), Block::new(Shape::Box, DVec3::new(40.0, 1.0, 40.0))));
+    editor.spawn(
+        "Yard",
+        None,
+        (Transform::at(FAR - DVec3::Y * 0.5), Block::new(Shape::Box, DVec3::new(40.0, 1.0, 40.0))),
+    );
     editor.look(FAR + DVec3::new(0.0, 12.0, 1.0), FAR);
     editor.run("view_top").unwrap();
     editor
@@ -91,7 +95,10 @@ fn doors_and_windows_are_cut_slid_sized_and_removed() {
     click(&mut editor, &[[1.03, 0.0]]);
     assert!(is_open(&editor, [1.0, 3.0, 0.0], DVec3::Y));
     drag(&mut editor, [1.0, 0.0], [1.2, 9.0]);
-    assert_eq!(get::<Walls>(&editor, partition).openings, [WallOpening { at: DVec2::Y * 4.55, ..Default::default() }]);
+    assert_eq!(
+        get::<Walls>(&editor, partition).openings,
+        [WallOpening { at: DVec2::Y * 4.55, ..Default::default() }]
+    );
 
     editor.tap(&[Key::LeftShift, Key::O]);
     drag(&mut editor, [-2.0, -2.0], [-4.0, 0.0]);
@@ -116,8 +123,12 @@ fn doors_and_windows_are_cut_slid_sized_and_removed() {
 fn a_door_goes_through_two_rooms_that_are_back_to_back() {
     let mut editor = over_a_yard();
     let room = Block::new(Shape::Room, DVec3::new(4.0, 3.0, 4.0));
-    let turned = Transform { rotation: DQuat::from_rotation_y(90_f64.to_radians()), ..Transform::at(FAR + DVec3::new(2.0, 1.5, 0.0)) };
-    let rooms = [Transform::at(FAR + DVec3::new(-2.0, 1.5, 0.0)), turned].map(|place| editor.spawn("Room", None, (place, room.clone())));
+    let turned = Transform {
+        rotation: DQuat::from_rotation_y(90_f64.to_radians()),
+        ..Transform::at(FAR + DVec3::new(2.0, 1.5, 0.0))
+    };
+    let rooms = [Transform::at(FAR + DVec3::new(-2.0, 1.5, 0.0)), turned]
+        .map(|place| editor.spawn("Room", None, (place, room.clone())));
     editor.cut_plan(ViewportId::MAIN, FAR);
     editor.run("add_door").unwrap();
     click(&mut editor, &[[-0.1, 0.0]]);
@@ -130,7 +141,8 @@ fn a_door_goes_through_two_rooms_that_are_back_to_back() {
 #[test]
 fn a_face_is_dragged_and_the_door_the_far_wall_and_the_furniture_stay() {
     let mut editor = over_a_yard();
-    let room = Block { openings: vec![Opening::default()], ..Block::new(Shape::Room, DVec3::new(4.0, 3.0, 4.0)) };
+    let room =
+        Block { openings: vec![Opening::default()], ..Block::new(Shape::Room, DVec3::new(4.0, 3.0, 4.0)) };
     let id = editor.spawn("Room", None, (Transform::at(FAR + DVec3::Y * 1.5), room));
     let lamp = editor.spawn("Lamp", Some(id), (Transform::IDENTITY,));
     editor.tap(&[Key::LeftShift, Key::B]);

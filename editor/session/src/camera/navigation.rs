@@ -5,8 +5,8 @@ use crate::settings::{Declaration, Setting, Settings};
 pub const PROFILES: [&str; 3] = ["direct", "smooth", "drone"];
 pub const PROFILE: Setting<String> = Setting::choice("navigation.profile", "Profile", "direct", &PROFILES)
     .help("A preset of the settings below, each of which can then be changed on its own.");
-pub const GAMEPAD: Setting<bool> = Setting::flag("navigation.gamepad", "Use a gamepad", true)
-    .help("Its sticks fly and walk the view.");
+pub const GAMEPAD: Setting<bool> =
+    Setting::flag("navigation.gamepad", "Use a gamepad", true).help("Its sticks fly and walk the view.");
 const SENSITIVITY: Setting<f64> =
     Setting::number("navigation.sensitivity", "Mouse sensitivity", 0.15, 0.01..=2.0).unit("°/pixel");
 const INVERT_Y: Setting<bool> = Setting::flag("navigation.invert_y", "Invert mouse Y", false);

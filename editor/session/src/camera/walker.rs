@@ -52,7 +52,8 @@ impl Walker {
         for _ in 0..strides as usize {
             let stride = travel / strides;
             // What only the feelers from above find has no side to slide along, so the axes stand in.
-            let ways = [stride, stride * DVec3::X, stride * DVec3::Z].into_iter().filter(|way| *way != DVec3::ZERO);
+            let ways =
+                [stride, stride * DVec3::X, stride * DVec3::Z].into_iter().filter(|way| *way != DVec3::ZERO);
             let mut places = ways.filter_map(|way| self.after(way, height, feel));
             self.feet = places.next().unwrap_or(self.feet);
             self.stand(feel);
@@ -90,7 +91,9 @@ impl Walker {
 }
 
 fn round(count: u32) -> impl Iterator<Item = DVec3> {
-    (0..count).map(move |nth| (TAU * f64::from(nth) / f64::from(count)).sin_cos()).map(|(z, x)| DVec3::new(x, 0.0, z))
+    (0..count)
+        .map(move |nth| (TAU * f64::from(nth) / f64::from(count)).sin_cos())
+        .map(|(z, x)| DVec3::new(x, 0.0, z))
 }
 
 /// The highest ground under the feet, from a step above them down.

@@ -9,7 +9,8 @@ use super::{Controls, EditorCamera, Frame, orientation};
 use crate::picking::{Surface, surface_along, surface_seen};
 use crate::{Command, CommandResult, Session, Setting, ViewportId};
 
-const EYE_HEIGHT: Setting<f64> = Setting::number("navigation.eye_height", "Eye height", 1.65, 0.5..=3.0).unit("m");
+const EYE_HEIGHT: Setting<f64> =
+    Setting::number("navigation.eye_height", "Eye height", 1.65, 0.5..=3.0).unit("m");
 const WALKING_SPEED: Setting<f64> =
     Setting::number("navigation.walking_speed", "Walking speed", 1.6, 0.1..=20.0).unit("m/s");
 const RUNNING_FACTOR: f64 = 3.0;
@@ -45,7 +46,8 @@ fn toggle(session: &mut Session) -> CommandResult {
     }
     let (scene, viewport) = (session.active().scene(), session.viewports.active());
     let (view, size, frame) = (viewport.view(), viewport.rect.size, viewport.camera.frame);
-    let (feel, pose, height) = (felt(scene, frame), viewport.camera.pose, session.settings.number(EYE_HEIGHT));
+    let (feel, pose, height) =
+        (felt(scene, frame), viewport.camera.pose, session.settings.number(EYE_HEIGHT));
     let here = Walker::under(pose.position, height, &feel);
     let is_near = |walker: &Walker| pose.position.y - walker.eye().y + height < NEAR_THE_FLOOR;
     let seen = || {
@@ -54,7 +56,10 @@ fn toggle(session: &mut Session) -> CommandResult {
         Walker::under(point, height, &feel)
     };
     let near = here.filter(|walker| is_near(walker) && !pose.orthographic && view.keeps(view.position));
-    let walker = near.or_else(seen).or(here).ok_or("There is nothing to stand on below, or in the middle of the view")?;
+    let walker = near
+        .or_else(seen)
+        .or(here)
+        .ok_or("There is nothing to stand on below, or in the middle of the view")?;
 
     let level = longshot_scene::View::facing(ahead(&pose));
     let rotation = if near.is_some() { orientation::turn_upright(pose.rotation, DVec2::ZERO) } else { level };
@@ -93,7 +98,9 @@ impl Session {
 
     /// Moves a viewport that is walking, and gives what is left of the controls for flying.
     pub(crate) fn walk(&mut self, id: ViewportId, controls: Controls, dt: f64) -> Controls {
-        let Some(camera) = self.viewports.get_mut(id).map(|viewport| &mut viewport.camera) else { return controls };
+        let Some(camera) = self.viewports.get_mut(id).map(|viewport| &mut viewport.camera) else {
+            return controls;
+        };
         camera.walker = camera.walker.filter(|_| camera.is_walking());
         let Some(walker) = &mut camera.walker else { return controls };
         let (dt, ahead) = (dt.min(LONGEST_STEP), ahead(&camera.pose));
@@ -162,7 +169,10 @@ mod tests {
 
     #[test]
     fn walls_and_tables_stop_a_run_and_a_door_lets_it_through() {
-        let room = Block { openings: vec![Opening::default()], ..Block::new(Shape::Room, DVec3::new(8.0, 3.0, 8.0)) };
+        let room = Block {
+            openings: vec![Opening::default()],
+            ..Block::new(Shape::Room, DVec3::new(8.0, 3.0, 8.0))
+        };
         let table = Block::new(Shape::Box, DVec3::new(2.0, 0.02, 1.0));
         let blocks = [([0.0, 1.5, 0.0], room), ([0.0, 0.9, -1.0], table)];
         let run = [Key::LeftShift, Key::W];

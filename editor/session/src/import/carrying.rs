@@ -49,7 +49,11 @@ struct Shown {
 pub(super) fn register(session: &mut Session) {
     session.hooks.escape.push(|session| {
         session.hide_carried();
-        session.imports.carried.as_mut().is_some_and(|carried| !std::mem::replace(&mut carried.is_given_up, true))
+        session
+            .imports
+            .carried
+            .as_mut()
+            .is_some_and(|carried| !std::mem::replace(&mut carried.is_given_up, true))
     });
     session.hooks.document_replaced.push(|session| session.imports.carried = None);
 }
@@ -62,7 +66,9 @@ impl Session {
             let mut job = Job::new(format!("Reading {}", file_name(path)), Purpose::Display);
             let (wanted, asset) = (self.wanted(path, job.part()), asset.clone());
             let then = move |session: &mut Self, read: Result<Prepared, longshot_formats::Error>| {
-                let Some(carried) = session.imports.carried.as_mut().filter(|own| own.asset == asset) else { return Ok(()) };
+                let Some(carried) = session.imports.carried.as_mut().filter(|own| own.asset == asset) else {
+                    return Ok(());
+                };
                 carried.is_given_up |= read.is_err();
                 // Clips have nothing to show, and are imported as usual on the drop.
                 carried.read = Some(read?).filter(|read| !clips::has_only_clips(&read.model));
@@ -72,7 +78,15 @@ impl Session {
         } else {
             None
         };
-        self.imports.carried = Some(Carried { asset, reading, read: None, shown: None, turn: 0.0, at: None, is_given_up: false });
+        self.imports.carried = Some(Carried {
+            asset,
+            reading,
+            read: None,
+            shown: None,
+            turn: 0.0,
+            at: None,
+            is_given_up: false,
+        });
     }
 
     pub fn carried(&self) -> Option<&Asset> {
@@ -85,7 +99,9 @@ impl Session {
         let Some(carried) = &mut self.imports.carried else { return };
         carried.turn += degrees;
         carried.is_given_up |= carried.shown.take_if(|_| !has_open_step).is_some();
-        let Some((viewport, pixel)) = place.filter(|_| !carried.is_given_up) else { return self.hide_carried() };
+        let Some((viewport, pixel)) = place.filter(|_| !carried.is_given_up) else {
+            return self.hide_carried();
+        };
         let Some(mut carried) = self.imports.carried.take() else { return };
         let moved = carried.move_to(self, viewport, pixel);
         carried.is_given_up |= moved.is_err();
@@ -121,7 +137,8 @@ impl Session {
                 let done = format!("Added {}", world.entity(id).map_or("", |entity| world.name(entity)));
                 self.imports.rescaled = Vec::from_iter(is_rescaled.then_some(id));
                 self.notices.post(match is_rescaled {
-                    true => Notice::new(format!("{done}, scaled to a handy size")).with_action("True size", "true_size"),
+                    true => Notice::new(format!("{done}, scaled to a handy size"))
+                        .with_action("True size", "true_size"),
                     false => Notice::new(done),
                 });
             }
@@ -138,12 +155,16 @@ impl Carried {
             self.at = Some(session.placement_at(viewport, pixel));
             self.shown = self.show(session)?;
         }
-        let (Some(shown), Some(viewport)) = (self.shown, session.viewports.get(viewport)) else { return Ok(()) };
+        let (Some(shown), Some(viewport)) = (self.shown, session.viewports.get(viewport)) else {
+            return Ok(());
+        };
         let (scene, entity) = (session.active().scene(), session.active().world().require(shown.id)?);
-        let is_other = |other: Entity| other != entity && !scene.world().ancestors(other).any(|above| above == entity);
-        let surface = surface_seen(scene, &viewport.view(), pixel, viewport.rect.size, is_other).unwrap_or_else(|| {
-            Surface { position: placement_in_the_open(viewport, pixel), normal: DVec3::Y, distance: 0.0 }
-        });
+        let is_other =
+            |other: Entity| other != entity && !scene.world().ancestors(other).any(|above| above == entity);
+        let surface =
+            surface_seen(scene, &viewport.view(), pixel, viewport.rect.size, is_other).unwrap_or_else(|| {
+                Surface { position: placement_in_the_open(viewport, pixel), normal: DVec3::Y, distance: 0.0 }
+            });
         let place = shown.resting_on(scene, surface, self.turn, session.grid_step(false), is_other);
         if scene.world().cloned(entity) != Some(place) {
             session.document.amend(|edit| edit.set(entity, place))?;
@@ -163,27 +184,45 @@ impl Carried {
             }
             (Asset::File(path), Some(Prepared { path: file, root, model, .. })) => {
                 document.begin(&format!("Import {}", file_name(path)));
-                Prepared { path: file.clone(), root: *root, model: model.clone(), entities: None }.add_to(document)?
+                Prepared { path: file.clone(), root: *root, model: model.clone(), entities: None }
+                    .add_to(document)?
             }
             (Asset::File(_), None) => return Ok(None),
         };
         let name = instance_name(document, prefab);
-        let own = Transform { translation: DVec3::ZERO, ..document.world().cloned(prefab).unwrap_or_default() };
+        let own =
+            Transform { translation: DVec3::ZERO, ..document.world().cloned(prefab).unwrap_or_default() };
         let instance = document.amend(|edit: &mut Edit| {
             let instance = edit.instantiate(&name, None, prefab)?;
             edit.set(instance, own).map(|()| instance)
         })?;
-        let bounds = document.scene().tight_bounds_of(instance).non_empty().unwrap_or(Bounds::of_points([DVec3::ZERO]));
+        let bounds = document
+            .scene()
+            .tight_bounds_of(instance)
+            .non_empty()
+            .unwrap_or(Bounds::of_points([DVec3::ZERO]));
         let (id, is_model) = (document.world().id(instance), document.world().has::<Model>(prefab));
         let scale = if is_model { session.import_scale(&bounds) } else { 1.0 };
         let bounds = Bounds { min: bounds.min * scale, max: bounds.max * scale };
-        Ok(Some(Shown { id, own: Transform { scale: own.scale * scale, ..own }, bounds, is_rescaled: scale != 1.0 }))
+        Ok(Some(Shown {
+            id,
+            own: Transform { scale: own.scale * scale, ..own },
+            bounds,
+            is_rescaled: scale != 1.0,
+        }))
     }
 }
 
 impl Shown {
     /// It stands on a floor, hangs from a ceiling, or has its back to a wall; and it stays out of what is beside it.
-    fn resting_on(&self, scene: &Scene, on: Surface, turn: f64, grid: Option<f64>, counts: impl Fn(Entity) -> bool) -> Transform {
+    fn resting_on(
+        &self,
+        scene: &Scene,
+        on: Surface,
+        turn: f64,
+        grid: Option<f64>,
+        counts: impl Fn(Entity) -> bool,
+    ) -> Transform {
         let (half, is_wall) = (self.bounds.size() / 2.0, on.normal.y.abs() < LEVEL);
         let facing = if is_wall { on.normal.x.atan2(on.normal.z) } else { 0.0 };
         let rotation = DQuat::from_rotation_y(facing + turn.to_radians());
@@ -202,10 +241,16 @@ impl Shown {
             centre += way * (overlap(-way) - overlap(way));
         }
         // What would nearly reach the floor is furniture, and stands on it; a picture stays up.
-        if let Some(floor) = cast(centre, DVec3::NEG_Y).filter(|floor| is_wall && floor.distance < 2.0 * half.y) {
+        if let Some(floor) =
+            cast(centre, DVec3::NEG_Y).filter(|floor| is_wall && floor.distance < 2.0 * half.y)
+        {
             centre.y = floor.position.y + half.y;
         }
-        Transform { translation: centre - rotation * self.bounds.centre(), rotation: rotation * self.own.rotation, ..self.own }
+        Transform {
+            translation: centre - rotation * self.bounds.centre(),
+            rotation: rotation * self.own.rotation,
+            ..self.own
+        }
     }
 }
 
@@ -239,7 +284,11 @@ mod tests {
     #[test]
     fn a_prefab_follows_the_surface_under_the_pointer_and_is_one_step_or_none() {
         let mut editor = indoors();
-        let sofa = editor.spawn("Sofa", None, (Transform::at(DVec3::ONE), Block::new(Shape::Box, DVec3::new(2.0, 1.0, 0.8)), Prefab));
+        let sofa = editor.spawn(
+            "Sofa",
+            None,
+            (Transform::at(DVec3::ONE), Block::new(Shape::Box, DVec3::new(2.0, 1.0, 0.8)), Prefab),
+        );
         let entities = editor.world().len();
         editor.carry(Asset::Prefab(sofa));
         let cases = [
@@ -282,7 +331,10 @@ mod tests {
             editor.carry_to(None, 0.0);
             let found = over(&mut editor, [0.0; 3], 0.0);
             editor.let_go_of_carried(true);
-            assert_eq!(found.map(|bounds| bounds.size().round()), is_sail.then_some(DVec3::new(1.0, 1.0, 0.0)));
+            assert_eq!(
+                found.map(|bounds| bounds.size().round()),
+                is_sail.then_some(DVec3::new(1.0, 1.0, 0.0))
+            );
         }
         assert_eq!(Vec::from_iter(editor.document.steps()), ["Spawn", "Import sail.obj"]);
     }

@@ -41,8 +41,11 @@ impl Source {
         match self {
             Self::Scene(id) => edit.require(*id),
             Self::New(name, surface) => {
-                let known =
-                    edit.query::<(Entity, &Surface)>().iter().find(|(_, own)| *own == &**surface).map(|own| own.0);
+                let known = edit
+                    .query::<(Entity, &Surface)>()
+                    .iter()
+                    .find(|(_, own)| *own == &**surface)
+                    .map(|own| own.0);
                 known.map_or_else(|| super::add(edit, name, Surface::clone(surface)), Ok)
             }
         }

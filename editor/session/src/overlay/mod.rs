@@ -135,7 +135,8 @@ impl Overlay {
             }
             corners = kept;
         }
-        let points: Vec<_> = corners.into_iter().map(|corner| self.view.pixel_of(corner, self.size)).collect();
+        let points: Vec<_> =
+            corners.into_iter().map(|corner| self.view.pixel_of(corner, self.size)).collect();
         if points.len() > 2 && points.iter().all(|point| point.is_finite()) {
             self.add(Shape::Polygon { points, color });
         }

@@ -43,10 +43,12 @@ fn selected_path(session: &Session) -> Option<Entity> {
 fn course(path: &Path, road: Road, to_ground: &DAffine3) -> Option<(Vec<DVec3>, Road)> {
     let line = Line::of(path)?;
     let pieces = Some((line.length() / road.width * 2.0).ceil()).filter(|pieces| *pieces <= MOST_PIECES)?;
-    let mut distances: Vec<_> = (0..pieces as u32).map(|nth| line.length() * f64::from(nth) / pieces).collect();
+    let mut distances: Vec<_> =
+        (0..pieces as u32).map(|nth| line.length() * f64::from(nth) / pieces).collect();
     distances.extend(line.corners.iter().map(|corner| corner.distance));
     distances.sort_by(f64::total_cmp);
-    let points = distances.into_iter().map(|distance| to_ground.transform_point3(line.station(distance).point));
+    let points =
+        distances.into_iter().map(|distance| to_ground.transform_point3(line.station(distance).point));
     Some((points.collect(), Road { width: road.width * to_ground.x_axis.length() }))
 }
 
@@ -61,8 +63,12 @@ impl Corridors {
             let (points, road) = course(path, *road, &to_ground)?;
             // The squares a quarter of its width wide that are within three of its middle.
             let side = road.width / 4.0;
-            let round = (-3..=3).flat_map(|y| (-3..=3).map(move |x| I64Vec2 { x, y })).filter(|by| by.length_squared() <= 10);
-            let near = points.into_iter().flat_map(|at| round.clone().map(move |by| (at.xz() / side).floor().as_i64vec2() + by));
+            let round = (-3..=3)
+                .flat_map(|y| (-3..=3).map(move |x| I64Vec2 { x, y }))
+                .filter(|by| by.length_squared() <= 10);
+            let near = points
+                .into_iter()
+                .flat_map(|at| round.clone().map(move |by| (at.xz() / side).floor().as_i64vec2() + by));
             Some((side, near.collect()))
         };
         Self(roads.iter().filter_map(squares).collect())
@@ -78,7 +84,8 @@ fn draped(mut path: Path, road: &Road, field: &Heightfield, to_ground: &DAffine3
     let from_ground = to_ground.inverse();
     let grounded = |point: DVec3| {
         let at = to_ground.transform_point3(point).xz();
-        let round = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| at + way * road.width);
+        let round =
+            [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| at + way * road.width);
         let mean = round.into_iter().map(|at| field.point_at(at).y).sum::<f64>() / 5.0;
         let on_ground = from_ground.transform_point3(field.point_at(at).with_y(mean + road.depth()));
         if field.covers(at) { point.with_y((on_ground.y * 1e3).round() / 1e3) } else { point }
@@ -93,7 +100,8 @@ fn draped(mut path: Path, road: &Road, field: &Heightfield, to_ground: &DAffine3
                 && piece.iter().any(|point| (grounded(*point).y - point.y).abs() > STRAY * road.width)
         };
         let mut added = line.windows(9).step_by(8).map(|piece| strays(piece).then(|| grounded(piece[4])));
-        path.points = path.points.iter().flat_map(|point| [Some(*point), added.next().flatten()]).flatten().collect();
+        path.points =
+            path.points.iter().flat_map(|point| [Some(*point), added.next().flatten()]).flatten().collect();
     }
     path
 }
@@ -102,9 +110,12 @@ fn lay(session: &mut Session, scratch: &std::path::Path) -> CommandResult {
     let (scene, world) = (session.active().scene(), session.active().world());
     let entity = selected_path(session).ok_or("No path is selected")?;
     let (path, laid) = (world.cloned::<Path>(entity).unwrap_or_default(), world.cloned::<Road>(entity));
-    let (road, frame) = (laid.unwrap_or(Road { width: session.settings.number(ROAD_WIDTH) }), scene.world_transform(entity));
+    let (road, frame) =
+        (laid.unwrap_or(Road { width: session.settings.number(ROAD_WIDTH) }), scene.world_transform(entity));
     let (points, _) = match Line::of(&path) {
-        Some(_) => course(&path, road, &DAffine3::IDENTITY).ok_or("The path is too long for so narrow a road")?,
+        Some(_) => {
+            course(&path, road, &DAffine3::IDENTITY).ok_or("The path is too long for so narrow a road")?
+        }
         None => return Err("A road needs a path of two points or more".into()),
     };
     let crossed = scene.extracts::<TerrainStore>().filter_map(|(terrain, field, place)| {
@@ -114,12 +125,17 @@ fn lay(session: &mut Session, scratch: &std::path::Path) -> CommandResult {
     });
     let crossed: Vec<_> = crossed.collect();
     // A road that has been laid keeps the heights that it has been given since.
-    let path = crossed.iter().filter(|_| laid.is_none()).fold(path, |path, (_, field, to_ground)| draped(path, &road, field, to_ground));
+    let path = crossed
+        .iter()
+        .filter(|_| laid.is_none())
+        .fold(path, |path, (_, field, to_ground)| draped(path, &road, field, to_ground));
     let is_bare = material_of(world, entity).is_none();
 
     let (document, mut sculpts) = (session.active_mut(), Vec::new());
     for (terrain, field, to_ground) in &crossed {
-        let Some(((line, road), store)) = course(&path, road, to_ground).zip(document.extractor_mut::<TerrainStore>()) else {
+        let Some(((line, road), store)) =
+            course(&path, road, to_ground).zip(document.extractor_mut::<TerrainStore>())
+        else {
             continue;
         };
         sculpts.push((*terrain, store.keep(&field.graded(&line, &road, VERGE), scratch)));
@@ -132,17 +148,25 @@ fn lay(session: &mut Session, scratch: &std::path::Path) -> CommandResult {
         }
         edit.set(entity, path)?;
         edit.set(entity, road)?;
-        sculpts.into_iter().try_for_each(|(terrain, sculpt)| edit.update::<Terrain>(terrain, |own| own.sculpt = sculpt))
+        sculpts
+            .into_iter()
+            .try_for_each(|(terrain, sculpt)| edit.update::<Terrain>(terrain, |own| own.sculpt = sculpt))
     });
     let (scene, world) = (document.scene(), document.world());
     let in_the_way = crossed.iter().flat_map(|&(terrain, ..)| {
         let roads = Corridors::on(scene, terrain);
         let scattered = things_on(world, terrain).filter(|(thing, _)| world.has::<Footing>(*thing));
-        scattered.filter(move |(thing, place)| roads.cover(foot_of(world, *thing, place).xz())).map(|(thing, _)| thing)
+        scattered
+            .filter(move |(thing, place)| roads.cover(foot_of(world, *thing, place).xz()))
+            .map(|(thing, _)| thing)
     });
     let in_the_way: Vec<_> = in_the_way.collect();
     let laid = laid.and_then(|()| document.amend(|edit| edit.despawn_all(&in_the_way)));
-    if laid.is_ok() { document.commit() } else { document.cancel() }
+    if laid.is_ok() {
+        document.commit()
+    } else {
+        document.cancel()
+    }
     laid?;
     session.put_down_tool();
     session.notify(match in_the_way.len() {

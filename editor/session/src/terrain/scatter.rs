@@ -4,7 +4,9 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use longshot_ecs::{Edit, Entity, EntityRef, Prefab, World};
 use longshot_scene::Bounds;
 use longshot_scene::components::{Model, Transform};
-use longshot_scene::terrain::{Brush, Footing, Heightfield, Scatter, ScatterMix, Share, Terrain, TerrainStore};
+use longshot_scene::terrain::{
+    Brush, Footing, Heightfield, Scatter, ScatterMix, Share, Terrain, TerrainStore,
+};
 use rustc_hash::FxHashSet;
 
 use super::roads::Corridors;
@@ -138,7 +140,12 @@ pub(super) struct Sowing {
 }
 
 impl Sowing {
-    pub(super) fn begin(session: &mut Session, terrain: Entity, erases: bool, step: &str) -> Result<Self, CommandError> {
+    pub(super) fn begin(
+        session: &mut Session,
+        terrain: Entity,
+        erases: bool,
+        step: &str,
+    ) -> Result<Self, CommandError> {
         let mut mix = scatter_mix(session.active().world(), terrain);
         if mix.is_empty() {
             return Err("There is nothing to scatter: import a model, or make a prefab".into());
@@ -161,7 +168,8 @@ impl Sowing {
             lean: number(LEAN),
             seed: mix.iter().fold(0, |seed, (prefab, _)| seed ^ world.id(*prefab).as_u64_pair().1),
         };
-        let there = things_on(world, terrain).filter(|&(thing, _)| mix.iter().any(|(own, _)| world.base(thing) == Some(*own)));
+        let there = things_on(world, terrain)
+            .filter(|&(thing, _)| mix.iter().any(|(own, _)| world.base(thing) == Some(*own)));
         let there: Vec<_> =
             there.map(|(thing, transform)| (thing, foot_of(world, thing, &transform).xz())).collect();
         let (lowest, highest) = (number(LOWEST), number(HIGHEST));
@@ -170,7 +178,10 @@ impl Sowing {
             seedlings,
             scatter,
             scale: number(SCALE),
-            heights: [if lowest > 0.0 { lowest } else { f64::MIN }, if highest < 1.0 { highest } else { f64::MAX }],
+            heights: [
+                if lowest > 0.0 { lowest } else { f64::MIN },
+                if highest < 1.0 { highest } else { f64::MAX },
+            ],
             roads: Corridors::on(session.active().scene(), terrain),
             taken: there.iter().map(|&(_, at)| scatter.square_of(at)).collect(),
             erasable: erases.then_some(there),
@@ -218,14 +229,17 @@ impl Sowing {
         if free.len() > MOST_IN_A_FILL {
             return Err(TOO_MANY.into());
         }
-        let (mut kinds, total) = (vec![Vec::new(); self.seedlings.len()], self.seedlings.last().map_or(0.0, |last| last.1));
+        let (mut kinds, total) =
+            (vec![Vec::new(); self.seedlings.len()], self.seedlings.last().map_or(0.0, |last| last.1));
         for (square, place) in &free {
             let lot = self.scatter.lot_of(*square) * total;
             kinds[self.seedlings.partition_point(|(_, sum)| *sum < lot)].push(place);
         }
         let mut kinds = self.seedlings.iter().zip(kinds).filter(|(_, places)| !places.is_empty());
         if !free.is_empty() {
-            session.active_mut().amend(|edit| kinds.try_for_each(|(own, places)| self.plant(edit, own.0, places.into_iter())))?;
+            session.active_mut().amend(|edit| {
+                kinds.try_for_each(|(own, places)| self.plant(edit, own.0, places.into_iter()))
+            })?;
         }
         Ok(free.len())
     }
@@ -257,14 +271,19 @@ impl Sowing {
 /// Scatters the mix over all of the current terrain that has the slopes and heights of the brush.
 pub(super) fn fill(session: &mut Session) -> CommandResult {
     let terrain = super::current_terrain(session).ok_or("There is no terrain")?;
-    let field = session.active().scene().extracted::<TerrainStore>(terrain).ok_or("There is no terrain")?.clone();
+    let field =
+        session.active().scene().extracted::<TerrainStore>(terrain).ok_or("There is no terrain")?.clone();
     let mut sowing = Sowing::begin(session, terrain, false, "Fill Terrain")?;
     let scatter = sowing.scatter;
     let sown = match scatter.most_on(&field) > MOST_CONSIDERED {
         true => Err(TOO_MANY.into()),
         false => sowing.sow(session, &field, scatter.all_over(&field)),
     };
-    if sown.is_ok() { session.active_mut().commit() } else { session.active_mut().cancel() }
+    if sown.is_ok() {
+        session.active_mut().commit()
+    } else {
+        session.active_mut().cancel()
+    }
     session.notify(match sown? {
         0 => "No free ground has those slopes and heights".into(),
         count => format!("Scattered {count}"),

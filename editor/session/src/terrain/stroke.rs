@@ -61,7 +61,12 @@ pub(super) fn press(
     };
     let work = match effect {
         Some(effect) => Work::Shaping(effect),
-        None => match Sowing::begin(session, entity, keys.shift, if keys.shift { "Erase Scatter" } else { "Scatter" }) {
+        None => match Sowing::begin(
+            session,
+            entity,
+            keys.shift,
+            if keys.shift { "Erase Scatter" } else { "Scatter" },
+        ) {
             Ok(sowing) => Work::Sowing(Box::new(sowing)),
             Err(error) => {
                 session.report(Err(error));

@@ -357,7 +357,8 @@ const FAR: DVec3 = DVec3::splat(1e9);
 fn far_hills() -> (TestEditor, Entity, [Entity; 2]) {
     let mut editor = TestEditor::new();
     let terrain = editor.spawn("Hills", None, (Transform::at(FAR), Terrain::from_noise(256.0, 40.0, 3)));
-    let prefabs = ["Birch", "Pine"].map(|name| editor.spawn(name, None, (Transform::IDENTITY, Block::default(), Prefab)));
+    let prefabs = ["Birch", "Pine"]
+        .map(|name| editor.spawn(name, None, (Transform::IDENTITY, Block::default(), Prefab)));
     let entity = |id| editor.world().entity(id).unwrap();
     let (terrain, prefabs) = (entity(terrain), prefabs.map(entity));
     (editor, terrain, prefabs)
@@ -367,7 +368,8 @@ fn far_hills() -> (TestEditor, Entity, [Entity; 2]) {
 fn a_fill_is_one_step_that_keeps_to_its_weights_slopes_and_heights() {
     let (mut editor, terrain, [birch, pine]) = far_hills();
     editor.document.edit("Mix", |edit| set_weight(edit, terrain, pine, 3.0)).unwrap();
-    for (setting, value) in [(scatter::LOWEST, 0.2), (scatter::HIGHEST, 0.6), (scatter::GREATEST_SLOPE, 25.0)] {
+    for (setting, value) in [(scatter::LOWEST, 0.2), (scatter::HIGHEST, 0.6), (scatter::GREATEST_SLOPE, 25.0)]
+    {
         editor.settings.set(setting, value).unwrap();
     }
     let steps = editor.document.steps_done();
@@ -379,7 +381,10 @@ fn a_fill_is_one_step_that_keeps_to_its_weights_slopes_and_heights() {
     for thing in things(&editor) {
         let height = |by: DVec2| field.point_at(thing.translation.xz() + by).y;
         let rise = DVec2::from(DVec2::AXES.map(|way| (height(way) - height(-way)) / 2.0)).length();
-        assert!((8.0..=24.0).contains(&height(DVec2::ZERO)) && rise.atan().to_degrees() <= 25.01, "{thing:?}");
+        assert!(
+            (8.0..=24.0).contains(&height(DVec2::ZERO)) && rise.atan().to_degrees() <= 25.01,
+            "{thing:?}"
+        );
     }
 
     editor.settings.set(DENSITY, 1e5).unwrap();
@@ -394,16 +399,19 @@ fn a_road_follows_the_hills_lies_just_over_the_ground_and_is_kept_clear() {
 
     let (mut editor, terrain, _) = far_hills();
     editor.run("land_fill").unwrap();
-    let points = vec![DVec3::new(-110.0, 0.0, -60.0), DVec3::new(0.0, 0.0, 30.0), DVec3::new(110.0, 0.0, 10.0)];
+    let points =
+        vec![DVec3::new(-110.0, 0.0, -60.0), DVec3::new(0.0, 0.0, 30.0), DVec3::new(110.0, 0.0, 10.0)];
     let id = editor.spawn("Path", None, (Transform::at(FAR), Path { points, ..Path::default() }));
     editor.selection.set([id]);
-    let (wild, planted) = (editor.document.scene().extracted::<TerrainStore>(terrain).unwrap().clone(), things(&editor));
+    let (wild, planted) =
+        (editor.document.scene().extracted::<TerrainStore>(terrain).unwrap().clone(), things(&editor));
     editor.run("lay_road").unwrap();
     assert!(things(&editor).len() < planted.len());
     editor.run("land_fill").unwrap();
 
     let (scene, road) = (editor.document.scene(), editor.world().entity(id).unwrap());
-    let (field, path) = (scene.extracted::<TerrainStore>(terrain).unwrap(), editor.world().cloned::<Path>(road).unwrap());
+    let (field, path) =
+        (scene.extracted::<TerrainStore>(terrain).unwrap(), editor.world().cloned::<Path>(road).unwrap());
     let route = path.route(DVec3::ONE).unwrap();
     for (metres, side) in (2..route.length() as u32 - 2).zip([-2.8, 0.0, 2.8].into_iter().cycle()) {
         let (middle, way) = (route.point_at(metres.into()), route.direction_at(metres.into(), 1.0));
@@ -414,5 +422,8 @@ fn a_road_follows_the_hills_lies_just_over_the_ground_and_is_kept_clear() {
         assert!((middle.y - wild.point_at(middle.xz()).y).abs() < 5.0, "at {metres} m");
     }
     editor.document.go_to_step(editor.document.steps().position(|step| step == "Lay Road").unwrap()).unwrap();
-    assert_eq!((things(&editor), height(&editor.document, 30.0)), (planted, wild.point_at(DVec2::X * 30.0).y));
+    assert_eq!(
+        (things(&editor), height(&editor.document, 30.0)),
+        (planted, wild.point_at(DVec2::X * 30.0).y)
+    );
 }

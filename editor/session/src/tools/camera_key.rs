@@ -133,7 +133,7 @@ impl Drag for KeyDrag {
         session.active_mut().cancel();
     }
 
-    fn draw(&self, _: &Session, overlay: &mut Overlay) {
+    fn draw(&self, session: &Session, overlay: &mut Overlay) {
         match self.change {
             Change::Turn { angle, .. } => self.grab.draw(overlay, DVec3::ZERO, angle),
             Change::Move(offset) => self.grab.draw(overlay, offset, 0.0),
@@ -143,7 +143,7 @@ impl Drag for KeyDrag {
             overlay.add(Shape::Text {
                 at,
                 anchor: DVec2::ZERO,
-                text: self.change.readout(),
+                text: self.change.readout(session.units()),
                 color: Color::WHITE,
             });
         }

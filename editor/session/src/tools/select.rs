@@ -134,9 +134,13 @@ impl Drag for BoxSelect {
         let (choose, longest) = (chooser(session), (corners[1] - corners[0]).max_element());
         let touched: IndexSet<_> = meshes.into_iter().filter(|e| !scene.is_locked(*e)).map(&choose).collect();
         let fits = |id: &Uuid| {
-            scene.world().entity(*id).is_some_and(|entity| !scene.is_larger_in_view(entity, &view, size, longest))
+            scene
+                .world()
+                .entity(*id)
+                .is_some_and(|entity| !scene.is_larger_in_view(entity, &view, size, longest))
         };
-        let fitting: Vec<_> = Vec::from_iter(touched).into_par_iter().with_min_len(BATCH).filter(fits).collect();
+        let fitting: Vec<_> =
+            Vec::from_iter(touched).into_par_iter().with_min_len(BATCH).filter(fits).collect();
         let icons = icons::within(session, &self.to, corners).into_iter().map(&choose);
         let found: IndexSet<_> = fitting.into_iter().chain(icons).collect();
         drop(choose);

@@ -60,7 +60,8 @@ impl<'a, 't> Recorder<'a, 't> {
         if !self.drawing.includes(batch) || (is_shadow && !batch.casts_shadow()) {
             return Ok(false);
         }
-        let key = SurfaceKey::new(output, batch.features, batch.textures).cut(self.drawing.camera.view.section.is_some());
+        let key = SurfaceKey::new(output, batch.features, batch.textures)
+            .cut(self.drawing.camera.view.section.is_some());
         if self.key != Some(key) {
             let Some(pipeline) = self.tools.pipelines.surface(key)? else { return Ok(false) };
             pass.pipeline(pipeline);

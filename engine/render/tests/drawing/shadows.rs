@@ -71,3 +71,25 @@ fn ultra_hides_the_sky_with_what_is_out_of_view_and_repeats_exactly() {
     assert_near(light[stage.pixel([0.0; 3])].x, 0.02 * (1.0 - 0.554), 0.05);
     assert_eq!(light, stage.radiance());
 }
+
+#[test]
+fn a_section_takes_a_roof_out_of_the_picture_and_out_of_the_suns_way() {
+    let mut stage = Stage::new([64, 64], Quality::Medium);
+    stage.origin = DVec3::splat(1e9);
+    stage.even_sky(0.0);
+    stage.sun([0.0, 1.0, 0.0], 5.0);
+    let block = mesh(cube(), Material { specular: 0.0, ..Material::clay() });
+    let floor = stage.add(&block, [0.0, -0.1, 0.0], [8.0, 0.2, 8.0]);
+    let roof = stage.add(&block, [0.0, 3.0, 0.0], [8.0, 0.2, 8.0]);
+    stage.look_from([0.0, 8.0, 0.5], [0.0; 3]);
+    let [left, right] = [-2.0, 2.0].map(|x| stage.pixel([x, 0.0, 0.0]));
+    // The plane is slanted, and goes through the middle of the roof.
+    let (point, normal) = (stage.origin + DVec3::Y * 3.0, DVec3::new(0.6, 0.8, 0.0));
+    stage.view.section = Some(longshot_scene::Section { point, normal });
+    let ids = stage.ids();
+    assert_eq!([ids[left], ids[right]], [Some(roof), Some(floor)]);
+    for quality in [Quality::Medium, Quality::Low] {
+        stage.options.quality = quality;
+        assert_near(stage.radiance()[right].x, 0.6 / std::f32::consts::PI * 5.0, 0.02);
+    }
+}

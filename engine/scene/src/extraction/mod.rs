@@ -39,7 +39,12 @@ pub trait Extractor: Clone + Send + Sync + 'static {
     }
 
     /// Called in the place of [`extract`](Self::extract) if it reads a path, and the entity has one.
-    fn extract_along(&mut self, component: &Self::Component, _: &Path, before: Option<&Self::Output>) -> Self::Output {
+    fn extract_along(
+        &mut self,
+        component: &Self::Component,
+        _: &Path,
+        before: Option<&Self::Output>,
+    ) -> Self::Output {
         self.extract(component, before)
     }
 

@@ -53,6 +53,8 @@ pub(crate) trait AnyTable: Send + Sync {
     fn as_any(&self) -> &dyn Any;
     fn as_any_mut(&mut self) -> &mut dyn Any;
     fn boxed_clone(&self) -> Box<dyn AnyTable>;
+    fn component(&self) -> ComponentId;
+    /// Whether its data is made from that component, alone or with its own.
     fn reads(&self, component: ComponentId) -> bool;
 
     /// Follows an entity's component, and says whether it has one.
@@ -132,6 +134,10 @@ impl<E: Extractor> AnyTable for Table<E> {
         })
     }
 
+    fn component(&self) -> ComponentId {
+        E::Component::ID
+    }
+
     fn reads(&self, component: ComponentId) -> bool {
         component == E::Component::ID || component == Path::ID && self.extraction.extractor.reads_path()
     }
@@ -144,10 +150,19 @@ impl<E: Extractor> AnyTable for Table<E> {
         let before = self.rows.get(&entity.id()).filter(|row| row.entity == entity);
         let path = self.extraction.extractor.reads_path().then(|| source.get::<Path>(entity)).flatten();
         let path = path.as_deref();
-        if before.is_none_or(|row| row.component.differing_fields(&component) != 0 || row.path.as_ref() != path) {
-            let output = extract(&mut self.extraction.extractor, (&component, path), before.map(|row| &*row.output));
+        if before
+            .is_none_or(|row| row.component.differing_fields(&component) != 0 || row.path.as_ref() != path)
+        {
+            let output =
+                extract(&mut self.extraction.extractor, (&component, path), before.map(|row| &*row.output));
             self.read.extend(E::files(&component).into_iter().filter(|file| !file.is_empty()));
-            let row = Row { entity, uuid: source.world.id(entity), component: component.clone(), path: path.cloned(), output };
+            let row = Row {
+                entity,
+                uuid: source.world.id(entity),
+                component: component.clone(),
+                path: path.cloned(),
+                output,
+            };
             self.retired.extend(self.rows.insert(entity.id(), row).map(|old| old.output));
         }
         self.note(entity);

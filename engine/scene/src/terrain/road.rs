@@ -41,15 +41,21 @@ impl Road {
         let (half, sunk) = (self.width / 2.0, 2.0 * self.depth());
         // From left to right: how far out, and how far down.
         let profile = [(-half - 2.0 * sunk, sunk), (-half, 0.0), (half, 0.0), (half + 2.0 * sunk, sunk)];
-        let at = |corner: &Corner, (out, down): (f64, f64)| corner.point + corner.mitre * out - DVec3::Y * down;
+        let at =
+            |corner: &Corner, (out, down): (f64, f64)| corner.point + corner.mitre * out - DVec3::Y * down;
         for [from, to] in Line::of(path).iter().flat_map(|line| line.corners.array_windows()) {
             for &[left, right] in profile.array_windows() {
                 let normal = (at(from, right) - at(from, left)).cross(to.point - from.point);
                 faces.add([at(from, left), at(from, right), at(to, right), at(to, left)], [normal; 4]);
             }
         }
-        let tar = Material { base_color: Vec4::new(0.06, 0.06, 0.065, 1.0), roughness: 0.9, ..Material::clay() };
-        Ok(Mesh { name: "Road".into(), primitives: Vec::from_iter(faces.finish("Road", tar)?), ..Mesh::default() })
+        let tar =
+            Material { base_color: Vec4::new(0.06, 0.06, 0.065, 1.0), roughness: 0.9, ..Material::clay() };
+        Ok(Mesh {
+            name: "Road".into(),
+            primitives: Vec::from_iter(faces.finish("Road", tar)?),
+            ..Mesh::default()
+        })
     }
 }
 
@@ -67,7 +73,8 @@ impl Heightfield {
             let way = (to - from).xz();
             for sample in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2 { x, y })) {
                 let at: DVec2 = self.vertex(sample).xz();
-                let on = from.lerp(to, ((at - from.xz()).dot(way) / way.length_squared().max(1e-30)).clamp(0.0, 1.0));
+                let on = from
+                    .lerp(to, ((at - from.xz()).dot(way) / way.length_squared().max(1e-30)).clamp(0.0, 1.0));
                 let distance = on.xz().distance(at);
                 if distance < nearest.get(&sample).map_or(reach, |known| known.0) {
                     nearest.insert(sample, (distance, on.y - road.depth()));

@@ -72,7 +72,8 @@ impl Scatter {
         if !self.fits(brush) {
             return Vec::new();
         }
-        self.between([at - brush.radius, at + brush.radius], field, |place| brush.weight(place.distance(at))).collect()
+        self.between([at - brush.radius, at + brush.radius], field, |place| brush.weight(place.distance(at)))
+            .collect()
     }
 
     /// How many things there would be on all of a ground that had no slope too steep or too flat.
@@ -101,7 +102,12 @@ impl Scatter {
         squares.filter_map(move |square| Some((square, self.thing_in(square, field, &chance)?)))
     }
 
-    fn thing_in(&self, square: I64Vec2, field: &Heightfield, chance: impl Fn(DVec2) -> f64) -> Option<Transform> {
+    fn thing_in(
+        &self,
+        square: I64Vec2,
+        field: &Heightfield,
+        chance: impl Fn(DVec2) -> f64,
+    ) -> Option<Transform> {
         let mut rng = Rng::with_seed(xxh3_64_with_seed(bytemuck::bytes_of(&square), self.seed));
         let at = (square.as_dvec2() + 0.1 + DVec2::new(rng.f64(), rng.f64()) * 0.8) * self.square_size();
         if rng.f64() >= chance(at) || !field.covers(at) {

@@ -34,17 +34,25 @@ pub(super) fn mesh(walls: &Walls, path: &Path) -> Result<Mesh, GeometryError> {
         let corners = &line.corners[1..];
         let turn = line.corners.array_windows().map(|[from, to]| from.point.xz().perp_dot(to.point.xz()));
         let outward = -turn.sum::<f64>().signum() * walls.thickness / 2.0;
-        let [middle, outer] = [0.0, outward].map(|out| Vec::from_iter(corners.iter().map(|own| own.point + own.mitre * out)));
+        let [middle, outer] =
+            [0.0, outward].map(|out| Vec::from_iter(corners.iter().map(|own| own.point + own.mitre * out)));
         parts.extend(walls.floor.then(|| ("Floor", slab(&middle, [0.0, FLOOR_THICKNESS], outward))));
-        parts.extend(walls.ceiling.then(|| ("Ceiling", slab(&outer, [walls.height, walls.height + walls.thickness], outward))));
+        parts.extend(
+            walls
+                .ceiling
+                .then(|| ("Ceiling", slab(&outer, [walls.height, walls.height + walls.thickness], outward))),
+        );
     }
-    let primitives = parts.into_iter().filter_map(|(name, faces)| faces.finish(name, Material::clay()).transpose());
+    let primitives =
+        parts.into_iter().filter_map(|(name, faces)| faces.finish(name, Material::clay()).transpose());
     Ok(Mesh { name: "Walls".into(), primitives: primitives.collect::<Result<_, _>>()?, ..Mesh::default() })
 }
 
 /// The two ends, and those of `others` that are between them, in order.
 fn cuts(first: f64, last: f64, others: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut cuts = Vec::from_iter(others.filter(|cut| first + SLIVER < *cut && *cut < last - SLIVER).chain([first, last]));
+    let mut cuts = Vec::from_iter(
+        others.filter(|cut| first + SLIVER < *cut && *cut < last - SLIVER).chain([first, last]),
+    );
     cuts.sort_by(f64::total_cmp);
     cuts.dedup_by(|next, before| *next - *before < SLIVER);
     cuts
@@ -55,9 +63,11 @@ fn columns(walls: &Walls, line: &Line, side: usize, holes: &[Hole], levels: &[f6
     let along = (to.point - from.point).with_y(0.0).normalize_or(DVec3::X);
     let feet = |distance: f64| {
         [-0.5, 0.5].map(|side| {
-            let [start, end] = [from, to].map(|corner| corner.point + corner.mitre * (side * walls.thickness));
+            let [start, end] =
+                [from, to].map(|corner| corner.point + corner.mitre * (side * walls.thickness));
             // Square to the wall, though the ends of its faces are mitred.
-            let part = (distance - from.distance - (start - from.point).dot(along)) / (end - start).dot(along);
+            let part =
+                (distance - from.distance - (start - from.point).dot(along)) / (end - start).dot(along);
             match distance {
                 _ if distance == to.distance || distance != from.distance && part >= 1.0 => end,
                 _ if distance != from.distance && part > 0.0 => start.lerp(end, part),
@@ -75,7 +85,10 @@ fn columns(walls: &Walls, line: &Line, side: usize, holes: &[Hole], levels: &[f6
         let solid = levels.array_windows().map(|row| !open.iter().any(|hole| has(hole.heights, row)));
         Column { feet: ends.map(feet), right: ends.map(right), along, solid: solid.collect() }
     };
-    cuts(from.distance, to.distance, holes.iter().flat_map(|hole| hole.span)).array_windows().map(column).collect()
+    cuts(from.distance, to.distance, holes.iter().flat_map(|hole| hole.span))
+        .array_windows()
+        .map(column)
+        .collect()
 }
 
 fn sides(columns: &[Column], levels: &[f64], closed: bool) -> Faces {
@@ -94,7 +107,9 @@ fn sides(columns: &[Column], levels: &[f64], closed: bool) -> Faces {
                     faces.add(upright(feet[0], feet[1]), [normal; 4]);
                 }
             }
-            for (neighbour, level, normal) in [(row.wrapping_sub(1), low, DVec3::NEG_Y), (row + 1, high, DVec3::Y)] {
+            for (neighbour, level, normal) in
+                [(row.wrapping_sub(1), low, DVec3::NEG_Y), (row + 1, high, DVec3::Y)]
+            {
                 if solid.get(neighbour) != Some(&true) {
                     faces.add([start[0], start[1], end[1], end[0]].map(|foot| foot + level), [normal; 4]);
                 }
@@ -171,8 +186,12 @@ mod tests {
             let corners: Vec<_> = (0..round % 7).map(|_| point()).collect();
             let opening = |_| WallOpening { at: point().into(), sill: point()[0], size: point().into() };
             let walls = Walls { openings: (0..round % 5).map(opening).collect(), ..Walls::default() };
-            let made = mesh(&walls, &Path { smooth: round % 3 == 0, ..path(&corners, round % 2 == 0) }).unwrap();
-            assert!(made.bounds().non_empty().is_none_or(|bounds| bounds.size().max_element() < 8.0), "{corners:?}");
+            let made =
+                mesh(&walls, &Path { smooth: round % 3 == 0, ..path(&corners, round % 2 == 0) }).unwrap();
+            assert!(
+                made.bounds().non_empty().is_none_or(|bounds| bounds.size().max_element() < 8.0),
+                "{corners:?}"
+            );
         }
     }
 }

@@ -66,7 +66,11 @@ impl Walls {
             let corner = line.corners[corner];
             corner.distance + inward * corner.mitre.dot(station.along).abs() * self.thickness / 2.0
         };
-        let [first, last] = if line.smooth { [0.0, line.length()] } else { [end(station.side, 1.0), end(station.side + 1, -1.0)] };
+        let [first, last] = if line.smooth {
+            [0.0, line.length()]
+        } else {
+            [end(station.side, 1.0), end(station.side + 1, -1.0)]
+        };
         let (width, height) = (opening.size.x.min(last - first).max(0.0), opening.size.y.min(self.height));
         let start = (station.distance - width / 2.0).min(last - width).max(first);
         let sill = opening.sill.min(self.height - height);

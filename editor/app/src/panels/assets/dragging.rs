@@ -43,7 +43,13 @@ pub(super) fn carry(ui: &Ui, session: &mut Session, asset: Asset, name: &str, th
     }
 }
 
-pub(super) fn carry_picture(ui: &Ui, session: &mut Session, (path, picture): (&Path, Picture), name: &str, thumbnail: Option<TextureId>) {
+pub(super) fn carry_picture(
+    ui: &Ui,
+    session: &mut Session,
+    (path, picture): (&Path, Picture),
+    name: &str,
+    thumbnail: Option<TextureId>,
+) {
     let tooltip = || match pointer::spot(ui, session) {
         Some(spot) => ui.text(format!("{name} on {}", spot.describe(session.active().world()))),
         None => show_tile(ui, name, thumbnail),

@@ -39,8 +39,11 @@ pub(super) struct Listing {
 /// Hidden files and folders are left out. If `deep`, those of all the folders below are listed too.
 pub(super) fn list(folder: &Path, deep: bool, formats: &Formats) -> Listing {
     let (mut listing, most_depth) = (Listing::default(), if deep { usize::MAX } else { 1 });
-    let walk = walkdir::WalkDir::new(folder).min_depth(1).max_depth(most_depth).follow_links(true).into_iter();
-    for (seen, found) in walk.filter_entry(|own| !own.file_name().as_encoded_bytes().starts_with(b".")).enumerate() {
+    let walk =
+        walkdir::WalkDir::new(folder).min_depth(1).max_depth(most_depth).follow_links(true).into_iter();
+    for (seen, found) in
+        walk.filter_entry(|own| !own.file_name().as_encoded_bytes().starts_with(b".")).enumerate()
+    {
         if seen >= MOST_SEEN || listing.entries.len() >= MOST_KEPT {
             listing.problem = Some("The folder is too large to list all of it.".into());
             break;
@@ -59,7 +62,10 @@ pub(super) fn list(folder: &Path, deep: bool, formats: &Formats) -> Listing {
 }
 
 fn entry(found: walkdir::DirEntry, folder: &Path, formats: &Formats) -> Option<Entry> {
-    let is_picture = |path: &Path| path.extension().is_some_and(|own| IMAGE_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+    let is_picture = |path: &Path| {
+        path.extension()
+            .is_some_and(|own| IMAGE_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+    };
     let kind = match found.file_type() {
         kind if kind.is_dir() => Kind::Folder,
         kind if kind.is_file() && formats.imports(found.path()) => Kind::Model,
@@ -68,7 +74,14 @@ fn entry(found: walkdir::DirEntry, folder: &Path, formats: &Formats) -> Option<E
     };
     let (about, name) = (found.metadata().ok()?, found.file_name().to_string_lossy().into_owned());
     let searched = found.path().strip_prefix(folder).ok()?.to_string_lossy().to_lowercase();
-    Some(Entry { kind, path: found.into_path(), name, searched, bytes: about.len(), changed: about.modified().ok() })
+    Some(Entry {
+        kind,
+        path: found.into_path(),
+        name,
+        searched,
+        bytes: about.len(),
+        changed: about.modified().ok(),
+    })
 }
 
 #[cfg(test)]
@@ -84,7 +97,9 @@ mod tests {
         }
         #[cfg(unix)]
         std::os::unix::fs::symlink(&project, project.join("Seats/all")).unwrap();
-        let names = |deep| Vec::from_iter(list(&project, deep, &Formats::built_in()).entries.into_iter().map(|own| own.name));
+        let names = |deep| {
+            Vec::from_iter(list(&project, deep, &Formats::built_in()).entries.into_iter().map(|own| own.name))
+        };
         assert_eq!(names(false), ["Seats", "b.GLB", "a.png"]);
         assert_eq!(names(true), ["Seats", "b.GLB", "stool.obj", "a.png"]);
         assert!(list(&project.join("gone"), false, &Formats::built_in()).problem.unwrap().contains("gone"));

@@ -26,7 +26,11 @@ struct Assets {
 
 pub(crate) fn plugin(app: &mut App) {
     let (pictures, picture) = (app.shared(), app.add_state(None));
-    let mut assets = Assets { filter: String::new(), prefabs: Prefabs::new(pictures), project: Project::new(pictures, picture) };
+    let mut assets = Assets {
+        filter: String::new(),
+        prefabs: Prefabs::new(pictures),
+        project: Project::new(pictures, picture),
+    };
     project::add_to(app);
     app.add_panel(Panel::new("Assets", Slot::LowerLeft, move |ui, session| assets.draw(ui, session)))
         .add_to_viewports(move |ui, session, viewport| dragging::follow(ui, session, viewport, picture));
@@ -34,7 +38,10 @@ pub(crate) fn plugin(app: &mut App) {
 
 impl Assets {
     fn draw(&mut self, ui: &Ui, session: &mut Session) {
-        let buttons = [("choose_project_folder", "assets:folder", Icon::Folder), ("import_models", "assets:import", Icon::Import)];
+        let buttons = [
+            ("choose_project_folder", "assets:folder", Icon::Folder),
+            ("import_models", "assets:import", Icon::Import),
+        ];
         ui.set_next_item_width(-2.0 * (theme::FIELD_HEIGHT + theme::GAP));
         widgets::search(ui, "assets:filter", &mut self.filter, "Search");
         for (command, id, icon) in buttons {
@@ -53,7 +60,9 @@ impl Assets {
             if has_project {
                 self.project.draw(ui, session, &wanted);
             }
-            if has_prefabs && (!has_project || widgets::section(ui, "assets:scene", Icon::Prefab, "In the scene")) {
+            if has_prefabs
+                && (!has_project || widgets::section(ui, "assets:scene", Icon::Prefab, "In the scene"))
+            {
                 menu_of = self.prefabs.draw(ui, session, &wanted);
             }
         });

@@ -44,7 +44,8 @@ impl Prefabs {
             self.listed.retain(|prefab| world.contains(*prefab));
         } else {
             self.listed.clear();
-            self.listed.extend(world.query_with_templates::<(Entity, &Prefab)>().iter().map(|(prefab, _)| prefab));
+            self.listed
+                .extend(world.query_with_templates::<(Entity, &Prefab)>().iter().map(|(prefab, _)| prefab));
             self.listed.sort_by_key(|prefab| (world.name(*prefab), prefab.id()));
         }
         !self.listed.is_empty()
@@ -53,7 +54,8 @@ impl Prefabs {
     /// Those whose names contain `wanted`. Gives the one that was right-clicked.
     pub(super) fn draw(&mut self, ui: &Ui, session: &mut Session, wanted: &str) -> Option<Entity> {
         let (world, mut menu_of) = (session.active().world(), None);
-        let shown: Vec<_> = self.listed.iter().copied().filter(|prefab| contains(world.name(*prefab), wanted)).collect();
+        let shown: Vec<_> =
+            self.listed.iter().copied().filter(|prefab| contains(world.name(*prefab), wanted)).collect();
         tiles::grid(ui, "prefabs", shown.len(), |index| {
             if ui.is_item_hovered() && ui.is_mouse_released(MouseButton::Right) {
                 menu_of = Some(shown[index]);
@@ -68,7 +70,9 @@ impl Prefabs {
             self.menu_of = opened;
             ui.open_popup("asset");
         }
-        widgets::popup(ui, "asset", || self.menu_of.into_iter().for_each(|prefab| draw_menu(ui, session, prefab)));
+        widgets::popup(ui, "asset", || {
+            self.menu_of.into_iter().for_each(|prefab| draw_menu(ui, session, prefab))
+        });
     }
 
     /// Drops the copies once a prefab has changed, though not on every frame of a drag.
@@ -139,4 +143,3 @@ fn place(session: &mut Session, prefab: Entity) {
     let placed = session.place(prefab, None).map(drop);
     session.report(placed);
 }
-

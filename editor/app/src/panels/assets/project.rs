@@ -49,7 +49,8 @@ pub(super) fn add_to(app: &mut App) {
         });
         Ok(())
     });
-    app.add_setting(FOLDER).add_command(choose.help("Browse a folder's models and pictures in the Assets panel."));
+    app.add_setting(FOLDER)
+        .add_command(choose.help("Browse a folder's models and pictures in the Assets panel."));
 }
 
 impl Project {
@@ -78,7 +79,10 @@ impl Project {
             self.asked = Some((folder.clone(), is_searching));
             self.job.take().inspect(JobHandle::cancel);
             session[self.listing] = Listing::default();
-        } else if self.is_listing() || session.carried().is_some() || !self.is_stale.swap(false, Ordering::Relaxed) {
+        } else if self.is_listing()
+            || session.carried().is_some()
+            || !self.is_stale.swap(false, Ordering::Relaxed)
+        {
             return true;
         }
         let (folder, formats, listing) = (folder.clone(), session.document.formats(), self.listing);
@@ -104,7 +108,9 @@ impl Project {
         }
         session.lend(self.listing, |Listing { entries, problem }, session| {
             let is_found = |entry: &&Entry| {
-                wanted.is_empty() || entry.kind != Kind::Folder && wanted.split_whitespace().all(|word| entry.searched.contains(word))
+                wanted.is_empty()
+                    || entry.kind != Kind::Folder
+                        && wanted.split_whitespace().all(|word| entry.searched.contains(word))
             };
             let shown: Vec<_> = entries.iter().filter(is_found).collect();
             tiles::grid(ui, "files", shown.len(), |index| self.draw_tile(ui, session, shown[index]));
@@ -119,12 +125,21 @@ impl Project {
 
     /// A button for the root and for each folder on the way down from it.
     fn draw_path(&mut self, ui: &Ui) {
-        let mut way: Vec<_> = self.folder.ancestors().take_while(|folder| folder.starts_with(&self.root)).map(PathBuf::from).collect();
+        let mut way: Vec<_> = self
+            .folder
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&self.root))
+            .map(PathBuf::from)
+            .collect();
         way.reverse();
         let right = ui.cursor_screen_pos()[0] + ui.content_region_avail()[0];
         for (depth, folder) in way.into_iter().enumerate() {
-            let (id, name) = (format!("project:path/{depth}"), folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy());
-            let button = Button::new(&id, &name).icon(if depth == 0 { Icon::Folder } else { Icon::Right }).flat();
+            let (id, name) = (
+                format!("project:path/{depth}"),
+                folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy(),
+            );
+            let button =
+                Button::new(&id, &name).icon(if depth == 0 { Icon::Folder } else { Icon::Right }).flat();
             if depth > 0 && ui.item_rect_max()[0] + button.outer_width(ui) < right {
                 ui.same_line_with_spacing(0.0, theme::GAP);
             }
@@ -145,7 +160,10 @@ impl Project {
             (Kind::Picture, _) => (Icon::Image, "Drag it onto a thing to make it that thing's material."),
         };
         tiles::paint(ui, "project", name, thumbnail, icon);
-        widgets::tooltip(ui, format!("{}\n{advice}", path.strip_prefix(&self.root).unwrap_or(path).display()).trim_end());
+        widgets::tooltip(
+            ui,
+            format!("{}\n{advice}", path.strip_prefix(&self.root).unwrap_or(path).display()).trim_end(),
+        );
         let is_opened = ui.is_item_hovered() && ui.is_mouse_double_clicked(MouseButton::Left);
         match kind {
             Kind::Folder if is_opened => {
@@ -164,16 +182,25 @@ impl Project {
     }
 
     /// A file's picture, or why it has none.
-    fn thumbnail(&mut self, session: &mut Session, entry: &Entry) -> Option<(Option<TextureId>, Option<String>)> {
+    fn thumbnail(
+        &mut self,
+        session: &mut Session,
+        entry: &Entry,
+    ) -> Option<(Option<TextureId>, Option<String>)> {
         if entry.kind == Kind::Folder || entry.bytes > LARGEST_PICTURED_BYTES {
             return None;
         }
-        let is_own = |(sample, changed): &&(Arc<Sample>, _)| *changed == entry.changed && sample.path == entry.path;
+        let is_own =
+            |(sample, changed): &&(Arc<Sample>, _)| *changed == entry.changed && sample.path == entry.path;
         if self.samples.iter().find(is_own).is_none() {
             // One at a time, which leaves the other workers for imports. A job holds its sample while it reads.
             self.samples.back().is_none_or(|(last, _)| Arc::strong_count(last) == 1).then_some(())?;
-            let (components, options) = (session.active().world().registry().clone(), LoadOptions::cached_in(&session.folders.cache));
-            self.samples.push_back((Arc::new(Sample { path: entry.path.clone(), components, options, problem: OnceLock::new() }), entry.changed));
+            let (components, options) =
+                (session.active().world().registry().clone(), LoadOptions::cached_in(&session.folders.cache));
+            self.samples.push_back((
+                Arc::new(Sample { path: entry.path.clone(), components, options, problem: OnceLock::new() }),
+                entry.changed,
+            ));
             self.samples.drain(..self.samples.len().saturating_sub(MOST_THUMBNAILS));
         }
         let (sample, _) = self.samples.iter().find(is_own)?;
