@@ -6,6 +6,7 @@
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod app;
+mod arranging;
 mod building;
 mod cli;
 mod context;

@@ -64,7 +64,7 @@ pub(super) fn draw(ui: &Ui, session: &mut Session) {
     paint::icon(ui, bar.cut_left(40.0), theme::ACCENT, Icon::Logo);
     ui.set_cursor_pos([38.0, ui.cursor_pos()[1]]);
     for title in titles(session) {
-        menu(ui, session, &title);
+        submenu(ui, session, &title);
     }
 
     bar.min[0] = ui.cursor_screen_pos()[0];
@@ -81,7 +81,8 @@ pub(super) fn draw(ui: &Ui, session: &mut Session) {
     }
 }
 
-fn menu(ui: &Ui, session: &mut Session, path: &str) {
+/// The line that opens the menu at `path`.
+pub(crate) fn submenu(ui: &Ui, session: &mut Session, path: &str) {
     let title = path.rsplit('/').next().unwrap_or(path);
     let open = ui.begin_menu(title);
     if open.is_some() {
@@ -103,7 +104,7 @@ pub(crate) fn items(ui: &Ui, session: &mut Session, path: &str) {
             ui.separator();
         }
         match entry {
-            Entry::Submenu(path) => menu(ui, session, path),
+            Entry::Submenu(path) => submenu(ui, session, path),
             Entry::Command(id) => item_without(ui, session, id, if path == "Add" { "Add " } else { "" }),
         }
         if matches!(entry, Entry::Command(id) if id == files::OPEN) {

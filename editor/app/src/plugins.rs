@@ -9,6 +9,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     |app| _ = app.add_setup(import::register),
     |app| _ = app.add_setup(import::reload::register),
     |app| _ = app.add_setup(actions::register),
+    crate::arranging::plugin,
     |app| _ = app.add_setup(air::register),
     crate::building::plugin,
     |app| _ = app.add_setup(play::register),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use longshot_scene::{Ray, View};
 
-use crate::input::Modifiers;
+use crate::input::{Key, Modifiers};
 use crate::overlay::Overlay;
 use crate::{CommandResult, Session, ViewportId};
 
@@ -43,6 +43,9 @@ pub struct Press {
 pub trait Drag {
     /// Called once a frame, and once more before `finish`.
     fn update(&mut self, session: &mut Session, pointer: &Pointer, dt: f64);
+
+    /// A key was pressed meanwhile. Enter is not passed on: it finishes the drag.
+    fn key(&mut self, _session: &mut Session, _key: Key) {}
 
     fn finish(self: Box<Self>, session: &mut Session);
 

@@ -8,6 +8,8 @@
 pub mod actions;
 #[doc(hidden)]
 pub mod air;
+#[doc(hidden)]
+pub mod arranging;
 pub mod backdrop;
 #[doc(hidden)]
 pub mod building;
@@ -23,6 +25,7 @@ pub mod import;
 pub mod input;
 mod jobs;
 pub mod keymap;
+mod landmarks;
 pub mod materials;
 mod notice;
 pub mod overlay;

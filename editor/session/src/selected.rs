@@ -21,6 +21,14 @@ pub(crate) fn selected_tops(session: &Session) -> Vec<Entity> {
     ids.par_iter().with_min_len(BATCH).filter_map(|id| world.entity(*id)).filter(is_top).collect()
 }
 
+/// Tells the entities that are neither selected nor under a selected one.
+pub(crate) fn is_apart(session: &Session) -> impl Fn(Entity) -> bool + Sync {
+    let (world, selection) = (session.active().world(), &session.selection);
+    move |entity| {
+        !std::iter::once(entity).chain(world.ancestors(entity)).any(|e| selection.contains(world.id(e)))
+    }
+}
+
 /// A name for the history: `Move Crate`, or `Move 3 entities`.
 pub(crate) fn step_name(
     session: &Session,

@@ -18,12 +18,14 @@ pub(crate) fn full_session(folders: Folders) -> Session {
     let (mut session, mut registry) = (Session::new(folders), longshot_scene::components::registry());
     terrain::register_components(&mut registry).unwrap();
     longshot_scene::walls::register(&mut registry).unwrap();
+    crate::arranging::register_components(&mut registry).unwrap();
     session.document = Document::new(longshot_scene::Scene::with_registry(registry));
     for register in [
         backdrop::register,
         import::register,
         import::reload::register,
         actions::register,
+        crate::arranging::register,
         crate::materials::register,
         crate::building::register,
         play::register,

@@ -75,6 +75,8 @@ pub struct Viewport {
     pub rect: Rect,
     pub visible: bool,
     pub shows: Shows,
+    /// The pixel that its menu was asked for at, until the panel has closed that. What is added meanwhile goes there.
+    pub menu_at: Option<DVec2>,
     pub(crate) presence: Presence,
     /// Whether its panel was drawn since the last step; `None` if it has never had one.
     laid_out: Option<bool>,
@@ -93,6 +95,7 @@ impl Viewport {
             rect: Rect { origin: DVec2::ZERO, size: Self::FIRST_SIZE },
             visible: true,
             shows: Shows { grid: true, helpers: true, labels: false, histogram: false, false_color: false },
+            menu_at: None,
             presence: Presence::default(),
             laid_out: None,
         }

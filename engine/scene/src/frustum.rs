@@ -49,18 +49,27 @@ impl Frustum {
 
     /// The corners of what is inside, of a point, line or triangle.
     pub(crate) fn clip(&self, corners: impl Iterator<Item = DVec3>) -> SmallVec<[DVec3; 8]> {
-        self.planes.iter().fold(corners.collect(), |polygon, plane| {
-            let mut kept = SmallVec::new();
-            for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-                let [a, b] = [from, to].map(|point| plane.dot((point - self.origin).extend(1.0)));
-                if a >= 0.0 {
-                    kept.push(from);
-                }
-                if (a >= 0.0) != (b >= 0.0) {
-                    kept.push(from.lerp(to, a / (a - b)));
-                }
-            }
-            kept
-        })
+        clip(&self.planes, self.origin, corners)
     }
+}
+
+/// The same, for any planes that face inward and are relative to `origin`.
+pub(crate) fn clip(
+    planes: &[DVec4],
+    origin: DVec3,
+    corners: impl Iterator<Item = DVec3>,
+) -> SmallVec<[DVec3; 8]> {
+    planes.iter().fold(corners.collect(), |polygon, plane| {
+        let mut kept = SmallVec::new();
+        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+            let [a, b] = [from, to].map(|point| plane.dot((point - origin).extend(1.0)));
+            if a >= 0.0 {
+                kept.push(from);
+            }
+            if (a >= 0.0) != (b >= 0.0) {
+                kept.push(from.lerp(to, a / (a - b)));
+            }
+        }
+        kept
+    })
 }

@@ -36,6 +36,7 @@ mod looks;
 pub mod materials;
 mod measure;
 mod models;
+mod nearby;
 mod pages;
 mod picking;
 mod placement;

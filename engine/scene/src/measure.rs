@@ -1,11 +1,14 @@
 //! How large things are.
 
-use glam::DAffine3;
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use longshot_ecs::Entity;
 use rayon::prelude::*;
 
 use crate::stage::Placed;
 use crate::{Bounds, Scene, Solid};
+
+/// How many corners of triangles [`Scene::bounds_along`] visits.
+const QUICK: usize = 300_000;
 
 impl Scene {
     /// Tight round the vertices of everything drawn, in world space.
@@ -30,6 +33,17 @@ impl Scene {
     pub fn tight_bounds_of(&self, entity: Entity) -> Bounds {
         let solids = self.solids_below(entity).map(|(solid, transform)| solid.tight_bounds(transform));
         tight_bounds(self.placed_below(entity)).union(solids.collect())
+    }
+
+    /// As [`Scene::tight_bounds_of`], from `origin` along turned `axes`. It is quick enough for every frame, since it
+    /// takes the boxes of turned meshes once it has visited many vertices.
+    pub fn bounds_along(&self, entity: Entity, origin: DVec3, axes: DQuat) -> Bounds {
+        let back = DMat3::from_quat(axes.inverse());
+        let seen = |world: &DAffine3| {
+            DAffine3::from_mat3_translation(back * world.matrix3, back * (world.translation - origin))
+        };
+        let solids = self.solids_below(entity).map(|(solid, place)| solid.bounds().transformed(&seen(place)));
+        bounds_as_seen(self.placed_below(entity), seen, QUICK).union(solids.collect())
     }
 
     /// Of every instance, at full detail.
@@ -57,14 +71,28 @@ impl Scene {
 }
 
 fn tight_bounds<'a>(entities: impl Iterator<Item = &'a Placed>) -> Bounds {
+    bounds_as_seen(entities, |world| *world, usize::MAX)
+}
+
+fn bounds_as_seen<'a>(
+    entities: impl Iterator<Item = &'a Placed>,
+    seen: impl Fn(&DAffine3) -> DAffine3,
+    mut corners_left: usize,
+) -> Bounds {
     entities.fold(Bounds::EMPTY, |so_far, placed| {
-        let (loose, transform) = (placed.bounds(), placed.nominal_transform());
-        let axes = transform.matrix3.to_cols_array_2d();
-        let is_upright = axes.iter().all(|axis| axis.iter().filter(|&&value| value != 0.0).count() <= 1);
+        let Some(mesh) = &placed.mesh else { return so_far };
+        let transform = seen(&placed.nominal_transform());
+        let loose =
+            placed.deformation().map_or_else(|| mesh.bounds(), |pose| pose.bounds).transformed(&transform);
+        let is_straight = |axis: DVec3| axis.element_sum() <= axis.max_element() * (1.0 + 1e-14);
+        let is_upright = (0..3).all(|axis| is_straight(transform.matrix3.col(axis).abs()));
         if so_far.contains(&loose) || (is_upright && placed.deformation().is_none()) {
             return so_far.union(loose);
         }
-        placed.mesh.iter().flat_map(|mesh| &mesh.primitives).fold(so_far, |so_far, primitive| {
+        let corners = mesh.primitives.iter().map(|primitive| primitive.geometry.indices.len()).sum();
+        let Some(left) = corners_left.checked_sub(corners) else { return so_far.union(loose) };
+        corners_left = left;
+        mesh.primitives.iter().fold(so_far, |so_far, primitive| {
             let positions = primitive.geometry.posed_positions(placed.deformation());
             let vertices =
                 primitive.geometry.indices.iter().map(|&vertex| positions[vertex as usize].as_dvec3());

@@ -1,5 +1,6 @@
 //! The editor's panels, menus and dialogs, worked with a real pointer and keyboard. Widgets are found by id.
 
+mod arranging;
 mod bars;
 mod building;
 mod cutting;

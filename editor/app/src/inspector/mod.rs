@@ -11,6 +11,7 @@ mod model;
 mod pairs;
 mod picker;
 mod sheet;
+mod size;
 
 use imgui::Ui;
 use longshot_ecs::{Entity, World};
@@ -51,6 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_panel(Panel::new("Inspector", Slot::Right, move |ui, session| {
         draw(&mut inspector, above, ui, session)
     }));
+    app.add_setting(size::IN_PROPORTION);
     built_in::add_hints(app);
     material::add_hints(app);
 }
@@ -74,6 +76,7 @@ fn draw(inspector: &mut Inspector, above: State<Above>, ui: &Ui, session: &mut S
     if shown.len() == 1 {
         draw_base(ui, session, primary);
     }
+    size::draw(ui, session);
     components::draw(ui, session, &shown);
     if shown.len() == 1 {
         pairs::draw(&mut inspector.relation, ui, session, primary);

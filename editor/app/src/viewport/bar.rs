@@ -48,6 +48,9 @@ fn items(session: &Session, id: ViewportId) -> Vec<Item> {
     if viewport.camera.ridden().is_some() {
         items.push(Item::Switch("ride", "Riding", Some(Icon::Link)));
     }
+    if session.commands.get("isolate").is_some_and(|isolate| isolate.is_checked(session) == Some(true)) {
+        items.push(Item::Switch("isolate", "Isolated", Some(Icon::Eye)));
+    }
     if viewport.camera.is_walking() {
         items.push(Item::Switch("walk", "Walking", Some(Icon::Character)));
     } else if viewport.section.is_some() {
@@ -69,6 +72,7 @@ fn items(session: &Session, id: ViewportId) -> Vec<Item> {
         Tool::Move => Item::Switch("toggle_surface_snap", "Surface", None),
         _ => Item::Switch("toggle_about_centre", "Centre", None),
     });
+    items.extend((tool == Tool::Move).then_some(Item::Switch("toggle_geometry_snap", "Geometry", None)));
     items
 }
 

@@ -3,6 +3,7 @@
 
 mod axes;
 mod bar;
+mod menu;
 mod shapes;
 mod window;
 
@@ -47,7 +48,13 @@ pub(crate) fn layout(ui: &Ui, session: &mut Session, id: ViewportId) {
     probe::item(ui, format_args!("viewport{}", id.0));
     let dragging_elsewhere =
         ui.is_mouse_down(MouseButton::Left) && ui.is_any_item_active() && !ui.is_item_active();
-    let hovered = ui.is_item_hovered_with_flags(ItemHoveredFlags::ALLOW_WHEN_BLOCKED_BY_ACTIVE_ITEM);
+    let is_hovered =
+        |also| ui.is_item_hovered_with_flags(ItemHoveredFlags::ALLOW_WHEN_BLOCKED_BY_ACTIVE_ITEM | also);
+    let [hovered, beside_menu] =
+        [ItemHoveredFlags::empty(), ItemHoveredFlags::ALLOW_WHEN_BLOCKED_BY_POPUP].map(is_hovered);
+    // The press that closes the view's own menu may be the start of a look.
+    let hovered =
+        hovered | (menu::show(ui, session, id) && beside_menu && ui.is_mouse_clicked(MouseButton::Right));
     let presence = Presence {
         hovered: hovered && !over_axes && !dragging_elsewhere,
         focused: ui.is_window_focused_with_flags(WindowFocusedFlags::CHILD_WINDOWS),

@@ -3,6 +3,7 @@
 //! `cargo run --release -p longshot-session --example editing_benchmark` prints a Markdown table, and fails if a time is over its
 //! limit. Each time but the tick's includes the session's step and the delta for the renderer.
 
+mod arranging;
 #[path = "../shared/character.rs"]
 mod character;
 mod scenes;
@@ -193,15 +194,14 @@ fn main() -> Outcome<ExitCode> {
             import::register,
             import::reload::register,
             actions::register,
+            longshot_session::arranging::register,
             play::register,
             timeline::register,
         ] {
             register(&mut session);
         }
         let mut bench = Bench { session, delta: Delta::default(), table: &mut table };
-        bench.edit_model(&scenes::write_cubes(size, folder.path())?)?;
-        bench.edit_characters(if size == SIZES[0] { 5 } else { 5000 })?;
-        bench.edit_authored(size, &folder.path().join("blocks.scene.json"))?;
+        bench.arrange(size)?;
         bench.session.shut_down();
     }
     print!("{table}");

@@ -52,9 +52,14 @@ fn session_in(folders: Folders) -> Outcome<Session> {
     let (mut session, mut registry) = (Session::new(folders), longshot_scene::components::registry());
     terrain::register_components(&mut registry)?;
     session.document = Document::new(longshot_scene::Scene::with_registry(registry));
-    for register in
-        [import::register, import::reload::register, actions::register, play::register, timeline::register]
-    {
+    for register in [
+        import::register,
+        import::reload::register,
+        actions::register,
+        longshot_session::arranging::register,
+        play::register,
+        timeline::register,
+    ] {
         register(&mut session);
     }
     terrain::register(&mut session, State::default());

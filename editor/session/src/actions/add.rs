@@ -64,7 +64,7 @@ fn add(session: &mut Session, name: &str, components: impl Bundle) -> CommandRes
 /// and never sunk into the ground.
 fn ahead(session: &Session, size: DVec3) -> DVec3 {
     let (viewport, scene) = (session.viewports.active(), session.active().scene());
-    let (view, middle) = (viewport.view(), viewport.rect.size * 0.5);
+    let (view, middle) = (viewport.view(), viewport.menu_at.unwrap_or(viewport.rect.size * 0.5));
     let mut place = session.placement_at(viewport.id, middle);
     let ray = visible_ray(&view, middle, viewport.rect.size);
     let surface = surface_along(scene, &ray, |_| true);

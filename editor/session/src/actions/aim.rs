@@ -6,9 +6,8 @@ use longshot_scene::components::{
 };
 use longshot_scene::{Bounds, View};
 
-use super::shared::{edit_selection, on_selection, selected};
+use super::shared::{edit_selection, on_selection, place_each, selected};
 use crate::selected::{extent, selected_bounds};
-use crate::timeline::playhead::Playhead;
 use crate::tools::{Target, targets};
 use crate::{CommandResult, Session, State};
 
@@ -39,23 +38,6 @@ fn is_aimed(world: &World, entity: Entity) -> bool {
         || world.has::<DirectionalLight>(entity)
         || world.has::<AreaLight>(entity)
         || world.has::<LightProfile>(entity)
-}
-
-pub(super) fn place_each(
-    session: &mut Session,
-    verb: &str,
-    targets: &[Target],
-    place: impl Fn(&Target) -> Transform,
-) -> CommandResult {
-    if targets.is_empty() {
-        return Err("Nothing selected can be moved: it is locked or has no Transform".into());
-    }
-    let playhead = Playhead::of_ids(session, targets.iter().map(|target| target.id));
-    edit_selection(session, verb, |edit| {
-        targets.iter().try_for_each(|target| playhead.place(edit, edit.require(target.id)?, place(target)))
-    })?;
-    playhead.hold_places(session);
-    Ok(())
 }
 
 fn aim_with_view(session: &mut Session) -> CommandResult {

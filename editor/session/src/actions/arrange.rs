@@ -1,15 +1,12 @@
-//! Deleting, grouping, dropping to the ground and making prefabs.
+//! Deleting, grouping and making prefabs.
 
 use glam::DVec3;
-use longshot_ecs::Prefab;
+use longshot_ecs::{Component, Edit, Entity, Prefab};
 use longshot_scene::components::Transform;
-use longshot_scene::{Bounds, Kept, keeping_pose};
+use longshot_scene::{Kept, keeping_pose};
 
-use super::aim::place_each;
 use super::shared::{edit_selection, on_selection, select};
-use crate::picking::feelers;
 use crate::selected::{selected_bounds, selected_tops};
-use crate::tools::{Target, targets};
 use crate::{CommandResult, Notice, Session};
 
 pub(super) fn register(session: &mut Session) {
@@ -21,9 +18,6 @@ pub(super) fn register(session: &mut Session) {
         on_selection("ungroup", "Ungroup", 30, ungroup)
             .help("Move the children up a level.")
             .keys(&["Ctrl+Shift+G"]),
-        on_selection("drop_to_ground", "Drop to Ground", 30, drop_to_ground)
-            .help("Rest the selection on whatever is below it, or on the grid.")
-            .keys(&["End"]),
         on_selection("make_prefab", "Make Prefab", 30, make_prefab)
             .help("Make a template of the selection, which becomes its first instance."),
     ];
@@ -95,30 +89,6 @@ fn ungroup(session: &mut Session) -> CommandResult {
     Ok(())
 }
 
-fn drop_to_ground(session: &mut Session) -> CommandResult {
-    let (scene, targets) = (session.active().scene(), targets(session));
-    let world = scene.world();
-    let stays =
-        |e| !std::iter::once(e).chain(world.ancestors(e)).any(|e| session.selection.contains(world.id(e)));
-    let bounds_of = |target: &Target| {
-        let drawn = world.entity(target.id).and_then(|entity| scene.tight_bounds_of(entity).non_empty());
-        drawn.unwrap_or(Bounds::around(target.placed.position(), DVec3::ZERO))
-    };
-    let boxes: Vec<_> = targets.iter().map(bounds_of).collect();
-    let falls: rustc_hash::FxHashMap<_, _> = {
-        let (mesh_under, ground) =
-            (scene.heights_under(&boxes, stays), scene.look().ground.map(|g| g.height));
-        let under = |point: DVec3| {
-            mesh_under(point).into_iter().chain(ground.filter(|&height| height <= point.y)).reduce(f64::max)
-        };
-        let fall = |bounds: &Bounds| {
-            feelers(bounds).filter_map(under).reduce(f64::max).or(ground).unwrap_or(0.0) - bounds.min.y
-        };
-        targets.iter().map(|target| target.id).zip(boxes.iter().map(fall)).collect()
-    };
-    place_each(session, "Drop", &targets, |target| target.placed.moved(DVec3::Y * falls[&target.id]))
-}
-
 /// The entity keeps its UUID, so what refers to it still does.
 fn make_prefab(session: &mut Session) -> CommandResult {
     let (world, tops) = (session.active().world(), selected_tops(session));
@@ -128,17 +98,24 @@ fn make_prefab(session: &mut Session) -> CommandResult {
     if world.is_part(entity) || world.is_template(entity) {
         return Err(format!("{} belongs to a prefab already", world.path(entity)).into());
     }
-    let name = format!("{} Prefab", world.name(entity));
-    edit_selection(session, "Make a prefab of", |edit| {
-        let template = longshot_scene::file::duplicate(edit, &[entity])?[0];
-        edit.set_parent(template, None)?;
-        edit.rename(template, &name)?;
-        edit.set(template, Prefab)?;
-        if edit.has::<Transform>(template) {
-            edit.update(template, |transform: &mut Transform| transform.translation = DVec3::ZERO)?;
-        }
-        longshot_scene::file::rebase_on_copy(edit, entity, template)
-    })?;
-    session.notify(format!("Made {name}: drag it from Assets for more"));
+    let template = edit_selection(session, "Make a prefab of", |edit| make_template(edit, entity))?;
+    session.notify(format!("Made {}: drag it from Assets for more", session.active().world().name(template)));
     Ok(())
+}
+
+/// Makes a prefab that is a copy of `entity`, and `entity` an instance that differs from it only by its place.
+pub(crate) fn make_template(edit: &mut Edit, entity: Entity) -> longshot_ecs::Result<Entity> {
+    let name = format!("{} Prefab", edit.name(entity));
+    let template = longshot_scene::file::duplicate(edit, &[entity])?[0];
+    edit.set_parent(template, None)?;
+    edit.rename(template, &name)?;
+    edit.set(template, Prefab)?;
+    if edit.has::<Transform>(template) {
+        edit.update(template, |transform: &mut Transform| transform.translation = DVec3::ZERO)?;
+    }
+    longshot_scene::file::rebase_on_copy(edit, entity, template)?;
+    for info in edit.components(entity).iter().filter(|info| info.id != Transform::ID && info.inherited) {
+        edit.revert(entity, info.name)?;
+    }
+    Ok(template)
 }

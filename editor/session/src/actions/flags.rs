@@ -8,9 +8,13 @@ use crate::{Command, CommandResult, Session};
 
 pub(super) fn register(session: &mut Session) {
     let commands = [
-        Command::new("select_all", "Select All", select_all).keys(&["Ctrl+A"]).menu("Edit").group(20),
-        on_selection("select_none", "Select None", 20, select_none).keys(&["Ctrl+Shift+A"]),
-        on_selection("select_parent", "Select Parent", 20, select_parents).keys(&["Ctrl+Up"]),
+        Command::new("select_all", "Select All", select_all).keys(&["Ctrl+A"]).menu("Edit/Select").group(20),
+        on_selection("select_none", "Select None", 20, select_none)
+            .keys(&["Ctrl+Shift+A"])
+            .menu("Edit/Select"),
+        on_selection("select_parent", "Select Parent", 20, select_parents)
+            .keys(&["Ctrl+Up"])
+            .menu("Edit/Select"),
         on_selection("hide", "Hide", 35, |session| toggle::<Hidden>(session, "Hide", "Show"))
             .keys(&["H"])
             .checked(primary_has::<Hidden>),

@@ -5,11 +5,12 @@ mod aim;
 mod arrange;
 mod clipboard;
 mod flags;
-mod shared;
+pub(crate) mod shared;
 #[cfg(test)]
 mod tests;
 
 use crate::Session;
+pub(crate) use arrange::make_template;
 
 /// Adds the commands of the Edit and Add menus.
 pub fn register(session: &mut Session) {

@@ -1,12 +1,17 @@
 //! What the actions share: reading, editing and setting the selection.
 
 use longshot_ecs::{Edit, Entity};
+use longshot_scene::components::Transform;
 
 use crate::selected::step_name;
+use crate::timeline::playhead::Playhead;
+use crate::tools::Target;
 use crate::{Command, CommandResult, Session};
 
+pub(crate) const NOTHING_MOVABLE: &str = "Nothing selected can be moved: it is locked or has no Transform";
+
 /// A command of the Edit menu that needs something selected.
-pub(super) fn on_selection(
+pub(crate) fn on_selection(
     id: &str,
     label: &str,
     group: i32,
@@ -19,7 +24,7 @@ pub(super) fn on_selection(
 }
 
 /// Makes one undo step named after the selection.
-pub(super) fn edit_selection<R>(
+pub(crate) fn edit_selection<R>(
     session: &mut Session,
     verb: &str,
     change: impl FnOnce(&mut Edit) -> Result<R, longshot_ecs::Error>,
@@ -28,11 +33,29 @@ pub(super) fn edit_selection<R>(
     session.active_mut().edit(&name, change)
 }
 
-pub(super) fn select(session: &mut Session, entities: impl IntoIterator<Item = Entity>) {
+/// Makes one step of giving each target its transform. `place` is called for each in turn.
+pub(crate) fn place_each(
+    session: &mut Session,
+    verb: &str,
+    targets: &[Target],
+    mut place: impl FnMut(&Target) -> Transform,
+) -> CommandResult {
+    if targets.is_empty() {
+        return Err(NOTHING_MOVABLE.into());
+    }
+    let playhead = Playhead::of(session, targets.iter().map(|target| target.entity));
+    edit_selection(session, verb, |edit| {
+        targets.iter().try_for_each(|target| playhead.place(edit, edit.require(target.id)?, place(target)))
+    })?;
+    playhead.hold_places(session);
+    Ok(())
+}
+
+pub(crate) fn select(session: &mut Session, entities: impl IntoIterator<Item = Entity>) {
     let world = session.document.world();
     session.selection.set(entities.into_iter().map(|entity| world.id(entity)));
 }
 
-pub(super) fn selected(session: &Session) -> impl Iterator<Item = Entity> {
+pub(crate) fn selected(session: &Session) -> impl Iterator<Item = Entity> {
     session.selection.ids().filter_map(|id| session.active().world().entity(id))
 }

@@ -4,7 +4,11 @@ use longshot_scene::components::Transform;
 
 use super::{BOOKMARKS, EditorCamera, Frame, Side};
 use crate::selected::selected_bounds;
-use crate::{Command, CommandResult, Session, Shows};
+use crate::{Command, CommandResult, Session, Setting, Shows};
+
+const ORBIT_SELECTION: Setting<bool> =
+    Setting::flag("navigation.orbit_selection", "Orbit Round Selection", false)
+        .help("An orbit turns about the middle of the selection, if that is in sight.");
 
 /// A command that acts on the active viewport's camera, given how long a glide takes.
 fn on_camera(
@@ -40,7 +44,13 @@ pub(crate) fn register(session: &mut Session) {
                 "nothing is selected",
             )
             .checked(|session| session.viewports.active().camera.ridden().is_some()),
+        Command::new("orbit_selection", ORBIT_SELECTION.label, |session| {
+            Ok(session.settings.set(ORBIT_SELECTION, !session.settings.flag(ORBIT_SELECTION))?)
+        })
+        .help(ORBIT_SELECTION.help)
+        .checked(|session| session.settings.flag(ORBIT_SELECTION)),
     ];
+    session.settings.declare(&ORBIT_SELECTION);
     commands.into_iter().for_each(|command| session.commands.add(view(command)));
     add_sides(session);
     for slot in 0..BOOKMARKS {
@@ -150,6 +160,16 @@ fn focus(session: &mut Session) -> CommandResult {
         (None, None) => session.notify("Select something to focus on, or use Frame All"),
     }
     Ok(())
+}
+
+/// Has the active viewport's camera orbit.
+pub(crate) fn begin_orbit(session: &mut Session) {
+    let wanted = session.settings.flag(ORBIT_SELECTION).then(|| selected_bounds(session).non_empty());
+    let camera = &mut session.viewports.active_mut().camera;
+    if let Some(bounds) = wanted.flatten() {
+        camera.turn_about(bounds.centre());
+    }
+    camera.set_orbiting(true);
 }
 
 fn frame_all(session: &mut Session) -> CommandResult {

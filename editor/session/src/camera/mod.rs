@@ -179,6 +179,12 @@ impl EditorCamera {
         self.go_to(self.frame.to_local(world.aimed(world.rotation, centre, distance)), glide_seconds);
     }
 
+    /// Makes `point` the pivot without moving, unless it is out of sight.
+    fn turn_about(&mut self, point: DVec3) {
+        let pivot = self.frame.to_local(Pose { pivot: Pivot::At(point), ..self.pose }).pivot;
+        self.pose = Some(Pose { pivot, ..self.pose }).filter(Pose::faces_fixed_pivot).unwrap_or(self.pose);
+    }
+
     /// Looks at the pivot orthographically from `side`.
     pub(crate) fn turn_to(&mut self, side: Side, glide_seconds: f64) {
         let rotation = View::facing(-side.direction());

@@ -43,6 +43,15 @@ impl Document {
         self.scene.world_mut().unfold_for_query(expression)
     }
 
+    /// As [`Scene::set_aside`](longshot_scene::Scene::set_aside).
+    pub(crate) fn set_aside(&mut self, stays: impl Fn(Entity) -> bool) {
+        self.scene.set_aside(stays);
+    }
+
+    pub(crate) fn bring_back(&mut self, entities: Vec<Entity>) {
+        self.scene.bring_back(entities);
+    }
+
     /// Gives the scene a model's data, for the prefabs that name its file.
     pub(crate) fn insert_model(&mut self, path: AssetRef, model: Arc<Model>) {
         self.scene.insert_model(path, model);

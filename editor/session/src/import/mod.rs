@@ -3,6 +3,7 @@
 mod carrying;
 mod clips;
 mod export;
+mod free_space;
 mod placement;
 mod reading;
 pub mod reload;

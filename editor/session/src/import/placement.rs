@@ -1,13 +1,13 @@
 //! Where a new model goes and how large it is: on the ground in view, at a size that can be worked with.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use longshot_ecs::{Entity, Uuid};
+use longshot_scene::Bounds;
 use longshot_scene::components::{Model, Transform};
-use longshot_scene::{Bounds, Ray, Scene, View};
 
+use super::free_space::Search;
 use crate::document::Document;
-use crate::picking::{hit_or_ground, visible_ray};
-use crate::{Command, CommandError, CommandResult, Notice, Session, Setting};
+use crate::{Command, CommandError, CommandResult, Notice, Session, Setting, Viewport};
 
 pub(super) const HANDY_SIZE: Setting<bool> =
     Setting::flag("import.handy_size", "Scale imports to a handy size", true)
@@ -16,8 +16,6 @@ pub(super) const HANDY_SIZE: Setting<bool> =
 const HANDY: std::ops::RangeInclusive<f64> = 0.1..=25.0;
 /// The space between models in a row, in parts of their width.
 const GAP: f64 = 0.25;
-/// Ground further below the camera than this many metres is not the ground that the user is working on.
-const GROUND_REACH: f64 = 2000.0;
 
 pub(super) fn register(session: &mut Session) {
     session.settings.declare(&HANDY_SIZE);
@@ -53,21 +51,23 @@ impl Session {
         at: Option<DVec3>,
         prefabs: impl FnOnce(&mut Document) -> longshot_ecs::Result<Vec<Entity>>,
     ) -> Result<Vec<Uuid>, CommandError> {
-        let (view, rescale) = (self.viewports.active().view(), self.settings.flag(HANDY_SIZE));
+        let (viewport, rescale) = (self.viewports.active().clone(), self.settings.flag(HANDY_SIZE));
         let document = self.active_mut();
         document.begin(step);
         let placed =
-            prefabs(document).and_then(|prefabs| place_in_a_row(document, &prefabs, &view, at, rescale));
+            prefabs(document).and_then(|prefabs| place_in_a_row(document, &prefabs, &viewport, at, rescale));
         if placed.is_ok() {
             document.commit()
         } else {
             document.cancel()
         }
-        let placed = placed?;
+        let (placed, has_room) = placed?;
+        let done =
+            if has_room { done.into() } else { format!("{done}, though there is no free space for it") };
 
         let scaled: Vec<_> = placed.iter().filter(|copy| copy.scale != 1.0).collect();
         let notice = match scaled[..] {
-            [] => Notice::new(done),
+            [] => Notice::new(&*done),
             [&Placed { scale, bounds, .. }] => {
                 let side = bounds.size().max_element();
                 Notice::new(format!(
@@ -109,13 +109,14 @@ pub(super) fn instance_name(document: &Document, prefab: Entity) -> String {
     }
 }
 
+/// Also says whether there was room.
 fn place_in_a_row(
     document: &mut Document,
     prefabs: &[Entity],
-    view: &View,
+    viewport: &Viewport,
     at: Option<DVec3>,
     rescale: bool,
-) -> longshot_ecs::Result<Vec<Placed>> {
+) -> longshot_ecs::Result<(Vec<Placed>, bool)> {
     let mut row = Vec::new();
     for &prefab in prefabs {
         let name = instance_name(document, prefab);
@@ -131,29 +132,43 @@ fn place_in_a_row(
 
     let width = row.iter().map(|copy| copy.width() * (1.0 + GAP)).sum::<f64>();
     let size = row.iter().map(|copy| copy.bounds.size().y * copy.scale).fold(width, f64::max);
-    let right = (view.rotation * DVec3::X).with_y(0.0).normalize_or(DVec3::X);
+    let view = viewport.view();
+    let right = view.right().with_y(0.0).normalize_or(DVec3::X);
     let world = document.world();
     let is_old = |entity| {
         let top = world.ancestors(entity).last().unwrap_or(entity);
         row.iter().all(|copy| copy.id != world.id(top))
     };
-    let centre = at.unwrap_or_else(|| {
-        free_ground(document.scene(), view, right, if size > 0.0 { size } else { 1.0 }, is_old)
-    });
+    let offsets = Vec::from_iter(row.iter().scan(-width / 2.0, |edge, copy| {
+        let half = copy.width() * (1.0 + GAP) / 2.0;
+        *edge += 2.0 * half;
+        Some(right * (*edge - half))
+    }));
+    let room = |(copy, offset): (&Placed, &DVec3)| {
+        let half = copy.bounds.size() * copy.scale * 0.5;
+        Bounds::around(offset.with_y(half.y), half)
+    };
+    let search = Search {
+        scene: document.scene(),
+        view,
+        picture: viewport.rect.size,
+        right,
+        needed: row.iter().zip(&offsets).map(room).collect(),
+        size: if size > 0.0 { size } else { 1.0 },
+        is_old: &is_old,
+    };
+    let (centre, has_room) = at.map_or_else(|| search.spot(), |at| (at, true));
 
-    let mut edge = centre - right * width / 2.0;
     document.amend(|edit| {
-        row.iter().try_for_each(|copy| {
-            let half = right * copy.width() * (1.0 + GAP) / 2.0;
-            let spot = edge + half;
-            edge = spot + half;
+        row.iter().zip(offsets).try_for_each(|(copy, offset)| {
+            let spot = centre + offset;
             let entity = edit.require(copy.id)?;
             let own = edit.cloned(entity).unwrap_or(Transform::IDENTITY);
             let translation = spot + (own.translation - foot(&copy.bounds)) * copy.scale;
             edit.set(entity, Transform { translation, scale: own.scale * copy.scale, ..own })
         })
     })?;
-    Ok(row)
+    Ok((row, has_room))
 }
 
 /// The middle of the bottom of a box.
@@ -164,58 +179,6 @@ pub(super) fn foot(bounds: &Bounds) -> DVec3 {
 /// A wrong size usually comes from a wrong unit, so the factor is the power of ten that gives 0.5 m to 5 m.
 fn handy_scale(side: f64) -> f64 {
     if side < 1e-30 || HANDY.contains(&side) { 1.0 } else { 10_f64.powi((0.5 / side).log10().ceil() as i32) }
-}
-
-/// A spot on the ground ahead for something of `size`, beside whatever stands there already.
-fn free_ground(
-    scene: &Scene,
-    view: &View,
-    right: DVec3,
-    size: f64,
-    is_old: impl Fn(Entity) -> bool,
-) -> DVec3 {
-    // Floors and walls: what is large beside the model, or so near that it fills the view.
-    let is_large = |bounds: &Bounds| {
-        let away = view.position.distance(view.position.max(bounds.min).min(bounds.max));
-        bounds.size().with_y(0.0).max_element() > (2.0 * size).min(away)
-    };
-    let cast = |ray: &Ray| scene.cast_ray_at_large(ray, is_large, &is_old);
-    let clear_along =
-        |way: DVec3| cast(&Ray::new(view.position, way)).map_or(f64::INFINITY, |hit| hit.distance);
-    let meet = |ray: &Ray| match hit_or_ground(scene, ray, cast(ray)) {
-        Some(surface) => Some((surface.position, surface.normal.y > 0.7)),
-        None => ray.meets_plane(DVec3::ZERO, DVec3::Y).map(|distance| (ray.at(distance).with_y(0.0), true)),
-    };
-    let ahead = DVec3::Y.cross(right);
-    let seen = meet(&visible_ray(view, DVec2::ONE, DVec2::splat(2.0)));
-    let distance = seen.map_or(f64::INFINITY, |(point, _)| point.distance(view.position));
-    let spot = match seen {
-        Some((point, true)) if (size..(20.0 * size).max(30.0)).contains(&distance) => point,
-        _ => {
-            // Short of a wall, even if the model is too large to fit there.
-            let faced =
-                seen.filter(|(_, is_level)| !is_level).map(|(point, _)| (point - view.position).dot(ahead));
-            let wall = clear_along(ahead).min(faced.unwrap_or(f64::INFINITY));
-            let room = (wall - size / 2.0).max(wall / 2.0);
-            let above = view.position + ahead * (2.0 * size).max(3.0).min(room);
-            let ground = meet(&Ray::new(above, DVec3::NEG_Y)).map_or(above.with_y(0.0), |(point, _)| point);
-            if ground.distance(above) < GROUND_REACH {
-                ground
-            } else {
-                view.position + view.forward() * 2.0 * size
-            }
-        }
-    };
-    let is_taken = |spot: DVec3| {
-        let column = Bounds::of_points([0.001, 1.5].map(|height| spot + DVec3::Y * size * height));
-        scene.is_occupied(&column, |entity, bounds| is_old(entity) && !is_large(bounds))
-    };
-    let is_in_reach = |spot: DVec3| {
-        let way = (spot - view.position).with_y(0.0);
-        clear_along(way) > way.length()
-    };
-    let mut nearby = [0.0, 1.0, -1.0, 2.0, -2.0].into_iter().map(|steps| spot + right * size * steps);
-    nearby.find(|&spot| is_in_reach(spot) && !is_taken(spot)).unwrap_or(spot)
 }
 
 /// The selected model instances that are scaled, or else those that the last import scaled.

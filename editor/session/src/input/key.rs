@@ -27,7 +27,7 @@ keys! {
     F1 "F1" F2 "F2" F3 "F3" F4 "F4" F5 "F5" F6 "F6" F7 "F7" F8 "F8" F9 "F9" F10 "F10" F11 "F11" F12 "F12"
     Keypad0 "Keypad 0" Keypad1 "Keypad 1" Keypad2 "Keypad 2" Keypad3 "Keypad 3" Keypad4 "Keypad 4"
     Keypad5 "Keypad 5" Keypad6 "Keypad 6" Keypad7 "Keypad 7" Keypad8 "Keypad 8" Keypad9 "Keypad 9"
-    KeypadPeriod "Keypad ." KeypadEnter "Keypad Enter"
+    KeypadPeriod "Keypad ." KeypadMinus "Keypad -" KeypadEnter "Keypad Enter"
     Escape "Escape" Enter "Enter" Tab "Tab" Space "Space" Backspace "Backspace" Delete "Delete"
     Insert "Insert" Home "Home" End "End" PageUp "PageUp" PageDown "PageDown" PrintScreen "PrintScreen"
     Left "Left" Right "Right" Up "Up" Down "Down"

@@ -109,14 +109,14 @@ impl Session {
             }
             self.release_mouse();
         }
-        if !modifiers.ctrl || key.printed.modifier().is_some() {
+        let may_be_held = !modifiers.ctrl || key.printed.modifier().is_some();
+        if may_be_held {
             self.router.keys.active.push(key.physical);
             self.router.keys.fresh.push(key.physical);
-            if self.viewport_with_keys().is_some() && self.is_reserved(key.physical) {
-                return;
-            }
         }
-        if !self.is_dragging() {
+        if self.is_dragging() {
+            self.key_in_drag(key.printed);
+        } else if !(may_be_held && self.viewport_with_keys().is_some() && self.is_reserved(key.physical)) {
             self.press_shortcut(key, modifiers);
         }
     }

@@ -8,6 +8,7 @@ mod drawing;
 mod gamepad;
 mod keys;
 mod mouse;
+mod right_click;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,9 @@ pub(crate) struct Router {
     cursor: cursor::Cursor,
     keys: keys::Keys,
     pad: crate::input::Pad,
+    right_click: Option<right_click::RightClick>,
+    /// The pixels by which the last event moved a camera.
+    turned: f64,
     /// The navigation settings, and the revision that they were read at.
     navigation: Option<(u64, Navigation)>,
 }
@@ -85,26 +89,31 @@ impl Session {
         self.release_if_hidden();
         self.begin_keys();
         while let Some(event) = self.input.read() {
-            match event {
-                Event::KeyDown(key) => self.key_down(key),
-                Event::KeyUp(key) => self.key_up(key),
-                Event::Moved { position, delta } => self.mouse_moved(position, delta),
-                Event::ButtonDown { button, clicks, .. } => self.button_down(button, clicks),
-                Event::ButtonUp(button) => self.button_up(button),
-                Event::Wheel(notches) => self.wheel(notches.y),
-                Event::Pad(pad) => self.pad_moved(pad),
-                Event::FocusLost | Event::Minimised => {
-                    self.pad_moved(Default::default());
-                    self.release_mouse();
-                    self.router.keys.forget();
-                }
-                Event::RelativeMouseRefused => self.router.cursor.fall_back(),
-            }
+            self.watching_for_clicks(event, Self::route);
             self.end_orbits();
         }
+        self.time_click();
         self.update_drag(dt);
         self.step_cameras(dt);
         self.end_keys();
+    }
+
+    fn route(&mut self, event: Event) {
+        match event {
+            Event::KeyDown(key) => self.key_down(key),
+            Event::KeyUp(key) => self.key_up(key),
+            Event::Moved { position, delta } => self.mouse_moved(position, delta),
+            Event::ButtonDown { button, clicks, .. } => self.button_down(button, clicks),
+            Event::ButtonUp(button) => self.button_up(button),
+            Event::Wheel(notches) => self.wheel(notches.y),
+            Event::Pad(pad) => self.pad_moved(pad),
+            Event::FocusLost | Event::Minimised => {
+                self.pad_moved(Default::default());
+                self.release_mouse();
+                self.router.keys.forget();
+            }
+            Event::RelativeMouseRefused => self.router.cursor.fall_back(),
+        }
     }
 
     fn step_cameras(&mut self, dt: f64) {

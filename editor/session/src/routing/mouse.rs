@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::input::{Button, CursorRequest, Modifiers};
+use crate::input::{Button, CursorRequest, Key, Modifiers};
 use crate::overlay::Overlay;
 use crate::{Drag, Pointer, Press, Session, ViewportId};
 
@@ -194,7 +194,7 @@ impl Session {
             Some((gesture, chosen_by)) => {
                 if gesture == Gesture::Orbit {
                     self.router.keys.orbit_modifiers = chosen_by;
-                    self.viewports.active_mut().camera.set_orbiting(true);
+                    crate::camera::commands::begin_orbit(self);
                 }
                 gestures.push((gesture, Some(button)));
                 self.set_owner(Owner::Camera(Grip { viewport, gestures }));
@@ -212,15 +212,28 @@ impl Session {
                 let grip = (!gestures.is_empty()).then_some(Grip { viewport: *viewport, gestures });
                 self.set_owner(grip.map_or(Owner::Nobody, Owner::Camera));
             }
-            Owner::Tool(..) if button == Button::Left => {
-                self.update_drag(0.0);
-                if let Owner::Tool(_, drag) = std::mem::take(&mut self.router.owner) {
-                    drag.finish(self);
-                }
-                self.set_owner(Owner::Nobody);
-            }
+            Owner::Tool(..) if button == Button::Left => self.finish_drag(),
             _ => {}
         }
+    }
+
+    fn finish_drag(&mut self) {
+        self.update_drag(0.0);
+        if let Owner::Tool(_, drag) = std::mem::take(&mut self.router.owner) {
+            drag.finish(self);
+        }
+        self.set_owner(Owner::Nobody);
+    }
+
+    pub(super) fn key_in_drag(&mut self, key: Key) {
+        if matches!(key, Key::Enter | Key::KeypadEnter) {
+            return self.finish_drag();
+        }
+        let mut owner = std::mem::take(&mut self.router.owner);
+        if let Owner::Tool(_, drag) = &mut owner {
+            drag.key(self, key);
+        }
+        self.router.owner = owner;
     }
 
     /// Orbit ends once the modifiers that began it and the buttons are all up.
@@ -237,6 +250,7 @@ impl Session {
         let Owner::Camera(Grip { viewport: id, .. }) = self.router.owner else { return };
         let Some(viewport) = self.viewports.get(id) else { return };
         let movement = self.router.cursor.movement(position, delta, viewport.rect);
+        self.router.turned = movement.length();
         self.with_camera(id, |camera, surroundings| camera.drag(movement, surroundings));
     }
 

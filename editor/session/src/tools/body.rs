@@ -1,10 +1,11 @@
 //! Dragging an object by its body: it slides at its altitude, and rises while Shift is down.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use longshot_scene::Projection;
 
 use super::change::Change;
 use super::transform::Transforming;
+use crate::input::Key;
 use crate::overlay::{Color, Overlay};
 use crate::{Drag, Pointer, Session};
 
@@ -27,7 +28,7 @@ pub(super) struct BodyDrag {
 
 impl BodyDrag {
     pub(super) fn new(session: &mut Session, grabbed: DVec3, pressed: &Pointer) -> Self {
-        let edit = Transforming::begin(session);
+        let edit = Transforming::begin(session, Some((grabbed, pressed)));
         Self { edit, grabbed, offset: DVec3::ZERO, last_row: pressed.pixel.y, rising_from: None }
     }
 
@@ -75,7 +76,17 @@ impl Drag for BodyDrag {
             let dragged = self.offset.cmpne(DVec3::ZERO) & glam::BVec3::new(true, resting.is_none(), true);
             DVec3::select(dragged, snap.offset(self.edit.pivot, self.offset), self.offset)
         });
-        self.edit.apply(session, Change::Move(offset), pointer);
+        let allowed = |pull: DVec3| if rising { pull * DVec3::Y } else { pull };
+        let pulled =
+            self.edit.magnet.as_mut().and_then(|magnet| magnet.pull(session, pointer, offset, allowed));
+        let offset = pulled.map_or(offset, |pulled| if rising { offset.with_y(pulled.y) } else { pulled });
+        let change =
+            self.edit.typing.over(Change::Move(offset), DVec3::ONE, DQuat::IDENTITY, session.units());
+        self.edit.apply(session, change, pointer);
+    }
+
+    fn key(&mut self, _: &mut Session, key: Key) {
+        self.edit.typing.take(key);
     }
 
     fn finish(self: Box<Self>, session: &mut Session) {

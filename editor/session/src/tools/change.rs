@@ -36,7 +36,7 @@ impl Snap {
 
 /// What a drag has done since it began.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Change {
+pub(crate) enum Change {
     Move(DVec3),
     /// In radians, about the pivot.
     Turn {
@@ -106,11 +106,17 @@ impl Placed {
     /// The transform that is `offset` further on in the world. A flattened parent allows no move.
     pub(crate) fn moved(&self, offset: DVec3) -> Transform {
         let local = Some(self.parent.matrix3.inverse() * offset).filter(|local| local.is_finite());
-        Transform { translation: self.local.translation + local.unwrap_or_default(), ..self.local }
+        let (from, by) = (self.local.translation, local.unwrap_or_default());
+        // What is a whole number of nanometres but for the rounding of this sum is made one, so that 0 is not 1e-16.
+        let (sum, noise) = (from + by, from.abs().max(by.abs()) * 4.0 * f64::EPSILON);
+        let tidy = (sum * 1e9).round() / 1e9 + 0.0;
+        let is_noise =
+            (tidy - sum).abs().cmple(noise) & noise.cmplt(DVec3::splat(1e-12)) & by.cmpne(DVec3::ZERO);
+        Transform { translation: DVec3::select(is_noise, tidy, sum), ..self.local }
     }
 
     /// Only the fields that `change` is about are written, so a turn never disturbs the scale.
-    pub(super) fn after(&self, change: &Change, pivot: DVec3) -> Transform {
+    pub(crate) fn after(&self, change: &Change, pivot: DVec3) -> Transform {
         let arm = self.position() - pivot;
         match *change {
             _ if change.does_nothing() => self.local,

@@ -3,10 +3,13 @@
 mod body;
 mod camera_key;
 mod change;
+pub(crate) mod dimensions;
 mod gizmo;
+mod hull;
 mod icons;
 pub(crate) mod in_hand;
 mod lamp_size;
+mod magnet;
 mod options;
 mod select;
 mod selection_gizmo;
@@ -14,17 +17,22 @@ mod targets;
 #[cfg(test)]
 mod tests;
 mod transform;
+mod typing;
 
 use std::rc::Rc;
 
+use crate::landmarks::{EDGES, FACES, VERTICES};
 use crate::overlay::{Color, Overlay, Stroke};
 use crate::{Command, Drag, Press, Session};
+pub(crate) use change::Change;
+pub(crate) use hull::Hull;
 pub use in_hand::{Offers, ViewportTool};
-use options::{ABOUT_CENTRE, LOCAL_AXES, SNAP, SNAP_TO_SURFACE};
+pub(crate) use options::ABOUT_CENTRE;
 pub use options::{ANGLE_STEP, GRID_STEP, SCALE_STEP, Tool};
+use options::{DIMENSIONS, LOCAL_AXES, SNAP, SNAP_TO_GEOMETRY, SNAP_TO_SURFACE};
+pub(crate) use select::select_under;
 use selection_gizmo::gizmo;
-use targets::Summary;
-pub(crate) use targets::{Target, targets};
+pub(crate) use targets::{Summary, Target, targets};
 
 /// The current tool, and what it knows of the selection.
 #[derive(Default)]
@@ -40,6 +48,11 @@ pub(crate) fn register(session: &mut Session) {
         (ABOUT_CENTRE, "toggle_about_centre", ""),
         (SNAP, "toggle_snap", "Y"),
         (SNAP_TO_SURFACE, "toggle_surface_snap", "Shift+Y"),
+        (SNAP_TO_GEOMETRY, "toggle_geometry_snap", "U"),
+        (VERTICES, "toggle_vertex_snap", ""),
+        (EDGES, "toggle_edge_snap", ""),
+        (FACES, "toggle_face_snap", ""),
+        (DIMENSIONS, "toggle_dimensions", ""),
     ];
     for (switch, id, shortcut) in switches {
         session.settings.declare(&switch);
@@ -59,9 +72,9 @@ pub(crate) fn add_commands(session: &mut Session, digits_are_taken: bool) {
     let keys = if digits_are_taken { ["V", "G", "R", "T"] } else { ["1", "2", "3", "4"] };
     let helps = [
         "Click to select, Ctrl to toggle, drag for a box, double-click to go inside a model.",
-        "Drag a handle, or an object itself to slide it; Shift lifts it.",
-        "Drag a ring to turn the selection.",
-        "Drag an axis or a plane to stretch, or the centre to scale evenly.",
+        "Drag a handle, or an object itself to slide it; Shift lifts it. Type a distance meanwhile.",
+        "Drag a ring to turn the selection. Type an angle meanwhile.",
+        "Drag an axis or a plane to stretch, or the centre to scale evenly. Type a factor meanwhile.",
     ];
     for tool in Tool::ALL {
         let choose = move |session: &mut Session| {

@@ -5,12 +5,17 @@ use crate::{Pointer, Session, Setting};
 
 pub(super) const LOCAL_AXES: Setting<bool> = Setting::flag("tools.local_axes", "Local Axes", false)
     .help("Move and rotate along the selection's own axes.");
-pub(super) const ABOUT_CENTRE: Setting<bool> = Setting::flag("tools.about_centre", "Pivot at Centre", false)
+pub(crate) const ABOUT_CENTRE: Setting<bool> = Setting::flag("tools.about_centre", "Pivot at Centre", false)
     .help("Turn and scale about the middle of the bounds, not the origin.");
 pub(super) const SNAP: Setting<bool> = Setting::flag("snap.enabled", "Snap", false)
     .help("Keep drags to the grid and to whole angles. Ctrl does the opposite while it is down.");
 pub(super) const SNAP_TO_SURFACE: Setting<bool> = Setting::flag("snap.surface", "Snap to Surface", false)
     .help("Rest what is dragged on the surface under the pointer.");
+pub(super) const SNAP_TO_GEOMETRY: Setting<bool> = Setting::flag("snap.geometry", "Snap to Geometry", false)
+    .help("Take what is moved to the vertex, edge or face under the pointer. Ctrl lets go.");
+pub(super) const DIMENSIONS: Setting<bool> =
+    Setting::flag("tools.dimensions", "Dimensions While Dragging", true)
+        .help("Show the gaps round what is moved, and the size of what is scaled.");
 pub const GRID_STEP: Setting<f64> = Setting::number("snap.grid", "Grid step", 0.25, 1e-6..=1e12).unit("m");
 pub const ANGLE_STEP: Setting<f64> =
     Setting::number("snap.angle", "Angle step", 15.0, 0.001..=180.0).unit("°");

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use super::body::BodyDrag;
 use super::icons;
 use super::options::Tool;
+use super::typing::Typing;
+use crate::input::Key;
 use crate::overlay::{Color, Overlay, Shape};
 use crate::picking::drawn_at;
 use crate::selected::BATCH;
@@ -44,6 +46,14 @@ fn chooser(session: &Session) -> impl Fn(Entity) -> Uuid {
 pub(super) fn can_go_inside(session: &Session, pointer: &Pointer) -> bool {
     let world = session.active().world();
     under(session, pointer).is_some_and(|(e, _)| world.is_part(e) && !session.selection.contains(world.id(e)))
+}
+
+/// Selects what is under the pointer, unless that is selected already or there is nothing.
+pub(crate) fn select_under(session: &mut Session, pointer: &Pointer) {
+    let click = Click::new(session, &Press { pointer: *pointer, clicks: 1 });
+    if let Some((id, _)) = click.target.filter(|_| !click.on_selection) {
+        session.selection.set([id]);
+    }
 }
 
 pub(super) struct Click {
@@ -89,6 +99,16 @@ impl Drag for Click {
         }
         if let Some(drag) = &mut self.became {
             drag.update(session, pointer, dt);
+        }
+    }
+
+    fn key(&mut self, session: &mut Session, key: Key) {
+        let holds_a_body = session.tools.current == Tool::Move && self.target.is_some();
+        if self.became.is_none() && holds_a_body && Typing::default().take(key) {
+            self.became = Some(self.become_drag(session));
+        }
+        if let Some(drag) = &mut self.became {
+            drag.key(session, key);
         }
     }
 

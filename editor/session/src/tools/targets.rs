@@ -1,14 +1,15 @@
 //! The selection as tools see it: what a drag would move, and round what.
 
-use std::cell::Ref;
+use std::cell::{OnceCell, Ref};
 
 use glam::{DAffine3, DQuat, DVec3};
 use longshot_ecs::{Entity, Uuid};
-use longshot_scene::components::Transform;
+use longshot_scene::components::{Pivot, Transform};
 use longshot_scene::{Bounds, Scene};
 use rayon::prelude::*;
 
 use super::change::Placed;
+use super::hull::Hull;
 use crate::Session;
 use crate::selected::{BATCH, selected_tops};
 
@@ -21,6 +22,8 @@ const FAR_ORIGIN: f64 = 20.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Target {
     pub id: Uuid,
+    /// Good until the world's structure next changes.
+    pub entity: Entity,
     pub placed: Placed,
 }
 
@@ -30,6 +33,7 @@ impl Target {
         let parent = world.parent(entity).map_or(DAffine3::IDENTITY, |parent| scene.world_transform(parent));
         Some(Self {
             id: world.id(entity),
+            entity,
             placed: Placed { local: *scene.posed::<Transform>(entity)?, parent },
         })
     }
@@ -49,13 +53,18 @@ pub(crate) fn targets(session: &Session) -> Vec<Target> {
 /// What is drawn of the selection every frame, kept until the selection or the scene changes.
 #[derive(Debug, Default)]
 pub(crate) struct Summary {
-    /// Counters that grow with the selection and with the scene or its pose, and whether Play was running.
-    made_at: Option<(u64, u64, bool)>,
+    /// Counters that grow with the selection, the world and its pose, and whether Play was running.
+    made_at: Option<(u64, u64, u64, bool)>,
     pub boxes: Vec<(Bounds, DAffine3)>,
     /// Of what the movable entities draw.
     pub bounds: Bounds,
-    /// The middle of their origins.
+    /// The middle of their origins or pivots.
     origin: Option<DVec3>,
+    /// Whether the one selected last has a [`Pivot`].
+    has_pivot: bool,
+    /// The movable entity, if there is one and no more.
+    only: Option<Entity>,
+    hull: OnceCell<Hull>,
     /// Of the one selected last.
     pub orientation: DQuat,
 }
@@ -64,6 +73,7 @@ impl Summary {
     pub(crate) fn of(session: &Session) -> Ref<'_, Self> {
         let now = Some((
             session.selection.revision(),
+            session.active().world().revision(),
             session.active().scene().entities_visited(),
             session.document.is_running(),
         ));
@@ -80,7 +90,8 @@ impl Summary {
         let is_movable = |entity| world.has::<Transform>(entity) && !scene.is_locked(entity);
         // Of all that is drawn, of what of it can move, and of those entities' origins.
         let measure = |&entity: &Entity| {
-            let (drawn, origin) = (scene.bounds_of(entity), scene.world_transform(entity).translation);
+            let (drawn, pivot) = (scene.bounds_of(entity), world.cloned::<Pivot>(entity).unwrap_or_default());
+            let origin = scene.world_transform(entity).transform_point3(pivot.point);
             let movable = is_movable(entity).then_some([drawn, drawn, Bounds::around(origin, DVec3::ZERO)]);
             movable.unwrap_or([drawn, Bounds::EMPTY, Bounds::EMPTY])
         };
@@ -104,18 +115,30 @@ impl Summary {
             boxes,
             bounds,
             origin: origins.non_empty().map(|origins| origins.centre()),
+            has_pivot: last.is_some_and(|last| world.has::<Pivot>(last.entity)),
+            only: last.map(|last| last.entity).filter(|_| tops.len() == 1),
             orientation: last.map(|last| last.placed.orientation()).unwrap_or_default(),
             ..Self::default()
         }
     }
 
+    /// Round the movable entities: along its own axes if there is one, else along the world's.
+    pub(crate) fn hull(&self, scene: &Scene) -> Option<Hull> {
+        let bounds = self.bounds.non_empty().or(self.origin.map(|origin| Bounds::of_points([origin])))?;
+        let own = |only| Hull::of(scene, only, self.orientation);
+        Some(*self.hull.get_or_init(|| self.only.map_or_else(|| Hull::upright(&bounds), own)))
+    }
+
+    /// The pivot, if the user has set it.
+    pub(crate) fn chosen_pivot(&self) -> Option<DVec3> {
+        self.origin.filter(|_| self.has_pivot)
+    }
+
     /// Where the gizmo is; `None` if nothing can be moved.
     pub(super) fn pivot(&self, about_centre: bool) -> Option<DVec3> {
         let origin = self.origin?;
-        let centred = self
-            .bounds
-            .non_empty()
-            .filter(|b| about_centre || b.centre().distance(origin) > b.radius() * FAR_ORIGIN);
+        let is_far = |b: &Bounds| !self.has_pivot && b.centre().distance(origin) > b.radius() * FAR_ORIGIN;
+        let centred = self.bounds.non_empty().filter(|bounds| about_centre || is_far(bounds));
         Some(centred.map_or(origin, |bounds| bounds.centre()))
     }
 }

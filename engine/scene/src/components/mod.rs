@@ -1,5 +1,6 @@
 //! The components that a scene is authored from.
 
+mod array;
 mod block;
 mod camera;
 mod environment;
@@ -11,12 +12,14 @@ mod material;
 mod model;
 mod pair;
 mod path;
+mod pivot;
 mod rendering;
 mod transform;
 
 use longshot_ecs::Registry;
 
 use crate::extraction::TextFiles;
+pub use array::{Array, ArrayCopy, ArrayLayout, Variation};
 pub use block::{Block, Opening, Shape, Wall};
 pub use camera::Camera;
 pub(crate) use environment::AutomaticExposure;
@@ -29,6 +32,7 @@ pub use material::{MaterialOverride, MaterialVariant};
 pub use model::{Hidden, Imported, Locked, Mesh, Model, ModelNode, Morph, Skin};
 pub use pair::PairValue;
 pub use path::Path;
+pub use pivot::Pivot;
 pub use rendering::{Quality, Rendering, ToneMapping};
 pub use transform::Transform;
 
@@ -56,5 +60,6 @@ fn register(registry: &mut Registry) -> longshot_ecs::Result<()> {
     crate::materials::register(registry)?;
     crate::timeline::register(registry)?;
     crate::play::register(registry)?;
+    registry.register::<Pivot>()?.register::<Array>()?.register::<ArrayCopy>()?;
     Ok(())
 }

@@ -42,7 +42,8 @@ impl Stage {
         }
         let (world, table) = (&source.world, &self.table);
         let extracted = self.tables.iter().flat_map(|table| world.entities_with(table.component()));
-        let unusual: FxHashSet<Entity> = extracted.chain(source.pose.keys().map(|key| key.0)).collect();
+        let unusual: FxHashSet<Entity> =
+            extracted.chain(source.pose.keys().map(|key| key.0)).chain(self.aside.iter().copied()).collect();
         let plain = world.view::<Without<(&Mesh, Option<&Transform>), Styling>>();
         let made_of = world.relation(MADE_OF).filter(|&made_of| world.pair_count(made_of) > 0);
         let wears =

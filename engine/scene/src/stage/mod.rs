@@ -4,6 +4,7 @@
 //! the world is looked at.
 
 mod arrive;
+mod aside;
 mod deform;
 mod derived;
 mod index;
@@ -18,7 +19,7 @@ mod wear;
 
 use glam::DAffine3;
 use longshot_ecs::{ChangeCursor, Component, Entity, Registry, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::PoseLayer;
 use crate::extraction::table::Tables;
@@ -38,6 +39,8 @@ pub struct Stage {
     /// Every entity outside templates.
     table: Pages<Placed>,
     lights: FxHashMap<Entity, Light>,
+    /// Meshes and solids that are not drawn for now.
+    aside: FxHashSet<Entity>,
     deformers: deform::Deformers,
     pub(crate) tables: Tables,
     paintings: Vec<Painting>,
@@ -76,7 +79,8 @@ impl Stage {
 
     /// Where an entity is, unless it is hidden.
     pub(crate) fn shown_at(&self, entity: Entity) -> Option<&DAffine3> {
-        self.placed(entity).filter(|placed| !placed.hidden).map(|placed| &placed.transform)
+        let placed = self.placed(entity).filter(|placed| !placed.hidden && !self.aside.contains(&entity))?;
+        Some(&placed.transform)
     }
 
     pub(crate) fn update(&mut self, source: &Source) {
@@ -102,8 +106,8 @@ impl Stage {
         let (scenery, derived) = (std::mem::take(&mut self.scenery), std::mem::take(&mut self.derived));
         let mut tables = std::mem::take(&mut self.tables);
         tables.iter_mut().for_each(|table| table.remove_all());
-        *self =
-            Self { tables, scenery, derived, visited: self.visited, posed: self.posed, ..Self::default() };
+        let (aside, visited, posed) = (std::mem::take(&mut self.aside), self.visited, self.posed);
+        *self = Self { tables, scenery, derived, aside, visited, posed, ..Self::default() };
         for &root in source.world.roots() {
             self.restyle_later(&source.world, root);
         }
@@ -111,7 +115,8 @@ impl Stage {
 
     /// The stage of `copy`, which is a fresh copy of `original`.
     pub(crate) fn fork(&self, original: &World, copy: &World) -> Self {
-        let is_current = self.cursor == Some(original.change_cursor()) && self.work.is_idle();
+        let is_current =
+            self.cursor == Some(original.change_cursor()) && self.work.is_idle() && self.aside.is_empty();
         Self {
             cursor: is_current.then(|| copy.change_cursor()),
             table: self.table.clone(),

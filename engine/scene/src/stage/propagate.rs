@@ -323,7 +323,8 @@ impl Stage {
         if has_extracts {
             self.dress_extracts(source, entity, style.as_deref());
         }
-        let drawn = if hidden { None } else { self.drawn_by(source, entity, style.as_deref()) };
+        let is_drawn = !hidden && !self.aside.contains(&entity);
+        let drawn = if is_drawn { self.drawn_by(source, entity, style.as_deref()) } else { None };
         let (mesh, block_size) = drawn.map_or((None, DVec3::ZERO), |(mesh, size)| (Some(mesh), size));
         let deforms =
             self.review_deformer(source, entity, model, mesh.as_ref().filter(|_| block_size == DVec3::ZERO));

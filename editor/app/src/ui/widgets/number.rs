@@ -266,7 +266,9 @@ impl<'a> Number<'a> {
             paint::text(ui, rect, theme::DIM, "Mixed");
             return;
         }
-        let shown = digits::to_fit(value, |text| paint::text_width(ui, text) <= rect.width());
+        // Feet seldom come out round, and must not be taken for metres.
+        let kept = if self.unit == "ft" { paint::text_width(ui, self.unit) + theme::GAP } else { 0.0 };
+        let shown = digits::to_fit(value, |text| paint::text_width(ui, text) + kept <= rect.width());
         paint::text(ui, rect, theme::TEXT, &shown);
         rect.cut_left(paint::text_width(ui, &shown) + if self.unit == "°" { 0.0 } else { theme::GAP });
         if paint::text_width(ui, self.unit) <= rect.width() {

@@ -88,6 +88,11 @@ impl Grab {
         }
     }
 
+    /// The axes that the handle acts along, and the gizmo's frame that they are in.
+    pub(in crate::tools) fn freedom(&self) -> (DVec3, DQuat) {
+        (self.free_axes(), self.gizmo.orientation)
+    }
+
     /// 1 for each of the gizmo's axes that the handle acts along.
     fn free_axes(&self) -> DVec3 {
         match self.handle {
