@@ -30,7 +30,7 @@ pub(super) fn register(session: &mut Session) {
         .add_tool(tool.help("Click the point to turn about. It snaps to vertices and edges.").overlay(draw));
     if let Some(command) = session.commands.get(ID).cloned() {
         let command = command.needs(|session| !session.selection.is_empty(), "nothing is selected");
-        session.commands.add(command.menu(MENU).group(40).keys(&["O"]));
+        session.commands.add(command.menu(MENU).group(40).keys(&["Alt+O"]));
     }
     session.hooks.step.push(move |session, _| {
         if session.tool_in_hand().is_none() {

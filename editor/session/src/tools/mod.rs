@@ -48,7 +48,7 @@ pub(crate) fn register(session: &mut Session) {
         (ABOUT_CENTRE, "toggle_about_centre", ""),
         (SNAP, "toggle_snap", "Y"),
         (SNAP_TO_SURFACE, "toggle_surface_snap", "Shift+Y"),
-        (SNAP_TO_GEOMETRY, "toggle_geometry_snap", "U"),
+        (SNAP_TO_GEOMETRY, "toggle_geometry_snap", "Shift+U"),
         (VERTICES, "toggle_vertex_snap", ""),
         (EDGES, "toggle_edge_snap", ""),
         (FACES, "toggle_face_snap", ""),

@@ -132,7 +132,7 @@ fn the_tape_measures_between_corners_and_a_turn_goes_round_a_clicked_pivot() {
         assert_eq!(texts(editor), ["2.598 m", "2.500 m"]);
         editor.tap(&[Key::Escape]);
 
-        editor.tap(&[Key::O]);
+        editor.tap(&[Key::LeftAlt, Key::O]);
         editor.in_one_step(|editor| editor.click(far));
         let ring = editor.pixel_of(at + v(3.0, 1.0, 1.0)) + DVec2::X * 105.0;
         editor.start_drag(ring, ring + 9.0);
