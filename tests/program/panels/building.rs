@@ -17,10 +17,14 @@ fn a_flat_is_drawn_furnished_from_the_project_and_walked_through() {
     let metre = height / (2.0 * 101_f64.sqrt() * 30_f64.to_radians().tan());
     let at = |x: f64, z: f64| centre + DVec2::new(x, z) * metre;
     window.key("y u");
-    for [x, z] in [[-4.0, -2.0], [4.0, -2.0], [4.0, 2.0], [-4.0, 2.0], [-4.0, -2.0], [0.0, -2.0], [0.0, 2.0]] {
+    for [x, z] in [[-4.0, -2.0], [4.0, -2.0], [4.0, 2.0], [-4.0, 2.0], [-4.0, -2.0], [0.0, -2.0], [0.0, 2.0]]
+    {
         window.click_at(at(x, z), Button::Left);
     }
-    assert_eq!(window.get("Walls", "Path.points"), json!([[0.0, 0.0, 0.0], [8.0, 0.0, 0.0], [8.0, 0.0, 4.0], [0.0, 0.0, 4.0]]));
+    assert_eq!(
+        window.get("Walls", "Path.points"),
+        json!([[0.0, 0.0, 0.0], [8.0, 0.0, 0.0], [8.0, 0.0, 4.0], [0.0, 0.0, 4.0]])
+    );
     window.click("viewport0/add_door");
     window.drag(at(0.0, -1.0), at(0.0, 0.0));
     window.key("Escape");

@@ -2,6 +2,7 @@
 //!
 //! `cargo run --release -p longshot-session --example editing_benchmark` prints a Markdown table, and fails if a time is over its
 //! limit. Each time but the tick's includes the session's step and the delta for the renderer.
+//! With the argument `arrange`, it times the Arrange menu instead.
 
 mod arranging;
 #[path = "../shared/character.rs"]
@@ -201,7 +202,13 @@ fn main() -> Outcome<ExitCode> {
             register(&mut session);
         }
         let mut bench = Bench { session, delta: Delta::default(), table: &mut table };
-        bench.arrange(size)?;
+        if std::env::args().any(|argument| argument == "arrange") {
+            bench.arrange(size)?;
+        } else {
+            bench.edit_model(&scenes::write_cubes(size, folder.path())?)?;
+            bench.edit_characters(if size == SIZES[0] { 5 } else { 5000 })?;
+            bench.edit_authored(size, &folder.path().join("blocks.scene.json"))?;
+        }
         bench.session.shut_down();
     }
     print!("{table}");

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use longshot_scene::frame::Delta;
 use longshot_session::document::Document;
-use longshot_session::{Folders, Session, State, actions, import, play, terrain, timeline};
+use longshot_session::{Folders, Session, actions, import, play, terrain, timeline};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -62,7 +62,7 @@ fn session_in(folders: Folders) -> Outcome<Session> {
     ] {
         register(&mut session);
     }
-    terrain::register(&mut session, State::default());
+    terrain::register(&mut session);
     Ok(session)
 }
 

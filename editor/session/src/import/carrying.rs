@@ -64,7 +64,7 @@ impl Session {
         self.let_go_of_carried(false);
         let reading = if let Asset::File(path) = &asset {
             let mut job = Job::new(format!("Reading {}", file_name(path)), Purpose::Display);
-            let (wanted, asset) = (self.wanted(path, job.part()), asset.clone());
+            let (wanted, asset) = (self.wanted(path, &self.imports.reading, job.part()), asset.clone());
             let then = move |session: &mut Self, read: Result<Prepared, longshot_formats::Error>| {
                 let Some(carried) = session.imports.carried.as_mut().filter(|own| own.asset == asset) else {
                     return Ok(());

@@ -421,7 +421,8 @@ fn a_road_follows_the_hills_lies_just_over_the_ground_and_is_kept_clear() {
         assert!(hit.position.y - FAR.y - field.point_at(at.xz()).y < 0.25, "at {metres} m");
         assert!((middle.y - wild.point_at(middle.xz()).y).abs() < 5.0, "at {metres} m");
     }
-    editor.document.go_to_step(editor.document.steps().position(|step| step == "Lay Road").unwrap()).unwrap();
+    let road = editor.document.steps().position(|step| step == "Lay Road").unwrap();
+    editor.document.go_to_step(road).unwrap();
     assert_eq!(
         (things(&editor), height(&editor.document, 30.0)),
         (planted, wild.point_at(DVec2::X * 30.0).y)

@@ -22,8 +22,8 @@ pub use float::{Heightmap, load_hdr_image, load_heightmap};
 pub use frame::SavedFrame;
 pub use texture::load_image;
 pub(crate) use texture::{load_data, placeholder, read_texture};
-pub(crate) use write::{encode_png, file_of};
 pub use write::{Frame, Pixels, save_exr, save_heightmap, save_image};
+pub(crate) use write::{encode_png, file_of};
 
 use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};

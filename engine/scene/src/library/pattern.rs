@@ -73,10 +73,10 @@ pub enum Detail {
     Sketch,
 }
 
-type Maps = [WeakHandle<Image>; 3];
+type Shared = [WeakHandle<Image>; 3];
 
 /// The images that are in use, so that all who show a pattern share them.
-static IMAGES: Mutex<BTreeMap<(Pattern, Detail), Maps>> = Mutex::new(BTreeMap::new());
+static IMAGES: Mutex<BTreeMap<(Pattern, Detail), Shared>> = Mutex::new(BTreeMap::new());
 
 impl Pattern {
     /// The slots that its images fill.

@@ -93,8 +93,10 @@ impl Reader<'_> {
         if number("enableColorTemperature", 0.0)? != 0.0 {
             color *= kelvin::color(number("colorTemperature", 6500.0)?.clamp(1000.0, 20_000.0) as f32);
         }
-        let (color, intensity) =
-            (color.max(Vec3::ZERO).min(Vec3::splat(1e6)), if intensity > 0.0 { intensity.min(1e24) as f32 } else { 0.0 });
+        let (color, intensity) = (
+            color.max(Vec3::ZERO).min(Vec3::splat(1e6)),
+            if intensity > 0.0 { intensity.min(1e24) as f32 } else { 0.0 },
+        );
         Ok(Some(NodeLight { kind, color, intensity, range: None }))
     }
 }
