@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use longshot_ecs::Entity;
-use longshot_scene::Ray;
+use longshot_scene::{Ray, Section};
 
 use crate::overlay::{Color, Overlay, Shape, Stroke, pixel_size};
 use crate::picking::{drawn_at, hit_or_ground, visible_ray};
@@ -23,6 +23,8 @@ const MOST_MESHES: usize = 16;
 const MOST_TRIANGLES: usize = 2048;
 /// Of each kind, only so many are tried for being in sight.
 const MOST_TRIED: usize = 24;
+/// What is within this many pixels of a section's plane lies on it.
+const ON_CUT: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -66,6 +68,10 @@ impl Landmark {
         };
         let (triangles, reach) = [REACH, REACH / 4.0, 0.0].into_iter().find_map(within)?;
 
+        // In pixels, into what the section leaves out.
+        let past_cut = |point: DVec3| {
+            view.section.map_or(f64::MIN, |section| section.height_of(point) / pixel_size(&view, size, point))
+        };
         let is_in_sight = |point: DVec3, at: DVec2| {
             let slack = 2.0 * pixel_size(&view, size, point);
             seen_at(at).is_none_or(|hit| (point - hit.position).dot(view.forward()) < slack)
@@ -74,35 +80,46 @@ impl Landmark {
         let nearest = |candidates: &mut dyn Iterator<Item = (Self, &[DVec3; 3])>| {
             let seen =
                 candidates.filter_map(|(mark, own)| Some((mark, own, view.project(mark.position, size)?)));
-            let mut near = Vec::from_iter(seen.filter(|(.., at)| at.distance(pixel) <= reach));
-            near.sort_by(|a, b| a.2.distance(pixel).total_cmp(&b.2.distance(pixel)));
+            let mut near = Vec::from_iter(
+                seen.filter(|(mark, _, at)| at.distance(pixel) <= reach && past_cut(mark.position) < ON_CUT),
+            );
+            // In a plan the top and the foot of a corner are at one pixel, and the top is the one that is seen.
+            let depth = |mark: &Self| (mark.position - view.position).dot(view.forward());
+            let miss = |at: &DVec2| (at.distance(pixel) * 64.0) as u32;
+            near.sort_by(|a, b| miss(&a.2).cmp(&miss(&b.2)).then(depth(&a.0).total_cmp(&depth(&b.0))));
             near.dedup_by_key(|(mark, ..)| mark.position);
             let is_real = |&(mark, own, _): &(Self, &[DVec3; 3], DVec2)| {
-                !mark.is_seam(own, &triangles, 0.25 * pixel_size(&view, size, mark.position))
+                matches!(mark.kind, Kind::Middle(ends) | Kind::Edge(ends) if ends.iter().all(|end| past_cut(*end).abs() < ON_CUT))
+                    || !mark.is_seam(own, &triangles, 0.25 * pixel_size(&view, size, mark.position))
             };
             let mut tried = near.into_iter().filter(is_real).take(MOST_TRIED);
             tried.find(|(mark, _, at)| is_in_sight(mark.position, *at)).map(|(mark, ..)| mark)
         };
         let wanted = |setting| triangles.iter().filter(move |_| session.settings.flag(setting));
-        let edges = || {
-            wanted(EDGES).flat_map(|own| [0, 1, 2].map(|corner| ([own[corner], own[(corner + 1) % 3]], own)))
-        };
+        let edges = || wanted(EDGES).flat_map(|own| sides(own).map(|ends| (ends, own)));
+        let crossings = |own| view.section.into_iter().flat_map(move |section| crossings(own, section));
+        let cut_corners = wanted(VERTICES).flat_map(|own| crossings(own).map(move |mark| (mark, own)));
+        let cut_edges = wanted(EDGES).filter_map(|own| {
+            let mut ends = crossings(own).map(|mark| mark.position);
+            Some(([ends.next()?, ends.next()?], own))
+        });
         let vertex = |position| Self { kind: Kind::Vertex, position };
         let middle =
             |ends: [DVec3; 2]| Self { kind: Kind::Middle(ends), position: ends[0].midpoint(ends[1]) };
         let on_edge = |ends| Self { kind: Kind::Edge(ends), position: nearest_to(&ray, ends) };
-        nearest(&mut wanted(VERTICES).flat_map(|own| own.map(|corner| (vertex(corner), own))))
-            .or_else(|| nearest(&mut edges().map(|(ends, own)| (middle(ends), own))))
-            .or_else(|| nearest(&mut edges().map(|(ends, own)| (on_edge(ends), own))))
-            .or_else(|| {
-                let (position, normal) = match under {
-                    Some(hit) => (hit.position, hit.normal),
-                    None => {
-                        hit_or_ground(scene, &ray, None).map(|ground| (ground.position, ground.normal))?
-                    }
-                };
-                Some(Self { kind: Kind::Face(normal), position })
-            })
+        nearest(
+            &mut wanted(VERTICES).flat_map(|own| own.map(|corner| (vertex(corner), own))).chain(cut_corners),
+        )
+        .map(|mark| vertex(mark.position))
+        .or_else(|| nearest(&mut edges().map(|(ends, own)| (middle(ends), own))))
+        .or_else(|| nearest(&mut edges().chain(cut_edges).map(|(ends, own)| (on_edge(ends), own))))
+        .or_else(|| {
+            let (position, normal) = match under {
+                Some(hit) => (hit.position, hit.normal),
+                None => hit_or_ground(scene, &ray, None).map(|ground| (ground.position, ground.normal))?,
+            };
+            Some(Self { kind: Kind::Face(normal), position })
+        })
     }
 
     /// As [`under`](Self::under), or else where a new thing would go. Ctrl leaves out vertices and edges.
@@ -141,6 +158,19 @@ impl Landmark {
             overlay.add(Shape::Polygon { points, color });
         }
     }
+}
+
+fn sides(triangle: &[DVec3; 3]) -> [[DVec3; 2]; 3] {
+    [0, 1, 2].map(|corner| [triangle[corner], triangle[(corner + 1) % 3]])
+}
+
+/// Where a triangle's sides go through a section.
+fn crossings(triangle: &[DVec3; 3], section: Section) -> impl Iterator<Item = Landmark> {
+    sides(triangle).into_iter().filter_map(move |ends| {
+        let [a, b] = ends.map(|end| section.height_of(end));
+        let position = ends[0].lerp(ends[1], a / (a - b));
+        ((a > 0.0) != (b > 0.0)).then_some(Landmark { kind: Kind::Edge(ends), position })
+    })
 }
 
 /// The point of a segment that a ray passes nearest.

@@ -16,6 +16,8 @@ pub(crate) const PLAN_HEIGHT: f64 = 1.2;
 /// A floor has at least this much room over it.
 const HEADROOM: f64 = 1.6;
 const STEP: f64 = 0.25;
+/// From the top of a piece of furniture, the floor is at most this far to one side.
+const FURNITURE: f64 = 1.5;
 /// A search for a storey gives up after this many surfaces.
 const MOST_SURFACES: usize = 64;
 const INK: Color = Color([0.13, 0.14, 0.17, 1.0]);
@@ -101,15 +103,19 @@ fn toggle(session: &mut Session) -> CommandResult {
 }
 
 /// The first floor under a point that has something over it, far enough up to stand under.
-fn storey_under(scene: &Scene, mut point: DVec3) -> Option<DVec3> {
+fn storey_under(scene: &Scene, point: DVec3) -> Option<DVec3> {
     let cast = |from: DVec3, way: DVec3| surface_along(scene, &Ray::new(from + way * 1e-3, way), |_| true);
-    (0..MOST_SURFACES).find_map(|_| match cast(point, DVec3::NEG_Y) {
-        Some(floor) => {
-            point = floor.position;
-            cast(point, DVec3::Y).is_some_and(|ceiling| ceiling.distance >= HEADROOM).then_some(Some(point))
-        }
-        None => Some(None),
-    })?
+    let below = |point: DVec3| cast(point, DVec3::NEG_Y).map(|floor| floor.position);
+    let has_room = |floor: &DVec3| cast(*floor, DVec3::Y).is_some_and(|ceiling| ceiling.distance >= HEADROOM);
+    let first =
+        std::iter::successors(below(point), |last| below(*last)).take(MOST_SURFACES).find(has_room)?;
+    // That may be a table or a bed, with the floor beside it.
+    let over = first + DVec3::Y * STEP;
+    let beside = [DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z].into_iter().filter_map(|way| {
+        below(over + way * cast(over, way).map_or(FURNITURE, |wall| FURNITURE.min(0.9 * wall.distance)))
+    });
+    let floors = beside.filter(|floor| first.y - floor.y < HEADROOM && has_room(floor));
+    Some(first.with_y(floors.fold(first.y, |lowest, floor| lowest.min(floor.y))))
 }
 
 fn upright(session: &mut Session) -> CommandResult {

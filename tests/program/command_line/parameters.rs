@@ -23,6 +23,11 @@ fn methods() -> Vec<(&'static str, Value, Value)> {
         ("unrelate", pair, json!({})),
         ("query", json!({"expr": "Block"}), json!({})),
         ("select", json!({"entities": ["A"]}), json!({})),
+        ("size", json!({}), json!({"value": [1, 1, 1]})),
+        ("replace", json!({"target": "A"}), json!({})),
+        ("extract_materials", json!({"entity": "A"}), json!({})),
+        ("relink_texture", json!({"old": "a.png", "new": "b.png"}), json!({})),
+        ("section", json!({}), json!({"point": [0, 0, 0], "normal": [0, 1, 0]})),
         ("save", json!({}), json!({"path": "a.scene.json", "overwrite": true})),
         ("view", json!({"eye": [0, 1, 2], "target": [0, 0, 0]}), json!({})),
         ("pick", json!({"at": [1, 1]}), json!({})),
@@ -34,7 +39,7 @@ fn methods() -> Vec<(&'static str, Value, Value)> {
         ("widgets", json!({}), json!({"prefix": "a"})),
         ("inject", json!({"fault": "suboptimal"}), json!({"times": 1})),
     ];
-    let with_path = ["open", "import", "export", "collect", "screenshot"];
+    let with_path = ["open", "import", "import_material", "export", "collect", "screenshot"];
     methods.extend(with_path.map(|method| (method, json!({"path": "a"}), json!({}))));
     let bare = ["state", "undo", "redo", "commands", "keys", "settle", "window", "statistics", "quit"];
     methods.extend(bare.map(|method| (method, json!({}), json!({}))));

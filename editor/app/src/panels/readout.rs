@@ -38,7 +38,8 @@ fn draw(ui: &Ui, session: &Session, pictures: State<Pictures>, id: ViewportId) {
     }
     let own = session.active().scene().look().exposure.ev100;
     if let Some(ev100) = reading.ev100.filter(|ev100| *ev100 != own) {
-        plates.add_text("exposure", &format!("Auto EV100 {ev100:.1}"));
+        // Adding zero takes the sign off one that was rounded from below.
+        plates.add_text("exposure", &format!("Auto EV100 {:.1}", (ev100 * 10.0).round() / 10.0 + 0.0));
     }
     if let Some((done, of)) = reading.samples {
         let text = if done < of { format!("Sample {done} of {of}") } else { format!("{of} samples") };

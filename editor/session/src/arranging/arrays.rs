@@ -224,6 +224,8 @@ fn make(session: &mut Session, layout: ArrayLayout) -> CommandResult {
         // A scaled path has scaled the pattern, and need not scale the copies.
         let undone = local(&stand).scale / place.scale;
         (each.translation, each.scale) = (each.translation * undone, each.scale * undone);
+        // What rounding has left of a zero would show in the Inspector.
+        each.translation = each.translation.map(|metres| if metres.abs() < 1e-12 { 0.0 } else { metres });
         let source = prefab_for(edit, copy)?;
         edit.set_component(copy, Transform::NAME, &each.to_value())?;
         edit.set(copy, ArrayCopy::default())?;

@@ -9,6 +9,7 @@ use longshot_scene::walls::Walls;
 use longshot_scene::{Ray, Scene};
 
 use crate::overlay::{Color, Overlay, Shape, Stroke, pixel_size};
+use crate::tools::Typing;
 use crate::units::Units;
 use crate::{Pointer, Session};
 
@@ -76,6 +77,15 @@ pub(super) fn say(overlay: &mut Overlay, pointer: &Pointer, text: impl Into<Stri
     overlay.add(Shape::Text { at, anchor: DVec2::ZERO, text: text.into(), color: Color::WHITE });
 }
 
+/// Under what is [said](say).
+pub(super) fn echo(overlay: &mut Overlay, pointer: &Pointer, typing: &Typing) {
+    let (at, anchor) = (pointer.pixel + DVec2::new(20.0, 46.0), DVec2::ZERO);
+    typing
+        .shown()
+        .into_iter()
+        .for_each(|text| overlay.add(Shape::Text { at, anchor, text, color: Color::HOT }));
+}
+
 /// The corners and lines of the walls of one storey.
 pub(super) struct Plan {
     pub(super) corners: Vec<DVec3>,
@@ -90,6 +100,14 @@ pub(super) struct Aim {
     pub(super) joins: bool,
     /// The corners that it is in line with.
     guides: [Option<DVec3>; 2],
+}
+
+impl Aim {
+    /// The same way from `from`, at another distance.
+    pub(super) fn at_length(self, from: DVec3, length: f64) -> Self {
+        let point = from + (self.point - from).normalize_or(DVec3::X) * length;
+        Self { point, joins: self.joins && point.distance(self.point) < 1e-4, guides: [None; 2] }
+    }
 }
 
 impl Plan {

@@ -8,8 +8,10 @@ use longshot_scene::timeline::point_in;
 use longshot_scene::walls::Walls;
 
 use super::aim::{self, Aim, Plan};
+use crate::input::Key;
 use crate::overlay::{Color, Overlay, Stroke};
 use crate::picking::{surface_along, surface_seen};
+use crate::tools::Typing;
 use crate::{CommandResult, Drag, Pointer, Press, Session, Setting, State, ViewportTool};
 
 pub(super) const ID: &str = "draw_walls";
@@ -19,11 +21,13 @@ const THICKNESS: Setting<f64> =
     Setting::number("walls.thickness", "Wall thickness", 0.15, 1e-3..=1e6).unit("m").hidden();
 
 /// The walls that are being drawn.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Run {
     start: DVec3,
     /// There is none until the first wall has an end, or once that has been undone.
     id: Option<Uuid>,
+    /// The length of the next wall.
+    typing: Typing,
 }
 
 type Drawn = State<Option<Run>>;
@@ -33,7 +37,11 @@ pub(super) fn register(session: &mut Session) {
     let tool =
         ViewportTool::new(ID, "Draw Walls", move |session, press| Some(self::press(session, drawn, press)));
     let help = "Click each corner on the floor. The first corner closes a room, and a double click or Escape ends it.";
-    let tool = tool.help(help).menu(super::MENU).keys(&["U"]);
+    let tool = tool
+        .help(help)
+        .menu(super::MENU)
+        .keys(&["U"])
+        .on_key(move |session, key| type_length(session, drawn, key));
     super::add_tool(
         session,
         tool.overlay(move |session, overlay| draw(session, drawn, overlay)),
@@ -97,7 +105,7 @@ fn floor_under(session: &Session, pointer: &Pointer) -> DVec3 {
     }
 }
 
-fn aimed(session: &Session, run: Option<Run>, pointer: &Pointer) -> Option<Aim> {
+fn aimed(session: &Session, run: Option<&Run>, pointer: &Pointer) -> Option<Aim> {
     let (scene, under) = (session.active().scene(), floor_under(session, pointer));
     let Some(run) = run else {
         return Some(Plan::at(scene, under.y, None).aim(
@@ -126,15 +134,36 @@ fn aimed(session: &Session, run: Option<Run>, pointer: &Pointer) -> Option<Aim> 
     };
     let mut plan = Plan::at(scene, last.y, own);
     plan.corners.extend(corners);
-    Some(plan.aim(session, pointer, raw, Some(last)))
+    let aim = plan.aim(session, pointer, raw, Some(last));
+    Some(run.typing.length().map_or(aim, |length| aim.at_length(last, length)))
+}
+
+/// Enter ends the wall at the length that was typed.
+fn type_length(session: &mut Session, drawn: Drawn, key: Key) -> bool {
+    let (units, pointer) = (session.units(), session.pointer());
+    let Some(run) = &mut session[drawn] else { return false };
+    match pointer.filter(|_| matches!(key, Key::Enter | Key::KeypadEnter) && run.typing.length().is_some()) {
+        Some(pointer) => end_wall(session, drawn, &pointer),
+        None => return run.typing.take_length(key, units),
+    }
+    true
+}
+
+fn end_wall(session: &mut Session, drawn: Drawn, pointer: &Pointer) {
+    if let Some(run) = session[drawn].clone()
+        && let Some(aim) = aimed(session, Some(&run), pointer)
+    {
+        let result = add_corner(session, drawn, run, aim, pointer);
+        session.report(result);
+    }
 }
 
 fn press(session: &mut Session, drawn: Drawn, &Press { pointer, clicks }: &Press) -> Box<dyn Drag> {
-    let run = session[drawn];
-    if let Some(aim) = aimed(session, run, &pointer).filter(|_| run.is_none() && clicks < 2) {
-        session[drawn] = Some(Run { start: aim.point, id: None });
+    let has_started = session[drawn].is_none();
+    if let Some(aim) = aimed(session, None, &pointer).filter(|_| has_started && clicks < 2) {
+        session[drawn] = Some(Run { start: aim.point, id: None, typing: Typing::default() });
     }
-    Box::new(Pressed { drawn, from: pointer, to: pointer, has_started: run.is_none() })
+    Box::new(Pressed { drawn, from: pointer, to: pointer, has_started })
 }
 
 /// A corner is made where the button is let go, so that a drag draws a wall too.
@@ -150,13 +179,13 @@ impl Drag for Pressed {
         self.to = *pointer;
     }
 
+    fn key(&mut self, session: &mut Session, key: Key) {
+        type_length(session, self.drawn, key);
+    }
+
     fn finish(self: Box<Self>, session: &mut Session) {
-        let is_wanted = !self.has_started || self.from.pixel.distance(self.to.pixel) > aim::REACH;
-        if let Some(run) = session[self.drawn].filter(|_| is_wanted)
-            && let Some(aim) = aimed(session, Some(run), &self.to)
-        {
-            let result = add_corner(session, self.drawn, run, aim, &self.to);
-            session.report(result);
+        if !self.has_started || self.from.pixel.distance(self.to.pixel) > aim::REACH {
+            end_wall(session, self.drawn, &self.to);
         }
     }
 
@@ -187,7 +216,8 @@ fn add_corner(session: &mut Session, drawn: Drawn, run: Run, aim: Aim, pointer: 
         Ok(edit.id(entity))
     })?;
     session.selection.set([id]);
-    session[drawn] = (!closes && !aim.joins).then_some(Run { id: Some(id), ..run });
+    session[drawn] =
+        (!closes && !aim.joins).then_some(Run { id: Some(id), typing: Typing::default(), ..run });
     let top = run.start + DVec3::Y * height;
     if closes && pointer.view.keeps(top) && pointer.ray().origin.y > top.y {
         session.cut_plan(pointer.viewport, run.start);
@@ -201,11 +231,12 @@ fn draw(session: &Session, drawn: Drawn, overlay: &mut Overlay) {
     let Some(pointer) = session.pointer().filter(|pointer| pointer.viewport == overlay.viewport()) else {
         return;
     };
-    let Some(aim) = aimed(session, session[drawn], &pointer) else { return };
+    let Some(aim) = aimed(session, session[drawn].as_ref(), &pointer) else { return };
     aim.draw(overlay);
-    let Some(corners) = session[drawn].map(|run| run.corners(session)) else {
+    let Some(run) = &session[drawn] else {
         return aim::say(overlay, &pointer, "Click where the wall starts");
     };
+    let corners = run.corners(session);
     let (from, to) = (corners[corners.len() - 1], aim.point);
     let side = (to - from).cross(DVec3::Y).normalize_or_zero() * session.settings.number(THICKNESS) / 2.0;
     let up = DVec3::Y * session.settings.number(HEIGHT);
@@ -219,4 +250,5 @@ fn draw(session: &Session, drawn: Drawn, overlay: &mut Overlay) {
         false => "",
     };
     aim::say(overlay, &pointer, length + advice);
+    aim::echo(overlay, &pointer, &run.typing);
 }

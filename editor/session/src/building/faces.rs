@@ -10,9 +10,11 @@ use longshot_scene::{Hit, Scene};
 
 use super::aim::{self, REACH};
 use super::openings::Held;
+use crate::input::Key;
 use crate::overlay::{Color, Overlay, Stroke};
 use crate::selected::step_name;
 use crate::timeline::playhead::Playhead;
+use crate::tools::Typing;
 use crate::{Drag, Pointer, Press, Session, ViewportTool};
 
 pub(super) const ID: &str = "tool_size";
@@ -228,6 +230,7 @@ fn press(session: &mut Session, Press { pointer, .. }: &Press) -> Option<Box<dyn
         pressed: *pointer,
         pointer: *pointer,
         by: 0.0,
+        typing: Typing::default(),
     }))
 }
 
@@ -266,6 +269,7 @@ struct Pulling {
     pressed: Pointer,
     pointer: Pointer,
     by: f64,
+    typing: Typing,
 }
 
 impl Pulling {
@@ -338,7 +342,8 @@ impl Pulling {
 impl Drag for Pulling {
     fn update(&mut self, session: &mut Session, pointer: &Pointer, _: f64) {
         self.pointer = *pointer;
-        let has_left = self.by != 0.0 || pointer.pixel.distance(self.pressed.pixel) >= 3.0;
+        let typed = self.typing.length();
+        let has_left = self.by != 0.0 || typed.is_some() || pointer.pixel.distance(self.pressed.pixel) >= 3.0;
         let Some((from, to)) =
             self.face.pulled(&self.pressed).zip(self.face.pulled(pointer)).filter(|_| has_left)
         else {
@@ -347,12 +352,21 @@ impl Drag for Pulling {
         let scale = (self.face.frame.matrix3 * self.face.way()).length();
         let ([length, least], step) =
             (self.face.length(), aim::step_at(session, pointer, self.face.grabbed) / scale);
-        let by = aim::dusted(aim::rounded(length + to - from, step).max(least) - length);
+        let wanted = match (typed, &self.face.part) {
+            (Some(way), Part::Walls(_, _, Some(_))) => (way / scale).copysign(to - from),
+            (Some(size), _) => size / scale,
+            (None, _) => aim::rounded(length + to - from, step),
+        };
+        let by = aim::dusted(wanted.max(least) - length);
         if by != self.by && session.active_mut().amend(|edit| self.write(edit, by)).is_ok() {
             self.by = by;
             self.playhead.hold(session, "Block.size");
             self.playhead.hold_places(session);
         }
+    }
+
+    fn key(&mut self, session: &mut Session, key: Key) {
+        self.typing.take_length(key, session.units());
     }
 
     fn finish(self: Box<Self>, session: &mut Session) {
@@ -372,5 +386,6 @@ impl Drag for Pulling {
             _ => units.length((length + self.by) * scale),
         };
         aim::say(overlay, &self.pointer, text);
+        aim::echo(overlay, &self.pointer, &self.typing);
     }
 }

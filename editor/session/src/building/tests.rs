@@ -180,3 +180,38 @@ fn a_wall_takes_its_window_and_the_walls_that_end_on_it_along() {
     assert_eq!(corners(&editor, outer)[1], [6.0, -2.0]);
     assert_eq!(editor.document.steps().last(), Some("Move Corner"));
 }
+
+#[test]
+fn a_wall_and_a_face_take_a_typed_length() {
+    let mut editor = over_a_yard();
+    let type_keys = |editor: &mut TestEditor, keys: &[Key]| keys.iter().for_each(|key| editor.tap(&[*key]));
+    editor.tap(&[Key::U]);
+    click(&mut editor, &[[0.0, 0.0]]);
+    editor.point_at(at(&editor, [1.0, 0.0]));
+    type_keys(&mut editor, &[Key::Digit3, Key::Digit2, Key::Digit5, Key::C, Key::M, Key::Enter]);
+    editor.point_at(at(&editor, [3.25, -1.0]));
+    type_keys(&mut editor, &[Key::Digit4, Key::Enter]);
+    assert_eq!(
+        corners(&editor, editor.selection.primary().unwrap()),
+        [[0.0, 0.0], [3.25, 0.0], [3.25, -4.0]]
+    );
+
+    let bed = editor.spawn("Bed", None, (Transform::at(FAR + DVec3::new(-4.0, 0.5, 0.0)), Block::default()));
+    editor.tap(&[Key::LeftShift, Key::B]);
+    editor.selection.set([bed]);
+    editor.start_drag(at(&editor, [-3.5, 0.0]), at(&editor, [-3.0, 0.0]));
+    type_keys(&mut editor, &[Key::Digit2, Key::Enter]);
+    assert_eq!(get::<Block>(&editor, bed).size, DVec3::new(2.0, 1.0, 1.0));
+}
+
+#[test]
+fn in_a_plan_the_tape_keeps_to_the_cut() {
+    let (mut editor, _) = flat();
+    editor.tap(&[Key::O]);
+    click(&mut editor, &[[1.0, 0.0]]);
+    editor.tap(&[Key::M]);
+    click(&mut editor, &[[0.9, -0.44], [0.9, 0.44]]);
+    assert!(editor.notices.current().unwrap().text.starts_with("Measured 0.900 m"));
+    click(&mut editor, &[[1.1, 1.0], [3.9, 1.0]]);
+    assert!(editor.notices.current().unwrap().text.starts_with("Measured 2.850 m"));
+}

@@ -46,6 +46,7 @@ type Wanted = (Handle<Material>, Vec<Uuid>);
 
 pub(super) fn register(session: &mut Session) {
     #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
     struct Extract {
         entity: String,
     }

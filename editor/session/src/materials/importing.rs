@@ -12,6 +12,7 @@ use crate::{CommandError, CommandResult, Job, Purpose, Session};
 
 pub(super) fn register(session: &mut Session) {
     #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
     struct Import {
         path: PathBuf,
     }

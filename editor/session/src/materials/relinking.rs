@@ -12,6 +12,7 @@ use crate::{CommandResult, Session};
 
 pub(super) fn register(session: &mut Session) {
     #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
     struct Relink {
         old: PathBuf,
         new: PathBuf,

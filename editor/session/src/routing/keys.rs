@@ -116,6 +116,8 @@ impl Session {
         }
         if self.is_dragging() {
             self.key_in_drag(key.printed);
+        } else if modifiers == Modifiers::NONE && crate::tools::in_hand::key(self, key.printed) {
+            self.request_frame();
         } else if !(may_be_held && self.viewport_with_keys().is_some() && self.is_reserved(key.physical)) {
             self.press_shortcut(key, modifiers);
         }

@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::options::Tool;
+use crate::input::Key;
 use crate::overlay::Overlay;
 use crate::settings::WORKSPACE;
 use crate::{Command, CommandResult, Drag, Press, Session, Setting};
 
 type Draw = dyn Fn(&Session, &mut Overlay);
+type OnKey = dyn Fn(&mut Session, Key) -> bool;
 
 /// What the strip over a viewport shows while a tool is in hand.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +28,7 @@ pub struct ViewportTool {
     works_through_cameras: bool,
     offers: Offers,
     press: Box<RefCell<crate::hooks::OnPress>>,
+    key: Box<OnKey>,
     draw: Box<Draw>,
 }
 
@@ -43,6 +46,7 @@ impl ViewportTool {
             works_through_cameras: false,
             offers: Offers::default(),
             press: Box::new(RefCell::new(press)),
+            key: Box::new(|_, _| false),
             draw: Box::new(|_, _| {}),
         }
     }
@@ -60,6 +64,11 @@ impl ViewportTool {
     /// It is given presses, and draws, in a viewport that shows a scene camera too.
     pub(crate) fn through_cameras(self) -> Self {
         Self { works_through_cameras: true, ..self }
+    }
+
+    /// Is asked about a key before the shortcuts are, and says whether it has used it.
+    pub(crate) fn on_key(self, key: impl Fn(&mut Session, Key) -> bool + 'static) -> Self {
+        Self { key: Box::new(key), ..self }
     }
 
     pub(crate) fn offers(self, offers: Offers) -> Self {
@@ -128,6 +137,10 @@ pub(crate) fn press(session: &mut Session, press: &Press) -> Option<Box<dyn Drag
     tool.press.try_borrow_mut().ok()?(session, press)
 }
 
+pub(crate) fn key(session: &mut Session, key: Key) -> bool {
+    session.tools.in_hand.clone().is_some_and(|tool| (tool.key)(session, key))
+}
+
 pub(crate) fn works_through_cameras(session: &Session) -> bool {
     session.tools.in_hand.as_ref().is_some_and(|tool| tool.works_through_cameras)
 }
@@ -141,7 +154,6 @@ mod tests {
     use glam::DVec3;
 
     use super::*;
-    use crate::input::Key;
     use crate::overlay::Color;
     use crate::test_editor::TestEditor;
     use crate::{Clicked, State};

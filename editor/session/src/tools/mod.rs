@@ -33,6 +33,7 @@ use options::{DIMENSIONS, LOCAL_AXES, SNAP, SNAP_TO_GEOMETRY, SNAP_TO_SURFACE};
 pub(crate) use select::select_under;
 use selection_gizmo::gizmo;
 pub(crate) use targets::{Summary, Target, targets};
+pub(crate) use typing::Typing;
 
 /// The current tool, and what it knows of the selection.
 #[derive(Default)]

@@ -6,8 +6,8 @@ use super::change::Change;
 use crate::input::Key;
 use crate::units::{Units, evaluate};
 
-#[derive(Default)]
-pub(super) struct Typing {
+#[derive(Clone, Default)]
+pub(crate) struct Typing {
     text: String,
     is_negative: bool,
     axis: Option<usize>,
@@ -36,8 +36,20 @@ impl Typing {
         true
     }
 
+    /// As [`take`](Self::take), for a length, which has no axis and no sign.
+    pub(crate) fn take_length(&mut self, key: Key, units: Units) -> bool {
+        let is_taken = !["X", "Y", "Z", "-", "Keypad -"].contains(&key.name()) && self.take(key);
+        self.amount = units.parse(&self.text).or(self.amount.filter(|_| !self.text.is_empty()));
+        is_taken
+    }
+
+    /// In metres. A zero is only the start of `0.5`.
+    pub(crate) fn length(&self) -> Option<f64> {
+        self.amount.filter(|length| *length > 0.0)
+    }
+
     /// What has been typed, to show beside the pointer.
-    pub(super) fn shown(&self) -> Option<String> {
+    pub(crate) fn shown(&self) -> Option<String> {
         let axis = self.axis.map_or("", |axis| ["Along X  ", "Along Y  ", "Along Z  "][axis]);
         let sign = if self.is_negative { "-" } else { "" };
         Some(format!("{axis}{sign}{}|", self.text)).filter(|shown| shown != "|")

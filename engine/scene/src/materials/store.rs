@@ -50,7 +50,9 @@ impl Extractor for Surfaces {
         let images = self.images(surface, &mut readings);
         let shuffle = match surface.edges {
             // A file need not have the pattern's joints.
-            Edges::Repeat | Edges::Shuffle if readings.is_empty() => surface.pattern.shuffle(),
+            Edges::Repeat | Edges::Shuffle if Self::files(surface).iter().all(AssetRef::is_empty) => {
+                surface.pattern.shuffle()
+            }
             Edges::Shuffle => Some(Shuffle::IRREGULAR),
             _ => None,
         };

@@ -217,4 +217,8 @@ fn wearers_follow_the_component_that_paints_their_material() {
     assert_eq!(after(&|edit| edit.set(iron, Rust { amount: 2 }).unwrap()), Some(2));
     assert_eq!(after(&|edit| edit.update::<Surface>(iron, |own| own.tile = 3.0).unwrap()), Some(2));
     assert_eq!(after(&|edit| edit.remove::<Rust>(iron).unwrap()), None);
+
+    let mut copy = scene.fork();
+    change(&mut copy, |edit| edit.set(iron, Rust { amount: 3 }));
+    assert_eq!(drawn(&copy, gate)[0].painter.as_ref().map(|own| own.kind), Some(3));
 }

@@ -107,7 +107,8 @@ impl Stage {
         let mut tables = std::mem::take(&mut self.tables);
         tables.iter_mut().for_each(|table| table.remove_all());
         let (aside, visited, posed) = (std::mem::take(&mut self.aside), self.visited, self.posed);
-        *self = Self { tables, scenery, derived, aside, visited, posed, ..Self::default() };
+        let paintings = std::mem::take(&mut self.paintings);
+        *self = Self { tables, paintings, scenery, derived, aside, visited, posed, ..Self::default() };
         for &root in source.world.roots() {
             self.restyle_later(&source.world, root);
         }
@@ -123,6 +124,7 @@ impl Stage {
             lights: self.lights.clone(),
             deformers: self.deformers.clone(),
             tables: self.tables.clone(),
+            paintings: self.paintings.clone(),
             scenery: self.scenery.clone(),
             derived: self.derived.clone(),
             ..Self::default()

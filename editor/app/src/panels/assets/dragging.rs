@@ -34,7 +34,7 @@ fn show_tile(ui: &Ui, name: &str, thumbnail: Option<TextureId>) {
 /// Lets the last widget be dragged into a view.
 pub(super) fn carry(ui: &Ui, session: &mut Session, asset: Asset, name: &str, thumbnail: Option<TextureId>) {
     let tooltip = || match pointed_at(ui, session) {
-        Some(_) => ui.text_disabled("The wheel turns it"),
+        Some(_) => ui.text("The wheel turns it"),
         None => show_tile(ui, name, thumbnail),
     };
     let is_dragged = native::drag_source(ui, MODEL, Entity::DANGLING, tooltip);
