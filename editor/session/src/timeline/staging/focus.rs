@@ -106,6 +106,8 @@ fn depth(shot: &Shot, point: DVec3) -> Result<f64, &'static str> {
     Some(-shot.view.to_view(point).z)
         .filter(|depth| *depth > 0.0)
         .map(|depth| depth.clamp(1e-4, 1e13))
+        // Meshes are binary32, so further digits would be noise in the Inspector.
+        .and_then(|depth| format!("{depth:.5e}").parse().ok())
         .ok_or("That is behind the camera")
 }
 
