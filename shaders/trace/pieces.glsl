@@ -22,7 +22,7 @@ void guide_by_clear() {
     vec3 light = found.diffuse + found.other;
     found.diffuse = light * float(clear_guide.is_entered);
     found.other = light - found.diffuse;
-    found.diffuse_albedo *= float(clear_guide.is_entered);
+    found.diffuse_albedo = (found.diffuse_albedo + found.other_albedo) * float(clear_guide.is_entered);
     found.other_albedo = clear_guide.albedo;
     found.normal = clear_guide.normal;
     found.depth = clear_guide.depth;

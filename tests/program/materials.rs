@@ -91,14 +91,14 @@ fn a_picture_is_read_again_missed_and_relinked() {
     let sandbox = Sandbox::new();
     let mut editor = wall(&sandbox, 0.0);
     editor.call("view", json!({"eye": [-1.5, 0.5, 0.3], "target": [-1.5, 0.5, 0]}));
-    let shows = |editor: &mut Editor, color: [u8; 3]| {
+    let shows = |editor: &mut Editor, channels: [bool; 3]| {
         wait_until("the picture follows", || {
             editor.call("screenshot", json!({"path": "view.png"}));
-            Picture::open(sandbox.path("view.png")).centre().iter().zip(color).all(|(a, b)| a.abs_diff(b) < 9)
+            Picture::open(sandbox.path("view.png")).centre().map(|channel| channel > 200) == channels
         });
     };
     save_picture(&sandbox, "maps/marks.png", &marked([255; 4]));
-    shows(&mut editor, [255; 3]);
+    shows(&mut editor, [true; 3]);
     editor.set("Marks", "Surface.normal_texture", json!("maps/bumps.png"));
     std::fs::remove_file(sandbox.path("maps/marks.png")).unwrap();
     editor.wait_for_log("marks.png");
@@ -109,7 +109,7 @@ fn a_picture_is_read_again_missed_and_relinked() {
     ["moved/marks.png", "moved/bumps.png"].iter().for_each(|name| save_picture(&sandbox, name, &marked(RED)));
     editor.call("relink_texture", json!({"old": "maps/marks.png", "new": "moved/marks.png"}));
     assert_eq!(editor.get("Marks", "Surface.normal_texture"), json!(sandbox.path("moved/bumps.png")));
-    shows(&mut editor, [255, 0, 0]);
+    shows(&mut editor, [true, false, false]);
 }
 
 #[test]

@@ -128,7 +128,7 @@ fn orbit_pan_dolly_focus_and_the_axis_widget_work_and_a_text_field_wins() {
     window.type_text("wasd2");
     assert_near(camera(&mut window, "position"), framed);
     window.click_at(at, Button::Right);
-    window.key("3");
+    window.key("Escape 3");
     let state = window.state();
     assert_eq!([&state["tool"], &state["selection"]], [&json!("rotate"), &json!(["Cube"])]);
 

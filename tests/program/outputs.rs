@@ -199,7 +199,7 @@ mod unix {
     fn without_an_h264_encoder_there_is_no_film() {
         let sandbox = Sandbox::new();
         let lacking = r#"case "$*" in *libx264*) echo "Unknown encoder 'libx264'" >&2; exit 1;; esac"#;
-        Outcome::of(&mut film(&sandbox, "0..2", lacking)).fails(1, &["film.mp4", "H.264", "install"]);
+        Outcome::of(&mut film(&sandbox, "0..2", lacking)).fails(1, &["film.mp4", "libx264", "install"]);
         assert!(contents(&sandbox.path("out")).is_empty());
     }
 

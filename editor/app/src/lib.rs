@@ -28,6 +28,7 @@ pub mod prelude;
 mod program;
 #[cfg(test)]
 mod reference;
+mod shapes;
 mod shell;
 mod terrain;
 mod ui;

@@ -12,6 +12,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     crate::arranging::plugin,
     |app| _ = app.add_setup(air::register),
     crate::building::plugin,
+    crate::shapes::plugin,
     |app| _ = app.add_setup(play::register),
     |app| _ = app.add_setup(timeline::register),
     |app| _ = app.add_setup(timeline::staging::register),

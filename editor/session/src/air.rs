@@ -1,16 +1,12 @@
 //! The command that puts a planet under a scene.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use longshot_ecs::{Component, Edit, Entity};
 use longshot_scene::air::{Atmosphere, Clouds, TimeOfDay};
-use longshot_scene::components::{Backdrop, Environment, Exposure, Sun, Transform};
+use longshot_scene::components::{Environment, Transform};
 use longshot_scene::planet::{Planet, PlanetStore};
-use longshot_scene::presets::LightingPreset;
 
 use crate::{Command, CommandResult, Session};
-
-/// Makes the light of a clear noon white at the ground, as a camera set for daylight does.
-const DAYLIGHT_BALANCE: Vec3 = Vec3::new(0.96, 1.0, 1.1);
 
 pub fn register(session: &mut Session) {
     let earth = Command::new("add_earth", "Add Earth", add_earth)
@@ -25,7 +21,7 @@ pub fn register(session: &mut Session) {
 fn add_earth(session: &mut Session) -> CommandResult {
     let scene = session.active().scene();
     let (holder, has_time) = (scene.holder_of::<Environment>(), scene.holder_of::<TimeOfDay>().is_some());
-    let environment = under_open_sky(scene.environment());
+    let environment = scene.environment().under_open_sky();
     let underfoot = scene.extracts::<PlanetStore>().find_map(|(entity, _, place)| {
         let radius = scene.world().get::<Planet>(entity)?.radius;
         (radius >= 1.0 && place.translation.length() < 1.1 * radius).then_some((entity, radius))
@@ -51,23 +47,6 @@ fn add_earth(session: &mut Session) -> CommandResult {
 
 fn environment_entity(edit: &mut Edit) -> longshot_ecs::Result<Entity> {
     edit.child_named(None, Environment::NAME).map_or_else(|| edit.spawn(Environment::NAME, None, ()), Ok)
-}
-
-/// The sun as it is in space, stars behind the air, and an exposure that follows the day.
-fn under_open_sky(mut environment: Environment) -> Environment {
-    let Sun { azimuth, elevation, shadows, .. } = environment.sun;
-    environment.sun = Sun {
-        azimuth,
-        elevation,
-        shadows,
-        lux: Atmosphere::SUN_LUX,
-        tint: DAYLIGHT_BALANCE,
-        ..Sun::default()
-    };
-    (environment.backdrop, environment.brightness) = (Backdrop::Stars, LightingPreset::NIGHT.sky_nits);
-    environment.exposure = Exposure { automatic: true, ev100: 14.5, ..environment.exposure };
-    environment.ground.enabled = false;
-    environment
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ pub(crate) fn full_session(folders: Folders) -> Session {
     let (mut session, mut registry) = (Session::new(folders), longshot_scene::components::registry());
     terrain::register_components(&mut registry).unwrap();
     longshot_scene::walls::register(&mut registry).unwrap();
+    longshot_scene::shapes::register(&mut registry).unwrap();
     crate::arranging::register_components(&mut registry).unwrap();
     session.document = Document::new(longshot_scene::Scene::with_registry(registry));
     for register in [

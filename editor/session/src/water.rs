@@ -9,7 +9,7 @@ use crate::{Command, CommandResult, Session};
 
 /// New water covers this part of the land that it is added to.
 const FLOODED: f64 = 0.3;
-/// Land is at least this wide, in metres; anything smaller is a thing that stands on it.
+/// Ground is at least this wide, in metres; anything smaller is a thing that stands on it.
 const LEAST_LAND: f64 = 30.0;
 /// The depth of a lake on level ground, in metres.
 const ON_THE_LEVEL: f64 = 0.5;

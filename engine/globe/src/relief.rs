@@ -1,4 +1,4 @@
-//! Land from noise; mirrors `shaders/planet/shape.glsl`. A `Vec4` is a slope and a height.
+//! Relief from noise; mirrors `shaders/planet/shape.glsl`. A `Vec4` is a slope and a height.
 //!
 //! Coarse octaves lay out regions: continents, the belts where mountains stand, and the courses of rivers. Finer ones
 //! raise ridges, and each cuts gullies down the slope that those before it have made, so that valleys branch. Octaves

@@ -48,6 +48,7 @@ mod profiles;
 mod ray;
 mod scene;
 mod section;
+pub mod shapes;
 pub mod sky;
 mod stage;
 pub mod sweep;

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use crate::components::{Backdrop, Environment, Exposure, Fog, PointLight, SpotLight};
+use crate::air::Atmosphere;
+use crate::components::{Backdrop, Environment, Exposure, Fog, PointLight, SpotLight, Sun};
 use crate::kelvin;
 
 /// A time and weather whose sun, sky and exposure match.
@@ -190,6 +191,28 @@ impl LampPreset {
         (light.lumens, light.color, light.range) = (self.lumens, self.color, self.range);
         light.kelvin = kelvin::WHITE;
         (light.inner_angle, light.outer_angle) = (self.cone * 0.7, self.cone);
+    }
+}
+
+impl Environment {
+    /// As it suits an [`Atmosphere`]: the sun as it is in space, stars behind the air, and an exposure that follows the day.
+    #[must_use]
+    pub fn under_open_sky(mut self) -> Self {
+        /// Makes the light of a clear noon white at the ground, as a camera set for daylight does.
+        const DAYLIGHT_BALANCE: Vec3 = Vec3::new(0.96, 1.0, 1.1);
+        let Sun { azimuth, elevation, shadows, .. } = self.sun;
+        self.sun = Sun {
+            azimuth,
+            elevation,
+            shadows,
+            lux: Atmosphere::SUN_LUX,
+            tint: DAYLIGHT_BALANCE,
+            ..Sun::default()
+        };
+        (self.backdrop, self.brightness) = (Backdrop::Stars, LightingPreset::NIGHT.sky_nits);
+        self.exposure = Exposure { automatic: true, ev100: 14.5, ..self.exposure };
+        self.ground.enabled = false;
+        self
     }
 }
 

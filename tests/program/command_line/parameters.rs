@@ -31,7 +31,7 @@ fn methods() -> Vec<(&'static str, Value, Value)> {
         ("save", json!({}), json!({"path": "a.scene.json", "overwrite": true})),
         ("view", json!({"eye": [0, 1, 2], "target": [0, 0, 0]}), json!({})),
         ("pick", json!({"at": [1, 1]}), json!({})),
-        ("sample", json!({"camera": "A", "time": 0}), json!({})),
+        ("sample", json!({"time": 0}), json!({"camera": "A"})),
         ("seek", json!({"time": 0}), json!({})),
         ("setting", json!({"key": "ui.scale"}), json!({"value": 1})),
         ("run", json!({"command": "focus"}), json!({})),

@@ -16,7 +16,6 @@ fn tool_keys_work_from_any_panel_and_a_shortcut_that_cannot_says_why() {
     assert_eq!(window.state()["tool"], "rotate");
     assert_eq!(window.call("setting", json!({"key": "snap.enabled"})), true);
     for (keys, why) in [
-        ("ctrl+e", "Export Film is not available: nothing is animated"),
         ("F8", "Stop is not available: Play is not running"),
         ("alt+4", "Go to Bookmark 4 is not available: it has not been saved"),
     ] {

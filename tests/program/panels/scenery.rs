@@ -11,7 +11,10 @@ fn presets_and_fields_are_scene_data_that_can_be_undone() {
     window.key("ctrl+z");
     assert_eq!(window.state()["entities"], 0);
     enter(&mut window, "environment/Environment.sun.elevation", "20");
-    click_each(&mut window, &["environment/sun", "environment/fog/Thick"]);
+    click_each(
+        &mut window,
+        &["environment/sun", "environment/air", "environment/time", "environment/fog/Thick"],
+    );
     assert_eq!(window.get("Environment", "Environment.sun.elevation"), 20.0);
     assert_eq!(window.get("Environment", "Fog.enabled"), true);
 

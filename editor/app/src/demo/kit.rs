@@ -1,11 +1,11 @@
-//! Shorthand for building from blocks.
+//! Shorthand for building scenes in code.
 
-use glam::{DQuat, DVec2, EulerRot, Vec2, Vec3};
+use glam::{DQuat, EulerRot, Vec2, Vec3};
 use longshot_ecs::{Bundle, Edit, Entity, Result, Uuid};
-
-use longshot_scene::components::{AreaLight, Block, MaterialOverride, Opening, Shape, Transform, Wall};
-
-pub(super) const WARM: Vec3 = Vec3::new(1.0, 0.86, 0.68);
+use longshot_scene::components::{Block, Shape, Transform};
+use longshot_scene::library::{self, Pattern};
+use longshot_scene::materials::{MADE_OF, Surface};
+use longshot_scene::shapes::Lathe;
 
 /// Spawns an entity whose UUID follows from its parent, its name and how many siblings it has so far.
 pub(super) fn spawn(
@@ -30,33 +30,40 @@ pub(super) fn turned(place: [f64; 3], angles: [f64; 3]) -> Transform {
     Transform { rotation: DQuat::from_euler(EulerRot::YXZ, y, x, z), ..at(place) }
 }
 
-pub(super) fn paint(color: [f32; 3], roughness: f32) -> MaterialOverride {
-    MaterialOverride {
-        base_color: Some(color.into()),
-        roughness: Some(roughness),
-        ..MaterialOverride::default()
-    }
+/// The scene's material of this name, which is made from `surface` when it is first asked for.
+pub(super) fn material(edit: &mut Edit, name: &str, surface: Surface) -> Result<Entity> {
+    let shelf = edit.child_named(None, "Materials").map_or_else(|| spawn(edit, None, "Materials", ()), Ok)?;
+    edit.child_named(Some(shelf), name).map_or_else(|| spawn(edit, Some(shelf), name, (surface,)), Ok)
 }
 
-pub(super) fn metal(color: [f32; 3], roughness: f32) -> MaterialOverride {
-    MaterialOverride { metallic: Some(1.0), ..paint(color, roughness) }
+pub(super) fn from_library(edit: &mut Edit, name: &str) -> Result<Entity> {
+    let (_, surface) = library::all().find(|(known, _)| *known == name).expect("the library has it");
+    material(edit, name, surface)
 }
 
-pub(super) fn glow(color: Vec3, nits: f32) -> MaterialOverride {
-    MaterialOverride { emission_color: Some(color), emission: Some(nits), ..paint([0.8; 3], 0.5) }
+pub(super) fn paint(color: [f32; 3], roughness: f32) -> Surface {
+    Surface { base_color: color.into(), roughness, ..Surface::default() }
 }
 
-pub(super) fn room(size: [f64; 3], wall_thickness: f64, openings: &[(Wall, [f64; 2], [f64; 2])]) -> Block {
-    let opening = |&(wall, offset, size): &(Wall, [f64; 2], [f64; 2])| Opening {
-        wall,
-        offset: DVec2::from(offset),
-        size: DVec2::from(size),
-    };
-    Block {
-        wall_thickness,
-        openings: openings.iter().map(opening).collect(),
-        ..Block::new(Shape::Room, size.into())
-    }
+pub(super) fn tinted(pattern: Pattern, color: [f32; 3]) -> Surface {
+    Surface { base_color: color.into(), ..pattern.surface() }
+}
+
+pub(super) fn cloth(color: [f32; 3]) -> Surface {
+    Surface { specular: 0.2, ..tinted(Pattern::Linen, color) }
+}
+
+pub(super) fn glow(nits: f32) -> Surface {
+    let emission_color = Vec3::new(1.0, 0.68, 0.36);
+    Surface { emission: nits, emission_color, ..paint([0.8, 0.76, 0.68], 0.8) }
+}
+
+pub(super) fn lathe(rounding: u32, profile: &[[f32; 2]]) -> Lathe {
+    Lathe { profile: profile.iter().copied().map(Vec2::from).collect(), rounding, sides: 40 }
+}
+
+pub(super) fn bevelled(size: [f64; 3], bevel: f64) -> Block {
+    Block { bevel, ..Block::new(Shape::Box, size.into()) }
 }
 
 /// An entity that is being given children.
@@ -74,14 +81,9 @@ impl<'a, 'w> Group<'a, 'w> {
         Ok(Group { entity: spawn(self.edit, Some(self.entity), name, parts)?, edit: self.edit })
     }
 
-    pub(super) fn block(
-        &mut self,
-        name: &str,
-        block: Block,
-        place: Transform,
-        look: &MaterialOverride,
-    ) -> Result<()> {
-        self.group(name, (place, block, look.clone())).map(drop)
+    pub(super) fn add(&mut self, name: &str, parts: impl Bundle, material: Entity) -> Result<()> {
+        let thing = self.group(name, parts)?.entity;
+        self.edit.relate(thing, MADE_OF, material)
     }
 
     pub(super) fn solid(
@@ -90,33 +92,26 @@ impl<'a, 'w> Group<'a, 'w> {
         shape: Shape,
         size: [f64; 3],
         place: Transform,
-        look: &MaterialOverride,
+        material: Entity,
     ) -> Result<()> {
-        self.block(name, Block::new(shape, size.into()), place, look)
+        self.add(name, (place, Block::new(shape, size.into())), material)
     }
 
+    /// A box whose edges are just taken off.
     pub(super) fn slab(
         &mut self,
         name: &str,
         size: [f64; 3],
         place: [f64; 3],
-        look: &MaterialOverride,
+        material: Entity,
     ) -> Result<()> {
-        self.solid(name, Shape::Box, size, at(place), look)
+        self.add(name, (at(place), bevelled(size, 0.006)), material)
     }
 
-    /// A light that shines down from just under a glowing disc.
-    pub(super) fn lamp(
-        &mut self,
-        name: &str,
-        place: [f64; 3],
-        lumens: f32,
-        color: Vec3,
-        range: f32,
-    ) -> Result<()> {
-        let light = AreaLight { lumens, color, range, size: Vec2::splat(0.25), ..AreaLight::default() };
-        let mut lamp = self.group(name, (turned(place, [-90.0, 0.0, 0.0]), light))?;
-        let above = turned([0.0, 0.0, 0.03], [90.0, 0.0, 0.0]);
-        lamp.solid("Glass", Shape::Cylinder, [0.3, 0.04, 0.3], above, &glow(color, 600.0))
+    pub(super) fn instance(&mut self, prefab: Entity, place: Transform) -> Result<()> {
+        let name = self.edit.name(prefab).to_owned();
+        let thing = spawn(self.edit, Some(self.entity), &name, ())?;
+        self.edit.set_base(thing, Some(prefab))?;
+        self.edit.set(thing, place)
     }
 }

@@ -1,43 +1,31 @@
-//! The built-in scene: a house in a valley at sunset, a station 400 km overhead, and one shot that joins them.
+//! The built-in scenes: a house on a lake with one shot from a coin to the planet, and small examples.
 
+mod dining;
+mod examples;
 mod house;
 mod kit;
-mod planet;
+mod lounge;
 mod shot;
-mod station;
+mod sky;
 mod valley;
 
-use glam::DVec3;
-use longshot_ecs::{Edit, Entity, Result};
+use longshot_ecs::{Edit, Result};
 use longshot_formats::NamedScene;
-use longshot_scene::components::{Environment, Fog, Rendering};
-use longshot_scene::presets::{FogPreset, LightingPreset};
 
 use crate::App;
 
 pub(crate) fn plugin(app: &mut App) {
-    let (eye, target) = (DVec3::new(-11.0, 2.6, 17.0), DVec3::new(0.5, 2.6, 0.0));
+    let (eye, target) = shot::ACROSS_THE_ROOM;
     app.add_scene(NamedScene::new("demo", "Demo", build).seen_from(eye, target));
+    examples::add_to(app);
 }
 
 /// It has the same UUIDs every time.
 fn build(edit: &mut Edit) -> Result<()> {
-    let environment = environment(edit)?;
+    sky::build(edit, sky::AFTERNOON)?;
     house::build(edit)?;
     valley::build(edit)?;
-    station::build(edit)?;
-    planet::build(edit)?;
-    shot::build(edit, environment)
-}
-
-fn environment(edit: &mut Edit) -> Result<Entity> {
-    let (mut environment, mut fog) = (Environment::default(), Fog::default());
-    LightingPreset::SUNSET.apply(&mut environment);
-    (environment.sun.azimuth, environment.sun.elevation) = (128.0, 19.0);
-    (environment.sun.lux, environment.brightness) = (400.0, 22.0);
-    environment.exposure.ev100 = 6.0;
-    FogPreset::ALL[0].apply(&mut fog);
-    kit::spawn(edit, None, "Environment", (environment, fog, Rendering::default()))
+    shot::build(edit)
 }
 
 #[cfg(test)]
@@ -47,7 +35,7 @@ mod tests {
     use longshot_scene::timeline::{Animator, CameraTrack, main_camera};
 
     #[test]
-    fn the_shot_goes_from_the_coin_to_the_cabin_without_passing_through_anything() {
+    fn the_shot_goes_from_the_coin_to_orbit_without_passing_through_anything() {
         let mut scene = App::new().engine().unwrap().open("demo".as_ref(), &<_>::default()).unwrap().scene;
         let camera = main_camera(scene.world()).unwrap();
         let frames = (scene.world().get::<CameraTrack>(camera).unwrap().duration() * 10.0) as u32;
@@ -61,9 +49,18 @@ mod tests {
             let hit = scene.cast_ray(&Ray::new(step[0], step[1] - step[0]), |_| true);
             assert!(hit.is_none_or(|hit| hit.distance > step[0].distance(step[1])), "{hit:?}");
         }
-        let near =
-            |path, place: DVec3| scene.bounds_of(scene.world().find(path).unwrap()).centre().distance(place);
-        assert!(near("House/Dining/Coin", places[0]) < 0.1);
-        assert!(near("Station/Cabin", places[frames as usize]) < 2.0);
+        let coin = scene.bounds_of(scene.world().find("House/Dining/Coin").unwrap()).centre();
+        assert!(coin.distance(places[0]) < 0.2 && coin.distance(places[frames as usize]) > 1e7);
+    }
+
+    #[test]
+    fn every_built_in_scene_opens_with_a_camera_and_no_warning() {
+        let engine = App::new().engine().unwrap();
+        assert!(engine.formats().scenes().len() > 1);
+        for scene in engine.formats().scenes() {
+            let opened = engine.open(scene.name.as_ref(), &<_>::default()).unwrap();
+            assert!(opened.warnings.is_empty(), "{:?}", opened.warnings);
+            assert!(main_camera(opened.scene.world()).is_some(), "{}", scene.name);
+        }
     }
 }

@@ -1,69 +1,52 @@
-//! One shot, from the coin on the table to the station's cabin.
+//! One move from the coin on the table to the planet from orbit.
 
 use glam::DVec3;
-use longshot_ecs::{Edit, Entity, Result};
-
-use super::house::COIN;
-use super::kit::spawn;
-use super::station::ALTITUDE;
+use longshot_ecs::{Edit, Result};
 use longshot_scene::View;
-use longshot_scene::components::{Camera, Environment, Transform};
-use longshot_scene::timeline::{CameraKey, CameraTrack, Keyframes, PathShape, PropertyKey, PropertyTrack};
+use longshot_scene::components::{Camera, Transform};
+use longshot_scene::timeline::{CameraKey, CameraTrack, Easing, LookAt, PathShape};
 
-/// The seconds over which the camera climbs out of the air.
-const LEAVING_THE_AIR: [f64; 2] = [15.5, 18.5];
+use super::dining::COIN;
+use super::kit::spawn;
 
-pub(super) fn build(edit: &mut Edit, environment: Entity) -> Result<()> {
-    let (coin, station, point) = (DVec3::from(COIN), DVec3::Y * ALTITUDE, DVec3::new);
-    // Seconds from the key before, where the camera is, and what it faces. Distances grow by a steady factor
-    // and shrink again, which is what looks like an even speed across eight orders of magnitude.
+/// An eye and its target: from the back of the room, over the table to the lake.
+pub(super) const ACROSS_THE_ROOM: (DVec3, DVec3) = (DVec3::new(-3.4, 1.35, -2.0), DVec3::new(0.6, 1.05, 2.2));
+
+pub(super) fn build(edit: &mut Edit) -> Result<()> {
+    let (point, house) = (DVec3::new, DVec3::Y * 1.5);
+    // Seconds from the key before, where the camera is, and what it faces.
     let stops = [
-        (0.0, coin + point(0.02, 0.03, 0.065), coin + point(-0.005, 0.008, 0.0)),
-        (2.5, coin + point(0.05, 0.14, 0.36), coin),
-        (2.5, point(-1.5, 1.95, 3.0), coin),
-        (2.5, point(-3.5, 2.8, 13.0), point(-0.5, 2.4, 0.0)),
-        (2.5, point(-16.0, 14.0, 50.0), point(0.0, 4.0, 0.0)),
-        (2.5, point(-60.0, 130.0, 240.0), DVec3::ZERO),
-        (2.0, point(-200.0, 1_100.0, 900.0), DVec3::ZERO),
-        (2.0, point(-400.0, 12_000.0, 4_000.0), DVec3::ZERO),
-        (2.0, point(-800.0, 150_000.0, 9_000.0), point(0.0, 0.0, -200_000.0)),
-        (2.0, station + point(-600.0, -9_000.0, 7_000.0), station + point(0.0, -12_500.0, 0.0)),
-        (1.5, station + point(-150.0, 170.0, 600.0), station),
-        (2.0, station + point(-30.0, 14.0, 60.0), station + point(0.0, 0.0, -12.0)),
-        (3.0, station + point(-2.0, 0.8, 12.0), station),
-        (3.0, station + point(0.0, -0.1, 1.4), station + point(0.0, -0.25, -1.0)),
+        (0.0, COIN + point(-0.012, 0.036, -0.095), COIN + point(0.006, 0.032, 0.02)),
+        (3.0, COIN + point(-0.12, 0.2, -0.55), COIN + point(0.0, 0.1, 0.1)),
+        (3.5, point(-2.6, 1.45, -1.3), point(0.6, 1.0, 1.8)),
+        (3.0, point(-3.1, 1.55, 1.4), point(1.5, 1.0, -0.6)),
+        (2.5, point(-1.9, 1.6, 4.6), point(0.8, 1.2, -1.0)),
+        (3.0, point(-5.0, 1.2, 19.0), house),
+        (3.0, point(-25.0, 16.0, 85.0), house),
+        (3.0, point(-90.0, 170.0, 420.0), house),
     ];
     let key = |(duration, position, target): (f64, DVec3, DVec3)| CameraKey {
         position,
         rotation: Some(View::facing(target - position)),
         duration,
         path: PathShape::Smooth,
+        depth: Some(position.distance(target)),
         ..CameraKey::default()
     };
-    let track = CameraTrack { keys: stops.map(key).into(), ..CameraTrack::default() };
-    let start = Transform { rotation: View::facing(stops[0].2 - stops[0].1), ..Transform::at(stops[0].1) };
-    spawn(edit, None, "Long shot", (start, Camera { fov: 50.0, near: 0.005, ..Camera::default() }, track))?;
-
-    leave_the_air(edit, environment)
+    let mut keys = Vec::from(stops.map(key));
+    keys.push(CameraKey {
+        position: point(-2.5e6, 1.15e7, 3.0e6),
+        look_at: Some(LookAt::Point(house)),
+        duration: 15.0,
+        path: PathShape::Zoom,
+        easing: Easing::EaseOut,
+        ..CameraKey::default()
+    });
+    let track = CameraTrack { keys, ..CameraTrack::default() };
+    let camera = Camera { fov: 50.0, near: 0.005, ..Camera::default() };
+    spawn(edit, None, "Long shot", (facing(stops[0].1, stops[0].2), camera, track)).map(drop)
 }
 
-/// Darkens the sky, clears the clouds and fog, and whitens the sun.
-fn leave_the_air(edit: &mut Edit, holder: Entity) -> Result<()> {
-    let low = edit.cloned::<Environment>(holder).unwrap_or_default();
-    let fade = |property: &str, from: &[f32], to: &[f32]| {
-        let key = |(time, value): (f64, &[f32])| PropertyKey {
-            time,
-            value: value.iter().copied().map(f64::from).collect(),
-            ..PropertyKey::default()
-        };
-        let keys = LEAVING_THE_AIR.into_iter().zip([from, to]).map(key).collect();
-        PropertyTrack { property: property.into(), keys, ..PropertyTrack::default() }
-    };
-    let tracks = vec![
-        fade("Environment.brightness", &[low.brightness], &[0.75]),
-        fade("Environment.cloud_cover", &[low.cloud_cover], &[0.0]),
-        fade("Environment.sun.tint", &low.sun.tint.to_array(), &[1.0, 0.97, 0.92]),
-        fade("Fog.opacity", &[1.0], &[0.0]),
-    ];
-    edit.set(holder, Keyframes { tracks })
+pub(super) fn facing(eye: DVec3, target: DVec3) -> Transform {
+    Transform { rotation: View::facing(target - eye), ..Transform::at(eye) }
 }

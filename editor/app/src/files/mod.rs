@@ -76,8 +76,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_setup(move |session| {
         for &NamedScene { name, title, .. } in session.document.formats().scenes() {
             let run = move |session: &mut Session| open(session, files, Path::new(name));
-            let command = Command::new(format!("open_{name}"), format!("Open the {title} Scene"), run);
-            session.commands.add(command.menu("Help").group(1));
+            let command = Command::new(format!("open_{name}"), format!("Example: {title}"), run);
+            session.commands.add(command.menu("File/New from Example"));
         }
     });
 }

@@ -152,7 +152,7 @@ fn show_item(ui: &Ui, session: &mut Session, id: ViewportId, item: &Item) {
 
 fn view_menu(ui: &Ui, session: &mut Session, id: ViewportId) {
     session.viewports.activate(id);
-    menus::items(ui, session, "View/Direction");
+    menus::submenu(ui, session, "View/Direction");
     for group in [
         &["focus", "frame_all", "reset_view", "ride", "walk"][..],
         &["section", "show_grid", "show_helpers", "show_labels"],

@@ -1,10 +1,11 @@
 //! The Add menu. Blocks stand in front of the camera; lights and cameras are born with its pose.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 use longshot_ecs::Bundle;
 use longshot_scene::components::{
     AreaLight, Block, Camera, DirectionalLight, Opening, PointLight, Shape, SpotLight, Transform, Wall,
 };
+use longshot_scene::shapes::{Crown, Lathe, Tree};
 use longshot_scene::{Projection, Ray};
 
 use super::shared::select;
@@ -15,6 +16,7 @@ use crate::{Command, CommandResult, Session};
 const FARTHEST_SIZES: f64 = 25.0;
 /// Otherwise it hangs this many of its sizes ahead.
 const AHEAD_SIZES: f64 = 3.0;
+const SHAPES_MENU: &str = "Add/More Shapes";
 
 pub(super) fn register(session: &mut Session) {
     let shapes = [
@@ -31,6 +33,26 @@ pub(super) fn register(session: &mut Session) {
         let command = command.help("Add a solid in front of the camera.").menu("Add").group(0);
         session.commands.add(command.keys(if shape == Shape::Box { &["B"] } else { &[] }));
     }
+    let conifer = Tree {
+        crown: Crown::Conifer,
+        height: 14.0,
+        width: 6.5,
+        color: Vec3::new(0.045, 0.09, 0.035),
+        leaves: 6_000,
+        seed: 1,
+    };
+    for (id, name, tree) in [("add_tree", "Tree", Tree::default()), ("add_conifer", "Conifer", conifer)] {
+        let size = Vec3::new(tree.width, tree.height, tree.width).as_dvec3();
+        let plant = move |session: &mut Session| add_standing(session, name, size, tree.clone());
+        let command = Command::new(id, format!("Add {name}"), plant);
+        session
+            .commands
+            .add(command.help("Its size, leaves and seed are in the Inspector.").menu(SHAPES_MENU));
+    }
+    let turn =
+        |session: &mut Session| add_standing(session, "Vase", DVec3::new(0.4, 0.6, 0.4), Lathe::default());
+    let lathe = Command::new("add_lathe", "Add Turned Shape", turn);
+    session.commands.add(lathe.help("A vase, whose profile is in the Inspector.").menu(SHAPES_MENU));
     let at_view = [
         Command::new("add_point_light", "Add Point Light", |s| {
             add_at_view(s, "Point Light", PointLight::default())
@@ -98,6 +120,16 @@ fn add_block(session: &mut Session, name: &str, shape: Shape, size: DVec3) -> Co
         block.openings = vec![Opening::default(), window];
     }
     add(session, name, (Transform::at(ahead(session, size)), block))
+}
+
+/// For a shape whose origin is at its foot.
+fn add_standing(
+    session: &mut Session,
+    name: &str,
+    size: DVec3,
+    shape: impl longshot_ecs::Component,
+) -> CommandResult {
+    add(session, name, (Transform::at(ahead(session, size) - DVec3::Y * size.y * 0.5), shape))
 }
 
 fn add_at_view(session: &mut Session, name: &str, component: impl longshot_ecs::Component) -> CommandResult {

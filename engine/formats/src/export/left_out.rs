@@ -3,6 +3,7 @@
 use longshot_ecs::{Component, ComponentId, Entity, Prefab};
 use longshot_scene::Scene;
 use longshot_scene::components::*;
+use longshot_scene::materials::{MaterialSwaps, RoomFaces, Surface};
 use longshot_scene::play::{Follow, Orbit, Spin};
 use longshot_scene::timeline::*;
 
@@ -21,6 +22,9 @@ const SEEN_TO: &[ComponentId] = &[
     Mesh::ID,
     Skin::ID,
     Morph::ID,
+    Surface::ID,
+    RoomFaces::ID,
+    MaterialSwaps::ID,
     MaterialOverride::ID,
     MaterialVariant::ID,
     PointLight::ID,
