@@ -6,6 +6,8 @@ pub(crate) const FORMATS: &[fn(&mut Formats)] = &[
     crate::gltf::register,
     crate::fbx::register,
     crate::usd::register,
+    crate::collada::register,
+    crate::three_mf::register,
     crate::obj::register,
     crate::stl::register,
     crate::ply::register,

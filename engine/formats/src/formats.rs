@@ -52,7 +52,16 @@ impl Importer {
 pub struct Exporter {
     pub(crate) name: &'static str,
     extensions: &'static [&'static str],
+    pub(crate) lights: Lights,
     pub(crate) write: Arc<Write>,
+}
+
+/// The lights that a format has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lights {
+    None,
+    Punctual,
+    AreasToo,
 }
 
 impl Exporter {
@@ -63,7 +72,11 @@ impl Exporter {
         extensions: &'static [&'static str],
         write: impl Fn(&Model, &Destination<'_>) -> Result<Vec<u8>, Cause> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, extensions, write: Arc::new(write) }
+        Self { name, extensions, lights: Lights::Punctual, write: Arc::new(write) }
+    }
+
+    pub(crate) fn with(self, lights: Lights) -> Self {
+        Self { lights, ..self }
     }
 
     pub fn name(&self) -> &'static str {

@@ -2,6 +2,8 @@
 
 pub(crate) const FILE_BYTES: u64 = 8 << 30;
 pub(crate) const NODES: usize = 20_000_000;
+/// Nodes or XML elements inside one another.
+pub(crate) const LEVELS: usize = 100_000;
 pub(crate) const IMAGE_SIDE: u32 = 16_384;
 /// Corners of one concave polygon: triangulating takes more than linear time.
 pub(crate) const POLYGON_CORNERS: usize = 100_000;

@@ -1,4 +1,4 @@
-//! Checks on the matrices and quaternions that files hold.
+//! The matrices and quaternions that files hold, as transforms.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 use longshot_scene::asset::{ChannelTarget, Model, Up};
@@ -45,6 +45,63 @@ pub(crate) fn check(transform: &Transform) -> Parsed<()> {
         is_sane(transform.translation) && is_sane(transform.scale) && transform.rotation.is_finite();
     ensure!(is_finite, "its transform is not a finite number of at most {LARGEST:e}");
     Ok(())
+}
+
+/// A product of operations. It stays in parts for as long as it can, which keeps the signs of scales, and the
+/// rotation of what is scaled to nothing.
+#[derive(Clone, Copy)]
+pub(crate) enum Product {
+    Parts(Transform),
+    Matrix(DAffine3),
+}
+
+impl Product {
+    pub(crate) fn matrix(self) -> DAffine3 {
+        match self {
+            Self::Parts(parts) => parts.to_affine(),
+            Self::Matrix(matrix) => matrix,
+        }
+    }
+
+    pub(crate) fn parts(self) -> Transform {
+        match self {
+            Self::Parts(parts) => parts,
+            Self::Matrix(matrix) => Transform::from_affine(&matrix),
+        }
+    }
+
+    pub(crate) fn times(self, inner: Self) -> Self {
+        match (self, inner) {
+            (Self::Parts(a), Self::Parts(b))
+                if b.rotation == DQuat::IDENTITY || a.scale == DVec3::splat(a.scale.x) =>
+            {
+                let translation = a.translation + a.rotation * (a.scale * b.translation);
+                Self::Parts(Transform {
+                    translation,
+                    rotation: a.rotation * b.rotation,
+                    scale: a.scale * b.scale,
+                })
+            }
+            _ => Self::Matrix(self.matrix() * inner.matrix()),
+        }
+    }
+}
+
+/// The values of the three channels that take `node` through `keys`.
+pub(crate) fn keyed(node: u32, keys: &[Transform]) -> [(ChannelTarget, Vec<f64>); 3] {
+    let mut last = DQuat::IDENTITY;
+    let rotations = keys.iter().flat_map(|key| {
+        last = if key.rotation.dot(last) < 0.0 { -key.rotation } else { key.rotation };
+        last.to_array()
+    });
+    [
+        (
+            ChannelTarget::Translation { node },
+            keys.iter().flat_map(|key| key.translation.to_array()).collect(),
+        ),
+        (ChannelTarget::Rotation { node }, rotations.collect()),
+        (ChannelTarget::Scale { node }, keys.iter().flat_map(|key| key.scale.to_array()).collect()),
+    ]
 }
 
 /// The turn that takes `up` to +Y.

@@ -15,8 +15,8 @@ use crate::{Formats, Importer};
 /// SketchUp's and Collada's own archives are zip files too.
 const EXTENSIONS: &[&str] = &["zip", "kmz", "zae"];
 /// Of the same model in several formats, the one that keeps most comes first. Others follow, and then archives.
-const BEST_FIRST: [&str; 13] =
-    ["glb", "gltf", "vrm", "usdz", "fbx", "usd", "usda", "usdc", "dae", "3mf", "obj", "ply", "stl"];
+const BEST_FIRST: [&str; 11] =
+    ["glb", "gltf", "vrm", "usdz", "fbx", "usd", "dae", "3mf", "obj", "ply", "stl"];
 
 pub(crate) fn register(formats: &mut Formats) {
     formats.add_importer(Importer::new("ZIP", EXTENSIONS, read));
@@ -29,10 +29,11 @@ fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let stem = source.stem().to_lowercase();
     let is_namesake = |entry: &Entry| {
         let own = Path::new(&entry.name).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-        own == stem
+        // A USD asset is named after its folder, and its layers are beside it.
+        own == stem || entry.name.to_lowercase().rsplit('/').nth(1) == Some(&own)
     };
     let order = |entry: &&Entry| {
-        (rank(entry), !is_namesake(entry), entry.name.matches('/').count(), Reverse(entry.size))
+        (rank(entry), entry.name.matches('/').count(), !is_namesake(entry), Reverse(entry.size))
     };
     let Some(best) = models.iter().copied().min_by_key(order) else {
         let packed = archive.entries().iter().find(|entry| ["rar", "7z"].contains(&&*ending(entry)));
@@ -65,7 +66,7 @@ fn ending(entry: &Entry) -> String {
 }
 
 fn rank(entry: &Entry) -> usize {
-    let ending = ending(entry);
+    let ending = ending(entry).replace("usda", "usd").replace("usdc", "usd");
     let other = BEST_FIRST.len() + usize::from(EXTENSIONS.contains(&&*ending));
     BEST_FIRST.iter().position(|known| *known == ending).unwrap_or(other)
 }

@@ -23,8 +23,7 @@ pub(crate) fn rows(ui: &Ui, id: &str, reading: &mut Reading, stated: Stated, cho
         reading.up = row("up", "Up", help, current, &UPS).map(|at| Up::ALL[at]).or(reading.up);
     }
     if !stated.unit {
-        let (help, current) =
-            ("The length that the file calls 1.", UNITS[reading.unit.map_or(0, |unit| unit as usize)]);
+        let (help, current) = ("The length that the file calls 1.", UNITS[stated.unit_of(reading) as usize]);
         reading.unit = row("unit", "Unit", help, current, &UNITS).map(|at| Unit::ALL[at]).or(reading.unit);
     }
     for Choice { name, options, taken } in choices {

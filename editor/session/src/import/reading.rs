@@ -105,7 +105,7 @@ impl Session {
 /// What `reading` does to a file's own coordinates.
 fn conversion(reading: &Reading, stated: Stated) -> DAffine3 {
     let angle = if reading.up == Some(Up::Z) && !stated.up { -std::f64::consts::FRAC_PI_2 } else { 0.0 };
-    let metres = reading.unit.filter(|_| !stated.unit).map_or(1.0, |unit| unit.metres());
+    let metres = if stated.unit { 1.0 } else { stated.unit_of(reading).metres() };
     DAffine3::from_scale_rotation_translation(
         DVec3::splat(metres),
         DQuat::from_rotation_x(angle),

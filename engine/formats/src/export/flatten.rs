@@ -1,9 +1,9 @@
 //! Turns a scene's entities into the nodes of one model. Templates and hidden things are left out.
 
 use longshot_ecs::Entity;
-use longshot_scene::asset::{Model, Node, NodeCamera};
+use longshot_scene::asset::{Model, Node, NodeCamera, NodeLight, NodeLightKind};
 use longshot_scene::components::{
-    self, DirectionalLight, Hidden, ModelNode, PointLight, SpotLight, Transform,
+    self, AreaLight, DirectionalLight, Hidden, ModelNode, PointLight, SpotLight, Transform,
 };
 use longshot_scene::{Scene, timeline};
 use rustc_hash::FxHashMap;
@@ -11,12 +11,14 @@ use rustc_hash::FxHashMap;
 use super::meshes::Meshes;
 use super::motion::Timeline;
 use super::{clips, left_out, notes};
+use crate::Exporter;
 use crate::error::Parsed;
+use crate::formats::Lights;
 
 /// The node that each entity became, for those that can move.
 pub(super) type Nodes = FxHashMap<Entity, u32>;
 
-pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
+pub(super) fn flatten(scene: &Scene, format: &Exporter) -> Parsed<Model> {
     let (mut model, mut nodes, mut instances) = (Model::default(), Nodes::default(), Vec::new());
     let baked = timeline::bake(scene);
     let (scene, materials) =
@@ -25,7 +27,7 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
     let mut timeline = Timeline::new(baked.as_ref().map(|baked| &baked.film));
     model.materials.extend(materials.iter().map(|own| own.material.clone()));
     model.warnings.extend(baked.iter().flat_map(|baked| baked.warnings.iter().cloned()));
-    model.warnings.extend(left_out::warnings(scene));
+    model.warnings.extend(left_out::warnings(scene, format.name));
 
     let mut pending: Vec<_> = world.roots().iter().rev().map(|&root| (root, None)).collect();
     while let Some((entity, parent)) = pending.pop() {
@@ -46,8 +48,8 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
                 .node_camera(entity)
                 .map(|camera| NodeCamera { aspect: aspect.or(camera.aspect), ..camera });
             node.camera = camera.map(|camera| push(&mut model.cameras, camera));
-            node.light = scene.node_light(entity).map(|light| push(&mut model.lights, light));
-            model.warnings.extend(node.light.and_then(|_| lost_of_light(scene, entity)));
+            let light = light_of(scene, entity, format, &mut model.warnings);
+            node.light = light.map(|light| push(&mut model.lights, light));
             // It is hidden only until a clip shows it.
             node.hidden = world.has::<Hidden>(entity);
         }
@@ -68,16 +70,28 @@ pub(super) fn flatten(scene: &Scene) -> Parsed<Model> {
     Ok(model)
 }
 
-/// What glTF has no place for, if that changes where the light goes.
-fn lost_of_light(scene: &Scene, entity: Entity) -> Option<String> {
-    let world = scene.world();
+/// An entity's light, with a warning if the format changes where that goes.
+fn light_of(
+    scene: &Scene,
+    entity: Entity,
+    format: &Exporter,
+    warnings: &mut Vec<String>,
+) -> Option<NodeLight> {
+    let (world, mut light) = (scene.world(), scene.node_light(entity)?);
     let is_ball = world.has::<PointLight>(entity) || world.has::<SpotLight>(entity);
-    if is_ball && scene.light_profile(entity).is_some() {
-        return Some(format!("{} was exported without its profile, since glTF has none", world.path(entity)));
+    let area =
+        scene.posed::<AreaLight>(entity).filter(|_| !is_ball && !world.has::<DirectionalLight>(entity));
+    let mut warn = |how, what| {
+        warnings.push(format!("{} was exported {how}, since {} has {what}", world.path(entity), format.name))
+    };
+    match (area, format.lights) {
+        (_, Lights::None) => {}
+        (Some(area), Lights::AreasToo) => light.kind = NodeLightKind::Area { size: area.size },
+        (Some(_), Lights::Punctual) => warn("as a wide spot", "no area lights"),
+        (None, _) if is_ball && scene.light_profile(entity).is_some() => warn("without its profile", "none"),
+        (None, _) => {}
     }
-    let is_area = !is_ball && !world.has::<DirectionalLight>(entity);
-    is_area
-        .then(|| format!("{} was exported as a wide spot, since glTF has no area lights", world.path(entity)))
+    Some(light)
 }
 
 /// Appends `item` and returns its index.

@@ -51,7 +51,7 @@ const SEEN_TO: &[ComponentId] = &[
 ];
 const BEHAVIOURS: [ComponentId; 3] = [Spin::ID, Orbit::ID, Follow::ID];
 
-pub(super) fn warnings(scene: &Scene) -> Vec<String> {
+pub(super) fn warnings(scene: &Scene, format: &str) -> Vec<String> {
     let (world, mut warnings) = (scene.world(), Vec::new());
     let mut warn = |what: &str, why: &str, entities: &mut dyn Iterator<Item = Entity>| {
         let shown = entities.filter(|&entity| !scene.is_hidden(entity));
@@ -62,6 +62,7 @@ pub(super) fn warnings(scene: &Scene) -> Vec<String> {
             format!("the {what} of {}{others} was not exported, since {why}", world.path(first))
         }));
     };
+    let placeless = format!("{format} has no place for it");
     for info in world.registry().iter().filter(|info| !info.hidden && !SEEN_TO.contains(&info.id)) {
         let is_behaviour = BEHAVIOURS.contains(&info.id);
         let is_kept = |entity| match info.id {
@@ -71,7 +72,7 @@ pub(super) fn warnings(scene: &Scene) -> Vec<String> {
             }),
             id => scene.takes_shape_from(entity, id),
         };
-        let why = if is_behaviour { "it is not on the timeline" } else { "glTF has no place for it" };
+        let why = if is_behaviour { "it is not on the timeline" } else { &placeless };
         warn(info.name, why, &mut world.entities_with(info.id).filter(|&entity| !is_kept(entity)));
     }
     let main = main_film(world);

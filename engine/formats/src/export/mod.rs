@@ -8,6 +8,7 @@ mod left_out;
 mod meshes;
 mod motion;
 mod notes;
+mod posed;
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use longshot_scene::Scene;
 
 use crate::{Cause, Error, Formats, Progress};
 pub use collect::collect;
+pub(crate) use posed::{Posed, each_posed};
 
 /// Width over height, for an orthographic camera that does not say.
 pub(crate) const DEFAULT_ASPECT: f64 = 16.0 / 9.0;
@@ -27,7 +29,7 @@ pub fn export(scene: &Scene, path: &Path, progress: &Progress) -> Result<Vec<Str
     let (formats, inputs) = (Formats::of(scene.world().registry()), scene.inputs());
     let exporter = formats.require_exporter(path)?;
     inputs.guard(path).check().map_err(|cause| Cause::Io(cause).in_file(path))?;
-    let model = flatten::flatten(scene).map_err(|cause| cause.in_file(path))?;
+    let model = flatten::flatten(scene, exporter).map_err(|cause| cause.in_file(path))?;
     let warnings = exporter.save(path, &inputs, &model, progress)?;
     Ok(model.warnings.into_iter().chain(warnings).collect())
 }

@@ -3,9 +3,10 @@
 use longshot_scene::asset::{CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Node};
 use ufbx::{ApertureMode, BakedProp, BakedVec3};
 
-use super::animation::{channel, filled_in};
+use super::animation::channel;
 use super::{nodes, vector};
 use crate::error::Parsed;
+use crate::sampling::filled_in;
 use crate::source::Source;
 
 /// The properties that all say how wide a camera sees. Its aperture mode picks the one that counts.

@@ -20,7 +20,7 @@ use names::{Map, Set};
 
 /// The endings of the pictures that a material can use.
 pub const IMAGE_EXTENSIONS: &[&str] =
-    &["png", "jpg", "jpeg", "webp", "tif", "tiff", "tga", "bmp", "ktx2", "dds", "exr", "hdr"];
+    &["png", "jpg", "jpeg", "webp", "avif", "gif", "tif", "tiff", "tga", "bmp", "ktx2", "dds", "exr", "hdr"];
 
 /// How many folders down maps are looked for.
 const DEPTH: usize = 3;

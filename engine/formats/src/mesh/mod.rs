@@ -14,7 +14,7 @@ use crate::source::Source;
 pub use draft::GeometryDraft;
 pub(crate) use draft::{Object, model_of, origin};
 pub use normals::Smoothing;
-pub(crate) use polygon::triangulate;
+pub(crate) use polygon::{triangulate, triangulate_with_holes};
 pub(crate) use vertices::part_of;
 
 /// Checks `data` and adds what it lacks. Tangents are made for the UV set `tangent_set`, if there is one.

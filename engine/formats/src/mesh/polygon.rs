@@ -18,21 +18,48 @@ pub(crate) fn triangulate(corners: &[u32], positions: &[DVec3], indices: &mut Ve
         indices.extend(corners.windows(2).skip(1).flat_map(|edge| [corners[0], edge[0], edge[1]]));
         return Ok(());
     };
+    check_corners(count)?;
+    let mut cut = clip_ears(count, &[], point, normal);
+    close_gaps(count, &mut cut);
+    indices.extend(cut.into_iter().map(|at| corners[at]));
+    Ok(())
+}
+
+/// As [`triangulate`]. `rings` counts the corners of the outline, and then those of each hole.
+pub(crate) fn triangulate_with_holes(
+    corners: &[u32],
+    rings: &[usize],
+    positions: &[DVec3],
+    indices: &mut Vec<u32>,
+) -> Parsed<()> {
+    check_corners(corners.len())?;
+    let point = |at: usize| positions[corners[at] as usize] - positions[corners[0] as usize];
+    let normal: DVec3 = (2..rings[0]).map(|at| point(at - 1).cross(point(at))).sum();
+    let Some(normal) = normal.try_normalize() else { return Ok(()) };
+    let holes: Vec<_> =
+        rings[1..].iter().scan(rings[0], |end, count| Some(std::mem::replace(end, *end + count))).collect();
+    indices.extend(clip_ears(corners.len(), &holes, point, normal).into_iter().map(|at| corners[at]));
+    Ok(())
+}
+
+fn check_corners(count: usize) -> Parsed<()> {
     if count > limits::POLYGON_CORNERS {
         let limit = limits::POLYGON_CORNERS;
         return Err(Cause::TooLarge(format!("a concave polygon has {count} corners; the limit is {limit}")));
     }
+    Ok(())
+}
 
+/// Triangles that face along `normal`. `holes` has the first corner of each.
+fn clip_ears(count: usize, holes: &[usize], point: impl Fn(usize) -> DVec3, normal: DVec3) -> Vec<usize> {
     let (across, up) = normal.any_orthonormal_pair();
     let flat: Vec<f64> = (0..count).flat_map(|at| [point(at).dot(across), point(at).dot(up)]).collect();
-    let mut cut = contain(|| earcutr::earcut(&flat, &[], 2).map_err(Cause::invalid)).unwrap_or_default();
+    let mut cut = contain(|| earcutr::earcut(&flat, holes, 2).map_err(Cause::invalid)).unwrap_or_default();
     let area = |&[a, b, c]: &[usize; 3]| (point(b) - point(a)).cross(point(c) - point(a)).dot(normal);
     if cut.as_chunks().0.iter().map(area).sum::<f64>() < 0.0 {
         cut.reverse();
     }
-    close_gaps(count, &mut cut);
-    indices.extend(cut.into_iter().map(|at| corners[at]));
-    Ok(())
+    cut
 }
 
 /// Ear clipping drops corners that lie on a line, which would leave cracks against the neighbouring faces.

@@ -4,19 +4,22 @@ mod map;
 mod mtl;
 mod parse;
 mod statements;
+mod write;
 
 use glam::Vec4;
 use longshot_scene::asset::{Model, Topology};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Cause, Parsed};
+use crate::formats::Lights;
 use crate::mesh::{self, GeometryDraft, Object, Smoothing};
 use crate::source::Source;
-use crate::{Formats, Importer, classic, text};
+use crate::{Exporter, Formats, Importer, classic, text};
 use parse::{ABSENT, Parser, Part, Vertices};
 
 pub(crate) fn register(formats: &mut Formats) {
     formats.add_importer(Importer::new("OBJ", &["obj"], read).libraries(&["mtl"]));
+    formats.add_exporter(Exporter::new("OBJ", &["obj"], write::write).with(Lights::None));
 }
 
 fn read(file: &[u8], source: &Source) -> Parsed<Model> {

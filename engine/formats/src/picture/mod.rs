@@ -1,6 +1,7 @@
 //! Image files: textures, skies and heightmaps in, and rendered frames out.
 
 mod about;
+mod avif;
 mod bands;
 mod dds;
 mod derive;
@@ -68,18 +69,24 @@ fn format_of(name: &str, bytes: &[u8]) -> Parsed<ImageFormat> {
     if bytes.starts_with(dds::SIGNATURE) {
         return Ok(ImageFormat::Dds);
     }
+    if avif::is_avif(bytes) {
+        return Ok(ImageFormat::Avif);
+    }
     let by_name = name.to_lowercase().ends_with(".tga").then_some(ImageFormat::Tga);
     let tiff =
         grey_tiff::SIGNATURES.iter().any(|start| bytes.starts_with(start)).then_some(ImageFormat::Tiff);
     let format =
         tiff.or(by_name).or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
     format.ok_or_else(|| {
-        Cause::Unsupported("not a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR image".into())
+        Cause::Unsupported(
+            "not a PNG, JPEG, WebP, AVIF, GIF, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR image".into(),
+        )
     })
 }
 
 fn header(format: ImageFormat, bytes: &[u8], warn: Warn) -> Parsed<Header> {
     contain(|| match format {
+        ImageFormat::Avif => avif::header(bytes),
         ImageFormat::Dds => dds::header(bytes, warn),
         ImageFormat::Tiff if let Some(grey) = grey_tiff::header(bytes)? => Ok(grey),
         _ => {
@@ -95,6 +102,7 @@ fn header(format: ImageFormat, bytes: &[u8], warn: Warn) -> Parsed<Header> {
 
 fn decode(name: &str, bytes: &[u8], warn: Warn) -> Parsed<DynamicImage> {
     contain(|| match format_of(name, bytes)? {
+        ImageFormat::Avif => avif::decode(bytes),
         ImageFormat::Dds => dds::decode(bytes, warn),
         ImageFormat::Tiff if grey_tiff::header(bytes)?.is_some() => grey_tiff::decode(bytes),
         format => {

@@ -14,7 +14,7 @@ use crate::LoadOptions;
 use crate::error::{Error, Parsed};
 use crate::source::read_file;
 
-/// Reads a PNG, JPEG, WebP, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR file as colours.
+/// Reads a PNG, JPEG, WebP, AVIF, GIF, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR file as colours.
 pub fn load_image(path: &Path) -> Result<Image, Error> {
     let image = load_data(path)?;
     Ok(if image.kind() == TexelKind::Data { fit::as_color(&Handle::new(image)) } else { image })

@@ -13,6 +13,7 @@ mod word;
 mod write;
 
 use crate::error::{Cause, Parsed};
+use crate::formats::Lights;
 use crate::{Exporter, Formats, Importer, limits};
 
 const BINARY_SIGNATURE: &[u8] = b"PXR-USDC";
@@ -20,7 +21,9 @@ const BINARY_SIGNATURE: &[u8] = b"PXR-USDC";
 pub(crate) fn register(formats: &mut Formats) {
     let importer = Importer::new("USD", &["usd", "usda", "usdc", "usdz"], read::read);
     formats.add_importer(importer.libraries(&["usd", "usda", "usdc"]));
-    formats.add_exporter(Exporter::new("USD", &["usdz", "usda", "usdc", "usd"], write::write));
+    formats.add_exporter(
+        Exporter::new("USD", &["usdz", "usda", "usdc", "usd"], write::write).with(Lights::AreasToo),
+    );
 }
 
 /// Prims are read and written by recursion.

@@ -77,7 +77,7 @@ pub struct Chosen {
 pub struct Reading {
     /// If the file does not say. Without it, Y.
     pub up: Option<Up>,
-    /// If the file does not say. Without it, metres.
+    /// If the file does not say. Without it, metres, or what its format says.
     pub unit: Option<Unit>,
     /// Where the file's own defaults are not wanted.
     pub chosen: Vec<Chosen>,
@@ -110,8 +110,15 @@ pub struct Choice {
 pub struct Stated {
     pub up: bool,
     pub unit: bool,
+    /// What its format takes a unit that is not stated to be, if not the metre.
+    pub usual_unit: Option<Unit>,
 }
 
 impl Stated {
-    pub const BOTH: Self = Self { up: true, unit: true };
+    pub const BOTH: Self = Self { up: true, unit: true, usual_unit: None };
+
+    /// The unit that a file which does not state one is read in.
+    pub fn unit_of(self, reading: &Reading) -> Unit {
+        reading.unit.or(self.usual_unit).unwrap_or(Unit::Metre)
+    }
 }

@@ -36,7 +36,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn image_choice(_: &Session) -> Choice {
     Choice::open("Choose an Image")
-        .of("Images", &["png", "jpg", "jpeg", "webp", "tif", "tiff", "tga", "bmp", "exr"])
+        .of("Images", &["png", "jpg", "jpeg", "webp", "avif", "gif", "tif", "tiff", "tga", "bmp", "exr"])
 }
 
 fn with_file(

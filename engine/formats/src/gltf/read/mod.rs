@@ -26,6 +26,7 @@ use schema::Root;
 const EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
+    "EXT_texture_avif",
     "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
@@ -126,7 +127,10 @@ fn check_extensions(root: &Root, source: &Source) -> Parsed<()> {
         return Err(Cause::Unsupported(format!("the required extension {required} is not supported")));
     }
     for name in unknown(&root.extensions_used) {
-        source.warn(format!("the optional extension {name} is not supported and was ignored"));
+        source.warn(match name.starts_with("VRM") {
+            true => "an avatar's toon shading, spring bones and constraints are not shown".into(),
+            false => format!("the optional extension {name} is not supported and was ignored"),
+        });
     }
     Ok(())
 }

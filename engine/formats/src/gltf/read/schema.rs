@@ -253,6 +253,8 @@ objects! {
         basis: TextureSource,
         #[serde(rename = "EXT_texture_webp")]
         webp: TextureSource,
+        #[serde(rename = "EXT_texture_avif")]
+        avif: TextureSource,
     }
     struct TextureSource {
         source: Option<Int>,

@@ -21,7 +21,7 @@ impl<'a> Textures<'a> {
     pub(super) fn load(root: &'a Root, views: &Views, source: &'a Source) -> Parsed<Self> {
         let mut textures = Self { root, source, images: FxHashMap::default() };
         // A fallback is read only if the image before it fails.
-        for _ in 0..3 {
+        for _ in 0..4 {
             let untried = |texture| candidates(texture).find(|image| !textures.images.contains_key(image));
             let lacking = root.textures.iter().filter(|texture| textures.image(texture).is_none());
             let mut wanted: Vec<Int> = lacking.filter_map(untried).collect();
@@ -70,7 +70,8 @@ impl<'a> Textures<'a> {
 
 /// A texture's images, best first.
 fn candidates(texture: &schema::Texture) -> impl Iterator<Item = Int> {
-    [texture.extensions.basis.source, texture.extensions.webp.source, texture.source].into_iter().flatten()
+    let schema::TextureExtensions { basis, webp, avif } = &texture.extensions;
+    [basis.source, webp.source, avif.source, texture.source].into_iter().flatten()
 }
 
 fn read_image(

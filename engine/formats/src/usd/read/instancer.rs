@@ -4,11 +4,12 @@ use longshot_scene::asset::Node;
 use longshot_scene::components::Transform;
 
 use super::Reader;
-use super::parts::{self, Part};
+use super::parts::Part;
 use super::scope::Scope;
-use super::xform::{self, Poses, Product};
+use super::xform::{self, Poses};
 use crate::error::Parsed;
-use crate::transform;
+use crate::instancing::check_count;
+use crate::transform::{self, Product};
 use crate::usd::stage::Prim;
 
 impl Reader<'_> {
@@ -31,7 +32,7 @@ impl Reader<'_> {
         let orientations = prim.attribute("orientationsf").or(prim.attribute("orientations"));
         let attributes = [prim.attribute("positions"), orientations, prim.attribute("scales")];
         let (kinds, ids) = (prim.numbers("protoIndices", start)?, prim.numbers("ids", start)?);
-        parts::check_count(kinds.len())?;
+        check_count(kinds.len())?;
         let (rest, mut gone) = (Poses::at(attributes, start)?, prim.inactive_ids());
         gone.extend(prim.numbers("invisibleIds", start)?.into_iter().map(|id| id as i64));
         if rest.len() != kinds.len() {

@@ -58,7 +58,11 @@ pub(super) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     // A unit that the user gave is applied to the whole model afterwards.
     let scale = DVec3::splat(if asked.is_some() { 1.0 } else { unit });
     let rotation = standing_up(if outline.up_axis.eq_ignore_ascii_case("Z") { Up::Z } else { Up::Y });
-    let stated = Stated { up: !outline.up_axis.is_empty(), unit: stated.is_some() };
+    let stated = Stated {
+        up: !outline.up_axis.is_empty(),
+        unit: stated.is_some(),
+        usual_unit: Some(Unit::Centimetre),
+    };
     let mut reader = Reader {
         source,
         clock: Clock::of(outline),

@@ -6,8 +6,8 @@ use glam::DAffine3;
 use longshot_scene::asset::{Channel, ChannelTarget, Model, Node, Skin};
 use rustc_hash::FxHashMap;
 
-use crate::error::{Cause, Parsed};
-use crate::limits;
+use crate::error::Parsed;
+use crate::instancing::check_count;
 use crate::source::Source;
 
 #[derive(Clone)]
@@ -123,13 +123,6 @@ impl Parts {
         model.nodes = nodes.into();
         Ok(())
     }
-}
-
-pub(super) fn check_count(nodes: usize) -> Parsed<()> {
-    if nodes > limits::NODES {
-        return Err(Cause::TooLarge(format!("its instances make more than {} nodes", limits::NODES)));
-    }
-    Ok(())
 }
 
 fn moving(target: &ChannelTarget, node: u32) -> ChannelTarget {

@@ -1,13 +1,13 @@
 //! A prim's transform operations.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3};
-use longshot_scene::asset::{Channel, ChannelTarget, Node};
+use glam::{DMat4, DQuat, DVec3};
+use longshot_scene::asset::{Channel, Node};
 use longshot_scene::components::Transform;
 
 use super::parts::Part;
 use super::{Reader, clock};
 use crate::error::Parsed;
-use crate::transform::{self, has_shear, unit_rotation};
+use crate::transform::{self, Product, has_shear, unit_rotation};
 use crate::usd::stage::{Attribute, Prim};
 use crate::usd::value::Token;
 
@@ -20,46 +20,6 @@ struct Operation<'a> {
     kind: Token,
     is_inverse: bool,
     attribute: Attribute<'a>,
-}
-
-/// A product of operations. It stays in parts for as long as it can, which keeps the signs of scales, and the
-/// rotation of what is scaled to nothing.
-#[derive(Clone, Copy)]
-pub(super) enum Product {
-    Parts(Transform),
-    Matrix(DAffine3),
-}
-
-impl Product {
-    fn matrix(self) -> DAffine3 {
-        match self {
-            Self::Parts(parts) => parts.to_affine(),
-            Self::Matrix(matrix) => matrix,
-        }
-    }
-
-    fn parts(self) -> Transform {
-        match self {
-            Self::Parts(parts) => parts,
-            Self::Matrix(matrix) => Transform::from_affine(&matrix),
-        }
-    }
-
-    pub(super) fn times(self, inner: Self) -> Self {
-        match (self, inner) {
-            (Self::Parts(a), Self::Parts(b))
-                if b.rotation == DQuat::IDENTITY || a.scale == DVec3::splat(a.scale.x) =>
-            {
-                let translation = a.translation + a.rotation * (a.scale * b.translation);
-                Self::Parts(Transform {
-                    translation,
-                    rotation: a.rotation * b.rotation,
-                    scale: a.scale * b.scale,
-                })
-            }
-            _ => Self::Matrix(self.matrix() * inner.matrix()),
-        }
-    }
 }
 
 impl Operation<'_> {
@@ -186,20 +146,10 @@ impl Reader<'_> {
 /// For the parts of `keys` that change.
 pub(super) fn channels(times: &[f64], keys: &[Transform]) -> Parsed<Vec<Channel>> {
     keys.iter().try_for_each(transform::check)?;
-    let mut last = DQuat::IDENTITY;
-    let rotations = keys.iter().flat_map(|key| {
-        last = if key.rotation.dot(last) < 0.0 { -key.rotation } else { key.rotation };
-        last.to_array()
-    });
-    let all = [
-        (
-            ChannelTarget::Translation { node: 0 },
-            keys.iter().flat_map(|key| key.translation.to_array()).collect(),
-        ),
-        (ChannelTarget::Rotation { node: 0 }, rotations.collect()),
-        (ChannelTarget::Scale { node: 0 }, keys.iter().flat_map(|key| key.scale.to_array()).collect()),
-    ];
-    all.into_iter().filter_map(|(target, values)| clock::keys(target, times, values).transpose()).collect()
+    transform::keyed(0, keys)
+        .into_iter()
+        .filter_map(|(target, values)| clock::keys(target, times, values).transpose())
+        .collect()
 }
 
 /// Lists of translations, rotations and scales, as point instancers and skeletons' animations have them.

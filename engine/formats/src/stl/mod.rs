@@ -1,6 +1,8 @@
 //! STL, as text and binary, with several solids and both conventions for facet colours.
 //! The stored normals are ignored: they are often wrong, and winding gives them anyway.
 
+mod write;
+
 use std::str::SplitWhitespace;
 
 use glam::{DVec3, Vec3, Vec4};
@@ -8,15 +10,17 @@ use longshot_scene::asset::{Model, Topology};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Cause, Parsed, ensure};
+use crate::formats::Lights;
 use crate::mesh::{self, GeometryDraft, Smoothing};
 use crate::source::Source;
-use crate::{Formats, Importer, classic, text};
+use crate::{Exporter, Formats, Importer, classic, text};
 
 const HEADER: usize = 80;
 const FACET: usize = 50;
 
 pub(crate) fn register(formats: &mut Formats) {
     formats.add_importer(Importer::new("STL", &["stl"], read));
+    formats.add_exporter(Exporter::new("STL", &["stl"], write::write).with(Lights::None));
 }
 
 fn read(file: &[u8], source: &Source) -> Parsed<Model> {
