@@ -66,3 +66,29 @@ fn has_whole_journal(folder: &std::path::Path, text: &str) -> bool {
     (folder.join("ready").exists() && entries.is_ok_and(|entries| entries.contains(text)))
         || within.any(|entry| has_whole_journal(&entry.path(), text))
 }
+
+#[test]
+fn a_model_s_axis_unit_and_variants_are_chosen_at_import_and_in_the_inspector() {
+    let sandbox = Sandbox::new();
+    let variants = r#""low" { def Cylinder "Low" { double height = 1 } } "tall" { def Cylinder "Tall" { double height = 10 } }"#;
+    let prim = r#"def "A" (variantSets = "kind"; variants = {string kind = "low"})"#;
+    let path = sandbox.write("a.usda", format!("#usda 1.0\n{prim} {{ variantSet \"kind\" = {{ {variants} }} }}"));
+    let mut window = editor(&sandbox);
+    let expect = |window: &mut Window, expected: [f64; 3]| {
+        wait_until("the model has its size", || {
+            let size = window.call("size", json!({}));
+            (0..3).all(|axis| size[axis].as_f64().is_some_and(|own| (own - expected[axis]).abs() < 1e-4))
+        });
+    };
+    click_each(&mut window, &["menu/File", "menu/import_models_as", "import_as/unit", "import_as/unit/Feet", "dialog/choose"]);
+    type_in(&mut window, path.to_str().unwrap());
+    expect(&mut window, [0.6096, 0.6096, 0.3048]);
+    click_each(&mut window, &["inspector/Model/up", "inspector/Model/up/Z"]);
+    expect(&mut window, [0.6096, 0.3048, 0.6096]);
+    click_each(&mut window, &["inspector/Model/unit", "inspector/Model/unit/Metres"]);
+    expect(&mut window, [2.0, 1.0, 2.0]);
+    click_each(&mut window, &["inspector/Model/kind of /A", "inspector/Model/kind of /A/tall"]);
+    expect(&mut window, [2.0, 10.0, 2.0]);
+    window.key("ctrl+z");
+    expect(&mut window, [2.0, 1.0, 2.0]);
+}

@@ -7,7 +7,8 @@ use longshot_scene::timeline::Animator;
 use serde_json::{Value, json};
 
 use crate::fixtures::{self, Gltf};
-use crate::support::Folder;
+use crate::support::{Folder, convert, zip};
+use crate::{collada, three_mf, usd};
 
 /// `LONGSHOT_DAMAGE_ROUNDS` asks for a longer run.
 fn rounds() -> u64 {
@@ -98,7 +99,7 @@ fn survives(folder: &Folder, name: &str, bytes: &[u8], seed: u64) -> bool {
             true
         }
         Err(error) => {
-            assert!(error.to_string().contains(name));
+            assert!(error.to_string().contains(name) && !error.to_string().contains("panicked"), "{error}");
             false
         }
     };
@@ -147,6 +148,28 @@ fn other_damaged_models_never_panic() {
 }
 
 #[test]
+fn damaged_usd_never_panics() {
+    let folder = Folder::new();
+    folder.png("a.png", [9; 4]);
+    folder.write("a.usda", usd::EVERYTHING);
+    check("a.usda", |rng| damage_bytes(usd::EVERYTHING.as_bytes(), rng));
+    for name in ["b.usdc", "b.usdz"] {
+        convert(&folder, "a.usda", name);
+        let whole = std::fs::read(folder.path(name)).unwrap();
+        check(name, |rng| damage_bytes(&whole, rng));
+    }
+}
+
+#[test]
+fn damaged_xml_and_archives_never_panic() {
+    let (scene, part, png) = (collada::everything(), three_mf::everything(), Folder::new().png("a.png", [9; 4]));
+    check("a.dae", |rng| damage_bytes(scene.as_bytes(), rng));
+    check("a.3mf", |rng| three_mf::package(&damage_bytes(part.as_bytes(), rng), &[("3D/a.png", &png)]));
+    let whole = zip(&[("a.obj", fixtures::OBJ.as_bytes()), ("model.mtl", fixtures::MTL.as_bytes())]);
+    check("a.zip", |rng| damage_bytes(&whole, rng));
+}
+
+#[test]
 fn damaged_material_libraries_and_images_never_panic() {
     let folder = Folder::new();
     save_image(&folder.path("a.jpg"), 2, 2, &[9; 16]).unwrap();
@@ -154,8 +177,10 @@ fn damaged_material_libraries_and_images_never_panic() {
     image::RgbImage::new(2, 2).save(folder.path("a.tif")).unwrap();
     folder.write("a.dds", crate::images::dds([4, u32::from_le_bytes(*b"DXT5"), 0, 0, 0, 0, 0], &[9; 16]));
     folder.write("b.dds", crate::images::dds([0x20001, 0, 16, 0xff, 0, 0, 0xff00], &[9; 32]));
+    image::RgbaImage::new(2, 2).save(folder.path("a.gif")).unwrap();
+    folder.write("a.avif", crate::images::avif());
     let saved =
-        ["a.jpg", "a.exr", "a.tif", "a.dds", "b.dds"].map(|name| std::fs::read(folder.path(name)).unwrap());
+        ["a.gif", "a.avif", "a.jpg", "a.exr", "a.tif", "a.dds", "b.dds"].map(|name| std::fs::read(folder.path(name)).unwrap());
     for whole in saved.into_iter().chain([folder.png("a.png", [9; 4]), fixtures::ktx2([9; 4])]) {
         for mut rng in (0..rounds()).map(Rng::with_seed) {
             match load_image(&folder.write("bump.png", damage_bytes(&whole, &mut rng))) {

@@ -133,3 +133,38 @@ fn a_scene_opens_without_its_model_and_says_so() {
     assert!(opened.warnings[0].contains("a.stl"));
     assert_eq!(file::to_text(opened.scene.world(), &path), text);
 }
+
+#[test]
+fn obj_and_stl_hold_the_posed_scene_with_its_fronts() {
+    let folder = Folder::new();
+    folder.write("a.glb", Gltf::everything(&folder.png("a.png", [9; 4])).glb());
+    let mirrored = serde_json::json!({"nodes": [{"mesh": 0, "scale": [-2, 1, 1], "name": "a\nf 1 1 1"}]});
+    folder.write("b.glb", Gltf::triangle().with(mirrored).glb());
+    for name in ["my scène.obj", "c.stl"] {
+        let warnings = convert(&folder, "a.glb", name);
+        assert!(warnings.iter().any(|own| own.ends_with("animation, cameras, lights")), "{warnings:?}");
+        let scene = open_file(&folder.path("a.glb")).scene;
+ let bounds = scene.tight_bounds_of(scene.world().find("a").unwrap());
+        assert_posed(&folder.path(name), 0.0, bounds.min.into(), bounds.max.into());
+
+        convert(&folder, "b.glb", name);
+        let model = load_model(&folder.path(name), &LoadOptions::default()).unwrap();
+        assert_eq!(corners(&model), [DVec3::ZERO, DVec3::Y, DVec3::X * -2.0]);
+        assert_eq!((geometry(&model).normals[0], model.warnings.len()), (glam::Vec3::Z, 0));
+    }
+}
+
+#[test]
+fn an_obj_s_materials_come_back() {
+    let folder = Folder::new();
+    folder.png("a.png", [10, 20, 30, 255]);
+    folder.png("b.png", [128, 128, 128, 255]);
+    let before = with_library(&folder, "newmtl m\nKe 1 2 3\nd 0.5\nPm 1\nmap_Kd a.png\nmap_Pr b.png\nbump -bm 2 a.png");
+    assert_eq!(convert(&folder, "a.obj", "b c.obj"), [""; 0]);
+    let after = load_model(&folder.path("b c.obj"), &LoadOptions::default()).unwrap();
+    let factors = |model| Material { textures: Default::default(), ..material(model).clone() };
+    assert_eq!(factors(&after), factors(&before));
+    for slot in [TextureSlot::BaseColor, TextureSlot::MetallicRoughness, TextureSlot::Normal] {
+        assert_eq!(texel(&after, slot), texel(&before, slot));
+    }
+}

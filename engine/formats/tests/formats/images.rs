@@ -200,3 +200,29 @@ fn a_texture_outlives_its_file_and_is_known_by_its_content() {
         assert!(load_image(&folder.write("a.png", damaged)).is_err());
     }
 }
+
+/// 16×16 from libavif at quality 90, in 4:2:0: (200, 60, 20, 255) on the left and (20, 90, 220, 128) on the right.
+pub(crate) fn avif() -> Vec<u8> {
+    use base64::Engine;
+    let text = "\
+        AAAAIGZ0eXBhdmlmAAAAAGF2aWZtaWYxbWlhZk1BMUIAAAGGbWV0YQAAAAAAAAAhaGRscgAAAAAAAAAAcGljdAAAAAAAAAAAAAAA\
+        AAAAAAAOcGl0bQAAAAAAAQAAACxpbG9jAAAAAEQAAAIAAQAAAAEAAAHEAAAAKgACAAAAAQAAAa4AAAAWAAAAQmlpbmYAAAAAAAIA\
+        AAAaaW5mZQIAAAAAAQAAYXYwMUNvbG9yAAAAABppbmZlAgAAAAACAABhdjAxQWxwaGEAAAAAGmlyZWYAAAAAAAAADmF1eGwAAgAB\
+        AAEAAADDaXBycAAAAJ1pcGNvAAAAFGlzcGUAAAAAAAAAEAAAABAAAAAQcGl4aQAAAAADCAgIAAAADGF2MUOBAAwAAAAAE2NvbHJu\
+        Y2x4AAEADQAGgAAAAA5waXhpAAAAAAEIAAAADGF2MUOBABwAAAAAOGF1eEMAAAAAdXJuOm1wZWc6bXBlZ0I6Y2ljcDpzeXN0ZW1z\
+        OmF1eGlsaWFyeTphbHBoYQAAAAAeaXBtYQAAAAAAAAACAAEEAQKDBAACBAEFhgcAAABIbWRhdBIACgUYDP/YVDILRGAAAFCMqqhV\
+        K5cSAAoJGAz/2iAhoNCAMhtEgf39qkAggg+QAACiS+5fGujKGF5ZrqNZsEw=";
+    base64::engine::general_purpose::STANDARD.decode(text).unwrap()
+}
+
+#[test]
+fn gif_and_avif_keep_their_colours_and_alpha() {
+    let folder = Folder::new();
+    let texels = load_image(&folder.write("a.avif", avif())).unwrap().rgba().unwrap();
+    for (found, expected) in [(texels[0], [200, 60, 20, 255]), (texels[255], [20, 90, 220, 128])] {
+        assert!(found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 3), "{found:?}");
+    }
+    image::RgbaImage::from_fn(2, 1, |x, _| image::Rgba([200, 60, 20, 255 * x as u8])).save(folder.path("a.gif")).unwrap();
+    let texels = load_image(&folder.path("a.gif")).unwrap().rgba().unwrap();
+    assert_eq!((texels[0][3], texels[1]), (0, [200, 60, 20, 255]));
+}

@@ -1,7 +1,9 @@
 //! Files that these tests write themselves, read through the public interface.
 #![allow(clippy::unwrap_used)]
 
+mod archives;
 mod classic;
+mod collada;
 mod collect;
 mod damage;
 mod export;
@@ -13,3 +15,5 @@ mod images;
 mod motion;
 mod plugins;
 mod support;
+mod three_mf;
+mod usd;

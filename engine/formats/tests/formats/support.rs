@@ -1,10 +1,12 @@
 //! A folder to put files in, and ways to look at what was read.
 
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
-use longshot_formats::{Error, LoadOptions, load_model, save_image};
-use longshot_scene::Bounds;
+use longshot_formats::{Error, LoadOptions, Progress, export, load_model, open, save_image};
+use longshot_scene::{Bounds, components};
+use longshot_scene::timeline::Animator;
 use longshot_scene::asset::{Geometry, Material, Model, Primitive, TextureSlot};
 
 pub(crate) struct Folder(tempfile::TempDir);
@@ -111,4 +113,34 @@ pub(crate) fn corners(model: &Model) -> Vec<DVec3> {
 pub(crate) fn assert_bounds(model: &Model, min: [f64; 3], max: [f64; 3]) {
     let found = Bounds::of_points(corners(model));
     assert!(found.min.abs_diff_eq(min.into(), 1e-6) && found.max.abs_diff_eq(max.into(), 1e-6), "{found:?}");
+}
+
+/// Of all that a file draws when its first animation is at `time`.
+pub(crate) fn posed_bounds(path: &Path, time: f64) -> Bounds {
+    let mut scene = open(path, components::registry(), &LoadOptions::default()).unwrap().scene;
+    Animator::new().pose(&mut scene, time);
+    scene.update();
+    scene.world().roots().iter().map(|&root| scene.tight_bounds_of(root)).collect()
+}
+
+#[track_caller]
+pub(crate) fn assert_posed(path: &Path, time: f64, min: [f64; 3], max: [f64; 3]) {
+    let found = posed_bounds(path, time);
+    let is_near = found.min.abs_diff_eq(min.into(), 2e-3) && found.max.abs_diff_eq(max.into(), 2e-3);
+    assert!(is_near, "{} at {time}: {found:?}, not {min:?} to {max:?}", path.display());
+}
+
+/// Exports one file of `folder` as another, and returns the warnings.
+pub(crate) fn convert(folder: &Folder, from: &str, to: &str) -> Vec<String> {
+    let scene = open(&folder.path(from), components::registry(), &LoadOptions::default()).unwrap().scene;
+    export(&scene, &folder.path(to), &Progress::default()).unwrap()
+}
+
+pub(crate) fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::DEFAULT).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }
