@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop, as a test does")]
 
 mod drawing;
+mod formats;
 mod lighting;
 mod pictures;
 mod rays;
@@ -16,12 +17,13 @@ use longshot_tests::{Outcome, Sandbox, Value, json, program};
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 7] = [
+const PARTS: [Part; 8] = [
     ("draw", drawing::scenes),
     ("stages", drawing::stages),
     ("lighting", lighting::lights_and_sky),
     ("rays", rays::lamps_and_instances),
     ("textures", pictures::textures),
+    ("formats", formats::opening),
     ("window", window::frames),
     ("start", window::start),
 ];

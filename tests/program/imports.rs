@@ -163,12 +163,14 @@ fn an_axis_and_a_unit_are_given_on_the_command_line_and_kept_in_the_scene() {
     sandbox.run("convert a.obj a.scene.json --up z --unit cm").success();
     sandbox.run("convert a.scene.json b.stl").success();
     let mut editor = sandbox.headless(&[]);
-    let id = editor.call("import", json!({"path": sandbox.path("a.obj"), "up": "z", "unit": "mm"}))["id"].take();
+    let id =
+        editor.call("import", json!({"path": sandbox.path("a.obj"), "up": "z", "unit": "mm"}))["id"].take();
     assert_eq!(editor.call("reading", json!({"entity": id, "unit": "cm"}))["up"], "z");
     editor.call("save", json!({"path": sandbox.path("b.scene.json")}));
     for line in ["a.obj --up z --unit cm", "a.scene.json", "b.stl", "b.scene.json"] {
         let bounds = sandbox.run(&format!("info {line} --json")).json()["bounds"].take();
-        let size = [0, 1, 2].map(|axis| bounds["max"][axis].as_f64().unwrap() - bounds["min"][axis].as_f64().unwrap());
+        let size = [0, 1, 2]
+            .map(|axis| bounds["max"][axis].as_f64().unwrap() - bounds["min"][axis].as_f64().unwrap());
         assert!(glam::DVec3::from(size).abs_diff_eq([1.0, 2.0, 0.0].into(), 1e-6), "{line}: {bounds}");
     }
     sandbox.run("info a.obj --unit yd").fails(2, &["m, cm, mm, in or ft"]);

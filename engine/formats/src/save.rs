@@ -34,8 +34,8 @@ impl Destination<'_> {
 impl Formats {
     pub(crate) fn require_exporter(&self, path: &Path) -> Result<&Exporter, Error> {
         self.exporter(path).ok_or_else(|| {
-            let known = self.export_extensions().join(" or .");
-            Cause::Unsupported(format!("a model must be named .{known}")).in_file(path)
+            let known = self.export_extensions().join(", .");
+            Cause::Unsupported(format!("not a kind of model that Longshot writes (.{known})")).in_file(path)
         })
     }
 }

@@ -27,6 +27,8 @@ fn methods() -> Vec<(&'static str, Value, Value)> {
         ("replace", json!({"target": "A"}), json!({})),
         ("extract_materials", json!({"entity": "A"}), json!({})),
         ("relink_texture", json!({"old": "a.png", "new": "b.png"}), json!({})),
+        ("import", json!({"path": "a"}), json!({"up": "z", "unit": "mm"})),
+        ("reading", json!({"entity": "A"}), json!({"up": "z", "unit": "mm", "choices": {}})),
         ("section", json!({}), json!({"point": [0, 0, 0], "normal": [0, 1, 0]})),
         ("save", json!({}), json!({"path": "a.scene.json", "overwrite": true})),
         ("view", json!({"eye": [0, 1, 2], "target": [0, 0, 0]}), json!({})),
@@ -39,7 +41,7 @@ fn methods() -> Vec<(&'static str, Value, Value)> {
         ("widgets", json!({}), json!({"prefix": "a"})),
         ("inject", json!({"fault": "suboptimal"}), json!({"times": 1})),
     ];
-    let with_path = ["open", "import", "import_material", "export", "collect", "screenshot"];
+    let with_path = ["open", "import_material", "export", "collect", "screenshot"];
     methods.extend(with_path.map(|method| (method, json!({"path": "a"}), json!({}))));
     let bare = ["state", "undo", "redo", "commands", "keys", "settle", "window", "statistics", "quit"];
     methods.extend(bare.map(|method| (method, json!({}), json!({}))));
@@ -90,6 +92,8 @@ fn a_parameter_that_is_missing_unknown_mistyped_or_out_of_range_is_invalid() {
     assert_invalid("spawn", json!({"components": {"Block": {"steps": 0}}}), "steps");
     assert_invalid("setting", json!({"key": "ui.scale", "value": 99}), "ui.scale");
     assert_invalid("inject", json!({"fault": "suboptimal", "times": 256}), "times");
+    assert_invalid("import", json!({"path": "a.obj", "up": "x"}), "up");
+    assert_invalid("reading", json!({"entity": "A", "unit": "yd"}), "unit");
     assert_invalid("inject", json!({"fault": "gremlin"}), "gremlin");
     assert_eq!(editor.state()["revision"], revision);
 }

@@ -72,7 +72,8 @@ fn a_model_s_axis_unit_and_variants_are_chosen_at_import_and_in_the_inspector() 
     let sandbox = Sandbox::new();
     let variants = r#""low" { def Cylinder "Low" { double height = 1 } } "tall" { def Cylinder "Tall" { double height = 10 } }"#;
     let prim = r#"def "A" (variantSets = "kind"; variants = {string kind = "low"})"#;
-    let path = sandbox.write("a.usda", format!("#usda 1.0\n{prim} {{ variantSet \"kind\" = {{ {variants} }} }}"));
+    let path =
+        sandbox.write("a.usda", format!("#usda 1.0\n{prim} {{ variantSet \"kind\" = {{ {variants} }} }}"));
     let mut window = editor(&sandbox);
     let expect = |window: &mut Window, expected: [f64; 3]| {
         wait_until("the model has its size", || {
@@ -80,7 +81,10 @@ fn a_model_s_axis_unit_and_variants_are_chosen_at_import_and_in_the_inspector() 
             (0..3).all(|axis| size[axis].as_f64().is_some_and(|own| (own - expected[axis]).abs() < 1e-4))
         });
     };
-    click_each(&mut window, &["menu/File", "menu/import_models_as", "import_as/unit", "import_as/unit/Feet", "dialog/choose"]);
+    click_each(
+        &mut window,
+        &["menu/File", "menu/import_models_as", "import_as/unit", "import_as/unit/Feet", "dialog/choose"],
+    );
     type_in(&mut window, path.to_str().unwrap());
     expect(&mut window, [0.6096, 0.6096, 0.3048]);
     click_each(&mut window, &["inspector/Model/up", "inspector/Model/up/Z"]);

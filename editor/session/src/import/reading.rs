@@ -12,7 +12,8 @@ use serde_json::json;
 
 use super::file_name;
 use super::placement::foot;
-use crate::{CommandError, CommandResult, Session};
+use crate::control::MethodError;
+use crate::{CommandResult, Session};
 
 pub(super) fn register(session: &mut Session) {
     #[derive(Deserialize)]
@@ -25,11 +26,13 @@ pub(super) fn register(session: &mut Session) {
         choices: BTreeMap<String, String>,
     }
     session.add_method("reading", |session, Change { entity, up, unit, choices }| {
+        let asked = changed(&Reading::default(), up, unit)?;
         let scene = session.active().scene();
         let root = ModelInstance::root_of(scene.world(), scene.world().lookup(&entity)?);
         let path = root.and_then(|root| Some(scene.world().get::<Model>(root)?.path.clone()));
         let path = path.ok_or_else(|| format!("{entity} is not a model"))?;
-        let mut reading = changed(&scene.model_readings().remove(&path).unwrap_or_default(), up, unit)?;
+        let mut reading = scene.model_readings().remove(&path).unwrap_or_default();
+        (reading.up, reading.unit) = (asked.up.or(reading.up), asked.unit.or(reading.unit));
         let offered = |scene: &Scene| {
             scene.assets().model(&path).map(|model| model.choices.clone()).unwrap_or_default()
         };
@@ -57,9 +60,10 @@ pub(super) fn changed(
     reading: &Reading,
     up: Option<String>,
     unit: Option<String>,
-) -> Result<Reading, CommandError> {
-    let up = up.map(|word| word.parse()).transpose()?.or(reading.up);
-    let unit = unit.map(|word| word.parse()).transpose()?.or(reading.unit);
+) -> Result<Reading, MethodError> {
+    let up = up.map(|word| word.parse()).transpose().map_err(MethodError::bad_parameter)?.or(reading.up);
+    let unit =
+        unit.map(|word| word.parse()).transpose().map_err(MethodError::bad_parameter)?.or(reading.unit);
     Ok(Reading { up, unit, ..reading.clone() })
 }
 

@@ -75,9 +75,8 @@ fn format_of(name: &str, bytes: &[u8]) -> Parsed<ImageFormat> {
     let by_name = name.to_lowercase().ends_with(".tga").then_some(ImageFormat::Tga);
     let tiff =
         grey_tiff::SIGNATURES.iter().any(|start| bytes.starts_with(start)).then_some(ImageFormat::Tiff);
-    let format =
-        tiff.or(by_name).or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
-    format.ok_or_else(|| {
+    let signed = tiff.or_else(|| image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
+    signed.or(by_name).ok_or_else(|| {
         Cause::Unsupported(
             "not a PNG, JPEG, WebP, AVIF, GIF, KTX2, DDS, TIFF, TGA, BMP, HDR or EXR image".into(),
         )

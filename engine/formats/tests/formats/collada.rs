@@ -41,9 +41,20 @@ fn effect(profile: &str) -> String {
     )
 }
 
-fn animation(id: &str, target: &str, [times, values, ways]: [&str; 3], tangents: Option<[&str; 2]>) -> String {
-    let tangents = ["IN_TANGENT", "OUT_TANGENT"].into_iter().zip(tangents.into_iter().flatten()).map(|(name, own)| (name, 2, own));
-    let all: Vec<_> = [("INPUT", 1, times), ("OUTPUT", 1, values), ("INTERPOLATION", 1, ways)].into_iter().chain(tangents).collect();
+fn animation(
+    id: &str,
+    target: &str,
+    [times, values, ways]: [&str; 3],
+    tangents: Option<[&str; 2]>,
+) -> String {
+    let tangents = ["IN_TANGENT", "OUT_TANGENT"]
+        .into_iter()
+        .zip(tangents.into_iter().flatten())
+        .map(|(name, own)| (name, 2, own));
+    let all: Vec<_> = [("INPUT", 1, times), ("OUTPUT", 1, values), ("INTERPOLATION", 1, ways)]
+        .into_iter()
+        .chain(tangents)
+        .collect();
     let sources = all.iter().map(|(name, stride, own)| source(name, *stride, own));
     let inputs = all.iter().map(|(name, ..)| format!("<input semantic='{name}' source='#{name}'/>"));
     format!(
@@ -121,11 +132,17 @@ fn clips_are_cut_from_the_animations_that_they_name() {
 
 #[test]
 fn axes_units_instances_and_shear_place_the_mesh() {
-    let libraries = format!("{}<library_nodes><node id='part'>{DRAWN}</node></library_nodes>", mesh("g", POINTS, FACE));
+    let libraries =
+        format!("{}<library_nodes><node id='part'>{DRAWN}</node></library_nodes>", mesh("g", POINTS, FACE));
     let nodes = "<node><instance_node url='#part'/></node>\
         <node><matrix>1 2 0 10 0 1 0 0 0 0 1 4 0 0 0 1</matrix><instance_node url='#part'/></node>";
-    for (up, min, max) in [("Y", [0.0; 3], [6.0, 0.5, 2.0]), ("Z", [0.0, 0.0, -0.5], [6.0, 2.0, 0.0]), ("X", [-0.5, 0.0, 0.0], [0.0, 6.0, 2.0])] {
-        let model = load("a.dae", file(&format!("<unit meter='0,5'/><up_axis>{up}_UP</up_axis>"), &libraries, nodes));
+    for (up, min, max) in [
+        ("Y", [0.0; 3], [6.0, 0.5, 2.0]),
+        ("Z", [0.0, 0.0, -0.5], [6.0, 2.0, 0.0]),
+        ("X", [-0.5, 0.0, 0.0], [0.0, 6.0, 2.0]),
+    ] {
+        let model =
+            load("a.dae", file(&format!("<unit meter='0,5'/><up_axis>{up}_UP</up_axis>"), &libraries, nodes));
         assert_bounds(&model, min, max);
         assert_eq!(model.meshes.len(), 1);
     }
@@ -141,7 +158,8 @@ fn every_kind_of_face_covers_its_area() {
         ("trifans", "<p>0 1 2 3</p>", 16.0),
     ] {
         let faces = format!("<{kind}><input semantic='VERTEX'/>{inside}</{kind}>");
-        let corners = corners(&load("a.dae", file("", &mesh("g", points, &faces), &format!("<node>{DRAWN}</node>"))));
+        let corners =
+            corners(&load("a.dae", file("", &mesh("g", points, &faces), &format!("<node>{DRAWN}</node>"))));
         let area: f64 = corners.chunks(3).map(|own| (own[1] - own[0]).cross(own[2] - own[0]).z / 2.0).sum();
         assert_eq!(area, expected, "{kind}");
     }
@@ -166,7 +184,10 @@ fn a_texture_is_found_through_its_sampler_and_read_by_its_set() {
     let libraries = [&mesh("g", POINTS, &faces), &effect(profile), image].concat();
     let model = folder.load("a.dae", file("", &libraries, &format!("<node>{DRAWN}</node>"))).unwrap();
     let set = material(&model).textures[&TextureSlot::BaseColor].uv_set;
-    assert_eq!((texel(&model, TextureSlot::BaseColor), geometry(&model).uvs[set.into()][0].to_array()), ([1, 2, 3, 255], [0.5, 0.75]));
+    assert_eq!(
+        (texel(&model, TextureSlot::BaseColor), geometry(&model).uvs[set.into()][0].to_array()),
+        ([1, 2, 3, 255], [0.5, 0.75])
+    );
 }
 
 #[test]
@@ -182,19 +203,26 @@ fn each_exporter_s_transparency_and_sides_are_understood() {
         ("FBX", "RGB_ZERO", "1 1 1 1", 1.0, 1.0),
         ("Google SketchUp 6.4", "", "1 1 1 1", 0.75, 0.25),
     ] {
-        let inside = format!("<transparent opaque='{mode}'><color>{color}</color></transparent><transparency><float>{amount}</float></transparency>");
+        let inside = format!(
+            "<transparent opaque='{mode}'><color>{color}</color></transparent><transparency><float>{amount}</float></transparency>"
+        );
         let own = read(tool, FACE, &inside);
         assert!((own.base_color.w - opacity).abs() < 1e-4 && own.double_sided, "{tool}");
         assert_eq!(own.alpha_mode == AlphaMode::Blend, opacity < 1.0);
     }
-    let own = read("SketchUp 14", &FACE.replace("0 1 2", "0 1 2 1 0 2"), "<diffuse><color>0.5 0.5 0.5 1</color></diffuse>");
+    let own = read(
+        "SketchUp 14",
+        &FACE.replace("0 1 2", "0 1 2 1 0 2"),
+        "<diffuse><color>0.5 0.5 0.5 1</color></diffuse>",
+    );
     assert!(!own.double_sided && (own.base_color.x - 0.214).abs() < 1e-3);
 }
 
 #[test]
 fn names_survive_every_encoding() {
     let text = file("", "", "<node name='Café &amp; bar'/>");
-    let wide: Vec<_> = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let wide: Vec<_> =
+        "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let declared = text.replace("'1.0'", "'1.0' encoding='ISO-8859-1'");
     for bytes in [wide, latin1(&declared), declared.into(), text.replace('é', "&#xE9;").into()] {
         assert_eq!(load("a.dae", bytes).nodes.name(0), "Café & bar");
@@ -210,6 +238,8 @@ fn faults_are_named() {
     assert_refused("a.dae", "<html/>", "not Collada");
     assert_refused("a.dae", "<a>".repeat(100_001), "more than 100000 deep");
     assert_warned(&load("a.dae", whole.replace("#g", "parts.dae#g")), "another file, parts.dae");
-    let doubling = (0..30).map(|at| format!("<node id='{at}'>{}</node>", format!("<instance_node url='#{}'/>", at + 1).repeat(2)));
+    let doubling = (0..30).map(|at| {
+        format!("<node id='{at}'>{}</node>", format!("<instance_node url='#{}'/>", at + 1).repeat(2))
+    });
     assert_refused("a.dae", file("", "", &String::from_iter(doubling)), "more than 20000000 nodes");
 }

@@ -162,7 +162,8 @@ fn damaged_usd_never_panics() {
 
 #[test]
 fn damaged_xml_and_archives_never_panic() {
-    let (scene, part, png) = (collada::everything(), three_mf::everything(), Folder::new().png("a.png", [9; 4]));
+    let (scene, part, png) =
+        (collada::everything(), three_mf::everything(), Folder::new().png("a.png", [9; 4]));
     check("a.dae", |rng| damage_bytes(scene.as_bytes(), rng));
     check("a.3mf", |rng| three_mf::package(&damage_bytes(part.as_bytes(), rng), &[("3D/a.png", &png)]));
     let whole = zip(&[("a.obj", fixtures::OBJ.as_bytes()), ("model.mtl", fixtures::MTL.as_bytes())]);
@@ -179,8 +180,8 @@ fn damaged_material_libraries_and_images_never_panic() {
     folder.write("b.dds", crate::images::dds([0x20001, 0, 16, 0xff, 0, 0, 0xff00], &[9; 32]));
     image::RgbaImage::new(2, 2).save(folder.path("a.gif")).unwrap();
     folder.write("a.avif", crate::images::avif());
-    let saved =
-        ["a.gif", "a.avif", "a.jpg", "a.exr", "a.tif", "a.dds", "b.dds"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    let saved = ["a.gif", "a.avif", "a.jpg", "a.exr", "a.tif", "a.dds", "b.dds"]
+        .map(|name| std::fs::read(folder.path(name)).unwrap());
     for whole in saved.into_iter().chain([folder.png("a.png", [9; 4]), fixtures::ktx2([9; 4])]) {
         for mut rng in (0..rounds()).map(Rng::with_seed) {
             match load_image(&folder.write("bump.png", damage_bytes(&whole, &mut rng))) {

@@ -144,7 +144,7 @@ fn obj_and_stl_hold_the_posed_scene_with_its_fronts() {
         let warnings = convert(&folder, "a.glb", name);
         assert!(warnings.iter().any(|own| own.ends_with("animation, cameras, lights")), "{warnings:?}");
         let scene = open_file(&folder.path("a.glb")).scene;
- let bounds = scene.tight_bounds_of(scene.world().find("a").unwrap());
+        let bounds = scene.tight_bounds_of(scene.world().find("a").unwrap());
         assert_posed(&folder.path(name), 0.0, bounds.min.into(), bounds.max.into());
 
         convert(&folder, "b.glb", name);
@@ -159,7 +159,10 @@ fn an_obj_s_materials_come_back() {
     let folder = Folder::new();
     folder.png("a.png", [10, 20, 30, 255]);
     folder.png("b.png", [128, 128, 128, 255]);
-    let before = with_library(&folder, "newmtl m\nKe 1 2 3\nd 0.5\nPm 1\nmap_Kd a.png\nmap_Pr b.png\nbump -bm 2 a.png");
+    let before = with_library(
+        &folder,
+        "newmtl m\nKe 1 2 3\nd 0.5\nPm 1\nmap_Kd a.png\nmap_Pr b.png\nbump -bm 2 a.png",
+    );
     assert_eq!(convert(&folder, "a.obj", "b c.obj"), [""; 0]);
     let after = load_model(&folder.path("b c.obj"), &LoadOptions::default()).unwrap();
     let factors = |model| Material { textures: Default::default(), ..material(model).clone() };

@@ -220,9 +220,14 @@ fn gif_and_avif_keep_their_colours_and_alpha() {
     let folder = Folder::new();
     let texels = load_image(&folder.write("a.avif", avif())).unwrap().rgba().unwrap();
     for (found, expected) in [(texels[0], [200, 60, 20, 255]), (texels[255], [20, 90, 220, 128])] {
-        assert!(found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 3), "{found:?}");
+        assert!(
+            found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 3),
+            "{found:?}"
+        );
     }
-    image::RgbaImage::from_fn(2, 1, |x, _| image::Rgba([200, 60, 20, 255 * x as u8])).save(folder.path("a.gif")).unwrap();
+    image::RgbaImage::from_fn(2, 1, |x, _| image::Rgba([200, 60, 20, 255 * x as u8]))
+        .save(folder.path("a.gif"))
+        .unwrap();
     let texels = load_image(&folder.path("a.gif")).unwrap().rgba().unwrap();
     assert_eq!((texels[0][3], texels[1]), (0, [200, 60, 20, 255]));
 }

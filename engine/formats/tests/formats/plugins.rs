@@ -131,7 +131,12 @@ fn an_exporter_writes_all_its_files_or_none() {
 
     assert!(write("a.count").unwrap_err().to_string().contains("a.obj"));
     assert!(write("bug.count").unwrap_err().to_string().ends_with("the Count exporter panicked: a bug"));
-    assert!(write("c.txt").unwrap_err().to_string().ends_with(".glb or .gltf or .count"));
+    assert!(
+        write("c.txt")
+            .unwrap_err()
+            .to_string()
+            .ends_with(".glb, .gltf, .usdz, .usda, .usdc, .usd, .obj, .stl, .count)")
+    );
     assert_eq!(["a.obj", "a.count", "bug.obj"].map(read), [Some(TRIANGLE_OBJ.into()), None, None]);
 }
 

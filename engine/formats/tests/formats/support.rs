@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3};
 use longshot_formats::{Error, LoadOptions, Progress, export, load_model, open, save_image};
-use longshot_scene::{Bounds, components};
-use longshot_scene::timeline::Animator;
 use longshot_scene::asset::{Geometry, Material, Model, Primitive, TextureSlot};
+use longshot_scene::timeline::Animator;
+use longshot_scene::{Bounds, components};
 
 pub(crate) struct Folder(tempfile::TempDir);
 

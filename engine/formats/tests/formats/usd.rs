@@ -84,9 +84,14 @@ fn a_stage_comes_back_from_each_kind_of_file() {
     for name in ["a.usda", "b.usda", "b.usdc", "b.usdz"] {
         let model = load_model(&folder.path(name), &LoadOptions::default()).unwrap();
         assert_eq!((corners(&model).len(), &model.warnings[..]), (75, &[][..]), "{name}");
-        assert_eq!((texel(&model, TextureSlot::BaseColor), material(&model).roughness), ([1, 2, 3, 255], 0.25));
+        assert_eq!(
+            (texel(&model, TextureSlot::BaseColor), material(&model).roughness),
+            ([1, 2, 3, 255], 0.25)
+        );
         assert_eq!(model.lights[0].kind, NodeLightKind::Area { size: [2.0, 1.0].into() });
-        assert!((model.cameras[0].fov - 90.0).abs() < 1e-3 && (model.lights[0].intensity - 200.0).abs() < 1e-2);
+        assert!(
+            (model.cameras[0].fov - 90.0).abs() < 1e-3 && (model.lights[0].intensity - 200.0).abs() < 1e-2
+        );
         assert_posed(&folder.path(name), 0.5, [-2.25, 0.0, 0.0], [1.0, 1.0, 2.0]);
     }
 }
@@ -129,7 +134,11 @@ fn opinions_have_the_strength_that_usd_gives_them() {
     for strongest in 1..=6_usize {
         let text = format!(
             "{}class \"Class\" {}\nclass \"Base\" {}\ndef Cube \"A\" (variants = {{string set = \"v\"}}\n{}) {{ variantSet \"set\" = {{ \"v\" {} }} }}",
-            if strongest == 1 { START.replace("(\n", "(\nsubLayers = [@under.usda@]\n") } else { START.into() },
+            if strongest == 1 {
+                START.replace("(\n", "(\nsubLayers = [@under.usda@]\n")
+            } else {
+                START.into()
+            },
             size(2),
             size(6),
             arcs[strongest.saturating_sub(2)..].join("\n"),
@@ -145,16 +154,21 @@ fn what_is_not_shown_is_a_warning() {
     let prims = "def Cube \"A\" (references = [@gone.usda@, </A>]) { color3f[] primvars:displayColor = [(1, 0, 0)] }\ndef Volume \"Smoke\" {}";
     let model = load("a.usda", [START, prims].concat());
     assert_eq!(material(&model).base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
-    ["gone.usda was not found", "refers to itself", "a Volume is not shown"].into_iter().for_each(|own| assert_warned(&model, own));
+    ["gone.usda was not found", "refers to itself", "a Volume is not shown"]
+        .into_iter()
+        .for_each(|own| assert_warned(&model, own));
 }
 
 #[test]
 fn faults_are_named() {
-    assert_refused("a.usda", &EVERYTHING[..300], "line 9: ");
+    assert_refused("a.usda", &EVERYTHING[..300], "line 10: expected a value, but the file ends");
     assert_refused("a.usd", "PXR-USDC\0\x08\0", "cut short");
     assert_refused("a.usd", "solid", "not USD");
     assert_refused("a.usda", START.to_owned() + &"def \"A\" {".repeat(300), "more than 200 deep");
-    let instance = |name, at: u32| format!("def Xform \"{name}\" (references = </P{}>; instanceable = true) {{}}\n", at + 1);
-    let doubling = (0..30).map(|at| format!("def Xform \"P{at}\" {{ {} {} }}\n", instance("L", at), instance("R", at)));
+    let instance = |name, at: u32| {
+        format!("def Xform \"{name}\" (references = </P{}>; instanceable = true) {{}}\n", at + 1)
+    };
+    let doubling =
+        (0..30).map(|at| format!("def Xform \"P{at}\" {{ {} {} }}\n", instance("L", at), instance("R", at)));
     assert_refused("a.usda", START.to_owned() + &String::from_iter(doubling), "more than 20000000 nodes");
 }
