@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use indexmap::IndexMap;
 use longshot_scene::asset::{Choice, Handle, Image, Material, Model};
 use parking_lot::Mutex;
 
@@ -34,7 +35,7 @@ pub struct Source<'a> {
 struct Tally {
     warnings: Mutex<BTreeSet<String>>,
     dependencies: Mutex<BTreeSet<PathBuf>>,
-    choices: Mutex<BTreeMap<String, Choice>>,
+    choices: Mutex<IndexMap<String, Choice>>,
     bytes_read: AtomicU64,
     bytes_decoded: AtomicU64,
     bytes_unpacked: AtomicU64,

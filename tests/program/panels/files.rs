@@ -91,7 +91,7 @@ fn a_model_s_axis_unit_and_variants_are_chosen_at_import_and_in_the_inspector() 
     expect(&mut window, [0.6096, 0.3048, 0.6096]);
     click_each(&mut window, &["inspector/Model/unit", "inspector/Model/unit/Metres"]);
     expect(&mut window, [2.0, 1.0, 2.0]);
-    click_each(&mut window, &["inspector/Model/kind of /A", "inspector/Model/kind of /A/tall"]);
+    click_each(&mut window, &["inspector/Model/A: kind", "inspector/Model/A: kind/tall"]);
     expect(&mut window, [2.0, 10.0, 2.0]);
     window.key("ctrl+z");
     expect(&mut window, [2.0, 1.0, 2.0]);

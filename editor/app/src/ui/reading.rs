@@ -1,6 +1,6 @@
 //! The rows that say how a model's file is read, for the Inspector and for importing.
 
-use imgui::Ui;
+use imgui::{ListClipper, Ui};
 use longshot_scene::asset::{Choice, Reading, Stated, Unit, Up};
 
 use super::widgets;
@@ -26,10 +26,12 @@ pub(crate) fn rows(ui: &Ui, id: &str, reading: &mut Reading, stated: Stated, cho
         let (help, current) = ("The length that the file calls 1.", UNITS[stated.unit_of(reading) as usize]);
         reading.unit = row("unit", "Unit", help, current, &UNITS).map(|at| Unit::ALL[at]).or(reading.unit);
     }
-    for Choice { name, options, taken } in choices {
+    // A large stage has thousands of variant sets.
+    for at in ListClipper::new(choices.len() as i32).begin(ui).iter() {
+        let Choice { name, options, taken } = &choices[at as usize];
         let options: Vec<_> = options.iter().map(String::as_str).collect();
         let current = reading.option(name).filter(|chosen| options.contains(chosen)).unwrap_or(taken);
-        if let Some(at) = row(name, name, name, current, &options) {
+        if let Some(at) = row(name, name, "A choice that the file offers.", current, &options) {
             reading.choose(name, options[at]);
         }
     }

@@ -20,7 +20,7 @@ const BINARY_SIGNATURE: &[u8] = b"PXR-USDC";
 
 pub(crate) fn register(formats: &mut Formats) {
     let importer = Importer::new("USD", &["usd", "usda", "usdc", "usdz"], read::read);
-    formats.add_importer(importer.libraries(&["usd", "usda", "usdc"]));
+    formats.add_importer(importer.libraries(&["usd", "usda", "usdc", "mtlx"]));
     formats.add_exporter(
         Exporter::new("USD", &["usdz", "usda", "usdc", "usd"], write::write).with(Lights::AreasToo),
     );

@@ -158,6 +158,10 @@ fn damaged_usd_never_panics() {
         let whole = std::fs::read(folder.path(name)).unwrap();
         check(name, |rng| damage_bytes(&whole, rng));
     }
+    for seed in 0..rounds() {
+        folder.write("a.mtlx", damage_bytes(usd::MATERIAL_X.as_bytes(), &mut Rng::with_seed(seed)));
+        survives(&folder, "c.usda", usd::WEARER.as_bytes(), seed);
+    }
 }
 
 #[test]

@@ -73,6 +73,44 @@ def RectLight "Window" {
 }
 "#;
 
+/// A cube that wears [`MATERIAL_X`], from `a.mtlx`, and overrides its metal.
+pub(crate) const WEARER: &str = r#"#usda 1.0
+def Cube "A" { rel material:binding = </Looks/Paint> }
+def Scope "Looks" (references = @a.mtlx@</MaterialX/Materials>) { over "Paint" { float inputs:metalness = 1 } }
+"#;
+
+pub(crate) const MATERIAL_X: &str = r#"<materialx version="1.38" fileprefix="maps/">
+  <nodegraph name="Graph">
+    <input name="picture" type="filename" value="a.png" colorspace="srgb_texture"/>
+    <image name="Wood" type="color3"><input name="file" type="filename" interfacename="picture"/></image>
+    <multiply name="Tinted" type="color3">
+      <input name="in1" type="color3" nodename="Wood"/><input name="in2" type="color3" value="1, 0.5, 0"/>
+    </multiply>
+    <output name="color" type="color3" nodename="Tinted"/>
+  </nodegraph>
+  <standard_surface name="Surface" type="surfaceshader">
+    <input name="base_color" type="color3" nodegraph="Graph" output="color"/>
+    <input name="specular_roughness" type="float" value="0.75"/>
+    <input name="metalness" type="float" value="0"/>
+  </standard_surface>
+  <surfacematerial name="Paint" type="material">
+    <input name="surfaceshader" type="surfaceshader" nodename="Surface"/>
+  </surfacematerial>
+</materialx>"#;
+
+#[test]
+fn a_material_x_file_is_a_layer_of_materials() {
+    let folder = Folder::new();
+    folder.write("maps/a.png", Folder::new().png("a.png", [1, 2, 3, 255]));
+    folder.write("a.mtlx", MATERIAL_X);
+    let model = folder.load("a.usda", WEARER).unwrap();
+    let own = material(&model);
+    assert_eq!((texel(&model, TextureSlot::BaseColor), &model.warnings[..]), ([1, 2, 3, 255], &[][..]));
+    assert_eq!((own.base_color, own.roughness, own.metallic), (Vec4::new(1.0, 0.5, 0.0, 1.0), 0.75, 1.0));
+    folder.write("a.mtlx", &MATERIAL_X[..200]);
+    assert_warned(&folder.load("a.usda", WEARER).unwrap(), "a.mtlx: line 4: the file is truncated");
+}
+
 #[test]
 fn a_stage_comes_back_from_each_kind_of_file() {
     let folder = Folder::new();
@@ -111,7 +149,7 @@ fn a_rigged_gltf_moves_the_same_as_usd() {
 fn a_variant_can_be_chosen() {
     let folder = Folder::new();
     let choice = folder.load("a.usda", EVERYTHING).unwrap().choices.pop().unwrap();
-    assert_eq!((&*choice.name, &*choice.taken), ("size of /Stones/Stone", "small"));
+    assert_eq!((&*choice.name, &*choice.taken), ("Stone: size in /Stones", "small"));
     let mut reading = Reading::default();
     reading.choose(&choice.name, "large");
     let model = load_model(&folder.path("a.usda"), &LoadOptions::default().read_as(&reading)).unwrap();

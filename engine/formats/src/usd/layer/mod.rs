@@ -4,6 +4,7 @@ mod binary;
 mod cursor;
 mod lexer;
 mod list_edit;
+mod material_x;
 mod packed;
 mod text;
 
@@ -19,7 +20,7 @@ pub(super) use list_edit::ListEdit;
 
 pub(super) type Ordered<T> = IndexMap<Token, T, FxBuildHasher>;
 
-/// Where a value is in its file: an offset into text, or a binary file's own word for it.
+/// Where a value is in its file: an offset into text, a binary file's own word for it, or a place in a list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Stored(u64);
 
@@ -195,6 +196,7 @@ impl Outline {
 enum Store<'a> {
     Text(Cow<'a, str>),
     Binary(packed::Packed<'a>),
+    Listed(Vec<Value>),
 }
 
 pub(super) struct Layer<'a> {
@@ -220,6 +222,10 @@ impl<'a> Layer<'a> {
         Ok(Self { outline: text::read(&text, source)?, store: Store::Text(text) })
     }
 
+    pub(super) fn of_material_x(file: &[u8], source: &Source) -> Parsed<Self> {
+        material_x::read(file, source).map(|(outline, values)| Self { outline, store: Store::Listed(values) })
+    }
+
     pub(super) fn value(&self, stored: Stored, kind: Option<Type>, source: &Source) -> Parsed<Value> {
         match (&self.store, kind) {
             (Store::Text(text), Some(kind)) => {
@@ -227,6 +233,7 @@ impl<'a> Layer<'a> {
             }
             (Store::Text(_), None) => Ok(Value::Words(Vec::new())),
             (Store::Binary(packed), _) => packed.value(stored.0, source),
+            (Store::Listed(values), _) => Ok(values[stored.0 as usize].clone()),
         }
     }
 }

@@ -266,7 +266,10 @@ impl<'a, 'file> Composer<'a, 'file> {
     }
 }
 
-/// The name by which the user chooses in a variant set.
+/// The name by which the user chooses in a variant set. What tells it from others comes first, as a row shows no more.
 fn choice(prim: &str, set: &str) -> String {
-    format!("{set} of {prim}")
+    match prim.rsplit_once('/').unwrap_or(("", prim)) {
+        ("", name) => format!("{name}: {set}"),
+        (above, name) => format!("{name}: {set} in {above}"),
+    }
 }

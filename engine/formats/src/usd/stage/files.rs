@@ -187,12 +187,11 @@ impl<'a> Files<'a> {
             });
             return added.map_err(|cause| cause.within(&entry.name));
         }
-        let foreign =
-            [("mtlx", "MaterialX"), ("abc", "Alembic")].into_iter().find(|(own, _)| *own == extension(&path));
-        if let Some((_, format)) = foreign {
-            return Err(Cause::Unsupported(format!("{format} files are not read")));
-        }
-        let layer = Layer::read(bytes, self.source)?;
+        let layer = match extension(&path).as_str() {
+            "abc" => return Err(Cause::Unsupported("Alembic files are not read".into())),
+            "mtlx" => Layer::of_material_x(&bytes, self.source)?,
+            _ => Layer::read(bytes, self.source)?,
+        };
         for feature in &layer.outline.unread {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             self.source.warn(format!("{feature} are not read, and {name} has them"));
