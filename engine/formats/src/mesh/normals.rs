@@ -34,12 +34,11 @@ pub(super) fn fill_in(data: &mut GeometryData, smoothing: &[Smoothing]) {
     let faces: Vec<_> = areas.iter().map(|area| area.normalize_or_zero()).collect();
     let mut normals: Vec<_> = data.indices.iter().map(|&vertex| data.normals[vertex as usize]).collect();
 
-    let place = |vertex: u32| (data.positions[vertex as usize] + Vec3::ZERO).to_array().map(f32::to_bits);
-    let mut corners: Vec<_> =
-        data.indices.iter().zip(0_u32..).map(|(&vertex, at)| (place(vertex), at)).collect();
-    corners.par_sort_unstable();
-    for meeting in corners.chunk_by(|a, b| a.0 == b.0) {
-        for corner in meeting.iter().map(|&(_, corner)| corner as usize) {
+    let (corners, starts) = corners_by_place(data);
+    for meeting in starts.windows(2).map(|ends| &corners[ends[0] as usize..ends[1] as usize]) {
+        // Most corners of a meeting have the same sum, and so the same normal.
+        let mut latest = (DVec3::NAN, Vec3::ZERO);
+        for corner in meeting.iter().map(|&corner| corner as usize) {
             let face = corner / 3;
             let blends = |other: &usize| match smoothing[face] {
                 Smoothing::ByAngle => faces[face].dot(faces[*other]) > CREASE,
@@ -48,17 +47,45 @@ pub(super) fn fill_in(data: &mut GeometryData, smoothing: &[Smoothing]) {
             if normals[corner] != Vec3::ZERO {
                 continue;
             }
-            normals[corner] = if smoothing[face] == Smoothing::Flat || meeting.len() > MOST_NEIGHBOURS {
-                unit(areas[face])
+            let sum = if smoothing[face] == Smoothing::Flat || meeting.len() > MOST_NEIGHBOURS {
+                areas[face]
             } else {
-                let others = meeting.iter().map(|&(_, other)| other as usize / 3);
-                unit(others.filter(blends).map(|other| areas[other]).sum())
+                let others = meeting.iter().map(|&other| other as usize / 3);
+                others.filter(blends).map(|other| areas[other]).sum()
             };
+            if sum != latest.0 {
+                latest = (sum, unit(sum));
+            }
+            normals[corner] = latest.1;
         }
     }
-    drop((corners, areas, faces));
+    drop((corners, starts, areas, faces));
     let kept = vertices::split(data, |corner| normals[corner].to_array().map(f32::to_bits));
     data.normals = kept.into_iter().map(|corner| normals[corner]).collect();
+}
+
+/// The corners, with those at one position together and in order; and where each such run starts, and the last ends.
+fn corners_by_place(data: &GeometryData) -> (Vec<u32>, Vec<u32>) {
+    let bits = |position: &Vec3| (*position + Vec3::ZERO).to_array().map(f32::to_bits);
+    let mut sorted: Vec<_> = data.positions.iter().map(bits).zip(0_u32..).collect();
+    sorted.par_sort_unstable_by_key(|&([x, y, z], _)| (u64::from(x) << 32 | u64::from(y), z));
+    // The first vertex at a position stands for all, so that runs follow the mesh's own order in memory.
+    let mut places = vec![0; sorted.len()];
+    for same in sorted.chunk_by(|a, b| a.0 == b.0) {
+        let first = same.iter().fold(u32::MAX, |first, &(_, vertex)| first.min(vertex));
+        same.iter().for_each(|&(_, vertex)| places[vertex as usize] = first);
+    }
+    drop(sorted);
+    let mut starts = vec![0_u32; places.len() + 1];
+    data.indices.iter().for_each(|&vertex| starts[places[vertex as usize] as usize] += 1);
+    (1..starts.len()).for_each(|place| starts[place] += starts[place - 1]);
+    let mut corners = vec![0; data.indices.len()];
+    for (corner, &vertex) in data.indices.iter().enumerate().rev() {
+        let start = &mut starts[places[vertex as usize] as usize];
+        *start -= 1;
+        corners[*start as usize] = corner as u32;
+    }
+    (corners, starts)
 }
 
 /// Gives every triangle its own normal, as glTF asks, in each morph target too.

@@ -58,14 +58,19 @@ pub(super) fn normalize_weights(data: &mut GeometryData) {
 
 /// Splits each vertex whose corners differ in `key`, and returns one corner of each new vertex.
 pub(super) fn split<K: Hash + Eq>(data: &mut GeometryData, key: impl Fn(usize) -> K) -> Vec<usize> {
-    let mut known = FxHashMap::with_capacity_and_hasher(data.positions.len(), Default::default());
+    // Most vertices are not split, so only what differs from a vertex's first corner is hashed.
+    let (mut firsts, mut others) = (vec![u32::MAX; data.positions.len()], FxHashMap::default());
     let (mut corners, mut kept) = (Vec::new(), Vec::new());
     for (corner, index) in data.indices.iter_mut().enumerate() {
-        *index = *known.entry((*index, key(corner))).or_insert_with(|| {
+        let (own, first, next) = (key(corner), &mut firsts[*index as usize], kept.len() as u32);
+        *first = next.min(*first);
+        let is_first = *first == next || key(corners[*first as usize]) == own;
+        let vertex = if is_first { *first } else { *others.entry((*index, own)).or_insert(next) };
+        if vertex == next {
             corners.push(corner);
             kept.push(*index);
-            kept.len() as u32 - 1
-        });
+        }
+        *index = vertex;
     }
     *data = GeometryData { indices: std::mem::take(&mut data.indices), ..gathered(data, &kept) };
     corners

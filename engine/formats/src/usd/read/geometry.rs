@@ -65,7 +65,8 @@ pub(super) enum Morph {
 }
 
 fn vectors(datum: Datum, files: &Files) -> Parsed<Vec<Vec3>> {
-    Ok(datum.read(files)?.floats().as_chunks().0.iter().copied().map(Vec3::from_array).collect())
+    let copied = |numbers: Vec<f32>| numbers.as_chunks().0.iter().copied().map(Vec3::from_array).collect();
+    Ok(bytemuck::try_cast_vec(datum.read(files)?.floats()).unwrap_or_else(|(_, numbers)| copied(numbers)))
 }
 
 impl Recipe {

@@ -95,6 +95,10 @@ impl Polygons {
     pub(super) fn cut(&mut self, faces: &[u32], values: &[&Values]) -> Parsed<(Vec<Corner>, Vec<u32>)> {
         let splitting: Vec<_> =
             values.iter().filter(|own| matches!(own.per, Per::Face | Per::Corner)).collect();
+        if splitting.is_empty() && faces.len() == self.counts()[0] && self.is_ready_to_draw() {
+            let vertex = |point| Corner { face: 0, point, corner: 0 };
+            return Ok(((0..self.points.len() as u32).map(vertex).collect(), self.corners.clone()));
+        }
         let (mut vertices, mut earlier) = (Vec::<Corner>::new(), Vec::new());
         let (mut indices, mut outline) = (Vec::with_capacity(faces.len() * 3), Vec::new());
         for &face in faces {
@@ -127,6 +131,17 @@ impl Polygons {
         }
         vertices.iter().for_each(|vertex| self.latest[vertex.point as usize] = NONE);
         Ok((vertices, indices))
+    }
+
+    /// Whether it is all triangles that face the usual way and use every point, as a scan is.
+    fn is_ready_to_draw(&self) -> bool {
+        let has_only_triangles = || self.starts.windows(2).all(|ends| ends[1] - ends[0] == 3);
+        if self.topology != Topology::Triangles || self.is_left_handed || !has_only_triangles() {
+            return false;
+        }
+        let mut is_used = vec![false; self.points.len()];
+        self.corners.iter().for_each(|&point| is_used[point as usize] = true);
+        !is_used.contains(&false)
     }
 
     fn join(
