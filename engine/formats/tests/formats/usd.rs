@@ -107,6 +107,8 @@ fn a_material_x_file_is_a_layer_of_materials() {
     let own = material(&model);
     assert_eq!((texel(&model, TextureSlot::BaseColor), &model.warnings[..]), ([1, 2, 3, 255], &[][..]));
     assert_eq!((own.base_color, own.roughness, own.metallic), (Vec4::new(1.0, 0.5, 0.0, 1.0), 0.75, 1.0));
+    folder.write("a.mtlx", MATERIAL_X.replace("specular_roughness", "sheen"));
+    assert_warned(&folder.load("a.usda", WEARER).unwrap(), "its sheen is not shown");
     folder.write("a.mtlx", &MATERIAL_X[..200]);
     assert_warned(&folder.load("a.usda", WEARER).unwrap(), "a.mtlx: line 4: the file is truncated");
 }

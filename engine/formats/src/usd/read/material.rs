@@ -88,6 +88,17 @@ const SURFACES: [Surface; 4] = [
     },
 ];
 
+/// Inputs of MaterialX's surfaces that are not shown, each with the value at which it changes nothing.
+const UNSHOWN: [(&str, f64); 7] = [
+    ("coat_color", 1.0),
+    ("transmission_color", 1.0),
+    ("subsurface", 0.0),
+    ("subsurface_weight", 0.0),
+    ("sheen", 0.0),
+    ("fuzz_weight", 0.0),
+    ("thin_film_weight", 0.0),
+];
+
 /// A material before it is on a prim, whose primvars and sides have a say too.
 #[derive(Default)]
 pub(super) struct Look {
@@ -209,6 +220,13 @@ impl Materials {
             slots.number(TextureSlot::Transmission, 0, &input(surface.transmission)?);
         if matches!(input(("displacement", 0.0))?.origin, Origin::Texture(..)) {
             prim.warn("displacement is not shown");
+        }
+        for (name, idle) in UNSHOWN {
+            match network::feed(shader, &format!("inputs:{name}")) {
+                Some(Feed::Value(own)) if own.numbers(clock.start)?.iter().all(|&own| own == idle) => {}
+                Some(_) => prim.warn(format!("its {name} is not shown")),
+                None => {}
+            }
         }
 
         let (mut material, cutoff) = (slots.material, input(("opacityThreshold", 0.0))?.value().x);
