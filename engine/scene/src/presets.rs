@@ -210,7 +210,7 @@ impl Environment {
             ..Sun::default()
         };
         (self.backdrop, self.brightness) = (Backdrop::Stars, LightingPreset::NIGHT.sky_nits);
-        self.exposure = Exposure { automatic: true, ev100: 14.5, ..self.exposure };
+        self.exposure = Exposure { automatic: true, ev100: 14.0, ..self.exposure };
         self.ground.enabled = false;
         self
     }

@@ -8,7 +8,7 @@ use longshot_scene::shapes::{Lathe, Tree};
 
 use super::kit::{Group, at, bevelled, from_library, glow, lathe, material, paint, turned};
 
-pub(super) const PLACE: [f64; 3] = [-1.5, 0.0, 1.2];
+pub(super) const PLACE: [f64; 3] = [-0.7, 0.0, 1.55];
 const TOP: f64 = 0.75;
 /// Where the coin lies, in the house's frame.
 pub(super) const COIN: DVec3 = DVec3::new(PLACE[0], TOP, PLACE[2] - 0.1);
@@ -26,7 +26,7 @@ pub(super) fn build(dining: &mut Group) -> Result<()> {
     }
     coin(&mut dining.group("Coin", (Transform::at(COIN - DVec3::from(PLACE)),))?)?;
     still_life(&mut dining.group("Still life", (at([0.0, TOP, 0.0]),))?)?;
-    pendant(&mut dining.group("Pendant", (at([0.0, 1.9, 0.0]),))?)
+    pendant(&mut dining.group("Pendant", (at([0.0, 2.0, 0.0]),))?)
 }
 
 pub(super) fn corners(x: f64, z: f64) -> [[f64; 2]; 4] {
@@ -107,13 +107,13 @@ fn still_life(table: &mut Group) -> Result<()> {
 }
 
 fn pendant(pendant: &mut Group) -> Result<()> {
-    let (brass, bulb) = (from_library(pendant.edit, "Brass")?, material(pendant.edit, "Bulb", glow(3000.0))?);
+    let (brass, bulb) = (from_library(pendant.edit, "Brass")?, material(pendant.edit, "Bulb", glow(400.0))?);
     let shade =
         [[0.0, 0.17], [0.15, 0.15], [0.22, 0.0], [0.225, 0.0], [0.16, 0.16], [0.02, 0.18], [0.02, 0.24]];
     pendant.add("Shade", (at([0.0; 3]), lathe(3, &shade)), brass)?;
     pendant.solid("Rod", Shape::Cylinder, [0.012, 0.8, 0.012], at([0.0, 0.58, 0.0]), brass)?;
     pendant.solid("Bulb", Shape::Sphere, [0.07; 3], at([0.0, 0.11, 0.0]), bulb)?;
-    pendant.group("Light", (at([0.0, 0.0, 0.0]), lamp(900.0))).map(drop)
+    pendant.group("Light", (at([0.0, -0.04, 0.0]), lamp(500.0))).map(drop)
 }
 
 pub(super) fn lamp(lumens: f32) -> PointLight {

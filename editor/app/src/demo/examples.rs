@@ -19,7 +19,7 @@ pub(super) fn add_to(app: &mut App) {
     let examples: [(_, _, Build, _, _); 3] = [
         ("demo_materials", "Library of Materials", materials, [0.0, 3.6, 5.2], [0.0, 0.0, 0.3]),
         ("demo_dusk", "Room at Dusk", dusk, [-3.6, 1.35, 2.5], [1.5, 1.1, -0.9]),
-        ("demo_sunrise", "Lake at Sunrise", sunrise, [120.0, 0.8, 180.0], [30.0, 9.0, 270.0]),
+        ("demo_sunrise", "Lake at Sunrise", sunrise, [150.0, 0.8, 225.0], [60.0, 9.0, 315.0]),
     ];
     for (name, title, build, eye, target) in examples {
         let (eye, target) = (DVec3::from(eye), DVec3::from(target));
@@ -52,14 +52,14 @@ fn materials(edit: &mut Edit) -> Result<()> {
 
 /// Lamps, and the last of the sky.
 fn dusk(edit: &mut Edit) -> Result<()> {
-    sky::build(edit, 17.95)?;
+    sky::build(edit, 18.15)?;
     house::build(edit)?;
     valley::build(edit)
 }
 
 /// A time-lapse: the hour is keyed.
 fn sunrise(edit: &mut Edit) -> Result<()> {
-    const HOURS: [f64; 2] = [6.7, 8.5];
+    const HOURS: [f64; 2] = [6.55, 8.5];
     let environment = sky::build(edit, HOURS[0])?;
     // The sun then rises in the one gap in the mountains.
     edit.update::<TimeOfDay>(environment, |time| time.north = 129.0)?;

@@ -15,9 +15,10 @@ const ALTITUDE: f64 = 300.0;
 /// Returns the entity that has the environment and the time of day.
 pub(super) fn build(edit: &mut Edit, hour: f64) -> Result<Entity> {
     let centre = Transform::at(DVec3::NEG_Y * (Atmosphere::EARTH_RADIUS + ALTITUDE));
-    let land = Planet { clearing_height: ALTITUDE as _, ..Planet::default() };
-    let clouds = Clouds { altitude: 1900.0, ..Clouds::default() };
-    spawn(edit, None, "Earth", (centre, land, Atmosphere::default(), clouds, Locked))?;
+    let land = Planet { clearing_height: ALTITUDE, ..Planet::default() };
+    let air = Atmosphere { haze: 0.04, ..Atmosphere::default() };
+    let clouds = Clouds { altitude: 1900.0, seed: 5, ..Clouds::default() };
+    spawn(edit, None, "Earth", (centre, land, air, clouds, Locked))?;
     let time = TimeOfDay { hour, month: 9, day: 28, ..TimeOfDay::default() };
     spawn(
         edit,
