@@ -7,6 +7,7 @@
 mod drawing;
 mod formats;
 mod lighting;
+mod outdoors;
 mod pictures;
 mod rays;
 mod window;
@@ -17,10 +18,11 @@ use longshot_tests::{Outcome, Sandbox, Value, json, program};
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     ("draw", drawing::scenes),
     ("stages", drawing::stages),
     ("lighting", lighting::lights_and_sky),
+    ("outdoors", outdoors::features),
     ("rays", rays::lamps_and_instances),
     ("textures", pictures::textures),
     ("formats", formats::opening),

@@ -46,15 +46,19 @@ fn longest(trace: &[u8], name: &str) -> f64 {
 
 pub(crate) fn start(sandbox: &Sandbox) {
     let desktop = Desktop::start();
-    let times = (0..7).map(|_| {
-        let start = Instant::now();
-        let mut editor = Editor::start(desktop.host(sandbox.tool(program()).arg("--control")));
-        editor.wait_for("the first frame", |state| state["frame"] != 0);
-        let time = start.elapsed().as_secs_f64() * 1e3;
-        editor.hang_up().success();
-        time
-    });
-    println!("The empty editor has drawn its window after {:.0} ms.", median(times.collect()));
+    for (what, file) in [("The empty editor", None), ("The demo", Some("demo"))] {
+        let times = (0..7).map(|_| {
+            let start = Instant::now();
+            let mut editor = Editor::start(desktop.host(sandbox.tool(program()).arg("--control").args(file)));
+            editor.wait_for("the first frame", |state| state["frame"] != 0);
+            let time = start.elapsed().as_secs_f64() * 1e3;
+            // Whatever is made in the background is then in the caches for the next run.
+            editor.call("screenshot", json!({"path": "start.png"}));
+            editor.hang_up().success();
+            time
+        });
+        println!("{what} has drawn its window after {:.0} ms.", median(times.collect()));
+    }
 }
 
 pub(crate) fn frames(sandbox: &Sandbox) {

@@ -97,6 +97,7 @@ fn a_picture_is_read_again_missed_and_relinked() {
             Picture::open(sandbox.path("view.png")).centre().map(|channel| channel > 200) == channels
         });
     };
+    shows(&mut editor, [true, false, false]);
     save_picture(&sandbox, "maps/marks.png", &marked([255; 4]));
     shows(&mut editor, [true; 3]);
     editor.set("Marks", "Surface.normal_texture", json!("maps/bumps.png"));

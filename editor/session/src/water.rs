@@ -24,7 +24,7 @@ pub fn register(session: &mut Session) {
 fn add(session: &mut Session, name: &str, mut water: Water) -> CommandResult {
     let (scene, pivot) = (session.active().scene(), session.viewports.active().camera.pivot());
     let ground = scene.look().ground.map(|ground| ground.height);
-    let place = match land_at(scene, pivot).and_then(|land| Some((land, flood_level(scene, &land)?))) {
+    let place = match ground_at(scene, pivot).and_then(|land| Some((land, flood_level(scene, &land)?))) {
         Some((land, level)) => {
             water.size = (land.size().xz() * 100.0).floor() / 100.0;
             land.centre().with_y(level)
@@ -58,7 +58,7 @@ fn hit_under(scene: &Scene, point: DVec3) -> Option<Hit> {
     scene.cast_ray_at_large(&Ray::new(point, DVec3::NEG_Y), is_land, is_local)
 }
 
-fn land_at(scene: &Scene, point: DVec3) -> Option<Bounds> {
+fn ground_at(scene: &Scene, point: DVec3) -> Option<Bounds> {
     Some(scene.bounds_of(hit_under(scene, point + DVec3::Y * 1e4)?.entity))
 }
 

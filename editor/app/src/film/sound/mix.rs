@@ -47,6 +47,11 @@ impl Mix {
             .filter_map(|(_, file, sound)| Some(Part::new(recording(&file)?, &sound)));
         Some(Self(parts.collect())).filter(|mix| !mix.0.is_empty())
     }
+
+    /// When its last sound ends.
+    pub(crate) fn end(&self) -> f64 {
+        self.0.iter().map(|part| part.cue.span().end).fold(0.0, f64::max)
+    }
 }
 
 /// In an order that every run has, since a sum of floats depends on it.

@@ -55,10 +55,11 @@ impl Video {
             command.args(["-f", "rawvideo", "-pix_fmt", "rgba", "-s", &format!("{}x{}", size.x, size.y)]);
             // From all its digits, ffmpeg finds a fraction such as 30000/1001 again.
             command.args(["-r", &fps.to_string(), "-i", "-"]);
-            if let Some(((mix, _), samples)) = sound.zip(samples.as_ref()) {
+            if let Some(((mix, seconds), samples)) = sound.zip(samples.as_ref()) {
                 command
                     .args(["-f", "f32le", "-ac", "2", "-ar", &mix.rate().to_string(), "-i"])
                     .arg(samples.partial());
+                command.args(["-af", &format!("apad=whole_dur={:.6}", seconds.end - seconds.start)]);
                 command.args(codec.sound_options().split_whitespace());
             }
             let container =
@@ -95,11 +96,13 @@ impl Video {
     }
 }
 
+/// It leaves out the silence after the last sound, which in a long film would be gigabytes.
 fn write_samples(beside: Output<'_>, mix: &Mix, seconds: Range<f64>) -> anyhow::Result<Draft> {
     const BLOCK: usize = 4096;
     let (mut file, mut block) = (BufWriter::new(Draft::begin(beside)?), [[0.0; 2]; BLOCK]);
     let rate = f64::from(mix.rate());
-    let [first, end] = [seconds.start, seconds.end].map(|time| (time * rate).round() as usize);
+    let last_heard = seconds.end.min(mix.end().max(seconds.start) + 1.0);
+    let [first, end] = [seconds.start, last_heard].map(|time| (time * rate).round() as usize);
     for first in (first..end).step_by(BLOCK) {
         let block = &mut block[..BLOCK.min(end - first)];
         mix.fill(first as f64 / rate, rate.recip(), block);
