@@ -201,6 +201,8 @@ impl Window {
     #[track_caller]
     pub fn widget(&mut self, id: &str) -> DVec2 {
         wait_until(&format!("widget {id} shows"), || self.find(id).is_some());
+        // A dialog finds its place only in its second frame.
+        self.settle();
         centre(self.find(id).unwrap())
     }
 
