@@ -6,6 +6,7 @@ layout(set = 0, binding = 0) uniform sampler2D picture;
 layout(set = 0, binding = 1) uniform sampler2D depth_buffer;
 
 layout(constant_id = 0) const uint TAPS = 1u;
+layout(constant_id = 1) const uint KEEPS_ALPHA = 0u;
 
 layout(push_constant) uniform Lens {
     // The circle's radius in pixels is x + y * the depth buffer's value: negative in front of the focus.
@@ -25,7 +26,7 @@ float confusion_at(ivec2 pixel) {
 void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy), last = textureSize(picture, 0) - 1;
     float own = confusion_at(pixel);
-    vec3 sum = texelFetch(picture, pixel, 0).rgb;
+    vec4 sum = texelFetch(picture, pixel, 0);
     float turn = 2.0 * PI * pixel_noise(gl_FragCoord.xy + lens.tile_origin);
     for (uint i = 1u; i <= TAPS; i++) {
         // Denser near the centre than an even disc, so that small circles get enough taps.
@@ -35,7 +36,8 @@ void main() {
         float other = confusion_at(at);
         // What is behind may not spread over something sharper.
         float reach = other > own ? min(abs(other), 2.0 * abs(own)) : abs(other);
-        sum += mix(sum / float(i), texelFetch(picture, at, 0).rgb, smoothstep(radius - 0.5, radius + 0.5, reach));
+        sum += mix(sum / float(i), texelFetch(picture, at, 0), smoothstep(radius - 0.5, radius + 0.5, reach));
     }
-    out_color = vec4(sum / float(TAPS + 1u), 1.0);
+    out_color = sum / float(TAPS + 1u);
+    if (KEEPS_ALPHA == 0u) out_color.a = 1.0;
 }

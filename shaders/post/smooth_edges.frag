@@ -20,6 +20,9 @@ void main() {
     float most = max(own, max(max3(corners.xyz), corners.w));
     out_color = vec4(centre, 1.0);
     if (most - least < max(0.04, 0.1 * most)) return;
+    // Alpha is zero within a plate, which has no jagged edges and would only be blurred.
+    vec2 corner = 0.5 / vec2(textureSize(picture, 0));
+    if (textureLod(picture, uv - corner, 0.0).a + textureLod(picture, uv + corner, 0.0).a == 0.0) return;
 
     vec2 along = vec2(dot(corners, vec4(-1, -1, 1, 1)), dot(corners, vec4(1, -1, 1, -1)));
     // The nearer an edge is to an axis, the longer its steps, and the farther the blur must reach.

@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot go on should stop, as a test does")]
 
+mod captures;
 mod drawing;
 mod formats;
 mod lighting;
@@ -18,7 +19,7 @@ use longshot_tests::{Outcome, Sandbox, Value, json, program};
 
 type Part = (&'static str, fn(&Sandbox));
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 11] = [
     ("draw", drawing::scenes),
     ("stages", drawing::stages),
     ("lighting", lighting::lights_and_sky),
@@ -26,6 +27,8 @@ const PARTS: [Part; 9] = [
     ("rays", rays::lamps_and_instances),
     ("textures", pictures::textures),
     ("formats", formats::opening),
+    ("splats", captures::splats),
+    ("points", captures::points),
     ("window", window::frames),
     ("start", window::start),
 ];

@@ -6,6 +6,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+pub mod captures;
 mod control;
 mod desktop;
 mod gltf;

@@ -8,6 +8,7 @@
 mod app;
 mod arranging;
 mod building;
+mod captures;
 mod cli;
 mod context;
 mod demo;

@@ -37,6 +37,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     terrain::plugin,
     crate::water::plugin,
     planet::plugin,
+    crate::captures::plugin,
     panels::output::plugin,
     panels::world::plugin,
     panels::character::plugin,

@@ -33,17 +33,39 @@ impl Cache {
 
     /// What was written under `key`, if it is still there and whole.
     pub fn read(&self, key: u128) -> Option<Vec<u8>> {
-        let path = self.path(key);
-        let mut bytes = fs::read(&path).ok()?;
+        let mut bytes = fs::read(self.path(key)).ok()?;
         let (body, stated) = bytes.split_last_chunk()?;
         if *stated != checksum(key, body) {
             return None;
         }
         bytes.truncate(body.len());
-        #[expect(clippy::disallowed_methods, reason = "only its date is set")]
-        let file = File::options().write(true).open(path);
-        _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+        self.touch(key);
         Some(bytes)
+    }
+
+    /// Notes that an entry was used.
+    pub fn touch(&self, key: u128) {
+        #[expect(clippy::disallowed_methods, reason = "only its date is set")]
+        let file = File::options().write(true).open(self.path(key));
+        _ = file.and_then(|file| file.set_modified(SystemTime::now()));
+    }
+
+    /// Begins an entry that is too large to hold, and makes room for about so many bytes. It gets no checksum:
+    /// whoever [opens](Self::open) it checks the parts that they read.
+    pub fn begin(&self, key: u128, bytes: u64) -> io::Result<Draft> {
+        let draft = Draft::begin(Output::scratch(&self.path(key)))?;
+        _ = Self::new(&self.folder, self.most_bytes.saturating_sub(bytes)).trim();
+        Ok(draft)
+    }
+
+    /// An entry that was made with [`begin`](Self::begin).
+    pub fn open(&self, key: u128) -> io::Result<File> {
+        File::open(self.path(key))
+    }
+
+    /// A nameless file on the cache's disk, which goes when it is closed.
+    pub fn scratch(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.folder).and_then(|()| tempfile::tempfile_in(&self.folder))
     }
 
     /// `key` must be a hash of all that `bytes` depend on, a version of the code that makes them included.

@@ -11,5 +11,6 @@ pub(crate) const FORMATS: &[fn(&mut Formats)] = &[
     crate::obj::register,
     crate::stl::register,
     crate::ply::register,
+    crate::captures::register,
     crate::zipped::register,
 ];

@@ -19,6 +19,9 @@ pub(crate) fn indices(model: &Model) -> Parsed<()> {
                 .map_err(|cause| cause.within(format_args!("node {index}")))?;
         }
     }
+    for &node in model.payloads.keys() {
+        one_of(node, nodes, "nodes").map_err(|cause| cause.within("a payload"))?;
+    }
     for &joint in model.skins.iter().flat_map(|skin| &skin.joints) {
         one_of(joint, nodes, "nodes").map_err(|cause| cause.within("a skin"))?;
     }

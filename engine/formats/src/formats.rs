@@ -12,6 +12,7 @@ use crate::error::{Cause, Parsed};
 use crate::{Destination, Source};
 
 type Read = dyn Fn(&[u8], &Source<'_>) -> Parsed<Model> + Send + Sync;
+type Stream = dyn Fn(&Path, &Source<'_>) -> Parsed<Option<Model>> + Send + Sync;
 type Write = dyn Fn(&Model, &Destination<'_>) -> Parsed<Vec<u8>> + Send + Sync;
 type Build = dyn Fn(&mut Edit<'_>) -> longshot_ecs::Result<()> + Send + Sync;
 
@@ -22,6 +23,7 @@ pub struct Importer {
     extensions: &'static [&'static str],
     libraries: &'static [&'static str],
     pub(crate) read: Arc<Read>,
+    pub(crate) stream: Option<Arc<Stream>>,
 }
 
 impl Importer {
@@ -32,7 +34,17 @@ impl Importer {
         extensions: &'static [&'static str],
         read: impl Fn(&[u8], &Source<'_>) -> Result<Model, Cause> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, extensions, libraries: &[], read: Arc::new(read) }
+        Self { name, extensions, libraries: &[], read: Arc::new(read), stream: None }
+    }
+
+    /// For files that may be larger than memory. `stream` is first given the path of one that is on disk, and reads
+    /// what it needs; only if it returns `None` are the bytes read. A file in an archive always comes as bytes.
+    #[must_use]
+    pub fn streaming(
+        self,
+        stream: impl Fn(&Path, &Source<'_>) -> Result<Option<Model>, Cause> + Send + Sync + 'static,
+    ) -> Self {
+        Self { stream: Some(Arc::new(stream)), ..self }
     }
 
     /// The extensions of a model's other files that name textures themselves, which are read with

@@ -8,6 +8,7 @@
 
 mod archive;
 mod built_in;
+mod captures;
 mod check;
 mod classic;
 mod collada;

@@ -34,3 +34,6 @@ pub(crate) const PACKING: u64 = 100;
 pub(crate) const ARCHIVE_ENTRIES: usize = 100_000;
 /// Archives inside one another.
 pub(crate) const ARCHIVE_DEPTH: usize = 4;
+
+/// Past this, the hierarchies of point clouds that have gone unused longest are deleted.
+pub(crate) const CACHED_POINT_BYTES: u64 = 64 << 30;

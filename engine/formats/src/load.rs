@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use longshot_scene::asset::{Model, Reading};
 
 use crate::error::{Cause, Error, Parsed, contain_plugin};
-use crate::source::{Source, read_file};
+use crate::source::{Source, length_of, read_file};
 use crate::{Formats, Progress, check, transform, udim};
 
 /// How a model is loaded.
@@ -14,9 +14,10 @@ use crate::{Formats, Progress, check, transform, udim};
 pub struct LoadOptions {
     /// Reports how far the load has come, and can cancel it.
     pub progress: Progress,
-    /// Keeps only the names and sizes of textures, so that none is decoded, and none can be.
+    /// Keeps only the names and sizes of textures, so that none is decoded, and none can be. Point clouds are
+    /// only measured.
     pub without_texels: bool,
-    /// A folder in which converted skies are kept between runs.
+    /// A folder in which converted skies and the hierarchies of point clouds are kept between runs.
     pub cache: Option<PathBuf>,
     /// For a model that is opened by itself. Those of a scene are read as the scene says.
     pub reading: Reading,
@@ -58,10 +59,15 @@ impl Formats {
             let known = self.import_extensions().join(", .");
             Cause::Unsupported(format!("not a kind of model that Longshot reads (.{known})"))
         })?;
-        let bytes = read_file(path)?;
-        options.progress.reach(0.05)?;
-        let source = Source::new(path, bytes.len(), self, options);
-        let read = || (importer.read)(&bytes, &source);
+        let source = Source::new(path, length_of(path)? as usize, self, options);
+        let read = || {
+            if let Some(model) = importer.stream.as_ref().map_or(Ok(None), |stream| stream(path, &source))? {
+                return Ok(model);
+            }
+            let bytes = read_file(path)?;
+            options.progress.reach(0.05)?;
+            (importer.read)(&bytes, &source)
+        };
         let mut model = contain_plugin(format_args!("the {} importer", importer.name), read)?;
         check::indices(&model)?;
         udim::split(&mut model, &source)?;

@@ -299,19 +299,26 @@ fn file_name(reference: &str) -> &str {
     reference.rsplit(['/', '\\']).next().unwrap_or(reference)
 }
 
-/// Reads a whole file, unless it is too large or could block for ever, as a pipe or a device can.
-pub(crate) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
+/// It fails for a file that is empty or could block for ever, as a pipe or a device can.
+pub(crate) fn length_of(path: &Path) -> Parsed<u64> {
     let metadata = path.metadata()?;
     ensure!(!metadata.is_dir(), "this is a folder, not a file");
     ensure!(metadata.is_file(), "this is not an ordinary file");
-    if metadata.len() > limits::FILE_BYTES {
+    ensure!(metadata.len() > 0, "the file is empty");
+    Ok(metadata.len())
+}
+
+/// Reads a whole file, unless it is too large.
+pub(crate) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
+    let length = length_of(path)?;
+    if length > limits::FILE_BYTES {
         return Err(Cause::TooLarge(format!("the file is larger than {} GiB", limits::FILE_BYTES >> 30)));
     }
     let mut bytes = Vec::new();
     bytes
-        .try_reserve_exact(metadata.len() as usize)
+        .try_reserve_exact(length as usize)
         .map_err(|_| Cause::TooLarge("the file does not fit in memory".into()))?;
-    std::fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?.take(length).read_to_end(&mut bytes)?;
     ensure!(!bytes.is_empty(), "the file is empty");
     Ok(bytes)
 }

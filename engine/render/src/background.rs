@@ -14,6 +14,7 @@ pub(crate) enum Lane {
     Textures,
     Details,
     Rays,
+    Streams,
 }
 
 impl Lane {
@@ -26,7 +27,9 @@ impl Lane {
         static TEXTURES: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Textures"));
         static DETAILS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Details"));
         static RAYS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Rays"));
+        static STREAMS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| new("Streams"));
         match self {
+            Self::Streams => STREAMS.as_ref(),
             Self::Rays => RAYS.as_ref(),
             Self::Details => DETAILS.as_ref(),
             Self::Pipelines => PIPELINES.as_ref(),
@@ -36,7 +39,7 @@ impl Lane {
 }
 
 /// A result on its way. Dropping it cancels work that has not begun.
-pub(crate) struct Task<T>(Arc<Mutex<State<T>>>, Lane);
+pub struct Task<T>(Arc<Mutex<State<T>>>, Lane);
 
 /// Whoever does the work holds the lock meanwhile.
 struct State<T> {
@@ -64,13 +67,18 @@ impl<T: Send + 'static> Task<T> {
         Self(state, lane)
     }
 
+    /// Starts reading something from disk for a [`Plate`](crate::Plate), after what was asked for before.
+    pub fn stream(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        Self::start(Lane::Streams, work)
+    }
+
     /// Whether [`wait`](Self::wait) would return at once.
-    pub(crate) fn is_done(&self) -> bool {
+    pub fn is_done(&self) -> bool {
         self.0.try_lock().is_some_and(|state| state.result.is_some())
     }
 
     /// Does the work here if no thread has begun it.
-    pub(crate) fn wait(self) -> T {
+    pub fn wait(self) -> T {
         let mut state = self.0.lock();
         state.run();
         let result = state.result.take().expect("only this takes the result, and it consumes the task");

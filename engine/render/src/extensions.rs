@@ -7,7 +7,7 @@ use std::sync::Arc;
 use longshot_gpu::Result;
 
 use crate::custom::{self, Library, SurfaceShaders};
-use crate::{CustomPass, Drawable, Parameters, Point, ShaderSource, drawable};
+use crate::{CustomPass, Drawable, Parameters, Plate, Point, ShaderSource, drawable, plate};
 
 /// Passes and kinds of drawable, for [`Renderer::extended`](crate::Renderer::extended). Clones share their
 /// compiled shaders.
@@ -15,6 +15,7 @@ use crate::{CustomPass, Drawable, Parameters, Point, ShaderSource, drawable};
 pub struct Extensions {
     pub(crate) passes: Vec<custom::Maker>,
     pub(crate) drawables: Vec<drawable::Maker>,
+    pub(crate) plates: Vec<plate::Maker>,
     pub(crate) shaders: Library,
     pub(crate) surface_shaders: SurfaceShaders,
 }
@@ -38,6 +39,11 @@ impl Extensions {
     /// Returns the `kind` of a [`Painter`](longshot_scene::asset::Painter) whose parameters are a `P`'s bytes.
     pub fn add_surface_shader<P: Parameters>(&mut self, shader: ShaderSource) -> u32 {
         self.surface_shaders.add(shader, P::members())
+    }
+
+    /// Gives each renderer a [`Plate`], which is drawn over those that were added before.
+    pub fn add_plate<P: Plate + 'static>(&mut self, make: fn() -> P) {
+        self.plates.push(Arc::new(move || Box::new(make())));
     }
 
     pub(crate) fn add_drawable(&mut self, make: fn() -> Box<dyn drawable::Drawable>) {

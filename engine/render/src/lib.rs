@@ -25,6 +25,7 @@ mod air_uniforms;
 mod background;
 mod batch;
 mod camera;
+pub mod captures;
 mod cell;
 mod collage;
 mod custom;
@@ -44,6 +45,7 @@ mod passes;
 mod pipeline_store;
 mod pipelines;
 pub mod planet;
+mod plate;
 mod preset;
 mod rays;
 mod renderer;
@@ -62,12 +64,14 @@ mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub use background::Task;
 pub use collage::Pasted;
 pub use custom::{CustomPass, Drawable, Member, Parameters, Piece, Point, ShaderSource, Sketch, Viewer};
 pub use extensions::Extensions;
 pub use inspect::{Excerpt, Intermediate, Levels, Numbers, Values};
 pub use options::{DebugView, Lens, Overlays, Pacing, Pass, RenderOptions};
 pub use passes::{FALSE_COLORS, Histogram};
+pub use plate::{Optics, Plate, PlateCanvas, PlatePass};
 pub use renderer::{Renderer, Stats};
 pub use still::{Still, id_color};
 pub use target::Target;

@@ -14,7 +14,7 @@ use crate::rays::RayScene;
 use crate::resident::Resident;
 use crate::target::PictureKey;
 use crate::visibility::Counters;
-use crate::{Extensions, Pacing, RenderOptions, Target};
+use crate::{Extensions, Pacing, Plate, RenderOptions, Target};
 
 /// The work of one call to [`Renderer::render`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,7 @@ pub struct Renderer {
     pub(crate) fixtures: Fixtures,
     pub(crate) sky: SkyMaps,
     pub(crate) custom: CustomPasses,
+    plates: Vec<Box<dyn Plate>>,
     kernels: Option<Kernels>,
     selection: Selection,
 }
@@ -66,6 +67,7 @@ impl Renderer {
             fixtures,
             sky: SkyMaps::default(),
             custom: CustomPasses::new(extensions),
+            plates: extensions.plates.iter().map(|make| make()).collect(),
             selection: Selection::default(),
         })
     }
@@ -75,6 +77,9 @@ impl Renderer {
         let _span = tracing::info_span!("Apply delta").entered();
         self.scene.apply(delta);
         self.scene.revision += u64::from(self.custom.apply(delta));
+        for plate in &mut self.plates {
+            plate.apply(delta, &mut |id| self.scene.slots.take(id).0 + 1);
+        }
     }
 
     /// Why a custom pass or the surface shaders were left out of the last picture; see [`RenderOptions::skips_broken_passes`].
@@ -101,7 +106,7 @@ impl Renderer {
 
     /// The running total of mesh, texture, material and instance data sent to the GPU.
     pub fn uploaded_bytes(&self) -> u64 {
-        self.scene.uploaded_bytes
+        self.scene.uploaded_bytes + self.plates.iter().map(|plate| plate.uploaded_bytes()).sum::<u64>()
     }
 
     /// Whether uploads wait, or work in the background has come to something.
@@ -110,6 +115,7 @@ impl Renderer {
             || self.scene.assets.textures.has_news()
             || self.scene.assets.details.have_news()
             || self.scene.rays.as_ref().is_some_and(RayScene::has_news)
+            || self.plates.iter().any(|plate| plate.has_news())
             || self.has_new_pipelines()
     }
 
@@ -118,6 +124,7 @@ impl Renderer {
         self.scene.assets.textures.is_preparing()
             || self.scene.assets.details.are_pending()
             || self.scene.rays.as_ref().is_some_and(RayScene::is_preparing)
+            || self.plates.iter().any(|plate| plate.is_preparing())
             || self.is_building()
     }
 
@@ -162,6 +169,10 @@ impl Renderer {
         let camera = Camera::new(*view, options.size.max(glam::UVec2::ONE)).shifted(options.lens.shift);
         self.scene.upload(frame, options)?;
         self.scene.follow_with_drawables(frame, &camera, options)?;
+        for plate in &mut self.plates {
+            // Rays do not meet them, so what has been traced still holds.
+            self.scene.finish_revision += u64::from(plate.upload(frame, options.waits_for_pipelines())?);
+        }
         // A picture that waits for no pipeline waits for no texture either.
         let pacing = if options.waits_for_pipelines() { Pacing::Complete } else { Pacing::Interactive };
         self.scene.stream_textures(frame, (&camera, &mut target.surveyed), pacing)?;
@@ -197,8 +208,12 @@ impl Renderer {
             stats,
             largest_point,
         };
+        // They matter to the meter only for the surfaces that they hide.
+        let is_needless = target.meter.is_trial && self.scene.bounds().is_empty();
+        let plates = if is_needless { &mut [] } else { &mut self.plates[..] };
         let drawn = frame.label("View", |frame| {
-            let mut context = Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, plan: &plan };
+            let mut context =
+                Context { gpu: &gpu, frame, tools, fixtures: &self.fixtures, plan: &plan, plates };
             passes::draw(&mut context, target, &mut self.sky, &mut self.custom, &self.selection, step)
         });
         scene_lens.swap_into(&mut self.scene.look);

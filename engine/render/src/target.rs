@@ -26,6 +26,8 @@ impl Images {
     pub(crate) const COVERAGE: &str = "Coverage";
     pub(crate) const LIGHT: &str = "Light";
     pub(crate) const PICTURE: &str = "Picture";
+    pub(crate) const PLATE_COLORS: &str = "Plates' colours";
+    pub(crate) const PLATE_DEPTHS: &str = "Plates' depths";
     /// What tiles read of their overview, besides its depth.
     pub(crate) const OPAQUE: &str = "Light behind glass";
     pub(crate) const OPAQUE_DEPTH: &str = "Depth behind clear surfaces";
@@ -97,6 +99,7 @@ pub struct Target {
     pub(crate) sun_shadows: Atlas,
     pub(crate) local_shadows: LocalShadows,
     pub(crate) custom: ViewResources,
+    pub(crate) plates: Vec<crate::plate::Kept>,
     /// `None` for the whole picture.
     pub(crate) tile: Option<Tile>,
     pub(crate) is_held: bool,

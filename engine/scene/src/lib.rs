@@ -24,6 +24,7 @@ mod assets;
 mod blocks;
 mod bounds;
 mod bvh;
+pub mod captures;
 pub mod components;
 mod extraction;
 pub mod file;

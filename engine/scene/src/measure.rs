@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use longshot_ecs::Entity;
 use rayon::prelude::*;
 
+use crate::asset::Topology;
 use crate::stage::Placed;
 use crate::{Bounds, Scene, Solid};
 
@@ -13,12 +14,21 @@ const QUICK: usize = 300_000;
 impl Scene {
     /// Tight round the vertices of everything drawn, in world space.
     pub fn bounds(&self) -> Bounds {
+        self.bounds_with(|solid, transform| solid.tight_bounds(transform))
+    }
+
+    /// As [`Scene::bounds`], without the [strays](Solid::subject_bounds): what a view of everything frames.
+    pub fn subject_bounds(&self) -> Bounds {
+        self.bounds_with(|solid, transform| solid.subject_bounds(transform))
+    }
+
+    fn bounds_with(&self, of_solid: fn(&dyn Solid, &DAffine3) -> Bounds) -> Bounds {
         let drawn: Vec<_> = self.stage.all().filter(|placed| placed.mesh.is_some()).collect();
         drawn
             .par_chunks(1024)
             .map(|run| tight_bounds(run.iter().copied()))
             .reduce(Bounds::default, Bounds::union)
-            .union(self.stage.solids().map(|(_, solid, transform)| solid.tight_bounds(transform)).collect())
+            .union(self.stage.solids().map(|(_, solid, transform)| of_solid(solid, transform)).collect())
     }
 
     /// Round what an entity and those below it draw, in world space. It visits no vertices, so it is loose
@@ -31,7 +41,7 @@ impl Scene {
 
     /// As [`Scene::bounds_of`], but tight round the vertices.
     pub fn tight_bounds_of(&self, entity: Entity) -> Bounds {
-        let solids = self.solids_below(entity).map(|(solid, transform)| solid.tight_bounds(transform));
+        let solids = self.solids_below(entity).map(|(solid, transform)| solid.subject_bounds(transform));
         tight_bounds(self.placed_below(entity)).union(solids.collect())
     }
 
@@ -54,6 +64,14 @@ impl Scene {
             .map(|mesh| mesh.triangle_count() as u64)
             .chain(self.stage.solids().map(|(_, solid, _)| solid.triangle_count() as u64))
             .sum()
+    }
+
+    /// The points among the primitives of every instance's mesh.
+    pub fn point_count(&self) -> u64 {
+        let primitives =
+            self.stage.all().filter_map(|placed| placed.mesh.as_ref()).flat_map(|mesh| &mesh.primitives);
+        let points = primitives.filter(|own| own.geometry.topology == Topology::Points);
+        points.map(|own| own.geometry.indices.len() as u64).sum()
     }
 
     fn solids_below(&self, entity: Entity) -> impl Iterator<Item = (&dyn Solid, &DAffine3)> {

@@ -92,7 +92,10 @@ impl Blueprint for ModelNodes {
 
     fn name(&self, index: u32) -> &str {
         match self.model.nodes.name(index) {
-            "" => stand_in_name(&self.model, &self.model.nodes.unnamed(index)),
+            "" => match self.model.payloads.get(&index) {
+                Some(payload) => payload.name(),
+                None => stand_in_name(&self.model, &self.model.nodes.unnamed(index)),
+            },
             name => name,
         }
     }
@@ -122,6 +125,9 @@ impl Blueprint for ModelNodes {
             if !mesh.morph_weights.is_empty() {
                 out.add(Morph { weights: mesh.morph_weights.clone() });
             }
+        }
+        if let Some(payload) = model.payloads.get(&index) {
+            payload.components(path, index, out);
         }
         if let Some(index) = node.skin {
             out.add(Skin { index });
@@ -222,6 +228,13 @@ impl Scene {
         for (entity, mesh) in &mut world.query::<(Entity, &Mesh)>() {
             if mesh.model == path {
                 self.stage.restyle_later(world, entity);
+            }
+        }
+        if !model.payloads.is_empty() {
+            for (root, own) in &mut world.query::<(Entity, &Model)>() {
+                if own.path == path {
+                    self.stage.restyle_later(world, root);
+                }
             }
         }
         self.source.assets.models.insert(path, model);

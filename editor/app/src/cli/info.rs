@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use longshot_formats::Opened;
+use longshot_scene::captures;
 use serde_json::json;
 
 use super::print;
@@ -23,17 +24,25 @@ pub(super) fn run(context: &Context, options: &Options) -> anyhow::Result<()> {
     let (entities, triangles, bounds) =
         (scene.world().len(), scene.triangle_count(), scene.bounds().non_empty());
     let animations: usize = scene.assets().models().map(|(_, model)| model.animations.len()).sum();
+    let (points, splats) =
+        (scene.point_count() + captures::point_count(&scene), captures::splat_count(&scene));
     if options.json {
         let bounds = bounds.map(|bounds| json!({"min": bounds.min, "max": bounds.max}));
         return print(json!({
             "entities": entities,
             "triangles": triangles,
+            "points": points,
+            "splats": splats,
             "bounds": bounds,
             "animations": animations,
             "warnings": warnings,
         }));
     }
-    print(format_args!("entities    {entities}\ntriangles   {triangles}\nanimations  {animations}"))?;
+    print(format_args!("entities    {entities}\ntriangles   {triangles}"))?;
+    for (name, count) in [("points", points), ("splats", splats)].into_iter().filter(|own| own.1 > 0) {
+        print(format_args!("{name:12}{count}"))?;
+    }
+    print(format_args!("animations  {animations}"))?;
     match bounds {
         Some(bounds) => {
             let [min, max] = [bounds.min, bounds.max].map(|corner| corner.to_array().map(metres).join(","));

@@ -66,7 +66,7 @@ impl ViewOptions {
             return Ok(Viewpoint::Film(film, self.fov));
         }
         let camera = self.camera.as_ref().map(|name| find::<Camera>(world, "camera", name)).transpose()?;
-        let everything = || self.framing(&scene.bounds(), size);
+        let everything = || self.framing(&scene.subject_bounds(), size);
         Ok(camera
             .or_else(|| main_camera(world))
             .map_or_else(everything, |camera| Viewpoint::Camera(camera, self.fov)))

@@ -84,7 +84,7 @@ impl Set {
         steps
             .map(|step| {
                 self.animator.pose(&mut self.scene, duration * f64::from(step) / f64::from(STEPS));
-                self.scene.bounds()
+                self.scene.subject_bounds()
             })
             .collect()
     }

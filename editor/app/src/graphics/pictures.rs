@@ -106,12 +106,12 @@ impl Pictures {
         state: State<Self>,
         session: &mut Session,
         model: &Arc<T>,
-        stage: fn(Arc<T>) -> Option<Scene>,
+        stage: impl FnOnce(Arc<T>) -> Option<Scene> + Send + 'static,
     ) -> Option<TextureId> {
         Self::thumbnail_from(state, session, model, move |model| {
             let mut scene = stage(model)?;
             scene.update();
-            let view = View::framing(&scene.bounds(), THUMBNAIL_FOV, 1.0);
+            let view = View::framing(&scene.subject_bounds(), THUMBNAIL_FOV, 1.0);
             Some((scene, view))
         })
     }

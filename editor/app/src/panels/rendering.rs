@@ -15,7 +15,8 @@ use crate::ui::widgets::{self, Button};
 use crate::{App, menus};
 
 const PREFIX: &str = "rendering";
-const QUALITY: &[&str] = &["quality", "samples", "denoise", "clamp", "anti_aliasing", "ambient_occlusion"];
+const QUALITY: &[&str] =
+    &["quality", "samples", "denoise", "clamp", "anti_aliasing", "ambient_occlusion", "streaming_memory"];
 const LENS: &[&str] = &["depth_of_field", "focus_distance"];
 const DEBUG_VIEWS: &str = "View/Shading";
 

@@ -173,7 +173,7 @@ pub(crate) fn begin_orbit(session: &mut Session) {
 }
 
 fn frame_all(session: &mut Session) -> CommandResult {
-    match session.active().scene().bounds().non_empty() {
+    match session.active().scene().subject_bounds().non_empty() {
         Some(bounds) => frame(session, &bounds),
         None => session.notify("There is nothing to frame yet"),
     }

@@ -118,7 +118,7 @@ pub(super) fn first_camera(session: &Session) -> EditorCamera {
         camera.look_at(eye, target);
     } else if let Some(view) = timeline::main_camera(scene.world()).and_then(|entity| scene.view_of(entity)) {
         camera.set_view(&view);
-    } else if let Some(bounds) = scene.bounds().non_empty() {
+    } else if let Some(bounds) = scene.subject_bounds().non_empty() {
         camera.look_at(View::framing(&bounds, camera.fov(), 1.0).position, bounds.centre());
     }
     camera

@@ -202,6 +202,7 @@ impl Carried {
             .non_empty()
             .unwrap_or(Bounds::of_points([DVec3::ZERO]));
         let (id, is_model) = (document.world().id(instance), document.world().has::<Model>(prefab));
+        let is_model = is_model && !super::surveys::is_surveyed(document.scene(), prefab);
         let scale = if is_model { session.import_scale(&bounds) } else { 1.0 };
         let bounds = Bounds { min: bounds.min * scale, max: bounds.max * scale };
         Ok(Some(Shown {

@@ -18,6 +18,7 @@ const LEAST_FIT: f64 = 0.5;
 pub(super) fn has_only_clips(model: &asset::Model) -> bool {
     !model.animations.is_empty()
         && model.meshes.is_empty()
+        && model.payloads.is_empty()
         && model.cameras.is_empty()
         && model.lights.is_empty()
 }

@@ -7,6 +7,7 @@ mod free_space;
 mod placement;
 mod reading;
 pub mod reload;
+mod surveys;
 #[cfg(test)]
 mod tests;
 mod variants;

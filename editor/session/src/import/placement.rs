@@ -6,6 +6,7 @@ use longshot_scene::Bounds;
 use longshot_scene::components::{Model, Transform};
 
 use super::free_space::Search;
+use super::surveys;
 use crate::document::Document;
 use crate::{Command, CommandError, CommandResult, Notice, Session, Setting, Viewport};
 
@@ -117,8 +118,9 @@ fn place_in_a_row(
     at: Option<DVec3>,
     rescale: bool,
 ) -> longshot_ecs::Result<(Vec<Placed>, bool)> {
-    let mut row = Vec::new();
+    let (mut row, mut followers) = (Vec::new(), Vec::new());
     for &prefab in prefabs {
+        let others = surveys::others(document.scene(), prefab);
         let name = instance_name(document, prefab);
         let instance = document.amend(|edit| edit.instantiate(&name, None, prefab))?;
         let own_place = || Bounds::of_points([document.scene().world_transform(instance).translation]);
@@ -126,8 +128,14 @@ fn place_in_a_row(
         // A unit that the user gave is no mistake.
         let may_be_wrong =
             document.world().get::<Model>(prefab).is_some_and(|model| model.reading.unit.is_none());
+        let may_be_wrong = may_be_wrong && !surveys::is_surveyed(document.scene(), prefab);
         let scale = if rescale && may_be_wrong { handy_scale(bounds.size().max_element()) } else { 1.0 };
-        row.push(Placed { id: document.world().id(instance), bounds, scale });
+        let placed = Placed { id: document.world().id(instance), bounds, scale };
+        match others.into_iter().find(|&leader| surveys::are_of_one_site(document.scene(), leader, instance))
+        {
+            Some(leader) => followers.push((placed, leader)),
+            None => row.push(placed),
+        }
     }
 
     let width = row.iter().map(|copy| copy.width() * (1.0 + GAP)).sum::<f64>();
@@ -137,7 +145,7 @@ fn place_in_a_row(
     let world = document.world();
     let is_old = |entity| {
         let top = world.ancestors(entity).last().unwrap_or(entity);
-        row.iter().all(|copy| copy.id != world.id(top))
+        row.iter().chain(followers.iter().map(|own| &own.0)).all(|copy| copy.id != world.id(top))
     };
     let offsets = Vec::from_iter(row.iter().scan(-width / 2.0, |edge, copy| {
         let half = copy.width() * (1.0 + GAP) / 2.0;
@@ -157,6 +165,7 @@ fn place_in_a_row(
         size: if size > 0.0 { size } else { 1.0 },
         is_old: &is_old,
     };
+    let at = at.or(row.is_empty().then_some(DVec3::ZERO));
     let (centre, has_room) = at.map_or_else(|| search.spot(), |at| (at, true));
 
     document.amend(|edit| {
@@ -168,6 +177,11 @@ fn place_in_a_row(
             edit.set(entity, Transform { translation, scale: own.scale * copy.scale, ..own })
         })
     })?;
+    for (copy, leader) in followers {
+        let frame = Transform::from_affine(&document.scene().world_transform(leader));
+        document.amend(|edit| edit.set(edit.require(copy.id)?, frame))?;
+        row.push(copy);
+    }
     Ok((row, has_room))
 }
 

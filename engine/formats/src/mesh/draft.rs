@@ -77,9 +77,10 @@ impl GeometryDraft {
 /// The point that an object's vertices should be measured from: its centre if it is far away, else zero.
 pub(crate) fn origin<'a>(drafts: impl IntoIterator<Item = &'a GeometryDraft>) -> DVec3 {
     let points = drafts.into_iter().flat_map(|draft| &draft.positions).copied();
-    let Some(bounds) = Bounds::of_points(points.filter(|point| point.is_finite())).non_empty() else {
-        return DVec3::ZERO;
-    };
+    Bounds::of_points(points.filter(|point| point.is_finite())).non_empty().map_or(DVec3::ZERO, origin_of)
+}
+
+pub(crate) fn origin_of(bounds: Bounds) -> DVec3 {
     let (distance, radius) = (bounds.centre().length(), bounds.radius());
     let is_far = distance > FAR.max(radius) || distance > FAR * radius;
     // An absurd position is left where it is, to be refused when it does not fit binary32.

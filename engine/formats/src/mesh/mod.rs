@@ -12,7 +12,7 @@ use longshot_scene::asset::{Geometry, GeometryData, Handle, Material, TextureSlo
 use crate::error::{Cause, Parsed};
 use crate::source::Source;
 pub use draft::GeometryDraft;
-pub(crate) use draft::{Object, model_of, origin};
+pub(crate) use draft::{Object, model_of, origin, origin_of};
 pub use normals::Smoothing;
 pub(crate) use polygon::{triangulate, triangulate_with_holes};
 pub(crate) use vertices::part_of;

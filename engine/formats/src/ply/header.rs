@@ -1,57 +1,31 @@
 //! A PLY header, and the numbers that follow it.
 
+use longshot_capture_formats::ply::{Element, Encoding, Layout, Property, Scalar};
+
 use crate::error::{Cause, Parsed, ensure};
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Scalar {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    F32,
-    F64,
+fn scalar_named(name: &str) -> Parsed<Scalar> {
+    Ok(match name {
+        "char" | "int8" => Scalar::I8,
+        "uchar" | "uint8" => Scalar::U8,
+        "short" | "int16" => Scalar::I16,
+        "ushort" | "uint16" => Scalar::U16,
+        "int" | "int32" => Scalar::I32,
+        "uint" | "uint32" => Scalar::U32,
+        "float" | "float32" => Scalar::F32,
+        "double" | "float64" => Scalar::F64,
+        _ => return Err(Cause::Invalid(format!("`{name:.40}` is not a PLY type"))),
+    })
 }
 
-impl Scalar {
-    fn named(name: &str) -> Parsed<Self> {
-        Ok(match name {
-            "char" | "int8" => Self::I8,
-            "uchar" | "uint8" => Self::U8,
-            "short" | "int16" => Self::I16,
-            "ushort" | "uint16" => Self::U16,
-            "int" | "int32" => Self::I32,
-            "uint" | "uint32" => Self::U32,
-            "float" | "float32" => Self::F32,
-            "double" | "float64" => Self::F64,
-            _ => return Err(Cause::Invalid(format!("`{name:.40}` is not a PLY type"))),
-        })
+/// The value of a colour channel at full strength.
+pub(super) fn white(scalar: Scalar) -> f64 {
+    match scalar {
+        Scalar::F32 | Scalar::F64 => 1.0,
+        Scalar::U16 => 65535.0,
+        _ => 255.0,
     }
-
-    /// The value of a colour channel at full strength.
-    pub(super) fn white(self) -> f64 {
-        match self {
-            Self::F32 | Self::F64 => 1.0,
-            Self::U16 => 65535.0,
-            _ => 255.0,
-        }
-    }
-}
-
-pub(super) struct Property {
-    /// In lower case.
-    pub(super) name: String,
-    pub(super) scalar: Scalar,
-    /// The type of its length, if it is a list.
-    pub(super) length: Option<Scalar>,
-}
-
-pub(super) struct Element {
-    pub(super) name: String,
-    pub(super) count: usize,
-    pub(super) properties: Vec<Property>,
 }
 
 pub(super) struct Header {
@@ -63,13 +37,6 @@ pub(super) struct Header {
 pub(super) struct Body<'a> {
     pub(super) rest: &'a [u8],
     encoding: Encoding,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Text,
-    LittleEndian,
-    BigEndian,
 }
 
 /// Where `end_header` is, if the file has it at one byte a letter.
@@ -101,7 +68,7 @@ pub(super) fn read(file: &[u8]) -> Parsed<(Header, Body<'_>)> {
 fn read_line(line: &str, header: &mut Header, encoding: &mut Option<Encoding>) -> Parsed<()> {
     let lower = line.to_lowercase();
     let (length, scalar, name) = match lower.split_whitespace().collect::<Vec<_>>()[..] {
-        ["property", "list", length, scalar, name, ..] => (Some(Scalar::named(length)?), scalar, name),
+        ["property", "list", length, scalar, name, ..] => (Some(scalar_named(length)?), scalar, name),
         ["property", scalar, name, ..] => (None, scalar, name),
         ["element", name, count] => {
             let count = count.parse().map_err(|_| Cause::Invalid(format!("`{count:.40}` is not a count")))?;
@@ -126,11 +93,20 @@ fn read_line(line: &str, header: &mut Header, encoding: &mut Option<Encoding>) -
     };
     let element =
         header.elements.last_mut().ok_or_else(|| Cause::invalid("a property comes before any element"))?;
-    element.properties.push(Property { name: name.to_owned(), scalar: Scalar::named(scalar)?, length });
+    element.properties.push(Property { name: name.to_owned(), scalar: scalar_named(scalar)?, length });
     Ok(())
 }
 
 impl Body<'_> {
+    /// For a body of `file` that is still unread.
+    pub(super) fn layout(&self, header: &Header, file: &[u8]) -> Layout {
+        Layout {
+            encoding: self.encoding,
+            elements: header.elements.clone(),
+            start: (file.len() - self.rest.len()) as u64,
+        }
+    }
+
     pub(super) fn next(&mut self, scalar: Scalar) -> Parsed<f64> {
         if self.encoding == Encoding::Text {
             let rest = self.rest.trim_ascii_start();

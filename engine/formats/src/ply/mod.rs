@@ -1,23 +1,50 @@
-//! PLY, as text and binary: meshes, edges and point clouds, with colours and textures.
+//! PLY, as text and binary: meshes and edges, with colours and textures. Points and splats go to `captures`.
 //! Rows are read one at a time, so a header's counts allocate nothing.
 
 mod header;
 
 use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
 
 use glam::{DVec3, DVec4, Vec2};
+use longshot_capture_formats::ply::{Contents, Element, Layout};
 use longshot_scene::asset::{Handle, Material, Model, Texture, Topology};
 use rustc_hash::FxHashMap;
 
+use crate::captures::{Whence, points, splats};
 use crate::classic::{self, Map};
 use crate::error::{Cause, Parsed, ensure};
 use crate::mesh::{self, GeometryDraft, Object, Smoothing};
 use crate::source::Source;
 use crate::{Formats, Importer, text};
-use header::{Body, Element};
+use header::Body;
+
+/// A header that is longer is found only once the whole file has been read.
+const USUAL_HEADER: u64 = 1 << 16;
 
 pub(crate) fn register(formats: &mut Formats) {
-    formats.add_importer(Importer::new("PLY", &["ply"], read));
+    formats.add_importer(Importer::new("PLY", &["ply"], read).streaming(stream));
+}
+
+fn stream(path: &Path, source: &Source) -> Parsed<Option<Model>> {
+    let mut start = Vec::new();
+    std::fs::File::open(path)?.take(USUAL_HEADER).read_to_end(&mut start)?;
+    match header::read(&start) {
+        Ok((header, body)) if !body.rest.is_empty() => {
+            capture(body.layout(&header, &start), || Whence::Disk(path.into()), source)
+        }
+        _ => Ok(None),
+    }
+}
+
+/// `None` for a mesh.
+fn capture(layout: Layout, file: impl FnOnce() -> Whence, source: &Source) -> Parsed<Option<Model>> {
+    match layout.contents() {
+        Some(Contents::Splats) => splats::read_ply(&layout, &file(), source).map(Some),
+        Some(Contents::Points) => points::read_ply(layout, file(), source).map(Some),
+        None => Ok(None),
+    }
 }
 
 fn read(file: &[u8], source: &Source) -> Parsed<Model> {
@@ -25,6 +52,9 @@ fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     let narrowed = header::end(file).is_none().then(|| text::decode(file));
     let file = narrowed.as_ref().map_or(file, |text| text.as_bytes());
     let (header, mut body) = header::read(file)?;
+    if let Some(model) = capture(body.layout(&header, file), || Whence::Memory(file.into()), source)? {
+        return Ok(model);
+    }
 
     let (mut vertices, mut faces) = (GeometryDraft::default(), Faces::default());
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
@@ -49,7 +79,7 @@ fn read(file: &[u8], source: &Source) -> Parsed<Model> {
         source.warn("a file with faces has its edges left out");
     }
     let has_colors = !(vertices.data.colors.is_empty() && faces.colors.is_empty());
-    let parts = faces.into_drafts(vertices, source)?.into_iter().map(|(texture, draft)| {
+    let parts = faces.into_drafts(vertices)?.into_iter().map(|(texture, draft)| {
         let texture = header.textures.get(texture).filter(|_| !draft.data.uvs[0].is_empty());
         Ok((draft, texture.map_or(Ok(classic::default_material(has_colors)), |file| textured(file, source))?))
     });
@@ -111,7 +141,7 @@ impl Columns {
             ),
             color,
             alpha: find(element, &[["alpha"], ["a"], ["diffuse_alpha"]]),
-            white: color.map_or(1.0, |[red, ..]| element.properties[red].scalar.white()),
+            white: color.map_or(1.0, |[red, ..]| header::white(element.properties[red].scalar)),
             corners: find(element, &[["vertex_indices"], ["vertex_index"]]),
             corner_uvs: find(element, &[["texcoord"]]),
             texture: find(element, &[["texnumber"]]),
@@ -209,32 +239,9 @@ impl Faces {
         Ok(())
     }
 
-    /// One draft for each texture; without faces, the edges, or else the points.
-    fn into_drafts(
-        self,
-        mut vertices: GeometryDraft,
-        source: &Source,
-    ) -> Parsed<BTreeMap<usize, GeometryDraft>> {
-        if self.polygons.is_empty() && self.edges.is_empty() {
-            vertices.data.topology = Topology::Points;
-            // A depth camera writes NaN where it saw nothing.
-            let seen = (0..).zip(&vertices.positions).filter(|(_, point)| point.is_finite());
-            vertices.data.indices = seen.map(|(index, _)| index).collect();
-            if let Some(&first) = vertices
-                .data
-                .indices
-                .first()
-                .filter(|_| vertices.data.indices.len() < vertices.positions.len())
-            {
-                source.warn("points that are not finite numbers were left out");
-                let stand_in = vertices.positions[first as usize];
-                vertices
-                    .positions
-                    .iter_mut()
-                    .filter(|point| !point.is_finite())
-                    .for_each(|point| *point = stand_in);
-            }
-        } else if self.polygons.is_empty() {
+    /// One draft for each texture; without faces, the edges.
+    fn into_drafts(self, mut vertices: GeometryDraft) -> Parsed<BTreeMap<usize, GeometryDraft>> {
+        if self.polygons.is_empty() {
             vertices.data.topology = Topology::Lines;
             self.edges.iter().try_for_each(|edge| vertices.add(edge, Smoothing::Flat))?;
         } else if self.uvs.is_empty() && self.colors.is_empty() {

@@ -6,6 +6,7 @@ use longshot_formats::*;
 use longshot_scene::timeline::Animator;
 use serde_json::{Value, json};
 
+use crate::capture_files::*;
 use crate::fixtures::{self, Gltf};
 use crate::support::{Folder, convert, zip};
 use crate::{collada, three_mf, usd};
@@ -84,11 +85,9 @@ fn damage_json(json: &mut Value, rng: &mut Rng) {
 
 /// Returns whether it loaded.
 fn survives(folder: &Folder, name: &str, bytes: &[u8], seed: u64) -> bool {
-    let attempt = || match open(
-        &folder.write(name, bytes),
-        longshot_scene::components::registry(),
-        &LoadOptions::default(),
-    ) {
+    let mut registry = longshot_scene::components::registry();
+    longshot_scene::captures::register(&mut registry).unwrap();
+    let attempt = || match open(&folder.write(name, bytes), registry, &LoadOptions::default()) {
         Ok(Opened { mut scene, .. }) => {
             if seed.is_multiple_of(8) {
                 export(&scene, &folder.path("out.glb"), &Progress::default()).unwrap();
@@ -120,7 +119,9 @@ fn check(name: &str, damaged: impl Fn(&mut Rng) -> Vec<u8>) {
 fn damaged_gltf_never_panics() {
     let png = Folder::new().png("a.png", [9; 4]);
     let everything = || Gltf::everything(&png);
-    for make in [&everything as &dyn Fn() -> Gltf, &fixtures::draco, &fixtures::meshopt] {
+    for make in
+        [&everything as &dyn Fn() -> Gltf, &fixtures::draco, &fixtures::meshopt, &splat_gltf, &spz_in_gltf]
+    {
         let whole = make().glb();
         check("a.glb", |rng| damage_bytes(&whole, rng));
         check("a.glb", |rng| {
@@ -172,6 +173,34 @@ fn damaged_xml_and_archives_never_panic() {
     check("a.3mf", |rng| three_mf::package(&damage_bytes(part.as_bytes(), rng), &[("3D/a.png", &png)]));
     let whole = zip(&[("a.obj", fixtures::OBJ.as_bytes()), ("model.mtl", fixtures::MTL.as_bytes())]);
     check("a.zip", |rng| damage_bytes(&whole, rng));
+}
+
+#[test]
+fn damaged_captures_never_panic() {
+    let files = [
+        ("a.ply", splat_ply()),
+        ("a.ply", compressed_ply()),
+        ("a.splat", antimatter().repeat(3)),
+        ("a.spz", gzip(&spz(3))),
+        ("a.spz", spz(4)),
+        ("a.sog", sog(&sog_meta())),
+        ("a.ply", point_ply().into()),
+        ("a.las", las(2, false)),
+        ("a.laz", las(2, true)),
+        ("a.laz", las(7, true)),
+    ];
+    for (name, whole) in files {
+        check(name, |rng| damage_bytes(&whole, rng));
+    }
+    // Checksums would keep most damage from these three.
+    let whole = e57();
+    check("a.e57", |rng| with_checksums(damage_bytes(&whole, rng)));
+    check("a.spz", |rng| gzip(&damage_bytes(&spz(rng.u8(2..4)), rng)));
+    check("a.sog", |rng| {
+        let mut meta = sog_meta();
+        damage_json(&mut meta, rng);
+        sog(&meta)
+    });
 }
 
 #[test]

@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod archives;
+mod capture_files;
+mod captures;
 mod classic;
 mod collada;
 mod collect;

@@ -34,6 +34,11 @@ impl Readback {
             return Err(Error::Invalid("a readback arrives only after its frame is submitted".into()));
         }
         self.gpu.device.wait_for_frame(self.frame)?;
+        self.arrived()
+    }
+
+    /// The device must have run the copy.
+    fn arrived<T: Pod>(self) -> Result<Vec<T>> {
         // SAFETY: the mapping holds `size` bytes, which the device has finished writing.
         let bytes = unsafe { std::slice::from_raw_parts(self.buffer.mapped()?.as_ptr(), self.size) };
         Ok(bytemuck::pod_collect_to_vec(bytes))
@@ -44,6 +49,13 @@ impl Frame {
     /// Reads the first level and layer of `image`, as it is at this point of the frame.
     pub fn read_image(&mut self, image: &Image) -> Result<Readback> {
         self.read_region(image, Region::default())
+    }
+
+    /// As [`read_image`](Self::read_image), at once. It waits for the device, which only a software one can afford.
+    pub fn read_image_now<T: Pod>(&mut self, image: &Image) -> Result<Vec<T>> {
+        let readback = self.read_image(image)?;
+        self.drain()?;
+        readback.arrived()
     }
 
     /// Reads a region of `image`.

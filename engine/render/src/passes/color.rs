@@ -1,14 +1,14 @@
-//! Shading: opaque surfaces from near to far, the ground, the backdrop in what is left, then all that is seen through.
-//! Over a traced picture, it draws only points and lines.
+//! Shading: opaque surfaces from near to far, the ground, the backdrop in what is left, plates, then all that is seen
+//! through. Over a traced picture, it draws only points, lines, plates, and what is seen through in front of those.
 
 use longshot_gpu::{Attachment, Bind, Depth, Image, ImageDesc, RenderPass, Result, Targets, Use, vk};
 use longshot_scene::frame::Look;
 
-use super::Context;
 use super::depth::DepthBuffer;
 use super::probes::ProbeMaps;
 use super::see_through::{self, Canvas};
 use super::sky::{Clouds, Disc, SkyImages};
+use super::{Context, plates};
 use crate::batch::Layer;
 use crate::draws::{Drawing, Tools};
 use crate::features::Lighting;
@@ -45,7 +45,7 @@ pub(super) fn draw(
 ) -> Result<Image> {
     let (plan, fixtures, scene) = (cx.plan, cx.fixtures, cx.tools.scene);
     let shading = shading(cx, target, maps).for_tier(cx.gpu.tier());
-    let Target { images, draws, lights, local_shadows, .. } = target;
+    let Target { images, draws, lights, local_shadows, plates: kept, .. } = target;
     let light = images.get(cx.gpu, Images::LIGHT, &plan.picture(plan.format))?;
     let multisampled = plan.multisampling > 1;
     let (mut color_target, mut depth_target) = (light.clone(), depth.image.clone());
@@ -156,10 +156,23 @@ pub(super) fn draw(
             draw_backdrop(&mut pass, &mut cx.tools, shading, sky, &binds)?;
         }
         drop(pass);
-        super::clear::draw(cx, images, draws, (&canvas, &depth.image), &opaque, &uses)?;
+        // Traced water cannot show them, and so hides them.
+        if only_flat {
+            super::clear::add_depth(cx, draws, &plan.camera, &depth.image)?;
+        }
+        plates::draw(cx, (images, kept), &canvas, &depth.image)?;
+        if !only_flat {
+            super::clear::draw(cx, images, draws, (&canvas, &depth.image), &opaque, &uses)?;
+        }
+        if let Some(depth) = &plates::covered(cx, images)? {
+            let again = Drawing { only_flat: false, ..seen_through };
+            see_through::draw(cx, images, draws, &Canvas { depth, ..canvas }, &again, &uses)?;
+        }
         see_through::draw(cx, images, draws, &canvas, &seen_through, &uses)?;
     } else {
         draws.record(&mut pass, &mut cx.tools, &seen_through)?;
+        drop(pass);
+        plates::draw(cx, (images, kept), &canvas, &depth.image)?;
     }
     Ok(light.clone())
 }

@@ -8,6 +8,7 @@ use longshot_gpu::{ComputeDesc, Pipeline, Sampler, SamplerDesc, Shader, Targets,
 use smallvec::SmallVec;
 
 use super::Plan;
+use crate::Plate;
 use crate::camera::Camera;
 use crate::draws::{DrawList, Purpose, Sight, Tools};
 use crate::pipelines::{DEPTH_FORMAT, Inputs, Key, Layouts, Screen};
@@ -48,6 +49,7 @@ pub(crate) struct Context<'a> {
     pub tools: Tools<'a>,
     pub fixtures: &'a Fixtures,
     pub plan: &'a Plan,
+    pub plates: &'a mut [Box<dyn Plate>],
 }
 
 /// A pass that runs one fragment shader over all of an image.

@@ -38,7 +38,8 @@ pub(super) fn prepass(cx: &mut Context<'_>, target: &mut Target, uniforms: &Unif
 pub(super) fn draw_ids(cx: &mut Context<'_>, target: &mut Target, uniforms: &Uniforms) -> Result<()> {
     let depth = image(cx, target)?;
     let ids = target.images.get(cx.gpu, Images::IDS, &cx.plan.picture(ID_FORMAT))?;
-    draw(cx, "Ids", &target.draws, &cx.plan.camera, (&depth, Some(&ids)), uniforms)
+    draw(cx, "Ids", &target.draws, &cx.plan.camera, (&depth, Some(&ids)), uniforms)?;
+    super::plates::identify(cx, target, &ids, &depth)
 }
 
 /// The finished picture's depth. A jittered picture's own is off centre, so if it `is_read` it is drawn anew.
@@ -53,6 +54,7 @@ pub(super) fn central(
         *uniforms = cx.look_through(camera, &mut target.draws)?;
         draw(cx, "Depth", &target.draws, camera, (&image, None), uniforms)?;
         super::clear::add_depth(cx, &target.draws, camera, &image)?;
+        super::plates::add_depth(cx, &target.images, &image)?;
     }
     Ok(image)
 }

@@ -17,7 +17,19 @@ pub(super) fn draw(
     light: Image,
     depth: &DepthBuffer,
 ) -> Result<Image> {
-    let (camera, look, taps) = (&cx.plan.camera, &cx.tools.scene.look, cx.plan.preset.lens_taps);
+    defocus(cx, images, "Defocused light", (cx.plan.preset.lens_taps, false), light, &depth.image)
+}
+
+/// Blurs any image of the picture into one called `name`.
+pub(super) fn defocus(
+    cx: &mut Context<'_>,
+    images: &mut Images,
+    name: &'static str,
+    (taps, keeps_alpha): (u32, bool),
+    light: Image,
+    depth: &Image,
+) -> Result<Image> {
+    let (camera, look) = (&cx.plan.camera, &cx.tools.scene.look);
     let Some(radius) = camera.lens_radius(look).filter(|_| taps > 0) else { return Ok(light) };
     // The circle's radius is this times the difference of the inverse depths, and stored depth is near / depth.
     let scale = radius * camera.focal_pixels();
@@ -32,9 +44,9 @@ pub(super) fn draw(
         camera.origin.y.into(),
     ]
     .map(|value| value as f32);
-    let defocused = images.get(cx.gpu, "Defocused light", light.desc())?;
-    let inputs = [&light, &depth.image];
+    let defocused = images.get(cx.gpu, name, light.desc())?;
+    let inputs = [&light, depth];
     let gather = Filter::new("Depth of field", &POST_DEPTH_OF_FIELD, &inputs);
-    cx.filter(&Filter { constants: [taps, 0, 0, 0], ..gather }, &defocused, &lens)?;
+    cx.filter(&Filter { constants: [taps, keeps_alpha.into(), 0, 0], ..gather }, &defocused, &lens)?;
     Ok(defocused)
 }

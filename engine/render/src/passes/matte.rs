@@ -34,6 +34,10 @@ pub(super) fn draw(
     if let Step::Show { is_filtered } = *step {
         paths::compose(cx, &mut target.images, is_filtered, uniforms.exposure, WHITE)?;
     }
+    if super::plates::are_drawn(cx) {
+        // They have added their depth to that of the surfaces.
+        super::depth::prepass(cx, target, uniforms)?;
+    }
     let before_white = color::draw(cx, target, maps, depth, uniforms, WHITE)?;
     let sharp = target.images.get(cx.gpu, "Sharp coverage", light.desc())?;
     cx.filter(&Filter::new("Coverage", &POST_COVERAGE, &[&before_black, &before_white]), &sharp, &WHITE)?;

@@ -20,6 +20,7 @@ mod occlusion;
 mod outline;
 pub(crate) mod paths;
 mod plan;
+mod plates;
 mod probes;
 mod scopes;
 mod see_through;
@@ -102,17 +103,17 @@ pub(crate) fn draw(
             } else if cx.plan.options.pass == Pass::Motion {
                 return motion::draw_output(cx, target, &uniforms).map(|()| true);
             }
-            let light = draw_light(cx, target, sky, custom, &step, &mut uniforms)?;
+            let (light, plate_share) = draw_light(cx, target, sky, custom, &step, &mut uniforms)?;
             if cx.plan.options.pass == Pass::Color && !matches!(step, Step::Raster { shows: false, .. }) {
                 let light = matte::straighten(cx, &mut target.images, light)?;
-                finish(cx, target, custom, &light, selection, uniforms)?;
+                finish(cx, target, custom, (&light, plate_share.as_ref()), selection, uniforms)?;
             }
         }
     }
     Ok(true)
 }
 
-/// The light that reaches each pixel, times the exposure.
+/// The light that reaches each pixel, times the exposure, and how much of that is plates'.
 fn draw_light(
     cx: &mut Context<'_>,
     target: &mut Target,
@@ -120,7 +121,7 @@ fn draw_light(
     custom: &mut CustomPasses,
     step: &Step,
     uniforms: &mut Uniforms,
-) -> Result<Image> {
+) -> Result<(Image, Option<Image>)> {
     target.lights.gather(cx.tools.scene, &cx.plan.camera, uniforms);
     let sun_shadows = sun_shadows::draw(cx, target, uniforms)?;
     let local_shadows = local_shadows::draw(cx, target)?;
@@ -145,15 +146,16 @@ fn draw_light(
     let maps = LightMaps { sky, contact, sun_shadows, local_shadows, occlusion, probes };
     let light = color::draw(cx, target, &maps, &depth, uniforms, 0.0)?;
     if !cx.plan.options.pass.is_light() {
-        return Ok(light);
+        return Ok((light, None));
     }
+    let plate_share = plates::share(cx, &mut target.images, &light, &depth.image)?;
     let light = matte::draw(cx, target, light, (&maps, &depth), step, uniforms)?;
     meter::draw(cx, target, &light, &depth.image)?;
     let inputs = Inputs { radiance: &light, picture: None, depth: &depth.image, uniforms };
     custom.draw(cx, target, Point::Radiance, &inputs)?;
     let light = depth_of_field::draw(cx, &mut target.images, light, &depth)?;
     let light = temporal::draw(cx, target, light, &depth.image)?;
-    accumulate::draw(cx, &mut target.images, light)
+    Ok((accumulate::draw(cx, &mut target.images, light)?, plate_share))
 }
 
 /// From light to what is shown.
@@ -161,12 +163,12 @@ fn finish(
     cx: &mut Context<'_>,
     target: &mut Target,
     custom: &mut CustomPasses,
-    light: &Image,
+    (light, plate_share): (&Image, Option<&Image>),
     selection: &Selection,
     mut uniforms: Uniforms,
 ) -> Result<()> {
     let glow = bloom::draw(cx, &mut target.images, light)?;
-    let picture = tone_map::draw(cx, &mut target.images, light, glow)?;
+    let picture = tone_map::draw(cx, &mut target.images, light, glow, plate_share)?;
     let reads_depth = custom.runs_at(Point::Picture) || cx.plan.options.overlays != Default::default();
     let depth = depth::central(cx, target, reads_depth, &mut uniforms)?;
     let inputs = Inputs { radiance: light, picture: Some(&picture), depth: &depth, uniforms: &uniforms };

@@ -9,7 +9,7 @@ use crate::Target;
 use crate::batch::Layer;
 use crate::camera::Camera;
 use crate::draws::Drawing;
-use crate::pipelines::{Inputs, MOTION_FORMAT, Output, Screen};
+use crate::pipelines::{ID_FORMAT, Inputs, MOTION_FORMAT, Output, Screen};
 use crate::shaders::{FULLSCREEN, POST_CAMERA_MOTION};
 use crate::target::Images;
 use crate::uniforms::Uniforms;
@@ -28,6 +28,10 @@ pub(super) fn draw_output(cx: &mut Context<'_>, target: &mut Target, uniforms: &
     let (view, earlier_moves) = target.moved_from.unwrap_or((earlier.view, moves));
     earlier.view = view;
     let depth = super::depth::prepass(cx, target, uniforms)?;
+    if super::plates::are_drawn(cx) {
+        let ids = target.images.get(cx.gpu, Images::IDS, &cx.plan.picture(ID_FORMAT))?;
+        super::plates::identify(cx, target, &ids, &depth.image)?;
+    }
     let motion = draw(cx, target, &depth.image, &earlier, earlier_moves != moves)?;
     let output =
         target.images.get(cx.gpu, Images::LIGHT, &cx.plan.picture(vk::Format::R32G32B32A32_SFLOAT))?;

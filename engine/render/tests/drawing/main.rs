@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod air;
+mod captures;
 mod culling;
 #[cfg(feature = "shader-reload")]
 mod custom;

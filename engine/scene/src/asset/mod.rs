@@ -22,7 +22,7 @@ pub use image::{HdrImage, Image, TexelKind, Texels};
 pub use material::{AlphaMode, Material, Painter, TextureSlot};
 pub use model::{
     Animation, CameraProperty, Channel, ChannelTarget, Interpolation, LightProperty, Mesh, Model, NodeCamera,
-    NodeLight, NodeLightKind, Notes, Owner, Primitive, Skin,
+    NodeLight, NodeLightKind, Notes, Owner, Payload, Primitive, Skin, Survey,
 };
 pub use nodes::{Node, Nodes};
 pub use profile::Profile;

@@ -1,9 +1,12 @@
 //! An imported file as plain data, in metres with +Y up. Indices refer to the model's own lists.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::{DAffine3, Vec2, Vec3};
+use longshot_ecs::{AssetRef, Components};
 
 use super::{Choice, Geometry, GeometryData, GeometryError, Handle, Material, Node, Nodes, Reading, Stated};
 use crate::Bounds;
@@ -210,6 +213,23 @@ pub enum Owner {
 /// Properties of a glTF object that change nothing that is seen, such as `extras`. An export hands them on.
 pub type Notes = serde_json::Map<String, serde_json::Value>;
 
+/// What a node holds that is no mesh, camera or light. An extractor finds it again with
+/// [`Surroundings::payload`](crate::Surroundings::payload).
+pub trait Payload: Any + std::fmt::Debug + Send + Sync {
+    /// For a node that has no name.
+    fn name(&self) -> &'static str;
+
+    /// Adds the components of the entity of `node`, which is in the file `model`.
+    fn components(&self, model: &AssetRef, node: u32, out: &mut Components<'_>);
+}
+
+/// Says that a model was measured on a site. It is imported at its true size, and beside others of that site.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// The EPSG code of its coordinate system, if its file names one.
+    pub system: Option<u32>,
+}
+
 /// Everything read from a model file.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -220,6 +240,9 @@ pub struct Model {
     pub skins: Vec<Skin>,
     pub cameras: Vec<NodeCamera>,
     pub lights: Vec<NodeLight>,
+    /// By node.
+    pub payloads: BTreeMap<u32, Arc<dyn Payload>>,
+    pub survey: Option<Survey>,
     pub animations: Vec<Animation>,
     /// Names of material variants.
     pub variants: Vec<String>,
@@ -247,6 +270,7 @@ impl Model {
             let above = node.parent.map_or(1.0, |parent| scales[parent as usize]);
             let scale = if node.hidden { 0.0 } else { above * node.transform.scale.abs().max_element() };
             scales.push(scale);
+            drawn.extend(self.payloads.contains_key(&index).then_some((scale * f64::MAX, index)));
             drawn.extend(node.mesh.map(|mesh| (scale * sizes[mesh as usize], index)));
         }
         drawn.retain(|&(size, _)| size > 0.0);
@@ -269,7 +293,14 @@ impl Model {
             let parent = parent.map(|parent| order.partition_point(|&other| other < parent) as u32);
             Node { parent, transform, mesh: mesh.filter(|_| is_drawn), ..Node::default() }
         };
-        Self { nodes: kept.into_iter().map(copy).collect(), meshes: self.meshes.clone(), ..Self::default() }
+        let payload = |(index, was)| Some((index, self.payloads.get(was)?.clone()));
+        let payloads = (0..).zip(&order).filter_map(payload).collect();
+        Self {
+            nodes: kept.into_iter().map(copy).collect(),
+            meshes: self.meshes.clone(),
+            payloads,
+            ..Self::default()
+        }
     }
 }
 

@@ -34,6 +34,10 @@ pub struct Rendering {
     /// How far away things are sharp.
     #[reflect(unit = "m", min = 1e-4, max = 1e13)]
     pub focus_distance: f32,
+    /// The most that what is streamed from disk, such as point clouds, holds on the device. A picture that needs over
+    /// half of it is drawn coarser.
+    #[reflect(unit = "MiB", min = 8.0, max = 1e6)]
+    pub streaming_memory: u32,
 }
 
 /// A trade of speed for looks.
@@ -79,6 +83,7 @@ impl Default for Rendering {
             dithering: true,
             depth_of_field: 0.0,
             focus_distance: 5.0,
+            streaming_memory: 512,
         }
     }
 }

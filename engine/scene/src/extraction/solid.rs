@@ -15,6 +15,11 @@ pub trait Solid {
         self.bounds().transformed(transform)
     }
 
+    /// Round what a view should frame and an edit should go by, after `transform`: all but any strays.
+    fn subject_bounds(&self, transform: &DAffine3) -> Bounds {
+        self.tight_bounds(transform)
+    }
+
     /// How many of the ray's directions along it the surface is first met, and the normal there.
     fn cast_ray(&self, ray: &Ray) -> Option<(f64, DVec3)>;
 

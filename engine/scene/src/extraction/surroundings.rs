@@ -1,12 +1,15 @@
 //! What extracted data may depend on besides its own component.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3, Vec3};
-use longshot_ecs::{Component, Entity};
+use longshot_ecs::{AssetRef, Component, Entity};
 pub use longshot_globe::Plot;
 
-use crate::asset::{Handle, HandleKey};
+use super::Extractor;
+use super::table::Table;
+use crate::asset::{Handle, HandleKey, Payload};
 use crate::scene::Source;
 use crate::{Posed, Stage};
 
@@ -26,6 +29,23 @@ impl Surroundings<'_> {
     /// Another of the entity's components, as it is posed.
     pub fn component<T: Component>(&self) -> Option<Posed<'_, T>> {
         self.source.get(self.entity)
+    }
+
+    /// What a node of a model that is loaded holds, if that is a `T`.
+    pub fn payload<T: Payload>(&self, model: &AssetRef, node: u32) -> Option<&T> {
+        let payload: &dyn Any = &**self.source.assets.model(model)?.payloads.get(&node)?;
+        payload.downcast_ref()
+    }
+
+    /// What `E` has made, and where, for each entity that is shown and whose parent is this one, is above it, or is none.
+    pub fn in_scope<E: Extractor>(&self) -> impl Iterator<Item = (&E::Output, &DAffine3)> {
+        let world = &self.source.world;
+        let reaches = |parent: Entity| {
+            parent == self.entity || world.ancestors(self.entity).any(|above| above == parent)
+        };
+        let all = self.stage.tables.get::<E>().into_iter().flat_map(Table::outputs);
+        all.filter(move |(entity, _)| world.ancestors(*entity).next().is_none_or(reaches))
+            .filter_map(|(entity, output)| Some((&**output, self.stage.shown_at(entity)?)))
     }
 
     /// Visits each piece of ground that is shown.

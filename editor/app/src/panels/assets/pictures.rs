@@ -42,8 +42,9 @@ impl PrefabCopy {
     }
 }
 
-pub(super) fn stage_model(model: Arc<asset::Model>) -> Option<Scene> {
-    let mut scene = Scene::new().with_automatic_exposure();
+/// Only a model with payloads needs the `components` of plugins.
+pub(super) fn stage_model(model: Arc<asset::Model>, components: Option<Registry>) -> Option<Scene> {
+    let mut scene = components.map_or_else(Scene::new, Scene::with_registry).with_automatic_exposure();
     let model = if model.nodes.len() > MOST_IN_THUMBNAIL {
         Arc::new(model.thinned(MOST_IN_THUMBNAIL))
     } else {
@@ -65,7 +66,10 @@ pub(super) struct Sample {
 impl Sample {
     pub(super) fn stage_model(self: Arc<Self>) -> Option<Scene> {
         let model = Formats::of(&self.components).load_model(&self.path, &self.options);
-        stage_model(Arc::new(model.map_err(|error| self.problem.set(error.to_string())).ok()?))
+        stage_model(
+            Arc::new(model.map_err(|error| self.problem.set(error.to_string())).ok()?),
+            Some(self.components.clone()),
+        )
     }
 
     /// As the material that it would become.

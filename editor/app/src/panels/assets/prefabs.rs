@@ -92,7 +92,10 @@ impl Prefabs {
         let scene = session.active().scene();
         if let Some(path) = model_file(scene.world(), prefab) {
             let model = scene.assets().model(&path)?.clone();
-            return Pictures::thumbnail(self.pictures, session, &model, stage_model);
+            let components = (!model.payloads.is_empty()).then(|| scene.world().registry().clone());
+            return Pictures::thumbnail(self.pictures, session, &model, |model| {
+                stage_model(model, components)
+            });
         }
         let copy = self.copies.entry(prefab).or_insert_with(|| Arc::new(PrefabCopy::new(scene, prefab)));
         Pictures::thumbnail(self.pictures, session, copy, PrefabCopy::stage)

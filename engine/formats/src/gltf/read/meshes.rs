@@ -26,7 +26,7 @@ pub(super) fn read_all(
     let mut jobs = Vec::new();
     let mut job_of = FxHashMap::default();
     for (index, mesh) in root.meshes.iter().enumerate() {
-        for json in &mesh.primitives {
+        for json in mesh.primitives.iter().filter(|json| json.extensions.splatting.is_none()) {
             if !json.attributes.contains_key("POSITION") {
                 accessors.source.warn("a primitive without positions was left out");
                 continue;
@@ -60,10 +60,11 @@ pub(super) fn read_all(
         Ok(primitive)
     };
     super::numbered("mesh", &root.meshes, |mesh| {
-        let drawn = mesh.primitives.iter().filter_map(|json| {
-            let geometry = &geometries[*job_of.get(&GeometryKey::of(json))?];
-            (!geometry.indices.is_empty()).then(|| primitive(json, geometry))
-        });
+        let drawn =
+            mesh.primitives.iter().filter(|json| json.extensions.splatting.is_none()).filter_map(|json| {
+                let geometry = &geometries[*job_of.get(&GeometryKey::of(json))?];
+                (!geometry.indices.is_empty()).then(|| primitive(json, geometry))
+            });
         Ok(Handle::new(assemble(mesh, drawn.collect::<Parsed<_>>()?)))
     })
 }

@@ -13,6 +13,7 @@ mod nodes;
 mod notes;
 mod primitive;
 mod schema;
+mod splats;
 mod textures;
 
 use longshot_scene::asset::{Model, Stated};
@@ -30,6 +31,8 @@ const EXTENSIONS: &[&str] = &[
     "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
+    "KHR_gaussian_splatting",
+    "KHR_gaussian_splatting_compression_spz_2",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -85,6 +88,7 @@ pub(crate) fn read(file: &[u8], source: &Source) -> Parsed<Model> {
     model.animations = animations?;
     notes::read(&root, &rare, &places, &mut model)?;
     nodes::apply_rare(&mut model, &rare, &places, &accessors)?;
+    splats::attach(&root, &accessors, &mut model)?;
     Ok(model)
 }
 

@@ -213,6 +213,21 @@ objects! {
         draco: Option<Draco>,
         #[serde(rename = "KHR_materials_variants")]
         variants: Mappings,
+        #[serde(rename = "KHR_gaussian_splatting")]
+        splatting: Option<Box<Splatting>>,
+    }
+    struct Splatting {
+        kernel: Option<String>,
+        color_space: Option<String>,
+        sorting_method: Option<String>,
+        extensions: SplattingExtensions,
+    }
+    struct SplattingExtensions {
+        #[serde(rename = "KHR_gaussian_splatting_compression_spz_2")]
+        spz: Option<Spz>,
+    }
+    struct Spz {
+        buffer_view: Int,
     }
     #[derive(PartialEq, Eq, Hash)]
     struct Draco {
