@@ -30,7 +30,7 @@ need() {
             arch+=(vulkan-swrast)
             ;;
         test)
-            debian+=(vulkan-validationlayers xvfb xdotool xclip openbox ffmpeg renderdoccmd shellcheck git)
+            debian+=(vulkan-validationlayers xvfb xdotool xclip openbox ffmpeg renderdoccmd shellcheck git python3-venv)
             fedora+=(vulkan-validation-layers xorg-x11-server-Xvfb setxkbmap xdotool xclip openbox ffmpeg-free renderdoc ShellCheck git)
             arch+=(vulkan-validation-layers xorg-server-xvfb xdotool xclip openbox ffmpeg renderdoc shellcheck git)
             signs+=(Xvfb xdotool xclip openbox ffmpeg renderdoccmd shellcheck git)
@@ -86,6 +86,17 @@ install_debian() {
 need_cargo() {
     command -v cargo >/dev/null || PATH=$PATH:$HOME/.cargo/bin
     command -v cargo >/dev/null || fail "Rust is not installed; get it from https://rustup.rs"
+}
+
+# from_pip PACKAGE: installs a Python program once, and prints the folder that its commands are in.
+from_pip() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/longshot-tools/$1
+    if [[ ! -e $prefix/complete ]]; then
+        say "Installing from PyPI into $prefix: $1"
+        { python3 -m venv "$prefix" && "$prefix/bin/pip" install -q "$1"; } >&2 || return
+        touch "$prefix/complete"
+    fi
+    printf '%s\n' "$prefix/bin"
 }
 
 # from_conda NAME PACKAGE...: installs conda-forge packages once, and prints the folder that holds them.
