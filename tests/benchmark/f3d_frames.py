@@ -47,7 +47,7 @@ def frame(number):
 
 frame(0)
 load = time.perf_counter() - start
-wall, cpu = map(statistics.median, zip(*map(frame, [1, 2, 3])))
+wall, cpu = map(statistics.median, zip(*map(frame, [1, 2, 3]), strict=True))
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 if png != "-":
     engine.window.render_to_image().save(png)
