@@ -5,7 +5,7 @@ use std::time::Instant;
 use longshot_tests::stress::authored_cubes;
 use longshot_tests::{Desktop, Editor, Sandbox, Value, Window, json, program};
 
-use crate::heading;
+use crate::{figures, heading};
 
 const SIZES: [usize; 2] = [10_000, 1_000_000];
 const FILE: &str = "cubes.scene.json";
@@ -46,14 +46,14 @@ fn longest(trace: &[u8], name: &str) -> f64 {
 
 pub(crate) fn start(sandbox: &Sandbox) {
     let desktop = Desktop::start();
+    // Its patterns and levels of detail are then in the caches.
+    figures(sandbox, "demo --quality low --frames 1");
     for (what, file) in [("The empty editor", None), ("The demo", Some("demo"))] {
         let times = (0..7).map(|_| {
             let start = Instant::now();
             let mut editor = Editor::start(desktop.host(sandbox.tool(program()).arg("--control").args(file)));
             editor.wait_for("the first frame", |state| state["frame"] != 0);
             let time = start.elapsed().as_secs_f64() * 1e3;
-            // Whatever is made in the background is then in the caches for the next run.
-            editor.call("screenshot", json!({"path": "start.png"}));
             editor.hang_up().success();
             time
         });

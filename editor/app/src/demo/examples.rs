@@ -17,7 +17,7 @@ type Build = fn(&mut Edit) -> Result<()>;
 
 pub(super) fn add_to(app: &mut App) {
     let examples: [(_, _, Build, _, _); 3] = [
-        ("demo_materials", "Library of Materials", materials, [0.0, 3.6, 5.2], [0.0, 0.0, 0.3]),
+        ("demo_materials", "Library of Materials", materials, [0.0, 3.5, 4.3], [0.0, 0.0, 0.45]),
         ("demo_dusk", "Room at Dusk", dusk, [-3.6, 1.35, 2.5], [1.5, 1.1, -0.9]),
         ("demo_sunrise", "Lake at Sunrise", sunrise, [150.0, 0.8, 225.0], [60.0, 9.0, 315.0]),
     ];
@@ -38,6 +38,7 @@ fn materials(edit: &mut Edit) -> Result<()> {
     let mut environment = Environment::default();
     LightingPreset::MIDDAY.apply(&mut environment);
     environment.ground.enabled = true;
+    environment.exposure.ev100 -= 0.7;
     spawn(edit, None, Environment::NAME, (environment,))?;
     let mut samples = Group::root(edit, "Samples", (at([0.0; 3]),))?;
     for (index, (name, surface)) in (0..).zip(library::all()) {

@@ -42,8 +42,8 @@ pub(super) fn build(edit: &mut Edit) -> Result<()> {
         ..key((duration, position, house, exposure))
     };
     let climb = [
-        (5.0, point(-1_100.0, 4_200.0, 4_800.0), 13.8, Easing::Linear),
-        (13.0, point(-0.3e6, 1.15e7, 0.9e6), 14.1, Easing::EaseOut),
+        (5.0, point(-1_100.0, 4_200.0, 4_800.0), 13.5, Easing::Linear),
+        (13.0, point(-0.3e6, 1.15e7, 0.9e6), 13.6, Easing::EaseOut),
     ];
     let keys = stops.map(key).into_iter().chain(climb.map(zoom)).collect();
     let camera = Camera { fov: 50.0, near: 0.005, ..Camera::default() };

@@ -1,6 +1,6 @@
 //! The planet under the origin, its air, and the hour.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use longshot_ecs::{Component, Edit, Entity, Result};
 use longshot_scene::air::{Atmosphere, Clouds, TimeOfDay};
 use longshot_scene::components::{Environment, Locked, Rendering, Transform};
@@ -16,7 +16,7 @@ const ALTITUDE: f64 = 300.0;
 pub(super) fn build(edit: &mut Edit, hour: f64) -> Result<Entity> {
     let centre = Transform::at(DVec3::NEG_Y * (Atmosphere::EARTH_RADIUS + ALTITUDE));
     let land = Planet { clearing_height: ALTITUDE, ..Planet::default() };
-    let air = Atmosphere { haze: 0.04, ..Atmosphere::default() };
+    let air = Atmosphere { haze: 0.04, ground_color: Vec3::new(0.15, 0.135, 0.11), ..Atmosphere::default() };
     let clouds = Clouds { altitude: 1900.0, seed: 5, ..Clouds::default() };
     spawn(edit, None, "Earth", (centre, land, air, clouds, Locked))?;
     let time = TimeOfDay { hour, month: 9, day: 28, ..TimeOfDay::default() };

@@ -155,6 +155,9 @@ impl Views {
         let (choice, inspection) = (session.settings.text(QUALITY), session[states.inspection]);
         let quality = if choice == "low" { Quality::Low } else { renderer.quality() };
         let drafts = finish == Finish::Interactive && choice != "scene" && gpu.tier() == Tier::Software;
+        // A software driver takes so long over rays through air that the window would hang.
+        let is_too_slow = drafts && session.active().scene().look().air.is_some();
+        let quality = if is_too_slow { quality.min(Quality::Medium) } else { quality };
         for (name, texture, shot, size, overlays, shows) in wanted {
             let (view, lens) = (shot.view, (&shot).into());
             let index = self.index_of(name, texture);
