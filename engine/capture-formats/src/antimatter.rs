@@ -1,12 +1,12 @@
 //! The `.splat` files of antimatter15's viewer: 32 bytes a splat, and no header.
 
 use glam::{Vec3, Vec4};
-use longshot_captures::Result;
 use longshot_captures::splats::{Gaussian, SplatDraft};
+use longshot_files::{Parsed, ensure};
 
-use crate::{Decoded, bytes_at, ensure, w_last};
+use crate::{Decoded, bytes_at, w_last};
 
-pub fn read(file: &[u8]) -> Result<Decoded> {
+pub fn read(file: &[u8]) -> Parsed<Decoded> {
     let (rows, rest) = file.as_chunks::<32>();
     ensure!(rest.is_empty(), "the file is truncated or no .splat file: its size is no multiple of 32 bytes");
     let mut draft = SplatDraft::new(rows.len(), 0)?;

@@ -3,16 +3,16 @@
 use e57::{CartesianCoordinate, E57Reader, PointCloud, RecordDataType};
 use glam::DVec3;
 use longshot_captures::points::{MOST_POINTS, Scanned, Sink};
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, contain, ensure};
 
-use crate::{About, BATCH, Input, contain, ensure, length_of, stood_up};
+use crate::{About, BATCH, Input, length_of, stood_up};
 
-fn fault(error: e57::Error) -> Fault {
+fn fault(error: e57::Error) -> Cause {
     let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}")).unwrap_or_default();
-    Fault::Invalid(format!("{error}{cause}"))
+    Cause::Invalid(format!("{error}{cause}"))
 }
 
-fn open(input: &mut dyn Input) -> Result<(E57Reader<&mut dyn Input>, Vec<PointCloud>, u64)> {
+fn open(input: &mut dyn Input) -> Parsed<(E57Reader<&mut dyn Input>, Vec<PointCloud>, u64)> {
     let length = length_of(input)?;
     input.rewind()?;
     let start = input.fill_buf()?;
@@ -34,18 +34,18 @@ fn open(input: &mut dyn Input) -> Result<(E57Reader<&mut dyn Input>, Vec<PointCl
     }
     let count = scans.iter().fold(0_u64, |sum, scan| sum.saturating_add(scan.records));
     if count > MOST_POINTS.min(length.saturating_mul(8)) {
-        return Err(Fault::TooLarge(format!(
+        return Err(Cause::TooLarge(format!(
             "{count} points are more than the file can hold, or than are read"
         )));
     }
     Ok((reader, scans, count))
 }
 
-pub fn about(input: &mut dyn Input) -> Result<About> {
+pub fn about(input: &mut dyn Input) -> Parsed<About> {
     Ok(About { count: open(input)?.2, has_unit: true, ..About::default() })
 }
 
-pub fn scan(input: &mut dyn Input, sink: &mut Sink<'_>) -> Result<()> {
+pub fn scan(input: &mut dyn Input, sink: &mut Sink<'_>) -> Parsed<()> {
     let (mut reader, scans, _) = open(input)?;
     // Among scans in colour, one without is shown by its intensity.
     let has_colors = scans.iter().any(PointCloud::has_color);

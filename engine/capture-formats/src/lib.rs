@@ -15,7 +15,7 @@ use std::io::{BufRead, Seek, SeekFrom};
 
 use glam::{DVec3, Vec3, Vec4};
 use longshot_captures::splats::{SH_C0, SplatDraft};
-use longshot_captures::{Fault, Result};
+use longshot_files::Parsed;
 
 /// Points go to their sink this many at a time.
 const BATCH: usize = 1 << 16;
@@ -51,24 +51,7 @@ pub struct About {
     pub warnings: Vec<String>,
 }
 
-/// Returns [`Fault::Invalid`] unless a condition holds.
-macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {{
-        let holds: bool = $condition;
-        if !holds {
-            return Err(longshot_captures::Fault::Invalid(format!($($message)+)));
-        }
-    }};
-}
-use ensure;
-
-/// Runs another crate's decoder, which may panic on damaged data.
-fn contain<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
-        .unwrap_or_else(|_| Err(Fault::invalid("the data is damaged")))
-}
-
-fn length_of(input: &mut dyn Input) -> Result<u64> {
+fn length_of(input: &mut dyn Input) -> Parsed<u64> {
     Ok(input.seek(SeekFrom::End(0))?)
 }
 

@@ -2,11 +2,11 @@
 
 use glam::{DVec3, Vec3};
 use longshot_captures::splats::{Gaussian, SplatDraft};
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use crate::{Decoded, coefficients, color_of, ensure, sigmoid, w_last, with_largest};
+use crate::{Decoded, coefficients, color_of, sigmoid, w_last, with_largest};
 
 /// A row of the palette's picture holds the harmonics of this many entries.
 const ENTRIES_A_ROW: usize = 64;
@@ -62,18 +62,18 @@ enum Limits {
 }
 
 impl Attribute {
-    fn range(&self, channel: usize) -> Result<(f64, f64)> {
+    fn range(&self, channel: usize) -> Parsed<(f64, f64)> {
         let limit = |limits: &Option<Limits>| match limits.as_ref()? {
             Limits::ForAll(value) => Some(*value),
             Limits::ForEach(values) => values.get(channel).copied(),
         };
         limit(&self.mins)
             .zip(limit(&self.maxs))
-            .ok_or_else(|| Fault::invalid("meta.json lacks a range or a codebook"))
+            .ok_or_else(|| Cause::invalid("meta.json lacks a range or a codebook"))
     }
 
     /// For each of red, green and blue, what each byte stands for.
-    fn tables(&self) -> Result<[[f32; 256]; 3]> {
+    fn tables(&self) -> Parsed<[[f32; 256]; 3]> {
         if !self.codebook.is_empty() {
             // What is missing is the logarithm of zero, or unused.
             let first = self.codebook.iter().flatten().next().copied().unwrap_or_default();
@@ -93,32 +93,32 @@ fn looked_up(tables: &[[f32; 256]; 3], pixel: [u8; 4]) -> Vec3 {
 }
 
 /// `picture` decodes one of the files that `meta` names.
-pub fn read(meta: &str, picture: &(dyn Fn(&str) -> Result<Picture> + Sync)) -> Result<Decoded> {
-    let unreadable = |error| Fault::Invalid(format!("meta.json: {error}"));
+pub fn read(meta: &str, picture: &(dyn Fn(&str) -> Parsed<Picture> + Sync)) -> Parsed<Decoded> {
+    let unreadable = |error| Cause::Invalid(format!("meta.json: {error}"));
     let version = serde_json::from_str::<Version>(meta).map_err(unreadable)?.version.unwrap_or(1.0);
     if version != 1.0 && version != 2.0 {
-        return Err(Fault::Unsupported(format!(
+        return Err(Cause::Unsupported(format!(
             "this is SOG version {version}; save it as version 2, or as PLY"
         )));
     }
     let meta: Meta = serde_json::from_str(meta).map_err(unreadable)?;
     let count = meta.count.or(meta.means.shape.first().copied());
-    let count = count.ok_or_else(|| Fault::invalid("meta.json has no count"))?;
+    let count = count.ok_or_else(|| Cause::invalid("meta.json has no count"))?;
     let mut wanted =
         vec![(&meta.means, 0), (&meta.means, 1), (&meta.scales, 0), (&meta.quats, 0), (&meta.sh0, 0)];
     wanted.extend(meta.palette.iter().flat_map(|palette| [(palette, 1), (palette, 0)]));
     let load = |(place, (attribute, nth)): (usize, (&Attribute, usize))| {
-        let name = attribute.files.get(nth).ok_or_else(|| Fault::invalid("meta.json names too few files"))?;
+        let name = attribute.files.get(nth).ok_or_else(|| Cause::invalid("meta.json names too few files"))?;
         let own = picture(name)?;
         ensure!(place == 6 || own.pixels().len() >= count, "{name} is too small for {count} splats");
         Ok(own)
     };
-    let pictures: Vec<_> = wanted.into_par_iter().enumerate().map(load).collect::<Result<_>>()?;
+    let pictures: Vec<_> = wanted.into_par_iter().enumerate().map(load).collect::<Parsed<_>>()?;
 
     let width = pictures.get(6).map_or(0, |palette| palette.width);
     let degree = (0..=3).find(|&degree| coefficients(degree) * ENTRIES_A_ROW == width);
     let degree =
-        degree.ok_or_else(|| Fault::Invalid(format!("its palette cannot be {width} pixels wide")))?;
+        degree.ok_or_else(|| Cause::Invalid(format!("its palette cannot be {width} pixels wide")))?;
     let ranges = [meta.means.range(0)?, meta.means.range(1)?, meta.means.range(2)?];
     let (scales, colors) = (meta.scales.tables()?, meta.sh0.tables()?);
     let harmonics = meta.palette.as_ref().map(Attribute::tables).transpose()?;

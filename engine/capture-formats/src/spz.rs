@@ -5,10 +5,10 @@ use std::io::Read;
 use glam::{Vec3, Vec4};
 use half::f16;
 use longshot_captures::splats::{Gaussian, SplatDraft};
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, contain, ensure};
 use rayon::prelude::*;
 
-use crate::{Decoded, bytes_at, coefficients, color_of, contain, ensure, with_largest};
+use crate::{Decoded, bytes_at, coefficients, color_of, with_largest};
 
 const MAGIC: &[u8] = b"NGSP";
 const ANTIALIASED: u8 = 1;
@@ -27,16 +27,16 @@ struct Header {
 }
 
 impl Header {
-    fn new(bytes: &[u8], file_length: usize) -> Result<Self> {
+    fn new(bytes: &[u8], file_length: usize) -> Parsed<Self> {
         ensure!(bytes.starts_with(MAGIC), "this is not an SPZ file");
         ensure!(bytes.len() >= 16, "the file is truncated");
         let [version, count] = [4, 8].map(|at| u32::from_le_bytes(bytes_at(bytes, at)));
         let (count, [degree, fraction_bits, flags]) = (count as usize, bytes_at(bytes, 12));
         if !(1..=4).contains(&version) {
-            return Err(Fault::Unsupported(format!("this is SPZ version {version}; 1 to 4 are read")));
+            return Err(Cause::Unsupported(format!("this is SPZ version {version}; 1 to 4 are read")));
         }
         if count / SPLATS_A_BYTE > file_length {
-            return Err(Fault::TooLarge(format!("{count} splats are more than the file can hold")));
+            return Err(Cause::TooLarge(format!("{count} splats are more than the file can hold")));
         }
         ensure!(degree <= 4, "{degree} is no degree of its harmonics");
         ensure!(fraction_bits <= 24, "its positions cannot have {fraction_bits} bits of fraction");
@@ -52,26 +52,26 @@ impl Header {
 }
 
 /// It grows with what is really there, whatever the header claims.
-fn unpack(stream: &mut dyn Read, length: usize) -> Result<Vec<u8>> {
+fn unpack(stream: &mut dyn Read, length: usize) -> Parsed<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(length as u64).read_to_end(&mut bytes).map_err(|error| match Fault::from(error) {
-        Fault::Io(error) => Fault::Invalid(format!("the data is damaged: {error}")),
+    stream.take(length as u64).read_to_end(&mut bytes).map_err(|error| match Cause::from(error) {
+        Cause::Io(error) => Cause::Invalid(format!("the data is damaged: {error}")),
         other => other,
     })?;
-    if bytes.len() == length { Ok(bytes) } else { Err(Fault::truncated()) }
+    if bytes.len() == length { Ok(bytes) } else { Err(Cause::truncated()) }
 }
 
-pub fn read(file: &[u8]) -> Result<Decoded> {
+pub fn read(file: &[u8]) -> Parsed<Decoded> {
     let mut gzip = file.starts_with(&[0x1f, 0x8b]).then(|| flate2::bufread::GzDecoder::new(file));
     let start = gzip.as_mut().map(|gzip| unpack(gzip, 16)).transpose()?;
     let header = Header::new(start.as_deref().unwrap_or(file), file.len())?;
     let mut draft = SplatDraft::new(header.count, header.degree)?;
     let lists = match &mut gzip {
         Some(gzip) => {
-            let lists = header.lengths().iter().map(|&length| unpack(gzip, length)).collect::<Result<_>>()?;
+            let lists = header.lengths().iter().map(|&length| unpack(gzip, length)).collect::<Parsed<_>>()?;
             // The checksum is tested at the stream's end.
             let end = std::io::copy(&mut gzip.take(1 << 20), &mut std::io::sink());
-            end.map(|_| lists).map_err(|error| Fault::Invalid(format!("the data is damaged: {error}")))?
+            end.map(|_| lists).map_err(|error| Cause::Invalid(format!("the data is damaged: {error}")))?
         }
         None => streams(file, &header)?,
     };
@@ -86,11 +86,11 @@ pub fn read(file: &[u8]) -> Result<Decoded> {
     Ok(decoded)
 }
 
-fn streams(file: &[u8], header: &Header) -> Result<Vec<Vec<u8>>> {
+fn streams(file: &[u8], header: &Header) -> Parsed<Vec<Vec<u8>>> {
     ensure!(file.len() >= 32, "the file is truncated");
     let (count, table) = (usize::from(file[15]), u32::from_le_bytes(bytes_at(file, 16)) as usize);
     let after = file.get(table..).and_then(|rest| rest.split_at_checked(count * 16));
-    let (table, mut rest) = after.ok_or_else(Fault::truncated)?;
+    let (table, mut rest) = after.ok_or_else(Cause::truncated)?;
     let (mut entries, mut packed) = (table.as_chunks::<16>().0.iter(), Vec::new());
     for length in header.lengths() {
         // An empty list has no stream.
@@ -98,14 +98,14 @@ fn streams(file: &[u8], header: &Header) -> Result<Vec<Vec<u8>>> {
         let sizes = entry.map(|entry| [0, 8].map(|at| u64::from_le_bytes(bytes_at(entry, at))));
         let [stored, _] = sizes
             .filter(|sizes| sizes[1] == length as u64)
-            .ok_or_else(|| Fault::Invalid(format!("its streams do not fit its {} splats", header.count)))?;
+            .ok_or_else(|| Cause::Invalid(format!("its streams do not fit its {} splats", header.count)))?;
         let stream;
-        (stream, rest) = rest.split_at_checked(stored as usize).ok_or_else(Fault::truncated)?;
+        (stream, rest) = rest.split_at_checked(stored as usize).ok_or_else(Cause::truncated)?;
         packed.push((stream, length));
     }
     let one = |(stream, length): (&[u8], usize)| match length {
         0 => Ok(Vec::new()),
-        _ => contain(|| unpack(&mut ruzstd::StreamingDecoder::new(stream).map_err(Fault::invalid)?, length)),
+        _ => contain(|| unpack(&mut ruzstd::StreamingDecoder::new(stream).map_err(Cause::invalid)?, length)),
     };
     packed.into_par_iter().map(one).collect()
 }

@@ -7,12 +7,10 @@
 
 mod crop;
 mod extent;
-mod fault;
 pub mod points;
 mod sight;
 pub mod splats;
 
 pub use crop::{Crop, Crops};
 pub use extent::Extent;
-pub use fault::{Fault, Result};
 pub use sight::Sight;

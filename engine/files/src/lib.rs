@@ -2,8 +2,10 @@
 //!
 //! Every file is a [`Draft`] first, and so appears whole or not at all. [`write()`] is that for bytes in memory.
 //! An [`Output`] that [`Inputs`] guard is refused if it is one of them. A [`Cache`] keeps what can be made again.
+//! Readers and writers of every format fail with a [`Cause`].
 
 mod cache;
+mod error;
 mod inputs;
 mod links;
 mod write;
@@ -11,6 +13,7 @@ mod write;
 use std::borrow::Cow;
 
 pub use cache::Cache;
+pub use error::{Cause, Error, Parsed, contain};
 pub use inputs::Inputs;
 pub use links::real_path;
 pub use write::{Draft, Output, abandon_drafts, copy, write};

@@ -5,10 +5,10 @@ use std::io::SeekFrom;
 use laz::laszip::{ChunkTable, ChunkTableEntry};
 use laz::{DecompressionSelection as Layers, LasZipDecompressor, LazVlr};
 use longshot_captures::points::Sink;
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, contain, ensure};
 
 use super::{FIRST_EXTENDED, FORMATS, Header};
-use crate::{Input, bytes_at, contain, ensure};
+use crate::{Input, bytes_at};
 
 /// Chunks are decoded together until they come to this many bytes. No chunk may come to more than the second.
 const AT_ONCE: u64 = 32 << 20;
@@ -16,11 +16,11 @@ const LARGEST_CHUNK: u64 = 512 << 20;
 /// The compressor of the oldest files, which have no chunks.
 const POINTWISE: [u8; 2] = [1, 0];
 
-fn damaged(cause: impl std::fmt::Display) -> Fault {
-    Fault::Invalid(format!("the compressed points are damaged or truncated: {cause}"))
+fn damaged(cause: impl std::fmt::Display) -> Cause {
+    Cause::Invalid(format!("the compressed points are damaged or truncated: {cause}"))
 }
 
-pub(super) fn scan(input: &mut dyn Input, header: &Header, laszip: &[u8], sink: &mut Sink<'_>) -> Result<()> {
+pub(super) fn scan(input: &mut dyn Input, header: &Header, laszip: &[u8], sink: &mut Sink<'_>) -> Parsed<()> {
     let vlr = contain(|| LazVlr::from_buffer(laszip).map_err(damaged))?;
     let is_layered = header.format >= FIRST_EXTENDED;
     let fits = vlr.items().iter().map(|item| usize::from(item.size())).sum::<usize>() == header.stride;
@@ -79,7 +79,7 @@ pub(super) fn scan(input: &mut dyn Input, header: &Header, laszip: &[u8], sink: 
 }
 
 /// The chunks that hold the header's count of points; `None` if the writer left no table.
-fn chunks(input: &mut dyn Input, header: &Header, vlr: &LazVlr) -> Result<Option<Vec<ChunkTableEntry>>> {
+fn chunks(input: &mut dyn Input, header: &Header, vlr: &LazVlr) -> Parsed<Option<Vec<ChunkTableEntry>>> {
     let mut read = |from: SeekFrom| {
         let mut bytes = [0; 8];
         input.seek(from).and_then(|_| input.read_exact(&mut bytes)).map(|()| i64::from_le_bytes(bytes))

@@ -7,9 +7,9 @@ use std::io::SeekFrom;
 
 use glam::DVec3;
 use longshot_captures::points::{MOST_POINTS, Scanned, Sink};
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, ensure};
 
-use crate::{About, BATCH, Input, bytes_at, ensure, length_of, stood_up};
+use crate::{About, BATCH, Input, bytes_at, length_of, stood_up};
 use system::System;
 
 /// For each format of point record: its least length, and where its colour is.
@@ -48,7 +48,7 @@ struct Header {
 }
 
 impl Header {
-    fn read(input: &mut dyn Input) -> Result<Self> {
+    fn read(input: &mut dyn Input) -> Parsed<Self> {
         let (file_length, mut bytes) = (length_of(input)?, [0; 375]);
         input.rewind()?;
         input.read_exact(&mut bytes[..file_length.min(375) as usize])?;
@@ -61,7 +61,7 @@ impl Header {
         let (size, start, stride) = (u64::from(short(94)), word(96), usize::from(short(105)));
         let (format, is_compressed) = (usize::from(bytes[104] & 0x3f), bytes[104] & 0xc0 != 0);
         let Some(&(least, _)) = FORMATS.get(format) else {
-            return Err(Fault::Unsupported(format!("its points are of format {format}; 0 to 10 are read")));
+            return Err(Cause::Unsupported(format!("its points are of format {format}; 0 to 10 are read")));
         };
         ensure!(stride >= least, "points of format {format} cannot be {stride} bytes long");
         ensure!((227..=file_length).contains(&start), "the file is truncated, or its header is damaged");
@@ -88,7 +88,7 @@ impl Header {
             "the file is truncated: it holds {room} of its {count} points"
         );
         if count > MOST_POINTS.min(file_length.saturating_mul(POINTS_A_BYTE)) {
-            return Err(Fault::TooLarge(format!(
+            return Err(Cause::TooLarge(format!(
                 "{count} points are more than the file can hold, or than are read"
             )));
         }
@@ -100,7 +100,7 @@ impl Header {
     }
 
     /// Gives whole `records` to the sink.
-    fn deliver(&self, records: &[u8], sink: &mut Sink<'_>) -> Result<()> {
+    fn deliver(&self, records: &[u8], sink: &mut Sink<'_>) -> Parsed<()> {
         let point = |record: &[u8]| {
             let short = |at| u16::from_le_bytes(bytes_at(record, at));
             let steps = DVec3::from([0, 4, 8].map(|at| f64::from(i32::from_le_bytes(bytes_at(record, at)))));
@@ -116,7 +116,7 @@ impl Header {
     }
 
     /// Has `fill` give all the records, some at a time.
-    fn read_in_turn(&self, sink: &mut Sink<'_>, fill: &mut dyn FnMut(&mut [u8]) -> Result<()>) -> Result<()> {
+    fn read_in_turn(&self, sink: &mut Sink<'_>, fill: &mut dyn FnMut(&mut [u8]) -> Parsed<()>) -> Parsed<()> {
         let (mut records, most) = (Vec::new(), ((4 << 20) / self.stride) as u64);
         for first in (0..self.count).step_by(most as usize) {
             records.resize(most.min(self.count - first) as usize * self.stride, 0);
@@ -133,7 +133,7 @@ fn read_records(
     mut room: std::ops::Range<u64>,
     count: u64,
     are_extended: bool,
-) -> Result<Vec<(u16, Vec<u8>)>> {
+) -> Parsed<Vec<(u16, Vec<u8>)>> {
     let (mut found, mut head) = (Vec::new(), vec![0; if are_extended { 60 } else { 54 }]);
     for _ in 0..count.min(1 << 12) {
         let Some(left) = room.end.checked_sub(room.start.saturating_add(head.len() as u64)) else { break };
@@ -159,7 +159,7 @@ fn read_records(
     Ok(found)
 }
 
-pub fn about(input: &mut dyn Input) -> Result<About> {
+pub fn about(input: &mut dyn Input) -> Parsed<About> {
     let Header { count, system, .. } = Header::read(input)?;
     Ok(About {
         count,
@@ -169,7 +169,7 @@ pub fn about(input: &mut dyn Input) -> Result<About> {
     })
 }
 
-pub fn scan(input: &mut dyn Input, sink: &mut Sink<'_>) -> Result<()> {
+pub fn scan(input: &mut dyn Input, sink: &mut Sink<'_>) -> Parsed<()> {
     let header = Header::read(input)?;
     input.seek(SeekFrom::Start(header.start))?;
     match &header.laszip {

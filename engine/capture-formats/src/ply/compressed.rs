@@ -2,10 +2,10 @@
 
 use glam::{Vec3, Vec4};
 use longshot_captures::splats::{Gaussian, SplatDraft};
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, ensure};
 
 use super::{Layout, Rows, three};
-use crate::{Decoded, Input, ensure, w_last, with_largest};
+use crate::{Decoded, Input, w_last, with_largest};
 
 const CHUNK: usize = 256;
 
@@ -18,11 +18,11 @@ fn fractions<const N: usize>(word: u32, bits: [u32; N]) -> [f32; N] {
     })
 }
 
-pub(super) fn read(layout: &Layout, input: &mut dyn Input) -> Result<Decoded> {
+pub(super) fn read(layout: &Layout, input: &mut dyn Input) -> Parsed<Decoded> {
     let (vertices, rest) = (layout.vertices()?, layout.element("sh").filter(|own| own.count > 0));
     let chunks = layout
         .element("chunk")
-        .ok_or_else(|| Fault::invalid("its splats are packed, and it has no chunks"))?;
+        .ok_or_else(|| Cause::invalid("its splats are packed, and it has no chunks"))?;
     ensure!(
         chunks.count >= vertices.count.div_ceil(CHUNK),
         "it has too few chunks for its {} splats",

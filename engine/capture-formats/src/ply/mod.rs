@@ -6,7 +6,7 @@ mod rows;
 use glam::{DVec3, Vec3, Vec4};
 use longshot_captures::points::{Scanned, Sink};
 use longshot_captures::splats::{Gaussian, SplatDraft};
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed};
 
 use crate::{Decoded, Input, coefficients, color_of, sigmoid, w_last};
 use rows::Rows;
@@ -74,9 +74,9 @@ impl Element {
         names.iter().map(|name| self.column(name)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
-    fn needs<const N: usize>(&self, names: [&str; N]) -> Result<[usize; N]> {
+    fn needs<const N: usize>(&self, names: [&str; N]) -> Parsed<[usize; N]> {
         self.columns(names)
-            .ok_or_else(|| Fault::Invalid(format!("each {} needs {}", self.name, names.join(", "))))
+            .ok_or_else(|| Cause::Invalid(format!("each {} needs {}", self.name, names.join(", "))))
     }
 
     fn color(&self) -> Option<[usize; 3]> {
@@ -108,8 +108,8 @@ impl Layout {
         self.elements.iter().find(|element| element.name == name)
     }
 
-    fn vertices(&self) -> Result<&Element> {
-        self.element("vertex").ok_or_else(|| Fault::invalid("it has no vertices"))
+    fn vertices(&self) -> Parsed<&Element> {
+        self.element("vertex").ok_or_else(|| Cause::invalid("it has no vertices"))
     }
 
     pub fn count(&self) -> u64 {
@@ -148,7 +148,7 @@ impl Layout {
     }
 
     /// Reads points.
-    pub fn scan(&self, input: &mut dyn Input, sink: &mut Sink<'_>) -> Result<()> {
+    pub fn scan(&self, input: &mut dyn Input, sink: &mut Sink<'_>) -> Parsed<()> {
         let vertices = self.vertices()?;
         let (position, color) = (vertices.needs(["x", "y", "z"])?, vertices.color());
         let [intensity, class] = Self::measures(vertices);
@@ -175,7 +175,7 @@ impl Layout {
     }
 
     /// Reads splats. `progress` is told how many have been read, and can stop the work.
-    pub fn splats(&self, input: &mut dyn Input, progress: &dyn Fn(usize) -> Result<()>) -> Result<Decoded> {
+    pub fn splats(&self, input: &mut dyn Input, progress: &dyn Fn(usize) -> Parsed<()>) -> Parsed<Decoded> {
         let vertices = self.vertices()?;
         if vertices.column("packed_position").is_some() {
             return compressed::read(self, input);

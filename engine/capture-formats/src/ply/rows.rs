@@ -2,11 +2,11 @@
 
 use std::io::SeekFrom;
 
-use longshot_captures::{Fault, Result};
+use longshot_files::{Cause, Parsed, ensure};
 use rayon::prelude::*;
 
 use super::{Element, Encoding, Layout, Scalar};
-use crate::{BATCH, Input, bytes_at, ensure, length_of};
+use crate::{BATCH, Input, bytes_at, length_of};
 
 /// No number is written with more letters.
 const LONGEST_WORD: usize = 400;
@@ -53,7 +53,7 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     /// It fails at once if the file is too short for its header's counts.
-    pub(super) fn new(input: &'a mut dyn Input, layout: &'a Layout) -> Result<Self> {
+    pub(super) fn new(input: &'a mut dyn Input, layout: &'a Layout) -> Parsed<Self> {
         let least = |element: &Element| {
             let sizes = element.properties.iter().map(|own| own.length.unwrap_or(own.scalar).size());
             let row = if layout.encoding == Encoding::Text { sizes.count() } else { sizes.sum() };
@@ -70,12 +70,12 @@ impl<'a> Rows<'a> {
     }
 
     /// Passes over the elements before the one called `name`.
-    fn go_to(&mut self, name: &str) -> Result<&'a Element> {
+    fn go_to(&mut self, name: &str) -> Parsed<&'a Element> {
         loop {
             let element = self
                 .elements
                 .next()
-                .ok_or_else(|| Fault::Invalid(format!("its {name} is missing or out of order")))?;
+                .ok_or_else(|| Cause::Invalid(format!("its {name} is missing or out of order")))?;
             if element.name == name {
                 return Ok(element);
             }
@@ -85,7 +85,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    pub(super) fn first(mut self, name: &str) -> Result<Vec<f64>> {
+    pub(super) fn first(mut self, name: &str) -> Parsed<Vec<f64>> {
         let element = self.go_to(name)?;
         let mut row = vec![0.0; element.properties.len()];
         self.row(element, 0, &mut row).map(|()| row)
@@ -96,8 +96,8 @@ impl<'a> Rows<'a> {
         &mut self,
         name: &str,
         make: &(impl Fn(usize, &[f64]) -> T + Sync),
-        take: &mut (dyn FnMut(&[T]) -> Result<()> + '_),
-    ) -> Result<()> {
+        take: &mut (dyn FnMut(&[T]) -> Parsed<()> + '_),
+    ) -> Parsed<()> {
         let element = self.go_to(name)?;
         let properties = &element.properties;
         let is_even = self.encoding != Encoding::Text && properties.iter().all(|own| own.length.is_none());
@@ -134,7 +134,7 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn row(&mut self, element: &Element, nth: usize, row: &mut [f64]) -> Result<()> {
+    fn row(&mut self, element: &Element, nth: usize, row: &mut [f64]) -> Parsed<()> {
         let read =
             element.properties.iter().zip(row).try_for_each(|(property, value)| match property.length {
                 None => self.number(property.scalar).map(|number| *value = number),
@@ -142,10 +142,10 @@ impl<'a> Rows<'a> {
                     (0..self.number(length)? as u32).try_for_each(|_| self.number(property.scalar).map(drop))
                 }
             });
-        read.map_err(|fault| Fault::Invalid(format!("{} {nth} of {}: {fault}", element.name, element.count)))
+        read.map_err(|fault| Cause::Invalid(format!("{} {nth} of {}: {fault}", element.name, element.count)))
     }
 
-    fn number(&mut self, scalar: Scalar) -> Result<f64> {
+    fn number(&mut self, scalar: Scalar) -> Parsed<f64> {
         if self.encoding != Encoding::Text {
             let mut bytes = [0; 8];
             self.input.read_exact(&mut bytes[..scalar.size()])?;
@@ -168,6 +168,6 @@ impl<'a> Rows<'a> {
         let word = String::from_utf8_lossy(&self.word);
         // Some writers take a decimal comma from the user's locale, and Fortran has a D before an exponent.
         let number = word.parse().or_else(|_| word.replace(',', ".").replace(['d', 'D'], "e").parse());
-        number.map_err(|_| Fault::Invalid(format!("`{word:.40}` is not a number")))
+        number.map_err(|_| Cause::Invalid(format!("`{word:.40}` is not a number")))
     }
 }

@@ -8,12 +8,12 @@ use std::io::Write;
 use std::ops::Range;
 
 use glam::{DVec3, UVec3};
+use longshot_files::Parsed;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::spool::Spool;
 use super::{Facts, GRID_BITS, Node, Point, length_code};
-use crate::Result;
 
 /// A node with more points than this is split.
 const LEAF: usize = 8192;
@@ -107,8 +107,8 @@ pub(super) fn build(
     (facts, sample): (&Facts, &[DVec3]),
     chunk_size: usize,
     out: &mut dyn Write,
-    progress: &dyn Fn(f32) -> Result<()>,
-) -> Result<Vec<Node>> {
+    progress: &dyn Fn(f32) -> Parsed<()>,
+) -> Parsed<Vec<Node>> {
     const SORTING: f32 = 0.2;
     let mut places: Vec<_> = sample.iter().map(|&place| facts.grid.steps_to(place)).collect();
     let most = (chunk_size as f64 * places.len() as f64 / facts.count as f64) as usize;
@@ -139,12 +139,12 @@ struct Builder<'a> {
     out: &'a mut dyn Write,
     written: u64,
     gathered: u64,
-    progress: &'a dyn Fn(u64) -> Result<()>,
+    progress: &'a dyn Fn(u64) -> Parsed<()>,
 }
 
 impl Builder<'_> {
     /// All below the node that it returns is written. `spacing` is that of the points round the cube.
-    fn build(&mut self, plan: &Plan, cube: Cube, spacing: Option<f32>) -> Result<Option<Grown>> {
+    fn build(&mut self, plan: &Plan, cube: Cube, spacing: Option<f32>) -> Parsed<Option<Grown>> {
         let grown = match plan {
             Plan::Chunk(runs) => {
                 (self.progress)(self.gathered)?;
@@ -174,7 +174,7 @@ impl Builder<'_> {
         Ok(Some(grown))
     }
 
-    fn write(&mut self, grown: &mut Grown) -> Result<()> {
+    fn write(&mut self, grown: &mut Grown) -> Parsed<()> {
         let points = std::mem::take(&mut grown.points);
         if !points.is_empty() {
             let bytes: &[u8] = bytemuck::cast_slice(&points);

@@ -15,8 +15,9 @@ mod tests;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, UVec3};
 use half::f16;
+use longshot_files::Parsed;
 
-use crate::{Crops, Extent, Result};
+use crate::{Crops, Extent};
 pub use choose::{Choice, Viewed, Wanted, choose};
 pub use stored::Place;
 use stored::Store;
@@ -40,9 +41,9 @@ pub struct Scanned {
 /// A point's place and its sRGB colour.
 pub type Colored = (DVec3, [u8; 3]);
 /// Takes a cloud's points, some at a time.
-pub type Sink<'a> = dyn FnMut(&[Scanned]) -> Result<()> + 'a;
+pub type Sink<'a> = dyn FnMut(&[Scanned]) -> Parsed<()> + 'a;
 /// Gives all of a cloud's points to a sink, the same each time.
-pub type Scan<'a> = dyn Fn(&mut Sink<'_>) -> Result<()> + Send + Sync + 'a;
+pub type Scan<'a> = dyn Fn(&mut Sink<'_>) -> Parsed<()> + Send + Sync + 'a;
 
 /// A point as it is kept; mirrors the inputs of `shaders/captures/point.vert`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -184,7 +185,7 @@ impl PointTree {
 
     /// The places and colours of the points that `crops` leave, of as many levels as hold at most `most`.
     /// Also says whether that is all of them.
-    pub fn as_points(&self, crops: &Crops, most: u64) -> Result<(Vec<Colored>, bool)> {
+    pub fn as_points(&self, crops: &Crops, most: u64) -> Parsed<(Vec<Colored>, bool)> {
         let (mut found, mut level) = (Vec::new(), Vec::from_iter((!self.nodes.is_empty()).then_some(0)));
         loop {
             level.retain(|&node| !crops.clip(self.extent_of(&self.nodes[node as usize])).is_empty());

@@ -6,9 +6,10 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use bytemuck::Zeroable;
 use glam::DVec3;
 use half::f16;
+use longshot_files::{Cause, Parsed};
 
 use super::{Facts, Grid, MOST_POINTS, Point, Scanned};
-use crate::{Extent, Fault, Result};
+use crate::Extent;
 
 /// At most so many points are kept to judge the whole by.
 const SAMPLE: usize = 1 << 18;
@@ -51,7 +52,7 @@ impl Spool {
         }
     }
 
-    pub(super) fn add(&mut self, points: &[Scanned]) -> Result<()> {
+    pub(super) fn add(&mut self, points: &[Scanned]) -> Parsed<()> {
         for point in points {
             if !point.position.abs().cmplt(DVec3::splat(FARTHEST)).all() {
                 self.facts.left_out += 1;
@@ -67,7 +68,7 @@ impl Spool {
         Ok(())
     }
 
-    fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self) -> Parsed<()> {
         let (pending, facts) = (&self.pending, &mut self.facts);
         let extent = Extent::of(pending.iter().map(|point| point.position));
         let brightest = pending.iter().flat_map(|point| point.color).max().unwrap_or(0);
@@ -79,7 +80,7 @@ impl Spool {
         };
         facts.count += pending.len() as u64;
         if facts.count > MOST_POINTS {
-            return Err(Fault::TooLarge(format!("it has more than {MOST_POINTS} points")));
+            return Err(Cause::TooLarge(format!("it has more than {MOST_POINTS} points")));
         }
         (facts.extent, facts.brightest) = (facts.extent.union(extent), facts.brightest.max(brightest.into()));
         for point in pending {
@@ -109,13 +110,13 @@ impl Spool {
     }
 
     /// The facts, and an even sample of the places.
-    pub(super) fn finish(&mut self) -> Result<(Facts, Vec<DVec3>)> {
+    pub(super) fn finish(&mut self) -> Parsed<(Facts, Vec<DVec3>)> {
         if !self.pending.is_empty() {
             self.flush()?;
         }
         self.pending = Vec::new();
         if self.facts.count == 0 {
-            return Err(Fault::invalid("the file holds no points"));
+            return Err(Cause::invalid("the file holds no points"));
         }
         let (places, mut strengths): (Vec<_>, Vec<_>) =
             self.sample.drain(..).map(|own| (own.0, own.1)).unzip();
@@ -128,7 +129,7 @@ impl Spool {
     }
 
     /// A batch's points, on the whole cloud's grid.
-    pub(super) fn read_batch(&self, batch: &Batch) -> Result<Vec<Point>> {
+    pub(super) fn read_batch(&self, batch: &Batch) -> Parsed<Vec<Point>> {
         let mut points = Vec::new();
         self.read(batch.first, batch.count, &mut points)?;
         // Among colours of 16 bits, those below 256 are black.
@@ -141,18 +142,18 @@ impl Spool {
     }
 
     /// Adds `count` points to `points`, from the one numbered `first`.
-    pub(super) fn read(&self, first: u64, count: usize, points: &mut Vec<Point>) -> Result<()> {
+    pub(super) fn read(&self, first: u64, count: usize, points: &mut Vec<Point>) -> Parsed<()> {
         let start = points.len();
         points.resize(start + count, Point::zeroed());
         Ok(self.at(first)?.read_exact(bytemuck::cast_slice_mut(&mut points[start..]))?)
     }
 
-    pub(super) fn write(&self, first: u64, points: &[Point]) -> Result<()> {
+    pub(super) fn write(&self, first: u64, points: &[Point]) -> Parsed<()> {
         Ok(self.at(first)?.write_all(bytemuck::cast_slice(points))?)
     }
 
-    fn at(&self, point: u64) -> Result<&File> {
-        let mut file = self.file.as_ref().ok_or_else(|| Fault::invalid("the cloud was only measured"))?;
+    fn at(&self, point: u64) -> Parsed<&File> {
+        let mut file = self.file.as_ref().ok_or_else(|| Cause::invalid("the cloud was only measured"))?;
         file.seek(SeekFrom::Start(point * size_of::<Point>() as u64))?;
         Ok(file)
     }

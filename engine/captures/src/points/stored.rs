@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use longshot_files::Cache;
+use longshot_files::{Cause, Parsed};
 use parking_lot::Mutex;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::spool::Spool;
 use super::{Facts, Node, Point, PointTree, Scan, build};
-use crate::{Fault, Result};
 
 /// Rises with any change to what is written.
 const VERSION: u64 = 1;
@@ -53,7 +53,7 @@ fn checksum(facts: &Facts, nodes: &[Node]) -> u64 {
 
 impl PointTree {
     /// Knows the facts, and has no points to draw.
-    pub fn measured(scan: &Scan<'_>) -> Result<Self> {
+    pub fn measured(scan: &Scan<'_>) -> Parsed<Self> {
         let mut spool = Spool::new(None, SIZES[0]);
         scan(&mut |points| spool.add(points))?;
         Ok(Self { facts: spool.finish()?.0, nodes: Vec::new(), store: Store::default() })
@@ -83,8 +83,8 @@ impl PointTree {
     pub fn build(
         scan: &Scan<'_>,
         place: Option<&Place>,
-        progress: &dyn Fn(f32) -> Result<()>,
-    ) -> Result<Self> {
+        progress: &dyn Fn(f32) -> Parsed<()>,
+    ) -> Parsed<Self> {
         Self::build_in_sizes(scan, place, SIZES, progress)
     }
 
@@ -92,10 +92,10 @@ impl PointTree {
         scan: &Scan<'_>,
         place: Option<&Place>,
         [batch_size, chunk_size]: [usize; 2],
-        progress: &dyn Fn(f32) -> Result<()>,
-    ) -> Result<Self> {
+        progress: &dyn Fn(f32) -> Parsed<()>,
+    ) -> Parsed<Self> {
         let unwritten = |fault| match fault {
-            Fault::Io(error) => Fault::Io(io::Error::other(format!("its hierarchy of detail: {error}"))),
+            Cause::Io(error) => Cause::Io(io::Error::other(format!("its hierarchy of detail: {error}"))),
             other => other,
         };
         let scratch = place.and_then(|place| place.cache.scratch().ok());
@@ -129,12 +129,12 @@ impl PointTree {
     }
 
     /// A node's own points. It can take as long as building did.
-    pub fn points_of(&self, node: u32) -> Result<Vec<Point>> {
+    pub fn points_of(&self, node: u32) -> Parsed<Vec<Point>> {
         if let Some(points) = self.intact_points_of(node) {
             return Ok(points);
         }
         let lost =
-            || Fault::invalid("its hierarchy of detail is damaged, and it has changed since it was read");
+            || Cause::invalid("its hierarchy of detail is damaged, and it has changed since it was read");
         let mut held = self.store.scan.lock();
         // Another thread may have mended it meanwhile.
         if let Some(points) = self.intact_points_of(node) {

@@ -6,9 +6,10 @@ mod pick;
 mod project;
 
 use glam::{DAffine3, DVec3, Vec3};
+use longshot_files::{Cause, Parsed};
 use rayon::prelude::*;
 
-use crate::{Crops, Extent, Fault, Result, Sight};
+use crate::{Crops, Extent, Sight};
 pub use packed::{Gaussian, Harmonics, Packed, SH_C0, Splat};
 pub use painter::{Painted, Painter};
 pub use project::{InView, Projector};
@@ -48,13 +49,13 @@ pub struct SplatDraft {
 
 impl SplatDraft {
     /// For `count` splats, whose harmonics go up to `degree`. Those past the third are not kept.
-    pub fn new(count: usize, degree: u8) -> Result<Self> {
+    pub fn new(count: usize, degree: u8) -> Parsed<Self> {
         if count > MOST_SPLATS {
-            return Err(Fault::TooLarge(format!("it has {count} splats, and the limit is {MOST_SPLATS}")));
+            return Err(Cause::TooLarge(format!("it has {count} splats, and the limit is {MOST_SPLATS}")));
         }
         let (mut splats, mut harmonics, degree) = (Vec::new(), Vec::new(), degree.min(3));
         (splats.try_reserve_exact(count).and(harmonics.try_reserve_exact(count * usize::from(degree))))
-            .map_err(|_| Fault::TooLarge(format!("its {count} splats do not fit in memory")))?;
+            .map_err(|_| Cause::TooLarge(format!("its {count} splats do not fit in memory")))?;
         Ok(Self { splats, harmonics, degree, left_out: 0 })
     }
 
@@ -83,10 +84,10 @@ impl SplatDraft {
         self.left_out
     }
 
-    pub fn finish(self) -> Result<SplatSet> {
+    pub fn finish(self) -> Parsed<SplatSet> {
         let Self { splats, harmonics, degree, .. } = self;
         if splats.is_empty() {
-            return Err(Fault::invalid("the file holds no splats"));
+            return Err(Cause::invalid("the file holds no splats"));
         }
         let mut order: Vec<_> = splats.iter().map(|splat| splat.position).zip(0_u32..).collect();
         gather_neighbours(&mut order);

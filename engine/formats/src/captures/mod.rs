@@ -9,11 +9,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use longshot_capture_formats::{Input, antimatter, e57, las, spz};
-use longshot_captures::Fault;
 use longshot_scene::asset::{Model, Node, Payload};
 use longshot_scene::components::Transform;
 
-use crate::error::Cause;
+use crate::error::Parsed;
 use crate::{Formats, Importer, Source};
 use points::Scans;
 use splats::Stored;
@@ -31,18 +30,6 @@ pub(crate) fn register(formats: &mut Formats) {
     formats.add_importer(Scans { about: e57::about, scan: e57::scan }.importer("E57", &["e57"]));
 }
 
-impl From<Fault> for Cause {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Io(error) => Self::Io(error),
-            Fault::Invalid(cause) => Self::Invalid(cause),
-            Fault::Unsupported(cause) => Self::Unsupported(cause),
-            Fault::TooLarge(cause) => Self::TooLarge(cause),
-            Fault::Cancelled => Self::Cancelled,
-        }
-    }
-}
-
 /// A file that can be read any number of times.
 pub(crate) enum Whence {
     Disk(PathBuf),
@@ -50,7 +37,7 @@ pub(crate) enum Whence {
 }
 
 impl Whence {
-    pub(crate) fn open(&self) -> Result<Box<dyn Input>, Fault> {
+    pub(crate) fn open(&self) -> Parsed<Box<dyn Input>> {
         Ok(match self {
             Self::Disk(path) => Box::new(BufReader::with_capacity(1 << 16, File::open(path)?)),
             Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
@@ -59,11 +46,8 @@ impl Whence {
 }
 
 /// Reports that `part` of a stage is done, and fails if the job was cancelled.
-fn report(source: &Source, stage: std::ops::Range<f32>, part: f32) -> Result<(), Fault> {
-    source
-        .progress
-        .reach(stage.start + (stage.end - stage.start) * part.min(1.0))
-        .map_err(|_| Fault::Cancelled)
+fn report(source: &Source, stage: std::ops::Range<f32>, part: f32) -> Parsed<()> {
+    source.progress.reach(stage.start + (stage.end - stage.start) * part.min(1.0))
 }
 
 fn model_of(source: &Source, transform: Transform, payload: impl Payload) -> Model {

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use longshot_capture_formats::ply::Layout;
 use longshot_capture_formats::{About, Input};
-use longshot_captures::Result;
 use longshot_captures::points::{Place, PointTree, Scan, Sink};
 use longshot_files::Cache;
 use longshot_scene::Bounds;
@@ -25,8 +24,8 @@ const VERSION: u32 = 1;
 /// A format of laser scans.
 #[derive(Clone, Copy)]
 pub(super) struct Scans {
-    pub about: fn(&mut dyn Input) -> Result<About>,
-    pub scan: fn(&mut dyn Input, &mut Sink<'_>) -> Result<()>,
+    pub about: fn(&mut dyn Input) -> Parsed<About>,
+    pub scan: fn(&mut dyn Input, &mut Sink<'_>) -> Parsed<()>,
 }
 
 impl Scans {
@@ -81,7 +80,7 @@ fn key_of(file: &Whence) -> Parsed<u128> {
 fn model(
     file: Whence,
     about: About,
-    decode: impl Fn(&mut dyn Input, &mut Sink<'_>) -> Result<()> + Send + Sync + 'static,
+    decode: impl Fn(&mut dyn Input, &mut Sink<'_>) -> Parsed<()> + Send + Sync + 'static,
     source: &Source,
 ) -> Parsed<Model> {
     let cache = source

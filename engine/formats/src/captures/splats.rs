@@ -3,7 +3,6 @@
 use glam::DQuat;
 use longshot_capture_formats::ply::Layout;
 use longshot_capture_formats::{Decoded, sog};
-use longshot_captures::Fault;
 use longshot_scene::asset::{Handle, Model};
 use longshot_scene::captures::{SplatPayload, Splats};
 use longshot_scene::components::Transform;
@@ -56,7 +55,7 @@ pub(super) fn read_sog(file: &[u8], source: &Source) -> Parsed<Model> {
             let bytes = image.rgba().map_err(Cause::invalid)?.into_flattened();
             Ok(sog::Picture { width: image.size()[0] as usize, bytes })
         };
-        Ok(sog::read(&text::decode(meta), &|name| picture(name).map_err(Fault::invalid))?)
+        sog::read(&text::decode(meta), &picture)
     })?;
     model(decoded, Stored::UpsideDown, source)
 }
