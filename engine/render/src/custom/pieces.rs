@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec3, Vec2};
 use longshot_gpu::vk::{self, BufferUsageFlags as Usage, CullModeFlags as Cull, DescriptorType as Type};
-use longshot_gpu::{Bind, Blend, Buffer, Depth, DrawIndexed, Error, Frame, Gpu, GraphicsDesc};
+use longshot_gpu::{Bind, Buffer, Depth, DrawIndexed, Frame, Gpu, GraphicsDesc};
 use longshot_gpu::{Pipeline, RenderPass, Result, VertexBuffer};
 use longshot_scene::asset::{Geometry, Handle, HandleKey, WeakHandle};
 use longshot_scene::frame::InstanceId;
@@ -15,11 +15,10 @@ use smallvec::SmallVec;
 use super::{FIRST_OUTSIDE, Piece};
 use crate::DebugView;
 use crate::camera::Camera;
-use crate::drawable::BEHIND;
+use crate::drawable::{BEHIND, Recipe};
 use crate::draws::Tools;
-use crate::features::Surface;
 use crate::layout::Texel;
-use crate::pipelines::{ID_FORMAT, Key, Layouts, Output, shadow_depth};
+use crate::pipelines::{Key, Layouts, Output};
 use crate::shaders::{CUSTOM_CLEAR, CUSTOM_COLOR, CUSTOM_ID, CUSTOM_PLACE};
 
 /// Mirrors the inputs of `shaders/custom/place.vert`: a position, a normal and texture coordinates.
@@ -166,40 +165,21 @@ impl Style {
         let attributes = &[0, 1, 2, 3].map(|row| (3 + row, F::R32G32B32A32_SFLOAT, 16 * row));
         let records = VertexBuffer { stride: size_of::<Record>() as u32, per_instance: true, attributes };
         let plain = GraphicsDesc {
-            sets: &[&layouts.placed, &own],
-            constants: &[0, 0, 0, 0, self.kind],
             vertex_buffers: &[corners, records],
             depth: Some(Depth::WRITE),
             ..GraphicsDesc::new(vertex.shader(), None)
         };
-        let build =
-            |what: &str, desc: &GraphicsDesc<'_>| gpu.graphics_pipeline(&format!("{name} {what}"), desc);
-        match output {
-            Output::Depth { samples } => build("depth", &GraphicsDesc { samples, ..plain }),
-            Output::Shadow { orthographic } => {
-                build("shadow", &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain })
-            }
-            Output::Id => {
-                let colors = &[(ID_FORMAT, Blend::Replace)];
-                build("id", &GraphicsDesc { fragment: Some(CUSTOM_ID), colors, ..plain })
-            }
-            Output::Color(shading) => {
-                let blend =
-                    if shading.debug == DebugView::Overdraw as u32 { Blend::Add } else { Blend::Replace };
-                let fragment = variant(if reads_behind { CUSTOM_CLEAR } else { CUSTOM_COLOR });
-                let desc = GraphicsDesc {
-                    fragment: Some(fragment.shader()),
-                    sets: &[&layouts.lit, &own],
-                    constants: &[&shading.constants(Surface::NORMALS, 0)[..], &[self.kind]].concat(),
-                    colors: &[(shading.format, blend)],
-                    samples: shading.samples,
-                    wireframe: shading.debug == DebugView::Wireframe as u32,
-                    ..plain
-                };
-                build("colour", &desc)
-            }
-            _ => Err(Error::Invalid(format!("only meshes are drawn for {output:?}"))),
+        let color = variant(if reads_behind { CUSTOM_CLEAR } else { CUSTOM_COLOR });
+        Recipe {
+            name,
+            plain,
+            own: &own,
+            id: CUSTOM_ID,
+            color: color.shader(),
+            switches: 0,
+            more_constants: &[self.kind],
         }
+        .build(gpu, layouts, output)
     }
 }
 

@@ -7,8 +7,8 @@ use longshot_gpu::vk::{
     self, CullModeFlags as Cull, DescriptorType as Type, FrontFace, ShaderStageFlags as Stages,
 };
 use longshot_gpu::{
-    Bind, Blend, Buffer, Depth, DrawIndexed, Error, Frame, Gpu, GraphicsDesc, Pipeline, RenderPass, Result,
-    Sampler, VertexBuffer,
+    Bind, Buffer, Depth, DrawIndexed, Frame, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, Sampler,
+    VertexBuffer,
 };
 use longshot_scene::frame::{Extracted, InstanceId};
 use longshot_scene::planet::Body;
@@ -16,11 +16,10 @@ use longshot_scene::planet::Body;
 use super::maps::Maps;
 use super::numbers::{Described, Origin};
 use super::tiles::Tiles;
-use crate::DebugView;
 use crate::camera::Camera;
+use crate::drawable::Recipe;
 use crate::draws::Tools;
-use crate::features::Surface;
-use crate::pipelines::{ID_FORMAT, Key, Layouts, Output, Pipelines, shadow_depth};
+use crate::pipelines::{Key, Layouts, Output, Pipelines};
 use crate::resident::Textures;
 use crate::shaders::{PLANET_COLOR, PLANET_ID, PLANET_PLACE};
 
@@ -105,7 +104,6 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, switches: u32) -> Result<
     let format = |nth| if nth == 0 { vk::Format::R32G32B32A32_SINT } else { vk::Format::R32G32B32A32_SFLOAT };
     let attributes = &[0, 1, 2, 3, 4].map(|nth| (nth, format(nth), 16 * nth));
     let plain = GraphicsDesc {
-        sets: &[&layouts.placed, &own],
         vertex_buffers: &[VertexBuffer {
             stride: size_of::<Record>() as u32,
             per_instance: true,
@@ -114,33 +112,16 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, switches: u32) -> Result<
         depth: Some(DEPTH),
         ..GraphicsDesc::new(PLANET_PLACE, None)
     };
-    match output {
-        Output::Depth { samples } => {
-            gpu.graphics_pipeline("Planet depth", &GraphicsDesc { samples, ..plain })
-        }
-        Output::Shadow { orthographic } => gpu.graphics_pipeline(
-            "Planet shadow",
-            &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain },
-        ),
-        Output::Id => {
-            let colors = &[(ID_FORMAT, Blend::Replace)];
-            gpu.graphics_pipeline("Planet id", &GraphicsDesc { fragment: Some(PLANET_ID), colors, ..plain })
-        }
-        Output::Color(shading) => {
-            let blend = if shading.debug == DebugView::Overdraw as u32 { Blend::Add } else { Blend::Replace };
-            let desc = GraphicsDesc {
-                fragment: Some(PLANET_COLOR),
-                sets: &[&layouts.lit, &own],
-                constants: &shading.constants(Surface::NORMALS, switches),
-                colors: &[(shading.format, blend)],
-                samples: shading.samples,
-                wireframe: shading.debug == DebugView::Wireframe as u32,
-                ..plain
-            };
-            gpu.graphics_pipeline("Planet colour", &desc)
-        }
-        _ => Err(Error::Invalid(format!("only meshes are drawn for {output:?}"))),
+    Recipe {
+        name: "Planet",
+        plain,
+        own: &own,
+        id: PLANET_ID,
+        color: PLANET_COLOR,
+        switches,
+        more_constants: &[],
     }
+    .build(gpu, layouts, output)
 }
 
 /// One planet in one view.

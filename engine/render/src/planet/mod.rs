@@ -21,7 +21,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Extensions;
 use crate::camera::Camera;
-use crate::drawable::{Chosen, Drawable, Occasion, Seen};
+use crate::drawable::{Chosen, Drawable, Occasion, Placed, Seen};
 use crate::draws::Tools;
 use crate::pipelines::Output;
 use crate::rays::Traced;
@@ -37,13 +37,13 @@ const REACHES: [f64; 2] = [2.0, 5.0];
 
 /// Makes renderers draw planets.
 pub fn register(extensions: &mut Extensions) {
-    extensions.add_drawable(|| Box::new(Planets::default()));
+    extensions.add_drawable(|| {
+        Box::new(Planets { placed: Placed::new(bounds), kept: BTreeMap::new(), shared: None })
+    });
 }
 
-#[derive(Default)]
 struct Planets {
-    /// By slot.
-    placed: BTreeMap<InstanceId, Extracted<Body>>,
+    placed: Placed<Body>,
     kept: BTreeMap<InstanceId, Kept>,
     shared: Option<Shared>,
 }
@@ -85,19 +85,12 @@ fn eye_of(Extracted { data: body, transform, .. }: &Extracted<Body>, view: &Cull
 
 impl Drawable for Planets {
     fn apply(&mut self, delta: &Delta, slots: &mut Slots, changed: &mut dyn FnMut(Bounds)) {
-        if delta.reset {
-            std::mem::take(&mut self.placed).values().map(bounds).for_each(&mut *changed);
-        }
-        for (id, planet) in delta.extracts.of::<Body>() {
-            let slot = slots.take(*id);
-            self.placed.remove(&slot).iter().chain(planet).map(bounds).for_each(&mut *changed);
-            self.placed.extend(planet.clone().map(|planet| (slot, planet)));
-        }
+        self.placed.apply(delta, slots, changed);
     }
 
     fn upload(&mut self, frame: &mut Frame, textures: &mut Textures, sent: &mut u64) -> Result<()> {
         self.kept.retain(|slot, _| self.placed.contains_key(slot));
-        for (slot, planet) in &self.placed {
+        for (slot, planet) in self.placed.iter() {
             if self.shared.is_none() {
                 self.shared = Some(Shared::new(frame, textures)?);
             }
@@ -126,11 +119,11 @@ impl Drawable for Planets {
     }
 
     fn bounds(&self) -> Bounds {
-        self.placed.values().map(bounds).collect()
+        self.placed.bounds()
     }
 
     fn bounds_of(&self, slot: InstanceId) -> Option<Bounds> {
-        self.placed.get(&slot).map(bounds)
+        self.placed.bounds_of(slot)
     }
 
     fn cull(&self, view: &CullView, only: &dyn Fn(InstanceId) -> bool, chosen: &mut Chosen) -> Option<Seen> {

@@ -3,20 +3,17 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec3, UVec2, Vec3Swizzles};
 use longshot_gpu::vk::{self, CullModeFlags as Cull, DescriptorType as Type, FrontFace};
-use longshot_gpu::{
-    Bind, Blend, Depth, DrawIndexed, Error, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer,
-};
+use longshot_gpu::{Bind, Depth, DrawIndexed, Gpu, GraphicsDesc, Pipeline, RenderPass, Result, VertexBuffer};
 use longshot_scene::frame::{Extracted, InstanceId};
 use longshot_scene::terrain::{Heightfield, Layer};
 
 use super::layers::{LayerValues, switches};
 use super::patches::PatchRecord;
 use super::upload::{Shared, Uploaded};
-use crate::DebugView;
 use crate::camera::Camera;
+use crate::drawable::Recipe;
 use crate::draws::Tools;
-use crate::features::Surface;
-use crate::pipelines::{ID_FORMAT, Key, Layouts, Output, Pipelines, shadow_depth};
+use crate::pipelines::{Key, Layouts, Output, Pipelines};
 use crate::resident::Streamed;
 use crate::shaders::{TERRAIN_COLOR, TERRAIN_ID, TERRAIN_PLACE};
 
@@ -96,7 +93,6 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pi
     )?;
     let attributes = &[(0, vk::Format::R32G32B32_SINT, 0), (1, vk::Format::R8G8B8A8_UINT, 12)];
     let plain = GraphicsDesc {
-        sets: &[&layouts.placed, &own],
         vertex_buffers: &[VertexBuffer {
             stride: size_of::<PatchRecord>() as u32,
             per_instance: true,
@@ -105,35 +101,16 @@ fn build(gpu: &Gpu, layouts: &Layouts, output: Output, images: u32) -> Result<Pi
         depth: Some(Depth::WRITE),
         ..GraphicsDesc::new(TERRAIN_PLACE, None)
     };
-    match output {
-        Output::Depth { samples, .. } => {
-            gpu.graphics_pipeline("Terrain depth", &GraphicsDesc { samples, ..plain })
-        }
-        Output::Peel { .. } | Output::Motion => {
-            Err(Error::Invalid(format!("only meshes are drawn for {output:?}")))
-        }
-        Output::Shadow { orthographic } => gpu.graphics_pipeline(
-            "Terrain shadow",
-            &GraphicsDesc { depth: Some(shadow_depth(orthographic)), ..plain },
-        ),
-        Output::Id => {
-            let colors = &[(ID_FORMAT, Blend::Replace)];
-            gpu.graphics_pipeline("Terrain id", &GraphicsDesc { fragment: Some(TERRAIN_ID), colors, ..plain })
-        }
-        Output::Color(shading) => {
-            let blend = if shading.debug == DebugView::Overdraw as u32 { Blend::Add } else { Blend::Replace };
-            let desc = GraphicsDesc {
-                fragment: Some(TERRAIN_COLOR),
-                sets: &[&layouts.lit, &own],
-                constants: &shading.constants(Surface::NORMALS, images),
-                colors: &[(shading.format, blend)],
-                samples: shading.samples,
-                wireframe: shading.debug == DebugView::Wireframe as u32,
-                ..plain
-            };
-            gpu.graphics_pipeline("Terrain colour", &desc)
-        }
+    Recipe {
+        name: "Terrain",
+        plain,
+        own: &own,
+        id: TERRAIN_ID,
+        color: TERRAIN_COLOR,
+        switches: images,
+        more_constants: &[],
     }
+    .build(gpu, layouts, output)
 }
 
 /// One terrain in one view.

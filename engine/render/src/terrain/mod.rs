@@ -18,7 +18,7 @@ use longshot_scene::terrain::{Heightfield, PATCH};
 
 use crate::Extensions;
 use crate::camera::Camera;
-use crate::drawable::{Chosen, Drawable, Seen};
+use crate::drawable::{Chosen, Drawable, Placed, Seen};
 use crate::draws::Tools;
 use crate::pipelines::Output;
 use crate::rays::Traced;
@@ -29,13 +29,18 @@ use upload::{Shared, Uploaded};
 
 /// Makes renderers draw terrain.
 pub fn register(extensions: &mut Extensions) {
-    extensions.add_drawable(|| Box::new(Terrains::default()));
+    extensions.add_drawable(|| {
+        Box::new(Terrains {
+            placed: Placed::new(bounds),
+            uploaded: BTreeMap::new(),
+            for_rays: BTreeMap::new(),
+            shared: None,
+        })
+    });
 }
 
-#[derive(Default)]
 struct Terrains {
-    /// By slot.
-    placed: BTreeMap<InstanceId, Extracted<Heightfield>>,
+    placed: Placed<Heightfield>,
     uploaded: BTreeMap<InstanceId, Uploaded>,
     for_rays: BTreeMap<InstanceId, traced::Patches>,
     shared: Option<Shared>,
@@ -56,20 +61,13 @@ fn bounds(terrain: &Extracted<Heightfield>) -> Bounds {
 
 impl Drawable for Terrains {
     fn apply(&mut self, delta: &Delta, slots: &mut Slots, changed: &mut dyn FnMut(Bounds)) {
-        if delta.reset {
-            std::mem::take(&mut self.placed).values().map(bounds).for_each(&mut *changed);
-        }
-        for (id, terrain) in delta.extracts.of::<Heightfield>() {
-            let slot = slots.take(*id);
-            self.placed.remove(&slot).iter().chain(terrain).map(bounds).for_each(&mut *changed);
-            self.placed.extend(terrain.clone().map(|terrain| (slot, terrain)));
-        }
+        self.placed.apply(delta, slots, changed);
     }
 
     fn upload(&mut self, frame: &mut Frame, textures: &mut Textures, sent: &mut u64) -> Result<()> {
         self.uploaded.retain(|slot, _| self.placed.contains_key(slot));
         self.for_rays.retain(|slot, _| self.placed.contains_key(slot));
-        for (slot, Extracted { data, .. }) in &self.placed {
+        for (slot, Extracted { data, .. }) in self.placed.iter() {
             if self.shared.is_none() {
                 self.shared = Some(Shared::new(frame, textures)?);
             }
@@ -82,11 +80,11 @@ impl Drawable for Terrains {
     }
 
     fn bounds(&self) -> Bounds {
-        self.placed.values().map(bounds).collect()
+        self.placed.bounds()
     }
 
     fn bounds_of(&self, slot: InstanceId) -> Option<Bounds> {
-        self.placed.get(&slot).map(bounds)
+        self.placed.bounds_of(slot)
     }
 
     fn cull(&self, view: &CullView, only: &dyn Fn(InstanceId) -> bool, chosen: &mut Chosen) -> Option<Seen> {
