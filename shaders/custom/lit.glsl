@@ -28,8 +28,3 @@ vec3 repaint(inout Surface s, uint kind, vec3 local, vec2 uv, float width) {
     s = with_paint(s, paint);
     return paint.emission;
 }
-
-// The metres that a pixel covers at a position.
-float pixel_width(vec3 position) {
-    return frame.pixel_angle * mix(1.0, dot(position, frame.forward), frame.perspective);
-}

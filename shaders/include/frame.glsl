@@ -155,6 +155,11 @@ vec3 ray_through(vec2 uv) {
     return choose(frame.perspective > 0.0, normalize(far), frame.forward);
 }
 
+// The metres that a pixel covers at a position.
+float pixel_width(vec3 position) {
+    return frame.pixel_angle * mix(1.0, dot(position, frame.forward), frame.perspective);
+}
+
 // The unit vector from a position to the viewer.
 vec3 toward_eye(vec3 position) {
     return -choose(frame.perspective > 0.0, normalize(position), frame.forward);

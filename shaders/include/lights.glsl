@@ -75,9 +75,4 @@ vec3 rectangle_radiance(Light light) {
     return light.intensity / rectangle_area(light);
 }
 
-// The same all over the disc that is seen from `away`. The sphere must have a radius.
-vec3 sphere_radiance(Light light, vec3 away) {
-    return light_intensity(light, away) / (PI * square(light.radius));
-}
-
 #endif

@@ -17,6 +17,7 @@ void main() {
     vec3 color = base.rgb, normal = vec3(0, 0, 1);
     if (!IS_UNLIT || DEBUG_VIEW == DEBUG_WORLD_NORMALS) {
         Surface s = read_surface(base.rgb);
+        s.stray = saturate(v_coarse * 4.0);
         vec3 emission = material.emissive * emissive_texel().rgb;
         if (IS_PAINTED) {
             emission += repaint(s, material.painter, v_local, v_uvs.xy, pixel_width(v_position));

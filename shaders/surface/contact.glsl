@@ -2,10 +2,6 @@
 
 layout(set = 0, binding = 16) uniform sampler2D contact_depth;
 
-float pixel_width(Surface s) {
-    return frame.pixel_angle * mix(1.0, dot(s.position, frame.forward), frame.perspective);
-}
-
 // What a pixel's centre shows.
 vec3 position_seen(vec2 pixel) {
     ivec2 at = clamp(ivec2(pixel), ivec2(0), textureSize(contact_depth, 0) - 1);
@@ -15,7 +11,7 @@ vec3 position_seen(vec2 pixel) {
 // A multisampled pixel is shaded at its centre, which for a floor may be beyond the wall that hides the rest, and in
 // the sun. Then this is the place of a neighbour that shows the same surface, or else one nearer to the eye.
 vec3 uncovered(Surface s) {
-    float pixel = pixel_width(s), footprint = pixel / max(abs(dot(s.smooth_normal, s.to_eye)), 0.05);
+    float pixel = pixel_width(s.position), footprint = pixel / max(abs(dot(s.smooth_normal, s.to_eye)), 0.05);
     float gap = dot(position_seen(gl_FragCoord.xy) - s.position, s.to_eye), best = 0.2 * pixel + 0.03 * footprint;
     if (!(gap > 0.02 * footprint)) return s.position;
     vec3 position = s.position + s.to_eye * min(gap, footprint);
@@ -32,7 +28,7 @@ vec3 uncovered(Surface s) {
 
 // `texel` is the map's width here in metres, and `size` the light's angular radius.
 float contact_shadow(Surface s, vec3 l, float texel, float size, float noise) {
-    float pixel = pixel_width(s);
+    float pixel = pixel_width(s.position);
     // It ends where the map can take over, or a hard edge would be wrong.
     float reach = min(texel * min(12.0, 2.0 / max(size, 1e-3)), pixel * 0.8 * tile_reach());
     int count = reach > 2.0 * pixel && dot(s.smooth_normal, l) > 0.0 ? clamp(int(reach / pixel * 0.7), 2, 12) : 0;

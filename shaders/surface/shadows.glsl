@@ -15,7 +15,7 @@ vec3 lit_side(Surface s, vec3 l) {
 
 vec3 lifted(Surface s, vec3 l, float texel) {
     float slope = sqrt(saturate(1.0 - square(dot(s.smooth_normal, l))));
-    return s.position + lit_side(s, l) * (texel * (0.4 + slope * (HAS_WIDE_PENUMBRAS ? 1.6 : 1.1)));
+    return s.position + lit_side(s, l) * (texel * (0.4 + slope * (HAS_WIDE_PENUMBRAS ? 1.6 : 1.1)) + s.stray * pixel_width(s.position));
 }
 
 // With its penumbra, and the contact that the map misses. `size` is the light's angular radius.

@@ -35,6 +35,9 @@ struct Surface {
     vec3 behind;
     vec3 transmittance;
     float transmission_roughness;
+
+    // In pixels: how far it may lie under the same surface in a shadow map, which has another level of detail.
+    float stray;
 };
 
 #ifndef TRACED
@@ -44,7 +47,7 @@ vec3 toward_viewer(vec3 position) { return toward_eye(position); }
 // A rough dielectric with no layers.
 Surface plain_surface(vec3 position, vec3 normal, vec3 color) {
     return Surface(position, toward_viewer(position), normal, normal, color, 0.0, 1.0, 1.0, vec3(0.04), 1.0, 0.0,
-        0.0, 0.0, normal, vec3(0), 0.0, 0.0, vec3(0), 0.0, vec3(0), vec3(0), vec3(0), vec3(1), 0.0);
+        0.0, 0.0, normal, vec3(0), 0.0, 0.0, vec3(0), 0.0, vec3(0), vec3(0), vec3(0), vec3(1), 0.0, 0.0);
 }
 
 #endif

@@ -13,6 +13,8 @@ layout(location = 10) VARYING vec4 v_uvs45;
 layout(location = 11) VARYING vec4 v_uvs67;
 // For a surface shader: metres along the mesh's own axes.
 layout(location = 12) VARYING vec3 v_local;
+// 1 at a vertex of a coarser level of detail.
+layout(location = 13) VARYING float v_coarse;
 #ifdef MATTE
 // The light that a matte surface's front and back send out.
 layout(location = 7) VARYING vec3 v_front;

@@ -66,6 +66,7 @@ void main() {
     v_entry = uvec2(entry.slot, entry.material);
     if (HAS_NORMALS) {
         v_normal = normal;
+        v_coarse = float(first.w & 1u);
         if (HAS_TANGENTS) v_tangent = vec4(normalize_or(linear * tangent.xyz, vec3(0)), tangent.w * handedness);
     }
     if (HAS_VOLUME) v_scale = IS_IN_METRES ? 1.0 : (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;

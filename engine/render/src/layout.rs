@@ -109,9 +109,9 @@ impl Layout {
         }
     }
 
-    /// Appends a vertex's texels, but for its joints.
-    pub(crate) fn pack(&self, position: Vec3, attributes: &[f32], out: &mut Vec<Texel>) {
-        out.push(texel(position, octahedral(Vec3::from_slice(attributes))));
+    /// Appends a vertex's texels, but for its joints. Its normal's lowest bit says if it `is_coarse`: of a level of detail.
+    pub(crate) fn pack(&self, position: Vec3, attributes: &[f32], is_coarse: bool, out: &mut Vec<Texel>) {
+        out.push(texel(position, octahedral(Vec3::from_slice(attributes)) & !1 | u32::from(is_coarse)));
         let uvs = &attributes[self.uv_attributes()];
         let (color, tangent) = attributes[self.uv_attributes().end..].split_at(4 * usize::from(self.colors));
         let word = |list: &[f32], at: usize| list.get(at).map_or(0, |number| number.to_bits());
@@ -135,7 +135,7 @@ impl Layout {
         for vertex in vertices {
             attributes.clear();
             self.attributes(geometry, vertex, &mut attributes);
-            self.pack(geometry.positions[vertex], &attributes, out);
+            self.pack(geometry.positions[vertex], &attributes, false, out);
             for at in (0..self.rounds as usize).map(|round| round * geometry.positions.len() + vertex) {
                 out.extend([
                     geometry.joints[at].map(u32::from),

@@ -294,7 +294,7 @@ impl ResidentGeometry {
             vertices
                 .by_ref()
                 .take(BATCH)
-                .for_each(|(position, attributes)| self.layout.pack(position, attributes, &mut texels));
+                .for_each(|(position, attributes)| self.layout.pack(position, attributes, true, &mut texels));
             let at = first + written;
             written += texels.len() as u32;
             *sent += tables.vertices.stream(frame, at, texels.drain(..))?;

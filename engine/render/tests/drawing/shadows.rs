@@ -5,7 +5,7 @@ use longshot_scene::asset::Material;
 use longshot_scene::components::Quality;
 use longshot_scene::frame::Light;
 
-use crate::meshes::{cube, mesh};
+use crate::meshes::{cube, mesh, sphere};
 use crate::stage::{Stage, assert_near};
 
 #[test]
@@ -91,5 +91,24 @@ fn a_section_takes_a_roof_out_of_the_picture_and_out_of_the_suns_way() {
     for quality in [Quality::Medium, Quality::Low] {
         stage.options.quality = quality;
         assert_near(stage.radiance()[right].x, 0.6 / std::f32::consts::PI * 5.0, 0.02);
+    }
+}
+
+#[test]
+fn a_coarse_level_is_not_shaded_by_the_finer_one_in_the_shadow_map() {
+    for quality in [Quality::Medium, Quality::High] {
+        let mut stage = Stage::new([24, 24], quality);
+        stage.even_sky(0.0);
+        stage.sun([0.0, 0.0, 1.0], 5.0);
+        stage.add(&mesh(sphere(), Material { specular: 0.0, ..Material::clay() }), [0.0; 3], [1.0; 3]);
+        stage.look_from([0.0, 0.0, 1.8], [0.0; 3]);
+        let (full, triangles) = (stage.radiance(), stage.frame().triangles);
+        stage.options.culling.levels_of_detail = true;
+        stage.target = Default::default();
+        let (coarse, fewer) = (stage.radiance(), stage.frame().triangles);
+        assert!(fewer < triangles, "{fewer}");
+        let lit = full.iter().zip(&coarse).filter(|(full, _)| full.x > 0.7);
+        assert!(lit.clone().count() > 30);
+        lit.for_each(|(full, coarse)| assert_near(coarse.x, full.x, 0.15));
     }
 }
