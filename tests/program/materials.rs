@@ -135,3 +135,17 @@ fn an_extracted_material_looks_as_the_models_did_until_it_is_edited() {
     editor.set("Materials/Poster", "Surface.base_color", json!([0, 1, 1]));
     assert_eq!(render(&mut editor).share(|[red, ..]| red > 200), 0.0);
 }
+
+#[test]
+fn a_script_cuts_a_thing_and_pastes_it_with_its_material_into_another_scene() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cube.glb", Gltf::one_cube([0.5; 3]));
+    let mut editor = sandbox.headless(&[]);
+    editor.run("add_block");
+    editor.run("new_material");
+    editor.call("select", json!({"entities": ["Block"]}));
+    editor.run("cut");
+    editor.call("open", json!({"path": "cube.glb"}));
+    editor.run("paste");
+    assert_eq!(editor.call("query", json!({"expr": "Block, (MadeOf, *)"})), json!(["Block"]));
+}

@@ -28,7 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_hints(Hints::<Splats>::new(Icon::Mesh).marks_entities_as(Rank::Shape, theme::ACCENT))
         .add_hints(clouds.marks_entities_as(Rank::Shape, theme::ACCENT))
         .add_hints(Hints::<CropBox>::new(Icon::Focus).marks_entities())
-        .add_command(crop.menu("Add").group(3))
+        .add_command(crop.menu("Add").group(2))
         .add_overlay(draw_boxes);
 }
 

@@ -41,3 +41,10 @@ impl Context {
         self.capture.iter().try_for_each(|(_, file)| checked(&inputs, file).map(drop))
     }
 }
+
+/// What the program was started as. One with plugins has a name of its own.
+pub(crate) fn program_name() -> String {
+    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let name = path.file_name().unwrap_or("longshot".as_ref()).to_string_lossy();
+    name.trim_end_matches(".exe").into()
+}

@@ -31,6 +31,7 @@ mod program;
 mod reference;
 mod shapes;
 mod shell;
+mod staging;
 mod terrain;
 mod ui;
 mod viewport;

@@ -105,7 +105,9 @@ pub(crate) fn items(ui: &Ui, session: &mut Session, path: &str) {
         }
         match entry {
             Entry::Submenu(path) => submenu(ui, session, path),
-            Entry::Command(id) => item_without(ui, session, id, if path == "Add" { "Add " } else { "" }),
+            Entry::Command(id) => {
+                item_without(ui, session, id, if path.starts_with("Add") { "Add " } else { "" })
+            }
         }
         if matches!(entry, Entry::Command(id) if id == files::OPEN) {
             files::recent_menu(ui, session);

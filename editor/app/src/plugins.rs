@@ -32,7 +32,7 @@ pub(crate) const PLUGINS: &[fn(&mut App)] = &[
     panels::rendering::plugin,
     panels::readout::plugin,
     panels::timeline::plugin,
-    panels::staging::plugin,
+    crate::staging::plugin,
     panels::delivery::plugin,
     terrain::plugin,
     crate::water::plugin,

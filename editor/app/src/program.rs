@@ -26,6 +26,10 @@ impl App {
 
     /// As [`run`](Self::run), with other arguments. They do not include the program's name.
     pub fn run_with(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        crate::cli::run(self, std::iter::once("longshot".into()).chain(arguments.into_iter().map(Into::into)))
+        crate::cli::run(
+            self,
+            std::iter::once(crate::context::program_name().into())
+                .chain(arguments.into_iter().map(Into::into)),
+        )
     }
 }

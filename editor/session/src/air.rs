@@ -15,7 +15,7 @@ pub fn register(session: &mut Session) {
             |session| session.active().scene().holder_of::<Atmosphere>().is_none(),
             "The scene has an atmosphere.",
         );
-    session.commands.add(earth.menu("Add").group(2));
+    session.commands.add(earth.menu(crate::actions::WORLD_MENU).group(3));
 }
 
 fn add_earth(session: &mut Session) -> CommandResult {

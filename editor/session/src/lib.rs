@@ -30,6 +30,7 @@ pub mod materials;
 mod notice;
 pub mod overlay;
 mod picking;
+pub mod planet;
 pub mod play;
 mod preferences;
 mod reselect;

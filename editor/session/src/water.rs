@@ -17,8 +17,12 @@ const ON_THE_LEVEL: f64 = 0.5;
 pub fn register(session: &mut Session) {
     let lake = Command::new("add_lake", "Add Lake", |session| add(session, "Lake", Water::default()));
     let sea = Command::new("add_sea", "Add Sea", |session| add(session, "Sea", Water::sea()));
-    session.commands.add(lake.help("Fill the low ground in view with calm water.").menu("Add").group(3));
-    session.commands.add(sea.help("Add waves that go to the horizon.").menu("Add").group(3));
+    session.commands.add(
+        lake.help("Fill the low ground in view with calm water.").menu(crate::actions::WORLD_MENU).group(3),
+    );
+    session
+        .commands
+        .add(sea.help("Add waves that go to the horizon.").menu(crate::actions::WORLD_MENU).group(3));
 }
 
 fn add(session: &mut Session, name: &str, mut water: Water) -> CommandResult {

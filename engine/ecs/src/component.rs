@@ -60,7 +60,7 @@ impl ComponentId {
     }
 }
 
-/// The entity and its children are a template: not drawn, and not matched by queries.
+/// The entity and its children are a template: not drawn, and matched only by queries that name it.
 #[derive(crate::Component, Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[reflect(not_inherited)]
 pub struct Prefab;

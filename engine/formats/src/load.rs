@@ -88,8 +88,9 @@ fn apply_reading(model: &mut Model, source: &Source) {
     if let Some(unit) = unit.filter(|_| model.stated.unit) {
         source.warn(format!("the file says what its unit is, so it is not read in {}", unit.symbol()));
     }
-    let turn = up.filter(|_| !model.stated.up).map_or(glam::DQuat::IDENTITY, transform::standing_up);
-    let metres = unit.filter(|_| !model.stated.unit).map_or(1.0, |unit| unit.metres());
-    transform::convert(model, turn, metres);
-    model.reading = source.options.reading.clone();
+    let (up, unit) = (up.filter(|_| !model.stated.up), unit.filter(|_| !model.stated.unit));
+    let turn = up.map_or(glam::DQuat::IDENTITY, transform::standing_up);
+    transform::convert(model, turn, unit.map_or(1.0, |unit| unit.metres()));
+    // What was not followed is not kept, or a scene would warn of it each time that it is opened.
+    model.reading = Reading { up, unit, ..source.options.reading.clone() };
 }

@@ -36,6 +36,11 @@ pub fn open(path: &Path, registry: Registry, options: &LoadOptions) -> Result<Op
                 error.line.map_or(error.cause.clone(), |line| format!("line {line}: {}", error.cause));
             Cause::Invalid(cause).in_file(path)
         })?;
+        let unknown = Vec::from_iter(scene.world().unknown_component_names()).join(", ");
+        if !unknown.is_empty() {
+            warnings
+                .push(format!("this program has no plugin for {unknown}, which is kept but does nothing"));
+        }
     } else {
         let model = formats.load_model(path, options)?;
         warnings.extend(model_warnings(path, &model));

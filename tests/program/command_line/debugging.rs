@@ -158,6 +158,15 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last() {
 }
 
 #[test]
+fn a_render_with_a_broken_shader_fails_and_writes_nothing() {
+    let sandbox = with_shaders();
+    sandbox.write(LAST_SHADER, painting("nonsense"));
+    let outcome = sandbox.run("render cube.glb --size 8x8 --quality low -o a.png --shaders shaders");
+    outcome.fails(1, &["post/tone_map.frag:3:"]);
+    assert!(!sandbox.path("a.png").exists());
+}
+
+#[test]
 fn a_planted_misuse_is_status_3_and_names_its_object() {
     let sandbox = with_shaders();
     // An input that no vertex shader writes.

@@ -56,6 +56,13 @@ fn the_tasks_of_a_job_make_the_video_of_one_run_in_any_order() {
     sandbox
         .run("render job/film.scene.json --camera Blue --frames-from out/frames/%06d.png -o b.mp4")
         .fails(1, &["000000.png"]);
+    sandbox
+        .run("render job/film.scene.json --frames-from typo/%06d.png -o b.mp4")
+        .fails(1, &["typo/000000.png"]);
+    let mut editor = sandbox.headless(&["job/film.scene.json"]);
+    editor.set("Tone", "Sound.volume", json!(0.5));
+    editor.call("save", json!({}));
+    assert!(!run(1, "").contains("drawn, to compare") && sandbox.read("out/a.mp4") != whole);
     sandbox.run("render job/film.scene.json --job other -o ../a.mp4").fails(2, &["output folder"]);
 }
 

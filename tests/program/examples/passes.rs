@@ -36,10 +36,14 @@ fn a_pass_shows_in_a_render_at_every_quality_and_knows_the_time() {
     let later =
         |time| sandbox.render(&format!("wall.scene.json {VIEW} --quality low --time {time}")).centre();
     assert_eq!([2, 4].map(later).map(is_ink), [false, true]);
-    // The plain program keeps the component and draws no lines, under the same digest.
+    // The plain program keeps the component and draws no lines, so neither takes the other's frames.
     let film = format!("render wall.scene.json {VIEW} --quality low -o film/%d.png --frames 0..0 --resume");
-    Outcome::of(sandbox.tool(longshot_tests::program()).args(film.split(' '))).success();
+    let plain = || Outcome::of(sandbox.tool(longshot_tests::program()).args(film.split(' ')));
+    assert!(plain().success().stderr.contains("no plugin for Contours"));
     sandbox.run(&film).fails(1, &["0.png", "cannot be resumed"]);
+    std::fs::remove_file(sandbox.path("film/0.png")).unwrap();
+    sandbox.run(&film).success();
+    plain().fails(1, &["0.png", "cannot be resumed"]);
     let [red, green, _] = sandbox.render_exr(&format!("wall.scene.json {VIEW} --quality low")).rgb(48, 32);
     assert!(red == 0.0 && green > 0.0);
 }

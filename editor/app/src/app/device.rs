@@ -21,10 +21,12 @@ impl Default for DeviceOptions {
 }
 
 impl DeviceOptions {
-    /// Opens the device without a window.
+    /// Opens the device for work whose result is kept, which a broken shader must stop.
     pub(crate) fn open(&self) -> anyhow::Result<Gpu> {
         let gpu = Gpu::new(&self.gpu)?;
         self.load_shaders(&gpu)?;
+        #[cfg(feature = "shader-reload")]
+        gpu.require_shaders();
         Ok(gpu)
     }
 

@@ -189,7 +189,12 @@ fn dispatch(app: App, arguments: Arguments, validation: Option<Validation>) -> a
         Some(Command::Doctor) => doctor::run(&context.device.gpu),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "longshot", &mut script);
+            clap_complete::generate(
+                shell,
+                &mut Arguments::command(),
+                crate::context::program_name(),
+                &mut script,
+            );
             print(String::from_utf8_lossy(&script).trim_end())
         }
     }

@@ -23,7 +23,7 @@ pub(super) struct ViewOptions {
     /// The vertical field of view [default: the camera's, else 60]
     #[arg(long, value_name = "DEGREES", value_parser = values::field_of_view)]
     fov: Option<f64>,
-    /// A Camera entity, by name or path [default: the scene's film, else the main or first camera, else a view of everything]
+    /// A Camera entity, by name or path [default: the scene's film, else the main camera, else a view of everything]
     #[arg(long, value_name = "NAME")]
     camera: Option<String>,
     /// An entity with Shots, by name or path [default: the first]

@@ -4,7 +4,7 @@ use glam::DVec3;
 use longshot_ecs::{Component, Edit, Result};
 use longshot_formats::NamedScene;
 use longshot_scene::air::TimeOfDay;
-use longshot_scene::components::{Camera, Environment, Shape};
+use longshot_scene::components::{Camera, Environment, Grade, Shape};
 use longshot_scene::library;
 use longshot_scene::presets::LightingPreset;
 use longshot_scene::timeline::{Keyframes, PropertyKey, PropertyTrack};
@@ -53,7 +53,9 @@ fn materials(edit: &mut Edit) -> Result<()> {
 
 /// Lamps, and the last of the sky.
 fn dusk(edit: &mut Edit) -> Result<()> {
-    sky::build(edit, 18.15)?;
+    let environment = sky::build(edit, 18.15)?;
+    edit.update::<Environment>(environment, |own| own.exposure.compensation = -0.7)?;
+    edit.set(environment, Grade { white_balance: 4400.0, ..Grade::default() })?;
     house::build(edit)?;
     valley::build(edit)
 }

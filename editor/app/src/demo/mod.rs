@@ -11,6 +11,7 @@ mod valley;
 
 use longshot_ecs::{Edit, Result};
 use longshot_formats::NamedScene;
+use longshot_scene::components::Environment;
 
 use crate::App;
 
@@ -22,7 +23,9 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// It has the same UUIDs every time.
 fn build(edit: &mut Edit) -> Result<()> {
-    sky::build(edit, sky::AFTERNOON)?;
+    let environment = sky::build(edit, sky::AFTERNOON)?;
+    // For the editor's views of the room, with the lake in the window. The shot's keys have exposures of their own.
+    edit.update::<Environment>(environment, |own| own.exposure.compensation = 0.6)?;
     house::build(edit)?;
     valley::build(edit)?;
     shot::build(edit)

@@ -5,7 +5,7 @@ use longshot_ecs::{Edit, Entity, Prefab, Result};
 use longshot_scene::Extractor;
 use longshot_scene::components::{Locked, Transform};
 use longshot_scene::library::Pattern;
-use longshot_scene::shapes::{Crown, Tree};
+use longshot_scene::shapes::Tree;
 use longshot_scene::terrain::{Brush, Heightfield, Noise, Scatter, Terrain, TerrainStore};
 use longshot_scene::water::Water;
 
@@ -35,13 +35,7 @@ pub(super) fn build(edit: &mut Edit) -> Result<()> {
 }
 
 fn woods(woods: &mut Group, field: &Heightfield, water_level: f64) -> Result<()> {
-    let spruce = Tree {
-        crown: Crown::Conifer,
-        height: 17.0,
-        width: 7.5,
-        color: Vec3::new(0.045, 0.09, 0.035),
-        ..Tree::default()
-    };
+    let spruce = Tree { height: 17.0, width: 7.5, ..Tree::conifer() };
     let beech = Tree { height: 12.0, width: 9.0, ..Tree::default() };
     let birch =
         Tree { height: 11.0, width: 6.5, color: Vec3::new(0.36, 0.26, 0.035), seed: 2, ..Tree::default() };

@@ -57,6 +57,7 @@ impl Editor {
             && let Some(line) = self.channel.as_mut().and_then(|channel| channel.take(patience))
         {
             let reply = control::handle(session, &line, self);
+            self.display.answer_if_headless(session);
             let mut output = std::io::stdout().lock();
             if reply.is_some_and(|reply| writeln!(output, "{reply}").and_then(|()| output.flush()).is_err()) {
                 self.hang_up();

@@ -36,10 +36,9 @@ impl Editor {
                 screen.take_events(session, graphics, &mut self.pace)?;
                 Some(screen.lay_out(session, |session| session.step(dt)))
             }
-            _ => {
+            (display, _) => {
                 session.step(dt);
-                // Nobody is there to answer dialogs.
-                session.take_requests();
+                display.answer_if_headless(session);
                 None
             }
         };

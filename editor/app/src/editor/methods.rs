@@ -127,7 +127,7 @@ impl Editor {
         }
         let finish = match self.display {
             Display::Windowed(_) => Finish::Interactive,
-            Display::Headless(_) => Finish::Unseen,
+            Display::Headless { .. } => Finish::Unseen,
         };
         self.drive(|editor| editor.step(session, finish))
     }

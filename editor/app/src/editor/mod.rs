@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
 use clap::Args;
-use longshot_session::{Session, State};
+use longshot_session::{Request, Session, State};
 
 use channel::Channel;
 use pace::Pace;
@@ -59,8 +59,26 @@ struct Editor {
 
 enum Display {
     Windowed(Box<Screen>),
-    /// With what ends its sleep.
-    Headless(mpsc::Receiver<()>),
+    Headless {
+        /// What ends its sleep.
+        wakes: mpsc::Receiver<()>,
+        /// There is no desktop to keep one.
+        clipboard: String,
+    },
+}
+
+impl Display {
+    /// Does the panels' part, but nobody is there to answer dialogs.
+    fn answer_if_headless(&mut self, session: &mut Session) {
+        let Self::Headless { clipboard, .. } = self else { return };
+        for request in session.take_requests() {
+            match request {
+                Request::SetClipboard(text) => *clipboard = text,
+                Request::Paste => session.paste(clipboard),
+                _ => {}
+            }
+        }
+    }
 }
 
 /// The frame loop's own setting, commands and control methods.
@@ -118,11 +136,14 @@ impl Editor {
         context.app.prepare(session)?;
 
         let (display, graphics) = if options.headless {
-            let (sender, receiver) = mpsc::sync_channel(1);
+            let (sender, wakes) = mpsc::sync_channel(1);
             session.set_waker(move || _ = sender.try_send(()));
             // What was asked of the GPU must fail at once if it cannot be had.
             let asked = context.device.gpu.validation.is_some() || context.device.gpu.device.is_some();
-            (Display::Headless(receiver), asked.then(|| Graphics::headless(&context.device)).transpose()?)
+            (
+                Display::Headless { wakes, clipboard: String::new() },
+                asked.then(|| Graphics::headless(&context.device)).transpose()?,
+            )
         } else {
             let mut screen = Screen::open(&mut context.app, session)?;
             let graphics = Graphics::windowed(&context.device, &screen.window, &mut screen.imgui)?;
@@ -179,8 +200,8 @@ impl Editor {
         let timeout = if has_request { Some(Duration::ZERO) } else { self.pace.time_left() };
         let woken = match (&mut self.display, timeout) {
             (Display::Windowed(screen), _) => screen.window.wait(timeout),
-            (Display::Headless(wakes), Some(timeout)) => wakes.recv_timeout(timeout).is_ok(),
-            (Display::Headless(wakes), None) => wakes.recv().is_ok(),
+            (Display::Headless { wakes, .. }, Some(timeout)) => wakes.recv_timeout(timeout).is_ok(),
+            (Display::Headless { wakes, .. }, None) => wakes.recv().is_ok(),
         };
         if !session.needs_frame() {
             self.pace.leave_out(start.elapsed());

@@ -90,7 +90,7 @@ impl Editor {
             Display::Windowed(screen) => {
                 Graphics::windowed(&self.context.device, &screen.window, &mut screen.imgui)
             }
-            Display::Headless(_) => Graphics::headless(&self.context.device),
+            Display::Headless { .. } => Graphics::headless(&self.context.device),
         };
         self.graphics = Some(graphics.with_context(|| format!("{cause}, and could not be opened again"))?);
         session[self.states.pictures].forget_thumbnails();

@@ -18,6 +18,7 @@ pub(super) struct ShaderWatch {
     _built_in: Option<FolderWatch>,
     /// `None` for a folder that cannot be watched.
     custom: BTreeMap<PathBuf, Option<FolderWatch>>,
+    has_failed: bool,
 }
 
 impl ShaderWatch {
@@ -25,7 +26,7 @@ impl ShaderWatch {
         let saved = Arc::default();
         let built_in =
             options.shaders.as_ref().map(|folder| watch(folder, true, &saved, waker)).transpose()?;
-        Ok(Self { saved, _built_in: built_in, custom: BTreeMap::new() })
+        Ok(Self { saved, _built_in: built_in, custom: BTreeMap::new(), has_failed: false })
     }
 
     /// Call it after each frame, since a pass names its shaders as it draws.
@@ -41,9 +42,11 @@ impl ShaderWatch {
             return;
         }
         let (built_in, custom) = (options.load_shaders(&graphics.gpu), extensions.reload_shaders());
-        let notice = match built_in.and_then(|count| Ok(count + custom?)) {
+        let result = built_in.and_then(|count| Ok(count + custom?));
+        let had_failed = std::mem::replace(&mut self.has_failed, result.is_err());
+        let notice = match result {
             // Some other file beside a pass's shader was saved.
-            Ok(0) if options.shaders.is_none() => return,
+            Ok(0) if options.shaders.is_none() && !had_failed => return,
             Ok(count) => Notice::new(format!("Shaders reloaded; pipelines changed: {count}")),
             Err(error) => Notice::warning(describe(&error)),
         };

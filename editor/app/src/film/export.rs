@@ -41,6 +41,7 @@ pub(crate) struct Export<'g> {
     sources: Sources,
     /// A digest says nothing of custom passes' code, so with those one frame is drawn and compared first.
     trusts_digests: bool,
+    has_compared: bool,
 }
 
 impl<'g> Export<'g> {
@@ -55,7 +56,7 @@ impl<'g> Export<'g> {
     ) -> anyhow::Result<Self> {
         let drawing =
             Drawing::new(gpu, engine.renderer(gpu)?, set, settings, Tally::new(Box::new(listener)))?;
-        Ok(Self { drawing, sources, trusts_digests: !engine.extensions.has_passes() })
+        Ok(Self { drawing, sources, trusts_digests: !engine.extensions.has_passes(), has_compared: false })
     }
 
     /// Whether `error` says only that the listener broke off.
@@ -125,6 +126,11 @@ impl<'g> Export<'g> {
         let scene = &self.drawing.set.scene;
         let sound =
             codec.has_sound().then(|| Mix::load(scene, settings.viewpoint.film())).transpose()?.flatten();
+        if let Some(pattern) = &self.sources.frames {
+            let (first, has_any) =
+                (pattern.path(*frames.start()), pattern.existing().range(frames.clone()).next().is_some());
+            ensure!(has_any, "{}: neither this nor any other frame of the film is there", first.display());
+        }
         let seconds = self.time(*frames.start())..self.time(frames.end().saturating_add(1));
         let recipe = || Recipe::new(&self.drawing.set, &settings, &self.sources);
         let drawn = self
@@ -201,8 +207,7 @@ impl<'g> Export<'g> {
 
     /// What `path` holds, if that is `frame`, whole. Another whole picture may be hours of work, so that is an error.
     fn saved(&mut self, frame: u32, path: &Path, recipe: &Recipe) -> anyhow::Result<Option<SavedFrame>> {
-        const ADVICE: &str =
-            "so the sequence cannot be resumed; choose another folder, or render every frame afresh";
+        const ADVICE: &str = "so the sequence cannot be resumed or joined; give the options that it was drawn with, delete that frame, or choose another folder";
         let Ok(saved) = SavedFrame::read(path) else { return Ok(None) };
         let (name, size) = (path.display(), self.drawing.settings.size);
         let is_sized = UVec2::new(saved.width, saved.height) == size;
@@ -210,6 +215,11 @@ impl<'g> Export<'g> {
             return Ok(Some(saved));
         }
         if is_sized {
+            if self.trusts_digests && !std::mem::replace(&mut self.has_compared, true) {
+                tracing::warn!(
+                    "{name} has another digest, or none, so each such frame is drawn again and compared"
+                );
+            }
             tracing::debug!("{name} is drawn, to compare");
             if self.with_whole_frame(self.time(frame), "", |frame, _| saved.shows(frame, path))?? {
                 self.trusts_digests = true;
@@ -226,7 +236,7 @@ impl<'g> Export<'g> {
             size.x,
             size.y
         );
-        bail!("{name}: it shows another scene, view, quality or frame rate, {ADVICE}")
+        bail!("{name}: it shows another scene, frame, view, shader, quality or frame rate, {ADVICE}")
     }
 
     fn check(&self, path: &Path) -> anyhow::Result<()> {

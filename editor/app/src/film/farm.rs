@@ -83,7 +83,7 @@ impl FarmJob {
         ensure!(name.chars().count() <= 1024, "the output's name is longer than a template can hold");
         let path = |name, kind, flow, default: &Path, about| json!({"name": name, "type": "PATH", "objectType": kind, "dataFlow": flow, "default": default, "description": about});
         let mut parameters = vec![
-            json!({"name": "Longshot", "type": "STRING", "default": "longshot", "description": "The program, as each worker finds it."}),
+            json!({"name": "Longshot", "type": "STRING", "default": crate::context::program_name(), "description": "The program, as each worker finds it."}),
             path("Scene", "FILE", "IN", Path::new(SCENE), "The collected scene."),
             path("Output", "DIRECTORY", "INOUT", Path::new("output"), "A folder that every worker shares."),
             json!({"name": "Name", "type": "STRING", "default": name, "description": "What to write in that folder."}),

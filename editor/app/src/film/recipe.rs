@@ -9,11 +9,12 @@ use std::hash::Hash;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use longshot_ecs::AssetRef;
+use longshot_ecs::{AssetRef, Component};
 use longshot_files::Inputs;
 use longshot_render::denoise::Library;
 use longshot_scene::components::Quality;
-use longshot_scene::file;
+use longshot_scene::timeline::Sound;
+use longshot_scene::{Scene, file};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -36,7 +37,8 @@ pub(super) struct Recipe(Xxh3);
 
 impl Recipe {
     pub(super) fn new(set: &Set, settings: &Settings, sources: &Sources) -> io::Result<Self> {
-        let (mut recipe, scene) = (Self(Xxh3::new()), &set.scene);
+        let silent = without_sounds(&set.scene);
+        let (mut recipe, scene) = (Self(Xxh3::new()), silent.as_ref().unwrap_or(&set.scene));
         let Settings {
             viewpoint,
             size,
@@ -55,7 +57,7 @@ impl Recipe {
         let view = match viewpoint {
             Viewpoint::Fixed(view) => format!("{view:?}"),
             Viewpoint::Camera(own, fov) | Viewpoint::Film(own, fov) => {
-                format!("{} {fov:?}", scene.world().path(*own))
+                format!("{} {fov:?}", set.scene.world().path(*own))
             }
         };
         let (version, sky) = (env!("CARGO_PKG_VERSION"), set.sky.as_ref().map(|(_, scale)| scale));
@@ -69,6 +71,8 @@ impl Recipe {
             let denoiser = denoise.then(|| Library::find().map(Library::to_string));
             write!(recipe, " {samples} {denoiser:?}")?;
         }
+        // A program with the plugins for these draws another picture.
+        scene.world().unknown_component_names().hash(&mut recipe.0);
         sources.sky.as_deref().map(digest).hash(&mut recipe.0);
 
         let mut by_content = FxHashMap::default();
@@ -106,6 +110,18 @@ impl Write for Recipe {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// Sound is often mixed after the pictures are drawn. `None` if there is none to take out.
+fn without_sounds(scene: &Scene) -> Option<Scene> {
+    scene.world().entities_with(Sound::ID).next()?;
+    let mut silent = scene.fork();
+    let sounds: Vec<_> = silent.world().entities_with(Sound::ID).collect();
+    let mut edit = silent.world_mut().edit();
+    sounds.into_iter().try_for_each(|sound| edit.remove::<Sound>(sound).map(drop)).ok()?;
+    drop(edit);
+    silent.update();
+    Some(silent)
 }
 
 /// `None` for a file that cannot be read, and so is not drawn.

@@ -21,7 +21,7 @@ pub(crate) use frame_images::{FrameImages, ImageFacts, Request};
 pub(crate) use pictures::{OUTGOING_TEXTURE, Pictures, Reading, viewport_texture};
 use thumbnails::Thumbnails;
 use views::Views;
-pub(crate) use views::{Finish, Inspection, QUALITY};
+pub(crate) use views::{Finish, Inspection, QUALITIES, QUALITY};
 
 use crate::app::DeviceOptions;
 use crate::diagnostics::Profile;
@@ -83,7 +83,9 @@ pub(crate) struct Drawn {
 
 impl Graphics {
     pub(crate) fn headless(options: &DeviceOptions) -> anyhow::Result<Self> {
-        Self::new(options.open()?, &options.engine, None)
+        let gpu = Gpu::new(&options.gpu)?;
+        options.load_shaders(&gpu)?;
+        Self::new(gpu, &options.engine, None)
     }
 
     pub(crate) fn windowed(

@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 use glam::DVec2;
 use imgui::TextureId;
 use longshot_render::Histogram;
+use longshot_scene::components::Quality;
 use longshot_scene::frame::Delta;
 use longshot_scene::timeline::Shot;
 use longshot_scene::{Scene, View};
@@ -54,6 +55,7 @@ pub(crate) struct Reading {
     /// If its exposure is automatic.
     pub(crate) ev100: Option<f32>,
     pub(crate) histogram: Option<Histogram>,
+    pub(crate) quality: Quality,
 }
 
 #[derive(Default)]

@@ -17,16 +17,12 @@ use longshot_session::{Session, Setting, ViewportId};
 use super::{OUTGOING_TEXTURE, Pictures, Reading, ViewStates, viewport_texture};
 use crate::diagnostics::Profile;
 
-pub(crate) const QUALITY: Setting<String> = Setting::choice(
-    "viewport.quality",
-    "Viewport quality",
-    "automatic",
-    &["automatic", "scene", "low"],
-)
-.help(
-    "The scene's own quality, or always low. Without a GPU, automatic and low show quick drafts while \
+pub(crate) const QUALITIES: [&str; 3] = ["automatic", "scene", "low"];
+pub(crate) const QUALITY: Setting<String> =
+    Setting::choice("viewport.quality", "Viewport quality", "automatic", &QUALITIES).help(
+        "The scene's own quality, or always low. Without a GPU, automatic and low show quick drafts while \
          the view changes.",
-);
+    );
 const DRAFT_PIXELS: f64 = 250_000.0;
 /// Without a window, a picture is only drawn to keep the GPU's copy of the scene, and the counters, true.
 const UNSEEN_PIXELS: f64 = 128.0 * 72.0;
@@ -69,6 +65,8 @@ struct Picture {
     draft: Target,
     finished: Target,
     shows_draft: bool,
+    /// Of what it shows.
+    quality: Quality,
     /// Whether its last drawing left nothing more to draw.
     is_whole: bool,
     changed: Instant,
@@ -224,6 +222,7 @@ impl Views {
                 draft,
                 finished,
                 shows_draft: false,
+                quality: Quality::Low,
                 is_whole: false,
                 changed: Instant::now(),
                 shot: None,
@@ -243,7 +242,7 @@ impl Views {
         let _span = tracing::info_span!(Profile::DRAW_SPAN).entered();
         for job in jobs {
             let picture = &mut self.pictures[job.index];
-            picture.shows_draft = job.is_draft;
+            (picture.shows_draft, picture.quality) = (job.is_draft, job.options.quality);
             if job.stale {
                 if !job.is_draft {
                     picture.finished.follow_exposure(&picture.draft);
@@ -296,7 +295,7 @@ impl Views {
             let shown = picture.shown();
             let (samples, ev100, histogram) =
                 (shown.samples(), shown.metered_ev100(), shown.histogram().copied());
-            (picture.texture, Reading { samples, ev100, histogram })
+            (picture.texture, Reading { samples, ev100, histogram, quality: picture.quality })
         }));
     }
 

@@ -1,7 +1,7 @@
 //! The exposure's rows, which two panels show, and locking what was metered.
 
 use imgui::Ui;
-use longshot_scene::components::Environment;
+use longshot_scene::components::{Environment, Quality};
 use longshot_session::{Command, Session, State};
 
 use crate::App;
@@ -19,6 +19,12 @@ pub(crate) fn plugin(app: &mut App) {
         let ev100 = metered(session, pictures).ok_or("Nothing has been metered")?;
         let lock = |environment: &mut Environment| environment.lock_exposure((ev100 * 100.0).round() / 100.0);
         Owner::of_scene::<Environment>(session).update(session, "Lock the exposure", Edited::Done, lock);
+        let drawn = session[pictures].reading(session.viewports.active().id).map(|reading| reading.quality);
+        if drawn < Some(Quality::High) && session.active().scene().look().rendering.quality >= Quality::High {
+            session.report(Err(
+                "Locked as metered without traced light: a render of a room will be darker".into()
+            ));
+        }
         Ok(())
     });
     let lock = lock.help("Makes the exposure manual, at the EV100 that the active view has metered.");

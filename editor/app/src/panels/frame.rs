@@ -14,7 +14,7 @@ use crate::ui::widgets::{self, Button};
 use crate::ui::{probe, theme};
 
 /// The passes, the settings and the picture stand side by side where the panel is this wide.
-const WIDE: f32 = 520.0;
+const WIDE: f32 = 440.0;
 const STACKED_HEIGHT: f32 = 180.0;
 const FIRST_SHOWN: &str = "Light";
 /// The most pixels that a texel can be zoomed to.
@@ -63,7 +63,7 @@ pub(crate) fn plugin(app: &mut App) {
                 ui.same_line();
             }
         };
-        column("passes", 0.3, &mut || super::profiler::passes(ui, "frame/pass", &session[profile]));
+        column("passes", 0.36, &mut || super::profiler::passes(ui, "frame/pass", &session[profile]));
         let (shared, mut image) = (&mut session[pictures].frame, None);
         (shared.is_open, shared.request) = (true, None);
         column("settings", 0.27, &mut || {
@@ -117,7 +117,8 @@ fn settings(ui: &Ui, image: &ImageFacts, look: &mut Look, shared: &mut FrameImag
     ui.set_next_item_width(ui.content_region_avail()[0]);
     let step = f64::from(range[1] - range[0]).abs().max(1e-9) / 200.0;
     widgets::columns(ui, 2, |end| {
-        let mut value = f64::from(range[end]);
+        // By way of text, or 0.4 would show as 0.4000000059604645.
+        let mut value = format!("{:.5e}", range[end]).parse().unwrap_or_default();
         if widgets::number(["frame/black", "frame/white"][end]).step(step).show(ui, &mut value).changed() {
             range[end] = (value as f32).clamp(f32::MIN, f32::MAX);
         }

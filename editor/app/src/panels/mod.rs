@@ -15,6 +15,5 @@ pub(crate) mod output;
 pub(crate) mod profiler;
 pub(crate) mod readout;
 pub(crate) mod rendering;
-pub(crate) mod staging;
 pub(crate) mod timeline;
 pub(crate) mod world;

@@ -4,7 +4,7 @@ use imgui::Ui;
 use longshot_scene::components::{Grade, Quality, Rendering};
 use longshot_session::{Session, State};
 
-use crate::graphics::Pictures;
+use crate::graphics::{self, Pictures};
 use crate::inspector::Fields;
 use crate::ui::file_choice::Choice;
 use crate::ui::hints::Hints;
@@ -35,13 +35,26 @@ pub(crate) fn plugin(app: &mut App) {
         .add_hints(grade);
 }
 
+fn viewport_quality(ui: &Ui, session: &mut Session) {
+    const LABELS: [&str; 3] = ["Automatic", "Always the scene's", "Always low"];
+    let current = graphics::QUALITIES.iter().position(|own| *own == session.settings.text(graphics::QUALITY));
+    widgets::row(ui, "In viewports", graphics::QUALITY.help);
+    if let Some(chosen) = widgets::choice(ui, "rendering/viewports", LABELS[current.unwrap_or(0)], &LABELS) {
+        let result = session.settings.set(graphics::QUALITY, graphics::QUALITIES[chosen]);
+        session.report(result.map_err(Into::into));
+    }
+}
+
 fn draw(ui: &Ui, session: &mut Session, pictures: State<Pictures>) {
     let fields = Fields::of::<Rendering>(PREFIX, Owner::of_scene::<Rendering>(session));
     if widgets::section(ui, "rendering/quality", Icon::Component, "Quality") {
         fields.show_only(ui, session, |field| QUALITY.contains(&field));
+        viewport_quality(ui, session);
+    }
+    if widgets::section(ui, "rendering/exposure", Icon::Eye, "Exposure") {
+        super::exposure::rows(ui, session, PREFIX, pictures);
     }
     if widgets::section(ui, "rendering/lens", Icon::Camera, "Lens") {
-        super::exposure::rows(ui, session, PREFIX, pictures);
         fields.show_only(ui, session, |field| LENS.contains(&field));
         widgets::row(ui, "", "");
         let button =

@@ -32,11 +32,11 @@ pub(super) fn add_to(app: &mut App) {
         .add_hints(Hints::<ScatterMix>::new(Icon::Brush))
         .add_hints(Hints::<Terrain>::new(ICON).marks_entities_as(Rank::Shape, theme::GOOD));
     let command = Command::new("add_terrain_heightmap", "Add Terrain from Heightmap…", |session| {
-        let choice = Choice::open("Choose a Heightmap").of("Heightmaps", &["png", "exr"]);
+        let choice = Choice::open("Choose a Heightmap").of("Heightmaps", &["png", "tif", "tiff", "exr"]);
         choose(session, choice, terrain::add_from_heightmap);
         Ok(())
     });
-    app.add_command(command.help("Add ground from a 16-bit PNG or an EXR.").menu("Add").group(3));
+    app.add_command(command.help("Add ground from a 16-bit PNG or TIFF, or an EXR.").menu("Add").group(3));
 }
 
 fn draw(ui: &Ui, session: &mut Session) {

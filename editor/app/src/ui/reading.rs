@@ -20,7 +20,10 @@ pub(crate) fn rows(ui: &Ui, id: &str, reading: &mut Reading, stated: Stated, cho
     if !stated.up {
         let (help, current) =
             ("The file's axis that points up.", UPS[reading.up.map_or(0, |up| up as usize)]);
-        reading.up = row("up", "Up", help, current, &UPS).map(|at| Up::ALL[at]).or(reading.up);
+        if let Some(at) = row("up", "Up", help, current, &UPS) {
+            // Y is shown until an axis is named, so going back to it must read the file as at first.
+            reading.up = (at > 0).then_some(Up::ALL[at]);
+        }
     }
     if !stated.unit {
         let (help, current) = ("The length that the file calls 1.", UNITS[stated.unit_of(reading) as usize]);

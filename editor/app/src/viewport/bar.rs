@@ -16,6 +16,8 @@ const STEP_WIDTH: f32 = 76.0;
 const FIELD_WIDTH: f32 = 130.0;
 /// Kept free for the axis widget.
 const CORNER: f32 = 110.0;
+/// More would cover a tiny viewport.
+const MOST_ROWS: usize = 3;
 
 enum Item {
     ViewMenu(String),
@@ -41,7 +43,6 @@ impl Item {
     }
 }
 
-/// Most needed first, since a narrow viewport drops the last.
 fn items(session: &Session, id: ViewportId) -> Vec<Item> {
     let Some(viewport) = session.viewports.get(id) else { return Vec::new() };
     let mut items = vec![Item::ViewMenu(format!("{} {}", viewport.camera.name(), Icon::Down))];
@@ -76,13 +77,28 @@ fn items(session: &Session, id: ViewportId) -> Vec<Item> {
     items
 }
 
+/// The items, as many to a row as fit in `room`, and the width of the widest row.
+fn rows(ui: &Ui, items: Vec<Item>, room: f32) -> (Vec<Vec<Item>>, f32) {
+    let (mut rows, mut width, mut widest) = (Vec::<Vec<Item>>::new(), PADDING, PADDING);
+    for item in items {
+        let own = item.width(ui);
+        match rows.last_mut().filter(|_| width + own <= room) {
+            Some(row) => row.push(item),
+            None => {
+                rows.push(vec![item]);
+                width = PADDING;
+            }
+        }
+        width += own;
+        widest = widest.max(width);
+    }
+    (rows, widest)
+}
+
 pub(super) fn show(ui: &Ui, session: &mut Session, id: ViewportId, rect: Rect) {
-    let (mut items, mut width, mut full) = (items(session, id), PADDING, false);
-    items.retain(|item| {
-        full |= width > PADDING && width + item.width(ui) > rect.size.x as f32 - CORNER;
-        width += if full { 0.0 } else { item.width(ui) };
-        !full
-    });
+    let (mut rows, width) = rows(ui, items(session, id), rect.size.x as f32 - CORNER);
+    rows.truncate(MOST_ROWS);
+    let height = PADDING + rows.len() as f32 * (theme::FIELD_HEIGHT + PADDING);
     // A child window, so that it lies over the overlays that are added later.
     ui.set_cursor_screen_pos(super::to_ui(rect.origin + f64::from(MARGIN)));
     let background = ui.push_style_color(StyleColor::ChildBg, theme::faded(theme::CHROME, 0.82));
@@ -90,15 +106,18 @@ pub(super) fn show(ui: &Ui, session: &mut Session, id: ViewportId, rect: Rect) {
     let flags = WindowFlags::NO_SCROLLBAR
         | WindowFlags::NO_SCROLL_WITH_MOUSE
         | WindowFlags::ALWAYS_USE_WINDOW_PADDING;
-    let bar = ui.child_window("bar").size([width, theme::FIELD_HEIGHT + 2.0 * PADDING]).flags(flags).begin();
+    let bar = ui.child_window("bar").size([width, height]).flags(flags).begin();
     drop((padding, background));
     let Some(_bar) = bar else { return };
     if ui.is_window_focused_with_flags(imgui::WindowFocusedFlags::CHILD_WINDOWS) {
         session.viewports.activate(id);
     }
-    for item in &items {
-        show_item(ui, session, id, item);
-        ui.same_line_with_spacing(0.0, PADDING);
+    for (index, row) in rows.iter().enumerate() {
+        ui.set_cursor_pos([PADDING, PADDING + index as f32 * (theme::FIELD_HEIGHT + PADDING)]);
+        for item in row {
+            show_item(ui, session, id, item);
+            ui.same_line_with_spacing(0.0, PADDING);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use longshot_ecs::Bundle;
 use longshot_scene::components::{
     AreaLight, Block, Camera, DirectionalLight, Opening, PointLight, Shape, SpotLight, Transform, Wall,
 };
-use longshot_scene::shapes::{Crown, Lathe, Tree};
+use longshot_scene::shapes::{Lathe, Tree};
 use longshot_scene::{Projection, Ray};
 
 use super::shared::select;
@@ -33,15 +33,9 @@ pub(super) fn register(session: &mut Session) {
         let command = command.help("Add a solid in front of the camera.").menu("Add").group(0);
         session.commands.add(command.keys(if shape == Shape::Box { &["B"] } else { &[] }));
     }
-    let conifer = Tree {
-        crown: Crown::Conifer,
-        height: 14.0,
-        width: 6.5,
-        color: Vec3::new(0.045, 0.09, 0.035),
-        leaves: 6_000,
-        seed: 1,
-    };
-    for (id, name, tree) in [("add_tree", "Tree", Tree::default()), ("add_conifer", "Conifer", conifer)] {
+    for (id, name, tree) in
+        [("add_tree", "Tree", Tree::default()), ("add_conifer", "Conifer", Tree::conifer())]
+    {
         let size = Vec3::new(tree.width, tree.height, tree.width).as_dvec3();
         let plant = move |session: &mut Session| add_standing(session, name, size, tree.clone());
         let command = Command::new(id, format!("Add {name}"), plant);

@@ -12,6 +12,8 @@ mod tests;
 use crate::Session;
 pub(crate) use arrange::make_template;
 
+pub(crate) const WORLD_MENU: &str = "Add/Water and Planets";
+
 /// Adds the commands of the Edit and Add menus.
 pub fn register(session: &mut Session) {
     clipboard::register(session);

@@ -37,11 +37,7 @@ pub(super) fn register(session: &mut Session) {
     let tool =
         ViewportTool::new(ID, "Draw Walls", move |session, press| Some(self::press(session, drawn, press)));
     let help = "Click each corner on the floor. The first corner closes a room, and a double click or Escape ends it.";
-    let tool = tool
-        .help(help)
-        .menu(super::MENU)
-        .keys(&["U"])
-        .on_key(move |session, key| type_length(session, drawn, key));
+    let tool = tool.help(help).keys(&["U"]).on_key(move |session, key| type_length(session, drawn, key));
     super::add_tool(
         session,
         tool.overlay(move |session, overlay| draw(session, drawn, overlay)),

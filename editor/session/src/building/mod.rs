@@ -31,7 +31,7 @@ pub fn register(session: &mut Session) {
 /// While it is in hand, the viewport's strip has the other tools, and its own `settings`.
 fn add_tool(session: &mut Session, tool: ViewportTool, settings: &'static [Setting<f64>]) {
     settings.iter().for_each(|setting| session.settings.declare(setting));
-    session.add_tool(tool.offers(Offers { commands: TOOLS, settings }));
+    session.add_tool(tool.menu(MENU).offers(Offers { commands: TOOLS, settings }));
 }
 
 /// Ends a drag's step, of which there is none if the drag came to nothing.

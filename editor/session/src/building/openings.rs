@@ -63,7 +63,7 @@ pub(super) fn register(session: &mut Session) {
         let tool = ViewportTool::new(cutter.id, format!("Add {}", cutter.name), press).overlay(draw);
         let tool =
             tool.help("Click a wall or a room. Drag one that is there to slide it, or by a dot to size it.");
-        super::add_tool(session, tool.menu(super::MENU).keys(&[cutter.key]), cutter.settings);
+        super::add_tool(session, tool.keys(&[cutter.key]), cutter.settings);
     }
 }
 

@@ -1,6 +1,9 @@
 //! Walk mode: the fly keys move a [`Walker`], whose eye the camera is. Any other move of the camera ends it.
 
-use glam::{DVec2, DVec3};
+use std::f64::consts::FRAC_PI_4;
+use std::ops::Range;
+
+use glam::{DQuat, DVec2, DVec3};
 use longshot_scene::{Ray, Scene};
 
 use super::pose::{PIVOT_DISTANCE, Pivot, Pose};
@@ -18,6 +21,9 @@ const RUNNING_FACTOR: f64 = 3.0;
 const SEATED: f64 = 0.7;
 /// From higher above the floor than this, a walk starts at the middle of the view.
 const NEAR_THE_FLOOR: f64 = 3.0;
+/// How high a seat or a table is.
+const FURNITURE: Range<f64> = 0.35..1.1;
+const ADVICE: &str = "Walking: a click frees the mouse, and Escape ends it";
 const LONGEST_STEP: f64 = 0.25;
 
 pub(crate) fn register(session: &mut Session) {
@@ -39,6 +45,20 @@ fn felt(scene: &Scene, frame: Frame) -> impl Fn(&Ray) -> Option<Surface> {
     }
 }
 
+/// Stands under `point`, or a step or two from there if that is on a table or a sofa.
+fn off_furniture(point: DVec3, height: f64, feel: &impl Fn(&Ray) -> Option<Surface>) -> Option<Walker> {
+    let here = Walker::under(point, height, feel)?;
+    let ways = (0..8).map(|eighth| DQuat::from_rotation_y(f64::from(eighth) * FRAC_PI_4) * DVec3::X);
+    let beside = |(reach, way): (f64, DVec3)| {
+        feel(&Ray::new(point, way)).is_none_or(|wall| wall.distance > reach + 0.3).then_some(())?;
+        let level = feel(&Ray::new(point + way * reach, DVec3::NEG_Y))?.normal.y > 0.99;
+        Walker::under(point + way * reach, height, feel)
+            .filter(|there| level && FURNITURE.contains(&(here.eye().y - there.eye().y)))
+    };
+    let mut steps = [0.7, 1.4].into_iter().flat_map(|reach| ways.clone().map(move |way| (reach, way)));
+    steps.find_map(beside).or(Some(here))
+}
+
 fn toggle(session: &mut Session) -> CommandResult {
     if session.stop_walking() {
         session.release_mouse();
@@ -53,7 +73,7 @@ fn toggle(session: &mut Session) -> CommandResult {
     let seen = || {
         let surface = surface_seen(scene, &view, size * 0.5, size, |_| true)?;
         let point = frame.rotation.inverse() * (surface.position + surface.normal * 0.3 - frame.origin);
-        Walker::under(point, height, &feel)
+        off_furniture(point, height, &feel)
     };
     let near = here.filter(|walker| is_near(walker) && !pose.orthographic && view.keeps(view.position));
     let walker = near
@@ -72,7 +92,7 @@ fn toggle(session: &mut Session) -> CommandResult {
     if session.mouse_owner().is_none() && session.viewports.active().visible {
         session.toggle_flying();
     }
-    session.notify("Walking: a click frees the mouse, and Escape ends it");
+    session.notify(ADVICE);
     Ok(())
 }
 
@@ -93,6 +113,9 @@ impl Session {
         let camera = &mut self.viewports.active_mut().camera;
         let was_walking = camera.is_walking();
         camera.walker = None;
+        if self.notices.current().is_some_and(|notice| notice.text == ADVICE) {
+            self.notices.dismiss();
+        }
         was_walking
     }
 
@@ -165,6 +188,18 @@ mod tests {
         assert_eq!(editor.document.steps_done(), 3);
         editor.tap(&[Key::Escape]);
         assert!(!editor.viewports.main().camera.is_walking() && !editor.captured());
+    }
+
+    #[test]
+    fn a_walk_that_is_aimed_at_a_table_from_afar_begins_on_the_floor() {
+        let mut editor =
+            walking(0.0, 9.0, [([0.0, 0.4, 0.0], Block::new(Shape::Box, DVec3::new(1.6, 0.8, 0.9)))]);
+        editor.tap(&[Key::Escape]);
+        assert!(editor.notices.current().is_none());
+        editor.look(FAR + DVec3::new(0.0, 9.0, 2.0), FAR + DVec3::Y * 0.8);
+        editor.tap(&[Key::LeftShift, Key::G]);
+        let feet = feet_after(&mut editor, &[], 0);
+        assert!(feet.y.abs() < 1e-3 && feet.length() < 2.0, "{feet}");
     }
 
     #[test]

@@ -115,13 +115,19 @@ impl Spot {
     }
 }
 
-/// The face of a room or the part of a model at a pixel of a viewport; or if `whole`, that room or model.
+/// The face of a room or the part of a model at a pixel of a viewport; or if `whole`, that room or model, or
+/// the selected group that it is in.
 pub fn spot_at(session: &Session, viewport: ViewportId, pixel: DVec2, whole: bool) -> Option<Spot> {
     let (scene, viewport) = (session.active().scene(), session.viewports.get(viewport)?);
     let hit = drawn_at(scene, &viewport.view(), pixel, viewport.rect.size, |_| true)?;
     let world = scene.world();
     if scene.is_locked(hit.entity) || !can_wear(scene, hit.entity) {
         return None;
+    }
+    let group =
+        world.ancestors(hit.entity).map(|above| world.id(above)).find(|&id| session.selection.contains(id));
+    if let Some(group) = group.filter(|_| whole) {
+        return Some(Spot::whole(group));
     }
     Some(match whole {
         true if world.has::<Mesh>(hit.entity) => {

@@ -4,7 +4,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use longshot_ecs::{Entity, Uuid};
 use longshot_scene::components::{Camera, Transform};
 use longshot_scene::timeline::{
-    CameraKey, CameraTrack, Easing, LookAt, PathShape, Shots, Wrap, main_camera, parent_frame,
+    CameraKey, CameraTrack, Easing, LookAt, PathShape, Shots, Wrap, is_stowaway, main_camera, parent_frame,
 };
 use longshot_scene::{Projection, View};
 
@@ -22,14 +22,24 @@ pub(super) struct Focus {
     clicked: bool,
 }
 
-/// The camera that keys go to: that of the key that was picked, the selected one, the one that the film shows at the
-/// playhead, the last used, or the main one.
-pub fn current_camera(session: &Session) -> Option<Entity> {
+/// That of the key that was picked, the selected one, the one that the film shows at the playhead, or the last used.
+fn chosen_camera(session: &Session) -> Option<Entity> {
     let (world, focus) = (session.active().world(), &session.timeline.focus);
     let picked = focus.camera.filter(|_| focus.key.is_some() && selected::is_picked(session));
     let named = [picked, session.selection.primary(), on_screen(session), focus.camera].into_iter().flatten();
     let usable = |entity: &Entity| world.has::<Camera>(*entity) && !world.is_template(*entity);
-    named.filter_map(|id| world.entity(id)).find(usable).or_else(|| main_camera(world))
+    named.filter_map(|id| world.entity(id)).find(usable)
+}
+
+/// The camera that commands act on: the one that was chosen, or else the main one.
+pub fn current_camera(session: &Session) -> Option<Entity> {
+    chosen_camera(session).or_else(|| main_camera(session.active().world()))
+}
+
+/// The camera that new keys go to. `None` asks for a new one, rather than one that merely came with a model.
+pub(super) fn keyed_camera(session: &Session) -> Option<Entity> {
+    let world = session.active().world();
+    chosen_camera(session).or_else(|| main_camera(world).filter(|&camera| !is_stowaway(world, camera)))
 }
 
 /// The film's camera at the playhead, unless the last used one has its selected key there, or is not in the film yet.
@@ -169,7 +179,7 @@ pub(super) fn capture(key: &mut CameraKey, frame: &DAffine3, view: &View) {
 
 /// Keys the view at the playhead. From the last key it goes on to a new one, and takes the playhead along.
 pub(super) fn add_key(session: &mut Session) -> CommandResult {
-    let (view, camera) = (session.viewports.active().camera.view(), current_camera(session));
+    let (view, camera) = (session.viewports.active().camera.view(), keyed_camera(session));
     let frame = camera.map_or(DAffine3::IDENTITY, |camera| parent_frame(session.active().scene(), camera));
     let mut track =
         camera.and_then(|camera| session.active().world().cloned::<CameraTrack>(camera)).unwrap_or_default();

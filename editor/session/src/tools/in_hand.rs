@@ -79,9 +79,9 @@ impl ViewportTool {
         Self { command: self.command.help(help), ..self }
     }
 
-    /// The menu of its command, in place of `Edit/Tools`.
+    /// The menu of its command, in place of `Edit/Tools`. It is listed with the menu's first commands.
     pub fn menu(self, menu: impl Into<String>) -> Self {
-        Self { command: self.command.menu(menu), ..self }
+        Self { command: self.command.menu(menu).group(0), ..self }
     }
 
     /// Default shortcuts, such as `M`.

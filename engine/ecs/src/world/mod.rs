@@ -225,6 +225,11 @@ impl World {
         self.registry.get(name)?.default.0.read(&self.storage, entity)
     }
 
+    /// Every name that files held and the registry does not know.
+    pub fn unknown_component_names(&self) -> std::collections::BTreeSet<&str> {
+        self.unknown.values().flat_map(|components| components.keys().map(String::as_str)).collect()
+    }
+
     /// What a file held for the entity under names that the registry does not know.
     pub fn unknown_components(&self, entity: Entity) -> Option<&Map<String, Value>> {
         self.unknown.get(&self.id(entity)).map(|components| &**components)

@@ -88,13 +88,11 @@ pub fn import(paths: &[PathBuf], home: &Path, progress: &Progress) -> Result<Vec
 }
 
 fn material(Set { name, maps }: Set<PathBuf>) -> Result<(String, Surface), Error> {
-    let (mut surface, mut size) = (Surface::default(), None);
+    let mut surface = Surface::default();
     for (map, file) in maps {
-        size = size.or(Some(picture::load_data(&file)?.size()));
+        picture::load_data(&file)?;
         map.apply(&mut surface, AssetRef::new(file));
     }
-    // A tile is as wide as the picture, which keeps its shape.
-    surface.repeat.y = size.map_or(1.0, |[width, height]| width as f32 / height as f32);
     Ok((name, surface))
 }
 

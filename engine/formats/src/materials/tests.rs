@@ -57,7 +57,7 @@ fn a_folder_makes_a_material_of_each_set_of_maps() {
     assert!(
         ends(&plate.metallic_texture, "Metalness.png") && ends(&plate.occlusion_texture, "Occlusion.png")
     );
-    assert_eq!((plate.metallic, plate.roughness, plate.repeat.y), (1.0, 1.0, 2.0));
+    assert_eq!((plate.metallic, plate.roughness, plate.repeat.y), (1.0, 1.0, 1.0));
     assert!(
         ends(&rust.base_color_texture, "diff_4k.png") && rust.normal_convention == NormalConvention::DirectX
     );

@@ -64,21 +64,27 @@ pub(crate) struct Pipelines {
 struct Sources {
     #[cfg(feature = "shader-reload")]
     folder: Option<std::path::PathBuf>,
+    /// Whether a shader that does not compile is an error. Otherwise the built-in code stands in.
+    #[cfg(feature = "shader-reload")]
+    is_required: bool,
     compiled: FxHashMap<&'static str, Arc<[u8]>>,
 }
 
 impl Sources {
     /// The code to use for `shader`, if it is not its own.
-    fn replacement(&mut self, shader: &Shader<'_>) -> Option<Arc<[u8]>> {
+    fn replacement(&mut self, shader: &Shader<'_>) -> Result<Option<Arc<[u8]>>> {
         if !shader.reloads {
-            return None;
+            return Ok(None);
         }
         #[cfg(feature = "shader-reload")]
         if let Some(folder) = self.folder.as_ref().filter(|_| !self.compiled.contains_key(shader.file)) {
-            let code = reload::compile(folder, shader.file).inspect_err(|error| tracing::error!("{error}"));
+            let code = match reload::compile(folder, shader.file) {
+                Err(error) if self.is_required => return Err(error),
+                code => code.inspect_err(|error| tracing::error!("{error}")),
+            };
             self.compiled.insert(shader.file, code.as_deref().unwrap_or(shader.spirv).into());
         }
-        self.compiled.get(shader.file).cloned()
+        Ok(self.compiled.get(shader.file).cloned())
     }
 }
 
@@ -153,7 +159,7 @@ impl Gpu {
     }
 
     fn module(&self, shader: &Shader<'_>, sets: &[SetLayout]) -> Result<Owned<vk::ShaderModule>> {
-        let replacement = self.pipelines.sources.lock().replacement(shader);
+        let replacement = self.pipelines.sources.lock().replacement(shader)?;
         let shader = Shader { spirv: replacement.as_deref().unwrap_or(shader.spirv), ..*shader };
         shader.interface()?.check_against(shader.file, sets)?;
         let words = shader.words()?;

@@ -14,6 +14,12 @@ pub(super) fn compile(folder: &Path, file: &str) -> Result<Vec<u8>> {
 }
 
 impl Gpu {
+    /// Until the next [reload](Self::reload_shaders), a shader of that folder that does not compile fails its
+    /// pipeline, where the built-in code would have stood in.
+    pub fn require_shaders(&self) {
+        self.pipelines.sources.lock().is_required = true;
+    }
+
     /// Takes shaders from `folder` from now on, with their source in them for graphics debuggers, and rebuilds
     /// the pipelines whose code has changed. Returns how many were rebuilt.
     ///

@@ -14,11 +14,12 @@ use serde_json::{Map, Value, json};
 
 use super::VERSION;
 use super::error::{FileError, Source};
-use super::fragment::Fragment;
+use super::fragment::{Fragment, relink_component};
 use super::layout::Layout;
 use super::pairs::{FullPair, StoredPair, rules_value, with_data};
 use super::record::Codec;
 use crate::components::Transform;
+use crate::materials::Surface;
 
 const FORMAT: &str = "longshot-entities";
 
@@ -30,7 +31,7 @@ struct Clipboard<'a> {
     parts: Vec<[Uuid; 3]>,
     #[serde(borrow)]
     copied: Section<'a>,
-    /// The prefabs that the copies are instances of, for a scene that lacks them.
+    /// The prefabs that the copies are instances of, and the materials that they wear, for a scene that lacks them.
     prefabs: Vec<Section<'a>>,
     /// The rules of the pairs' relations, likewise.
     #[serde(default)]
@@ -55,7 +56,7 @@ fn is_clipboard(text: &str) -> bool {
     text[..text.floor_char_boundary(64)].contains(FORMAT)
 }
 
-/// The entities, all under them and the prefabs that they need, as text for [`paste`].
+/// The entities, all under them and the prefabs and materials that they need, as text for [`paste`].
 pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     let fragment = Fragment::cut(world, entities)?;
     let codec = Codec { registry: world.registry(), folder: None, relink: None };
@@ -93,7 +94,7 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     out.field("arriving", &arriving.collect::<Vec<_>>());
     out.key("prefabs");
     out.open(b'[');
-    for records in needed_prefabs(world, &fragment.records) {
+    for records in needed(world, &fragment.records) {
         out.item();
         let pairs = records.iter().flat_map(|record| world.authored_pairs_of(record.id));
         write_section(&mut out, &records, pairs.map(|pair| with_data(world, pair)).collect());
@@ -107,10 +108,26 @@ pub fn copy(world: &World, entities: &[Entity]) -> Result<String> {
     Ok(out.into_text())
 }
 
-/// The records of each prefab outside `copied` that it needs, directly or not. The prefab's root is first.
-fn needed_prefabs(world: &World, copied: &[Record]) -> Vec<Vec<Record>> {
+/// The base of a record, and the materials that its pairs and fields name.
+fn leans_on(world: &World, record: &Record) -> impl Iterator<Item = Uuid> {
+    let mut named: Vec<Uuid> = world.authored_pairs_of(record.id).map(|pair| pair.target).collect();
+    let overridden = record.overrides.iter().flat_map(|overrides| &overrides.components);
+    for component in record.components.iter().chain(overridden.map(|component| &component.value)) {
+        relink_component(&mut component.clone(), &mut |id| {
+            named.push(id);
+            id
+        });
+    }
+    // What has a place would show up in the other scene.
+    let is_material = |entity| world.has::<Surface>(entity) && !world.has::<Transform>(entity);
+    named.retain(|&id| world.entity(id).is_some_and(is_material));
+    named.into_iter().chain(record.is_a)
+}
+
+/// The records of each prefab and material outside `copied` that it needs, directly or not. The root is first.
+fn needed(world: &World, copied: &[Record]) -> Vec<Vec<Record>> {
     let is_copied: FxHashSet<Uuid> = copied.iter().map(|record| record.id).collect();
-    let mut bases: Vec<Uuid> = copied.iter().filter_map(|record| record.is_a).collect();
+    let mut bases: Vec<Uuid> = copied.iter().flat_map(|record| leans_on(world, record)).collect();
     let (mut prefabs, mut roots) = (Vec::new(), FxHashSet::default());
     while let Some(base) = bases.pop() {
         let Some(base) = world.entity(base).or_else(|| world.folded_root_of(base)) else { continue };
@@ -121,7 +138,7 @@ fn needed_prefabs(world: &World, copied: &[Record]) -> Vec<Vec<Record>> {
             let authored = world.subtree(root).filter(|&entity| !world.is_generated(entity));
             let mut records: Vec<Record> =
                 authored.filter_map(|entity| world.record(world.id(entity))).collect();
-            bases.extend(records.iter().filter_map(|record| record.is_a));
+            bases.extend(records.iter().flat_map(|record| leans_on(world, record)));
             let is_deleted =
                 |record: &Record| record.overrides.as_ref().is_some_and(|overrides| overrides.deleted);
             let instances = records.iter().filter(|record| record.is_a.is_some()).map(|record| record.id);

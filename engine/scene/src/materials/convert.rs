@@ -51,15 +51,17 @@ impl Surface {
         }
     }
 
-    /// `image` as it is laid on a mesh, in metres or by the mesh's coordinates.
-    pub(super) fn laid(&self, slot: TextureSlot, image: Handle<Image>, in_metres: bool) -> Texture {
+    /// `image` as it is laid on a mesh: in metres, if given how many times as wide as high a tile is, or else by the
+    /// mesh's coordinates.
+    pub(super) fn laid(&self, slot: TextureSlot, image: Handle<Image>, in_metres: Option<f32>) -> Texture {
         let rotation = self.rotation.to_radians();
         let mut transform = UvTransform { offset: self.offset, rotation, scale: self.repeat };
         let mut uv_set = self.uv_set;
-        if in_metres {
+        if let Some(shape) = in_metres {
+            transform.scale.y *= shape;
             // glTF scales before it turns, and an oblong picture must keep its shape when it is turned on its side.
             if rotation.sin().abs() > rotation.cos().abs() {
-                transform.scale = Vec2::new(self.repeat.y, self.repeat.x);
+                transform.scale = Vec2::new(transform.scale.y, transform.scale.x);
             }
             transform.scale /= self.tile;
             // Metres count up from a face's foot, where the picture's last row belongs.

@@ -56,9 +56,13 @@ impl Extractor for Surfaces {
             Edges::Shuffle => Some(Shuffle::IRREGULAR),
             _ => None,
         };
+        // A tile has the shape of the first picture, and that of a pattern is square.
+        let first = readings.iter().find_map(|reading| reading.as_ref().ok());
+        let shape = first.map_or(1.0, |image| image.width as f32 / image.height as f32);
         let [in_metres, by_coordinates] = [true, false].map(|in_metres| {
-            let textures =
-                images.iter().map(|(&slot, image)| (slot, surface.laid(slot, image.clone(), in_metres)));
+            let textures = images
+                .iter()
+                .map(|(&slot, image)| (slot, surface.laid(slot, image.clone(), in_metres.then_some(shape))));
             Handle::new(Material { in_metres, shuffle, textures: textures.collect(), ..surface.factors() })
         });
         Finish { in_metres, by_coordinates, mapping: surface.mapping, readings }

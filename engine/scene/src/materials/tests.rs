@@ -222,3 +222,38 @@ fn wearers_follow_the_component_that_paints_their_material() {
     change(&mut copy, |edit| edit.set(iron, Rust { amount: 3 }));
     assert_eq!(drawn(&copy, gate)[0].painter.as_ref().map(|own| own.kind), Some(3));
 }
+
+#[test]
+fn a_paste_into_another_scene_brings_the_materials_once() {
+    let (mut from, mut to) = (scene(), scene());
+    let (room, chair) = change(&mut from, |edit| {
+        let [oak, brick, linen, _] = ["Oak", "Brick", "Linen", "Unworn"]
+            .map(|name| edit.spawn(name, None, (Surface::default(),)).unwrap());
+        let faces = RoomFaces { back: edit.id(brick).into(), ..RoomFaces::default() };
+        let room = edit.spawn("Room", None, (Block::new(Shape::Room, DVec3::splat(4.0)), faces))?;
+        let prefab = edit.spawn("Seat", None, (Prefab, Block::default()))?;
+        edit.relate(room, MADE_OF, oak)?;
+        edit.relate(prefab, MADE_OF, linen)?;
+        Ok((room, edit.instantiate("Chair", None, prefab)?))
+    });
+    let text = crate::file::copy(from.world(), &[room, chair]).unwrap();
+    for _ in 0..2 {
+        let pasted = change(&mut to, |edit| crate::file::paste(edit, &text, None));
+        assert_eq!(names(&to, pasted[0]), names(&from, room));
+        assert_eq!(names(&to, pasted[1]), ["Linen"]);
+        assert_eq!(to.world().query::<&Surface>().iter().count(), 3);
+    }
+}
+
+#[test]
+fn an_oblong_picture_keeps_its_shape_in_metres_and_fits_once_by_coordinates() {
+    let mut registry = components::registry();
+    registry
+        .attach::<Surface>(ImageReader(|_, _| Ok(Image::new("oblong", [3, 2], vec![[9; 4]; 6]))))
+        .unwrap();
+    let mut scene = Scene::with_registry(registry);
+    let material = change(&mut scene, |edit| edit.spawn("Poster", None, (textured(),)));
+    let Finish { in_metres, by_coordinates, .. } = scene.finish(material).unwrap();
+    let scales = [in_metres, by_coordinates].map(|own| own.textures[&TextureSlot::BaseColor].transform.scale);
+    assert_eq!(scales, [Vec2::new(1.0, 1.5), Vec2::ONE]);
+}

@@ -51,6 +51,12 @@ impl Default for Tree {
 }
 
 impl Tree {
+    /// A dark, pointed tree, as the default is a round one.
+    pub fn conifer() -> Self {
+        let color = Vec3::new(0.045, 0.09, 0.035);
+        Self { crown: Crown::Conifer, height: 14.0, width: 6.5, leaves: 6_000, color, seed: 1 }
+    }
+
     pub(super) fn mesh(&self) -> Result<Mesh, GeometryError> {
         let rng = Rng::with_seed(self.seed.into());
         let mut growth = Growth { tree: self, rng, geometry: GeometryData::default() };

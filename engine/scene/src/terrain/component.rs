@@ -14,7 +14,7 @@ pub struct Terrain {
     /// How far a white pixel is above the entity; black is level with it.
     #[reflect(min = 0.0, unit = "m")]
     pub height: f64,
-    /// A PNG or EXR picture of the heights. Its columns run along +X and its rows along +Z.
+    /// A PNG, TIFF or EXR picture of the heights. Its columns run along +X and its rows along +Z.
     pub heightmap: AssetRef,
     /// Hills to start from where there is no heightmap. With neither, the ground is flat.
     pub noise: Option<Noise>,

@@ -8,7 +8,7 @@ use longshot_animation::camera::{CameraPath, CameraPose, PoseProvider};
 use longshot_ecs::{Entity, EntityRef, World};
 
 use super::steady::Steady;
-use super::{CameraKey, CameraTrack, LookAt, MainCamera};
+use super::{CameraKey, CameraTrack, Keyframes, LookAt, MainCamera};
 use crate::components::{Camera, Transform};
 use crate::{PoseLayer, Scene, View};
 
@@ -43,11 +43,22 @@ impl From<View> for Shot {
     }
 }
 
-/// The camera to use unless another is named: the first tagged [`MainCamera`], else the first of all.
+/// The camera to use unless another is named: the first tagged [`MainCamera`], else the first that is no
+/// [stowaway](is_stowaway), else the first of all.
 pub fn main_camera(world: &World) -> Option<Entity> {
-    let place = |camera: &Entity| (!world.has::<MainCamera>(*camera), world.outline_place(*camera));
+    let place = |camera: &Entity| {
+        (!world.has::<MainCamera>(*camera), is_stowaway(world, *camera), world.outline_place(*camera))
+    };
     let cameras: Vec<Entity> = world.query::<(Entity, &Camera)>().iter().map(|(entity, _)| entity).collect();
     if let [only] = cameras[..] { Some(only) } else { cameras.into_iter().min_by_key(place) }
+}
+
+/// Whether a camera came inside a model or a prefab, and has been neither keyed nor tagged here. Props often bring one.
+pub fn is_stowaway(world: &World, camera: Entity) -> bool {
+    world.is_part(camera)
+        && !world.has::<MainCamera>(camera)
+        && !world.has::<CameraTrack>(camera)
+        && !world.has::<Keyframes>(camera)
 }
 
 /// The frame that an entity's Transform, and so its camera keys, are given in.

@@ -309,6 +309,6 @@ impl CameraTrack {
     }
 }
 
-/// Among several cameras, this is the one that Play, Preview and `render` use unless told otherwise.
+/// Among several cameras, this is the one that Play, Preview and `render` use where there are no Shots.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct MainCamera;

@@ -35,7 +35,7 @@ mod tests;
 pub use angles::{angles_near, rotation_of};
 pub use animator::{Animator, Times};
 pub use bake::{Aspect, Baked, BakedChannel, BakedTarget, Film, OwnMaterial, bake};
-pub use cameras::{Shot, centre_of, main_camera, parent_frame, point_in};
+pub use cameras::{Shot, centre_of, is_stowaway, main_camera, parent_frame, point_in};
 pub use channel::Channel;
 pub use character::{
     Animation, BlendClip, Comparison, Condition, Layer, LayerMode, MachineClock, Parameter, State,

@@ -72,9 +72,8 @@ impl Sample {
         )
     }
 
-    /// As the material that it would become.
     pub(super) fn stage_picture(self: Arc<Self>) -> Option<(Scene, View)> {
         let surface = Surface { base_color_texture: AssetRef::new(self.path.clone()), ..Surface::default() };
-        Arc::new(Subject { surface, registry: self.components.clone() }).stage()
+        Subject { surface, registry: self.components.clone() }.stage_picture()
     }
 }

@@ -57,7 +57,10 @@ struct Shared {
 pub(super) fn plugin(app: &mut App, states: States) {
     let shared = Shared { states, darkroom: app.add_state(Darkroom::default()), pictures: app.shared() };
     let render = Command::new(DIALOG, "Render Image", move |session| {
-        start(session, shared);
+        // The first time, the size and the quality are yet to be chosen.
+        if session[shared.darkroom].outcome.is_some() {
+            start(session, shared);
+        }
         session.ask(Request::Dialog(DIALOG));
         Ok(())
     });

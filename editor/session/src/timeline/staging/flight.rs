@@ -10,14 +10,14 @@ use crate::{CommandResult, Session};
 /// When new keys begin: at the playhead, or after the camera's last key if that is later.
 pub(super) fn start(session: &Session) -> f64 {
     let track =
-        track::current_camera(session).and_then(|camera| session.active().world().get::<CameraTrack>(camera));
+        track::keyed_camera(session).and_then(|camera| session.active().world().get::<CameraTrack>(camera));
     track.map_or(0.0, |track| track.duration()).max(session.clock().time())
 }
 
 /// Adds `keys`, which are in the world, from the time `start` on, as the undo step `name`. The camera waits until then
 /// and cuts to the first. Without a camera it makes one.
 pub(super) fn add(session: &mut Session, name: &str, start: f64, mut keys: Vec<CameraKey>) -> CommandResult {
-    let (scene, camera) = (session.active().scene(), track::current_camera(session));
+    let (scene, camera) = (session.active().scene(), track::keyed_camera(session));
     let frame = camera.map(|camera| parent_frame(scene, camera)).unwrap_or_default();
     let turn = Transform::from_affine(&frame).rotation.inverse();
     for key in &mut keys {

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use longshot_ecs::{Component, Uuid};
 use longshot_scene::View;
-use longshot_scene::components::{Block, Path, Shape, Transform};
+use longshot_scene::components::{Block, Camera, Path, Shape, Transform};
 use longshot_scene::play::Spin;
 use longshot_scene::timeline::{CameraTrack, OnTimeline, PathShape, Shake, Shot, main_camera};
 
@@ -205,4 +205,22 @@ fn guides_show_only_in_a_cameras_view_and_keep_inside_the_mask() {
         ((points[1].x - points[0].x) - size.y).abs() <= 1.0 && (points[0].y - size.y / 1.5).abs() <= 1.0,
         "{points:?}"
     );
+}
+
+#[test]
+fn a_move_or_a_key_makes_a_camera_rather_than_take_one_that_came_with_a_prop() {
+    for command in ["move_orbit", "add_camera_key"] {
+        let (mut editor, _) = set();
+        let add_prop = |edit: &mut longshot_ecs::Edit| {
+            let prefab = edit.spawn("Prefab", None, (longshot_ecs::Prefab, Transform::IDENTITY))?;
+            edit.spawn("Eye", Some(prefab), (Transform::IDENTITY, Camera::default()))?;
+            edit.instantiate("Prop", None, prefab)
+        };
+        editor.document.edit("Add", add_prop).unwrap();
+        let main = |editor: &TestEditor| editor.world().path(main_camera(editor.world()).unwrap());
+        assert_eq!(main(&editor), "Prop/Eye");
+        editor.run(command).unwrap();
+        assert_eq!(main(&editor), "Camera");
+        assert!(editor.world().has::<CameraTrack>(main_camera(editor.world()).unwrap()));
+    }
 }

@@ -1,28 +1,22 @@
-//! Planets and moons.
+//! Adding planets and moons.
 
 use glam::DVec3;
 use longshot_scene::components::{Environment, Transform};
 use longshot_scene::planet::{Planet, PlanetStore};
-use longshot_session::{Command, CommandResult, Session};
 
-use crate::App;
-use crate::ui::hints::{Hints, Rank};
-use crate::ui::icon::Icon;
-use crate::ui::theme;
+use crate::{Command, CommandResult, Session};
 
 /// A second planet is put this many of its radii ahead, which is where the Moon is for its own.
 const RADII_AWAY: f64 = 221.0;
 
-pub(crate) fn plugin(app: &mut App) {
+/// Adds Add Planet and Add Moon.
+pub fn register(session: &mut Session) {
     let planet =
         Command::new("add_planet", "Add Planet", |session| add(session, "Planet", Planet::default()));
     let moon = Command::new("add_moon", "Add Moon", |session| add(session, "Moon", Planet::moon()));
-    app.add_to_registry(longshot_formats::planet::register)
-        .add_to_renderers(longshot_render::planet::register)
-        .add_hints(Hints::<Planet>::new(Icon::Globe).marks_entities_as(Rank::Scenery, theme::GOOD));
     for command in [planet, moon] {
         let help = "The first is put under the origin, and any other in the sky ahead. It has no air.";
-        app.add_command(command.help(help).menu("Add").group(3));
+        session.commands.add(command.help(help).menu(crate::actions::WORLD_MENU).group(3));
     }
 }
 
