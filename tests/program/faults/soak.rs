@@ -2,11 +2,12 @@
 //!
 //! `LONGSHOT_SOAK_SECONDS` makes it run for that long, and `LONGSHOT_SOAK_SEED` changes what it does.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use glam::DVec2;
-use longshot_tests::{Button, Gltf, Sandbox, Value, Window, json};
+use longshot_tests::{Button, Gltf, Sandbox, Value, Window, captures, json};
 
 const SIZE: [u32; 2] = [900, 560];
 const ACTIONS_A_ROUND: usize = 40;
@@ -16,6 +17,16 @@ const KEYS: [&str; 22] = [
 ];
 /// Parts of the ids of commands and widgets that would end the editor, or write outside the sandbox.
 const OFF_LIMITS: [&str; 6] = ["quit", "save", "export", "collect", "files/", "fullscreen"];
+const FILES: [&str; 6] = ["0.glb", "1.glb", "2.glb", "keyed.glb", "splats.ply", "points.ply"];
+
+/// What a run has reached so far.
+#[derive(Default)]
+struct Reached {
+    /// The commands that the editor has not yet accepted.
+    lacking: Vec<String>,
+    /// The first part of each clicked widget's id.
+    panels: BTreeSet<String>,
+}
 
 fn variable(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap())
@@ -28,12 +39,45 @@ fn allowed(ids: &Value) -> Vec<String> {
         .collect()
 }
 
-fn act(window: &mut Window, random: &mut Rng) {
+/// Half of the time, it is the first to be accepted of those that never were.
+fn run_a_command(window: &mut Window, random: &mut Rng, lacking: &mut Vec<String>) {
+    random.shuffle(lacking);
+    let any = random.choice(allowed(&window.call("commands", json!({}))));
+    let first = if random.bool() { lacking.len().min(20) } else { 0 };
+    let mut candidates = lacking[..first].iter().cloned().chain(any);
+    let accepted = candidates.find(|command| window.try_call("run", json!({"command": command})).is_ok());
+    lacking.retain(|command| Some(command) != accepted.as_ref());
+}
+
+fn select_some(window: &mut Window, random: &mut Rng) {
+    let found = window.call("query", json!({"expr": "Transform"}));
+    let count = random.usize(1..4);
+    let paths = random.choose_multiple(found.as_array().unwrap(), count);
+    _ = window.try_call("select", json!({"entities": paths}));
+}
+
+fn write_files(sandbox: &Sandbox) {
+    for (index, color) in [[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]].into_iter().enumerate() {
+        sandbox.write(FILES[index], Gltf::one_cube(color));
+    }
+    let mut keyed = Gltf::new();
+    let mesh = keyed.sphere(Gltf::matte([0.5; 3]));
+    let node = keyed.node(json!({"mesh": mesh}));
+    let (input, output) = (keyed.floats(&[[0.0], [2.0]]), keyed.floats(&[[0.0; 3], [0.0, 1.0, 0.0]]));
+    let channel = json!({"sampler": 0, "target": {"node": node, "path": "translation"}});
+    keyed.add("animations", json!({"channels": [channel], "samplers": [{"input": input, "output": output}]}));
+    sandbox.write("keyed.glb", keyed.to_glb());
+    captures::write_splats(&sandbox.path("splats.ply"), captures::hills_of_splats(500), 0.1);
+    captures::write_points(&sandbox.path("points.ply"), captures::hills(2_000));
+}
+
+/// A request may well be refused in the state that the editor is in.
+fn act(window: &mut Window, random: &mut Rng, reached: &mut Reached) {
     let [x, y, width, height] = window.viewport();
     let mut point = || DVec2::new(x + random.f64() * width, y + random.f64() * height);
     let (from, to) = (point(), point());
     let is_dialog_open = window.call("widgets", json!({"prefix": "files/"})) != json!([]);
-    match random.u32(..12) {
+    match random.u32(..15) {
         _ if is_dialog_open => window.key("Escape"),
         0 => window.click_at(from, Button::Left),
         1 => window.drag(from, to),
@@ -47,16 +91,15 @@ fn act(window: &mut Window, random: &mut Rng) {
         3 | 4 => window.key(KEYS[random.usize(..KEYS.len())]),
         5..=7 => {
             let widgets = allowed(&window.call("widgets", json!({})));
-            if let Some([x, y, width, height]) = random.choice(widgets).and_then(|id| window.find(&id)) {
+            let Some(id) = random.choice(widgets) else { return };
+            if let Some([x, y, width, height]) = window.find(&id) {
+                reached.panels.extend(id.split(['/', ':']).next().map(String::from));
                 window.click_at(DVec2::new(x + width / 2.0, y + height / 2.0), Button::Left);
             }
         }
-        // A request may well be refused in the state that the editor is in.
-        8 | 9 => {
-            let command = random.choice(allowed(&window.call("commands", json!({}))));
-            _ = window.try_call("run", json!({"command": command}));
-        }
-        10 => _ = window.try_call("import", json!({"path": format!("{}.glb", random.u32(..3))})),
+        8..=10 => run_a_command(window, random, &mut reached.lacking),
+        11 => _ = window.try_call("import", json!({"path": random.choice(FILES)})),
+        12 | 13 => select_some(window, random),
         _ => _ = window.try_call(if random.u32(..4) == 0 { "redo" } else { "undo" }, json!({})),
     }
 }
@@ -78,17 +121,16 @@ fn measure(window: &mut Window) -> [u64; 3] {
 #[test]
 fn random_use_brings_no_message_no_panic_and_no_growth() {
     let sandbox = Sandbox::new();
-    for (index, color) in [[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]].into_iter().enumerate() {
-        sandbox.write(&format!("{index}.glb"), Gltf::one_cube(color));
-    }
+    write_files(&sandbox);
     let mut random = Rng::with_seed(variable("LONGSHOT_SOAK_SEED").unwrap_or(1));
     let end = Instant::now() + Duration::from_secs(variable("LONGSHOT_SOAK_SECONDS").unwrap_or(0));
     let mut window =
         Window::start(sandbox.command(&["--control", "0.glb"]).env("HOME", sandbox.path("home")));
     window.resize(SIZE[0], SIZE[1]);
-    let mut rounds = Vec::new();
+    let lacking = allowed(&window.call("commands", json!({})));
+    let (mut rounds, mut reached) = (Vec::new(), Reached { lacking, ..Reached::default() });
     while rounds.len() < 2 || Instant::now() < end {
-        (0..ACTIONS_A_ROUND).for_each(|_| act(&mut window, &mut random));
+        (0..ACTIONS_A_ROUND).for_each(|_| act(&mut window, &mut random, &mut reached));
         rounds.push(measure(&mut window));
         println!(
             "round {}: objects, GPU bytes and resident bytes {:?}",
@@ -96,6 +138,7 @@ fn random_use_brings_no_message_no_panic_and_no_growth() {
             rounds.last().unwrap()
         );
     }
+    println!("clicked in: {:?}\ncommands never accepted: {:?}", reached.panels, reached.lacking);
     // Pipelines are built on first use and kept, so the first half is allowed to warm up.
     let (early, late) = rounds.split_at(rounds.len() / 2);
     for (figure, slack) in [(0, 100), (1, 32 << 20), (2, 128 << 20)] {
