@@ -114,9 +114,11 @@ pub(super) fn show(ui: &Ui, session: &mut Session, id: ViewportId, rect: Rect) {
     }
     for (index, row) in rows.iter().enumerate() {
         ui.set_cursor_pos([PADDING, PADDING + index as f32 * (theme::FIELD_HEIGHT + PADDING)]);
-        for item in row {
+        for (column, item) in row.iter().enumerate() {
+            if column > 0 {
+                ui.same_line_with_spacing(0.0, PADDING);
+            }
             show_item(ui, session, id, item);
-            ui.same_line_with_spacing(0.0, PADDING);
         }
     }
 }

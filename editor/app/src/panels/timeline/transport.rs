@@ -21,22 +21,29 @@ pub(super) fn draw(curves: &mut Option<Curves>, ui: &Ui, session: &mut Session) 
     let word = |label, needs: f32| if room >= needs { label } else { "" };
     let beside = |gap| ui.same_line_with_spacing(0.0, gap);
 
-    skip_button(ui, session, "timeline_start", -1.0, false);
-    beside(0.0);
+    let has_ends = room >= 545.0;
+    if has_ends {
+        skip_button(ui, session, "timeline_start", -1.0, false);
+        beside(0.0);
+    }
     skip_button(ui, session, "previous_key", -1.0, true);
     beside(2.0);
     play_button(ui, session, "timeline/play");
     beside(2.0);
     skip_button(ui, session, "next_key", 1.0, true);
-    beside(0.0);
-    skip_button(ui, session, "timeline_end", 1.0, false);
+    if has_ends {
+        beside(0.0);
+        skip_button(ui, session, "timeline_end", 1.0, false);
+    }
     beside(2.0);
     command_button(ui, session, "timeline_loop", Button::new("timeline/loop", "").icon(Icon::Loop).flat());
 
     beside(theme::GAP);
     time_field(ui, session, "timeline/time");
-    beside(theme::GAP);
-    frame_field(ui, session);
+    if room >= 600.0 {
+        beside(theme::GAP);
+        frame_field(ui, session);
+    }
     if room >= 760.0 {
         beside(theme::GAP);
         speed_field(ui, session);
