@@ -10,9 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::background::{Lane, Task};
 use crate::pipelines::Key;
 
+/// So many outlive their scene. A software driver holds megabytes for each, and every scene brings new ones.
+const KEPT: usize = 48;
+
 #[derive(Default)]
 pub(crate) struct Store {
-    built: FxHashMap<Key, Pipeline>,
+    /// Each with the count of `uses` at its last.
+    built: FxHashMap<Key, (Pipeline, u64)>,
+    uses: u64,
     tasks: FxHashMap<Key, Task<Result<Pipeline>>>,
     /// By [`Key::family`].
     last_used: FxHashMap<Key, Key>,
@@ -46,11 +51,16 @@ impl Store {
         self.is_preparing() && self.tasks.values().all(Task::is_done)
     }
 
+    /// For a new scene: frees all but those that were used last.
+    pub(crate) fn trim(&mut self) {
+        keep_latest(&mut self.built, KEPT);
+    }
+
     /// Takes in all that were being built.
     pub(crate) fn collect(&mut self) -> Result<()> {
-        self.tasks
-            .drain()
-            .try_for_each(|(key, task)| task.wait().map(|built| _ = self.built.insert(key, built)))
+        self.tasks.drain().try_for_each(|(key, task)| {
+            task.wait().map(|built| _ = self.built.insert(key, (built, self.uses)))
+        })
     }
 
     /// The pipeline for `key` or its stand-in. `recipe` gives the work of building it.
@@ -62,17 +72,44 @@ impl Store {
         if !self.built.contains_key(&key) {
             if !self.waits {
                 self.tasks.entry(key).or_insert_with(|| Task::start(Lane::Pipelines, recipe()));
-                let stand_in = self.last_used.get(&key.family()).and_then(|last| self.built.get(last));
+                let stand_in =
+                    self.last_used.get(&key.family()).and_then(|last| Some(&self.built.get(last)?.0));
                 let is_missed = matches!(key, Key::Screen(_) | Key::Kernel(_))
                     || key.subject().is_some_and(|subject| self.seen.contains(&subject));
                 self.holds |= stand_in.is_none() && is_missed;
                 return Ok(stand_in);
             }
-            self.built.insert(key, recipe()()?);
+            self.built.insert(key, (recipe()()?, 0));
         }
         if self.last_used.insert(key.family(), key).is_none() {
             self.seen.extend(key.subject());
         }
-        Ok(self.built.get(&key))
+        self.uses += 1;
+        Ok(self.built.get_mut(&key).map(|(pipeline, used)| {
+            *used = self.uses;
+            &*pipeline
+        }))
+    }
+}
+
+fn keep_latest<K, T>(all: &mut FxHashMap<K, (T, u64)>, count: usize) {
+    let mut uses: Vec<_> = all.values().map(|(_, used)| *used).collect();
+    uses.sort_unstable();
+    if let Some(&too_old) = uses.iter().nth_back(count) {
+        all.retain(|_, (_, used)| *used > too_old);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn those_that_were_used_last_are_kept() {
+        let mut all = FxHashMap::from_iter([("a", ((), 7)), ("b", ((), 2)), ("c", ((), 9))]);
+        keep_latest(&mut all, 3);
+        assert_eq!(all.len(), 3);
+        keep_latest(&mut all, 2);
+        assert!(all.len() == 2 && !all.contains_key("b"));
     }
 }

@@ -75,6 +75,9 @@ impl Renderer {
     /// Follows a change of the scene, at a cost in proportion to it. The next render uploads it.
     pub fn apply(&mut self, delta: &Delta) {
         let _span = tracing::info_span!("Apply delta").entered();
+        if delta.reset {
+            self.pipelines.store.trim();
+        }
         self.scene.apply(delta);
         self.scene.revision += u64::from(self.custom.apply(delta));
         for plate in &mut self.plates {
