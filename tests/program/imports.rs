@@ -175,3 +175,13 @@ fn an_axis_and_a_unit_are_given_on_the_command_line_and_kept_in_the_scene() {
     }
     sandbox.run("info a.obj --unit yd").fails(2, &["m, cm, mm, in or ft"]);
 }
+
+#[test]
+fn a_unit_that_the_file_overrules_is_warned_of_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cube.glb", Gltf::one_cube([0.5; 3]));
+    assert!(
+        sandbox.run("convert cube.glb a.scene.json --unit cm").success().stderr.contains("not read in cm")
+    );
+    assert_eq!(sandbox.run("info a.scene.json --json").json()["warnings"], json!([]));
+}

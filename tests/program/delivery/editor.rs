@@ -17,6 +17,9 @@ fn with_nothing_animated_ctrl_e_offers_an_image_to_render_and_save() {
     sandbox.write("cube.glb", Gltf::one_cube([0.8, 0.1, 0.05]));
     let mut window = sandbox.window(&["-v", "cube.glb"]);
     window.spawn("Look", json!({"Rendering": {"quality": "low"}}));
+    window.key("F10");
+    window.widget("image/render");
+    window.click("image/close");
     window.key("ctrl+e");
     fill_in(&mut window, "image/width", "64");
     fill_in(&mut window, "image/height", "36");

@@ -118,12 +118,19 @@ fn measure(window: &mut Window) -> [u64; 3] {
     [objects, gpu_bytes, window.resident_bytes()]
 }
 
+fn import_all(window: &mut Window) -> [u64; 3] {
+    FILES.iter().for_each(|file| _ = window.call("import", json!({"path": file})));
+    window.screenshot();
+    measure(window)
+}
+
 #[test]
 fn random_use_brings_no_message_no_panic_and_no_growth() {
     let sandbox = Sandbox::new();
     write_files(&sandbox);
     let mut random = Rng::with_seed(variable("LONGSHOT_SOAK_SEED").unwrap_or(1));
-    let end = Instant::now() + Duration::from_secs(variable("LONGSHOT_SOAK_SECONDS").unwrap_or(0));
+    let seconds = variable("LONGSHOT_SOAK_SECONDS");
+    let end = Instant::now() + Duration::from_secs(seconds.unwrap_or(0));
     let mut window =
         Window::start(sandbox.command(&["--control", "0.glb"]).env("HOME", sandbox.path("home")));
     window.resize(SIZE[0], SIZE[1]);
@@ -139,6 +146,10 @@ fn random_use_brings_no_message_no_panic_and_no_growth() {
         );
     }
     println!("clicked in: {:?}\ncommands never accepted: {:?}", reached.panels, reached.lacking);
+    if seconds.is_none() {
+        // Two random rounds differ by the features that each is first to use, so these do the same work.
+        rounds = (0..2).map(|_| import_all(&mut window)).collect();
+    }
     // Pipelines are built on first use and kept, so the first half is allowed to warm up.
     let (early, late) = rounds.split_at(rounds.len() / 2);
     for (figure, slack) in [(0, 100), (1, 32 << 20), (2, 128 << 20)] {

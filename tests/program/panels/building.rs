@@ -63,3 +63,14 @@ fn a_flat_is_drawn_furnished_from_the_project_and_walked_through() {
     let eye = vector(&window.state()["camera"]["position"]);
     assert!(eye.x < 2.3 && (eye.y - 1.67).abs() < 1e-3, "{eye}");
 }
+
+#[test]
+fn the_strip_of_a_narrow_view_wraps_rather_than_lose_a_tool_s_sizes() {
+    let sandbox = Sandbox::new();
+    let mut window = editor(&sandbox);
+    window.resize(550, 350);
+    window.key("y shift+o");
+    let [menu, height, sill] = ["menu", "walls.window_height", "walls.window_sill"]
+        .map(|name| window.widget(&format!("viewport0/{name}")));
+    assert!(sill.y > menu.y + 20.0 && sill.y >= height.y, "{menu} {height} {sill}");
+}

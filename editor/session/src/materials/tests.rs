@@ -35,3 +35,16 @@ fn a_material_goes_on_the_face_under_the_pointer_and_a_new_one_is_added_once() {
     (0..3).for_each(|_| assert!(editor.document.undo().unwrap()));
     assert_eq!(editor.world().len(), 1);
 }
+
+#[test]
+fn all_of_it_is_the_group_that_a_thing_is_in_if_that_is_selected() {
+    let mut editor = TestEditor::new();
+    let table = editor.spawn("Table", None, (Transform::IDENTITY,));
+    let top = editor.spawn("Top", Some(table), (Transform::IDENTITY, Block::default()));
+    editor.look(DVec3::Z * 5.0, DVec3::ZERO);
+    let whole =
+        |editor: &TestEditor| spot_at(editor, editor.viewports.main().id, DVec2::new(400.0, 300.0), true);
+    assert_eq!(whole(&editor), Some(Spot::whole(top)));
+    editor.selection.set([table]);
+    assert_eq!(whole(&editor), Some(Spot::whole(table)));
+}
